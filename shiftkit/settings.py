@@ -1,0 +1,82 @@
+"""`shiftkit.toml`: typed access to its tables. Each idea reads its own table."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from shiftkit.errors import BadInput
+from shiftkit.store import files
+from shiftkit.text import did_you_mean
+
+SETTINGS_FILE = "shiftkit.toml"
+
+
+class Table:
+    """One TOML table. A value of the wrong type is refused by its full name."""
+
+    def __init__(self, values: Mapping[str, Any], name: str = "") -> None:
+        self.values = values
+        self.name = name
+
+    def full_name(self, key: str) -> str:
+        return f"{self.name}.{key}" if self.name else key
+
+    def refuse(self, key: str, wanted: str, hint: str = "") -> NoReturn:
+        raise BadInput(
+            f"{SETTINGS_FILE}: `{self.full_name(key)}` must be {wanted}, not {self.values.get(key)!r:.60}{hint}",
+            code="settings",
+        )
+
+    def table(self, key: str) -> "Table":
+        value = self.values.get(key, {})
+        if not isinstance(value, dict):
+            self.refuse(key, f"a table, written [{self.full_name(key)}]")
+        return Table(value, self.full_name(key))
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self.values.get(key, default)
+        if not isinstance(value, str):
+            self.refuse(key, "text in quotes")
+        return value
+
+    def choice(self, key: str, choices: Sequence[str], default: str) -> str:
+        value = self.text(key, default).lower()
+        if value != default and value not in choices:
+            self.refuse(key, f"one of {', '.join(choices)}", did_you_mean(value, choices))
+        return value
+
+    def texts(self, key: str, default: Sequence[str] = ()) -> tuple[str, ...]:
+        """A list of texts; one text alone counts as a list of one."""
+        value = self.values.get(key, list(default))
+        value = [value] if isinstance(value, str) else value
+        if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
+            self.refuse(key, "a list of texts in quotes")
+        return tuple(value)
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self.values.get(key, default)
+        if not isinstance(value, bool):
+            self.refuse(key, "true or false")
+        return value
+
+    def positive(self, key: str, default: float) -> float:
+        """A finite number above zero, so that no limit can be read as unlimited."""
+        value = self.values.get(key, default)
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+            self.refuse(key, "a number above zero")
+        return float(value)
+
+
+def parse_settings(text: str) -> Table:
+    import tomllib
+
+    try:
+        return Table(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}", code="settings") from None
+
+
+def load_settings(root: Path) -> Table:
+    file = files.read_text(files.inside(root, SETTINGS_FILE), SETTINGS_FILE)
+    return parse_settings(file.text) if file else Table({})

@@ -1,0 +1,1 @@
+"""Files, git and processes: everything that touches the machine."""

@@ -1,0 +1,170 @@
+"""The git adapter.
+
+Queries go through `subprocess`, since every command makes a few and importing GitPython costs
+more than all of them. Commands that change a repository go through GitPython's command layer.
+"""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import MachineError
+from shiftkit.text import clip
+
+# A git hook hands these down, and they would point every call at the hook's repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
+class Location(NamedTuple):
+    """Where a folder sits in its repository. `prefix` is its path from `top`: empty, or ending in a slash."""
+
+    top: Path
+    git_dir: Path
+    common_dir: Path
+    prefix: str
+
+
+class TreeStatus(NamedTuple):
+    """One `git status` of the folder. `changed` has uncommitted and untracked paths, relative to the folder."""
+
+    head: str | None
+    branch: str | None
+    upstream: str | None
+    ahead: int
+    behind: int
+    changed: tuple[str, ...]
+    unmerged: tuple[str, ...]
+
+
+class Outcome(NamedTuple):
+    code: int
+    stdout: str
+    stderr: str
+
+
+def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The environment for a child that may run git."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return inherited | _QUIET | dict(extra or {})
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+class Git:
+    """Git, run in one folder. Queries answer None where git is absent or says no."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def _command(self, args: Sequence[str]) -> list[str]:
+        return ["git", "-C", str(self.folder), "-c", "core.quotePath=false", *args]
+
+    def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
+        command = self._command(["--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", *args])
+        try:
+            # Fetching a missing object of a partial clone would touch the network.
+            env = environment({"GIT_NO_LAZY_FETCH": "1"})
+            done = subprocess.run(command, input=stdin, capture_output=True, env=env, check=False)
+        except OSError:
+            return None
+        return done.stdout if done.returncode == 0 else None
+
+    def read(self, *args: str, stdin: str = "") -> str | None:
+        output = self.read_bytes(*args, stdin=stdin.encode("utf-8", "surrogateescape"))
+        return None if output is None else _text(output).removesuffix("\n")
+
+    def read_fields(self, *args: str) -> list[str]:
+        """The output of a query that was given `-z`."""
+        return [field for field in (self.read(*args) or "").split("\0") if field]
+
+    def attempt(self, *args: str, env: Mapping[str, str] | None = None) -> Outcome:
+        """Run a command that may change the repository, and report how it ended."""
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        import git
+
+        # GitPython can set a variable but not unset one.
+        hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
+        try:
+            code, stdout, stderr = git.Git().execute(  # type: ignore[call-overload]
+                self._command(args), with_extended_output=True, with_exceptions=False, env=_QUIET | dict(env or {})
+            )
+        except git.GitCommandNotFound:
+            raise MachineError("git is not installed, or not on PATH") from None
+        finally:
+            os.environ.update(hidden)
+        return Outcome(code, stdout, stderr)
+
+    def run(self, *args: str, env: Mapping[str, str] | None = None) -> str:
+        """Run a command that changes the repository and must succeed."""
+        outcome = self.attempt(*args, env=env)
+        if outcome.code:
+            raise MachineError(f"git {args[0]} failed: {clip(outcome.stderr or outcome.stdout, 200)}", code="git")
+        return outcome.stdout
+
+    @cached_property
+    def location(self) -> Location | None:
+        """None outside a working tree, and without git."""
+        output = self.read("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+        if output is None:
+            return None
+        top, git_dir, common_dir, prefix = output.split("\n")[:4]
+        return Location(Path(top), Path(git_dir), (self.folder / common_dir).resolve(), prefix)
+
+    def status(self) -> TreeStatus | None:
+        if self.location is None:
+            return None
+        headers: dict[str, str] = {}
+        changed: list[str] = []
+        unmerged: list[str] = []
+        options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
+        for entry in self.read_fields("status", *options, "--", "."):
+            if entry.startswith("# "):
+                name, _, value = entry[2:].partition(" ")
+                headers[name] = value
+                continue
+            path = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))[-1].removeprefix(self.location.prefix)
+            changed.append(path)
+            if entry[0] == "u":
+                unmerged.append(path)
+        head, branch = headers.get("branch.oid"), headers.get("branch.head")
+        ahead, behind = (abs(int(count)) for count in headers.get("branch.ab", "0 0").split())
+        return TreeStatus(
+            head=None if head == "(initial)" else head,
+            branch=None if branch == "(detached)" else branch,
+            upstream=headers.get("branch.upstream"),
+            ahead=ahead,
+            behind=behind,
+            changed=tuple(dict.fromkeys(changed)),
+            unmerged=tuple(unmerged),
+        )
+
+    def default_branch(self) -> str | None:
+        """The full ref that work is merged into: the remote's default branch if there is one."""
+        names = ("HEAD", "main", "master", "trunk")
+        wanted = [f"refs/remotes/origin/{name}" for name in names] + [f"refs/heads/{name}" for name in names[1:]]
+        listed = self.read("for-each-ref", "--format=%(refname) %(symref)", *wanted) or ""
+        found = dict(line.split(" ", 1) for line in listed.splitlines())
+        return next((found[ref] or ref for ref in wanted if ref in found), None)
+
+    def file_at(self, revision: str, path: str) -> bytes | None:
+        """A file as committed. `path` is relative to the folder."""
+        return self.read_bytes("cat-file", "blob", f"{revision}:./{path}")
+
+    def is_tracked(self, path: str) -> bool:
+        return bool(self.read("ls-files", "--", path))
+
+    def worktrees(self) -> list[Path]:
+        """This folder's counterparts in the repository's other working trees."""
+        here = self.location
+        if here is None or not (here.common_dir / "worktrees").is_dir():
+            return []
+        fields = self.read_fields("worktree", "list", "--porcelain", "-z")
+        tops = [Path(field.removeprefix("worktree ")).resolve() for field in fields if field.startswith("worktree ")]
+        others = [top / here.prefix for top in tops if top != here.top.resolve() and (top / ".git").exists()]
+        return [folder for folder in others if folder.is_dir()]
