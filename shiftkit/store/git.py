@@ -91,7 +91,7 @@ class Git:
         # GitPython can set a variable but not unset one.
         hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
         try:
-            code, stdout, stderr = git.Git().execute(  # type: ignore[call-overload]
+            code, stdout, stderr = git.Git().execute(
                 self._command(args), with_extended_output=True, with_exceptions=False, env=_QUIET | dict(env or {})
             )
         except git.GitCommandNotFound:
