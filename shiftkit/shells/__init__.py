@@ -1,0 +1,1 @@
+"""The agent shells: one description of each, and what follows from it."""

@@ -1,0 +1,106 @@
+"""The terms in which a shell is described. Detection, setup, the hook and the manual all read them."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Scope = Literal["project", "user", "private"]
+
+
+class Place(NamedTuple):
+    """A path for each scope, empty where the shell has none. `user` is relative to the home folder."""
+
+    project: str = ""
+    user: str = ""
+    private: str = ""
+
+    def at(self, scope: Scope) -> str:
+        if scope == "user":
+            return self.user
+        return (scope == "private" and self.private) or self.project
+
+
+class Instructions(NamedTuple):
+    """Where the instruction block goes.
+
+    A shell reads only the first of its `rivals` that exists, so creating one could hide another. The block goes into
+    that first one, and `file` is created only when there is none. `include` is a line by which a rival pulls `file` in.
+    """
+
+    file: Place
+    rivals: tuple[Place, ...] = ()
+    include: str = ""
+
+
+class Hooks(NamedTuple):
+    """How hooks are registered, and what they may print.
+
+    `layout` is how the file lists them: `grouped` is {event: [{"hooks": [entry]}]}, `flat` is {event: [entry]} and
+    `named` is {name: entry}. `stop` is given only where a stop hook can tell the user something without blocking.
+    `context_keys` lead to the text in the start hook's JSON. `cap` is 10,000 where a shell documents none.
+    """
+
+    file: Place
+    start: str = "SessionStart"
+    stop: str = ""
+    layout: Literal["grouped", "flat", "named"] = "grouped"
+    command_key: str = "command"
+    windows_key: str = ""
+    typed: bool = True
+    versioned: bool = False
+    context_keys: tuple[str, ...] = ("hookSpecificOutput", "additionalContext")
+    cap: int = 10_000
+    cap_unit: Literal["characters", "bytes"] = "bytes"
+
+
+class Mcp(NamedTuple):
+    """The server's entry, under `key`. `by_hand` is the step for a scope in which setup cannot write it."""
+
+    file: Place
+    entry: Mapping[str, object]
+    key: str = "mcpServers"
+    rivals: tuple[Place, ...] = ()
+    by_hand: str = ""
+
+
+class Agents(NamedTuple):
+    """Sub-agent definitions. `read_only` holds the fields that keep the reviewer from writing.
+
+    With `named_tools`, the shell knows the tools by the names that the reviewer's template uses.
+    """
+
+    folder: Place
+    suffix: str = ".md"
+    fields: Mapping[str, object] = {}
+    read_only: Mapping[str, object] = {}
+    named_tools: bool = False
+    effort_key: str = ""
+
+
+class Shell(NamedTuple):
+    """One agent shell.
+
+    Any of `variables` marks a process that the shell started, and `conversation_variable` holds the conversation's id.
+    The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
+    that folder out of the home folder. A shell that also runs the hooks of `borrows_hooks_of` is known there by
+    `variables`, `hook_variables` or `payload_keys`. `evidence` says whether our tests run it or we only read its docs.
+    """
+
+    name: str
+    title: str
+    instructions: Instructions
+    skills: Place = Place()
+    hooks: Hooks | None = None
+    mcp: Mcp | None = None
+    agents: Agents | None = None
+    variables: tuple[str, ...] = ()
+    conversation_variable: str = ""
+    programs: tuple[str, ...] = ()
+    folder: Place = Place()
+    folder_variable: str = ""
+    borrows_hooks_of: str = ""
+    hook_variables: tuple[str, ...] = ()
+    payload_keys: tuple[str, ...] = ()
+    project_trust: tuple[str, ...] = ()
+    trust: tuple[str, ...] = ()
+    sandboxed: bool = False
+    evidence: Literal["run", "docs"] = "docs"
