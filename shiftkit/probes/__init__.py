@@ -1,0 +1,1 @@
+"""Probes: named commands that check the project."""

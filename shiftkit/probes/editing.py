@@ -1,0 +1,71 @@
+"""Add a probe to the text of `shiftkit.toml`, leaving the rest as it is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from shiftkit.errors import BadInput
+from shiftkit.probes.definition import load_probes
+from shiftkit.settings import SETTINGS_FILE, Table, parse_settings
+from shiftkit.store.files import newline_of
+from shiftkit.store.secrets import refuse_credentials
+
+
+def with_probe(
+    settings_text: str,
+    name: str,
+    command: str,
+    *,
+    when: Sequence[str] | None = None,
+    timeout: float | None = None,
+    inputs: Sequence[str] = (),
+) -> str:
+    """The settings with one more probe. An empty `when` means on demand only; None leaves the default."""
+    refuse_credentials([name, command, when, inputs])
+    values: dict[str, Any] = {"run": command}
+    if when is not None:
+        values["when"] = list(when)
+    if timeout is not None:
+        values["timeout"] = int(timeout) if float(timeout).is_integer() else timeout
+    if inputs:
+        values["inputs"] = list(inputs)
+    load_probes(Table({"probes": {name: values}}))
+    settings = parse_settings(settings_text)
+    existing = settings.table("probes").values
+    if name in existing:
+        raise BadInput(
+            f"{SETTINGS_FILE} already has a probe `{name}`; edit it there, or pick another name", code="exists"
+        )
+    wanted = {**settings.values, "probes": {**existing, name: values}}
+    for edit in (_appended, _inserted):
+        text = edit(settings_text, name, values)
+        if _reads_as(text, wanted):
+            return text
+    raise BadInput(f"`{name}` cannot be written to {SETTINGS_FILE} as given; add it there by hand", code="settings")
+
+
+def _appended(text: str, name: str, values: dict[str, Any]) -> str:
+    """At the end, where it parts no comment from the table that it describes."""
+    import tomlkit
+
+    newline = newline_of(text)
+    gap = "" if not text or text.endswith(newline * 2) else newline if text.endswith("\n") else newline * 2
+    return text + gap + tomlkit.dumps({"probes": {name: values}}).replace("\n", newline)
+
+
+def _inserted(text: str, name: str, values: dict[str, Any]) -> str:
+    """For `probes = {...}`, which no later table may add to."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(text)
+    entry = tomlkit.inline_table()
+    entry.update(values)
+    document.setdefault("probes", {})[name] = entry
+    return tomlkit.dumps(document)
+
+
+def _reads_as(text: str, wanted: dict[str, Any]) -> bool:
+    try:
+        text.encode()
+        return parse_settings(text).values == wanted
+    except (BadInput, UnicodeEncodeError):
+        return False

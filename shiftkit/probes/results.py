@@ -1,0 +1,78 @@
+"""What a probe's run came to, and this working tree's memory of the last one."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shiftkit.probes.definition import Probe
+from shiftkit.store.local import LocalFolder
+from shiftkit.times import parse_stamp, stamp
+
+RED_STATES = ("fail", "timeout", "error")
+VERDICTS = ("pass", "flaky", *RED_STATES)
+
+_RESULTS = "probes/results.json"
+
+
+class ProbeResult(NamedTuple):
+    """`state` is a verdict or `not_run`. A result that is `not_run` or reused has the last real run's state and time.
+
+    `log` is relative to the project's root. `unconfirmed` marks a failure whose second run did not fit the budget.
+    """
+
+    name: str
+    state: str
+    seconds: float = 0.0
+    tail: str = ""
+    log: str | None = None
+    reused: bool = False
+    last_state: str | None = None
+    last_at: datetime | None = None
+    unconfirmed: bool = False
+
+    @property
+    def red(self) -> bool:
+        return self.state in RED_STATES
+
+
+class LastResult(NamedTuple):
+    """The last run that reached a verdict. `output` is the masked end of its stdout, `inputs` a digest of what it saw."""
+
+    state: str
+    at: datetime
+    output: str = ""
+    inputs: str = ""
+
+
+def last_results(local: LocalFolder) -> dict[str, LastResult]:
+    """By probe name. An entry that is damaged counts as no entry."""
+    entries = {name: _last_result(entry) for name, entry in local.load(_RESULTS).items()}
+    return {name: last for name, last in entries.items() if last}
+
+
+def _last_result(entry: Any) -> LastResult | None:
+    if not isinstance(entry, dict) or not all(isinstance(entry.get(key), str) for key in LastResult._fields):
+        return None
+    at = parse_stamp(entry["at"])
+    return (
+        LastResult(entry["state"], at, entry["output"], entry["inputs"]) if at and entry["state"] in VERDICTS else None
+    )
+
+
+def remember(local: LocalFolder, results: Mapping[str, LastResult]) -> None:
+    """Add to what is on disk now, since another command may have run other probes meanwhile."""
+    entries = {name: last._asdict() | {"at": stamp(last.at)} for name, last in results.items()}
+    local.try_save(_RESULTS, local.load(_RESULTS) | entries)
+
+
+def skipped(probe: Probe, last: LastResult | None) -> ProbeResult:
+    return ProbeResult(
+        probe.name, "not_run", last_state=last.state if last else None, last_at=last.at if last else None
+    )
+
+
+def not_run(probes: Sequence[Probe], root: Path) -> tuple[ProbeResult, ...]:
+    """The results of running none of `probes`."""
+    last = last_results(LocalFolder(root)) if probes else {}
+    return tuple(skipped(probe, last.get(probe.name)) for probe in probes)

@@ -1,0 +1,105 @@
+"""Probes that a project's own files point to. Nothing is run to find them."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import ShiftkitError
+from shiftkit.probes.definition import OCCASIONS
+from shiftkit.store import files
+
+_PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
+_NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+
+
+class Suggestion(NamedTuple):
+    name: str
+    command: str
+    when: tuple[str, ...]
+    timeout: int
+
+
+def suggest_probes(root: Path) -> list[Suggestion]:
+    """Quick checks first. A Makefile's target wins over the tool that it most likely calls."""
+    targets = list(_make(root))
+    taken = {suggestion.name for suggestion in targets}
+    found: dict[str, Suggestion] = {suggestion.name: suggestion for suggestion in targets}
+    for tool, finder in (("pytest", _pytest), ("npm", _npm), ("cargo", _cargo), ("go", _go)):
+        for suggestion in finder(root):
+            if suggestion.name not in taken:
+                name = f"{tool}-{suggestion.name}" if suggestion.name in found else suggestion.name
+                found[name] = suggestion._replace(name=name)
+    return sorted(found.values(), key=lambda suggestion: "open" not in suggestion.when)
+
+
+def _quick(name: str, command: str) -> Suggestion:
+    return Suggestion(name, command, OCCASIONS, 120)
+
+
+def _suite(command: str) -> Suggestion:
+    return Suggestion("tests", command, ("relay", "night"), 600)
+
+
+def _text(root: Path, name: str) -> str:
+    try:
+        file = files.read_text(root / name, name)
+    except ShiftkitError:
+        return ""
+    return file.text if file else ""
+
+
+def _pytest(root: Path) -> Iterator[Suggestion]:
+    patterns = ("pytest.ini", "conftest.py", "test_*.py", "test*/conftest.py", "test*/test_*.py", "test*/*/test_*.py")
+    if any(any(root.glob(pattern)) for pattern in patterns) or any(
+        "pytest" in _text(root, name) for name in _PYTEST_SETTINGS
+    ):
+        yield _suite(f"{_python_runner(root)}pytest -q")
+
+
+def _python_runner(root: Path) -> str:
+    for lock, runner in (("uv.lock", "uv run "), ("poetry.lock", "poetry run ")):
+        if (root / lock).is_file():
+            return runner
+    python = Path(".venv", "Scripts", "python.exe") if sys.platform == "win32" else Path(".venv", "bin", "python")
+    return f"{python} -m " if (root / python).exists() else ""
+
+
+def _npm(root: Path) -> Iterator[Suggestion]:
+    try:
+        scripts = dict(json.loads(_text(root, "package.json"))["scripts"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return
+    manager = next((name for lock, name in _NODE_LOCKS.items() if (root / lock).is_file()), "npm")
+    # A probe must end by itself and change no file.
+    unfit = r"no test specified|--watch(?!\w*=false)|--fix\b|--write\b"
+    usable = {name for name, script in scripts.items() if script and not re.search(unfit, str(script))}
+    for name in ("lint", "typecheck", "type-check"):
+        if name in usable:
+            yield _quick(name, f"{manager} run {name}")
+    if "test" in usable:
+        yield _suite("bun run test" if manager == "bun" else f"{manager} test")
+
+
+def _cargo(root: Path) -> Iterator[Suggestion]:
+    if (root / "Cargo.toml").is_file():
+        yield _quick("check", "cargo check --quiet")
+        yield _suite("cargo test --quiet")
+
+
+def _go(root: Path) -> Iterator[Suggestion]:
+    if (root / "go.mod").is_file():
+        yield _quick("vet", "go vet ./...")
+        yield _suite("go test ./...")
+
+
+def _make(root: Path) -> Iterator[Suggestion]:
+    text = _text(root, "GNUmakefile") or _text(root, "makefile") or _text(root, "Makefile")
+    targets = " ".join(re.findall(r"(?m)^(\w[\w .-]*):(?!:*=)", text)).split()
+    if "lint" in targets:
+        yield _quick("lint", "make lint")
+    # By convention `make check` is the whole suite.
+    if suite := next((name for name in ("test", "tests", "check") if name in targets), None):
+        yield _suite(f"make {suite}")

@@ -1,0 +1,284 @@
+"""Fingerprints of a file, a folder or some lines of a file, and what differs from one now."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, Literal, NamedTuple
+
+from shiftkit.errors import BadInput
+from shiftkit.store.files import MEGABYTE, machine_errors
+from shiftkit.store.git import Git
+from shiftkit.store.local import FOLDER
+from shiftkit.text import clip, plural, some_of
+
+# A larger folder keeps no list of its files: the list is stored in a record that people read.
+LISTED_FILES = 50
+
+_LEFT_OUT = (".git", FOLDER)
+_LISTED_DIGITS = 8
+
+Kind = Literal["file", "folder", "lines"]
+
+
+class Fingerprint(NamedTuple):
+    """A file's `size` and `sha256` are its real ones; `sha256_lf` is kept for text that has CRLF line ends.
+
+    For a folder and for lines, both are taken with LF line ends, and `items` counts the files or the lines.
+    """
+
+    path: str
+    kind: Kind
+    size: int
+    sha256: str
+    sha256_lf: str | None = None
+    words: tuple[str, ...] = ()
+    items: int = 0
+    files: tuple[tuple[str, str], ...] = ()
+    portable: bool = True
+
+    @property
+    def spec(self) -> str:
+        """What `take` needs to take it again."""
+        return f"{self.path}#{','.join(self.words)}" if self.words else self.path
+
+    def to_json(self) -> dict[str, Any]:
+        """Defaults are left out."""
+        defaults = {**self._field_defaults, "kind": "file"}
+        value = {key: each for key, each in self._asdict().items() if key not in defaults or each != defaults[key]}
+        return value | {key: form(value[key]) for key, form in (("words", list), ("files", dict)) if key in value}
+
+    @classmethod
+    def from_json(cls, value: object) -> "Fingerprint":
+        """Raises `BadInput` for a damaged one. Numbers and flags may be text, as front matter gives them."""
+        if isinstance(value, Mapping):
+            path, kind, sha256 = value.get("path"), value.get("kind", "file"), value.get("sha256")
+            words, listed, lf = value.get("words", []), value.get("files", {}), value.get("sha256_lf")
+            size, items = str(value.get("size")), str(value.get("items", 0))
+            if (
+                isinstance(path, str)
+                and isinstance(sha256, str)
+                and kind in ("file", "folder", "lines")
+                and isinstance(words, list)
+                and isinstance(listed, Mapping)
+                and all(number.isdecimal() and len(number) < 20 for number in (size, items))
+            ):
+                files = tuple((str(name), str(digest)) for name, digest in listed.items())
+                portable = value.get("portable") not in (False, "false")
+                words = tuple(map(str, words))
+                return cls(path, kind, int(size), sha256, str(lf) if lf else None, words, int(items), files, portable)
+        raise BadInput(f"{clip(repr(value), 80)} is not a fingerprint", code="fingerprint")
+
+
+def project_path(root: Path, given: str, *, base: Path) -> str:
+    """A typed path as files hold it: from the root with forward slashes, or absolute when it is outside.
+
+    A relative path is looked for under `base`, then under `root`. A `#word` suffix is kept.
+    """
+    if not given.strip() or "\0" in given:
+        raise BadInput(f"{given!r:.60} is not a usable path")
+    spellings = [(given, ""), *((path, given[len(path) :]) for path in _before_hashes(given))]
+    spellings += [(path.replace("\\", "/"), suffix) for path, suffix in spellings]
+    places = [(folder / os.path.expanduser(path), suffix) for path, suffix in spellings for folder in (base, root)]
+    place, suffix = next((each for each in places if os.path.lexists(each[0])), places[0])
+    written, resolved, real_root = Path(os.path.abspath(place)), Path(os.path.realpath(place)), root.resolve()
+    if not resolved.is_relative_to(real_root):
+        return resolved.as_posix() + suffix
+    # A link within the project keeps its own name, so that pointing it elsewhere counts as a change.
+    as_written = written.is_relative_to(root) and Path(os.path.realpath(written)) == resolved
+    return (written.relative_to(root) if as_written else resolved.relative_to(real_root)).as_posix() + suffix
+
+
+def _before_hashes(spec: str) -> list[str]:
+    return [spec[:index] for index in range(len(spec) - 1, 0, -1) if spec[index] == "#"]
+
+
+def take(root: Path, spec: str, git: Git) -> Fingerprint:
+    """The fingerprint of `PATH`, or of `PATH#word,word`: the lines that hold any of those words."""
+    spec = project_path(root, spec, base=root)
+    path = next((each for each in (spec, *_before_hashes(spec)) if os.path.exists(root / each)), None)
+    if path is None:
+        raise BadInput(f"{clip(spec, 200)} does not exist", code="missing")
+    words = tuple(dict.fromkeys(filter(None, map(str.strip, spec[len(path) + 1 :].replace("，", ",").split(",")))))
+    if path != spec and not (words and (root / path).is_file()):
+        raise BadInput(f"{clip(spec, 200)}: `#` needs a file before it and words after it, as in app.py#LIMIT")
+    with machine_errors(f"read {path}"):
+        found = _measure(root, path, words, git)
+    if found is None:
+        raise BadInput(f"{path} is neither a regular file nor a folder")
+    if not (found.items or found.size):
+        reason = {
+            "file": "is empty",
+            "folder": "holds no file that git does not ignore",
+            "lines": f"has no line with {some_of(words)}",
+        }[found.kind]
+        raise BadInput(f"{path} {reason}, so its fingerprint would check nothing", code="empty")
+    return found._replace(files=found.files if found.items <= LISTED_FILES else (), portable=not _is_absolute(path))
+
+
+def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
+    """What differs now, worded to follow the path ("is missing"); None when nothing does."""
+    place = root / fingerprint.path
+    if not os.path.exists(place):
+        return "is missing"
+    if not _is_absolute(fingerprint.path) and not place.resolve().is_relative_to(root.resolve()):
+        return "now leads outside the project"
+    if place.is_dir() != (fingerprint.kind == "folder"):
+        return "is now a folder" if place.is_dir() else "is no longer a folder"
+    try:
+        now = _measure(root, fingerprint.path, fingerprint.words, git)
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+    if now is None:
+        return "is no longer a regular file"
+    if (now.sha256_lf or now.sha256) == (fingerprint.sha256_lf or fingerprint.sha256):
+        return None
+    return _describe(fingerprint, now)
+
+
+def _describe(then: Fingerprint, now: Fingerprint) -> str:
+    sizes = f"{then.size} -> {now.size} bytes" if then.size != now.size else f"same size, {plural(now.size, 'byte')}"
+    if then.kind == "file":
+        return f"changed ({sizes})"
+    if then.kind == "lines":
+        words = some_of(then.words)
+        counts = f" ({then.items} -> {plural(now.items, 'line')})" if then.items != now.items else ""
+        return f"changed in the lines with {words}{counts}" if now.items else f"no longer has a line with {words}"
+    if not then.files:
+        counts = f"{then.items} -> {plural(now.items, 'file')}"
+        return f"changed ({counts}, {sizes}; names are kept only up to {LISTED_FILES} files)"
+    before, after = dict(then.files), dict(now.files)
+    groups = {
+        "added": sorted(after.keys() - before.keys()),
+        "removed": sorted(before.keys() - after.keys()),
+        "changed": [name for name in before if name in after and before[name] != after[name]],
+    }
+    parts = [f"{verb} {some_of([clip(name, 80) for name in names], 5)}" for verb, names in groups.items() if names]
+    return f"changed ({'; '.join(parts) or sizes})"
+
+
+def _is_absolute(path: str) -> bool:
+    return PurePosixPath(path).is_absolute() or PureWindowsPath(path).is_absolute()
+
+
+def _measure(root: Path, path: str, words: tuple[str, ...], git: Git) -> Fingerprint | None:
+    place = root / path
+    if place.is_dir():
+        return _folder(path, place, git)
+    if not place.is_file():
+        return None
+    if words:
+        return _lines(path, place, words)
+    content = _digest(chunks(place))
+    lf = content.sha256_lf if content.sha256_lf != content.sha256 else None
+    return Fingerprint(path, "file", content.size, content.sha256, lf)
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    """A regular file's bytes, a piece at a time."""
+    with path.open("rb") as file:
+        while chunk := file.read(MEGABYTE):
+            yield chunk
+
+
+class _Content(NamedTuple):
+    size: int
+    sha256: str
+    size_lf: int
+    sha256_lf: str
+
+
+def _digest(pieces: Iterable[bytes]) -> _Content:
+    """Digest bytes as they are and with LF line ends. As for git, a NUL makes them binary, and then the two agree."""
+    exact, normal = hashlib.sha256(), None
+    size = dropped = 0
+    binary, held = False, b""
+    for piece in pieces:
+        binary = binary or b"\0" in piece
+        if not binary and normal is None and b"\r" in piece:
+            normal = exact.copy()
+        if not binary and normal is not None:
+            text = held + piece
+            held = b"\r" if text.endswith(b"\r") else b""
+            dropped += text.count(b"\r\n")
+            normal.update(text.removesuffix(held).replace(b"\r\n", b"\n"))
+        exact.update(piece)
+        size += len(piece)
+    if binary or normal is None:
+        return _Content(size, exact.hexdigest(), size, exact.hexdigest())
+    normal.update(held)
+    return _Content(size, exact.hexdigest(), size - dropped, normal.hexdigest())
+
+
+def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
+    digest = hashlib.sha256()
+    size = count = 0
+    with place.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        while line := file.readline(16 * MEGABYTE):
+            if any(word in line for word in words):
+                data = line.removesuffix("\n").encode("utf-8", "surrogateescape") + b"\n"
+                digest.update(data)
+                size, count = size + len(data), count + 1
+    return Fingerprint(path, "lines", size, digest.hexdigest(), words=words, items=count)
+
+
+def _folder(path: str, place: Path, git: Git) -> Fingerprint:
+    digest = hashlib.sha256()
+    size, files = 0, []
+    # macOS may spell an accented name in another form.
+    for name, entry in sorted((unicodedata.normalize("NFC", each), place / each) for each in files_in(place, git)):
+        # A link counts as its target's name, which is also what git checks out where there are no links.
+        content = _digest([os.fsencode(os.readlink(entry))] if entry.is_symlink() else chunks(entry))
+        spelled = name.encode("utf-8", "surrogateescape")
+        digest.update(spelled + b"\0" + content.sha256_lf.encode() + b"\n")
+        size += content.size_lf
+        files.append((spelled.decode("utf-8", "backslashreplace"), content.sha256_lf[:_LISTED_DIGITS]))
+    return Fingerprint(path, "folder", size, digest.hexdigest(), items=len(files), files=tuple(files))
+
+
+def files_in(folder: Path, git: Git) -> list[str]:
+    """The regular files and links under a folder, without those that git ignores, unless it ignores the folder."""
+    folder = folder.resolve()
+    names = _unignored(folder, git)
+    if names is None:
+        return list(_walk(folder))
+    found: list[str] = []
+    for name in names:
+        entry = folder / name
+        # Git still lists a tracked file after its folder has become a link.
+        if any(part in _LEFT_OUT for part in name.split("/")) or os.path.realpath(entry.parent) != str(entry.parent):
+            continue
+        if entry.is_symlink() or entry.is_file():
+            found.append(name)
+        elif (entry / ".git").exists():
+            found += (f"{name.rstrip('/')}/{inner}" for inner in files_in(entry, Git(entry)))
+    return found
+
+
+def _unignored(folder: Path, git: Git) -> set[str] | None:
+    """None where git has no say: outside the repository, or in a folder that it ignores."""
+    if git.location is None or not folder.is_relative_to(git.location.top.resolve()):
+        return None
+    here = Git(folder)
+    if folder != git.location.top.resolve():
+        # `check-ignore` takes no literal pathspecs, and the leading `./` keeps a name from reading as magic.
+        asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--", f"./{folder.name}")
+        if Git(folder.parent).read(*asked) is not None:
+            return None
+    listed = here.read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return None if listed is None else set(listed.split("\0")) - {"", "./"}
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    waiting = [""]
+    while waiting:
+        prefix = waiting.pop()
+        with os.scandir(folder / prefix) as entries:
+            for entry in entries:
+                if entry.name in _LEFT_OUT:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(f"{prefix}{entry.name}/")
+                elif entry.is_symlink() or entry.is_file():
+                    yield prefix + entry.name

@@ -1,0 +1,203 @@
+"""Credentials, known by the shape of the value: refused in what is written, masked in what is captured."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput
+
+MASK = "[masked]"
+
+_HELD_BACK = 1 << 16
+_BLANKS = ("xxxxx", "***", "...", "your_", "your-", "yourkey", "yourtoken", "redacted", "placeholder", "_here", "-here")
+_SAMPLES = ("example", "changeme", "change_me", "change-me", "dummy", "yourpass")
+_STOCK_PASSWORDS = ("pass", "passwd", "password", "pwd", "secret", "token", "user", "test", "admin", "root", "guest")
+
+
+def _is_filled_in(value: str) -> bool:
+    lowered = value.lower()
+    return not any(blank in lowered for blank in _BLANKS)
+
+
+def _is_literal(value: str) -> bool:
+    """Not a variable, a template, a call or a stand-in."""
+    return (
+        _is_filled_in(value)
+        and not any(sample in value.lower() for sample in _SAMPLES)
+        and not re.search(r"^[$<{%(\[]|\$[{(]|\{\{|^[A-Za-z_.]+\d{0,3}[(\[]", value)
+    )
+
+
+def _is_random(value: str) -> bool:
+    """Not words joined into a name or a path."""
+    words = re.split(r"[-_./:=+]", value)
+    if all(len(word) < 20 and re.fullmatch(r"(?:[a-z]*|[A-Z]*|[A-Z][a-z]+)\d*|\d+[a-z]{1,2}", word) for word in words):
+        return False
+    humps = len(re.findall("[a-z][A-Z]", value))
+    return any(char.isdigit() for char in value) or humps * 5 > len(value) or not re.search("[aeiou]", value)
+
+
+def _is_key(value: str) -> bool:
+    return _is_literal(value) and _is_random(value) and not value.startswith(("/", "./", "../", "~/"))
+
+
+def _is_prefixed_key(value: str) -> bool:
+    """For prefixes so short that names start with them too."""
+    return _is_filled_in(value) and (_is_random(value) or bool(re.search(r"[A-Za-z0-9]{24}", value)))
+
+
+def _is_password(value: str) -> bool:
+    if re.fullmatch(r"[A-Za-z]+\d+", value):
+        return _is_literal(value) and not re.match(r"(?i)argon|pbkdf|sha\d|base\d|password\d$", value)
+    return _is_key(value) or (_is_literal(value) and bool(re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]", value)))
+
+
+def _is_url_password(value: str) -> bool:
+    is_name = re.fullmatch(r"[A-Z_]+|x+|(?:my|db)[-_]?(?:pass|password|secret)|postgres|mysql|redis", value)
+    return _is_literal(value) and not is_name and value.lower() not in _STOCK_PASSWORDS
+
+
+def _has_key_material(block: str) -> bool:
+    return bool(re.search(r"[A-Za-z0-9+/]{16}", block))
+
+
+class _Shape(NamedTuple):
+    """`pattern` is compiled only for text that holds one of the `hints`. Its group, if it has one, is the secret."""
+
+    kind: str
+    hints: str
+    pattern: str
+    is_real: Callable[[str], bool] = _is_filled_in
+
+
+def _token(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] = _is_filled_in) -> _Shape:
+    # A token starts a word, or follows an escaped line end in quoted output.
+    return _Shape(kind, hints, rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:{pattern})", is_real)
+
+
+_IS = r"""\\?["']?[ \t]{0,9}(?:=>|:=|[:=：]|是|为)[ \t]{0,9}\\?["'`]?"""
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:(?!-----)[\s\S]){0,16000}-----END [A-Z0-9 ]{0,50}-----"
+    r"|(?:(?:\s|\\[rn]){0,99}(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info):.{0,80}))+)"
+)
+
+# No pattern may rescan its input: a repeat is bounded, or is last, or starts only once in a run of its characters.
+_SHAPES = (
+    _Shape("a private key", "-----begin", _PRIVATE_KEY, _has_key_material),
+    _token("an age key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    _token("an AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
+    _Shape(
+        "an AWS secret key", "secret_access secretaccess", rf"(?i)secret_?access_?key(?:{_IS}| )([a-z0-9/+]{{40,}})"
+    ),
+    _token("a Google API key", "aiza", r"AIza[\w-]{30,}"),
+    _token("a Google OAuth credential", "ya29. gocspx-", r"(?:ya29\.|GOCSPX-)[\w-]{20,}"),
+    _Shape("an Azure key", "accountkey= sharedaccesskey=", r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/=]{40,})"),
+    _token("an Alibaba Cloud key", "ltai", r"LTAI[A-Za-z0-9]{12,}"),
+    _token("a Tencent Cloud key", "akid", r"AKID[A-Za-z0-9]{28,}"),
+    _token("a Volcengine key", "aklt", r"AKLT[\w-]{20,}"),
+    _token("a Baidu Cloud key", "altak", r"(?:bce-v3/)?ALTAK[\w/-]{18,}"),
+    _token("a DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{40,}"),
+    _token("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"),
+    _token("a GitLab token", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w-]{20,}"),
+    _token("an Atlassian token", "atatt", r"ATATT[\w=-]{30,}"),
+    _token("an Anthropic key", "sk-ant-", r"sk-ant-[\w-]{20,}", _is_prefixed_key),
+    _token("a model provider's key", "sk-", r"sk-[\w-]{20,}", _is_prefixed_key),
+    _token("a model provider's key", "gsk_ xai- pplx- r8_", r"(?:gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{32,}"),
+    _token("a Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
+    _token("a Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}"),
+    _Shape("a Slack webhook", "hooks.slack.com", r"hooks\.slack\.com/services/(\w{1,20}/\w{1,20}/\w{16,})"),
+    _Shape("a Discord webhook", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{30,})"),
+    _Shape("a Feishu or WeCom webhook", "/v2/hook/ webhook/send", r"(?:bot/v2/hook/|webhook/send\?key=)([\w-]{30,})"),
+    _Shape("a Telegram bot token", ":aa", r"\d{8,10}:AA[\w-]{32,}"),
+    _token("a Stripe key", "k_live_ k_test_ whsec_", r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
+    _token("a Shopify token", "shpat_ shpss_ shpca_", r"shp(?:at|ss|ca)_[a-fA-F0-9]{32,}"),
+    _token("a Square token", "sq0", r"sq0(?:atp|csp)-[\w-]{22,}"),
+    _token("a SendGrid key", "sg.", r"SG\.[\w-]{16,40}\.[\w-]{30,}"),
+    _token("an npm token", "npm_", r"npm_[A-Za-z0-9]{30,}"),
+    _token("a PyPI token", "pypi-ag", r"pypi-Ag[\w-]{30,}"),
+    _token("a RubyGems key", "rubygems_", r"rubygems_[a-f0-9]{40,}"),
+    _token("a Docker token", "dckr_pat_", r"dckr_pat_[\w-]{20,}"),
+    _token("a Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}", _is_prefixed_key),
+    _token("a Databricks token", "dapi", r"dapi[a-f0-9]{32,}"),
+    _token("a Linear key", "lin_api_", r"lin_api_[A-Za-z0-9]{32,}"),
+    _token("a Notion token", "ntn_", r"ntn_[A-Za-z0-9]{40,}"),
+    _token("a Grafana token", "glsa_", r"glsa_\w{32,}"),
+    _token("a Supabase key", "sbp_ sb_secret_", r"sbp_[a-f0-9]{40,}|sb_secret_[\w-]{24,}", _is_prefixed_key),
+    _Shape("a JSON web token", "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
+    _Shape("a URL with a password", "@", r"://[^\s:/@]{0,99}:([!-.0-?A-~]{3,200})@[\w\[]", _is_url_password),
+    _Shape(
+        "an Authorization header",
+        "authorization",
+        rf"(?i)authorization{_IS}(?:(?:bearer|basic|token) )?([\w.~+/=-]{{12,}})",
+        _is_key,
+    ),
+    _Shape("a bearer token", "bearer", r"(?i)bearer ([\w.~+/=-]{20,})", _is_key),
+    _Shape(
+        "a password",
+        "passw passphrase pwd _pass 密码 口令",
+        rf"(?i)(?:(?:password|passwd|passphrase|pwd|_pass|密码|口令){_IS}|--password )([!#-%(-+\--:=?-\[\]-_a-~]{{7,}})",
+        _is_password,
+    ),
+    _Shape(
+        "a key or token",
+        "key token secret 密钥 令牌",
+        r"(?i)(?:(?:api|access|secret|private|app|auth|signing|encryption)[-_ ]?key|secret"
+        rf"|(?<!page)(?<!page_)(?<!next)(?<!next_)token|密钥|令牌){_IS}([\w.~+/=!@#$%^*-]{{16,}})",
+        _is_key,
+    ),
+)
+
+
+def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The kind and place of each credential, the most specific shapes first."""
+    lowered = text.lower()
+    for shape in _SHAPES:
+        if any(hint in lowered for hint in shape.hints.split()):
+            for match in re.finditer(shape.pattern, text, re.ASCII):
+                group = match.lastindex or 0
+                if shape.is_real(match[group][:500]):
+                    yield shape.kind, match.span(group)
+
+
+def find_credential(text: str) -> str | None:
+    """The kind of credential that `text` holds, such as "a GitHub token"; never its value."""
+    return next((kind for kind, _ in _found(text)), None)
+
+
+def mask(text: str) -> str:
+    """`text` with each credential replaced by a mark."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in sorted(place for _, place in _found(text)):
+        if start >= position:
+            pieces += (text[position:start], MASK)
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
+
+
+def maskable_length(text: str) -> int:
+    """How much of a stream can be masked now, without cutting a credential whose end is still to come."""
+    floor = max(0, len(text) - _HELD_BACK)
+    end = text.rfind("\n", floor) + 1
+    if not end and floor:
+        end = max(text.rfind(gap, 0, floor) for gap in "\n\r ,") + 1 or floor
+    begin = text.rfind("-----BEGIN ", floor, end)
+    return begin if begin >= 0 and text.find("-----END ", begin, end) < 0 else end
+
+
+def refuse_credentials(value: object) -> None:
+    """Raise `BadInput` if any text in `value`, however nested, holds a credential."""
+    waiting = [value]
+    while waiting:
+        entry = waiting.pop()
+        if isinstance(entry, Mapping):
+            waiting += (*entry.keys(), *entry.values())
+        elif isinstance(entry, list | tuple | set | frozenset):
+            waiting += entry
+        elif isinstance(entry, str) and (kind := find_credential(entry)):
+            raise BadInput(
+                f"the text holds what looks like {kind}, so nothing was written;"
+                " say where it is kept (such as $API_KEY), not its value",
+                code="credential",
+            )
