@@ -1,0 +1,248 @@
+"""A status file as a value. Each edit returns a new one, and leaves every other line byte for byte."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from shiftkit.status.outline import (
+    FIELD_LABELS,
+    HEADINGS,
+    ROLES,
+    FieldName,
+    Item,
+    Outline,
+    Role,
+    Section,
+    Slot,
+    line_end,
+    split_lines,
+)
+from shiftkit.text import Language, one_line
+
+Read = Callable[[str], Outline]
+
+
+def read_plain(text: str) -> Outline:
+    """The outline by the vocabulary alone."""
+    from shiftkit.status.reader import read_outline
+
+    return read_outline(text, {})
+
+
+class Document:
+    """An item passed to an edit must come from this very document, since it carries line numbers."""
+
+    def __init__(self, text: str, read: Read = read_plain) -> None:
+        self.text = text
+        self.read = read
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.read(self.text)
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(split_lines(self.text))
+
+    @property
+    def title(self) -> str:
+        return self.outline.title
+
+    @property
+    def purpose(self) -> str:
+        return self.outline.purpose
+
+    @property
+    def language(self) -> Language:
+        return self.outline.language
+
+    @property
+    def conflict_line(self) -> int | None:
+        return self.outline.conflict_line
+
+    def field(self, name: FieldName) -> str | None:
+        return next((field.value for field in self.outline.fields if field.name == name), None)
+
+    def sections(self, role: Role) -> tuple[Section, ...]:
+        return tuple(section for section in self.outline.sections if section.role == role)
+
+    def section(self, role: Role) -> Section | None:
+        """The section that is written to. A loose match, such as "Notes" for facts, is only read."""
+        return next((section for section in self.sections(role) if section.writable), None)
+
+    def items(self, role: Role) -> tuple[Item, ...]:
+        return tuple(item for item in self.outline.items if item.role == role)
+
+    def steps(self) -> tuple[Item, ...]:
+        return tuple(item for item in self.items("next") if not item.done)
+
+    @property
+    def steps_source(self) -> Section | None:
+        """The section of the first open step, or with no such step the best section for steps."""
+        sections, steps = self.sections("next"), self.steps()
+        holding = (each for each in sections if not steps or each.start <= steps[0].start < each.end)
+        return next(holding, None)
+
+    def block(self, item: Item) -> str:
+        return "".join(self.lines[item.start : item.end])
+
+    def with_field(self, name: FieldName, value: str, language: Language) -> "Document":
+        from shiftkit.status.syntax import escape
+
+        line = language(*FIELD_LABELS[name]) + escape(one_line(value), boxed=True)
+        present = {field.name: field.line for field in self.outline.fields}
+        if name in present:
+            return self.splice(present[name], present[name] + 1, [line])
+        return self._insert_apart(present.get("relay", self.outline.preamble_end), [line])
+
+    def add(self, role: Role, texts: Iterable[str], language: Language, *, first: bool = False) -> "Document":
+        from shiftkit.status.bullets import bullet_lines
+        from shiftkit.status.syntax import ADDED
+
+        flat = [text for text in map(one_line, texts) if text]
+        if not flat:
+            return self
+        slot = self._slot(role, first)
+        beside = None if slot is None or slot.beside is None else self._line(slot.beside)
+        lines = bullet_lines(role, flat, beside, before=slot is not None and slot.line == slot.beside)
+        if slot is None:
+            # The mark keeps steps that were found without a heading on offer.
+            loose = role == "next" and self.steps()
+            return self._create(role, [ADDED, *lines] if loose else lines, language)
+        if beside is not None:
+            return self._insert(slot.line, lines, pad_before=False, pad_after=self._swallows(slot.line))
+        if slot.announce:
+            return self._insert_apart(slot.line, [ADDED, *lines])
+        return self._insert_apart(slot.line, lines)
+
+    def insert_block(
+        self, role: Role, lines: Sequence[str], language: Language, *, before: Item | None = None
+    ) -> "Document":
+        section = self.section(role)
+        if before:
+            return self._insert_apart(before.start, lines)
+        if section is None:
+            return self._create(role, lines, language)
+        ends = [item.end for item in self.items(role) if section.start <= item.start < section.end]
+        return self._insert_apart(max([section.tail.line, *ends]), lines)
+
+    def tick(self, item: Item) -> "Document":
+        from shiftkit.status.bullets import with_box, with_tick
+
+        if item.done:
+            return self
+        if item.form == "bullet":
+            return self._rewrite(item.start, with_box(self._line(item.start), "x"))
+        return self._rewrite(item.text_end - 1, with_tick(self._line(item.text_end - 1)))
+
+    def untick(self, item: Item) -> "Document":
+        from shiftkit.status.bullets import with_box
+
+        if not item.done:
+            return self
+        if item.form == "bullet":
+            return self._rewrite(item.start, with_box(self._line(item.start), " "))
+        return self._rewrite(item.text_end - 1, self._line(item.text_end - 1).replace(" ✅", ""))
+
+    def retext(self, item: Item, text: str) -> "Document":
+        from shiftkit.status.bullets import with_text
+
+        return self.splice(item.start, item.text_end, [with_text(item, self._line(item.start), one_line(text))])
+
+    def add_child(self, item: Item, text: str) -> "Document":
+        """A table row has no place for a child, and stays as it is."""
+        from shiftkit.status.bullets import child_line
+
+        if item.form == "row":
+            return self
+        line = child_line(item, self.lines, one_line(text))
+        at = item.child_spans[-1][1] if item.child_spans else item.end
+        return self._insert(at, [line], pad_before=False, pad_after=self._swallows(at))
+
+    def remove(self, items: Iterable[Item]) -> "Document":
+        return self._without((item.start, item.end) for item in items)
+
+    def remove_children(self, item: Item, texts: Iterable[str]) -> "Document":
+        unwanted = set(map(one_line, texts))
+        return self._without(
+            span for span, text in zip(item.child_spans, item.children, strict=True) if text in unwanted
+        )
+
+    def drop_empty_section(self, role: Role) -> "Document":
+        section = self.section(role)
+        if section is None:
+            return self
+        body = (self._line(number) for number in range(section.start + 1, section.end))
+        underline = "" if self._line(section.start).startswith("#") else "=-"
+        return self if any(line.strip().strip(underline) for line in body) else self._without([section[3:5]])
+
+    def splice(self, start: int, end: int, new_lines: Sequence[str]) -> "Document":
+        """Replace the lines [start, end) with lines that have no line ends."""
+        ending = line_end(self.text)
+        mark = "\ufeff" if self.text.startswith("\ufeff") else ""
+        before, after = "".join(self.lines[:start]), "".join(self.lines[end:])
+        if new_lines and before.removeprefix(mark) and not before.endswith(("\n", "\r")):
+            before += ending
+        text = before + "".join(line + ending for line in new_lines) + after.removeprefix(mark if end == 0 else "")
+        return Document(mark + text.removeprefix(mark), self.read)
+
+    def _line(self, number: int) -> str:
+        return self.lines[number].rstrip("\r\n").lstrip("\ufeff") if 0 <= number < len(self.lines) else ""
+
+    def _rewrite(self, number: int, line: str) -> "Document":
+        lines = list(self.lines)
+        lines[number] = lines[number].replace(self._line(number), line, 1)
+        return Document("".join(lines), self.read)
+
+    def _slot(self, role: Role, first: bool) -> Slot | None:
+        section = self.section(role)
+        if first and role == "next" and (steps := self.steps()):
+            source = self.steps_source
+            if source is None and steps[0].form == "bullet":
+                return Slot(steps[0].start, steps[0].start)
+            if source and source.writable and section and source.start != section.start:
+                return section.tail
+        if section is None:
+            return None
+        return section.head if first else section.tail
+
+    def _swallows(self, number: int) -> bool:
+        """Whether this line would read as the rest of a bullet put above it."""
+        from shiftkit.status.syntax import parse_bullet
+
+        line = self._line(number)
+        return bool(line.strip()) and not line.startswith("#") and parse_bullet(line) is None
+
+    def _insert(self, at: int, lines: Sequence[str], *, pad_before: bool, pad_after: bool) -> "Document":
+        return self.splice(at, at, [*[""] * pad_before, *lines, *[""] * pad_after])
+
+    def _insert_apart(self, at: int, lines: Sequence[str]) -> "Document":
+        """Insert with a blank line on each side, except between a section's heading and its first entry."""
+        above = self._line(at - 1)
+        snug = above.startswith("##") and any(section.start == at - 1 for section in self.outline.sections)
+        return self._insert(
+            at, lines, pad_before=bool(above.strip()) and not snug, pad_after=bool(self._line(at).strip())
+        )
+
+    def _create(self, role: Role, lines: Sequence[str], language: Language) -> "Document":
+        """Add the section in its usual place among ours, or at the end of a file with other headings."""
+        ours = [each for each in self.outline.sections if each.heading in HEADINGS[each.role] and each.level == 2]
+        later = [each.start for each in ours if ROLES.index(each.role) > ROLES.index(role)]
+        section = [f"## {language(*HEADINGS[role])}", *lines]
+        if later:
+            at = min(later)
+            return self._insert(at, section, pad_before=bool(self._line(at - 1).strip()), pad_after=True)
+        closer = [self.outline.closer] if self.outline.closer else []
+        gap = [""] if closer or self._line(len(self.lines) - 1).strip() else []
+        return self.splice(len(self.lines), len(self.lines), [*closer, *gap, *section])
+
+    def _without(self, spans: Iterable[tuple[int, int]]) -> "Document":
+        """Remove lines, and the blank line that would be left doubled or trailing."""
+        gone = {number for start, end in spans for number in range(start, end)}
+        for start in sorted(number for number in gone if number - 1 not in gone):
+            end = start
+            while end in gone:
+                end += 1
+            above = next((number for number in range(start - 1, -1, -1) if number not in gone), None)
+            if above is not None and not self._line(above).strip() and not self._line(end).strip():
+                gone.add(above)
+        return Document("".join(line for number, line in enumerate(self.lines) if number not in gone), self.read)

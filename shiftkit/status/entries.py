@@ -1,0 +1,171 @@
+"""The items of one section, whether people wrote them as bullets, sub-headings, a table or prose."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from shiftkit.status import vocabulary
+from shiftkit.status.blocks import Block, is_label, split_lead
+from shiftkit.status.headings import is_finished
+from shiftkit.status.outline import Form, Item, Role
+from shiftkit.status.syntax import LITERAL, unescape, without_comments
+from shiftkit.status.words import is_one_of, is_placeholder, looks_done, says_done
+
+_NUMBERED = r"(?i)[\W_]*(?:(?:step|task|priority|option|p)\s?)?\d{1,2}[a-z]?\s?[.):、．：—–-]"
+
+
+def items_under(heading: Block, role: Role, *, done: bool = False) -> list[Item]:
+    """The items among the heading's children, in file order."""
+    added = list(added_bullets(heading))
+    found = _written_items(heading, role, done, set(added))
+    found += [item for block in added for item in bullet_items(block, role, done=False)]
+    return sorted(found, key=lambda item: item.start)
+
+
+def added_bullets(heading: Block) -> Iterator[Block]:
+    """The bullets of lists that are announced as ours."""
+    announced = False
+    for block in heading.children:
+        if block.kind == "heading":
+            yield from added_bullets(block)
+        elif announced and block.kind == "bullet":
+            yield block
+            continue
+        announced = block.kind == "added"
+
+
+def bullet_items(block: Block, role: Role, *, done: bool, context: str = "") -> list[Item]:
+    """One item, or several where the bullet only heads a group of steps."""
+    text = text_of(block)
+    literal = block.boxed or block.text.endswith(LITERAL)
+    if not text or (not literal and is_placeholder(text)):
+        return []
+    if block.bullet and block.boxed:
+        done = block.bullet.ticked
+    elif not literal:
+        done = done or looks_done(text) or _has_done_status(block.children)
+        if role == "next" and _is_group(block):
+            label = f"{context}{text}{'' if text.rstrip('* ').endswith((':', '：')) else ':'} "
+            return [item for child in block.children for item in bullet_items(child, role, done=done, context=label)]
+        done = done or (role == "next" and bool(block.children) and all(looks_done(c.text) for c in block.children))
+    return [_item(block, role, "bullet", context + text, done)]
+
+
+def text_of(block: Block) -> str:
+    return unescape(without_comments(block.text), boxed=block.boxed)
+
+
+def prose_item(block: Block, role: Role, text: str, *, done: bool) -> list[Item]:
+    return [] if is_placeholder(text) else [_item(block, role, "prose", text, done or looks_done(text))]
+
+
+def _is_group(block: Block) -> bool:
+    if any(child.boxed for child in block.children):
+        return True
+    return is_label(block.text) and block.text.rstrip("* ").endswith((":", "：")) and len(block.text.split()) <= 3
+
+
+def _written_items(heading: Block, role: Role, done: bool, added: set[Block]) -> list[Item]:
+    blocks = [block for block in heading.children if block not in added]
+    found = _table_items([block for block in blocks if block.kind == "row"], role, done)
+    if role == "next" and any(block.kind == "bullet" for block in blocks):
+        found = []
+    for block in blocks:
+        if block.kind == "bullet" and not (role == "next" and _is_detail(block, blocks)):
+            found += bullet_items(block, role, done=done)
+        elif block.kind == "heading":
+            found += _subheading_items(block, role, done, added)
+    if found or role not in ("next", "pitfalls", "progress") or any(block.kind == "bullet" for block in blocks):
+        return found
+    if heading.is_label and not heading.children:
+        return []
+    prose = [block for block in blocks if block.kind == "prose" or (block.is_label and _stands_alone(block))]
+    plain = [block for block in prose if not _is_detail(block, blocks)]
+    return [item for block in plain for item in prose_item(block, role, text_of(block), done=done)]
+
+
+def _stands_alone(label: Block) -> bool:
+    """A line in bold, or one that leads to a command, with no list under it."""
+    return all(child.kind != "bullet" for child in label.walk())
+
+
+def _is_detail(block: Block, siblings: Sequence[Block]) -> bool:
+    lead = None if block.boxed else split_lead(block.text)
+    return lead is not None and len(siblings) > 1 and is_one_of(lead[0], vocabulary.DETAIL_LABELS)
+
+
+def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -> list[Item]:
+    done = done or is_finished(block.text) or _has_done_status(block.children)
+    inside = [each for each in block.walk() if each not in added]
+    if role == "decisions" and not block.is_label:
+        return [_heading_item(block, role, done, added)]
+    numbered = re.match(_NUMBERED, block.text) is not None
+    if role == "next" and numbered and not any(each.boxed or _is_ticked_bullet(each) for each in inside):
+        return [_heading_item(block, role, done, added)]
+    listed = any(each.kind in ("bullet", "row") or (each.kind == "heading" and not each.is_label) for each in inside)
+    if listed or role not in ("next", "pitfalls") or _is_category(block):
+        return _written_items(block, role, done, added) if listed or not block.is_label else []
+    return [] if block.is_label else [_heading_item(block, role, done, added)]
+
+
+def _is_ticked_bullet(block: Block) -> bool:
+    return block.kind == "bullet" and block.text.startswith(("✅", "~~"))
+
+
+def _is_category(heading: Block) -> bool:
+    """`### Short term` sorts steps, and is not one."""
+    listings = (vocabulary.NEXT, vocabulary.NEXT_ALONE, vocabulary.TO_DO, vocabulary.TO_DO_ALONE)
+    listings += (vocabulary.LATER, vocabulary.LATER_ALONE, vocabulary.IN_HAND)  # type: ignore[assignment]
+    return any(is_one_of(re.split(r"[(（]", heading.text)[0], listing) for listing in listings)
+
+
+def _heading_item(block: Block, role: Role, done: bool, added: set[Block]) -> Item:
+    item = _item(block, role, "heading", block.text, done)
+    if not any(each.kind == "added" for each in block.walk()):
+        return item._replace(text_end=block.start + 1)
+    end = next(each.start for each in block.walk() if each.kind == "added")
+    kept = sum(start < end for start, _ in item.child_spans)
+    return item._replace(
+        end=end, text_end=block.start + 1, children=item.children[:kept], child_spans=item.child_spans[:kept]
+    )
+
+
+def _has_done_status(blocks: Sequence[Block]) -> bool:
+    leads = (split_lead(block.text) for block in blocks if block.kind in ("prose", "bullet", "quote"))
+    return any(lead and is_one_of(lead[0], vocabulary.STATUS_LABELS) and _cell_is_done(lead[1]) for lead in leads)
+
+
+def _item(block: Block, role: Role, form: Form, text: str, done: bool) -> Item:
+    children = [child for child in block.children if child.kind == "bullet"]
+    spans = tuple((child.start, child.end) for child in children)
+    return Item(role, text, block.start, block.end, done, tuple(map(text_of, children)), form, block.text_end, spans)
+
+
+def _table_items(rows: Sequence[Block], role: Role, done: bool) -> list[Item]:
+    if role in ("facts", "handoffs"):
+        return []
+    found = []
+    header: list[str] = []
+    for position, row in enumerate(rows):
+        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip("|"))]
+        if position + 1 < len(rows) and not rows[position + 1].text.strip("|-: "):
+            header = cells
+        elif not is_placeholder(text := _row_text(cells, header, role)):
+            finished = done or any(map(_cell_is_done, cells)) or looks_done(text) or cells[-1].endswith("✅")
+            found.append(_item(row, role, "row", text, finished))
+    return found
+
+
+def _cell_is_done(cell: str) -> bool:
+    return cell.lstrip("* ").startswith(("✅", "✔", "✓", "☑", "[x]", "[X]", "~~")) or says_done(cell)
+
+
+def _row_text(cells: Sequence[str], header: Sequence[str], role: Role) -> str:
+    named = dict(enumerate(header))
+    telling = [
+        (not is_one_of(named.get(column, ""), vocabulary.TASK_COLUMNS), cell)
+        for column, cell in enumerate(cells)
+        if re.search(r"[^\W\d]{2}", cell) and not is_one_of(named.get(column, ""), vocabulary.SIDE_COLUMNS)
+    ]
+    if role == "next":
+        telling.sort(key=lambda pair: pair[0])
+    return ": ".join(cell for _, cell in telling[:2])

@@ -1,0 +1,147 @@
+"""What a heading means."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from shiftkit.status import vocabulary as listed
+from shiftkit.status.outline import Role
+from shiftkit.status.words import is_one_of, looks_done, parts, phrases, says_done, words
+from shiftkit.text import fold
+
+MAPPED, STRONG, FAIR, WEAK = range(4)
+
+
+class Meaning(NamedTuple):
+    """A role of None rules the heading out. `exact` is False when the phrase was only part of the heading."""
+
+    role: Role | None
+    rank: int
+    exact: bool = True
+
+
+# The listing, what it means, and whether its phrases count inside a longer heading. Earlier rows win.
+_TABLE: tuple[tuple[str, Meaning, bool], ...] = (
+    (listed.NOT_STEPS, Meaning(None, STRONG), True),
+    (listed.PAST, Meaning(None, STRONG), False),
+    (listed.NOT_STEPS_ALONE, Meaning(None, WEAK), False),
+    (listed.DECISIONS, Meaning("decisions", STRONG), True),
+    (listed.NEXT, Meaning("next", STRONG), True),
+    (listed.NEXT_ALONE, Meaning("next", STRONG), False),
+    (listed.TO_DO, Meaning("next", FAIR), True),
+    (listed.TO_DO_ALONE, Meaning("next", FAIR), False),
+    (listed.PITFALLS, Meaning("pitfalls", STRONG), True),
+    (listed.LATER, Meaning("next", WEAK), True),
+    (listed.LATER_ALONE, Meaning("next", WEAK), False),
+    (listed.INDEX, Meaning("index", STRONG), True),
+    (listed.PROGRESS, Meaning("progress", STRONG), False),
+    (listed.STATE, Meaning("progress", WEAK), False),
+    (listed.IN_HAND, Meaning("progress", WEAK), False),
+    (listed.FACTS, Meaning("facts", STRONG), False),
+    (listed.NOTES, Meaning("facts", WEAK), False),
+    (listed.HANDOFFS, Meaning("handoffs", STRONG), False),
+    (listed.OBSTACLES, Meaning("pitfalls", WEAK), False),
+    (listed.FILES, Meaning("index", WEAK), False),
+)
+_NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七八九十]+[、.．）)]|[IVX]+\.|[A-Z][.)]\s)")
+
+
+def meaning_of(heading: str, mapped: Mapping[str, Role | None]) -> Meaning | None:
+    """The user's map comes first. None for a heading that says nothing we know."""
+    for name, role in mapped.items():
+        if fold(name) == fold(heading) or (words(name) and words(name) in (words(heading), _title_words(heading))):
+            return Meaning(role, MAPPED)
+    return _known_meaning(heading)
+
+
+def is_finished(heading: str) -> bool:
+    """Whether the heading marks all that is under it as done."""
+    meaning = _known_meaning(heading)
+    if meaning and meaning.role == "next" and heading.lstrip("*0123456789. ").startswith(("✅", "☑", "✔")):
+        # `✅ Next steps` wears the tick as an ornament.
+        return looks_done(re.sub("[✅☑✔]", "", heading, count=1))
+    found = _title_words(heading)
+    opens_done = bool(found) and found[0] != "complete" and meaning is None and says_done(found[0])
+    return looks_done(heading) or opens_done or (len(found) > 2 and says_done(" ".join(found[-2:])))
+
+
+def is_past(heading: str) -> bool:
+    stretches, asides = parts(heading)
+    return any(is_one_of(re.sub(r"\d", "", part), listed.PAST) for part in stretches + asides)
+
+
+def stamp_of(heading: str) -> tuple[int, ...]:
+    """The date in a heading, then its time or session number, for putting blocks of a log in order."""
+    if not any(char.isdigit() for char in heading):
+        return ()
+    session = re.search(rf"(?i)(?:{listed.SESSIONS})\s*#?(\d{{1,3}})\b(?![-/.]\d)|第\s*(\d+)\s*[轮次輪回]", heading)
+    number = (int(session[1] or session[2]),) if session else ()
+    clock = re.search(r"\b(\d\d?):(\d\d)\b", heading)
+    if date := date_in(heading):
+        return date + ((int(clock[1]), int(clock[2])) if clock else number)
+    return (0, 0, 0, *number) if number else ()
+
+
+def date_in(text: str) -> tuple[int, ...]:
+    if found := re.search(r"(20\d\d)\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)", text):
+        return int(found[1]), int(found[2]), int(found[3])
+    if found := re.search(r"\b(\d\d?)[./](\d\d?)[./](20\d\d)", text):
+        day, month = int(found[1]), int(found[2])
+        return (int(found[3]), month, day) if month <= 12 else (int(found[3]), day, month)
+    if found := re.search(r"(?:(\d\d?) )?\b([A-Z][a-z]{2})[a-z]*\.? (?:(\d\d?)\w{0,2},? )?(20\d\d)", text):
+        month = "JanFebMarAprMayJunJulAugSepOctNovDec".find(found[2]) // 3 + 1
+        return (int(found[4]), month, int(found[1] or found[3] or 0)) if month else ()
+    return ()
+
+
+def _title_words(heading: str) -> list[str]:
+    stretches, _ = parts(_NUMBERING.sub("", heading))
+    return [word for word in words(stretches[0]) if not word.isdigit()] if stretches else []
+
+
+@lru_cache(maxsize=1024)
+def _known_meaning(heading: str) -> Meaning | None:
+    whole, _ = _lookup()
+    title = _title_words(heading)
+    found = whole.get(" ".join(title)) or _phrase_inside(title)
+    if found and found.role != "progress":
+        return found
+    stretches, asides = parts(heading)
+    # `Phase 3 (next)`, `Status / Next steps`, `ai 下一步`: the telling words need not come first.
+    for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", heading)]:
+        other = whole.get(" ".join(words(part))) or (None if found else _phrase_inside(words(part)))
+        if other and other.role in ("next", "pitfalls") and not (found and found.rank == STRONG):
+            return other._replace(rank=max(other.rank, FAIR), exact=False)
+    if not found and title[:1] in (["next"], ["remaining"], ["pending"], ["upcoming"], ["outstanding"]):
+        return None if re.search(r"(?i)next[.-]\w", heading) else Meaning("next", FAIR, exact=False)
+    return found
+
+
+def _phrase_inside(title: list[str]) -> Meaning | None:
+    if len(title) > 9:
+        return None
+    _, inside = _lookup()
+    runs = {" ".join(title[start:end]) for start in range(len(title)) for end in range(start + 1, len(title) + 1)}
+    text = " ".join(title)
+    if len(text) <= 30 and any(char >= "\u3040" for char in text):
+        runs |= {text[at : at + size] for at, char in enumerate(text) if char >= "\u3040" for size in range(2, 11)}
+    rows = [inside[run] for run in runs if run in inside]
+    return _TABLE[min(rows)][1]._replace(exact=False) if rows else None
+
+
+@cache
+def _lookup() -> tuple[dict[str, Meaning], dict[str, int]]:
+    whole: dict[str, Meaning] = {}
+    inside: dict[str, int] = {}
+    for row, (listing, meaning, counts_inside) in reversed(list(enumerate(_TABLE))):
+        whole.update(dict.fromkeys(phrases(listing), meaning))
+        if counts_inside:
+            inside.update(dict.fromkeys(phrases(listing), row))
+    return whole, inside
+
+
+def announces_step(text: str) -> bool:
+    """Whether a line reads `Next: ...`."""
+    meaning = _known_meaning(re.split("[:：]", text)[0]) if ":" in text or "：" in text else None
+    return meaning is not None and meaning.role == "next"

@@ -1,0 +1,109 @@
+"""The markdown-it adapter: which lines are headings, and which are code, comments or front matter."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    end: int
+
+
+class Layout(NamedTuple):
+    """`lines` are the file's lines, one for one, with loose spellings put right."""
+
+    lines: list[str]
+    headings: dict[int, Heading]
+    hidden: set[int]
+    body_start: int
+    closer: str
+    conflict_line: int | None
+
+
+def lay_out(source: Sequence[str]) -> Layout:
+    """Lay out lines that have no line ends."""
+    body_start = _front_matter_end(source)
+    conflicted = any(line.startswith("<<<<<<<") for line in source)
+    lines = [
+        "" if number < body_start or (conflicted and line.startswith(_CONFLICT_MARKERS)) else _mend(line)
+        for number, line in enumerate(source)
+    ]
+    headings, hidden, closer = _scan(lines, body_start)
+    markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
+    return Layout(lines, headings, hidden, body_start, closer, next(markers, None))
+
+
+def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], str]:
+    headings: dict[int, Heading] = {}
+    hidden: set[int] = set()
+    tokens = _parser().parse("".join(f"{line}\n" for line in lines[offset:]))
+    for position, token in enumerate(tokens):
+        if token.map is None:
+            continue
+        start, end = token.map[0] + offset, token.map[1] + offset
+        if token.type == "heading_open" and token.level == 0 and _is_meant(token, tokens[position + 1].content):
+            headings[start] = Heading(int(token.tag[1]), tokens[position + 1].content, end)
+        elif token.type == "fence" or (token.type == "html_block" and token.content.lstrip().startswith("<!--")):
+            closer = _missing_closer(token, end - start)
+            # A forgotten closer must not hide the sections below it.
+            resume = next((n for n in range(start + 1, end) if closer and _starts_section(lines, n)), None)
+            hidden.update(range(start, resume or end))
+            if resume:
+                later_headings, later_hidden, closer = _scan(lines, resume)
+                return headings | later_headings, hidden | later_hidden, closer
+            if closer:
+                return headings, hidden, closer
+    return headings, hidden, ""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["inline", "reference"])
+
+
+def _is_meant(opening: Token, text: str) -> bool:
+    """A rule typed straight under a sentence makes a heading that no one meant."""
+    return opening.markup != "-" or not ("\n" in text or len(text) > 60 or text.endswith((".", "。", "|")))
+
+
+def _missing_closer(token: Token, length: int) -> str:
+    if token.level > 0:
+        return ""
+    if token.type == "fence":
+        return token.markup if token.content.count("\n") == length - 1 else ""
+    return "" if "-->" in token.content else "-->"
+
+
+def _starts_section(lines: list[str], number: int) -> bool:
+    return lines[number].startswith("## ") and not lines[number - 1].strip()
+
+
+def _front_matter_end(lines: Sequence[str]) -> int:
+    fence = lines[0].lstrip("\ufeff").rstrip() if lines else ""
+    if fence not in ("---", "+++") or len(lines) < 3 or not re.match(r"[\w\"'-]+\s*[:=]", lines[1]):
+        return 0
+    return next((n + 1 for n in range(1, len(lines)) if lines[n].rstrip() in (fence, "...")), 0)
+
+
+def _mend(line: str) -> str:
+    line = line.lstrip("\ufeff")
+    if line.startswith(("#", "＃")):
+        return re.sub(r"^(?:[#＃]{2,6}(?![#＃])|[#＃](?=\s|[^\x00-\x7f]))\s*", _hashes, line)
+    if line.lstrip().startswith("<") and not line.lstrip().startswith("<!--") and "-->" not in line:
+        # An HTML block would swallow the Markdown on the lines that follow it.
+        line = re.sub(r"<h([1-6])\b[^>]*>", lambda found: "#" * int(found[1]) + " ", line)
+        bare = re.sub(r"</?[a-zA-Z][^>]*>", "", line).rstrip()
+        return f"**{bare.strip(' *')}**" if "<summary" in line and bare else bare
+    return line
+
+
+def _hashes(found: re.Match[str]) -> str:
+    return "#" * len(found[0].strip()) + " "

@@ -1,0 +1,119 @@
+"""What a status file holds and on which lines. Light to import, so that a cached outline costs no parser."""
+
+import re
+import zlib
+from typing import Any, Literal, NamedTuple
+
+from shiftkit.text import Language, fold
+
+Role = Literal["progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index"]
+ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
+Form = Literal["bullet", "heading", "prose", "row"]
+FieldName = Literal["goal", "relay"]
+
+# Each pair is English, then Chinese.
+HEADINGS: dict[Role, tuple[str, str]] = {
+    "progress": ("Progress", "今日全量进展"),
+    "facts": ("New facts", "新增事实记录"),
+    "decisions": ("Decisions for you", "待用户拍板"),
+    "handoffs": ("Handoffs", "任务交接"),
+    "next": ("Next", "AI 下一步"),
+    "pitfalls": ("Pitfalls", "环境坑"),
+    "index": ("File index", "文件索引"),
+}
+FIELD_LABELS: dict[FieldName, tuple[str, str]] = {"goal": ("Goal: ", "目标："), "relay": ("Last relay: ", "上次交班：")}
+
+
+class Item(NamedTuple):
+    """One entry, on the 0-based lines [start, end), of which those before `text_end` hold its own text."""
+
+    role: Role
+    text: str
+    start: int
+    end: int
+    done: bool
+    children: tuple[str, ...] = ()
+    form: Form = "bullet"
+    text_end: int = 0
+    child_spans: tuple[tuple[int, int], ...] = ()
+
+
+class Slot(NamedTuple):
+    """Where new bullets go. `beside` is the line of the bullet whose style they follow, if there is one."""
+
+    line: int
+    beside: int | None = None
+    announce: bool = False
+    """The entries around are not bullets, and would be taken for a lead-in unless the new list is marked."""
+
+
+class Section(NamedTuple):
+    """A heading on line `start` and what is under it. A label used as a heading has a level above 6."""
+
+    role: Role
+    heading: str
+    level: int
+    start: int
+    end: int
+    writable: bool = True
+    head: Slot = Slot(0)
+    tail: Slot = Slot(0)
+
+
+class Field(NamedTuple):
+    name: FieldName
+    value: str
+    line: int
+
+
+class Outline(NamedTuple):
+    """Sections and items are ordered best first within each role."""
+
+    title: str
+    purpose: str
+    language: Language
+    conflict_line: int | None
+    fields: tuple[Field, ...]
+    preamble_end: int
+    closer: str
+    """The line that would close a fence or comment left open at the end of the file, or nothing."""
+    sections: tuple[Section, ...]
+    items: tuple[Item, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> "Outline":
+        raw = cls(**value)
+        sections = (Section(*section) for section in raw.sections)
+        items = (Item(*item) for item in raw.items)
+        return raw._replace(
+            language=Language(raw.language),
+            fields=tuple(Field(*field) for field in raw.fields),
+            sections=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in sections),
+            items=tuple(
+                each._replace(children=tuple(each.children), child_spans=tuple((a, b) for a, b in each.child_spans))
+                for each in items
+            ),
+        )
+
+
+def item_key(text: str) -> str:
+    """Eight hex digits that name an item's text, whatever its case, spacing and done marks."""
+    plain = fold(text)
+    for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
+        plain = plain.replace(mark, "")
+    return f"{zlib.crc32(plain.encode()):08x}"
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only LF, CRLF and CR end a line."""
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+def line_end(text: str) -> str:
+    """The line end that the text uses most."""
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return max(counts, key=counts.__getitem__)

@@ -1,0 +1,95 @@
+"""Matching text against the vocabulary, and telling finished from open."""
+
+import re
+import unicodedata
+from functools import cache
+
+from shiftkit.status import vocabulary
+
+_TICKS = ("✅", "✔", "✓", "☑", "☒", "√", ":white_check_mark:", ":heavy_check_mark:", "[x]", "[X]")
+_OPEN_MARKS = ("🔄", "📋", "⏭", "⬜", "🟨", "☐", "□", "⏳", "🚧", "❌", "🔲", "🟡", "[ ]")
+_ASIDE = re.compile(r"[(（\[【]([^()（）\[\]【】]*)[)）\]】](?!\()")
+_BREAK = re.compile(r"\s[-–→]+\s|[—：|]|:(?=[\s*]|$)")
+
+
+def _plain(text: str) -> str:
+    text = text.casefold().replace("'", "").replace("’", "")
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
+    return text
+
+
+def words(text: str) -> list[str]:
+    """The words of a text, without case, accents, markup or emoji."""
+    return re.findall(r"[^\W_]+", _plain(text))
+
+
+@cache
+def phrases(listing: str) -> frozenset[str]:
+    """A vocabulary listing as a set, spelt as `words` would."""
+    return frozenset(re.sub(r"[^\w|]+", " ", _plain(listing.strip()).replace("\n", "|")).split("|"))
+
+
+def is_one_of(text: str, listing: str) -> bool:
+    return " ".join(words(text)) in phrases(listing)
+
+
+def parts(text: str) -> tuple[list[str], list[str]]:
+    """The stretches between dashes and colons, and the asides in brackets."""
+    return [part for part in _BREAK.split(_ASIDE.sub(" ", text)) if part.strip()], _ASIDE.findall(text)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether the text only says that there is nothing."""
+    if not any(char.isalnum() for char in text):
+        return True
+    return len(text) < 120 and is_one_of(re.split(r"\s[-–(]|[—（。]|\.\s", text)[0], vocabulary.NOTHING)
+
+
+def says_done(text: str) -> bool:
+    """Whether the text is a done word and little else, such as `Done on 2026-03-02`."""
+    found = words(re.split(r"[,，;；\d]", text)[0]) or [word for word in words(text) if not word.isdigit()]
+    done = phrases(vocabulary.DONE)
+    if not found or not phrases(vocabulary.NOT_YET).isdisjoint(words(text)) or re.search(r"\b\d\d?\s*%", text):
+        return False
+    dated = len(found) > 1 and found[1] in ("in", "on", "by", "am", "le", "em", "el", "en", "today", "yesterday", "v")
+    return " ".join(found) in done or (dated and found[0] in done and found[0] != "complete")
+
+
+def looks_done(text: str) -> bool:
+    """Whether an entry without a checkbox, or a heading, is marked as finished."""
+    text = re.sub(r"`[^`]*`", "code", text).replace("\ufe0f", "")
+    bare = re.sub(r"^[\s*_]*(?:\d+[.)]\s)?[\s*_]*|[\s*_.。!]+$", "", text)
+    if bare.startswith(_TICKS) or bare.endswith(_TICKS):
+        return True
+    if bare.startswith(_OPEN_MARKS):
+        return False
+    if re.match(r"(?:\W*|[^:：]{1,20}[:：]\W*)(?:~~|<del>|<s>)", bare):
+        return True
+    stretches, asides = parts(bare)
+    ends = [stretches[0], stretches[1], stretches[-1]] if len(stretches) > 1 else []
+    if any(says_done(part) and not is_one_of(part, "complete") for part in ends[:1]):
+        return True
+    if any(map(says_done, ends[1:] + asides)) or re.search(
+        r"\s(?:완료|完了|已完成)$|済み?$|^已(?:完成|修复|实现)", bare
+    ):
+        return True
+    return _has_loud_mark(bare)
+
+
+def _has_loud_mark(text: str) -> bool:
+    """A tick or a done word in capitals beside the entry's title, with nothing that takes it back."""
+    title = re.split(r"[.。;；(（]\s?(?=\D)", text)[0]
+    if any(mark in text for mark in _OPEN_MARKS) or not phrases(vocabulary.NOT_YET).isdisjoint(words(title)[-3:-1]):
+        return False
+    for found in re.finditer(r"[✅✔✓]\W*(\w*)", text):
+        beside_title = re.search(r"(?:\*\*|[—–:：-])\s*$", text[: found.start()]) or re.match(
+            r".\s*[—–:：(（-]", found[0]
+        )
+        if is_one_of(found[1], vocabulary.DONE) or (beside_title and not is_one_of(found[1], vocabulary.ADVISED)):
+            return True
+    tokens = re.findall(r"[^\W\d_]+", title)
+    if len(tokens) < 2:
+        return False
+    shouted = [word for word, other in ((tokens[0], tokens[1]), (tokens[-1], tokens[-2])) if not other.isupper()]
+    return any(word.isupper() and is_one_of(word, vocabulary.DONE) for word in shouted)
