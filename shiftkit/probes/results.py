@@ -37,7 +37,7 @@ class ProbeResult(NamedTuple):
 
 
 class LastResult(NamedTuple):
-    """The last run that reached a verdict. `output` is the masked end of its stdout, `inputs` a digest of what it saw."""
+    """The last run that reached a verdict. `output` is the masked end of its stdout; `inputs` is a digest."""
 
     state: str
     at: datetime

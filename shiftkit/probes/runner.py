@@ -38,8 +38,9 @@ def run_probes(
     results: list[ProbeResult] = []
     with process.deferred_signals() as stop:
         batch = _Batch(root, now, budget, progress, git.environment(env), stop)
-        for parallel, neighbours in groupby(probes, key=lambda probe: probe.parallel):
-            results += _together(batch, list(neighbours)) if parallel else map(batch.check, neighbours)
+        for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
+            neighbours = list(group)
+            results += _together(batch, neighbours) if parallel else map(batch.check, neighbours)
     return tuple(results)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from shiftkit.store import files
 
 _PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+# A probe must end by itself and change no file.
+_UNFIT = r"no test specified|--watch(?!\w*=false)|--fix\b|--write\b"
 
 
 class Suggestion(NamedTuple):
@@ -23,15 +25,14 @@ class Suggestion(NamedTuple):
 
 
 def suggest_probes(root: Path) -> list[Suggestion]:
-    """Quick checks first. A Makefile's target wins over the tool that it most likely calls."""
-    targets = list(_make(root))
-    taken = {suggestion.name for suggestion in targets}
-    found: dict[str, Suggestion] = {suggestion.name: suggestion for suggestion in targets}
-    for tool, finder in (("pytest", _pytest), ("npm", _npm), ("cargo", _cargo), ("go", _go)):
-        for suggestion in finder(root):
-            if suggestion.name not in taken:
-                name = f"{tool}-{suggestion.name}" if suggestion.name in found else suggestion.name
-                found[name] = suggestion._replace(name=name)
+    """Quick checks first. Where two tools want one name, the later has its tool's name in front."""
+    by_tool = {"pytest": _pytest(root), "npm": _npm(root), "cargo": _cargo(root), "go": _go(root)}
+    offered = [(tool, suggestion) for tool, suggestions in by_tool.items() for suggestion in suggestions]
+    offered += [("make", each) for each in _make(root, [suggestion.command for _, suggestion in offered])]
+    found: dict[str, Suggestion] = {}
+    for tool, suggestion in offered:
+        name = f"{tool}-{suggestion.name}" if suggestion.name in found else suggestion.name
+        found[name] = suggestion._replace(name=name)
     return sorted(found.values(), key=lambda suggestion: "open" not in suggestion.when)
 
 
@@ -73,9 +74,7 @@ def _npm(root: Path) -> Iterator[Suggestion]:
     except (ValueError, KeyError, TypeError, RecursionError):
         return
     manager = next((name for lock, name in _NODE_LOCKS.items() if (root / lock).is_file()), "npm")
-    # A probe must end by itself and change no file.
-    unfit = r"no test specified|--watch(?!\w*=false)|--fix\b|--write\b"
-    usable = {name for name, script in scripts.items() if script and not re.search(unfit, str(script))}
+    usable = {name for name, script in scripts.items() if script and not re.search(_UNFIT, str(script))}
     for name in ("lint", "typecheck", "type-check"):
         if name in usable:
             yield _quick(name, f"{manager} run {name}")
@@ -95,11 +94,19 @@ def _go(root: Path) -> Iterator[Suggestion]:
         yield _suite("go test ./...")
 
 
-def _make(root: Path) -> Iterator[Suggestion]:
+def _make(root: Path, suggested: Sequence[str]) -> Iterator[Suggestion]:
+    """The usual targets, except one that only repeats a command already suggested."""
     text = _text(root, "GNUmakefile") or _text(root, "makefile") or _text(root, "Makefile")
-    targets = " ".join(re.findall(r"(?m)^(\w[\w .-]*):(?!:*=)", text)).split()
-    if "lint" in targets:
+    rules = re.findall(r"(?m)^(\w[\w .-]*):(?!:*=)(.*(?:\n\t.*)*)", text)
+    recipes = {target: recipe for targets, recipe in rules for target in targets.split()}
+    calls = ["pytest" if "pytest" in command else re.split(r" [-.]", command)[0] for command in suggested]
+
+    def adds_something(target: str) -> bool:
+        return target in recipes and not any(call in recipes[target] for call in calls)
+
+    if adds_something("lint") and not re.search(_UNFIT, recipes["lint"]):
         yield _quick("lint", "make lint")
     # By convention `make check` is the whole suite.
-    if suite := next((name for name in ("test", "tests", "check") if name in targets), None):
+    suite = next((name for name in ("test", "tests") if name in recipes), "check")
+    if adds_something(suite):
         yield _suite(f"make {suite}")

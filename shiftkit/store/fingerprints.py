@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.errors import BadInput
-from shiftkit.store.files import MEGABYTE, machine_errors
+from shiftkit.store.files import MEGABYTE, encoding_of, machine_errors
 from shiftkit.store.git import Git
 from shiftkit.store.local import FOLDER
 from shiftkit.text import clip, plural, some_of
@@ -17,6 +17,8 @@ from shiftkit.text import clip, plural, some_of
 LISTED_FILES = 50
 
 _LEFT_OUT = (".git", FOLDER)
+# These only keep a folder in git while all that matters in it is ignored.
+_FOLDER_KEEPERS = (".gitignore", ".gitkeep", ".keep")
 _LISTED_DIGITS = 8
 
 Kind = Literal["file", "folder", "lines"]
@@ -107,12 +109,8 @@ def take(root: Path, spec: str, git: Git) -> Fingerprint:
         found = _measure(root, path, words, git)
     if found is None:
         raise BadInput(f"{path} is neither a regular file nor a folder")
-    if not (found.items or found.size):
-        reason = {
-            "file": "is empty",
-            "folder": "holds no file that git does not ignore",
-            "lines": f"has no line with {some_of(words)}",
-        }[found.kind]
+    if found.kind != "file" and found.items == sum(name in _FOLDER_KEEPERS for name, _ in found.files):
+        reason = f"has no line with {some_of(words)}" if words else "holds no file, or only ignored ones"
         raise BadInput(f"{path} {reason}, so its fingerprint would check nothing", code="empty")
     return found._replace(files=found.files if found.items <= LISTED_FILES else (), portable=not _is_absolute(path))
 
@@ -214,10 +212,12 @@ def _digest(pieces: Iterable[bytes]) -> _Content:
 def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
     digest = hashlib.sha256()
     size = count = 0
-    with place.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+    with place.open("rb") as raw:
+        encoding, _ = encoding_of(raw.read(4))
+    with place.open(encoding=encoding, errors="surrogateescape" if encoding == "utf-8" else "replace") as file:
         while line := file.readline(16 * MEGABYTE):
             if any(word in line for word in words):
-                data = line.removesuffix("\n").encode("utf-8", "surrogateescape") + b"\n"
+                data = line.removeprefix("\ufeff").removesuffix("\n").encode("utf-8", "surrogateescape") + b"\n"
                 digest.update(data)
                 size, count = size + len(data), count + 1
     return Fingerprint(path, "lines", size, digest.hexdigest(), words=words, items=count)
@@ -260,13 +260,12 @@ def _unignored(folder: Path, git: Git) -> set[str] | None:
     """None where git has no say: outside the repository, or in a folder that it ignores."""
     if git.location is None or not folder.is_relative_to(git.location.top.resolve()):
         return None
-    here = Git(folder)
     if folder != git.location.top.resolve():
         # `check-ignore` takes no literal pathspecs, and the leading `./` keeps a name from reading as magic.
         asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--", f"./{folder.name}")
         if Git(folder.parent).read(*asked) is not None:
             return None
-    listed = here.read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    listed = Git(folder).read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return None if listed is None else set(listed.split("\0")) - {"", "./"}
 
 

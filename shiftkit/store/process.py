@@ -78,10 +78,7 @@ def run(
                 end_tree(child.pid, marker=marker, grace=grace)
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(_DRAIN_SECONDS)
-        # A background child may hold the pipes open for ever.
-        drained_by = time.monotonic() + _DRAIN_SECONDS
-        for reader in readers:
-            reader.join(max(0, drained_by - time.monotonic()))
+        transcript.drain(readers, grace)
         return transcript.finish(exit_code, timed_out and exit_code is None, seconds)
 
 
@@ -262,6 +259,17 @@ class _Transcript:
         if self._log:
             with suppress(OSError):
                 self._log.write(text.encode("utf-8", "replace"))
+
+    def drain(self, readers: Sequence[threading.Thread], limit: float) -> None:
+        """Wait for the rest of the output, but not for a background child that holds the pipes open."""
+        deadline = time.monotonic() + limit
+        while True:
+            size, quiet_at = self._size, time.monotonic() + _DRAIN_SECONDS
+            for reader in readers:
+                reader.join(max(0, quiet_at - time.monotonic()))
+            busy = self._lock.locked() or self._size != size
+            if not busy or quiet_at > deadline or not any(reader.is_alive() for reader in readers):
+                return
 
     def finish(self, code: int | None, timed_out: bool, seconds: float) -> Finished:
         self._finished = True

@@ -12,6 +12,8 @@ _HELD_BACK = 1 << 16
 _BLANKS = ("xxxxx", "***", "...", "your_", "your-", "yourkey", "yourtoken", "redacted", "placeholder", "_here", "-here")
 _SAMPLES = ("example", "changeme", "change_me", "change-me", "dummy", "yourpass")
 _STOCK_PASSWORDS = ("pass", "passwd", "password", "pwd", "secret", "token", "user", "test", "admin", "root", "guest")
+# `TOKEN`, `oauth2Token`, `v2`, `1st`, `b64encode`
+_WORD = r"(?:[A-Z]*|[A-Z]?[a-z]+(?:\d?[A-Z][a-z]{2,})*)\d*|\d+[a-z]{1,2}|[a-z]+(?:2|32|64)[a-z]{2,}"
 
 
 def _is_filled_in(value: str) -> bool:
@@ -30,11 +32,10 @@ def _is_literal(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     """Not words joined into a name or a path."""
-    words = re.split(r"[-_./:=+]", value)
-    if all(len(word) < 20 and re.fullmatch(r"(?:[a-z]*|[A-Z]*|[A-Z][a-z]+)\d*|\d+[a-z]{1,2}", word) for word in words):
+    if all(len(word) < 20 and re.fullmatch(_WORD, word) for word in re.split(r"[-_./:=+]", value)):
         return False
-    humps = len(re.findall("[a-z][A-Z]", value))
-    return any(char.isdigit() for char in value) or humps * 5 > len(value) or not re.search("[aeiou]", value)
+    capitals = sum(map(str.isupper, value)) / len(value)
+    return any(map(str.isdigit, value)) or 0.3 < capitals < 0.8 or not re.search("(?i)[aeiou]", value)
 
 
 def _is_key(value: str) -> bool:
@@ -47,14 +48,15 @@ def _is_prefixed_key(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    if re.fullmatch(r"[A-Za-z]+\d+", value):
+    if re.fullmatch(r"[A-Za-z]*\d+\.?", value):
         return _is_literal(value) and not re.match(r"(?i)argon|pbkdf|sha\d|base\d|password\d$", value)
     return _is_key(value) or (_is_literal(value) and bool(re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]", value)))
 
 
 def _is_url_password(value: str) -> bool:
     is_name = re.fullmatch(r"[A-Z_]+|x+|(?:my|db)[-_]?(?:pass|password|secret)|postgres|mysql|redis", value)
-    return _is_literal(value) and not is_name and value.lower() not in _STOCK_PASSWORDS
+    is_port = re.match(r"\d{2,5}[?#\"',;)]", value)
+    return _is_literal(value) and not (is_name or is_port) and value.lower() not in _STOCK_PASSWORDS
 
 
 def _has_key_material(block: str) -> bool:
@@ -75,7 +77,7 @@ def _token(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] =
     return _Shape(kind, hints, rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:{pattern})", is_real)
 
 
-_IS = r"""\\?["']?[ \t]{0,9}(?:=>|:=|[:=：]|是|为)[ \t]{0,9}\\?["'`]?"""
+_IS = r"""\\?["']?[ \t]{0,9}(?:=>|:=|==?|:(?!:)|：|是|为)[ \t]{0,9}\\?["'`]?"""
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----)[\s\S]){0,16000}-----END [A-Z0-9 ]{0,50}-----"
@@ -136,7 +138,8 @@ _SHAPES = (
     _Shape(
         "a password",
         "passw passphrase pwd _pass 密码 口令",
-        rf"(?i)(?:(?:password|passwd|passphrase|pwd|_pass|密码|口令){_IS}|--password )([!#-%(-+\--:=?-\[\]-_a-~]{{7,}})",
+        rf"(?i)(?:(?:password|passwd|passphrase|pwd|(?:db|smtp|mail|redis|admin)_pass|密码|口令){_IS}|--password )"
+        r"([!#-%(-+\--:=?-\[\]-_a-~]{7,})",
         _is_password,
     ),
     _Shape(
