@@ -4,6 +4,8 @@ from shiftkit.shells.description import Agents, Hooks, Instructions, Mcp, Place,
 
 _SHARED_SKILLS = Place(".agents/skills", ".agents/skills")
 _SERVER = {"command": "shiftkit", "args": ["mcp"]}
+# Three shells read .mcp.json. Without `alwaysLoad`, Claude Code shows the model only the names of the tools.
+_SHARED_SERVER = {**_SERVER, "alwaysLoad": True}
 
 CLAUDE = Shell(
     name="claude",
@@ -18,7 +20,7 @@ CLAUDE = Shell(
     instructions=Instructions(
         Place("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
         rivals=(Place("CLAUDE.md"), Place(".claude/CLAUDE.md")),
-        include="@AGENTS.md",
+        imports=True,
     ),
     hooks=Hooks(
         Place(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
@@ -28,7 +30,7 @@ CLAUDE = Shell(
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
     mcp=Mcp(
         Place(".mcp.json"),
-        {**_SERVER, "alwaysLoad": True},
+        _SHARED_SERVER,
         by_hand="run `claude mcp add --scope user shiftkit -- shiftkit mcp`",
     ),
     agents=Agents(Place(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
@@ -47,7 +49,9 @@ CODEX = Shell(
     folder_variable="CODEX_HOME",
     skills=_SHARED_SKILLS,
     instructions=Instructions(
-        Place("AGENTS.md", ".codex/AGENTS.md"), rivals=(Place("AGENTS.override.md", ".codex/AGENTS.override.md"),)
+        Place("AGENTS.md", ".codex/AGENTS.md"),
+        rivals=(Place("AGENTS.override.md", ".codex/AGENTS.override.md"),),
+        cap=32_768,
     ),
     hooks=Hooks(Place(".codex/hooks.json", ".codex/hooks.json"), stop="Stop", windows_key="commandWindows"),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
@@ -97,7 +101,7 @@ CURSOR = Shell(
 TRAE = Shell(
     name="trae",
     title="TRAE",
-    variables=("TRAE_PROJECT_DIR",),
+    variables=("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
     programs=("trae",),
     folder=Place(".trae", ".trae"),
     skills=Place(".trae/skills", ".trae/skills"),
@@ -115,10 +119,11 @@ ATOMCODE = Shell(
     variables=("ATOMCODE_PROJECT_DIR",),
     programs=("atomcode",),
     folder=Place(".atomcode", ".atomcode"),
+    folder_variable="ATOMCODE_HOME",
     skills=_SHARED_SKILLS,
     instructions=Instructions(Place("AGENTS.md"), rivals=(Place(".atomcode.md"),)),
-    hooks=Hooks(Place(".hooks.json"), layout="named", typed=False),
-    mcp=Mcp(Place(".mcp.json"), {**_SERVER, "alwaysLoad": True}),
+    hooks=Hooks(Place(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
+    mcp=Mcp(Place(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
     project_trust=("run `/mcp trust`",),
 )
 
@@ -186,7 +191,7 @@ OPENCODE = Shell(
     agents=Agents(
         Place(".opencode/agents", ".config/opencode/agents"),
         fields={"mode": "subagent"},
-        read_only={"permission": {"edit": "deny", "bash": "deny"}},
+        read_only={"permissions": [{"action": act, "resource": "*", "effect": "deny"} for act in ("edit", "shell")]},
     ),
 )
 
@@ -210,7 +215,7 @@ COPILOT = Shell(
         context_keys=("additionalContext",),
     ),
     borrows_hooks_of="claude",
-    mcp=Mcp(Place(".mcp.json"), {**_SERVER, "alwaysLoad": True}, by_hand="add `shiftkit mcp` with `/mcp add`"),
+    mcp=Mcp(Place(".mcp.json"), _SHARED_SERVER, by_hand="add `shiftkit mcp` with `/mcp add`"),
     agents=Agents(
         Place(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),

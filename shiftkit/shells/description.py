@@ -23,12 +23,14 @@ class Instructions(NamedTuple):
     """Where the instruction block goes.
 
     A shell reads only the first of its `rivals` that exists, so creating one could hide another. The block goes into
-    that first one, and `file` is created only when there is none. `include` is a line by which a rival pulls `file` in.
+    that first one, and `file` is created only when there is none. With `imports`, a rival can pull `file` in by
+    naming it after an `@`. The shell reads no more than `cap` bytes.
     """
 
     file: Place
     rivals: tuple[Place, ...] = ()
-    include: str = ""
+    imports: bool = False
+    cap: int | None = None
 
 
 class Hooks(NamedTuple):

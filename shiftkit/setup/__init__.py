@@ -1,0 +1,1 @@
+"""Wire shiftkit into the agent shells, and take it out again."""

@@ -1,0 +1,60 @@
+"""What the user still has to do or know after an install."""
+
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+
+from shiftkit.setup.pieces import instruction_file
+from shiftkit.setup.plan import Plan
+from shiftkit.setup.site import Site
+from shiftkit.shells.description import Shell
+from shiftkit.text import Language
+
+
+def trust_steps(site: Site, shells: Sequence[Shell]) -> Iterator[str]:
+    for shell in shells:
+        if steps := (() if site.scope == "user" else shell.project_trust) + shell.trust:
+            yield f"{shell.title}: {'; '.join(steps)}"
+
+
+def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
+    """`skipped` are the tracked files that a private install left alone."""
+    if any(shell.mcp for shell in shells):
+        yield from _server_notes(plan.site, shells, skipped, say)
+    for shell in shells:
+        yield from _instruction_notes(plan, shell, say)
+
+
+def _server_notes(site: Site, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
+    for shell in shells:
+        if shell.mcp and shell.mcp.by_hand and shell.mcp.file.at(site.scope) in {"", *skipped}:
+            yield f"{shell.title}: {say('for the MCP tools', '要用 MCP 工具')}, {shell.mcp.by_hand}"
+    if boxed := ", ".join(shell.title for shell in shells if shell.mcp and shell.sandboxed):
+        yield say(
+            f"The MCP server runs outside the sandbox ({boxed}), and its open and relay tools run the probes in "
+            "shiftkit.toml. Setup approves no tool in advance.",
+            f"MCP 服务在沙箱之外运行（{boxed}），它的 open 和 relay 工具会执行 shiftkit.toml 里的探针。"
+            "setup 不会预先批准任何工具。",
+        )
+    if find_spec("mcp") is None:
+        yield say(
+            "The MCP server needs the extra `shiftkit[mcp]`. Until it is installed, agents use the command line.",
+            "MCP 服务需要安装 `shiftkit[mcp]`。安装之前，agent 会改用命令行。",
+        )
+
+
+def _instruction_notes(plan: Plan, shell: Shell, say: Language) -> Iterator[str]:
+    site = plan.site
+    name = instruction_file(site, shell)
+    if not name:
+        yield say(
+            f"{shell.title}: no instruction file is known in the home folder; run `shiftkit setup {shell.name}` in "
+            "each project.",
+            f"{shell.title}：主目录下没有已知的说明文件；请在每个项目里运行 `shiftkit setup {shell.name}`。",
+        )
+        return
+    draft, cap = plan.drafts.get(site.target(name)), shell.instructions.cap
+    if draft and cap and (over := len((draft.text or "").encode()) - cap) > 0:
+        yield say(
+            f"{shell.title} reads {cap:,} bytes of {draft.shown} and will miss the last {over:,}; shorten the file.",
+            f"{shell.title} 只读 {draft.shown} 的前 {cap:,} 字节，最后 {over:,} 字节读不到；请精简该文件。",
+        )

@@ -1,0 +1,70 @@
+"""The reviewer and the tier agents, in each shell's own form."""
+
+import json
+from collections.abc import Mapping
+
+from shiftkit import assets
+from shiftkit.errors import BadInput
+from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.setup.entries import toml_lines
+from shiftkit.shells.catalog import SHELLS
+from shiftkit.shells.description import Agents
+from shiftkit.text import Language, did_you_mean
+
+TIERS = ("light", "standard", "complex", "design", "deep")
+
+
+def definitions(shell: str, form: Agents, say: Language, settings: Table) -> dict[str, str]:
+    """Each agent's file name and text."""
+    fields, body = _reviewer(say)
+    tools = fields.pop("tools")
+    reviewer = {**fields, **({"tools": tools} if form.named_tools else form.read_only)}
+    agents = [(reviewer, body), *_tier_agents(shell, form, say, settings.table("tiers"))]
+    return {f"{fields['name']}{form.suffix}": _render(form, fields, body) for fields, body in agents}
+
+
+def _reviewer(say: Language) -> tuple[dict[str, object], str]:
+    """Our own template, whose front matter has one `key: text` to a line."""
+    _, header, body = assets.template(say, "reviewer.md").split("---\n", 2)
+    pairs = (line.partition(":") for line in header.splitlines())
+    return {key: value.strip().strip('"') for key, _, value in pairs}, body.strip()
+
+
+def _tier_agents(shell: str, form: Agents, say: Language, tiers: Table) -> list[tuple[dict[str, object], str]]:
+    _known(tiers, TIERS)
+    agents = []
+    for tier in TIERS:
+        _known(tiers.table(tier), tuple(SHELLS))
+        chosen = tiers.table(tier).table(shell)
+        settings = {"model": chosen.text("model"), form.effort_key: chosen.text("effort")}
+        if not (settings := {key: value for key, value in settings.items() if key and value}):
+            continue
+        description = say(
+            f"Does one unit of work that `shiftkit tier` scored as {tier}.",
+            f"完成一个被 `shiftkit tier` 评为 {tier} 档的工作单元。",
+        )
+        body = say(
+            "Do only the unit you were given, up to its finishing condition. Report what you changed, how you checked "
+            "it and what is unverified. Do not pass your own work.",
+            "只做交给你的这个单元，做到完成条件为止。汇报改了什么、怎么验证的、哪些未验证。不要自己判定通过。",
+        )
+        fields: dict[str, object] = {"name": f"shiftkit-{tier}", "description": description, **settings}
+        agents.append((fields, body))
+    return agents
+
+
+def _known(table: Table, names: tuple[str, ...]) -> None:
+    """A mistyped tier or shell would otherwise just get no agent."""
+    for key in table.values:
+        if key not in names:
+            hint = did_you_mean(key, names) or f"; use one of {', '.join(names)}"
+            raise BadInput(f"{SETTINGS_FILE}: `{table.full_name(key)}` is not known{hint}", code="settings")
+
+
+def _render(form: Agents, fields: Mapping[str, object], body: str) -> str:
+    fields = {**fields, **form.fields}
+    if form.suffix == ".toml":
+        escaped = body.replace("\\", "\\\\").replace('"""', '""\\"')
+        return f'{toml_lines(fields)}developer_instructions = """\n{escaped}\n"""\n'
+    header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return f"---\n{header}---\n\n{body}\n"

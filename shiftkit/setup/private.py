@@ -1,0 +1,49 @@
+"""Keep a private install out of git: leave tracked files alone, and exclude the new ones in this clone only."""
+
+import re
+
+from shiftkit.setup.plan import Draft, Plan
+from shiftkit.setup.site import Site
+from shiftkit.store.files import newline_of
+from shiftkit.store.git import Git
+
+# A heading of our own, since `init --private` and the user keep lines in the same file.
+_BEGIN, _END = "# shiftkit setup --private", "# end of shiftkit setup"
+_SECTION = re.compile(rf"(?:\r?\n)?^{_BEGIN}\r?\n(.*?)^{_END}\r?\n", re.MULTILINE | re.DOTALL)
+
+
+def tracked_names(site: Site, names: set[str]) -> set[str]:
+    """Those of `names` that are tracked files, or symlinks to them."""
+    real = {name: site.target(name).relative_to(site.root).as_posix() for name in names}
+    tracked = set(Git(site.root).read_fields("ls-files", "-z", "--", *real.values())) if real else set()
+    return {name for name in names if real[name] in tracked}
+
+
+def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
+    """The change to git's exclude file. An install for the whole team brings its files back into git's view."""
+    site = plan.site
+    location = Git(site.root).location if site.scope != "user" else None
+    if location is None:
+        return None
+    path = location.common_dir / "info" / "exclude"
+    if site.scope != "private" and _BEGIN not in site.peek(str(path)):
+        return None
+    draft = Draft(path.resolve(), ".git/info/exclude")
+    text = draft.text or ""
+    section = _SECTION.search(text)
+    listed = set(section[1].splitlines()) if section else set()
+    lines = set(listed)
+    for file in plan.touched():
+        line = "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", location.prefix + file.path.relative_to(site.root).as_posix())
+        if file.text is None or (site.scope == "project" and not removing):
+            lines.discard(line)
+        elif file.action == "create":
+            lines.add(line)
+    if lines == listed:
+        return None
+    new = "\n".join(["", _BEGIN, *sorted(lines), _END, ""]).replace("\n", newline_of(text)) if lines else ""
+    before, after = (text[: section.start()], text[section.end() :]) if section else (text, "")
+    gap = "\n" if after and not new and not before.endswith("\n") else ""
+    draft.text = before + new + gap + after
+    draft.found.append(("exclusions", "outdated" if section else "missing"))
+    return draft
