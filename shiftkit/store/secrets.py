@@ -39,7 +39,8 @@ def _is_random(value: str) -> bool:
 
 
 def _is_key(value: str) -> bool:
-    return _is_literal(value) and _is_random(value) and not value.startswith(("/", "./", "../", "~/"))
+    is_path_or_type = value.startswith(("/", "./", "../", "~/")) or "PrivateKey" in value
+    return _is_literal(value) and _is_random(value) and not is_path_or_type
 
 
 def _is_prefixed_key(value: str) -> bool:

@@ -115,6 +115,7 @@ password_file=/run/secrets/db1
 secret: billing-db-credentials-v2
 secret: projects/4711/secrets/gateway
 private_key: ~/.ssh/id_ed25519_deploy
+private_key: Ed25519PrivateKey
 PWD=/srv/app2/releases/9f3k2
 max_tokens=4096
 first_pass: 2026-03-02T10:31:07Z
