@@ -1,0 +1,104 @@
+"""Which node of an edited version stands for which node of the base."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from shiftkit.status.nodes import Node
+from shiftkit.text import fold
+
+# The share of an item's words that must survive for it to count as reworded, not replaced. A relay closes steps and
+# adds new ones in their place, often in like words; and a new step taken for an old one could inherit its tick.
+_KEPT_BY_HAND = 0.7
+_KEPT_BY_RELAY = 0.85
+_KEPT_IN_PROSE = 0.4
+
+
+def match(base: Sequence[Node], side: Sequence[Node], *, relayed: bool) -> dict[Node, Node]:
+    """Each base node that the side still has, kept, moved or reworded, with the side's version of it."""
+    pairs: dict[Node, Node] = {}
+    changes = []
+    matcher = SequenceMatcher(None, [node.key for node in base], [node.key for node in side], autojunk=False)
+    for tag, start, end, side_start, side_end in matcher.get_opcodes():
+        if tag == "equal":
+            pairs.update(zip(base[start:end], side[side_start:side_end], strict=True))
+        else:
+            changes.append((base[start:end], side[side_start:side_end]))
+    taken = set(pairs.values())
+    pairs |= same_keys([node for node in base if node not in pairs], [node for node in side if node not in taken])
+    for old, new in changes:
+        taken = set(pairs.values())
+        pairs |= _reworded([n for n in old if n not in pairs], [n for n in new if n not in taken], relayed)
+    return pairs
+
+
+def same_keys(first: Sequence[Node], second: Sequence[Node]) -> dict[Node, Node]:
+    waiting: dict[str, list[Node]] = {}
+    for node in second:
+        waiting.setdefault(node.key, []).append(node)
+    return {node: waiting[node.key].pop(0) for node in first if waiting.get(node.key)}
+
+
+def _reworded(old: Sequence[Node], new: Sequence[Node], relayed: bool) -> dict[Node, Node]:
+    scored = [(_likeness(before, after, relayed), before, after) for before in old for after in new]
+    pairs: dict[Node, Node] = {}
+    for score, before, after in sorted(scored, key=lambda entry: -entry[0]):
+        if score and before not in pairs and after not in pairs.values():
+            pairs[before] = after
+    # A line of prose written over another is an edit of it, however unlike they are.
+    old_lines = [node for node in old if node.kind == "line" and node not in pairs]
+    new_lines = [node for node in new if node.kind == "line" and node not in pairs.values()]
+    return pairs | dict(zip(old_lines, new_lines, strict=False))
+
+
+def _likeness(before: Node, after: Node, relayed: bool) -> float:
+    """Above zero if `after` can be an edit of `before`."""
+    if before.kind != after.kind or before.has_id or (before.role == "progress" and relayed):
+        return 0
+    old, new = _tokens(before.text), _tokens(after.text)
+    shared = (old & new).total()
+    if before.kind in ("line", "code"):
+        needed = _KEPT_IN_PROSE
+    elif before.kind == "section":
+        kept = {child.key for child in before.children} & {child.key for child in after.children}
+        return len(kept) / len(before.children) if kept else float(shared == old.total())
+    else:
+        needed = _KEPT_BY_RELAY if relayed else _KEPT_BY_HAND
+    if shared and shared >= needed * old.total():
+        return shared / (old | new).total()
+    return 0.5 if _is_respelling(old - new, new - old) and shared else 0
+
+
+def _is_respelling(lost: Counter[str], gained: Counter[str]) -> bool:
+    if len(lost) != 1 or len(gained) != 1:
+        return False
+    (old,), (new,) = lost, gained
+    return (old + new).isalpha() and SequenceMatcher(None, old, new).ratio() >= 0.8
+
+
+def _tokens(text: str) -> Counter[str]:
+    """Words, and single characters in scripts that have no spaces."""
+    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", fold(text)))
+
+
+def interleave(leader: Sequence[Node], other: Sequence[Node]) -> list[Node]:
+    """The leader's order, with each node that only the other has put after the one it follows there."""
+    shared = set(leader) & set(other)
+    runs: dict[Node | None, list[Node]] = {}
+    anchor = None
+    for node in other:
+        if node in shared:
+            anchor = node
+        else:
+            runs.setdefault(anchor, []).append(node)
+    # What was added last stays last, even if the leader moved the node before it.
+    last = runs.pop(anchor, [])
+    order: list[Node] = []
+    waiting = runs.get(None, [])
+    for node in leader:
+        if node in shared:
+            order += waiting
+            waiting = runs.get(node, [])
+        order.append(node)
+    return order + waiting + last
