@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from shiftkit import assets
 from shiftkit.errors import BadInput
 from shiftkit.settings import load_settings
 from shiftkit.setup import advice, choose, pieces, private
@@ -29,9 +28,8 @@ def set_up(
     check: bool = False,
     remove: bool = False,
     force: bool = False,
-    skills: Path | None = None,
 ) -> SetupResult:
-    """Install for the shells named, or found. `skills` is a folder to use in place of the skills that ship."""
+    """Install for the shells named, or found."""
     if check and (remove or force):
         raise BadInput("--check only looks; use it without --remove and --force")
     mode: Mode = "check" if check else "remove" if remove else "install"
@@ -39,10 +37,7 @@ def set_up(
     site = Site(root.resolve(), home.resolve(), scope, env)
     chosen = choose.named(shells) or _unnamed(site, mode)
     plan = Plan(site, force=force)
-    if remove:
-        notes = _plan_removal(plan, chosen, say)
-    else:
-        notes = _plan_install(plan, chosen, pieces.read_skills(skills or assets.asset_folder("skills")), agents, say)
+    notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say)
     exclusions = None if check else private.exclusions(plan, removing=remove)
     drafts = plan.touched() + ([exclusions] if exclusions else [])
     if not (check or dry_run):
@@ -71,11 +66,11 @@ def _unnamed(site: Site, mode: Mode) -> list[Shell]:
     return (choose.installed(site) if mode == "check" else []) or choose.found(site)
 
 
-def _plan_install(plan: Plan, shells: list[Shell], skills: dict[str, str], agents: bool, say: Language) -> list[str]:
+def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language) -> list[str]:
     site = plan.site
     wanted: list[pieces.Piece] = []
     for shell in shells:
-        wanted += pieces.wanted(site, shell, skills, say)
+        wanted += pieces.wanted(site, shell, say)
         if agents and shell.agents:
             wanted += pieces.agent_files(
                 site, shell, definitions(shell.name, shell.agents, say, load_settings(site.root))
@@ -94,10 +89,7 @@ def _plan_install(plan: Plan, shells: list[Shell], skills: dict[str, str], agent
 def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
     site = plan.site
     staying = [shell for shell in choose.installed(site) if shell not in shells]
-    shipped = pieces.read_skills(assets.asset_folder("skills"))
-    needed = {
-        site.path(piece.name).resolve() for shell in staying for piece in pieces.wanted(site, shell, shipped, say)
-    }
+    needed = {site.path(piece.name).resolve() for shell in staying for piece in pieces.wanted(site, shell, say)}
     ours = [piece for shell in shells for piece in pieces.possible(site, shell)]
     shared = {piece.name for piece in ours if site.path(piece.name).resolve() in needed}
     present = {piece.name for piece in ours if pieces.NAME in site.peek(piece.name)}

@@ -182,9 +182,10 @@ def _cut(text: str, container: Node, entry: Entry) -> str:
     if entry is not container.entries[-1]:
         return text[: entry.start] + comments + text[_past(_SPACE, text, end) :]
     previous = container.entries[-2] if len(container.entries) > 1 else None
-    head = text[: entry.lead]
-    if "//" in head[previous.node.end if previous else container.start :] and not text[end:].startswith(("\r", "\n")):
-        head = text[: entry.start]  # or what follows would end up inside a line comment
-    if previous and previous.comma is not None and entry.comma is None:
-        head = head[: previous.comma] + head[previous.comma + 1 :]
+    gap = (previous.comma if previous and previous.comma else container.start) + 1
+    in_comment = _skip(text[: entry.lead] + "}", gap)[1] > entry.lead
+    # After a line comment, the line end stays unless another one follows.
+    head = text[: entry.start if in_comment and not text.startswith(("\r", "\n"), end) else entry.lead]
+    if previous and entry.comma is None:
+        head = head[: gap - 1] + head[gap:]
     return head + comments + text[end:]

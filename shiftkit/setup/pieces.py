@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from shiftkit import assets
@@ -24,10 +23,10 @@ class Piece(NamedTuple):
     part: Part
 
 
-def wanted(site: Site, shell: Shell, skills: Mapping[str, str], say: Language) -> Iterator[Piece]:
+def wanted(site: Site, shell: Shell, say: Language) -> Iterator[Piece]:
     """All that `shell` gets in this scope, apart from agents."""
     if folder := shell.skills.at(site.scope):
-        yield from own_files(site, "skill", folder, skills, f"{NAME}-*/**/*")
+        yield from own_files(site, "skill", folder, _skill_pages(), f"{NAME}-*/**/*")
     if name := instruction_file(site, shell):
         yield Piece("instructions", name, Block(_block_body(site, name, say)))
     yield from wiring(site, shell)
@@ -68,8 +67,9 @@ def own_files(site: Site, kind: Kind, folder: str, contents: Mapping[str, str], 
         yield Piece(kind, name, OwnFile(shipped.get(name), markdown=name.endswith(".md")))
 
 
-def read_skills(folder: Path) -> dict[str, str]:
-    """Every page of every skill, by its path from `folder`."""
+def _skill_pages() -> dict[str, str]:
+    """Every page of every skill, by its path in a skills folder."""
+    folder = assets.asset_folder("skills")
     pages = (page for skill in folder.glob("*/SKILL.md") for page in skill.parent.rglob("[!.]*") if page.is_file())
     return {page.relative_to(folder).as_posix(): page.read_text(encoding="utf-8") for page in sorted(pages)}
 

@@ -1,0 +1,272 @@
+import codecs
+import json
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+import yaml
+
+from shiftkit.errors import BadInput
+from shiftkit.shells.catalog import SHELLS
+
+SKILL = ".claude/skills/shiftkit-open/SKILL.md"
+BLOCK = "## Working in shifts"
+OWN_FILES = {
+    ".claude/settings.json": codecs.BOM_UTF8 + b'{\r\n\t"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}\r\n}',
+    ".codex/config.toml": '# mine\nmodel   = "big"',
+    ".cursor/hooks.json": '{\n  "version": 1,\n  "hooks": {}\n}\n',
+    ".gemini/settings.json": "{}\n",
+    "opencode.jsonc": '{\n  // mine\n  "theme": "dark",\n}\n',
+    "AGENTS.md": "# Rules\r\n\r\nBe brief.",
+    "GEMINI.md": "",
+}
+
+
+def actions(result):
+    return {change.path: change.action for change in result.changes if change.action != "keep"}
+
+
+def states(result):
+    return {change.path: change.state for change in result.changes if change.state != "current"}
+
+
+def everything(folder):
+    return {path for path in folder.path.rglob("*") if ".git" not in path.parts}
+
+
+def test_claude_and_codex_get_everything_and_no_path_of_this_machine(repo, install):
+    result = install("claude", "codex")
+    pages = [
+        f"{top}/skills/shiftkit-open/{page}"
+        for top in (".claude", ".agents")
+        for page in ("SKILL.md", "references/more.md")
+    ]
+    settings = [".claude/settings.json", ".mcp.json", ".codex/hooks.json", ".codex/config.toml"]
+    assert actions(result) == dict.fromkeys([*pages, *settings, "AGENTS.md"], "create")
+    assert set(json.loads(repo.read(".codex/hooks.json"))["hooks"]) == {"SessionStart", "Stop"}
+    assert not any(str(repo.path.parent).encode() in data for data in repo.files().values())
+    assert any("/hooks" in step for step in result.trust)
+    assert any("outside the sandbox" in note and "probes" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("scope", ["project", "user", "private"])
+@pytest.mark.parametrize("own", [{}, OWN_FILES])
+def test_twice_changes_nothing_and_remove_restores_every_byte(repo, home, install, scope, own):
+    folder = home if scope == "user" else repo
+    for name, content in own.items():
+        folder.write(name, content)
+    before = folder.files(), everything(folder), repo.read(".git/info/exclude")
+    assert actions(install(*SHELLS, scope=scope, agents=True))
+    assert not actions(install(*SHELLS, scope=scope, agents=True))
+    install(remove=True, scope=scope)
+    assert (folder.files(), everything(folder), repo.read(".git/info/exclude")) == before
+
+
+def test_a_fresh_clone_with_other_line_ends_checks_and_removes(repo, install):
+    repo.write(".mcp.json", '{\n  "mcpServers": {}\n}\n')
+    repo.commit()
+    install("claude", "codex", "cursor")
+    repo.commit()
+    clone = repo.clone("elsewhere", "-c", "core.autocrlf=true")
+    assert install(at=clone, check=True).ok
+    install(at=clone, remove=True)
+    assert clone.files() == {"app.py": b"LIMIT = 500\r\n", ".mcp.json": b'{\r\n  "mcpServers": {}\r\n}\r\n'}
+
+
+def test_dry_run_and_check_write_nothing(repo, install):
+    before = everything(repo)
+    assert f"+{BLOCK}" in install("claude", dry_run=True).diff
+    checked = install("claude", check=True)
+    assert (checked.ok, set(states(checked).values())) == (False, {"missing"})
+    assert everything(repo) == before
+
+
+@pytest.mark.parametrize(("name", "text"), [(".mcp.json", '{\n"a": }'), (".codex/config.toml", "\n[broken")])
+def test_one_broken_settings_file_stops_everything(repo, install, name, text):
+    repo.write(name, text)
+    before = repo.files()
+    with pytest.raises(BadInput, match=name):
+        install("claude", "codex")
+    assert repo.files() == before
+    assert not actions(install(remove=True))
+
+
+def test_an_outdated_skill_is_renewed_and_a_dropped_page_goes(repo, skills, install):
+    install("claude")
+    skills.append("shiftkit-open/SKILL.md", "Then act.\n")
+    shutil.rmtree(skills.path / "shiftkit-open/references")
+    checked = install(check=True)
+    assert (checked.ok, set(states(checked).values())) == (False, {"outdated"})
+    assert sorted(actions(install("claude")).values()) == ["delete", "update"]
+    assert "Then act." in repo.read(SKILL)
+
+
+def test_an_outdated_block_is_renewed_where_it_stands(repo, install):
+    install("generic")
+    repo.write("AGENTS.md", f"Above.\n\n{repo.read('AGENTS.md')}\nBelow.\n")
+    assert states(install("generic", language="zh")) == {"AGENTS.md": "outdated"}
+    text = repo.read("AGENTS.md")
+    assert (text[:7], text[-7:], BLOCK in text, "轮班工作" in text) == ("Above.\n", "Below.\n", False, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "old"),
+    [
+        (SKILL, "Read first"),
+        ("AGENTS.md", "Working in"),
+        (".claude/settings.json", "|| true"),
+        (".codex/config.toml", "_LANG"),
+    ],
+)
+def test_an_edit_survives_until_force(repo, install, name, old):
+    install("claude", "codex")
+    installed = repo.read(name)
+    repo.edit(name, old, "my way")
+    assert states(install("claude", "codex")) == {name: "edited"}
+    assert install(check=True).ok
+    assert name in install(remove=True).notes[0]
+    assert "my way" in repo.read(name)
+    install("claude", "codex", force=True)
+    assert sorted(repo.read(name).replace(",", "").split()) == sorted(installed.replace(",", "").split())
+
+
+def test_a_skill_from_another_installer_is_neither_changed_nor_removed(repo, skills, install):
+    shutil.copytree(skills.path, repo.path / ".agents/skills")
+    (repo.path / ".claude/skills").mkdir(parents=True)
+    (repo.path / ".claude/skills/shiftkit-open").symlink_to("../../.agents/skills/shiftkit-open")
+    before = repo.files()
+    assert not any("skills" in name for name in actions(install("claude", "codex")))
+    install(remove=True, force=True)
+    assert repo.files() == before
+
+
+def test_removing_one_shell_keeps_what_another_uses(repo, install):
+    install("cursor")
+    before = repo.files()
+    install("codex")
+    assert "Cursor" in install("codex", remove=True).notes[0]
+    assert repo.files() == before
+
+
+@pytest.mark.parametrize(
+    ("shell", "own", "holder"),
+    [
+        ("claude", {"AGENTS.md": "Mine.\n"}, "AGENTS.md"),
+        ("claude", {"AGENTS.md": "Mine.\n", "CLAUDE.md": "Mine.\n"}, "CLAUDE.md"),
+        ("claude", {"AGENTS.md": "Mine.\n", "CLAUDE.md": "@AGENTS.md\n"}, "AGENTS.md"),
+        ("claude", {"AGENTS.md": "Mine.\n", ".claude/CLAUDE.md": "See @../AGENTS.md\n"}, "AGENTS.md"),
+        ("opencode", {"CLAUDE.md": "Mine.\n"}, "CLAUDE.md"),
+        ("codex", {"AGENTS.override.md": "Mine.\n"}, "AGENTS.override.md"),
+        ("atomcode", {".atomcode.md": "Mine.\n"}, ".atomcode.md"),
+    ],
+)
+def test_the_block_goes_on_top_of_the_file_that_the_shell_reads(repo, install, shell, own, holder):
+    for name, text in own.items():
+        repo.write(name, text)
+    result = install(shell)
+    assert [(c.path, c.action) for c in result.changes if "instructions" in c.holds] == [(holder, "update")]
+    assert repo.read(holder).startswith("<!-- shiftkit:begin")
+
+
+def test_a_new_agents_file_points_to_the_claude_file_that_it_could_hide(repo, install):
+    repo.write("CLAUDE.md", "Mine.\n")
+    install("claude", "codex", "opencode")
+    assert "`CLAUDE.md`" in repo.read("AGENTS.md")
+    assert not actions(install("claude", "codex", "opencode"))
+
+
+def test_instructions_beyond_the_cap_are_pointed_out(repo, install):
+    repo.write("AGENTS.md", "x" * 32_700)
+    assert any("will miss the last" in note for note in install("codex").notes)
+
+
+def test_symlinks_inside_the_project_stay(repo, install):
+    repo.write("AGENTS.md", "Mine.\n")
+    (repo.path / "CLAUDE.md").symlink_to("AGENTS.md")
+    (repo.path / ".agents/skills").mkdir(parents=True)
+    (repo.path / ".claude").mkdir()
+    (repo.path / ".claude/skills").symlink_to("../.agents/skills")
+    before = everything(repo)
+    install("claude", "codex")
+    assert (repo.path / "CLAUDE.md").is_symlink()
+    assert repo.read("AGENTS.md").count(BLOCK) == 1
+    install(remove=True)
+    assert everything(repo) == before
+
+
+@pytest.mark.parametrize("link", [".claude", "AGENTS.md"])
+def test_a_symlink_out_of_the_project_is_refused(repo, home, install, link):
+    (repo.path / link).symlink_to(home.path / "elsewhere")
+    before = home.files(), repo.files()
+    with pytest.raises(BadInput, match="outside"):
+        install("claude")
+    assert (home.files(), repo.files()) == before
+
+
+def test_user_scope_follows_dotfiles_and_moved_folders(repo, home, install, tmp_path):
+    repo.write("dotfiles/claude.json", "{}")
+    (repo.path / "dotfiles/claude.json").chmod(0o600)
+    (home.path / ".claude").mkdir()
+    (home.path / ".claude/settings.json").symlink_to(repo.path / "dotfiles/claude.json")
+    result = install("claude", "codex", scope="user", env={"CODEX_HOME": str(tmp_path / "codex")})
+    assert "shiftkit hook" in repo.read("dotfiles/claude.json")
+    assert (repo.path / "dotfiles/claude.json").stat().st_mode & 0o777 == 0o600
+    assert "only in a project" in (tmp_path / "codex/AGENTS.md").read_text(encoding="utf-8")
+    assert any("claude mcp add" in note for note in result.notes)
+
+
+def test_private_leaves_git_clean_until_the_team_is_set_up(repo, install):
+    for name, content in OWN_FILES.items():
+        repo.write(name, content)
+    repo.commit()
+    result = install(*SHELLS, scope="private")
+    assert repo.git("status", "--porcelain") == ""
+    assert ".claude/settings.local.json" in actions(result)
+    assert "git tracks" in result.notes[0]
+    install("claude")
+    assert SKILL in repo.git("status", "--porcelain", "-uall")
+
+
+def test_shells_are_found_or_else_generic(repo, home, install):
+    assert install(dry_run=True).shells == ("generic",)
+    (repo.path / ".cursor").mkdir()
+    (home.path / ".gemini").mkdir()
+    home.write("bin/codex", "")
+    (home.path / "bin/codex").chmod(0o755)
+    found = install(env={"CLAUDECODE": "1", "PATH": str(home.path / "bin")})
+    assert found.shells == ("claude", "codex", "cursor", "gemini")
+    with pytest.raises(BadInput, match="did you mean `claude`"):
+        install("claud")
+
+
+def test_the_hook_is_silent_without_shiftkit(repo, install):
+    install("claude")
+    command = json.loads(repo.read(".claude/settings.json"))["hooks"]["Stop"][0]["hooks"][0]["command"]
+    done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": str(repo.path)}, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_agents_come_on_request_and_follow_the_settings(repo, install, language):
+    repo.write(
+        "shiftkit.toml",
+        '[tiers.deep]\nclaude = {model = "a", effort = "max"}\ncodex = {model = "b", effort = "high"}\n',
+    )
+    assert not any("/agents/" in name for name in actions(install("claude", "codex")))
+    install("claude", "codex", agents=True, language=language)
+    reviewer, deep = (
+        yaml.safe_load(repo.read(f".claude/agents/shiftkit-{n}.md").split("---")[1]) for n in ("reviewer", "deep")
+    )
+    assert "Read" in reviewer["tools"]
+    assert (deep["model"], deep["effort"]) == ("a", "max")
+    assert tomllib.loads(repo.read(".codex/agents/shiftkit-reviewer.toml"))["sandbox_mode"] == "read-only"
+    assert tomllib.loads(repo.read(".codex/agents/shiftkit-deep.toml"))["model_reasoning_effort"] == "high"
+    repo.write("shiftkit.toml", "")
+    assert actions(install("claude", agents=True, language=language)) == {".claude/agents/shiftkit-deep.md": "delete"}
+
+
+def test_a_mistyped_tier_is_refused(repo, install):
+    repo.write("shiftkit.toml", '[tiers.ligth.claude]\nmodel = "a"\n')
+    with pytest.raises(BadInput, match="did you mean `light`"):
+        install("claude", agents=True)

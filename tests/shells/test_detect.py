@@ -1,0 +1,51 @@
+import subprocess
+import sys
+
+import pytest
+
+from shiftkit.shells.catalog import INNERMOST_FIRST, SHELLS
+from shiftkit.shells.detect import Running, detect
+
+UNDER_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "outer"}
+
+
+@pytest.mark.parametrize(
+    ("env", "running"),
+    [
+        ({"CODEX_THREAD_ID": "t1"}, ("codex", "t1")),
+        ({"CURSOR_AGENT": "1"}, ("cursor", None)),
+        ({"TRAE_AI_SHELL_ID": "7"}, ("trae", None)),
+        ({"ATOMCODE_PROJECT_DIR": "/p"}, ("atomcode", None)),
+        ({"OPENCLAW_SHELL": "exec"}, ("openclaw", None)),
+        ({"DSH_SHELL": "1", "DSH_SESSION_ID": "d1"}, ("dsh", "d1")),
+        ({"GEMINI_CLI": "1"}, ("gemini", None)),
+        ({"OPENCODE": "1", "OPENCODE_SESSION_ID": "o1"}, ("opencode", "o1")),
+        ({"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": "c1"}, ("copilot", "c1")),
+    ],
+)
+def test_a_shell_is_known_also_when_claude_started_it(env, running):
+    assert detect(env) == detect(UNDER_CLAUDE | env) == running
+
+
+def test_claude_is_known_with_its_conversation():
+    assert detect(UNDER_CLAUDE) == Running("claude", "outer")
+
+
+@pytest.mark.parametrize("env", [{}, {"CLAUDECODE": ""}, {"CLAUDE_PROJECT_DIR": "/p"}, {"CODEX_HOME": "/h"}])
+def test_a_person_at_a_terminal_is_no_shell(env):
+    assert detect(env) is None
+
+
+def test_every_shell_with_variables_is_asked():
+    assert {shell.name for shell in INNERMOST_FIRST} == {shell.name for shell in SHELLS.values() if shell.variables}
+
+
+def test_detection_loads_only_the_descriptions():
+    code = "import sys, typing, collections.abc, shiftkit; a = {*sys.modules}; import shiftkit.shells.detect\n"
+    done = subprocess.run([sys.executable, "-c", code + "print(*{*sys.modules} - a)"], capture_output=True, text=True)
+    assert {name.removeprefix("shiftkit.shells") for name in done.stdout.split()} == {
+        "",
+        ".catalog",
+        ".description",
+        ".detect",
+    }

@@ -1,0 +1,60 @@
+"""The manual's tables and the plugin's files say what the descriptions say."""
+
+import json
+
+import pytest
+
+import shiftkit
+from shiftkit.setup.pieces import hook_entry
+from shiftkit.shells.catalog import CLAUDE, SHELLS
+from tests.support import CHECKOUT
+
+EVIDENCE = {"run": "run by our tests", "docs": "read from docs"}
+
+
+def read(name):
+    return (CHECKOUT / name).read_text(encoding="utf-8")
+
+
+def cell(place, scope):
+    name = place.at(scope) if place else ""
+    return f"`{'~/' if scope == 'user' else ''}{name}`" if name else "–"
+
+
+def files_row(shell, scope):
+    hooks, mcp, agents = shell.hooks, shell.mcp, shell.agents
+    places = (shell.skills, shell.instructions.file, hooks and hooks.file, mcp and mcp.file, agents and agents.folder)
+    return [f"`{shell.name}`", *(cell(place, scope) for place in places)]
+
+
+def shell_row(shell):
+    hooks = shell.hooks
+    events = ", ".join(filter(None, (hooks.start, hooks.stop))) if hooks else "–"
+    steps = "; ".join(shell.project_trust + shell.trust) or "–"
+    return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], events, steps]
+
+
+TABLES = {
+    "shells": [shell_row(shell) for shell in SHELLS.values()],
+    "project": [files_row(shell, "project") for shell in SHELLS.values()],
+    "user": [files_row(shell, "user") for shell in SHELLS.values()],
+}
+
+
+def markdown(rows):
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_manual_has_the_table(name):
+    table = markdown(TABLES[name])
+    assert f"--- |\n{table}\n" in read("docs/shells.md"), f"docs/shells.md should have these rows:\n{table}"
+
+
+def test_the_plugin_has_what_setup_installs():
+    plugin = json.loads(read(".claude-plugin/plugin.json"))
+    assert plugin["version"] == shiftkit.__version__
+    assert plugin["mcpServers"] == {"shiftkit": CLAUDE.mcp.entry}
+    events = (CLAUDE.hooks.start, CLAUDE.hooks.stop)
+    hooks = {event: [{"hooks": [hook_entry("claude", CLAUDE.hooks, event).value]}] for event in events}
+    assert json.loads(read("hooks/hooks.json")) == {"hooks": hooks}
