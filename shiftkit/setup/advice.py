@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 
-from shiftkit.setup.pieces import instruction_file
+from shiftkit.setup.pieces import imports, instruction_file
 from shiftkit.setup.plan import Plan
 from shiftkit.setup.site import Site
 from shiftkit.shells.description import Shell
@@ -52,9 +53,26 @@ def _instruction_notes(plan: Plan, shell: Shell, say: Language) -> Iterator[str]
             f"{shell.title}：主目录下没有已知的说明文件；请在每个项目里运行 `shiftkit setup {shell.name}`。",
         )
         return
+    if hider := _hider(site, shell, name):
+        line = "@" + site.path(name).relative_to(hider.parent).as_posix()
+        yield say(
+            f"{shell.title} skips {name} because of {hider}; add the line `{line}` there.",
+            f"因为有 {hider}，{shell.title} 不会读 {name}；请在其中加一行 `{line}`。",
+        )
     draft, cap = plan.drafts.get(site.target(name)), shell.instructions.cap
     if draft and cap and (over := len((draft.text or "").encode()) - cap) > 0:
         yield say(
             f"{shell.title} reads {cap:,} bytes of {draft.shown} and will miss the last {over:,}; shorten the file.",
             f"{shell.title} 只读 {draft.shown} 的前 {cap:,} 字节，最后 {over:,} 字节读不到；请精简该文件。",
         )
+
+
+def _hider(site: Site, shell: Shell, name: str) -> Path | None:
+    """The nearest file that keeps the shell from reading the block in `name`."""
+    instructions = shell.instructions
+    if name != instructions.file.project:
+        return None
+    paths = (folder / hider for folder in (site.root, *site.root.parents) for hider in instructions.hiders)
+    present = [path for path in paths if site.peek(str(path))]
+    others = [*map(str, present), *(rival.project for rival in instructions.rivals)]
+    return None if any(imports(site, other, name) for other in others) else next(iter(present), None)

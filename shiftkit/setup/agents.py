@@ -9,6 +9,8 @@ from shiftkit.settings import SETTINGS_FILE, Table
 from shiftkit.setup.entries import toml_lines
 from shiftkit.shells.catalog import SHELLS
 from shiftkit.shells.description import Agents
+from shiftkit.store import packages
+from shiftkit.store.files import TextFile
 from shiftkit.text import Language, did_you_mean
 
 TIERS = ("light", "standard", "complex", "design", "deep")
@@ -16,18 +18,11 @@ TIERS = ("light", "standard", "complex", "design", "deep")
 
 def definitions(shell: str, form: Agents, say: Language, settings: Table) -> dict[str, str]:
     """Each agent's file name and text."""
-    fields, body = _reviewer(say)
+    fields, body = packages.split(TextFile(assets.template(say, "reviewer.md")), "reviewer.md")
     tools = fields.pop("tools")
     reviewer = {**fields, **({"tools": tools} if form.named_tools else form.read_only)}
     agents = [(reviewer, body), *_tier_agents(shell, form, say, settings.table("tiers"))]
     return {f"{fields['name']}{form.suffix}": _render(form, fields, body) for fields, body in agents}
-
-
-def _reviewer(say: Language) -> tuple[dict[str, object], str]:
-    """Our own template, whose front matter has one `key: text` to a line."""
-    _, header, body = assets.template(say, "reviewer.md").split("---\n", 2)
-    pairs = (line.partition(":") for line in header.splitlines())
-    return {key: value.strip().strip('"') for key, _, value in pairs}, body.strip()
 
 
 def _tier_agents(shell: str, form: Agents, say: Language, tiers: Table) -> list[tuple[dict[str, object], str]]:

@@ -1,6 +1,6 @@
 """From a shell's description to the pieces that belong in its files."""
 
-import posixpath
+import os
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -103,11 +103,14 @@ def instruction_file(site: Site, shell: Shell) -> str:
     if site.scope == "private" and instructions.file.private:
         return own
     rival = _first_present(site, instructions.rivals)
-    if rival and instructions.imports:
-        imported = (word[1:] for word in site.peek(rival).split() if word.startswith("@"))
-        if own in (posixpath.normpath(posixpath.join(posixpath.dirname(rival), name)) for name in imported):
-            return own
-    return rival or own
+    return own if not rival or (instructions.imports and imports(site, rival, own)) else rival
+
+
+def imports(site: Site, name: str, other: str) -> bool:
+    """Whether the file `name` pulls in `other`, by an `@` and the path from its own folder."""
+    folder, wanted_path = site.path(name).parent, os.path.normpath(site.path(other))
+    words = site.peek(name).split()
+    return any(word[0] == "@" and os.path.normpath(folder / word[1:]) == wanted_path for word in words)
 
 
 def _block_body(site: Site, name: str, say: Language) -> str:

@@ -21,6 +21,7 @@ CLAUDE = Shell(
         Place("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
         rivals=(Place("CLAUDE.md"), Place(".claude/CLAUDE.md")),
         imports=True,
+        hiders=("CLAUDE.md", "CLAUDE.local.md"),
     ),
     hooks=Hooks(
         Place(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),

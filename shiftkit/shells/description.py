@@ -24,12 +24,14 @@ class Instructions(NamedTuple):
 
     A shell reads only the first of its `rivals` that exists, so creating one could hide another. The block goes into
     that first one, and `file` is created only when there is none. With `imports`, a rival can pull `file` in by
-    naming it after an `@`. The shell reads no more than `cap` bytes.
+    naming it after an `@`. The `hiders` hide `file` from the project's folder or any above it, but are not ours to
+    write. The shell reads no more than `cap` bytes.
     """
 
     file: Place
     rivals: tuple[Place, ...] = ()
     imports: bool = False
+    hiders: tuple[str, ...] = ()
     cap: int | None = None
 
 

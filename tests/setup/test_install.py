@@ -176,6 +176,15 @@ def test_a_new_agents_file_points_to_the_claude_file_that_it_could_hide(repo, in
     assert not actions(install("claude", "codex", "opencode"))
 
 
+@pytest.mark.parametrize(("name", "line"), [("CLAUDE.local.md", "@AGENTS.md"), ("../CLAUDE.md", "@shop/AGENTS.md")])
+def test_a_file_that_hides_the_block_from_claude_is_named_and_left_alone(repo, install, name, line):
+    repo.write(name, "Mine.\n")
+    assert any(f"add the line `{line}`" in note for note in install("claude").notes)
+    assert repo.read(name) == "Mine.\n"
+    repo.append(name, line)
+    assert not any("add the line" in note for note in install("claude").notes)
+
+
 def test_instructions_beyond_the_cap_are_pointed_out(repo, install):
     repo.write("AGENTS.md", "x" * 32_700)
     assert any("will miss the last" in note for note in install("codex").notes)
