@@ -110,7 +110,7 @@ TRAE = Shell(
     hooks=Hooks(Place(".trae/hooks.json"), versioned=True),
     borrows_hooks_of="claude",
     mcp=Mcp(Place(".trae/mcp.json"), _SERVER),
-    project_trust=("switch on project MCP servers in the settings",),
+    project_trust=("trust the folder, and switch on project hooks and MCP servers in the settings",),
     sandboxed=True,
 )
 
@@ -122,7 +122,9 @@ ATOMCODE = Shell(
     folder=Place(".atomcode", ".atomcode"),
     folder_variable="ATOMCODE_HOME",
     skills=_SHARED_SKILLS,
-    instructions=Instructions(Place("AGENTS.md"), rivals=(Place(".atomcode.md"),)),
+    instructions=Instructions(
+        Place("AGENTS.md"), rivals=tuple(map(Place, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md")))
+    ),
     hooks=Hooks(Place(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
     mcp=Mcp(Place(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
     project_trust=("run `/mcp trust`",),

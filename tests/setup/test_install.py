@@ -157,6 +157,7 @@ def test_removing_one_shell_keeps_what_another_uses(repo, install):
         ("claude", {"AGENTS.md": "Mine.\n", "CLAUDE.md": "@AGENTS.md\n"}, "AGENTS.md"),
         ("claude", {"AGENTS.md": "Mine.\n", ".claude/CLAUDE.md": "See @../AGENTS.md\n"}, "AGENTS.md"),
         ("opencode", {"CLAUDE.md": "Mine.\n"}, "CLAUDE.md"),
+        ("atomcode", {"CLAUDE.md": "Mine.\n"}, "CLAUDE.md"),
         ("codex", {"AGENTS.override.md": "Mine.\n"}, "AGENTS.override.md"),
         ("atomcode", {".atomcode.md": "Mine.\n"}, ".atomcode.md"),
     ],
