@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Literal
 
 from shiftkit.status.markdown import Layout
+from shiftkit.status.outline import LABEL_LEVEL
 from shiftkit.status.syntax import ADDED, Bullet, indent_of, parse_bullet, without_comments
 
 Kind = Literal["heading", "bullet", "prose", "row", "quote", "added", "other"]
-LABEL_LEVEL = 7
 
 _RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}\s*$")
 _LABEL = re.compile(
@@ -41,6 +42,10 @@ class Block:
         for child in self.children:
             yield child
             yield from child.walk()
+
+    def opening(self) -> list["Block"]:
+        """The children that come before the first sub-heading."""
+        return list(takewhile(lambda child: child.kind != "heading", self.children))
 
     def wrap(self, text: str) -> None:
         """Take in the next line of the block's own text."""

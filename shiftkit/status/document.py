@@ -6,6 +6,7 @@ from functools import cached_property
 from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
+    INLINE_LEVEL,
     ROLES,
     FieldName,
     Item,
@@ -173,7 +174,11 @@ class Document:
             return self
         body = (self._line(number) for number in range(section.start + 1, section.end))
         underline = "" if self._line(section.start).startswith("#") else "=-"
-        return self if any(line.strip().strip(underline) for line in body) else self._without([section[3:5]])
+        return (
+            self
+            if any(line.strip().strip(underline) for line in body)
+            else self._without([(section.start, section.end)])
+        )
 
     def splice(self, start: int, end: int, new_lines: Sequence[str]) -> "Document":
         """Replace the lines [start, end) with lines that have no line ends."""
@@ -199,6 +204,8 @@ class Document:
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
                 return Slot(steps[0].start, steps[0].start)
+            if source and source.level == INLINE_LEVEL:
+                return Slot(source.start, announce=True)
             if source and source.writable and section and source.start != section.start:
                 return section.tail
         if section is None:

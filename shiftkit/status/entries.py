@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, is_label, split_lead
-from shiftkit.status.headings import is_finished
+from shiftkit.status.headings import is_finished, meaning_of
 from shiftkit.status.outline import Form, Item, Role
 from shiftkit.status.syntax import LITERAL, unescape, without_comments
-from shiftkit.status.words import is_one_of, is_placeholder, looks_done, says_done
+from shiftkit.status.words import is_one_of, is_placeholder, looks_done, parts, says_done
 
-_NUMBERED = r"(?i)[\W_]*(?:(?:step|task|priority|option|p)\s?)?\d{1,2}[a-z]?\s?[.):、．：—–-]"
+_NUMBERED = r"(?i)[\W_]*(?:(?:step|task|option)\s?)?\d{1,2}[a-z]?\s?[.):、．：—–-]"
 
 
 def items_under(heading: Block, role: Role, *, done: bool = False) -> list[Item]:
@@ -22,15 +22,15 @@ def items_under(heading: Block, role: Role, *, done: bool = False) -> list[Item]
 
 
 def added_bullets(heading: Block) -> Iterator[Block]:
-    """The bullets of lists that are announced as ours."""
-    announced = False
+    """The bullets of lists that are announced as ours. Such a list ends at a blank line."""
+    reach = None
     for block in heading.children:
-        if block.kind == "heading":
-            yield from added_bullets(block)
-        elif announced and block.kind == "bullet":
+        ours = block.kind == "bullet" and block.start == reach
+        if ours:
             yield block
-            continue
-        announced = block.kind == "added"
+        elif block.kind == "heading":
+            yield from added_bullets(block)
+        reach = block.end if ours or block.kind == "added" else None
 
 
 def bullet_items(block: Block, role: Role, *, done: bool, context: str = "") -> list[Item]:
@@ -76,16 +76,20 @@ def _written_items(heading: Block, role: Role, done: bool, added: set[Block]) ->
             found += _subheading_items(block, role, done, added)
     if found or role not in ("next", "pitfalls", "progress") or any(block.kind == "bullet" for block in blocks):
         return found
-    if heading.is_label and not heading.children:
-        return []
-    prose = [block for block in blocks if block.kind == "prose" or (block.is_label and _stands_alone(block))]
-    plain = [block for block in prose if not _is_detail(block, blocks)]
+    blocks = [block for block in blocks if block.kind not in ("added", "other")]
+    prose = [block for block in blocks if block.kind in ("prose", "quote") or (block.is_label and _stands_alone(block))]
+    plain = [block for block in prose if not _is_detail(block, blocks) and not _is_aside(block)]
     return [item for block in plain for item in prose_item(block, role, text_of(block), done=done)]
+
+
+def _is_aside(block: Block) -> bool:
+    """A line in italics or brackets: a hint or a footer."""
+    return re.fullmatch(r"([*_])(?!\1).*\1|[(（].*[)）]", block.text) is not None
 
 
 def _stands_alone(label: Block) -> bool:
     """A line in bold, or one that leads to a command, with no list under it."""
-    return all(child.kind != "bullet" for child in label.walk())
+    return all(child.kind != "bullet" for child in label.walk()) and not _is_category(label)
 
 
 def _is_detail(block: Block, siblings: Sequence[Block]) -> bool:
@@ -99,7 +103,7 @@ def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -
     if role == "decisions" and not block.is_label:
         return [_heading_item(block, role, done, added)]
     numbered = re.match(_NUMBERED, block.text) is not None
-    if role == "next" and numbered and not any(each.boxed or _is_ticked_bullet(each) for each in inside):
+    if role == "next" and numbered and not any(_is_task(each) for each in inside):
         return [_heading_item(block, role, done, added)]
     listed = any(each.kind in ("bullet", "row") or (each.kind == "heading" and not each.is_label) for each in inside)
     if listed or role not in ("next", "pitfalls") or _is_category(block):
@@ -107,15 +111,17 @@ def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -
     return [] if block.is_label else [_heading_item(block, role, done, added)]
 
 
-def _is_ticked_bullet(block: Block) -> bool:
-    return block.kind == "bullet" and block.text.startswith(("✅", "~~"))
+def _is_task(block: Block) -> bool:
+    """Whether a bullet is plainly a step of its own, and not a detail of its heading."""
+    bullet = block.bullet
+    return bullet is not None and (block.boxed or bullet.marker[:1].isdigit() or block.text.startswith(("✅", "~~")))
 
 
 def _is_category(heading: Block) -> bool:
     """`### Short term` sorts steps, and is not one."""
-    listings = (vocabulary.NEXT, vocabulary.NEXT_ALONE, vocabulary.TO_DO, vocabulary.TO_DO_ALONE)
-    listings += (vocabulary.LATER, vocabulary.LATER_ALONE, vocabulary.IN_HAND)  # type: ignore[assignment]
-    return any(is_one_of(re.split(r"[(（]", heading.text)[0], listing) for listing in listings)
+    name = re.split(r"[(（]", heading.text)[0]
+    meaning = meaning_of(name, {})
+    return meaning is not None and meaning.exact and len(parts(name)[0]) == 1
 
 
 def _heading_item(block: Block, role: Role, done: bool, added: set[Block]) -> Item:
@@ -164,7 +170,9 @@ def _row_text(cells: Sequence[str], header: Sequence[str], role: Role) -> str:
     telling = [
         (not is_one_of(named.get(column, ""), vocabulary.TASK_COLUMNS), cell)
         for column, cell in enumerate(cells)
-        if re.search(r"[^\W\d]{2}", cell) and not is_one_of(named.get(column, ""), vocabulary.SIDE_COLUMNS)
+        if re.search(r"[^\W\d]", cell)
+        and not re.fullmatch(r"\W*[A-Z]{1,4}-?\d+\W*", cell)
+        and not is_one_of(named.get(column, ""), vocabulary.SIDE_COLUMNS)
     ]
     if role == "next":
         telling.sort(key=lambda pair: pair[0])

@@ -44,6 +44,7 @@ _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.OBSTACLES, Meaning("pitfalls", WEAK), False),
     (listed.FILES, Meaning("index", WEAK), False),
 )
+_OPENERS = frozenset(["remaining", "pending", "upcoming", "outstanding", "offene", "pendente", "pendiente", "남은"])
 _NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七八九十]+[、.．）)]|[IVX]+\.|[A-Z][.)]\s)")
 
 
@@ -57,13 +58,22 @@ def meaning_of(heading: str, mapped: Mapping[str, Role | None]) -> Meaning | Non
 
 def is_finished(heading: str) -> bool:
     """Whether the heading marks all that is under it as done."""
-    meaning = _known_meaning(heading)
-    if meaning and meaning.role == "next" and heading.lstrip("*0123456789. ").startswith(("✅", "☑", "✔")):
-        # `✅ Next steps` wears the tick as an ornament.
-        return looks_done(re.sub("[✅☑✔]", "", heading, count=1))
-    found = _title_words(heading)
-    opens_done = bool(found) and found[0] != "complete" and meaning is None and says_done(found[0])
-    return looks_done(heading) or opens_done or (len(found) > 2 and says_done(" ".join(found[-2:])))
+    clauses = re.split(r"[.!。]\s|\s[—–-]\s", heading)
+    closing = _known_meaning(clauses[-1])
+    if closing and closing.role == "next":
+        # `Phase 1 done. Remaining:` is open, and `✅ Next steps` wears the tick as an ornament.
+        return looks_done(re.sub(r"^[\W\d]*?[✅☑✔]", "", clauses[-1]))
+    after_number = re.search(r"\d\s+(\w+)\W*$", heading)
+    return (
+        looks_done(heading) or _opens_done(_title_words(heading)) or bool(after_number and says_done(after_number[1]))
+    )
+
+
+def _opens_done(title: list[str]) -> bool:
+    """`Completed this week`, but not `Complete the form` or `Done when`."""
+    if not title or title[0] == "complete" or not phrases(listed.NOT_YET).isdisjoint(title[1:2]):
+        return False
+    return title[0] in phrases(listed.PROGRESS) and title[0] in phrases(listed.DONE)
 
 
 def is_past(heading: str) -> bool:
@@ -102,31 +112,46 @@ def _title_words(heading: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _known_meaning(heading: str) -> Meaning | None:
-    whole, _ = _lookup()
     title = _title_words(heading)
-    found = whole.get(" ".join(title)) or _phrase_inside(title)
-    if found and found.role != "progress":
-        return found
-    stretches, asides = parts(heading)
-    # `Phase 3 (next)`, `Status / Next steps`, `ai 下一步`: the telling words need not come first.
-    for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", heading)]:
-        other = whole.get(" ".join(words(part))) or (None if found else _phrase_inside(words(part)))
-        if other and other.role in ("next", "pitfalls") and not (found and found.rank == STRONG):
-            return other._replace(rank=max(other.rank, FAIR), exact=False)
-    if not found and title[:1] in (["next"], ["remaining"], ["pending"], ["upcoming"], ["outstanding"]):
-        return None if re.search(r"(?i)next[.-]\w", heading) else Meaning("next", FAIR, exact=False)
+    found = _lookup()[0].get(" ".join(title))
+    if found is None and _runs(words(heading)) & phrases(listed.NAMESAKES):
+        return None
+    found = found or _phrase_inside(title)
+    if found is None or (found.role == "progress" and found.rank != STRONG):
+        found = _meaning_in_tail(heading, exact_only=found is not None) or found
+    if found is None and _opens_done(title):
+        return Meaning("progress", FAIR, exact=False)
+    if found is None and len(title) <= 5 and ("next" in title or not _OPENERS.isdisjoint(title[:1])):
+        found = Meaning("next", FAIR, exact=False)
+    if found and found.role == "next" and _runs(title) & phrases(listed.ASIDES):
+        return Meaning("next", WEAK, exact=False)
     return found
 
 
-def _phrase_inside(title: list[str]) -> Meaning | None:
-    if len(title) > 9:
-        return None
-    _, inside = _lookup()
+def _meaning_in_tail(heading: str, *, exact_only: bool) -> Meaning | None:
+    """`Phase 3 (next)`, `Status / Next steps`: the telling words need not come first."""
+    stretches, asides = parts(heading)
+    for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", heading)]:
+        found = _lookup()[0].get(" ".join(words(part))) or (None if exact_only else _phrase_inside(words(part)))
+        if found and found.role in ("next", "pitfalls"):
+            return found._replace(rank=max(found.rank, FAIR), exact=False)
+    return None
+
+
+def _runs(title: list[str]) -> set[str]:
+    """What could be a phrase in a short title: runs of words, or of characters in scripts without spaces."""
+    if len(title) > 10:
+        return set()
     runs = {" ".join(title[start:end]) for start in range(len(title)) for end in range(start + 1, len(title) + 1)}
     text = " ".join(title)
-    if len(text) <= 30 and any(char >= "\u3040" for char in text):
+    if len(text) <= 36:
         runs |= {text[at : at + size] for at, char in enumerate(text) if char >= "\u3040" for size in range(2, 11)}
-    rows = [inside[run] for run in runs if run in inside]
+    return runs
+
+
+def _phrase_inside(title: list[str]) -> Meaning | None:
+    _, inside = _lookup()
+    rows = [inside[run] for run in _runs(title) if run in inside]
     return _TABLE[min(rows)][1]._replace(exact=False) if rows else None
 
 
@@ -143,5 +168,6 @@ def _lookup() -> tuple[dict[str, Meaning], dict[str, int]]:
 
 def announces_step(text: str) -> bool:
     """Whether a line reads `Next: ...`."""
-    meaning = _known_meaning(re.split("[:：]", text)[0]) if ":" in text or "：" in text else None
+    label, *rest = re.split("[:：]", text)
+    meaning = _known_meaning(label.strip("* ")) if rest else None
     return meaning is not None and meaning.role == "next"

@@ -11,6 +11,10 @@ ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next",
 Form = Literal["bullet", "heading", "prose", "row"]
 FieldName = Literal["goal", "relay"]
 
+# Levels below those of Markdown: `**Next:**` on a line of its own (without the bold, one more), and `Next: ship it`.
+LABEL_LEVEL = 7
+INLINE_LEVEL = 9
+
 # Each pair is English, then Chinese.
 HEADINGS: dict[Role, tuple[str, str]] = {
     "progress": ("Progress", "今日全量进展"),

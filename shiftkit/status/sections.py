@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import LABEL_LEVEL, Block, is_label, split_lead
+from shiftkit.status.blocks import Block, is_label, split_lead
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
-from shiftkit.status.outline import Role
+from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
 from shiftkit.status.words import is_one_of
 
-INLINE_LEVEL = LABEL_LEVEL + 2
 LAST_RESORT = WEAK + 1
 
 
@@ -19,6 +18,7 @@ class Found(NamedTuple):
     role: Role
     block: Block
     rank: int
+    exact: bool
     done: bool
     stamp: tuple[int, ...]
     stamp_level: int
@@ -53,7 +53,8 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
             elif meaning and meaning.role and _stands_apart(block, meaning, around) and not _is_old(block, meaning):
                 inner = _enter(block, around)._replace(role=meaning.role)
                 done = meaning.role != "progress" and meaning.rank != MAPPED and is_finished(block.text)
-                found.append(Found(meaning.role, block, _rank(block, meaning, around), done, *inner[2:]))
+                rank = _rank(block, meaning, around)
+                found.append(Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.stamp_level))
                 visit(block, inner)
             elif not _is_ruled_out(block, meaning, around):
                 visit(block, _enter(block, around))
@@ -71,12 +72,12 @@ def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:
 
     `updated` is the date that the file gives for itself.
     """
-    dated = [each for each in found if each.stamp and each.rank <= FAIR]
-    current = list(found)
+    dated = [each for each in found if each.stamp and each.rank <= FAIR and not each.done]
+    current = sorted(found, key=lambda each: (each.block.level > 2, not each.exact))
     if dated:
         newest_first = dated[0].stamp > dated[-1].stamp
         newest = max(dated if newest_first else reversed(dated), key=lambda each: each.stamp)
-        current = [each for each in found if not each.stamp or each.stamp >= newest.stamp]
+        current = [each for each in current if not each.stamp or each.stamp >= newest.stamp]
         if not newest_first and not (updated and updated >= newest.stamp[:3]):
             current = [each for each in current if not _is_overtaken(each, newest)]
         current.sort(key=lambda each: (each.block.level > 2 and not each.stamp, bool(each.stamp), each is not newest))
@@ -104,18 +105,26 @@ def _stands_apart(block: Block, meaning: Meaning, around: _Around) -> bool:
     if meaning.rank == MAPPED or around.role is None:
         return True
     if around.role == "decisions":
-        return meaning.exact and meaning.role != "decisions" and not block.is_label and not block.text[:1].isdigit()
+        return meaning.exact and meaning.role != "decisions" and not block.is_label and not _is_numbered(block)
     if around.role == meaning.role:
         return meaning.role == "next" and bool(stamp_of(block.text)) and meaning.rank == STRONG
     if around.role == "next":
-        return (meaning.exact or meaning.role == "decisions") and not is_one_of(block.text, vocabulary.IN_HAND)
-    return True
+        in_hand = is_one_of(block.text, vocabulary.IN_HAND)
+        return not in_hand and (meaning.exact or (meaning.role == "decisions" and not _is_numbered(block)))
+    return meaning.exact or meaning.rank == STRONG or not _is_numbered(block)
+
+
+def _is_numbered(block: Block) -> bool:
+    """Such a sub-heading names an entry, whatever words it holds."""
+    return block.text.lstrip("* ")[:1].isdigit()
 
 
 def _is_ruled_out(block: Block, meaning: Meaning | None, around: _Around) -> bool:
     if around.role == "decisions" and not (meaning and meaning.rank == MAPPED):
         return False
-    return is_past(block.text) or (meaning is not None and meaning.role is None)
+    if meaning and meaning.role is None:
+        return meaning.exact or not _is_numbered(block)
+    return not (meaning and meaning.rank == MAPPED) and is_past(block.text)
 
 
 def _rank(block: Block, meaning: Meaning, around: _Around) -> int:
@@ -125,7 +134,8 @@ def _rank(block: Block, meaning: Meaning, around: _Around) -> int:
         return LAST_RESORT
     if block.is_label:
         return min(meaning.rank + 1, LAST_RESORT) if meaning.role == "next" else WEAK
-    return meaning.rank
+    # A phrase that is only part of a heading is not enough to write anything but steps under it.
+    return meaning.rank if meaning.exact or meaning.role == "next" else WEAK
 
 
 def _inline_section(block: Block, parent: Block, around: _Around, mapped: Mapping[str, Role | None]) -> Found | None:
@@ -142,4 +152,6 @@ def _inline_section(block: Block, parent: Block, around: _Around, mapped: Mappin
     section = Block("heading", label, block.start, INLINE_LEVEL)
     section.end = block.end
     section.children = [block] if lead else block.children
-    return Found("next", section, FAIR if around.stamp else WEAK, False, around.stamp, around.stamp_level)
+    return Found(
+        "next", section, FAIR if around.stamp else WEAK, meaning.exact, False, around.stamp, around.stamp_level
+    )

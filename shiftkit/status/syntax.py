@@ -13,8 +13,9 @@ _BULLET = re.compile(
     r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[ xX]\] ))"
     r"(?:[\[［【]([ \u3000xX✓✔√✅~/>!?-]?)[\]］】](?![(\[:])\s*)?"
 )
-_BLOCK_START = r"(\d*)\\*(?:(?<=\d)[.)](?:\s|$)|(?<!\d)(?:#+(?:\s|$)|[><]|```|~~~|[-+*](?:\s|$)|[-*_ ]+$|\[.*\]:))"
-_BOX_START = r"()\\*[\[［【].?[\]］】]"
+# What would start a block or a checkbox. The backslash goes between the digits, if any, and the mark.
+_NUMBER_START = r"(\d+)\\*[.)](?:\s|$)"
+_BLOCK_START = r"()\\*(?:#+(?:\s|$)|[><]|```|~~~|[-+*](?:\s|$)|[-*_ ]+$|\[.*\]:|[\[［【].?[\]］】])"
 
 
 class Bullet(NamedTuple):
@@ -63,5 +64,5 @@ def unescape(text: str, *, boxed: bool) -> str:
 
 
 def _escape_position(text: str) -> int | None:
-    found = re.match(_BLOCK_START, text) or re.match(_BOX_START, text)
+    found = re.match(_BLOCK_START, text) or re.match(_NUMBER_START, text)
     return found.end(1) if found else None

@@ -12,15 +12,21 @@ what you need to do|resume here|resume from|resume point|pick up here|where to p
 continue here|continue from|next time|next shift|next slice|next milestone|next phase|next sprint|next iteration
 下一步|下步|接下来|下次|下一阶段|下阶段|续接|后续步骤|后续任务|后续工作|下个会话|下一轮|下一个任务|接手后|明日计划
 接下來|下一階段|後續步驟|後續任務|後續工作|下一輪
-次のステップ|次にやる|次やる|次のアクション|次のタスク|次の作業|次回|次の一手|次にすべき|次のセッション|ネクストアクション
+次のステップ|次にやる|次やる|次のアクション|次のタスク
+次の作業|次回|次の一手|次にすべき|次のセッション|ネクストアクション
 ネクストステップ|次ステップ|次アクション|次の予定|近日対応|次に行う|次に着手|次セッション
-다음 단계|다음 작업|다음 할 일|다음 할일|다음에 할|다음 세션|다음 액션|다음 스텝|다음 계획|이어서 할|다음 우선순위
-следующие шаги|следующий шаг|что дальше|дальнейшие шаги|следующие задачи|следующая задача|ближайшие шаги|ближайшие задачи
-что делать дальше|следующие действия|дальнейшие действия|следующая сессия|следующий этап|наступні кроки|наступний крок|що далі
+다음 단계|다음단계|다음작업|다음 과제|다음 목표|바로 할|이어갈|다음 작업
+다음 할 일|다음 할일|다음에 할|다음 세션|다음 액션|다음 스텝|다음 계획|이어서 할|다음 우선순위
+следующие шаги|план действий|с чего продолжить|следующей сессии|что делаем дальше|на очереди|ближайшие планы
+следующий шаг|что дальше|дальнейшие шаги|следующие задачи|следующая задача|ближайшие шаги|ближайшие задачи
+что делать дальше|следующие действия|дальнейшие действия|следующая сессия
+следующий этап|наступні кроки|наступний крок|що далі
 nächste schritte|nächster schritt|nächsten schritte|naechste schritte|naechster schritt|als nächstes|nächste aufgaben
-nächste aufgabe|nächste session|nächste sitzung|wie geht es weiter|wie es weitergeht|weiteres vorgehen|weitere schritte
+nächste aufgabe|nächster task|nächste tasks|nächste phase|nächste prioritäten|was kommt als nächstes
+nächste session|nächste sitzung|wie geht es weiter|wie es weitergeht|weiteres vorgehen|weitere schritte
 próximos passos|próximo passo|próximas etapas|próxima etapa|próximas tarefas|próxima tarefa|próximas ações|próxima ação
-próxima sessão|o que fazer a seguir|o que fazer agora|passos seguintes
+próxima sessão|próxima fase|o que vem a seguir|próximas atividades
+como continuar|o que fazer a seguir|o que fazer agora|passos seguintes
 próximos pasos|próximo paso|siguientes pasos|siguiente paso|próximas tareas|próxima tarea|próxima sesión|qué sigue
 próximas acciones|al retomar|pasos siguientes|lo que sigue|siguiente sesión|siguiente tarea
 prochaines étapes|prochaine étape|étapes suivantes|étape suivante|prochaines actions|prochaine action|prochaine session
@@ -35,16 +41,19 @@ next|now|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|fi
 次|다음|дальше|далее|далі|weiter|a seguir|próximo|próximos|siguiente|suite|la suite|ensuite|prossimo|sıradaki|tiếp theo
 """
 TO_DO = """
-todo|todos|to do|to dos|remaining work|remaining tasks|remaining items|remaining steps|work remaining|what remains|what's left
+todo|todos|to do|action plan|to dos|remaining work
+remaining tasks|remaining items|remaining steps|work remaining|what remains|what's left
 what is left|left to do|open tasks|open items|open work|pending tasks|pending work|pending items|outstanding work
 outstanding tasks|outstanding items|action items|task queue|work queue|follow ups|followups|still needed|to be done
 what needs to be done|what still needs|needs doing|unfinished|upcoming tasks|upcoming work|current tasks|active tasks
-待办|待完善|待完成|未完成|待做|待处理|待实现|待开发|剩余工作|剩余任务|收尾清单|遗留任务|尚未完成|还没做|当前任务|后续计划
+待办|待完善|待完成|未完成|待做|待处理|待实现|待开发
+剩余工作|剩余任务|收尾清单|遗留任务|尚未完成|还没做|当前任务|后续计划
 待辦|待處理|待實作|待實現|剩餘工作|後續計畫
 残課題|残タスク|残作業|やること|未完了|未着手|残りの作業|残りのタスク|残件|未対応
 할 일|할일|남은 작업|남은 일|남은 과제|미완료|해야 할|후속 작업
 что осталось|осталось сделать|нужно сделать|надо сделать|оставшиеся задачи|текущие задачи|открытые задачи|предстоит
-offene aufgaben|offene punkte|zu tun|zu erledigen|noch offen|was noch fehlt|was fehlt|offene arbeiten|restarbeiten
+offene aufgaben|offene todos|was noch zu tun|nächstes ziel|offene punkte|zu tun
+zu erledigen|noch offen|was noch fehlt|was fehlt|offene arbeiten|restarbeiten
 a fazer|o que falta|pendências|tarefas pendentes|falta fazer|por fazer
 qué falta|por hacer|tareas pendientes|trabajo pendiente|qué queda
 reste à faire|à faire|ce qui reste|ce qu'il reste|tâches restantes|travail restant
@@ -53,11 +62,13 @@ te doen|do zrobienia|att göra|yapılacaklar|cần làm
 """
 TO_DO_ALONE = """
 remaining|pending|outstanding|open|tasks|task list|queue|priorities|upcoming|follow up|short term|ready|high priority
-任务|任务清单|任务列表|タスク|残り|작업 목록|осталось|задачи|сделать|offen|aufgaben|ausstehend|pendente|pendentes|tarefas|falta
+任务|任务清单|任务列表|タスク|残り|작업 목록|осталось|задачи
+сделать|offen|aufgaben|ausstehend|pendente|pendentes|tarefas|falta
 pendiente|pendientes|tareas|tâches|restant|in sospeso
 """
 LATER = """
-backlog|current focus|future work|future enhancements|future improvements|future features|future ideas|not done|not yet done
+backlog|current focus|future work|not been implemented|future enhancements
+future improvements|future features|future ideas|not done|not yet done
 not built|not yet built|not implemented|not yet implemented|not started|loose ends|nice to have|roadmap|planned features
 后续|後續|未来计划|路线图|未实现|未开始|今後|以降|未実装|ロードマップ|バックログ|향후|추후|백로그|로드맵|미구현
 бэклог|не сделано|не реализовано|дорожная карта|на будущее|nicht umgesetzt|nicht erledigt|ausblick|melhorias futuras
@@ -68,110 +79,166 @@ later|future|planned|plan|ideas|someday|long term|low priority|incomplete|curren
 计划|规划|計畫|予定|계획|예정|план|планы|в планах|идеи|потом|geplant|später|ideen|planejado|futuro|planificado|plus tard
 """
 PROGRESS = """
-progress|done|completed|complete|finished|shipped|what's done|what is done|what was done|what's been completed|what changed
-what's been done|what has been done|what we did|what i did|completed work|work completed|work done|completed tasks|accomplished
-recently completed|recently done|recent progress|progress summary|accomplishments|implemented|recent changes|what was completed
+progress|done|completed|complete|finished
+shipped|what's done|what is done|what was done|what's been completed|what changed
+what was already done|what has been implemented|zuletzt erledigt|was wurde gemacht|last completed
+what's been done|what has been done|what we did|what i did
+completed work|work completed|work done|completed tasks|accomplished
+recently completed|recently done|recent progress|progress summary
+accomplishments|implemented|recent changes|what was completed
 今日全量进展|进展|今日进展|进度|已完成|已实现|完成情况|本次更新内容|本次完成|已完成工作|已完成的工作|進展|進度|已實現
 進捗|完了|完了済み|完了したこと|やったこと|実装済み|完了タスク|진행 상황|완료|완료된 작업|완료한 작업|완료 항목|한 일
 прогресс|сделано|что сделано|выполнено|готово|завершено|реализовано|зроблено|fortschritt|erledigt|fertig|abgeschlossen
-umgesetzt|progresso|feito|concluído|concluídos|concluídas|o que foi feito|progreso|hecho|completado|completadas|qué se hizo
-avancement|fait|fait depuis|terminé|réalisé|ce qui est fait|ce qui a été fait|fatto|completato|gedaan|zrobione|tamamlanan
+umgesetzt|progresso|feito|concluído|concluídos|concluídas
+o que foi feito|progreso|hecho|completado|completadas|qué se hizo
+avancement|fait|fait depuis|terminé|réalisé|ce qui est fait
+ce qui a été fait|fatto|completato|gedaan|zrobione|tamamlanan
 """
 STATE = """
 state|status|current status|current state|where we are|where things stand|what works|summary|changelog|progress log
-总览|全局状态|当前状态|当前进度|现状|变更日志|目前狀態|現状|現在の状態|動いているもの|현재 상태|현황|статус|текущее состояние
-текущий статус|stand|aktueller stand|estado|estado atual|status atual|estado actual|qué hay ahora|état|état actuel|stato attuale
+总览|全局状态|当前状态|当前进度|现状|变更日志|目前狀態
+現状|現在の状態|動いているもの|현재 상태|현황|статус|текущее состояние
+текущий статус|stand|aktueller stand|estado|estado atual
+status atual|estado actual|qué hay ahora|état|état actuel|stato attuale
 """
 IN_HAND = """
 in progress|work in progress|wip|doing|ongoing|currently working on|working on|active work|in flight
-进行中|正在进行|進行中|作業中|진행 중|진행중|в работе|в процессе|in arbeit|in bearbeitung|em andamento|em progresso|en curso
+进行中|正在进行|進行中|作業中|진행 중|진행중
+в работе|в процессе|in arbeit|in bearbeitung|em andamento|em progresso|en curso
 en progreso|en cours|in corso
 """
 FACTS = "new facts|facts|新增事实记录|新增事实|事实记录|新增事實記錄|事実|사실|факты|fakten|fatos|hechos"
 NOTES = """
 notes|note|findings|key findings|findings log|validation results|critical context|learnings|discoveries
-关键技术发现|关键发现|备注|連絡事項|メモ|메모|참고|заметки|notizen|hinweise|notas|observações|qué quedó verificado|remarques
+关键技术发现|关键发现|备注|連絡事項|メモ|메모|참고
+заметки|notizen|hinweise|notas|observações|qué quedó verificado|remarques
 """
 DECISIONS = """
 decisions for you|decisions needed|decision needed|pending decisions|open decisions|open questions|open design questions
 needs decision|decisions required|decisions pending|questions for|unresolved questions|to decide|awaiting decision
-待用户拍板|待拍板|待定问题|待决策|待确认|待决定|待用戶拍板|待確認|未決事項|要判断|判断待ち|要確認|결정 필요|미결 사항|미결정
-открытые вопросы|требует решения|offene fragen|offene entscheidungen|decisões pendentes|questões em aberto|perguntas em aberto
+待用户拍板|待拍板|待定问题|待决策|待确认|待决定|待用戶拍板
+待確認|未決事項|要判断|判断待ち|要確認|결정 필요|미결 사항|미결정
+открытые вопросы|требует решения|offene fragen
+offene entscheidungen|decisões pendentes|questões em aberto|perguntas em aberto
 decisión pendiente|decisiones pendientes|preguntas abiertas|questions ouvertes|décisions à prendre|domande aperte
 """
 HANDOFFS = "handoffs|任务交接|任務交接"
 PITFALLS = """
-pitfalls|gotchas|known issues|known problems|known bugs|known limitations|caveats|traps|footguns|watch out|do not regress
-环境坑|踩坑|坑点|已知问题|注意事项|環境坑|已知問題|注意事項|既知の問題|注意点|ハマりどころ|落とし穴|알려진 문제|알려진 이슈|주의사항
-주의 사항|известные проблемы|подводные камни|грабли|bekannte probleme|stolperfallen|fallstricke|problemas conhecidos|armadilhas
+pitfalls|gotchas|known issues|known problems|known bugs
+known limitations|caveats|traps|footguns|watch out|do not regress
+环境坑|踩坑|坑点|已知问题|注意事项|環境坑|已知問題
+注意事項|既知の問題|注意点|ハマりどころ|落とし穴|알려진 문제|알려진 이슈|주의사항
+주의 사항|известные проблемы|подводные камни|грабли
+bekannte probleme|stolperfallen|fallstricke|problemas conhecidos|armadilhas
 problemas conocidos|trampas|pièges|problèmes connus|points d'attention|problemi noti
 """
 OBSTACLES = """
-blockers|blocker|blocked|risks|warnings|operational notes|if something goes wrong|troubleshooting|lessons learned|dead ends
-what didn't work|failed approaches|坑|阻塞|阻塞项|风险|ブロッカー|블로커|блокеры|риски|risiken|bloqueios|riscos|bloqueos|blocages
+blockers|blocker|blocked|risks|warnings
+operational notes|if something goes wrong|troubleshooting|lessons learned|dead ends
+what didn't work|failed approaches|坑|阻塞|阻塞项|风险|ブロッカー
+블로커|блокеры|риски|risiken|bloqueios|riscos|bloqueos|blocages
 """
 INDEX = """
 file index|key files|important files|relevant files|file map|project map|file inventory|files to know|where things live
-文件索引|关键文件|文件清单|重要文件|檔案索引|關鍵檔案|主要ファイル|重要ファイル|주요 파일|핵심 파일|ключевые файлы|важные файлы
-wichtige dateien|arquivos importantes|arquivos chave|archivos clave|mapa rápido|carte des fichiers|fichiers clés|file chiave
+文件索引|关键文件|文件清单|重要文件|檔案索引|關鍵檔案
+主要ファイル|重要ファイル|주요 파일|핵심 파일|ключевые файлы|важные файлы
+wichtige dateien|arquivos importantes|arquivos chave|archivos clave
+mapa rápido|carte des fichiers|fichiers clés|file chiave
 """
 FILES = """
 files|directory structure|project structure|file structure|when stuck|files changed|files modified|files to modify
-files to create|files touched|涉及文件|相关文件|文件|目录结构|ファイル構成|関連ファイル|파일 구조|관련 파일|файлы|dateien|arquivos
+files to create|files touched|涉及文件|相关文件|文件|目录结构|ファイル構成
+関連ファイル|파일 구조|관련 파일|файлы|dateien|arquivos|ficheiros
 archivos|fichiers
 """
 
 # Headings whose lists are not work to do, however much they look like it.
 NOT_STEPS = """
-acceptance criteria|success criteria|exit criteria|definition of done|dod|done when|don't do|not to do|non goals|out of scope
-won't do|next js|nextjs|next auth|next config|quick start|to resume development|todo app|todo list app|todo comments
-验收标准|完成标准|做完的判据|不要做|优先级标签|驗收標準|完了条件|受け入れ条件|やらないこと|완료 조건|완료 기준|하지 말
+acceptance criteria|success criteria|exit criteria|definition of done|dod
+done when|don't do|not to do|non goals|out of scope
+won't do|to resume development
+验收标准|完成标准|做完的判据|不要做|驗收標準|完了条件|受け入れ条件|やらないこと|완료 조건|완료 기준|하지 말
 критерии приёмки|критерии готовности|не делать|чего не делать|abnahmekriterien|akzeptanzkriterien|nicht tun|nicht zu tun
-critérios de aceite|critérios de aceitação|não fazer|criterios de aceptación|no hacer|critères d'acceptation|ne pas faire
+critérios de aceite|critérios de aceitação|não fazer
+criterios de aceptación|no hacer|critères d'acceptation|ne pas faire
 """
 NOT_STEPS_ALONE = """
-acceptance|do not|don't|never|constraints|rules|legend|template|example|examples|references|why|context|background|problem
+acceptance|quick start|do not|don't|never|constraints|rules|legend
+template|example|examples|references|why|context|background|problem
 prerequisites|decisions|验收|禁止|约束|图例|背景|凡例|범례|легенда|legende|legenda|leyenda
+"""
+# Names that merely hold a word for steps.
+NAMESAKES = """
+next js|nextjs|next auth|next config|next intl|next gen|next generation|next themes|todo app|todo list app|todo comments
+todo api|todo model|todo component|优先级标签
+"""
+# "Prompt for the next session" is about the next shift, and seldom its list of steps.
+ASIDES = """
+prompt|notes for|note for|context for|tips for|commands for|read first
+提示词|提醒|プロンプト|프롬프트|메시지|промпт|hinweise für
 """
 # Headings over what used to be true.
 PAST = """
-archive|archived|superseded|obsolete|outdated|historical|previous session|previous sessions|previous handoff|earlier sessions
-old next steps|previous next steps|original next steps|归档|已过时|已废弃|歸檔|アーカイブ|아카이브|이전 세션|архив|устарело
+archive|archived|superseded|obsolete|outdated
+historical|previous session|previous sessions|previous handoff|earlier sessions
+old next steps|previous next steps|original next steps|归档|已过时|已废弃
+歸檔|アーカイブ|아카이브|이전 세션|архив|устарело
 archiv|veraltet|obsoleto|obsolète|archivio
 """
 
 DONE = """
-done|complete|completed|finished|fixed|resolved|shipped|merged|implemented|closed|landed|delivered|cancelled|canceled|dropped
+done|complete|completed|finished|fixed|resolved|shipped
+merged|implemented|closed|landed|delivered|cancelled|canceled|dropped
 wontfix|all done|all complete|all completed|all resolved|already done|superseded|obsolete
 已完成|完成|已解决|已修复|已实现|已上线|已全部解决|已全部完成|全部完成|已取消|已做|已处理|搞定|已解決|已修復|已實現
-完了|済|済み|完了済み|対応済み|対応済|実装済み|実装済|解決済み|修正済み|완료|완료됨|해결됨|해결|구현 완료|끝
-готово|сделано|выполнено|завершено|исправлено|решено|реализовано|закрыто|выполнен|выполнена|завершён|завершена|готов|отменено
-зроблено|виконано|erledigt|fertig|abgeschlossen|umgesetzt|behoben|gelöst|feito|feita|concluído|concluída|concluídos|concluídas
+完了|済|済み|完了済み|対応済み|対応済|実装済み|実装済|解決済み|修正済み|완료|완료됨|완료함|해결됨|해결|구현 완료|끝
+готово|сделано|выполнено|завершено|исправлено|решено|реализовано
+закрыто|выполнен|выполнена|завершён|завершена|готов|отменено
+зроблено|виконано|erledigt|fertig|abgeschlossen|umgesetzt|behoben
+gelöst|feito|feita|concluído|concluída|concluídos|concluídas
 pronto|resolvido|finalizado|implementado|corrigido|hecho|hecha|completado|completada|completo|terminado|resuelto|listo
 fait|faite|faits|faites|toutes faites|terminé|terminée|résolu|corrigé|livré|fatto|completato|completata|risolto
-klaar|gedaan|afgerond|zrobione|gotowe|ukończone|hotovo|klart|ferdig|valmis|tamamlandı|bitti|selesai|hoàn thành|đã xong|xong|kész
+klaar|gedaan|afgerond|zrobione|gotowe|ukończone|hotovo|klart
+ferdig|valmis|tamamlandı|bitti|selesai|hoàn thành|đã xong|xong|kész
 """
+WHEN_DONE = "in|on|by|via|with|today|yesterday|this|last|see|v|am|le|em|el|en|na|no|в"
 # Words that turn a done word around: "not done", "half done".
 NOT_YET = """
-not|partly|partially|partial|half|almost|nearly|mostly|when|once|until|if|after|to|be|of|pending|remaining|todo|but|except
+not|partly|partially|partial|half|almost|nearly|mostly|when|once|until|if|after|to|be|of
 не|частично|почти|nicht|teilweise|fast|não|parcialmente|quase|no|casi|pas|non|partiellement|presque|부분|일부
 """
+# Words that take a done word back: "implemented, but untested".
+STILL_OPEN = """
+but|except|pending|remaining|remains|todo|needs|still|awaiting|untested|aber|fehlt|mas|falta|pero|mais|reste|но|осталось
+"""
 NOTHING = """
-none|none yet|none currently|none at the moment|none right now|none so far|none known|none identified|none at this time|nothing
-nothing yet|nothing pending|nothing here|nothing to do|nothing left|n a|na|nil|tbd|empty|no blockers|no known issues|no next steps
-no open questions|no open items|no pending tasks|no open tasks|no remaining tasks|all done|all tasks complete|all tasks completed
-无|暂无|没有|空|待定|待补充|無|暫無|なし|特になし|ありません|未定|없음|없습니다|해당 없음|нет|пока нет|ничего|пусто|немає|keine|nichts
+none|none yet|none currently|none at the moment|none right now
+none so far|none known|none identified|none at this time|nothing
+nothing yet|nothing pending|nothing here|nothing to do|nothing left|n a
+na|nil|tbd|empty|no blockers|no known issues|no next steps
+no open questions|no open items|no pending tasks|no open tasks
+no remaining tasks|all done|all tasks complete|all tasks completed
+无|暂无|没有|空|待定|待补充|無|暫無|なし|特になし|ありません
+未定|없음|없습니다|해당 없음|нет|пока нет|ничего|пусто|немає|keine|nichts
 keine bekannt|nenhum|nenhuma|nada|ninguno|ninguna|aucun|aucune|rien|néant|nessuno|nessuna|niente|geen|brak|yok
 """
 STATUS_LABELS = "status|state|状态|狀態|状態|ステータス|상태|статус|stand|estado|situação|statut|état|stato"
 TASK_COLUMNS = """
-task|step|action|item|what|work|todo|title|feature|description|任务|事项|内容|步骤|任務|タスク|項目|작업|항목|내용|задача|шаг|что
+task|step|action|item|what|work|todo|title|feature|description|任务
+事项|内容|步骤|任務|タスク|項目|작업|항목|내용|задача|шаг|что
 aufgabe|schritt|was|tarefa|ação|tarea|paso|acción|tâche|étape|attività
 """
 SESSIONS = "session|sesión|sessão|sessione|sitzung|сессия|세션|セッション|会话|update|round|iteration|day"
-ADVISED = "recommended|preferred|推荐|推薦|推奨|추천|권장|рекомендуется|empfohlen|recomendado|recommandé|consigliato"
-SIDE_COLUMNS = f"""{STATUS_LABELS}|done|priority|prio|owner|who|effort|estimate|due|id|优先级|负责人|優先度|担当|우선순위|담당
-приоритет|priorität|prioridade|prioridad|priorité|priorità"""
+# A tick beside one of these words marks advice.
+ADVISED = """
+recommended|preferred|推荐|推薦|推奨|추천|권장|рекомендуется|empfohlen|recomendado|recommandé|consigliato
+"""
+SIDE_COLUMNS = f"""{STATUS_LABELS}
+done|priority|prio|owner|who|effort|estimate|due|id|优先级|负责人|優先度|担当|우선순위|담당
+приоритет|priorität|prioridade|prioridad|priorité|priorità|우선|시간|blocker
+"""
 # `Label: value` lines that describe a step and are not one.
-DETAIL_LABELS = f"""{SIDE_COLUMNS}|goal|objective|why|note|estimated time|last updated|updated|date|branch|documentation|目标|目的
-목표|цель|ziel|objetivo|objectif|obiettivo"""
+DETAIL_LABELS = f"""{SIDE_COLUMNS}
+goal|objective|why|note|estimated time|last updated|updated|date|branch|documentation|目标|目的
+목표|цель|ziel|objetivo|objectif|obiettivo
+"""

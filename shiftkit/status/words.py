@@ -48,12 +48,18 @@ def is_placeholder(text: str) -> bool:
 
 def says_done(text: str) -> bool:
     """Whether the text is a done word and little else, such as `Done on 2026-03-02`."""
-    found = words(re.split(r"[,，;；\d]", text)[0]) or [word for word in words(text) if not word.isdigit()]
+    everything = words(text)
+    clause = words(re.split(r"[,，;；.。\d]", text)[0]) or [word for word in everything if not word.isdigit()]
     done = phrases(vocabulary.DONE)
-    if not found or not phrases(vocabulary.NOT_YET).isdisjoint(words(text)) or re.search(r"\b\d\d?\s*%", text):
+    if not clause or not phrases(vocabulary.STILL_OPEN).isdisjoint(everything) or re.search(r"\b\d\d?\s*%", text):
         return False
-    dated = len(found) > 1 and found[1] in ("in", "on", "by", "am", "le", "em", "el", "en", "today", "yesterday", "v")
-    return " ".join(found) in done or (dated and found[0] in done and found[0] != "complete")
+    if " ".join(clause) in done:
+        return True
+    if len(clause) < 2 or clause[0] not in done or not phrases(vocabulary.NOT_YET).isdisjoint(clause[1:2]):
+        return False
+    first, second = re.findall(r"[^\W_]+", text + " x")[:2]
+    shouted = first.isupper() and not second.isupper()
+    return shouted or (clause[1] in phrases(vocabulary.WHEN_DONE) and clause[0] != "complete")
 
 
 def looks_done(text: str) -> bool:
@@ -64,11 +70,11 @@ def looks_done(text: str) -> bool:
         return True
     if bare.startswith(_OPEN_MARKS):
         return False
-    if re.match(r"(?:\W*|[^:：]{1,20}[:：]\W*)(?:~~|<del>|<s>)", bare):
+    if re.match(r"(?:\W*|[^:：]{1,20}[:：]\W*|\W*[\w.-]{0,6}\d\W*)(?:~~|<del>|<s>)", bare):
         return True
     stretches, asides = parts(bare)
     ends = [stretches[0], stretches[1], stretches[-1]] if len(stretches) > 1 else []
-    if any(says_done(part) and not is_one_of(part, "complete") for part in ends[:1]):
+    if ends and says_done(ends[0]) and not is_one_of(ends[0], "complete|完成"):  # These two also give an order.
         return True
     if any(map(says_done, ends[1:] + asides)) or re.search(
         r"\s(?:완료|完了|已完成)$|済み?$|^已(?:完成|修复|实现)", bare

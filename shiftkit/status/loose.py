@@ -1,0 +1,60 @@
+"""Steps that stand under no heading for steps."""
+
+from collections.abc import Iterator, Sequence
+
+from shiftkit.status import vocabulary
+from shiftkit.status.blocks import Block
+from shiftkit.status.entries import bullet_items, items_under
+from shiftkit.status.headings import FAIR, meaning_of
+from shiftkit.status.outline import (
+    HEADINGS,
+    Item,
+)
+from shiftkit.status.sections import Found
+from shiftkit.status.words import is_one_of
+
+
+def with_loose_steps(
+    steps: list[Item], sections: Sequence[Found], root: Block, title: Block | None, progress: Sequence[Found]
+) -> list[Item]:
+    """Without a clear section for steps, add checkboxes, and work in hand or else what a telling title heads."""
+    written = [each for each in sections if not each.done and not _is_ours(each.block)]
+    if any(each.rank <= FAIR and not each.block.is_label for each in written):
+        return steps
+    labelled = [each.block for each in written if each.block.is_label]
+    if any(not step.done and block.start <= step.start < block.end for step in steps for block in labelled):
+        return steps
+    loose = [item for top in (root, *(each.block for each in progress)) for item in _checkboxes(top)]
+    lists = [each.block for each in progress if is_one_of(each.block.text, vocabulary.IN_HAND)]
+    meaning = meaning_of(title.text, {}) if title else None
+    if title and meaning and meaning.role == "next" and not lists and not written:
+        lists = [title]
+    loose += [item for top in lists for item in items_under(top, "next") if item.form != "prose"]
+    return sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
+
+
+def with_strays(steps: list[Item], added: Sequence[Item]) -> list[Item]:
+    """A step that we announced is on offer wherever it stands, ahead of the step that follows it in the file."""
+    steps = list(steps)
+    for item in added:
+        if all(step.start != item.start for step in steps):
+            following = min((step for step in steps if step.start > item.start), key=lambda s: s.start, default=None)
+            steps.insert(steps.index(following) if following else len(steps), item)
+    return steps
+
+
+def _is_ours(section: Block) -> bool:
+    """Whether the section was created to continue steps that have no heading."""
+    return section.text in HEADINGS["next"] and bool(section.children) and section.children[0].kind == "added"
+
+
+def _checkboxes(parent: Block) -> Iterator[Item]:
+    for block in parent.children:
+        if block.kind == "heading":
+            yield from _checkboxes(block)
+        elif block.kind == "bullet" and any(_has_box(each) for each in (block, *block.children)):
+            yield from bullet_items(block, "next", done=False)
+
+
+def _has_box(block: Block) -> bool:
+    return block.boxed or block.text.startswith(("☐", "⬜", "□", "🔲", "⏳"))
