@@ -86,6 +86,8 @@ def _closes(block: Block, heading: Block) -> bool:
         return False
     # A label reaches as far as its list or its code.
     last = heading.children[-1]
+    if block.kind == "added" or any(child.kind == "added" for child in heading.children):
+        return False
     return last.kind == "other" or (last.kind == "bullet" and block.kind in ("prose", "quote") and block.level == 0)
 
 

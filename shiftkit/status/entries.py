@@ -55,7 +55,11 @@ def text_of(block: Block) -> str:
 
 
 def prose_item(block: Block, role: Role, text: str, *, done: bool) -> list[Item]:
-    return [] if is_placeholder(text) else [_item(block, role, "prose", text, done or looks_done(text))]
+    return (
+        []
+        if is_placeholder(text)
+        else [_before_added(_item(block, role, "prose", text, done or looks_done(text)), block)]
+    )
 
 
 def _is_group(block: Block) -> bool:
@@ -77,7 +81,11 @@ def _written_items(heading: Block, role: Role, done: bool, added: set[Block]) ->
     if found or role not in ("next", "pitfalls", "progress") or any(block.kind == "bullet" for block in blocks):
         return found
     blocks = [block for block in blocks if block.kind not in ("added", "other")]
-    prose = [block for block in blocks if block.kind in ("prose", "quote") or (block.is_label and _stands_alone(block))]
+    prose = [
+        block
+        for block in blocks
+        if block.kind in ("prose", "quote") or (block.is_label and _stands_alone(block, added))
+    ]
     plain = [block for block in prose if not _is_detail(block, blocks) and not _is_aside(block)]
     return [item for block in plain for item in prose_item(block, role, text_of(block), done=done)]
 
@@ -87,9 +95,9 @@ def _is_aside(block: Block) -> bool:
     return re.fullmatch(r"([*_])(?!\1).*\1|[(（].*[)）]", block.text) is not None
 
 
-def _stands_alone(label: Block) -> bool:
+def _stands_alone(label: Block, added: set[Block]) -> bool:
     """A line in bold, or one that leads to a command, with no list under it."""
-    return all(child.kind != "bullet" for child in label.walk()) and not _is_category(label)
+    return all(child.kind != "bullet" or child in added for child in label.children) and not _is_category(label)
 
 
 def _is_detail(block: Block, siblings: Sequence[Block]) -> bool:
@@ -101,14 +109,14 @@ def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -
     done = done or is_finished(block.text) or _has_done_status(block.children)
     inside = [each for each in block.walk() if each not in added]
     if role == "decisions" and not block.is_label:
-        return [_heading_item(block, role, done, added)]
+        return [_heading_item(block, role, done)]
     numbered = re.match(_NUMBERED, block.text) is not None
     if role == "next" and numbered and not any(_is_task(each) for each in inside):
-        return [_heading_item(block, role, done, added)]
+        return [_heading_item(block, role, done)]
     listed = any(each.kind in ("bullet", "row") or (each.kind == "heading" and not each.is_label) for each in inside)
     if listed or role not in ("next", "pitfalls") or _is_category(block):
         return _written_items(block, role, done, added) if listed or not block.is_label else []
-    return [] if block.is_label else [_heading_item(block, role, done, added)]
+    return [] if block.is_label else [_heading_item(block, role, done)]
 
 
 def _is_task(block: Block) -> bool:
@@ -124,15 +132,15 @@ def _is_category(heading: Block) -> bool:
     return meaning is not None and meaning.exact and len(parts(name)[0]) == 1
 
 
-def _heading_item(block: Block, role: Role, done: bool, added: set[Block]) -> Item:
-    item = _item(block, role, "heading", block.text, done)
-    if not any(each.kind == "added" for each in block.walk()):
-        return item._replace(text_end=block.start + 1)
-    end = next(each.start for each in block.walk() if each.kind == "added")
+def _heading_item(block: Block, role: Role, done: bool) -> Item:
+    return _before_added(_item(block, role, "heading", block.text, done), block)._replace(text_end=block.start + 1)
+
+
+def _before_added(item: Item, heading: Block) -> Item:
+    """Bullets that we added below a heading are no part of it."""
+    end = next((each.start for each in heading.walk() if each.kind == "added"), item.end)
     kept = sum(start < end for start, _ in item.child_spans)
-    return item._replace(
-        end=end, text_end=block.start + 1, children=item.children[:kept], child_spans=item.child_spans[:kept]
-    )
+    return item._replace(end=end, children=item.children[:kept], child_spans=item.child_spans[:kept])
 
 
 def _has_done_status(blocks: Sequence[Block]) -> bool:

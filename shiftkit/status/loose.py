@@ -23,7 +23,8 @@ def with_loose_steps(
         return steps
     labelled = [each.block for each in written if each.block.is_label]
     if any(not step.done and block.start <= step.start < block.end for step in steps for block in labelled):
-        return steps
+        ours = [each.block for each in sections if _is_ours(each.block)]
+        return sorted(steps, key=lambda step: any(block.start <= step.start < block.end for block in ours))
     loose = [item for top in (root, *(each.block for each in progress)) for item in _checkboxes(top)]
     lists = [each.block for each in progress if is_one_of(each.block.text, vocabulary.IN_HAND)]
     meaning = meaning_of(title.text, {}) if title else None

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from shiftkit.status.syntax import ADDED
+
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
@@ -83,7 +85,7 @@ def _missing_closer(token: Token, length: int) -> str:
 
 
 def _starts_section(lines: list[str], number: int) -> bool:
-    return lines[number].startswith("## ") and not lines[number - 1].strip()
+    return lines[number].startswith(("## ", ADDED)) and not lines[number - 1].strip()
 
 
 def _front_matter_end(lines: Sequence[str]) -> int:

@@ -54,9 +54,14 @@ def _reworded(old: Sequence[Node], new: Sequence[Node], relayed: bool) -> dict[N
 
 def _likeness(before: Node, after: Node, relayed: bool) -> float:
     """Above zero if `after` can be an edit of `before`."""
-    if before.kind != after.kind or before.has_id or (before.role == "progress" and relayed):
+    if before.kind != after.kind or before.has_id or (before.ticked and not after.ticked):
         return 0
     old, new = _tokens(before.text), _tokens(after.text)
+    if relayed and before.kind == "bullet":
+        # A relay rewrites these sections, and "import batch 4" comes after "import batch 3".
+        renumbered = any(not word.isalpha() for word in old - new)
+        if renumbered or before.role in ("progress", "index"):
+            return 0
     shared = (old & new).total()
     if before.kind in ("line", "code"):
         needed = _KEPT_IN_PROSE

@@ -133,14 +133,14 @@ class _Merger:
         return moved
 
     def _against_removal(self, base: Node, node: Node, side: _Version) -> Node | None:
-        """The other side removed it. Only words that this side wrote into it keep it alive."""
+        """The other side removed it. It stays only if this side wrote words into it, or opened it again."""
         if node.kind == "section":
             sides = (node.children, []) if side is self.ours else ([], node.children)
             node.children = self._children(base.children, *sides)
             return node if node.children or is_reworded(base, node) else None
         if node.role == "handoffs" and node.kind == "bullet":
             return None
-        if is_reworded(base, node):
+        if is_reworded(base, node) or (node.role == "next" and base.ticked and not node.ticked):
             return node
         old_words = {child.text for child in base.walk()}
         if all(child.text in old_words for child in node.walk()):

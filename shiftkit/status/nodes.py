@@ -32,6 +32,11 @@ class Node:
         return self.key.startswith("id:")
 
     @property
+    def ticked(self) -> bool:
+        bullet = parse_bullet(self.lines[0]) if self.kind == "bullet" else None
+        return bullet is not None and bullet.ticked
+
+    @property
     def text(self) -> str:
         """Its words, without marker, number or checkbox."""
         if self.kind == "code":

@@ -57,11 +57,17 @@ def merged_lines(base: Node | None, ours: Node, theirs: Node) -> list[str] | Non
     return [pick(old_lead, our_lead, their_lead) + ("" if box is None else f"[{box}] ") + lines[0], *lines[1:]]
 
 
+def _without_ids(text: str) -> str:
+    return re.sub(r"\b[fq]-[0-9a-z]{8,}\b", "", text)
+
+
 def _merged_text(base: Node | None, ours: Node, theirs: Node) -> str | None:
     if base and base.text in (ours.text, theirs.text):
         return pick(base.text, ours.text, theirs.text)
     if not is_reworded(ours, theirs) or (base is None and ours.key == theirs.key and ours.key.startswith("role:")):
         return max(ours.text, theirs.text, key=lambda text: (looks_done(text), text))
+    if base and _without_ids(ours.text) == _without_ids(theirs.text):  # Each side booked the same typed line.
+        return max(ours.text, theirs.text)
     if base is None:
         return max(ours.text, theirs.text) if ours.kind in ("bullet", "section") and not ours.has_id else None
     if not is_reworded(base, ours):

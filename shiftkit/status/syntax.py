@@ -15,7 +15,7 @@ _BULLET = re.compile(
 )
 # What would start a block or a checkbox. The backslash goes between the digits, if any, and the mark.
 _NUMBER_START = r"(\d+)\\*[.)](?:\s|$)"
-_BLOCK_START = r"()\\*(?:#+(?:\s|$)|[><]|```|~~~|[-+*](?:\s|$)|[-*_ ]+$|\[.*\]:|[\[［【].?[\]］】])"
+_BLOCK_START = r"()\\*(?:#+(?:\s|$)|[><]|```|~~~|[-+*](?:\s|$)|[-*_\s]+$|\[.*\]:|[\[［【].?[\]］】])"
 
 
 class Bullet(NamedTuple):

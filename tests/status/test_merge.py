@@ -116,6 +116,23 @@ def test_the_later_instant_brings_its_relay_line_and_goal():
     assert clean(ours, theirs) == theirs
 
 
+def test_a_step_opened_again_survives_its_retirement():
+    base = edit("[ ] Print", "[x] Print")
+    assert POSTERS in steps(clean(BASE, edit(f"- [ ] {POSTERS}\n", ""), base))
+
+
+def test_relays_that_move_on_to_the_next_number_do_not_conflict():
+    base = edit(PARSER, "Import the sailings of the year 2020 from paper")
+    ours, theirs = (edit("2020", f"202{n}", "10:00", f"1{n}:00", text=base) for n in (1, 2))
+    assert len(steps(clean(ours, theirs, base))) == 4
+
+
+def test_a_typed_fact_booked_on_both_sides_stays_once():
+    base = BASE + "\n## New facts\n- The ferry takes nine cars\n"
+    ours, theirs = (edit("cars", f"cars (f-{letter * 10})", text=base) for letter in "ab")
+    assert clean(ours, theirs, base).count("nine cars") == 1
+
+
 def test_handoff_lines_never_conflict():
     assert clean(edit("offered", "accepted"), edit("offered", "rejected")).count("h-bbbbbbbbbb") == 1
     gone = edit("## Handoffs\n- h-bbbbbbbbbb offered: draw the map\n\n", "")

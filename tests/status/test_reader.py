@@ -81,9 +81,7 @@ LAYOUTS = {
     "bold label": "# M\n\n**Done:**\n- x\n**Next steps:**\n- a\n\nThanks.\n- x\n",
     "inline label": "# M\n\n**State:** fine\n**Next:** a\n",
     "bullet label": "## Status\n- Next steps:\n  - a\n- Branch: main\n",
-    "table": "## Next\n| # | Task | Status |\n|--|--|--|\n| 1 | x | Done |\n| 2 | a | open |\n".replace(
-        "| a |", "| aa |"
-    ),
+    "table": "## Next\n| # | Task | Status |\n|--|--|--|\n| 1 | x | Done |\n| 2 | a | open |\n",
     "prose": "## Next\na\n\n*Updated on Monday*\n",
     "sub-heading": "## Next\n### x ✅\nwhy\n### a\nwhy\n",
     "finished block": "## Next\n### Phase 1 Complete\n- x\n### Phase 2\n- a\n",
