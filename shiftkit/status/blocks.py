@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal
 
+from shiftkit.status.headings import meaning_of
 from shiftkit.status.markdown import Layout
 from shiftkit.status.outline import LABEL_LEVEL
 from shiftkit.status.syntax import ADDED, Bullet, indent_of, parse_bullet, without_comments
@@ -88,7 +89,9 @@ def _closes(block: Block, heading: Block) -> bool:
     last = heading.children[-1]
     if block.kind == "added" or any(child.kind == "added" for child in heading.children):
         return False
-    return last.kind == "other" or (last.kind == "bullet" and block.kind in ("prose", "quote") and block.level == 0)
+    if last.kind == "other":
+        return block.kind != "other"
+    return last.kind == "bullet" and block.kind in ("prose", "quote") and block.level == 0
 
 
 def _flat_blocks(layout: Layout) -> list[Block]:
@@ -137,6 +140,14 @@ def _joins_list(block: Block, indent: int, bullets: list[Block]) -> bool:
     return True
 
 
+def _is_plain_heading(lines: list[str], number: int) -> bool:
+    """A few words alone above their list, as in a file of plain text."""
+    above, below = lines[number - 1] if number else "", "".join(lines[number + 1 : number + 3])
+    short = len(lines[number]) <= 30 and lines[number][-1].isalnum() and split_lead(lines[number]) is None
+    known = short and not above.strip() and parse_bullet(below) is not None and meaning_of(lines[number], {})
+    return bool(known and known.exact)
+
+
 def _classify(layout: Layout, number: int) -> Block:
     line = layout.lines[number]
     text = line.strip()
@@ -154,6 +165,6 @@ def _classify(layout: Layout, number: int) -> Block:
         return Block("quote", text.lstrip("> "), number)
     if text.startswith("|") or text.count(" | ") > 1:
         return Block("row", text, number)
-    if is_label(text):
+    if is_label(text) or _is_plain_heading(layout.lines, number):
         return Block("heading", text, number, LABEL_LEVEL if "**" in text else LABEL_LEVEL + 1)
     return Block("prose", text, number, indent_of(line))

@@ -10,7 +10,9 @@ from shiftkit.status.outline import Form, Item, Role
 from shiftkit.status.syntax import LITERAL, unescape, without_comments
 from shiftkit.status.words import is_one_of, is_placeholder, looks_done, parts, says_done
 
-_NUMBERED = r"(?i)[\W_]*(?:(?:step|task|option)\s?)?\d{1,2}[a-z]?\s?[.):、．：—–-]"
+_NUMBERED = (
+    r"(?i)[\W_]*(?:(?:step|task|option|schritt|passo|paso|étape|шаг|步骤)\s?)?\d{1,2}(?:[a-z]|단계)?\s?[.):、．：—–-]"
+)
 
 
 def items_under(heading: Block, role: Role, *, done: bool = False) -> list[Item]:

@@ -55,8 +55,11 @@ def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], 
             headings[start] = Heading(int(token.tag[1]), tokens[position + 1].content, end)
         elif token.type == "fence" or (token.type == "html_block" and token.content.lstrip().startswith("<!--")):
             closer = _missing_closer(token, end - start)
-            # A forgotten closer must not hide the sections below it.
-            resume = next((n for n in range(start + 1, end) if closer and _starts_section(lines, n)), None)
+            # A forgotten closer must not hide the sections below it, even if a later comment supplies one.
+            forgotten = closer or (
+                token.type == "html_block" and token.content.count("<!--") > token.content.count("-->")
+            )
+            resume = next((n for n in range(start + 1, end) if forgotten and _starts_section(lines, n)), None)
             hidden.update(range(start, resume or end))
             if resume:
                 later_headings, later_hidden, closer = _scan(lines, resume)

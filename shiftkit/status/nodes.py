@@ -71,7 +71,7 @@ class _Builder:
         self.layout = lay_out(lines)
         self.sections = {section.start: section for section in outline.sections}
         self.fields = {field.line: field.name for field in outline.fields}
-        self.title = outline.title
+        self.title_line = min(self.layout.headings, default=None) if outline.title else None
 
     def root(self) -> Node:
         root = Node("section", None, "", [])
@@ -101,7 +101,7 @@ class _Builder:
 
     def _containers(self, blocks: Sequence[Block]) -> Iterator[Block]:
         for block in blocks:
-            if block.is_label or (block.kind == "heading" and block.level == 1 and block.text == self.title):
+            if block.is_label or block.start == self.title_line:
                 yield from self._containers(block.children)
             elif block.kind in ("heading", "bullet"):
                 yield block
@@ -137,7 +137,7 @@ class _Builder:
         line = self.lines[number]
         if name := self.fields.get(number):
             return Node(name, role, name, [line])
-        if number in self.layout.headings:
+        if number == self.title_line:
             return Node("title", role, "title", [line])
         kind: Kind = "row" if line.lstrip().startswith("|") else "line"
         return Node(kind, role, f"{kind}:{item_key(line)}", [line])

@@ -47,4 +47,8 @@ def _slot_at(section: Block, item: Item, *, before: bool) -> Slot:
         while line in rows:
             line += -1 if before else 1
         return Slot(line + 1 if before else line, announce=True)
-    return Slot(start if before else item.end, announce=True)
+    if before or item.role == "next":
+        return Slot(start if before else item.end, announce=True)
+    # The item may end in a section of another role, which must not receive the bullets.
+    own = (each.text_end if each.kind == "heading" else each.end for each in section.walk() if each.start < item.end)
+    return Slot(max(own), announce=True)

@@ -201,7 +201,15 @@ fait|faite|faits|faites|toutes faites|terminé|terminée|résolu|corrigé|livré
 klaar|gedaan|afgerond|zrobione|gotowe|ukończone|hotovo|klart
 ferdig|valmis|tamamlandı|bitti|selesai|hoàn thành|đã xong|xong|kész
 """
-WHEN_DONE = "in|on|by|via|with|today|yesterday|this|last|see|v|am|le|em|el|en|na|no|в"
+# Done words that need no dash before them, unless one of the next list leads up to them: "mark as done".
+DONE_UNAIDED = """
+erledigt|abgeschlossen|готово|готов|сделано|выполнено|завершено|concluído|concluída|completado|완료|完了|已完成
+"""
+LEADS_UP = "als|wenn|bis|ob|como|quando|cuando|se|si|как|когда|если|что"
+WHEN_DONE = """
+in|on|by|via|with|today|yesterday|this|last|see|v|am|heute|gestern|le|em|el|en|na|hoje|ontem|в|сегодня|вчера
+"""
+EVERYTHING = "all|everything|alles|alle|всё|все|tudo|tout|tutto"
 # Words that turn a done word around: "not done", "half done".
 NOT_YET = """
 not|partly|partially|partial|half|almost|nearly|mostly|when|once|until|if|after|to|be|of
@@ -239,6 +247,7 @@ done|priority|prio|owner|who|effort|estimate|due|id|优先级|负责人|優先�
 """
 # `Label: value` lines that describe a step and are not one.
 DETAIL_LABELS = f"""{SIDE_COLUMNS}
-goal|objective|why|note|estimated time|last updated|updated|date|branch|documentation|目标|目的
+goal|objective|why|role|rolle|done when|erfolg wenn
+note|estimated time|last updated|updated|date|branch|documentation|目标|目的
 목표|цель|ziel|objetivo|objectif|obiettivo
 """

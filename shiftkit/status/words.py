@@ -43,7 +43,11 @@ def is_placeholder(text: str) -> bool:
     """Whether the text only says that there is nothing."""
     if not any(char.isalnum() for char in text):
         return True
-    return len(text) < 120 and is_one_of(re.split(r"\s[-–(]|[—（。]|\.\s", text)[0], vocabulary.NOTHING)
+    opening = words(re.split(r"\s[-–(]|[—（。]|[.!]\s", text[:120])[0])
+    if " ".join(opening) in phrases(vocabulary.NOTHING):
+        return True
+    all_done = 2 <= len(opening) <= 6 and opening[0] in phrases(vocabulary.EVERYTHING)
+    return all_done and opening[-1] in phrases(vocabulary.DONE) and phrases(vocabulary.NOT_YET).isdisjoint(opening)
 
 
 def says_done(text: str) -> bool:
@@ -80,7 +84,18 @@ def looks_done(text: str) -> bool:
         r"\s(?:완료|完了|已完成)$|済み?$|^已(?:完成|修复|实现)", bare
     ):
         return True
-    return _has_loud_mark(bare)
+    return _ends_done(stretches[0] if stretches else "") or _has_loud_mark(bare)
+
+
+def _ends_done(title: str) -> bool:
+    """`Login erledigt`, `Export, done`, `Phase 3 complete`."""
+    found = words(title)
+    if not 2 <= len(found) <= 6 or found[-1] not in phrases(vocabulary.DONE):
+        return False
+    if not (phrases(vocabulary.NOT_YET) | phrases(vocabulary.LEADS_UP)).isdisjoint(found):
+        return False
+    set_apart = (len(found) <= 3 and found[-2].isdigit()) or re.search(r"[,，]\s*\w+\W*$", title) is not None
+    return set_apart or found[-1] in phrases(vocabulary.DONE_UNAIDED)
 
 
 def _has_loud_mark(text: str) -> bool:

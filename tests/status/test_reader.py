@@ -47,6 +47,7 @@ def test_look_alikes(heading):
 @pytest.mark.parametrize(
     "entry",
     cases(
+        "Sieb erledigt|Sieve, done|**Phase 3 complete** - see the log|All planned work is complete.|"
         "[x] a|[X] a|[-] a|［x］a|✅ a|a ✔️|~~a~~ last week|**~~a~~**|P1 ~~a~~|a — DONE|a (done 2026-03-02)|"
         "DONE: a|[done] a|**a** ✅ see the log|a - fixed in 3f2a|Sieve: erledigt|Сито — готово|"
         "**[СДЕЛАНО вчера]** сито|체 교체 (완료)|체 교체 완료|Peneira — concluído|Tamiz (hecho)|Tamis FAIT|"
@@ -61,6 +62,7 @@ def test_finished_entries_are_not_offered(entry):
 @pytest.mark.parametrize(
     "entry",
     cases(
+        "Auftrag als erledigt|Get the sieve done|"
         "Complete the form|Check that the import is done|Sieve — not done|Sieve (half done)|"
         "Sieve: done, but untested|Sieve (80% complete)|完成筛子的测试|테스트 완료 후 배포|"
         "Show ✅ beside paid orders|Handle `DONE`|Fixed-width font|Steel sieve — ✅ recommended|"
@@ -96,6 +98,8 @@ LAYOUTS = {
     "appended update": "## Next\n- x\n## Update, March 2, 2026\n### Next\n- a\n",
     "loose boxes": "# M\n## Wheel\n- [x] x\n- [ ] a\n- x\n## Definition of done\n- [ ] x\n",
     "telling title": "# TODO\n\n- a\n\n## Done\n- x\n",
+    "plain text": "Mill\n\nDONE\n- x\n\nNEXT STEPS\n- a\n",
+    "comment closed by a later one": "<!-- draft\n\n## Next\na\n",
     "work in hand": "# M\n## In progress\n- a\n## Done\n- x\n",
 }
 
