@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from shiftkit.setup.results import Change, SetupResult
 from shiftkit.shells.catalog import SHELLS
-from shiftkit.text import one_line
 
 _CHINESE = {
     "create": "新建",
@@ -22,7 +21,7 @@ def report(result: SetupResult) -> list[str]:
     say = result.language
     lines = [*result.diff.splitlines(), _headline(result), *_file_lines(result)]
     lines += (say(f"To do in {step}", f"待办：{step}") for step in result.trust)
-    return [*lines, *map(one_line, result.notes)]
+    return [*lines, *result.notes]
 
 
 def _headline(result: SetupResult) -> str:
@@ -57,7 +56,7 @@ def _file_lines(result: SetupResult) -> Iterator[str]:
     counts = Counter((change.state if checking else change.action, _place(change)) for change in shown)
     for (word, place), count in counts.items():
         files = say(f" ({count} files)", f"（{count} 个文件）") if count > 1 else ""
-        yield f"  {say(f'{word:8}', _CHINESE[word])} {one_line(place)}{files}"
+        yield f"  {say(f'{word:8}', _CHINESE[word])} {place}{files}"
 
 
 def _place(change: Change) -> str:

@@ -1,0 +1,47 @@
+"""`setup`: wire shiftkit into the agent shells."""
+
+from typing import Annotated
+
+import typer
+
+from shiftkit.cli.common import Reply
+from shiftkit.project import Project
+from shiftkit.setup.report import report
+from shiftkit.shells.catalog import SHELLS
+
+
+def _complete_shell(incomplete: str) -> list[tuple[str, str]]:
+    return [(name, shell.title) for name, shell in SHELLS.items() if name.startswith(incomplete)]
+
+
+def setup(
+    project: Project,
+    shells: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SHELL]...", autocompletion=_complete_shell, help=f"{', '.join(SHELLS)}. Default: those found."
+        ),
+    ] = None,
+    user: Annotated[bool, typer.Option("--user", help="Install into the home folder, for all projects.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Change no tracked file.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if something is missing or outdated.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Restore the files as they were.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Also replace or remove what you have edited.")] = False,
+    agents: Annotated[bool, typer.Option("--agents", help="Also install the reviewer and the tier agents.")] = False,
+) -> Reply:
+    """Install the skills, hooks and MCP entry for your agents.
+
+    Example: shiftkit setup claude codex
+    """
+    result = project.setup(
+        shells or (),
+        user=user,
+        private=private,
+        dry_run=dry_run,
+        check=check,
+        remove=remove,
+        force=force,
+        agents=agents,
+    )
+    return Reply(result, report(result), ok=result.ok)

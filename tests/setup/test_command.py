@@ -1,0 +1,33 @@
+"""`shiftkit setup`, with the skills and templates that ship."""
+
+import json
+
+from shiftkit.assets import asset_folder
+from tests.support import Repo
+
+
+def test_set_up_check_and_remove_in_a_bare_folder(tmp_path):
+    folder = Repo(tmp_path)
+    assert folder.run("setup", "claude", "--check").code == 1
+    assert "+++ AGENTS.md" in folder.ok("setup", "claude", "--dry-run")
+    assert folder.files() == {}
+    assert folder.ok("setup", "claude").startswith("Set up Claude Code:")
+    for page in asset_folder("skills").rglob("*.md"):
+        installed = folder.read(f".claude/skills/{page.relative_to(asset_folder('skills'))}")
+        assert installed.startswith(page.read_text(encoding="utf-8").rstrip())
+    assert folder.run("setup", "--check").code == 0
+    folder.ok("setup", "--remove")
+    assert folder.files() == {}
+
+
+def test_json_gives_each_file(repo):
+    changes = repo.json("setup", "generic")["changes"]
+    assert changes == [{"path": "AGENTS.md", "holds": ["instructions"], "state": "missing", "action": "create"}]
+
+
+def test_a_broken_settings_file_is_bad_input(repo):
+    repo.write(".mcp.json", "{\n,")
+    result = repo.run("setup", "claude", "--json")
+    error = json.loads(result.out)["error"]
+    assert (result.code, error["code"]) == (2, "shell_settings")
+    assert "line 2" in error["message"]
