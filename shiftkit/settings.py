@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from shiftkit.errors import BadInput
 from shiftkit.store import files
+from shiftkit.store.cache import Cache
 from shiftkit.text import did_you_mean
 
 SETTINGS_FILE = "shiftkit.toml"
@@ -77,6 +79,17 @@ def parse_settings(text: str) -> Table:
         raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}", code="settings") from None
 
 
-def load_settings(root: Path) -> Table:
+def load_settings(root: Path, cache: Cache | None = None) -> Table:
+    """With a cache, an unchanged file does not cost the import of a TOML parser."""
     file = files.read_text(files.inside(root, SETTINGS_FILE), SETTINGS_FILE)
-    return parse_settings(file.text) if file else Table({})
+    if file is None:
+        return Table({})
+    cached = cache.get("settings") if cache else {}
+    if cached.get("text") == file.text:
+        return Table(cached["values"])
+    table = parse_settings(file.text)
+    if cache:
+        # TOML's dates and times are not JSON; a file that has one is parsed every time.
+        with suppress(TypeError):
+            cache.put("settings", {"text": file.text, "values": table.values})
+    return table

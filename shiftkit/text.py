@@ -61,6 +61,11 @@ def clip(text: str, limit: int) -> str:
     return text.rstrip() + "…"
 
 
+def as_texts(value: str | Sequence[str] | None) -> tuple[str, ...]:
+    """A repeatable argument. One text alone is one entry, not a row of letters."""
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
 def plural(count: int, noun: str) -> str:
     """`1 file`, `2 files`."""
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -29,14 +29,17 @@ class Location(NamedTuple):
 
 
 class TreeStatus(NamedTuple):
-    """One `git status` of the folder. `changed` has uncommitted and untracked paths, relative to the folder."""
+    """One `git status` of the folder.
+
+    `changed` maps each uncommitted or untracked path, relative to the folder, to its content id at HEAD, if any.
+    """
 
     head: str | None
     branch: str | None
     upstream: str | None
     ahead: int
     behind: int
-    changed: tuple[str, ...]
+    changed: dict[str, str]
     unmerged: tuple[str, ...]
 
 
@@ -120,7 +123,7 @@ class Git:
         if self.location is None:
             return None
         headers: dict[str, str] = {}
-        changed: list[str] = []
+        changed: dict[str, str] = {}
         unmerged: list[str] = []
         options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
         for entry in self.read_fields("status", *options, "--", "."):
@@ -128,8 +131,10 @@ class Git:
                 name, _, value = entry[2:].partition(" ")
                 headers[name] = value
                 continue
-            path = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))[-1].removeprefix(self.location.prefix)
-            changed.append(path)
+            *fields, path = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
+            path = path.removeprefix(self.location.prefix)
+            at_head = {"1": fields[6:7], "u": fields[8:9]}.get(entry[0], [])
+            changed.setdefault(path, at_head[0] if at_head and at_head[0].strip("0") else "")
             if entry[0] == "u":
                 unmerged.append(path)
         head, branch = headers.get("branch.oid"), headers.get("branch.head")
@@ -140,7 +145,7 @@ class Git:
             upstream=headers.get("branch.upstream"),
             ahead=ahead,
             behind=behind,
-            changed=tuple(dict.fromkeys(changed)),
+            changed=changed,
             unmerged=tuple(unmerged),
         )
 
@@ -158,6 +163,9 @@ class Git:
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.read("ls-files", "--", path))
+
+    def is_ignored(self, path: str) -> bool:
+        return self.read("--no-literal-pathspecs", "check-ignore", "--quiet", "--", path) is not None
 
     def worktrees(self) -> list[Path]:
         """This folder's counterparts in the repository's other working trees."""

@@ -1,0 +1,147 @@
+"""One log as commands see it: all of its records, or quickly just those that still matter."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shiftkit.store import files
+from shiftkit.store.cache import Cache
+from shiftkit.store.log_reader import LOG_LIMIT, Damage, Parsed, combine, parse_log
+from shiftkit.store.log_writer import is_plain
+from shiftkit.store.records import FORMAT_VERSION, Record, in_order, references
+
+_MAX_APPENDED = 200
+
+
+class WorkingSet(NamedTuple):
+    """The records that daily commands need, in order, and what the others add up to."""
+
+    records: list[Record]
+    settled: dict[str, Any]
+
+
+# Shrinks a working set. None means that it cannot go on from this one and needs the whole log.
+Compact = Callable[[WorkingSet], WorkingSet | None]
+
+
+class _View(NamedTuple):
+    working: WorkingSet
+    damage: list[Damage]
+    version: int
+
+
+class Log:
+    """A snapshot of a log file, of the unbooked files that belong to it, and of records about to be written."""
+
+    def __init__(self, root: Path, name: str, unbooked: Sequence[str], cache: Cache, compact: Compact) -> None:
+        self.root = root
+        self.name = name
+        self.unbooked_files = unbooked
+        self.added: list[Record] = []
+        self._cache = cache
+        self._compact = compact
+
+    def _read(self, name: str) -> bytes:
+        return files.read_bytes(files.inside(self.root, name), name, LOG_LIMIT) or b""
+
+    @cached_property
+    def data(self) -> bytes:
+        return self._read(self.name)
+
+    @cached_property
+    def _unbooked(self) -> list[Parsed]:
+        return [parse_log(self._read(name), name) for name in self.unbooked_files]
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        """Every stored record with its file and line. This reads the whole log."""
+        return combine([parse_log(self.data, self.name), *self._unbooked])
+
+    @cached_property
+    def _stored(self) -> list[Record]:
+        return in_order(entry.record for entry in self.parsed.entries)
+
+    def everything(self) -> list[Record]:
+        """Every record, in order. This reads the whole log."""
+        return self._stored + self.added
+
+    def unbooked(self) -> list[Record]:
+        """The records that only a branch's own files hold so far, in order."""
+        return in_order(e.record for part in self._unbooked for e in part.entries if not self.holds(e.record["id"]))
+
+    def holds(self, record_id: str) -> bool:
+        """Whether the log file itself has this record."""
+        if not self.may_mention(record_id):
+            return False
+        if f'"id": "{record_id}"'.encode() in self.data and not self.damage:
+            return True
+        return any(entry.file == self.name and entry.record["id"] == record_id for entry in self.parsed.entries)
+
+    def may_mention(self, word: str) -> bool:
+        """False only when the log file certainly lacks this word, which must need no escaping."""
+        return word.encode() in self.data or files.encoding_of(self.data)[0] != "utf-8"
+
+    @property
+    def records(self) -> list[Record]:
+        """The working set, in order: all but old captures and relays, or old facts that are tied to nothing."""
+        return self._view.working.records + self.added
+
+    @property
+    def settled(self) -> dict[str, Any]:
+        return self._view.working.settled
+
+    @property
+    def damage(self) -> list[Damage]:
+        return self._view.damage
+
+    @property
+    def version(self) -> int:
+        """The newest format that any record has."""
+        return self._view.version
+
+    def of_kind(self, *kinds: str) -> list[Record]:
+        return [record for record in self.records if record["kind"] in kinds]
+
+    @cached_property
+    def _view(self) -> _View:
+        if not self.data and not self.unbooked_files:
+            return _View(WorkingSet([], {}), [], FORMAT_VERSION)
+        cache_name = f"log-{zlib.crc32(self.name.encode()):08x}"
+        unbooked = [zlib.crc32(self._read(name)) for name in self.unbooked_files]
+        cached = self._cache.get(cache_name)
+        size = cached.get("size", 0)
+        checksum = zlib.crc32(memoryview(self.data)[:size])
+        view = None
+        if cached and size <= len(self.data) and (cached["checksum"], cached["unbooked"]) == (checksum, unbooked):
+            view = _View(WorkingSet(*cached["working"]), [Damage(*d) for d in cached["damage"]], cached["version"])
+            if size == len(self.data):
+                return view
+            view = self._extended(view, size) if cached["plain"] else None
+        view = view or self._rebuilt()
+        source = {"size": len(self.data), "checksum": zlib.crc32(self.data[size:], checksum), "unbooked": unbooked}
+        self._cache.put(cache_name, source | {"plain": is_plain(self.data)} | view._asdict())
+        return view
+
+    def _rebuilt(self) -> _View:
+        whole = WorkingSet(self._stored, {})
+        version = max((record["v"] for record in self._stored), default=FORMAT_VERSION)
+        return _View(self._compact(whole) or whole, self.parsed.damage, version)
+
+    def _extended(self, view: _View, size: int) -> _View | None:
+        """Go on from a cached view, when all that happened since is that new records were appended."""
+        tail = self.data[size:]
+        lines = tail.splitlines()
+        if len(lines) > _MAX_APPENDED or not all(line.startswith(b'- {"') for line in lines) or self.unbooked_files:
+            return None
+        appended = combine([parse_log(tail, self.name)])
+        new = [entry.record for entry in appended.entries]
+        records = view.working.records + new
+        known = {record["id"] for record in records}
+        if appended.damage or any(earlier not in known for record in new for earlier in references(record)):
+            return None
+        if any(r["kind"] == "redact" or self.data.find(r["id"].encode(), 0, size) >= 0 for r in new):
+            return None
+        working = self._compact(WorkingSet(in_order(records), view.working.settled))
+        return working and _View(working, view.damage, max(view.version, *(record["v"] for record in new)))

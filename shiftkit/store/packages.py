@@ -1,0 +1,73 @@
+"""Packages: Markdown files with front matter, written once."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from shiftkit.errors import BadInput
+from shiftkit.store import files
+from shiftkit.store.records import Record, to_line
+from shiftkit.text import one_line
+
+_FENCES = re.compile(r"---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.
+_BLOCK_START = re.compile(r"#|>|<|```|~~~|---|===")
+
+
+def file_name(record: Record, suffix: str = ".md") -> str:
+    """`2026-03-02-claude-r-k3x9m2q7ae.md`: safe on every file system, whatever the agent is called."""
+    agent = re.sub(r"[\W_]+", "-", record["by"]).strip("-")[:32] or "agent"
+    return f"{record['at'][:10]}-{agent}-{record['id']}{suffix}"
+
+
+def bullet(text: str) -> str:
+    """Free text as one list item that cannot forge a section."""
+    return f"- {paragraph(text)}"
+
+
+def paragraph(text: str) -> str:
+    line = one_line(text)
+    return f"\\{line}" if _BLOCK_START.match(line) else line
+
+
+def render(meta: Mapping[str, Any], title: str, sections: Sequence[tuple[str, Sequence[str]]]) -> str:
+    """A package's text. Empty values and sections are left out; a section with no heading is the lead."""
+    # JSON values, because YAML dumpers leave `no` and `12:30` unquoted for other parsers to misread.
+    front = [f"{key}: {to_line({'': value})[5:-1]}" for key, value in meta.items() if value not in (None, "", [], {})]
+    blocks = ["\n".join(["---", *front, "---"]), f"# {one_line(title)}"]
+    for heading, lines in sections:
+        if lines:
+            blocks += [f"## {heading}"] if heading else []
+            blocks.append("\n".join(lines))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def digest(text: str) -> str:
+    """What the trail holds of a package. Line ends do not count, since a checkout may convert them."""
+    return hashlib.sha256(_with_lf(text).encode("utf-8", "replace")).hexdigest()
+
+
+def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
+    """A Markdown file's front matter and body."""
+    import frontmatter
+    from frontmatter.default_handlers import YAMLHandler
+
+    from shiftkit.store import yaml
+
+    class Handler(YAMLHandler):
+        def load(self, fm: str, **kwargs: object) -> Any:
+            return yaml.load(fm)
+
+    text = _with_lf(file.text).lstrip()
+    # With a handler given, the library would take any two rules in the text for fences.
+    if not _FENCES.match(text):
+        return {}, text
+    try:
+        return frontmatter.parse(text, handler=Handler())
+    except yaml.YamlError as error:
+        raise BadInput(f"{name}:{error.line}: the front matter is {error}") from None
