@@ -1,0 +1,36 @@
+"""The `shiftkit` command."""
+
+import gc
+import io
+import os
+import sys
+
+
+def _use_utf8() -> None:
+    """Chinese text must survive a locale that cannot spell it."""
+    try:
+        "交".encode(sys.getfilesystemencoding())
+    except UnicodeEncodeError:
+        command = [sys.executable, "-X", "utf8", "-P", "-m", "shiftkit", *sys.argv[1:]]
+        os.execv(sys.executable, command)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def main() -> None:
+    # A command makes many records and almost no garbage, so collecting often only costs time.
+    gc.set_threshold(200_000)
+    _use_utf8()
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        # Before Typer is imported: a hook runs at the start of every conversation.
+        from shiftkit.hook.entry import run
+
+        sys.exit(run(sys.argv[2:]))
+    from shiftkit.cli.app import app
+
+    app(prog_name="shiftkit", windows_expand_args=False)
+
+
+if __name__ == "__main__":
+    main()

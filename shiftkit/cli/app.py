@@ -1,0 +1,141 @@
+"""The command tree. A command's module is imported only when that command runs."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from shiftkit import __version__
+from shiftkit.cli.building import build
+from shiftkit.cli.common import Command, Group
+from shiftkit.cli.output import as_error, print_error
+from shiftkit.errors import BadInput
+from shiftkit.text import did_you_mean
+
+# For each heading of --help, the modules of this package and the commands that they define.
+SECTIONS = {
+    "Every day": {"initialise": "init", "opening": "open", "saving": "relay"},
+    "During a shift": {"opening": "context", "saving": "capture", "probes": "probe"},
+    "Memory": {"facts": "fact", "memory": "search log show check tidy"},
+    "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
+    "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend", "tiers": "tier"},
+    "The night": {"night": "night"},
+    "Wiring": {"setup": "setup", "serving": "mcp", "merging": "resolve"},
+}
+# Called by git and by the agent shells, not by people.
+PLUMBING = {"merging": "merge-driver", "serving": "hook"}
+ALIASES = {"resume": "context", "doctor": "check"}
+
+Loader = Callable[[], Command | Group]
+
+
+def _load(module: str, name: str) -> Command | Group:
+    """A command that would shadow a built-in ends in an underscore."""
+    names = vars(import_module(f"shiftkit.cli.{module}"))
+    found: Command | Group = names.get(f"{name}_") or names[name.replace("-", "_")]
+    return found
+
+
+def _loaders(*tables: Mapping[str, str]) -> dict[str, Loader]:
+    return {name: partial(_load, module, name) for t in tables for module, names in t.items() for name in names.split()}
+
+
+class _LazyGroup(TyperGroup):
+    loaders: Mapping[str, Loader]
+    default: str | None = None
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(self.loaders)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.loaders:
+            return None
+        found = self.loaders[cmd_name]()
+        if not isinstance(found, Group):
+            return build(cmd_name, found)
+        text, _, example = found.help.partition("\n\nExample:")
+        epilog = f"\b\nExample:{example}" if example else None
+        group = _LazyGroup(name=cmd_name, help=text, epilog=epilog, rich_markup_mode=None)
+        group.loaders = {name: partial(found.commands.__getitem__, name) for name in found.commands}
+        group.default = found.default
+        return group
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if self.default and not ctx.resilient_parsing and (not args or args[0] not in (*self.loaders, "--help", "-h")):
+            args = [self.default, *args]
+        return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if self.get_name(args[0]) not in self.loaders and not ctx.resilient_parsing:
+            hint = did_you_mean(args[0], list(self.loaders)) or f"; see `{ctx.command_path} --help`"
+            raise BadInput(f"no such command {args[0]!r:.40}{hint}", code="usage")
+        return super().resolve_command(ctx, [self.get_name(args[0]), *args[1:]])
+
+    def get_name(self, typed: str) -> str:
+        return typed if typed in self.loaders else ALIASES.get(typed, typed)
+
+
+class _Root(_LazyGroup):
+    loaders = _loaders(*SECTIONS.values(), PLUMBING)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_loaders(*SECTIONS.values()))
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for heading, table in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(n, self.get_command(ctx, n).get_short_help_str(66)) for n in _loaders(table)])
+        with formatter.section("Options"):
+            formatter.write_dl([row for option in self.get_params(ctx) if (row := option.get_help_record(ctx))])
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **settings: Any) -> Any:
+        """The one error boundary: whatever goes wrong becomes a line or two and an exit code."""
+        words = list(sys.argv[1:] if args is None else args)
+        settings["standalone_mode"] = False
+        try:
+            sys.exit(super().main(words or ["--help"], *rest, **settings) or 0)
+        except typer.Abort:
+            sys.exit(130)
+        except Exception as failure:
+            if os.environ.get("SHIFTKIT_DEBUG"):
+                raise
+            error = _usage_error(failure) if hasattr(failure, "format_message") else as_error(failure)
+            print_error(error, as_json="--json" in words[: words.index("--") if "--" in words else None])
+            sys.exit(error.exit_code)
+
+
+def _usage_error(failure: Any) -> BadInput:
+    """Typer keeps its usage errors in a private module, so they are known by their shape."""
+    ctx = getattr(failure, "ctx", None)
+    message = " ".join(failure.format_message().split()).rstrip(".")
+    if ctx and ctx.parent is None and getattr(failure, "option_name", None) in ("--project", "--agent", "--json"):
+        return BadInput(f"{failure.option_name} goes after the command, as in `shiftkit open --json`", code="usage")
+    return BadInput(f"{message}; see `{ctx.command_path if ctx else 'shiftkit'} --help`", code="usage")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"shiftkit {__version__}")
+        raise typer.Exit
+
+
+app = typer.Typer(
+    cls=_Root,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+@app.callback()
+def _shiftkit(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Let coding agents work in shifts: `init` once, `open` to start, `relay` to end."""

@@ -1,0 +1,92 @@
+"""Turn a command function into a Typer command, with the options that every command has."""
+
+import inspect
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from shiftkit.cli.common import Command
+from shiftkit.cli.output import print_json, print_lines, show_progress
+from shiftkit.project import Project
+
+
+def _load_input(ctx: typer.Context, source: str | None) -> str | None:
+    if source is not None and not ctx.resilient_parsing:
+        from shiftkit.cli.document import load_defaults
+
+        ctx.default_map = load_defaults(ctx, source)
+    return source
+
+
+def _option(name: str, kind: Any, default: Any, *flags: str, **settings: Any) -> inspect.Parameter:
+    annotation = Annotated[kind, typer.Option(*flags, **settings)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _shared_options(takes_input: bool) -> list[inspect.Parameter]:
+    options = [
+        _option(
+            "project_folder", str | None, None, "--project", metavar="DIR", help="Default: the nearest project upward."
+        ),
+        _option(
+            "agent_name",
+            str | None,
+            None,
+            "--agent",
+            metavar="NAME",
+            help="Default: SHIFTKIT_AGENT, the shell, git's user.",
+        ),
+        _option("as_json", bool, False, "--json", help="Print one JSON object."),
+    ]
+    if takes_input:
+        text = "Read the other options from a JSON or YAML file; - is stdin."
+        settings = {"metavar": "FILE", "help": text, "is_eager": True, "callback": _load_input}
+        options.insert(0, _option("input_file", str | None, None, "--input", **settings))
+    return options
+
+
+def _with_document(ctx: typer.Context, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A repeatable flag adds to the document's list, where the parser would replace it."""
+    for name, listed in (ctx.default_map or {}).items():
+        source = ctx.get_parameter_source(name)
+        if isinstance(listed, list) and source and source.name == "COMMANDLINE":
+            arguments[name] = [*listed, *arguments[name]]
+    return arguments
+
+
+def build(name: str, command: Command) -> TyperCommand:
+    def run(
+        ctx: typer.Context,
+        project_folder: str | None,
+        agent_name: str | None,
+        as_json: bool,
+        input_file: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        project = Project(
+            project_folder or ("." if "starts_here" in vars(command) else None),
+            agent=agent_name,
+            terminal=bool(sys.stdin and sys.stdin.isatty()),
+            progress=show_progress if sys.stderr.isatty() and sys.stdout.isatty() else None,
+        )
+        reply = command(project, **_with_document(ctx, arguments))
+        if as_json:
+            print_json(reply.value)
+        else:
+            print_lines(reply.lines)
+        if not reply.ok:
+            raise typer.Exit(1)
+
+    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+    context = inspect.Parameter("ctx", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+    parameters = [context, *own, *_shared_options("takes_input" in vars(command))]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    text, _, example = inspect.cleandoc(command.__doc__ or "").partition("\n\nExample:")
+    single = typer.Typer(add_completion=False, rich_markup_mode=None)
+    single.command(name, help=text, epilog=f"\b\nExample:{example}" if example else None)(run)
+    built = typer.main.get_command(single)
+    assert isinstance(built, TyperCommand)
+    return built

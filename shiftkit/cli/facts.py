@@ -1,0 +1,136 @@
+"""`fact` and its sub-commands."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Group, IdempotencyKey, Reply, complete_id, takes_input
+from shiftkit.facts.api import FactChange
+from shiftkit.facts.doubt import describe
+from shiftkit.project import Project
+from shiftkit.store.secrets import mask
+from shiftkit.text import Language
+
+FactId = Annotated[str, Argument(metavar="ID", autocompletion=complete_id("f"))]
+Text = Annotated[str, Argument(metavar="TEXT")]
+Evidence = Annotated[list[str] | None, Option(metavar="REF", help="Where it was seen. A file raises doubt once gone.")]
+Assumption = Annotated[bool, Option("--assumption", help="Not confirmed; always shown as such.")]
+Watch = Annotated[
+    list[str] | None, Option(metavar="PATH[#WORD,...]", help="Doubt it when this file, folder or these lines change.")
+]
+Probe = Annotated[str | None, Option(metavar="NAME", help="Doubt it while this probe is red.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="The last day on which it holds.")]
+
+
+def _reply(project: Project, change: FactChange, english: str, chinese: str) -> Reply:
+    say = Language(project.language)
+    verb = say(english, chinese) if change.created else say("Already recorded:", "已有记录：")
+    return Reply(change, [f"{verb} {change.id}", *change.remarks])
+
+
+@takes_input
+def _add(
+    project: Project,
+    text: Text,
+    evidence: Evidence = None,
+    tag: Annotated[list[str] | None, Option(metavar="T", help="A word to find it by.")] = None,
+    assumption: Assumption = False,
+    watch: Watch = None,
+    probe: Probe = None,
+    until: Until = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Record one confirmed statement.
+
+    Example: shiftkit fact add "A page holds 500 rows" --watch gateway.py#PAGE_SIZE
+    """
+    change = project.facts.add(
+        text,
+        evidence=evidence or (),
+        tags=tag or (),
+        assumption=assumption,
+        watch=watch or (),
+        probe=probe,
+        until=until,
+        idempotency_key=idempotency_key,
+    )
+    return _reply(project, change, "Added", "已记录")
+
+
+@takes_input
+def _correct(
+    project: Project,
+    id: FactId,
+    text: Text,
+    evidence: Evidence = None,
+    assumption: Assumption = False,
+    watch: Watch = None,
+    probe: Probe = None,
+    until: Until = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Replace a fact with a new text, or with another fact's id.
+
+    Example: shiftkit fact correct f-7d2k "A page holds 200 rows"
+    """
+    change = project.facts.correct(
+        id,
+        text,
+        evidence=evidence or (),
+        assumption=assumption,
+        watch=watch or (),
+        probe=probe,
+        until=until,
+        idempotency_key=idempotency_key,
+    )
+    return _reply(project, change, "Corrected; the new fact is", "已更正，新的事实是")
+
+
+@takes_input
+def _retract(
+    project: Project,
+    id: FactId,
+    why: Annotated[str, Option(metavar="TEXT", help="Why it does not hold.")],
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Withdraw a fact.
+
+    Example: shiftkit fact retract f-7d2k --why "The cap was lifted"
+    """
+    return _reply(project, project.facts.retract(id, why, idempotency_key=idempotency_key), "Retracted", "已撤回")
+
+
+def _confirm(project: Project, id: FactId, idempotency_key: IdempotencyKey = None) -> Reply:
+    """Say that a doubtful fact still holds.
+
+    Example: shiftkit fact confirm f-7d2k
+    """
+    return _reply(project, project.facts.confirm(id, idempotency_key=idempotency_key), "Confirmed", "已确认")
+
+
+def _redact(project: Project, id: FactId) -> Reply:
+    """Blank a fact that holds a secret, wherever shiftkit put it.
+
+    Example: shiftkit fact redact f-7d2k
+    """
+    return _reply(project, project.facts.redact(id), "Redacted", "已抹除")
+
+
+def _list(
+    project: Project,
+    everything: Annotated[bool, Option("--all", help="Also those that no longer hold.")] = False,
+    tag: Annotated[str | None, Option(metavar="T", help="Only those with this tag.")] = None,
+) -> Reply:
+    """List what is true now.
+
+    Example: shiftkit fact list --all
+    """
+    facts, say = project.facts.list(all=everything, tag=tag), Language(project.language)
+    lines = [mask(f"{each.id} {describe(each, say)}") for each in facts]
+    return Reply({"facts": facts}, lines or [say("No facts.", "还没有事实记录。")])
+
+
+fact = Group(
+    'Add, correct, retract and list facts.\n\nExample: shiftkit fact add "The suite needs TZ=UTC"',
+    {"add": _add, "correct": _correct, "retract": _retract, "confirm": _confirm, "redact": _redact, "list": _list},
+)

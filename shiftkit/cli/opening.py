@@ -1,0 +1,43 @@
+"""`open` and `context`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from shiftkit.cli.common import Reply
+from shiftkit.project import Project
+
+
+def open_(
+    project: Project,
+    full: Annotated[bool, Option("--full", help="Add the briefing.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit 1 if a probe is red.")] = False,
+    no_probes: Annotated[bool, Option("--no-probes", help="Run no probe.")] = False,
+    everywhere: Annotated[bool, Option("--all", help="One line for each worktree instead.")] = False,
+) -> Reply:
+    """Start a shift: where the work stands, and the next step.
+
+    Runs the probes, and prints at most 5 lines. Changes no tracked file.
+
+    Example: shiftkit open --full
+    """
+    if everywhere:
+        overview = project.worktrees()
+        return Reply(overview, overview.lines)
+    report = project.open(probes=not no_probes, full=full)
+    lines = [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])]
+    return Reply(report, lines, ok=not (strict and any(probe.red for probe in report.probes)))
+
+
+def context(
+    project: Project,
+    budget: Annotated[int, Option(metavar="N", help="The most characters to print.")] = 6000,
+    about: Annotated[str | None, Option(metavar="TEXT|PATH", help="Put related facts and pitfalls first.")] = None,
+    no_mark: Annotated[bool, Option("--no-mark", help="Accepted; this command never marks a shift as begun.")] = False,
+) -> Reply:
+    """Print the briefing alone, with no probes. Also: resume.
+
+    Example: shiftkit context --about billing/gateway.py
+    """
+    briefing = project.context(budget=budget, about=about)
+    return Reply(briefing, briefing.text.split("\n"))

@@ -1,0 +1,52 @@
+"""Printing: one JSON object or plain lines, and one place where errors become exit codes."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from shiftkit.errors import BadInput, MachineError, ShiftkitError
+from shiftkit.plain import plain
+from shiftkit.store.secrets import mask
+from shiftkit.text import one_line
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(plain(value), ensure_ascii=False)
+    # Escape the few characters that would split the line or steer a terminal.
+    print(text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Each entry is one line, whatever text went into it. Its indent stays."""
+    text = "".join(
+        f"{line if line.isprintable() else line[: len(line) - len(line.lstrip(' '))] + one_line(line)}\n"
+        for line in lines
+    )
+    sys.stdout.write(text)
+
+
+def as_error(failure: Exception) -> ShiftkitError:
+    if isinstance(failure, ShiftkitError):
+        return failure
+    if isinstance(failure, OSError):
+        return MachineError(f"{failure.strerror or failure}: {failure.filename or ''}".rstrip(": "))
+    if isinstance(failure, UnicodeError):
+        return BadInput("the text is not valid Unicode; pass it in a UTF-8 file with --input", code="encoding")
+    return MachineError(
+        f"a fault in shiftkit ({type(failure).__name__}: {one_line(str(failure))[:120]}); "
+        "run `shiftkit check`, and report it with the output of SHIFTKIT_DEBUG=1",
+        code="internal",
+    )
+
+
+def print_error(error: ShiftkitError, *, as_json: bool) -> None:
+    lines = [one_line(line) for line in mask(error.message).split("\n", 1)]
+    if as_json:
+        print_json({"error": {"code": error.code, "message": "\n".join(lines)}})
+    print("shiftkit: " + "\n".join(lines), file=sys.stderr)
+
+
+def show_progress(doing: str) -> None:
+    """For a terminal only. It goes to stderr, so that stdout stays the answer."""
+    print(f"… {one_line(doing)}", file=sys.stderr, flush=True)

@@ -1,0 +1,63 @@
+"""`probe` and `probe add`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Group, Reply, takes_input
+from shiftkit.probes.results import ProbeResult
+from shiftkit.project import Project
+from shiftkit.text import Language, clip
+
+_TAIL_LINES = 15
+
+
+def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
+    how = say("reused: its inputs are unchanged", "沿用：输入未变") if result.reused else f"{result.seconds:.1f}s"
+    yield f"{result.name}: {result.state} ({how})"
+    if result.red:
+        yield from (f"  {clip(line, 200)}" for line in result.tail.strip().splitlines()[-_TAIL_LINES:])
+        if result.log:
+            yield say(f"  The whole log: {result.log}", f"  完整日志：{result.log}")
+
+
+def _run(project: Project, names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None) -> Reply:
+    """Run the probes named, or all. Exit 1 if one is red.
+
+    Example: shiftkit probe tests
+    """
+    results, say = project.probe(*names or ()), Language(project.language)
+    none = say(
+        "No probes. Add one: `shiftkit probe add NAME COMMAND`", "还没有探针。添加：`shiftkit probe add NAME COMMAND`"
+    )
+    lines = [line for result in results for line in _lines(result, say)] or [none]
+    return Reply({"probes": results}, lines, ok=not any(result.red for result in results))
+
+
+@takes_input
+def _add(
+    project: Project,
+    name: Annotated[str, Argument(metavar="NAME")],
+    command: Annotated[str, Argument(metavar="COMMAND")],
+    when: Annotated[list[str] | None, Option(metavar="open|relay|night|never", help="Default: all three.")] = None,
+    timeout: Annotated[float | None, Option(metavar="SECONDS", help="Default: 120.")] = None,
+    inputs: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Reuse a pass while these files are unchanged.")
+    ] = None,
+) -> Reply:
+    """Add a probe to shiftkit.toml.
+
+    Example: shiftkit probe add tests "pytest -q" --when relay --when night
+    """
+    occasions = [word.strip() for each in when for word in each.split(",") if word != "never"] if when else None
+    project.add_probe(name, command, when=occasions, timeout=timeout, inputs=inputs or ())
+    say = Language(project.language)
+    return Reply({"id": name, "name": name, "run": command}, [say(f"Added probe {name}.", f"已添加探针 {name}。")])
+
+
+probe = Group(
+    "Run the project's checks: `probe [NAME]...`, or add one.\n\nExample: shiftkit probe tests",
+    {"run": _run, "add": _add},
+    default="run",
+)

@@ -1,0 +1,1 @@
+"""What the notes no longer match: changed files, missing files and stale figures."""

@@ -1,0 +1,43 @@
+"""Where a relay left the working tree, in a form that outlives an amend, a squash and a rebase."""
+
+from shiftkit.drift.contents import Change, Contents
+from shiftkit.store.records import Record, digest
+from shiftkit.workspace.workspace import Workspace
+
+# People read the trail's diff. Past this many paths, one digest stands for the rest.
+FILES_CAP = 200
+
+
+def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
+    return digest({path: change.after for path, change in changes.items() if path > beyond})
+
+
+def position(ws: Workspace, contents: Contents) -> Record:
+    """`head`, `branch`, `base`, and in `files` the content id of each path that differs from `base`."""
+    if ws.tree is None:
+        return {}
+    head = ws.tree.head
+    default = ws.git.default_branch() if head else None
+    base = (default and ws.git.read("merge-base", "HEAD", default)) or head
+    changes = contents.since(base) or {}
+    is_published = bool(default and default.startswith("refs/remotes/"))
+    if len(changes) > FILES_CAP and base != head:
+        base, changes, is_published = head, contents.uncommitted, False
+    listed = sorted(changes)[:FILES_CAP]
+    fields: Record = {"head": head, "branch": ws.tree.branch, "base": base or "none"}
+    fields["files"] = {_printable(path): changes[path].after for path in listed}
+    if len(changes) > FILES_CAP:
+        fields["unlisted"] = {"count": len(changes) - FILES_CAP, "digest": digest_of(changes, beyond=listed[-1])}
+    if base and not is_published:
+        # An amend may take `base` out of the history. This still tells that the contents are the same.
+        fields["contents"] = digest_of(contents.since(None) or {})
+    return {key: value for key, value in fields.items() if value}
+
+
+def _printable(path: str) -> str:
+    """A file name that is not UTF-8, spelt so that a record can hold it."""
+    return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def recorded_names(changes: dict[str, Change]) -> dict[str, Change]:
+    return {_printable(path): change for path, change in changes.items()}

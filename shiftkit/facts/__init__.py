@@ -1,0 +1,1 @@
+"""Facts: booking them, showing them in STATUS.md, and doubting them."""

@@ -1,0 +1,219 @@
+"""`project.facts`."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from shiftkit import times
+from shiftkit.errors import BadInput, Refused
+from shiftkit.facts import booking
+from shiftkit.facts.doubt import Fact, assess, watched
+from shiftkit.facts.typed import CARRIED_OVER
+from shiftkit.folds.facts import Statement, fold_facts, standing
+from shiftkit.probes.definition import load_probes, select
+from shiftkit.store import fingerprints
+from shiftkit.store.records import Record, find, text_of, texts_of
+from shiftkit.text import as_texts
+from shiftkit.workspace.transaction import Transaction, write
+from shiftkit.workspace.workspace import Workspace
+
+
+class FactChange(NamedTuple):
+    """`id` is the fact's, and `created` is false when nothing had to be written.
+
+    `similar` is a current fact that the new one nearly repeats.
+    """
+
+    id: str
+    text: str
+    created: bool = True
+    similar: str | None = None
+    remarks: tuple[str, ...] = ()
+
+
+class Facts:
+    def __init__(self, workspace: Callable[[], Workspace]) -> None:
+        self._workspace = workspace
+
+    def add(
+        self,
+        text: str,
+        *,
+        evidence: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        assumption: bool = False,
+        watch: Sequence[str] = (),
+        probe: str | None = None,
+        until: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> FactChange:
+        """Record a fact. The same text again gives the first one, or corrects it if it brings new details."""
+        ws = self._workspace()
+        fields = _ties(ws, evidence, watch, probe, until)
+        fields.update(tags=list(as_texts(tags)), assumption=assumption)
+        with write(ws, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]) as tx:
+            if tx.repeat:
+                return FactChange(tx.repeat["id"], text, created=False)
+            if same := booking.already_recorded(ws, text):
+                given = {key: value for key, value in fields.items() if value or key == "assumption"}
+                if all(same.record.get(key, False) == value for key, value in given.items()) and (
+                    until or "until" not in same.record
+                ):
+                    return FactChange(same.id, text, created=False)
+                return _correct(tx, [same], text, fields)
+            known = fold_facts(ws.facts.everything()).values()
+            record = tx.keyed(booking.book_fact(tx, text, **fields))
+            booking.show_facts(tx, [record])
+            similar = booking.remark_on_repeat(tx, record, known)
+            return FactChange(record["id"], text, similar=similar, remarks=tuple(tx.remarks))
+
+    def correct(
+        self,
+        fact_id: str,
+        text: str,
+        *,
+        evidence: Sequence[str] = (),
+        assumption: bool = False,
+        watch: Sequence[str] = (),
+        probe: str | None = None,
+        until: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> FactChange:
+        """Replace a fact, and any that contradicts it. `text` may be the id of a fact that already says it right.
+
+        Tags, evidence, watched paths and the probe carry over unless new ones are given.
+        """
+        ws = self._workspace()
+        fields = _ties(ws, evidence, watch, probe, until) | {"assumption": assumption}
+        with write(ws, key=idempotency_key, request=[fact_id, text, evidence, assumption, watch, probe, until]) as tx:
+            if tx.repeat:
+                return FactChange(tx.repeat["id"], text_of(tx.repeat, "text"), created=False)
+            known = fold_facts(ws.facts.everything())
+            old = _find(known, fact_id)
+            heads = standing(known).get(old.family, [])
+            if old.state == "corrected" and [head.text for head in heads] == [text]:
+                return FactChange(heads[0].id, text, created=False)
+            _require_current(old, known)
+            if text in known and known[text] not in heads:
+                better = _require_current(known[text], known)
+                heads, text = [*heads, better], better.text
+            return _correct(tx, heads, text, fields)
+
+    def retract(self, fact_id: str, why: str, *, idempotency_key: str | None = None) -> FactChange:
+        """Withdraw a fact that was wrong or no longer holds."""
+        if not why.strip():
+            raise BadInput("say why the fact is retracted, with --why")
+        ws = self._workspace()
+        with write(ws, key=idempotency_key, request=[fact_id, why]) as tx:
+            known = fold_facts(ws.facts.everything())
+            old = _find(known, fact_id)
+            if tx.repeat or old.state == "retracted":
+                return FactChange(old.id, old.text, created=False)
+            _require_current(old, known)
+            twins = [head for head in standing(known)[old.family] if head.text == old.text]
+            tx.keyed(booking.add_record(tx, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why))
+            booking.replace_lines(tx, [twin.record for twin in twins])
+            return FactChange(old.id, old.text, remarks=tuple(tx.remarks))
+
+    def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
+        """Say that a doubtful fact still holds, on its evidence as it is now."""
+        ws = self._workspace()
+        with write(ws, key=idempotency_key, request=["confirm", fact_id]) as tx:
+            known = fold_facts(ws.facts.everything())
+            old = _find(known, fact_id)
+            if tx.repeat:
+                return FactChange(old.id, old.text, created=False)
+            _require_current(old, known)
+            if rivals := [head.id for head in standing(known)[old.family] if head.text != old.text]:
+                raise Refused(
+                    f"{old.id} contradicts {rivals[0]}; `shiftkit fact retract` the wrong one, or correct either"
+                )
+            ties, dropped = _retaken(ws, old)
+            tx.keyed(booking.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
+            gone = [
+                ws.say(f"No longer tied to {name}, which is gone.", f"{name} 已不存在，不再关联。") for name in dropped
+            ]
+            return FactChange(old.id, old.text, remarks=(*tx.remarks, *gone))
+
+    def redact(self, fact_id: str) -> FactChange:
+        """Blank a fact's text wherever shiftkit put it. Git history keeps what was committed."""
+        from shiftkit.facts.redaction import redact
+
+        name, remarks = redact(self._workspace(), fact_id)
+        return FactChange(name, "", remarks=remarks)
+
+    def list(self, *, all: bool = False, tag: str | None = None) -> tuple[Fact, ...]:
+        """The facts that hold now, oldest first; with `all`, also those that no longer do."""
+        ws = self._workspace()
+        facts = assess(ws, ws.facts.everything())
+        return tuple(fact for fact in facts if (all or fact.holds) and (tag is None or tag in fact.tags))
+
+
+def _find(known: dict[str, Statement], fact_id: str) -> Statement:
+    return known[find((s.record for s in known.values()), fact_id, "fact", "shiftkit fact list --all")["id"]]
+
+
+def _require_current(statement: Statement, known: dict[str, Statement]) -> Statement:
+    if statement.state != "current":
+        heads = standing(known).get(statement.family)
+        mend = f"the current one is {heads[0].id}" if heads else "add a new one with `shiftkit fact add`"
+        raise Refused(f"{statement.id} is already {statement.state}; {mend}", code="not_current")
+    return statement
+
+
+def _ties(ws: Workspace, evidence: Sequence[str], watch: Sequence[str], probe: str | None, until: str | None) -> Record:
+    """The fields that tie a fact to its evidence."""
+    if probe:
+        select(load_probes(ws.settings), [probe])
+    last_day = times.parse_date(until, today=ws.now.astimezone().date()) if until is not None else None
+    files = [path for reference in as_texts(evidence) if (path := _evidence_file(ws, reference))]
+    return {
+        "evidence": list(as_texts(evidence)),
+        "files": files,
+        "watch": [_watch(ws, fingerprints.project_path(ws.root, s, base=ws.caller.folder)) for s in as_texts(watch)],
+        "probe": probe,
+        "until": last_day and last_day.isoformat(),
+    }
+
+
+def _evidence_file(ws: Workspace, reference: str) -> str | None:
+    """The project file that a reference such as `app.py:12` names. An ignored one is in no other clone."""
+    for spelt in (reference, reference.partition("#")[0], reference.partition(":")[0]):
+        if spelt.strip() and spelt.isprintable():
+            path = fingerprints.project_path(ws.root, spelt, base=ws.caller.folder)
+            if not os.path.isabs(path) and os.path.exists(ws.root / path):
+                return None if ws.git.is_ignored(path) else path
+    return None
+
+
+def _watch(ws: Workspace, spec: str) -> Record:
+    if os.path.isabs(spec):
+        raise BadInput(f"{spec} is outside the project, so no other clone could check it; give it as --evidence")
+    if ws.paths.is_state(spec) or spec == ".":
+        raise BadInput(
+            f"{spec} holds shiftkit's own files, which change with every write; watch a file or folder of the project"
+        )
+    return fingerprints.take(ws.root, spec, ws.git).to_json()
+
+
+def _retaken(ws: Workspace, old: Statement) -> tuple[Record, list[str]]:
+    """A fact's watched paths and evidence files as they are now, and those that are gone."""
+    watches, gone = [], []
+    for spec in watched(old.checked):
+        try:
+            watches.append(_watch(ws, spec))
+        except BadInput:
+            gone.append(spec)
+    gone += [path for path in texts_of(old.checked, "files") if not os.path.exists(ws.root / path)]
+    return {"watch": watches, "files": [path for path in texts_of(old.checked, "files") if path not in gone]}, gone
+
+
+def _correct(tx: Transaction, heads: list[Statement], text: str, fields: Record) -> FactChange:
+    inherited: Record = {}
+    for head in heads:
+        carried = {key: head.record.get(key) for key in (*CARRIED_OVER, "probe")} | _retaken(tx.ws, head)[0]
+        inherited |= {key: value for key, value in carried.items() if value}
+    given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
+    record = tx.keyed(booking.book_fact(tx, text, corrects=[head.id for head in heads], **(inherited | given)))
+    booking.replace_lines(tx, [head.record for head in heads], record)
+    return FactChange(record["id"], text, remarks=tuple(tx.remarks))

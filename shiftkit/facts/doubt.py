@@ -1,0 +1,160 @@
+"""Facts as they stand now: the fold, checked against the files, the probes and the date."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from shiftkit import times
+from shiftkit.errors import BadInput
+from shiftkit.folds.facts import Statement, fold_facts, standing
+from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, last_results
+from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
+from shiftkit.store.unchanged import WhileUnchanged
+from shiftkit.text import Language, fold, one_line
+from shiftkit.workspace.workspace import Workspace
+
+
+class Fact(NamedTuple):
+    """`state` is `current`, `doubtful`, `lapsed`, `corrected`, `retracted` or `redacted`; `reason` says why."""
+
+    id: str
+    text: str
+    state: str
+    reason: str | None = None
+    at: str = ""
+    by: str = ""
+    assumption: bool = False
+    tags: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    watch: tuple[str, ...] = ()
+    probe: str | None = None
+    until: str | None = None
+    contradicts: tuple[str, ...] = ()
+
+    @property
+    def holds(self) -> bool:
+        """True now, though perhaps in doubt."""
+        return self.state in ("current", "doubtful")
+
+
+def describe(fact: Fact, say: Language) -> str:
+    """One line, with its marks first so that cutting it cannot drop them."""
+    names = {"doubtful": "存疑", "lapsed": "已过期", "corrected": "已更正", "retracted": "已撤回", "redacted": "已抹除"}
+    state = say(fact.state, names.get(fact.state, "")) + (f": {one_line(fact.reason)}" if fact.reason else "")
+    marks = ([] if fact.state == "current" else [state]) + ([say("assumption", "假设")] if fact.assumption else [])
+    return "".join(f"[{mark}] " for mark in marks) + one_line(fact.text)
+
+
+def assess(ws: Workspace, records: Sequence[Record], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
+    """Every fact in `records`, oldest first. `probes` are results newer than any on disk."""
+    statements = fold_facts(records)
+    evidence = _Evidence(ws, probes)
+    families = standing(statements)
+    facts = [evidence.judge(statement, families.get(statement.family, ())) for statement in statements.values()]
+    evidence.save()
+    return facts
+
+
+def watched(record: Record) -> tuple[str, ...]:
+    """What a record watches, spelt as `--watch` takes it."""
+    return tuple(
+        "#".join(filter(None, (text_of(watch, "path"), ",".join(texts_of(watch, "words")))))
+        for watch in maps_of(record, "watch")
+    )
+
+
+def plain_fact(statement: Statement) -> Fact:
+    """A fact as recorded, with nothing checked."""
+    record = statement.record
+    fact = Fact(statement.id, statement.text, statement.state, None, record["at"], record["by"])
+    if record.keys().isdisjoint(("assumption", "tags", "evidence", "watch", "probe", "until")):
+        return fact
+    return fact._replace(
+        assumption=record.get("assumption") in (True, "yes", "on"),
+        tags=texts_of(record, "tags"),
+        evidence=texts_of(record, "evidence"),
+        watch=watched(statement.checked),
+        probe=text_of(record, "probe") or None,
+        until=text_of(record, "until") or None,
+    )
+
+
+class _Evidence:
+    def __init__(self, ws: Workspace, probes: Sequence[ProbeResult]) -> None:
+        self._ws = ws
+        self._fresh = probes
+
+    @cached_property
+    def _answers(self) -> WhileUnchanged:
+        return WhileUnchanged(self._ws.root, self._ws.cache, "watched")
+
+    def save(self) -> None:
+        if "_answers" in self.__dict__:
+            self._answers.save()
+
+    def judge(self, statement: Statement, family: Iterable[Statement]) -> Fact:
+        fact = plain_fact(statement)
+        if statement.ended_by:
+            ended = statement.ended_by
+            return fact._replace(
+                reason=f"→ {ended['id']}" if ended["kind"] == "fact" else text_of(ended, "why") or None
+            )
+        if fact.state != "current":
+            return fact
+        if (
+            fact.until
+            and (last_day := times.parse_stamp(fact.until))
+            and last_day.date() < self._ws.now.astimezone().date()
+        ):
+            return fact._replace(
+                state="lapsed", reason=self._ws.say(f"held until {fact.until}", f"有效期至 {fact.until}")
+            )
+        rivals = [other for other in family if other is not statement]
+        twin = next((other for other in rivals if other.id < fact.id and fold(other.text) == fold(fact.text)), None)
+        if twin:
+            # Two branches made the same correction. One of the two speaks for both.
+            return fact._replace(state="corrected", reason=f"→ {twin.id}")
+        contradicts = tuple(other.id for other in rivals if fold(other.text) != fold(fact.text))
+        reasons = "; ".join(self._reasons(statement, fact, contradicts))
+        return fact._replace(state="doubtful", reason=reasons, contradicts=contradicts) if reasons else fact
+
+    def _reasons(self, statement: Statement, fact: Fact, contradicts: tuple[str, ...]) -> Iterator[str]:
+        if contradicts:
+            yield self._ws.say("contradicts ", "与之矛盾：") + ", ".join(contradicts)
+        if statement.doubt:
+            yield statement.doubt
+        for spec, watch in zip(fact.watch, maps_of(statement.checked, "watch"), strict=False):
+            if difference := self._difference(spec, watch):
+                yield f"{spec} {self._ws.say(difference, '已不存在' if difference == 'is missing' else '已变动')}"
+        for path in texts_of(statement.checked, "files"):
+            if not os.path.lexists(f"{self._ws.root}/{path}"):
+                yield self._ws.say(f"its evidence {path} is gone", f"证据 {path} 已不存在")
+        if fact.probe and (red_since := self._red_probes.get(fact.probe)):
+            confirmed = statement.checked["at"] if statement.checked is not statement.record else ""
+            if red_since > confirmed:
+                yield self._ws.say(f"probe {fact.probe} is red", f"探针 {fact.probe} 未通过")
+
+    def _difference(self, spec: str, watch: Record) -> str:
+        path, question = text_of(watch, "path"), f"{spec} {watch.get('sha256')}"
+        answer = self._answers.get(path, question)
+        if answer is None:
+            from shiftkit.store.fingerprints import Fingerprint, difference
+
+            try:
+                self._ws.path(path)
+                answer = difference(self._ws.root, Fingerprint.from_json(watch), self._ws.git) or ""
+            except BadInput:
+                answer = "cannot be checked"
+            self._answers.put(question, answer)
+        return answer
+
+    @cached_property
+    def _red_probes(self) -> dict[str, str]:
+        """When each probe that is red was last seen so: in this run, in this working tree, or at the last relay."""
+        relays = self._ws.last_relays()
+        seen = [(relay["at"], name, state) for relay in relays for name, state in map_of(relay, "probes").items()]
+        seen += [(times.stamp(last.at), name, last.state) for name, last in last_results(self._ws.local).items()]
+        seen += [(times.stamp(self._ws.now), result.name, result.state) for result in self._fresh]
+        latest = {name: (at, state) for at, name, state in sorted(seen, key=lambda each: each[0]) if state in VERDICTS}
+        return {name: at for name, (at, state) in latest.items() if state in RED_STATES}

@@ -1,0 +1,126 @@
+"""Facts typed, edited or deleted under New facts."""
+
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput
+from shiftkit.facts import booking
+from shiftkit.folds.facts import Statement
+from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
+from shiftkit.status.outline import HEADINGS, Item, Role
+from shiftkit.store.records import Record
+from shiftkit.store.secrets import find_credential
+from shiftkit.text import fold
+from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
+
+CARRIED_OVER = ("tags", "evidence")
+
+
+class Typed(NamedTuple):
+    """A line whose words no record holds yet. `corrects` is the fact that it showed before it was edited."""
+
+    item: Item
+    words: str
+    corrects: Statement | None = None
+
+
+def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
+    """The bullets under shiftkit's heading for a role, or under one that the settings map to it."""
+    names = {fold(name) for name in (*HEADINGS[role], *(h for h, r in ws.outlines.headings.items() if r == role))}
+    spans = [section for section in ws.status.sections(role) if any(name in fold(section.heading) for name in names)]
+    bullets = (item for item in ws.status.items(role) if item.form == "bullet")
+    return [item for item in bullets if any(span.start <= item.start < span.end for span in spans)]
+
+
+def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
+    lines = ((item, *booking.split_line(item.text)) for item in ws.status.items("facts"))
+    shown = [(item, words, name) for item, words, name in lines if name]
+    return shown, booking.statements(ws, needing=[name for _, _, name in shown])
+
+
+def typed_lines(ws: Workspace) -> list[Typed]:
+    """In the order of the file. Notes under other headings are not taken for confirmed facts."""
+    shown, known = _shown(ws)
+    new = [
+        Typed(item, item.text)
+        for item in under_own_heading(ws, "facts")
+        if not booking.split_line(item.text)[1] and not item.text.startswith("~~")
+    ]
+    edited = [
+        Typed(item, words, known[name])
+        for item, words, name in shown
+        if name in known
+        and words
+        and known[name].state != "redacted"
+        and not words.startswith("~~")
+        and not booking.says_the_same(words, known[name].record)
+    ]
+    return sorted(new + edited, key=lambda typed: typed.item.start)
+
+
+def book_typed(tx: Transaction, book: Book) -> list[Edit]:
+    """Book what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
+    ws = tx.ws
+    deleted = _deleted(ws, book)
+    booked = [(typed, _book_line(tx, typed)) for typed in typed_lines(ws)]
+    visible = {name for _, _, name in _shown(ws)[0]}
+    for typed, record in reversed(booked):
+        # A branch that keeps to its own files sees the typed line and, folded in, the booked one.
+        twice = record["id"] in visible and not typed.item.children
+        line = f"{typed.words} ({record['id']})"
+        tx.status = tx.status.remove([typed.item]) if twice else tx.status.retext(typed.item, line)
+    shown, known = _shown(ws)
+    booking.replace_lines(tx, [known[n].record for _, _, n in shown if n in known and known[n].state != "current"])
+    for name in deleted:
+        command = f'`shiftkit fact retract {name} --why "..."`'
+        tx.remarks.append(
+            ws.say(
+                f"A deleted line's fact still stands. If it is wrong: {command}",
+                f"删掉的那条事实仍然有效。若不成立：{command}",
+            )
+        )
+    present = dict.fromkeys(name for _, _, name in _shown(ws)[0])
+    by_hand = {record["id"] for _, record in booked}
+    gone = {slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")} - present.keys()
+    return [
+        *(
+            Edit("add", "facts", key=name, hand=name in by_hand)
+            for name in present
+            if f"facts:{name}" not in book.lines
+        ),
+        *(Edit("drop", "facts", key=name, hand=name in deleted) for name in sorted({*gone, *deleted})),
+    ]
+
+
+def _book_line(tx: Transaction, typed: Typed) -> Record:
+    if kind := find_credential(typed.words):
+        where = f"{tx.ws.paths.status}:{typed.item.start + 1}"
+        raise BadInput(f"{where}: this fact holds {kind}; take it out and say where it is kept", code="credential")
+    fields = booking.typed_fields(typed.words)
+    if old := typed.corrects:
+        kept: Record = {key: old.record.get(key) for key in CARRIED_OVER}
+        record = booking.book_fact(tx, corrects=[old.id], **fields, **kept)
+        tx.remarks.append(
+            tx.ws.say(f"Booked {record['id']} to correct {old.id}.", f"已用 {record['id']} 更正 {old.id}。")
+        )
+        return record
+    if same := booking.already_recorded(tx.ws, fields["text"]):
+        return same.record
+    record = booking.book_fact(tx, **fields)
+    booking.remark_on_repeat(tx, record)
+    return record
+
+
+def _deleted(ws: Workspace, book: Book) -> list[str]:
+    """Current facts whose line was there at the last capture or relay, or was written since, and is gone."""
+    shifts = ws.trail.of_kind(*SHIFT_KINDS)
+    since = max((record["at"] for record in shifts), default="")
+    handled = {edit.key for record in shifts if record["at"] >= since for edit in edits_of(record)}
+    handled |= {slot.removeprefix("facts:") for record in shifts[-1:] for slot in record.get("retired") or ()}
+    expected = [slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")]
+    fresh = [r for r in ws.facts.of_kind("fact") if "tree" in r and r["at"] >= since and r["id"] not in handled]
+    expected += [record["id"] for record in fresh if record["tree"] == ws.me.tree]
+    present = {booking.split_line(item.text)[1] for item in ws.status.items("facts")}
+    missing = [name for name in dict.fromkeys(expected) if name not in present]
+    known = booking.statements(ws, needing=missing) if missing else {}
+    return [name for name in missing if name in known and known[name].state == "current"]

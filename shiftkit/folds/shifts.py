@@ -1,0 +1,118 @@
+"""What the trail says of shifts: the last relays, what is not yet relayed, and whose each line of STATUS.md is."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from shiftkit.status.outline import item_key
+from shiftkit.store.log import WorkingSet
+from shiftkit.store.records import Record, heads, map_of, maps_of, text_of, texts_of
+
+SHIFT_KINDS = ("capture", "relay", "tidy")
+_KEPT_RECORDS = 60
+
+
+class Edit(NamedTuple):
+    """One change to an item of STATUS.md. `hand` marks one that was noticed in the file rather than made.
+
+    `op` is `add`, `first` (add at the top), `close`, `drop`, `take` or `tried`. `key` names the item where
+    `text` does not: a fact's id, a line that is already gone, or the step that a dead end belongs to.
+    """
+
+    op: str
+    role: str
+    text: str = ""
+    key: str = ""
+    hand: bool = False
+
+    @property
+    def item(self) -> str:
+        return self.key or item_key(self.text)
+
+    @property
+    def slot(self) -> str:
+        return f"{self.role}:{self.item}"
+
+    def to_json(self) -> Record:
+        fields = {"op": self.op, "in": self.role, "text": self.text, "key": self.key, "hand": self.hand}
+        return {name: value for name, value in fields.items() if value}
+
+
+def edits_of(record: Record) -> list[Edit]:
+    return [
+        Edit(text_of(e, "op"), text_of(e, "in"), text_of(e, "text"), text_of(e, "key"), bool(e.get("hand")))
+        for e in maps_of(record, "edits")
+    ]
+
+
+class Book(NamedTuple):
+    """What the trail knows of STATUS.md's items. A slot is a section's role and an item's key.
+
+    `lines` holds the slots that should be in the file, true for those that were there before shiftkit.
+    `packaged` has the digest of each line as a relay packaged it, and that relay's time.
+    `closed` has the day on which each step was closed or dropped.
+    """
+
+    lines: dict[str, bool]
+    packaged: dict[str, list[str]]
+    closed: dict[str, str]
+
+
+def _write_up(book: Book, record: Record) -> None:
+    for slot in texts_of(record, "found"):
+        book.lines.setdefault(slot, True)
+    for edit in edits_of(record):
+        if edit.op in ("add", "first"):
+            book.lines.setdefault(edit.slot, False)
+            book.packaged.pop(edit.slot, None)
+            # Only a command reopens a step: a line that merely shows up may come from a merge.
+            if edit.role == "next" and not edit.hand:
+                book.closed.pop(edit.item, None)
+        elif edit.op in ("close", "drop") and edit.role == "next":
+            book.closed.setdefault(edit.item, record["at"][:10])
+        if edit.op == "drop":
+            _forget(book, edit.slot)
+    for slot, digest in map_of(record, "packaged").items():
+        book.packaged[slot] = [str(digest), record["at"]]
+    for slot in texts_of(record, "retired"):
+        _forget(book, slot)
+
+
+def _forget(book: Book, slot: str) -> None:
+    book.lines.pop(slot, None)
+    book.packaged.pop(slot, None)
+
+
+def fold_book(records: Iterable[Record], settled: dict[str, object]) -> Book:
+    book = Book(*(dict(map_of(settled, field)) for field in Book._fields))
+    for record in records:
+        if record["kind"] in SHIFT_KINDS:
+            _write_up(book, record)
+    return book
+
+
+def unrelayed(records: Sequence[Record]) -> list[Record]:
+    """The shift records that no relay follows: the last relay of each merged branch, and what came after."""
+    covered: set[str] = set()
+    found = []
+    for record in reversed(records):
+        if record["kind"] not in SHIFT_KINDS:
+            continue
+        if record["id"] not in covered:
+            found.append(record)
+        if record["kind"] == "relay" or record["id"] in covered:
+            covered.update(texts_of(record, "after"))
+    return found[::-1]
+
+
+def compact_trail(working: WorkingSet) -> WorkingSet | None:
+    """Fold all but the latest captures and relays into the book. Other kinds of record are all kept."""
+    shifts = [record for record in working.records if record["kind"] in SHIFT_KINDS]
+    if working.settled and any("after" not in record for record in shifts):
+        return None
+    needed = {record["id"] for record in (*unrelayed(shifts), *heads(shifts), *shifts[-_KEPT_RECORDS:])}
+    cut = next((position for position, record in enumerate(shifts) if record["id"] in needed), 0)
+    if not cut:
+        return working
+    old = {record["id"] for record in shifts[:cut]}
+    kept = [record for record in working.records if record["id"] not in old]
+    return WorkingSet(kept, fold_book(shifts[:cut], working.settled)._asdict())

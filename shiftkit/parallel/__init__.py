@@ -1,0 +1,1 @@
+"""Many agents at once: merges, sibling working trees and the upstream."""

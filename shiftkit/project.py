@@ -1,0 +1,282 @@
+"""The public facade. Each method loads only the code that it needs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from shiftkit import features, times
+from shiftkit.errors import BadInput
+from shiftkit.workspace.paths import find_root
+from shiftkit.workspace.workspace import Caller, Workspace
+
+if TYPE_CHECKING:
+    from shiftkit.audit.check import Check
+    from shiftkit.facts.api import Facts
+    from shiftkit.handoffs.api import Handoffs
+    from shiftkit.memory.search import Search
+    from shiftkit.memory.timeline import Timeline
+    from shiftkit.night.api import Night
+    from shiftkit.owner.decisions.api import Decisions
+    from shiftkit.owner.review.api import Reviews
+    from shiftkit.owner.rules.api import Rules
+    from shiftkit.owner.spend.api import Spending
+    from shiftkit.owner.tiers.api import Tiers
+    from shiftkit.parallel.overview import Overview
+    from shiftkit.parallel.resolve import Resolved
+    from shiftkit.probes.results import ProbeResult
+    from shiftkit.setup.results import SetupResult
+    from shiftkit.shift.capture import Capture
+    from shiftkit.shift.initialising import Init
+    from shiftkit.shift.notes import NoteArguments
+    from shiftkit.shift.opening import Briefing, Report
+    from shiftkit.shift.relay import Relay
+    from shiftkit.shift.tidy import Tidy
+    from shiftkit.workspace.feature import Shown
+
+
+def _system_clock() -> datetime:
+    """`SHIFTKIT_NOW` fixes the time, for examples and tests."""
+    return times.parse_stamp(os.environ.get("SHIFTKIT_NOW")) or datetime.now(UTC)
+
+
+class Project:
+    """A project's working state. Every call reads the files afresh, so one object can be kept.
+
+    `root` defaults to the nearest project at or above the current folder, and `agent` as on the command line.
+    `conversation` tells two agents of one name apart. `terminal` says that a person is typing, which owner-only
+    acts need. `progress` is told what a long call is doing.
+    """
+
+    def __init__(
+        self,
+        root: str | os.PathLike[str] | None = None,
+        *,
+        agent: str | None = None,
+        conversation: str | None = None,
+        terminal: bool = False,
+        clock: Callable[[], datetime] | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        here = Path.cwd().resolve()
+        self.root = find_root(here) if root is None else Path(root).expanduser().resolve()
+        if not self.root.is_dir():
+            raise BadInput(f"{root} is not a folder; give the project's folder to --project", code="no_project")
+        folder = here if here.is_relative_to(self.root) else self.root
+        self._caller = Caller(folder, clock or _system_clock, features.in_use, agent, conversation, terminal, progress)
+
+    def _workspace(self) -> Workspace:
+        return Workspace(self.root, self._caller)
+
+    @property
+    def language(self) -> str:
+        """The language of reports: `en` or `zh`."""
+        return self._workspace().say.value
+
+    # A shift
+
+    def init(self, *, language: str | None = None, private: bool = False) -> Init:
+        """Create the state files that are missing. With `private`, no tracked file changes."""
+        from shiftkit.parallel.driver import register_driver
+        from shiftkit.shift.initialising import init
+
+        result = init(self._workspace(), language, private)
+        register_driver(self._workspace())
+        return result
+
+    def open(self, *, probes: bool = True, full: bool = False) -> Report:
+        """Start a shift. `full` adds the briefing."""
+        from shiftkit.shift.opening import open_shift
+
+        return open_shift(self._workspace(), probes=probes, full=full)
+
+    def context(self, *, budget: int = 6000, about: str | None = None, mark: bool = False) -> Briefing:
+        """The briefing, in at most `budget` characters. `mark` notes locally that a shift began, as `open` does."""
+        from shiftkit.shift.opening import context
+
+        return context(self._workspace(), budget=budget, about=about, mark=mark)
+
+    def capture(self, *, idempotency_key: str | None = None, **notes: Unpack[NoteArguments]) -> Capture:
+        """Save notes, and any hand edits of STATUS.md, without ending the shift."""
+        from shiftkit.shift.capture import capture
+        from shiftkit.shift.notes import checked_notes
+
+        return capture(self._workspace(), checked_notes(notes), idempotency_key)
+
+    def relay(
+        self,
+        *,
+        probes: bool = True,
+        commit: bool | None = None,
+        dry_run: bool = False,
+        for_agent: str | None = None,
+        idempotency_key: str | None = None,
+        **notes: Unpack[NoteArguments],
+    ) -> Relay:
+        """End the shift; with `for_agent`, that agent's interrupted one. `commit` defaults to the setting."""
+        from shiftkit.shift.notes import checked_notes
+        from shiftkit.shift.relay import preview_relay, relay
+
+        ws, checked = self._workspace(), checked_notes(notes)
+        if dry_run:
+            return preview_relay(ws, checked, for_agent)
+        return relay(ws, checked, probes=probes, commit=commit, stand_in_for=for_agent, key=idempotency_key)
+
+    def probe(self, *names: str) -> tuple[ProbeResult, ...]:
+        """Run these probes, or all of them."""
+        from shiftkit.shift.probing import run_named
+
+        return run_named(self._workspace(), names)
+
+    def add_probe(
+        self,
+        name: str,
+        command: str,
+        *,
+        when: Sequence[str] | None = None,
+        timeout: float | None = None,
+        inputs: Sequence[str] = (),
+    ) -> None:
+        """Add a probe to `shiftkit.toml`. An empty `when` means on demand only."""
+        from shiftkit.shift.probing import add_probe
+
+        add_probe(self._workspace(), name, command, when=when, timeout=timeout, inputs=inputs)
+
+    # Memory
+
+    @property
+    def facts(self) -> Facts:
+        from shiftkit.facts.api import Facts
+
+        return Facts(self._workspace)
+
+    def show(self, record_id: str) -> Shown:
+        """Any record, with its history. A unique prefix of the id will do."""
+        from shiftkit.memory.show import show
+
+        return show(self._workspace(), record_id)
+
+    def search(self, words: str, *, limit: int = 10) -> Search:
+        """The best matches among facts, packages, the trail and STATUS.md."""
+        from shiftkit.memory.search import search
+
+        return search(self._workspace(), words, limit)
+
+    def log(
+        self, *, since: str | None = None, author: str | None = None, path: str | None = None, limit: int = 20
+    ) -> Timeline:
+        """The shifts, newest first. `since` is a date, a duration or a relay's id."""
+        from shiftkit.memory.timeline import timeline
+
+        return timeline(self._workspace(), since=since, author=author, path=path, limit=limit)
+
+    def check(
+        self, *, base: str | None = None, restore: bool = False, void: int | None = None, quote: str | None = None
+    ) -> Check:
+        """Audit the state files. `restore` appends removed records again; `void` sets aside a damaged trail line."""
+        from shiftkit.audit.check import check
+
+        return check(self._workspace(), base=base, restore=restore, void=void, quote=quote)
+
+    def tidy(self, *, dry_run: bool = False) -> Tidy:
+        """Move finished and old items out of STATUS.md, into a package."""
+        from shiftkit.shift.tidy import tidy
+
+        return tidy(self._workspace(), dry_run=dry_run)
+
+    # Handoffs, the owner and the night
+
+    @property
+    def handoffs(self) -> Handoffs:
+        from shiftkit.handoffs.api import Handoffs
+
+        return Handoffs(self._workspace)
+
+    @property
+    def decisions(self) -> Decisions:
+        from shiftkit.owner.decisions.api import Decisions
+
+        return Decisions(self._workspace)
+
+    @property
+    def rules(self) -> Rules:
+        from shiftkit.owner.rules.api import Rules
+
+        return Rules(self._workspace)
+
+    @property
+    def reviews(self) -> Reviews:
+        from shiftkit.owner.review.api import Reviews
+
+        return Reviews(self._workspace)
+
+    @property
+    def spending(self) -> Spending:
+        from shiftkit.owner.spend.api import Spending
+
+        return Spending(self._workspace)
+
+    @property
+    def tiers(self) -> Tiers:
+        from shiftkit.owner.tiers.api import Tiers
+
+        return Tiers(self._workspace)
+
+    @property
+    def night(self) -> Night:
+        from shiftkit.night.api import Night
+
+        return Night(self._workspace)
+
+    # Branches and shells
+
+    def worktrees(self) -> Overview:
+        """Where the work stands in each working tree of the repository."""
+        from shiftkit.parallel.overview import overview
+
+        return overview(self._workspace())
+
+    def resolve(self) -> Resolved:
+        """Merge the state files that git left conflicted, and stage those that come out clean."""
+        from shiftkit.parallel.resolve import resolve
+
+        return resolve(self._workspace())
+
+    def setup(
+        self,
+        shells: Sequence[str] = (),
+        *,
+        user: bool = False,
+        private: bool = False,
+        dry_run: bool = False,
+        check: bool = False,
+        remove: bool = False,
+        force: bool = False,
+        agents: bool = False,
+    ) -> SetupResult:
+        """Wire shiftkit into the agent shells named, or found."""
+        from shiftkit.parallel.driver import register_driver
+        from shiftkit.setup.install import set_up
+
+        if user and private:
+            raise BadInput("--user and --private are two scopes; choose one")
+        ws = self._workspace()
+        result = set_up(
+            self.root,
+            shells,
+            language=ws.say,
+            scope="user" if user else "private" if private else "project",
+            home=Path.home(),
+            env=os.environ,
+            agents=agents,
+            dry_run=dry_run,
+            check=check,
+            remove=remove,
+            force=force,
+        )
+        if not (user or dry_run or check or remove):
+            register_driver(ws)
+        return result

@@ -1,0 +1,1 @@
+"""The shift loop: init, open, context, capture and relay."""

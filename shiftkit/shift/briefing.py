@@ -1,0 +1,133 @@
+"""The briefing: what an agent needs in order to carry on, most needed first."""
+
+from collections.abc import Sequence
+
+from shiftkit.facts.doubt import Fact, describe
+from shiftkit.facts.typed import typed_lines
+from shiftkit.shift.budget import Fit, fit
+from shiftkit.shift.hand_edits import slot_of
+from shiftkit.shift.notes import UNVERIFIED
+from shiftkit.shift.report import relayed_by
+from shiftkit.shift.steps import Step
+from shiftkit.shift.survey import Survey
+from shiftkit.status.outline import Item
+from shiftkit.terms import mentions, terms
+from shiftkit.text import Language, clip
+from shiftkit.workspace.feature import Need, Notice, Part, Urgency
+from shiftkit.workspace.workspace import Workspace
+
+_MOST_PROGRESS = 5
+_MOST_RELATED = 20
+_TAIL_LINES = 8
+
+
+def briefing(
+    ws: Workspace, found: Survey, budget: int, about: str | None = None, *, reported: Sequence[Notice] | None = None
+) -> Fit:
+    """`reported` is given when the report stands above the briefing: what it shows whole is not said twice."""
+    say, status, name = ws.say, ws.status, ws.paths.status
+    pitfalls = [_with_notes(item) for item in status.items("pitfalls") if not item.done]
+    facts = _fact_entries(ws, found.facts)
+    related = _related(ws, about, [*((text, "") for text in pitfalls), *facts]) if about else []
+    progress = [item.text for item in status.items("progress")]
+    own = _own_progress(ws)
+    parts = [
+        Part(
+            Need.ABOUT,
+            say(f"About {clip(about or '', 40)}", f"关于 {clip(about or '', 40)}"),
+            related,
+            "`shiftkit search`",
+        ),
+        Part(Need.STEPS, say("Next", "下一步"), [_step(step, say) for step in found.steps.mine], name),
+        Part(Need.PITFALLS, say("Pitfalls", "环境坑"), [text for text in pitfalls if text not in related], name),
+        Part(
+            Need.WAITING, say("Attention", "注意"), _attention(ws, found, reported, progress), "`shiftkit open --json`"
+        ),
+        Part(
+            Need.FACTS,
+            say("Facts", "事实"),
+            [t for t, _ in facts if t not in related],
+            "`shiftkit fact list`",
+            found.older_facts,
+        ),
+        Part(Need.FILES, say("Files", "文件"), [item.text for item in status.items("index")], name),
+        Part(Need.PROGRESS, say("Done lately", "最近完成"), own[:_MOST_PROGRESS], name, len(own[_MOST_PROGRESS:])),
+        Part(Need.PROGRESS, say("With others", "别人在做"), [f"{s.owner}: {s.text}" for s in found.steps.others], name),
+        *(part for feature in ws.features() for part in feature.briefing(ws)),
+    ]
+    head = _head(ws, found, reported is not None)
+    if not found.steps.mine and reported is None:
+        head.append(say(f"No open step for you in {name}.", f"{name} 里没有你的待办步骤。"))
+    return fit(head, parts, budget, say)
+
+
+def _head(ws: Workspace, found: Survey, reported: bool) -> list[str]:
+    say, goal = ws.say, ws.status.field("goal")
+    lines = [ws.status.purpose or ("" if reported else ws.status.title), say("Goal: ", "目标：") + goal if goal else ""]
+    for relay in found.relays[::-1][:3]:
+        if not reported or len(found.relays) > 1 or len(relay.summary) > 80:
+            lines.append(
+                say("Last relay ", "上次交班：")
+                + relayed_by(ws, relay)
+                + (f": {relay.summary}" if relay.summary else "")
+            )
+    if found.drift.branch and not reported:
+        lines.append(
+            say(f"That was on another branch, {found.drift.branch}.", f"那次交班在另一个分支 {found.drift.branch}。")
+        )
+    return [line for line in lines if line]
+
+
+def _with_notes(item: Item) -> str:
+    return " — ".join((item.text, *item.children))
+
+
+def _step(step: Step, say: Language) -> str:
+    mark = say(f"[came back, closed on {step.closed_on}] ", f"[{step.closed_on} 已关闭过] ") if step.closed_on else ""
+    return mark + " — ".join((step.text, *step.notes))
+
+
+def _own_progress(ws: Workspace) -> list[str]:
+    """Newest first. A list from before shiftkit may be a whole changelog, and is left to the file."""
+    known = ws.book().lines
+    summaries = {relay.get("summary") for relay in ws.last_relays() if isinstance(relay.get("summary"), str)}
+    items = [item for item in ws.status.items("progress") if known.get(slot_of(item)) is False]
+    return [item.text for item in items[::-1] if item.text not in summaries and not item.text.startswith(UNVERIFIED)]
+
+
+def _attention(ws: Workspace, found: Survey, reported: Sequence[Notice] | None, progress: list[str]) -> list[str]:
+    # The inbox has a part of its own, and a doubtful fact is marked where it stands.
+    fresh = (n for n in found.notices if n not in (reported or ()) and n.urgency not in (Urgency.INBOX, Urgency.DOUBT))
+    entries = [notice.text for notice in fresh] + [text for text in progress if text.startswith(UNVERIFIED)]
+    for result in found.probes:
+        if result.red and len(tail := result.tail.strip().splitlines()) > 1:
+            entries.append(f"{result.name}: " + " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])
+    return entries
+
+
+def _fact_entries(ws: Workspace, facts: list[Fact]) -> list[tuple[str, str]]:
+    """Each fact's line, and what else it is tied to. Those in doubt come first, then the newest."""
+    typed = typed_lines(ws)
+    edited = {each.corrects.id for each in typed if each.corrects}
+    ordered = sorted(facts[::-1], key=lambda fact: fact.state != "doubtful")
+    return [(each.words, "") for each in typed] + [
+        (f"{describe(fact, ws.say)} ({fact.id})", " ".join((*fact.tags, *fact.evidence, *fact.watch)))
+        for fact in ordered
+        if fact.id not in edited
+    ]
+
+
+def _related(ws: Workspace, about: str, entries: list[tuple[str, str]]) -> list[str]:
+    """The entries that name this path, or share words with this text; rarer words count for more."""
+    from shiftkit.store.fingerprints import project_path
+
+    path = project_path(ws.root, about, base=ws.caller.folder) if about.isprintable() else about
+    wanted = set(terms(about.rpartition(".")[0] if "." in about and " " not in about else about))
+    shared = [wanted & set(terms(f"{text} {ties}")) for text, ties in entries]
+    rarity = {term: 1 / max(sum(term in each for each in shared), 1) for term in wanted}
+    scores = [
+        sum(rarity[term] for term in common) + 10 * mentions(f"{text} {ties.replace('#', ' ')}", path)
+        for (text, ties), common in zip(entries, shared, strict=True)
+    ]
+    ranked = sorted(range(len(entries)), key=lambda position: -scores[position])
+    return [entries[position][0] for position in ranked[:_MOST_RELATED] if scores[position]]

@@ -1,0 +1,66 @@
+"""What was done to STATUS.md in an editor since shiftkit last wrote it."""
+
+from typing import NamedTuple
+
+from shiftkit.assets import template
+from shiftkit.facts.typed import under_own_heading
+from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit
+from shiftkit.status.outline import Item, Role, item_key
+from shiftkit.store.secrets import mask
+from shiftkit.text import Language
+from shiftkit.workspace.workspace import Workspace
+
+TRACKED: tuple[Role, ...] = ("progress", "next", "pitfalls", "index")
+_TEXT_LIMIT = 500
+
+
+class Noticed(NamedTuple):
+    """`found` has the slots of lines that a relay must never retire."""
+
+    edits: list[Edit]
+    found: list[str]
+
+
+def slot_of(item: Item) -> str:
+    return f"{item.role}:{item_key(item.text)}"
+
+
+def _began_as_ours(ws: Workspace) -> bool:
+    """Whether the file still has the hint that `init` writes, so that nothing in it predates shiftkit."""
+    lines = (line for language in Language for line in template(language, "STATUS.md").splitlines())
+    return any(line in ws.status.text for line in lines if line.startswith("<!--"))
+
+
+def notice_edits(ws: Workspace, book: Book) -> Noticed:
+    if not ws.trail.of_kind(*SHIFT_KINDS) and not _began_as_ours(ws):
+        items = [item for role in TRACKED for item in ws.status.items(role)]
+        return Noticed([], list(dict.fromkeys(map(_found_slot, items))))
+    noticed = Noticed([], [])
+    for role in TRACKED:
+        _notice_section(ws, book, role, noticed)
+    return noticed
+
+
+def _found_slot(item: Item) -> str:
+    """A step that was already ticked has a slot of its own, so that nobody is said to have closed it."""
+    return f"done:{item_key(item.text)}" if item.role == "next" and item.done else slot_of(item)
+
+
+def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> None:
+    items = ws.status.items(role)
+    present = {slot_of(item): item for item in sorted(items, key=lambda item: not item.done)}
+    gone = [slot for slot in book.lines if slot.startswith(f"{role}:") and slot not in present]
+    noticed.edits.extend(Edit("drop", role, key=slot.partition(":")[2], hand=True) for slot in gone)
+    # A new line may be an edit of one that predates shiftkit, or stand in a list that is someone's own.
+    ours = [] if any(book.lines[slot] for slot in gone) else under_own_heading(ws, role)
+    for item in sorted(present.values(), key=lambda item: item.start):
+        slot = slot_of(item)
+        if _found_slot(item) != slot and _found_slot(item) in book.lines and slot not in book.lines:
+            continue
+        text = mask(item.text)[:_TEXT_LIMIT]
+        edit = Edit("add", role, text, "" if text == item.text else item_key(item.text), hand=True)
+        if slot not in book.lines:
+            noticed.edits.append(edit)
+            noticed.found.extend([] if item in ours else [slot])
+        if role == "next" and item.done and edit.item not in book.closed:
+            noticed.edits.append(edit._replace(op="close"))

@@ -1,0 +1,79 @@
+"""`open` and `context`."""
+
+from typing import NamedTuple
+
+from shiftkit.drift.changes import Drift
+from shiftkit.drift.contents import Contents
+from shiftkit.errors import BadInput
+from shiftkit.probes.results import ProbeResult
+from shiftkit.shift import marks, probing
+from shiftkit.shift.briefing import briefing
+from shiftkit.shift.recovery import Interrupted
+from shiftkit.shift.report import report_lines
+from shiftkit.shift.steps import Step
+from shiftkit.shift.survey import LastRelay, survey
+from shiftkit.workspace.feature import Notice
+from shiftkit.workspace.workspace import Workspace
+
+DEFAULT_BUDGET = 6000
+_LEAST_BUDGET = 100
+
+
+class Report(NamedTuple):
+    """`lines` is the report as printed. `next` has the caller's open steps, `others` those of someone else."""
+
+    lines: tuple[str, ...]
+    goal: str | None
+    relays: tuple[LastRelay, ...]
+    next: tuple[Step, ...]
+    others: tuple[Step, ...]
+    probes: tuple[ProbeResult, ...]
+    drift: Drift
+    interrupted: Interrupted | None
+    notices: tuple[Notice, ...]
+    briefing: str | None = None
+
+
+class Briefing(NamedTuple):
+    """`left_out` counts the entries that did not fit, by the title of their part."""
+
+    text: str
+    left_out: dict[str, int]
+    next: tuple[Step, ...]
+    drift: Drift
+    interrupted: Interrupted | None
+
+
+def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
+    # A file that cannot be read should say so before the probes take their time.
+    goal = ws.status.field("goal")
+    results = probing.run_for(ws, "open", enabled=probes)
+    contents = Contents(ws)
+    found = survey(ws, contents, results)
+    report = report_lines(ws, found)
+    marks.begin_shift(ws, contents)
+    text = briefing(ws, found, DEFAULT_BUDGET, reported=report.whole).text if full else None
+    return Report(
+        lines=tuple(report.lines),
+        goal=goal,
+        relays=found.relays,
+        next=found.steps.mine,
+        others=found.steps.others,
+        probes=results,
+        drift=found.drift,
+        interrupted=found.interrupted,
+        notices=tuple(found.notices),
+        briefing=text,
+    )
+
+
+def context(ws: Workspace, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
+    if budget < _LEAST_BUDGET:
+        raise BadInput(f"--budget is in characters, and must be at least {_LEAST_BUDGET}")
+    about = about if about and about.strip() else None
+    contents = Contents(ws)
+    found = survey(ws, contents, all_facts=bool(about) or budget > DEFAULT_BUDGET)
+    text, left_out = briefing(ws, found, budget, about)
+    if mark:
+        marks.begin_shift(ws, contents)
+    return Briefing(text, left_out, found.steps.mine, found.drift, found.interrupted)

@@ -1,0 +1,68 @@
+"""Getting a relay to other people: its diff, its commit, and how far it has come."""
+
+from shiftkit.errors import MachineError
+from shiftkit.store.log_writer import HEADER
+from shiftkit.store.records import Record, text_of, to_line
+from shiftkit.text import clip
+from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
+
+
+def diff_of(tx: Transaction) -> str:
+    """A unified diff of what a write would do."""
+    import difflib
+
+    def diff(name: str, before: list[str], after: list[str]) -> list[str]:
+        return list(difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="", n=1))
+
+    plan, status = tx.plan()
+    lines = [] if status is None else diff(plan.status, plan.before.splitlines(), status.splitlines())
+    for name, records in plan.logs.items():
+        header = [] if tx.ws.path(name).exists() else HEADER.splitlines()
+        lines += diff(name, [], header + [f"- {to_line(record)}" for record in records])
+    for name, text in tx.packages.items():
+        lines += diff(name, [], text.splitlines())
+    return "\n".join(lines)
+
+
+def _unsaved(ws: Workspace) -> list[str]:
+    return [path for path in (ws.tree.changed if ws.tree else ()) if ws.paths.is_state(path)]
+
+
+def commit_state(ws: Workspace, record: Record) -> bool:
+    """Commit the state files, and leave whatever else is staged as it is. True when they are committed."""
+    if ws.tree is None or ws.settings.flag("private"):
+        return False
+    if paths := [f":(literal){path}" for path in _unsaved(ws)]:
+        subject = clip(f"Relay by {record['by']}: {text_of(record, 'summary') or record['id']}", 72)
+        try:
+            ws.git.run("add", "--all", "--", *paths)
+            ws.git.run("commit", "--quiet", "--only", "--message", subject, "--", *paths)
+        except MachineError as error:
+            raise MachineError(
+                f"relay {record['id']} is saved, but not committed: {error.message}", code="git"
+            ) from None
+        ws.refresh()
+    return not ws.git.is_ignored(text_of(record, "package"))
+
+
+def reach(ws: Workspace, committed: bool) -> str:
+    """Why the relay reaches no one else yet; nothing once it is pushed."""
+    say = ws.say
+    if ws.git.location is None:
+        return say(
+            "Not in a git repository: this relay stays in this folder.", "不在 git 仓库里：这次交班只留在本文件夹。"
+        )
+    if ws.settings.flag("private"):
+        return say(
+            "Private, not committed: this relay stays in this working tree.",
+            "私有模式，不提交：这次交班只留在本工作区。",
+        )
+    if not committed or ws.tree is None:
+        return say(
+            "Not committed yet, so it reaches no one else: commit and push it, or use `shiftkit relay --commit`.",
+            "尚未提交，别人还看不到：请提交并推送，或用 `shiftkit relay --commit`。",
+        )
+    if ws.tree.upstream and not ws.tree.ahead:
+        return ""
+    return say("Committed, but not pushed yet, so it reaches no other clone.", "已提交，但尚未推送，其他克隆还看不到。")

@@ -1,0 +1,228 @@
+"""`relay`: save the notes, run the probes with no lock held, then write the package."""
+
+from typing import NamedTuple
+
+from shiftkit import times
+from shiftkit.drift import figures
+from shiftkit.drift.changes import find_drift
+from shiftkit.drift.contents import Contents
+from shiftkit.drift.position import position
+from shiftkit.errors import Refused
+from shiftkit.folds.shifts import edits_of, unrelayed
+from shiftkit.probes.results import ProbeResult
+from shiftkit.shift import marks, probing, publishing
+from shiftkit.shift.capture import booked_facts, count_edits, save_notes, shift_fields
+from shiftkit.shift.notes import UNVERIFIED, Notes, Writer
+from shiftkit.shift.packaging import relay_package, sort_lines
+from shiftkit.shift.recovery import capture_gist, unfinished_shifts
+from shiftkit.shift.report import MAX_COLUMNS, next_line
+from shiftkit.shift.steps import Step, open_steps
+from shiftkit.store import files
+from shiftkit.store.records import Record, text_of
+from shiftkit.store.secrets import mask
+from shiftkit.text import clip, some_of
+from shiftkit.workspace.identity import Party
+from shiftkit.workspace.transaction import Transaction, begin, write
+from shiftkit.workspace.workspace import Workspace
+
+MAX_LINES = 10
+_STATE_KEYS = ("base", "files", "unlisted", "probes")
+
+
+class Relay(NamedTuple):
+    """`lines` is the summary as printed, and `remarks` has all that it may have had to cut. A dry run has a `diff`."""
+
+    id: str | None
+    package: str | None
+    facts: tuple[str, ...]
+    next: tuple[Step, ...]
+    probes: tuple[ProbeResult, ...]
+    committed: bool
+    remarks: tuple[str, ...]
+    lines: tuple[str, ...]
+    diff: str | None = None
+
+
+class _Ended(NamedTuple):
+    record: Record
+    captures: list[Record]
+    warnings: list[str]
+
+
+def relay(
+    ws: Workspace, notes: Notes, *, probes: bool, commit: bool | None, stand_in_for: str | None, key: str | None
+) -> Relay:
+    commit = ws.settings.table("relay").flag("commit") if commit is None else commit
+    request = [notes, stand_in_for]
+    if key is not None:
+        with write(ws, key=key, request=request) as tx:
+            earlier = tx.repeat
+        if earlier:
+            return _summarise(ws, _Ended(earlier, [], []), (), [], commit)
+    with write(ws) as first:
+        stand_in_for = _save(first, notes, stand_in_for)
+    results = probing.run_for(ws, "relay", enabled=probes)
+    with write(ws) as second:
+        ended = _end(second, notes, results, stand_in_for, key, request)
+    marks.end_shifts(ws)
+    return _summarise(ws, ended, results, first.remarks + second.remarks, commit)
+
+
+def preview_relay(ws: Workspace, notes: Notes, stand_in_for: str | None) -> Relay:
+    """What a relay would write. No probe runs."""
+    results = probing.run_for(ws, "relay", enabled=False)
+    tx = begin(ws)
+    ended = _end(tx, notes, results, _save(tx, notes, stand_in_for), None, None, dry_run=True)
+    tx.finish()
+    diff = publishing.diff_of(tx)
+    lines = (
+        *diff.splitlines(),
+        ws.say("Dry run: nothing was written, and no probe ran.", "预演：没有写入任何内容，也没有运行探针。"),
+    )
+    remarks = (*ended.warnings, *tx.remarks)
+    return Relay(None, None, (), open_steps(ws).mine, results, False, remarks, lines, diff)
+
+
+def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None:
+    """The first write. Returns the name of the agent whose shift is being closed, as it spelt it."""
+    if stand_in_for is None:
+        save_notes(tx, notes)
+        return None
+    ws, say = tx.ws, tx.ws.file_language
+    contents = Contents(ws)
+    shifts = unfinished_shifts(ws, contents, find_drift(ws, contents).files)
+    shift = next((shift for party, shift in reversed(shifts) if party.is_named(stand_in_for)), None)
+    resumed = [r for r in unrelayed(ws.trail.records) if r["kind"] == "capture" and Party.of(r).is_named(stand_in_for)]
+    if shift is None and not resumed:
+        waiting = f"there is one by {some_of([each.agent for _, each in shifts])}" if shifts else "run `shiftkit relay`"
+        raise Refused(f"{clip(stand_in_for, 64)} left no unrelayed shift here; {waiting}", code="no_shift")
+    name = shift.agent if shift else resumed[-1]["by"]
+    line = say(f"{name}'s shift ended with no relay", f"{name} 没有交班")
+    if gist := shift.last_capture if shift else capture_gist(resumed[-1]):
+        line += say("; its last capture: ", "；最后记录：") + gist
+    if shift and shift.files:
+        line += say("; it changed ", "；改动了 ") + some_of([f"`{path}`" for path in shift.files], 8)
+    save_notes(tx, notes._replace(unverified=(*notes.unverified, line)))
+    return name
+
+
+def _end(
+    tx: Transaction,
+    notes: Notes,
+    results: tuple[ProbeResult, ...],
+    stand_in_for: str | None,
+    key: str | None,
+    request: object,
+    *,
+    dry_run: bool = False,
+) -> _Ended:
+    ws = tx.ws
+    warnings = [notice.text for notice in probing.probe_notices(ws, results)] + _refresh_figures(tx, dry_run=dry_run)
+    # Someone may have edited the file while the probes ran.
+    save_notes(tx, Notes())
+    pending = unrelayed(ws.trail.records)
+    captures = [record for record in pending if record["kind"] == "capture"]
+    contents = Contents(ws)
+    state = position(ws, contents) | ({"probes": {result.name: result.state for result in results}} if results else {})
+    if key is None and len(pending) == 1 and _is_repeat(ws, pending[0], notes, state):
+        return _Ended(pending[0], [], warnings)
+    summary = notes.summary or next((s for c in reversed(captures) if (s := text_of(c, "summary"))), "")
+    writer = Writer(tx)
+    if summary and not any(edit.role == "progress" and edit.op == "add" for c in captures for edit in edits_of(c)):
+        writer.add("progress", [summary])
+    said = {"summary": summary, "for": stand_in_for, "unverified": bool(stand_in_for)}
+    record = tx.draft("relay", "r", **shift_fields(ws), **said, edits=[edit.to_json() for edit in writer.edits])
+    drift = find_drift(ws, contents)
+    changed = drift.files if drift.state in ("none", "changed") else tuple(contents.uncommitted)
+    # The summary's own line is packaged too, so the book must know of it.
+    ws.trail.added.append(record)
+    lines = sort_lines(ws)
+    ws.trail.added.remove(record)
+    record |= state | {
+        name: value for name, value in (("packaged", lines.digests), ("retired", list(lines.retired))) if value
+    }
+    package = tx.package(record, relay_package(ws, record, captures, lines, changed, results))
+    if key is not None:
+        tx.use_key(key, request)
+        if tx.repeat:
+            tx.packages.clear()
+            return _Ended(tx.repeat, [], warnings)
+    tx.add(ws.trail, tx.keyed(record))
+    tx.status = tx.status.remove(lines.retired.values())
+    tx.status = tx.status.with_field("relay", _relay_line(ws, record, results, package), ws.file_language)
+    return _Ended(record, captures, warnings)
+
+
+def _is_repeat(ws: Workspace, last: Record, notes: Notes, state: Record) -> bool:
+    """Whether the last record is this very relay, from a call whose answer never arrived."""
+    return (
+        last["kind"] == "relay"
+        and Party.of(last).same_seat(ws.me)
+        and last["at"] >= marks.still_running_since(ws)
+        and notes.summary in ("", last.get("summary"))
+        and (all(last.get(key) == state.get(key) for key in _STATE_KEYS) or _only_committed(ws, last, state))
+    )
+
+
+def _only_committed(ws: Workspace, last: Record, state: Record) -> bool:
+    return last.get("probes") == state.get("probes") and find_drift(ws, Contents(ws)).state == "none"
+
+
+def _refresh_figures(tx: Transaction, *, dry_run: bool) -> list[str]:
+    ws = tx.ws
+    refreshed = figures.refresh(ws, ws.paths.status, tx.status.text)
+    tx.status = type(tx.status)(refreshed.text, tx.status.read) if refreshed.stale else tx.status
+    stale, broken = refreshed.stale, refreshed.broken
+    for name in figures.figure_files(ws):
+        if file := files.read_text(ws.path(name), name):
+            refreshed = figures.refresh(ws, name, file.text)
+            stale, broken = stale + refreshed.stale, broken + refreshed.broken
+            if refreshed.stale and not dry_run:
+                files.replace(ws.path(name), file.encode(refreshed.text))
+                ws.__dict__.pop("tree", None)
+    places = some_of([f"{problem.file}:{problem.line}" for problem in stale])
+    return [*map(str, broken), *([ws.say("Figures refreshed: ", "已刷新数字：") + places] if stale else [])]
+
+
+def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...], package: str) -> str:
+    say, name = ws.file_language, record["by"]
+    if other := record.get("for"):
+        name = say(f"{name} for {other} (unverified)", f"{name} 代 {other}（未验证）")
+    who = say(f"{times.local_stamp(ws.now)} by {name}", f"{times.local_stamp(ws.now)}，{name}")
+    link = f"[{say('package', '交接包')}]({ws.paths.link(package)})"
+    return say(", ", "，").join(filter(None, (who, probing.score(results, say), link)))
+
+
+def _summarise(
+    ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool
+) -> Relay:
+    say, record = ws.say, ended.record
+    package, steps = text_of(record, "package"), open_steps(ws)
+    edits = [edit for capture in ended.captures for edit in edits_of(capture)]
+    saved = " | ".join(filter(None, (count_edits(edits, say), probing.score(results, say))))
+    unverified = [edit.text for edit in edits if edit.op == "add" and edit.text.startswith(UNVERIFIED)]
+    middle = list(dict.fromkeys([*ended.warnings, *remarks, *unverified]))
+    head = [say(f"Relayed {record['id']}: {package}", f"已交班 {record['id']}：{package}"), *filter(None, [saved])]
+    no_step = say(
+        "Warning: no next step is recorded; add one with `shiftkit capture --next`",
+        "警告：没有记录下一步；用 `shiftkit capture --next` 补上",
+    )
+    committed = commit and publishing.commit_state(ws, record)
+    tail = [
+        next_line(ws, steps) if steps.mine or steps.others else no_step,
+        *filter(None, [publishing.reach(ws, committed)]),
+    ]
+    room = MAX_LINES - len(head) - len(tail)
+    shown = middle
+    if len(middle) > room:
+        shown = [
+            *middle[: room - 1],
+            say(
+                f"+{len(middle) - room + 1} more: `shiftkit open --full`",
+                f"另有 {len(middle) - room + 1} 项：`shiftkit open --full`",
+            ),
+        ]
+    lines = tuple(clip(mask(line), MAX_COLUMNS) for line in (*head, *shown, *tail))
+    return Relay(
+        record["id"], package, booked_facts(ended.captures), steps.mine, results, committed, tuple(middle), lines
+    )

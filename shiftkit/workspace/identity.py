@@ -1,0 +1,67 @@
+"""Who is calling, and whether two records come from the same party."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput
+from shiftkit.shells.detect import detect
+from shiftkit.store.git import Git
+from shiftkit.store.records import Record, tag, text_of
+from shiftkit.text import fold, one_line
+
+_NAME_LIMIT = 64
+
+
+class Party(NamedTuple):
+    """`session` stands for the conversation and is empty where that is unknown; `tree` for the working tree."""
+
+    name: str
+    session: str
+    tree: str
+
+    @classmethod
+    def of(cls, record: Record) -> "Party":
+        return cls(text_of(record, "by"), text_of(record, "session"), text_of(record, "tree"))
+
+    def is_named(self, name: str) -> bool:
+        return fold(self.name) == fold(name)
+
+    def same_seat(self, other: "Party") -> bool:
+        """The same name in the same working tree, in any conversation: what a claim belongs to."""
+        return self.is_named(other.name) and self.tree == other.tree
+
+    def same(self, other: "Party") -> bool:
+        if self.session and other.session:
+            return self.is_named(other.name) and self.session == other.session
+        return self.same_seat(other)
+
+
+def tree_tag(root: Path) -> str:
+    """Stands for one working tree on one machine. It is derived, so that deleting `.shiftkit/` keeps it."""
+    host = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
+    # macOS changes the part after the dot with the network.
+    return tag(f"{host.partition('.')[0]}:{root}")
+
+
+def check_name(name: str) -> str:
+    name = name.strip()
+    if not name or name != one_line(name) or len(name) > _NAME_LIMIT:
+        raise BadInput(f"an agent's name is one line of 1 to {_NAME_LIMIT} characters, not {name!r:.80}")
+    return name
+
+
+def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -> Party:
+    shell = detect(os.environ)
+    if agent is None:
+        agent = os.environ.get("SHIFTKIT_AGENT") or (shell.name if shell else None)
+    if agent is None:
+        person = git.read("config", "user.name") or os.environ.get("USER") or os.environ.get("USERNAME") or ""
+        agent = one_line(person)[:_NAME_LIMIT] or "someone"
+    conversation = conversation or os.environ.get("SHIFTKIT_SESSION") or (shell.conversation if shell else None)
+    return Party(check_name(agent), tag(conversation) if conversation else "", tree)
+
+
+def inside_agent() -> bool:
+    return bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))

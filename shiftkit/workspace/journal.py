@@ -1,0 +1,132 @@
+"""Carry out a write so that a kill at any step loses nothing.
+
+The plan and the new STATUS.md are put in `.shiftkit/` first. Packages follow, then the records: the first of
+them to reach a log is the commit point. The next writer finishes a plan that got that far, and undoes any other.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import ShiftkitError
+from shiftkit.status.outline import Outline
+from shiftkit.store import files
+from shiftkit.store.local import LocalFolder
+from shiftkit.store.log_reader import LOG_LIMIT, parse_log
+from shiftkit.store.log_writer import append
+from shiftkit.store.records import Record
+
+_PLAN = "write/plan.json"
+_STAGED = "write/status"
+
+Reader = Callable[[str], Outline]
+
+
+class Plan(NamedTuple):
+    """`logs` maps a file to the records it gains. `before` is the text that the staged status was made from."""
+
+    packages: list[str]
+    logs: dict[str, list[Record]]
+    status: str
+    before: str
+    obsolete: list[str]
+
+
+class Journal:
+    def __init__(self, local: LocalFolder, tree: str) -> None:
+        self._local = local
+        self._tree = tree
+
+    def _path(self, name: str) -> Path:
+        return files.inside(self._local.root, name)
+
+    def carry_out(self, plan: Plan, packages: dict[str, str], status: bytes | None, read: Reader) -> None:
+        try:
+            self._local.remove(_STAGED)
+            with files.machine_errors(f"write {plan.status}"):
+                if status is not None:
+                    files.write_new(self._local.prepare(_STAGED), status, like=self._path(plan.status))
+            self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
+            for name, text in packages.items():
+                files.replace(self._path(name), text.encode())
+            for name, records in plan.logs.items():
+                append(self._path(name), name, records)
+        except ShiftkitError:
+            if not (plan.logs and self._is_committed(plan)):
+                self._undo(plan)
+            raise
+        self._finish(plan, read)
+
+    def recover(self, read: Reader) -> None:
+        """Deal with what a killed writer left. Call it with the lock held."""
+        plan = self._left_behind()
+        if plan is None:
+            return
+        if not self._is_committed(plan):
+            self._undo(plan)
+            return
+        for name in plan.logs:
+            if missing := self._missing(plan, name):
+                append(self._path(name), name, missing)
+        self._finish(plan, read)
+
+    def preview(self, text: str, read: Reader) -> str:
+        """STATUS.md's text as it will be once a killed write is finished."""
+        plan = self._left_behind()
+        if plan is None or not (staged := self._staged()) or not self._is_committed(plan):
+            return text
+        return _carried_over(plan.before, text, staged.text, read)
+
+    def _left_behind(self) -> Plan | None:
+        saved = self._local.load(_PLAN)
+        try:
+            # A plan from another working tree came with a clone or a copy, and is not ours to carry out.
+            return Plan(**saved["plan"]) if saved.get("tree") == self._tree else None
+        except (KeyError, TypeError):
+            return None
+
+    def _staged(self) -> files.TextFile | None:
+        return files.read_text(self._local.path(_STAGED), _STAGED, LOG_LIMIT)
+
+    def _missing(self, plan: Plan, name: str) -> list[Record]:
+        data = files.read_bytes(self._path(name), name, LOG_LIMIT) or b""
+        present = {entry.record["id"] for entry in parse_log(data, name).entries}
+        return [record for record in plan.logs[name] if record["id"] not in present]
+
+    def _is_committed(self, plan: Plan) -> bool:
+        return not plan.logs or any(len(self._missing(plan, name)) < len(plan.logs[name]) for name in plan.logs)
+
+    def _finish(self, plan: Plan, read: Reader) -> None:
+        target = self._path(plan.status)
+        with files.machine_errors(f"write {plan.status}"):
+            if staged := self._staged():
+                current = files.read_text(target, plan.status) or staged._replace(text="")
+                if current.text == plan.before:
+                    # The rename also uses up the staged file, so it can never be applied twice.
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    self._local.path(_STAGED).replace(target)
+                else:
+                    files.replace(target, current.encode(_carried_over(plan.before, current.text, staged.text, read)))
+            for name in plan.obsolete:
+                self._path(name).unlink(missing_ok=True)
+        self._clear()
+
+    def _undo(self, plan: Plan) -> None:
+        for name in plan.packages:
+            with suppress(OSError):
+                self._path(name).unlink()
+        self._clear()
+
+    def _clear(self) -> None:
+        self._local.remove(_PLAN)
+        self._local.remove(_STAGED)
+
+
+def _carried_over(before: str, current: str, staged: str, read: Reader) -> str:
+    """The staged changes on top of the file as it is now. Where both changed a line, the newer edit wins."""
+    if current == before:
+        return staged
+    from shiftkit.status.merge import merge
+
+    return merge(before, current, staged, read, prefer_ours=True).text

@@ -1,0 +1,40 @@
+"""Outlines of STATUS.md, cached by content, so that reading an unchanged file loads no Markdown parser."""
+
+import zlib
+from typing import cast
+
+from shiftkit.settings import Table
+from shiftkit.status.outline import ROLES, Outline, Role
+from shiftkit.store.cache import Cache
+
+_CACHE_NAME = "outline"
+
+
+class Outlines:
+    def __init__(self, headings: Table, cache: Cache) -> None:
+        roles = {heading: headings.choice(heading, (*ROLES, "ignore"), "ignore") for heading in headings.values}
+        self.headings = {heading: None if role == "ignore" else cast(Role, role) for heading, role in roles.items()}
+        self._cache = cache
+        self._seen: dict[str, Outline] = {}
+
+    def _key(self, text: str) -> list[int]:
+        data = (repr(self.headings) + text).encode("utf-8", "replace")
+        return [len(data), zlib.crc32(data), zlib.adler32(data)]
+
+    def read(self, text: str) -> Outline:
+        if text not in self._seen:
+            first = not self._seen
+            cached = self._cache.get(_CACHE_NAME) if first else {}
+            if cached.get("key") == self._key(text):
+                self._seen[text] = Outline.from_json(cached["outline"])
+            else:
+                from shiftkit.status.reader import read_outline
+
+                self._seen[text] = read_outline(text, self.headings)
+                if first and text:
+                    self.remember(text)
+        return self._seen[text]
+
+    def remember(self, text: str) -> None:
+        """Keep the outline of what the file holds now for the next command."""
+        self._cache.put(_CACHE_NAME, {"key": self._key(text), "outline": self.read(text).to_json()})
