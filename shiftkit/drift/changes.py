@@ -37,7 +37,9 @@ class Drift(NamedTuple):
     unknown: str | None = None
 
 
-class _Comparison(NamedTuple):
+class Comparison(NamedTuple):
+    """The files that differ from one relay, and what could not be compared."""
+
     files: set[str]
     unknown: str | None = None
 
@@ -52,7 +54,7 @@ def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     relays = [relay for relay in ws.last_relays() if "base" in relay][-_MOST_RELAYS:]
     if not relays or ws.tree is None:
         return Drift("unchecked")
-    comparisons = [_compare(ws, contents, relay) for relay in relays]
+    comparisons = [changed_since(ws, contents, relay) for relay in relays]
     unknown = next((each.unknown for each in comparisons if each.unknown), None)
     files = set.intersection(*(each.files for each in comparisons))
     start = commit_of(relays[-1], "head")
@@ -74,17 +76,17 @@ def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     )
 
 
-def _compare(ws: Workspace, contents: Contents, relay: Record) -> _Comparison:
+def changed_since(ws: Workspace, contents: Contents, relay: Record) -> Comparison:
     say = ws.say
     changes = contents.since(commit_of(relay, "base"))
     if changes is None:
         if ws.git.read("rev-parse", "--is-shallow-repository") == "true":
-            return _Comparison(
+            return Comparison(
                 set(), say("shallow clone; `git fetch --unshallow`", "浅克隆，可运行 `git fetch --unshallow`")
             )
         if digest_of(contents.since(None) or {}) == relay.get("contents"):
-            return _Comparison(set())
-        return _Comparison(set(), say("the relay's base commit is not in this clone", "这个克隆里没有交班时的基准提交"))
+            return Comparison(set())
+        return Comparison(set(), say("the relay's base commit is not in this clone", "这个克隆里没有交班时的基准提交"))
     then, now = map_of(relay, "files"), recorded_names(changes)
     paths, unknown = then.keys() | now.keys(), None
     if unlisted := map_of(relay, "unlisted"):
@@ -100,7 +102,7 @@ def _compare(ws: Workspace, contents: Contents, relay: Record) -> _Comparison:
             differing[path] = expected
     resaved = [path for path in sorted(differing) if differing[path] and path in contents.uncommitted]
     same = {path for path in resaved[:_MOST_CRLF_CHECKS] if contents.lf_id(path) == differing[path]}
-    return _Comparison(differing.keys() - same, unknown)
+    return Comparison(differing.keys() - same, unknown)
 
 
 def _meeting_point(ws: Workspace, relays: Sequence[Record]) -> str | None:

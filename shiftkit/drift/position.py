@@ -25,7 +25,7 @@ def position(ws: Workspace, contents: Contents) -> Record:
         base, changes, is_published = head, contents.uncommitted, False
     listed = sorted(changes)[:FILES_CAP]
     fields: Record = {"head": head, "branch": ws.tree.branch, "base": base or "none"}
-    fields["files"] = {_printable(path): changes[path].after for path in listed}
+    fields["files"] = {printable(path): changes[path].after for path in listed}
     if len(changes) > FILES_CAP:
         fields["unlisted"] = {"count": len(changes) - FILES_CAP, "digest": digest_of(changes, beyond=listed[-1])}
     if base and not is_published:
@@ -34,10 +34,10 @@ def position(ws: Workspace, contents: Contents) -> Record:
     return {key: value for key, value in fields.items() if value}
 
 
-def _printable(path: str) -> str:
+def printable(path: str) -> str:
     """A file name that is not UTF-8, spelt so that a record can hold it."""
     return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def recorded_names(changes: dict[str, Change]) -> dict[str, Change]:
-    return {_printable(path): change for path, change in changes.items()}
+    return {printable(path): change for path, change in changes.items()}

@@ -109,7 +109,7 @@ def _fact_entries(ws: Workspace, facts: list[Fact]) -> list[tuple[str, str]]:
     """Each fact's line, and what else it is tied to. Those in doubt come first, then the newest."""
     typed = typed_lines(ws)
     edited = {each.corrects.id for each in typed if each.corrects}
-    ordered = sorted(facts[::-1], key=lambda fact: fact.state != "doubtful")
+    ordered = sorted(facts, key=lambda fact: fact.state == "doubtful")[::-1]
     return [(each.words, "") for each in typed] + [
         (f"{describe(fact, ws.say)} ({fact.id})", " ".join((*fact.tags, *fact.evidence, *fact.watch)))
         for fact in ordered

@@ -6,7 +6,7 @@ from shiftkit import times
 from shiftkit.drift import figures
 from shiftkit.drift.changes import find_drift
 from shiftkit.drift.contents import Contents
-from shiftkit.drift.position import position
+from shiftkit.drift.position import position, printable
 from shiftkit.errors import Refused
 from shiftkit.folds.shifts import edits_of, unrelayed
 from shiftkit.probes.results import ProbeResult
@@ -26,6 +26,7 @@ from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
 
 MAX_LINES = 10
+_MOST_CHANGED = 50
 _STATE_KEYS = ("base", "files", "unlisted", "probes")
 
 
@@ -141,6 +142,9 @@ def _end(
     record |= state | {
         name: value for name, value in (("packaged", lines.digests), ("retired", list(lines.retired))) if value
     }
+    if set(changed) != state.get("files", {}).keys():
+        # `files` goes back to the branch's base; `log --path` needs what this shift itself changed.
+        record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
     package = tx.package(record, relay_package(ws, record, captures, lines, changed, results))
     if key is not None:
         tx.use_key(key, request)

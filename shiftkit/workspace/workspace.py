@@ -126,6 +126,19 @@ class Workspace:
                     code="damaged",
                 )
 
+    # Packages
+
+    def package_files(self) -> list[str]:
+        """Every package, oldest day first. The daily commands never need this."""
+        folder = self.path(self.paths.handoffs)
+        names = sorted(os.listdir(folder)) if folder.is_dir() else []
+        return [f"{self.paths.handoffs}/{name}" for name in names if name.endswith(".md")]
+
+    def package_of(self, record: Record) -> str | None:
+        """A record's package. A path that is not a Markdown file of the project is none."""
+        name = text_of(record, "package")
+        return name if name.endswith(".md") and name.isprintable() and not name.startswith(("/", "..")) else None
+
     # The status file
 
     @cached_property

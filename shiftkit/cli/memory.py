@@ -1,0 +1,80 @@
+"""`search`, `log`, `show`, `check` and `tidy`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Quote, Reply, complete_id
+from shiftkit.errors import BadInput
+from shiftkit.project import Project
+
+Limit = Annotated[int, Option(metavar="N", help="The most lines to print.")]
+
+
+def search(project: Project, words: Annotated[list[str], Argument(metavar="WORDS...")], limit: Limit = 10) -> Reply:
+    """Find words in facts, packages, the trail and STATUS.md.
+
+    What is no longer true is marked.
+
+    Example: shiftkit search gateway page size
+    """
+    result = project.search(" ".join(words), limit=limit)
+    return Reply(result, result.lines)
+
+
+def log(
+    project: Project,
+    relay: Annotated[
+        str | None,
+        Argument(metavar="[RELAY_ID]", help="Tell what has happened since.", autocompletion=complete_id("r")),
+    ] = None,
+    since: Annotated[str | None, Option(metavar="WHEN", help="A date, a duration such as 2d, or a relay's id.")] = None,
+    author: Annotated[str | None, Option("--author", "--by", metavar="NAME", help="Only this agent's.")] = None,
+    path: Annotated[str | None, Option("--path", metavar="PATH", help="Only those that touched this path.")] = None,
+    limit: Limit = 20,
+) -> Reply:
+    """List the shifts, newest first.
+
+    Example: shiftkit log --since 2d --path billing/
+    """
+    if relay and since:
+        raise BadInput("give a relay's id or --since, not both")
+    result = project.log(since=relay or since, author=author, path=path, limit=limit)
+    return Reply(result, result.lines)
+
+
+def show(project: Project, id: Annotated[str, Argument(metavar="ID", autocompletion=complete_id())]) -> Reply:
+    """Show any record, with its history.
+
+    Example: shiftkit show f-7d2k
+    """
+    result = project.show(id)
+    return Reply(result, result.lines)
+
+
+def check(
+    project: Project,
+    base: Annotated[str | None, Option(metavar="REF", help="Compare the records with this commit, not HEAD.")] = None,
+    restore: Annotated[bool, Option("--restore", help="Append again the records that were removed.")] = False,
+    void: Annotated[
+        int | None, Option(metavar="LINE", help="The owner's: set aside a damaged line of the trail.")
+    ] = None,
+    quote: Quote = None,
+) -> Reply:
+    """Audit the state files; exit 1 on a problem. Also: doctor.
+
+    Example: shiftkit check --base origin/main
+    """
+    result = project.check(base=base, restore=restore, void=void, quote=quote)
+    return Reply(result, result.lines, ok=result.ok)
+
+
+def tidy(
+    project: Project, dry_run: Annotated[bool, Option("--dry-run", help="Show the diff, and write nothing.")] = False
+) -> Reply:
+    """Move finished and old items out of STATUS.md, into a package.
+
+    Example: shiftkit tidy --dry-run
+    """
+    result = project.tidy(dry_run=dry_run)
+    return Reply(result, result.lines)
