@@ -1,0 +1,110 @@
+"""`ask`, `decide` and `rule`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, complete_id, takes_input
+from shiftkit.owner.rules.book import describe
+from shiftkit.project import Project
+from shiftkit.store.secrets import mask
+from shiftkit.text import Language
+
+
+@takes_input
+def ask(
+    project: Project,
+    title: Annotated[str, Argument(metavar="TITLE")],
+    details: Annotated[str | None, Option(metavar="TEXT", help="What the owner needs to know.")] = None,
+    decide: Annotated[str | None, Option(metavar="TEXT", help="What exactly is to be decided.")] = None,
+    option: Annotated[list[str] | None, Option(metavar="TEXT", help="One choice; repeat it.")] = None,
+    recommend: Annotated[str | None, Option(metavar="LETTER", help="This option goes first, as A.")] = None,
+    why: Annotated[str | None, Option(metavar="TEXT", help="Why you recommend it.")] = None,
+    due: Annotated[str | None, Option(metavar="DATE", help="When the answer is needed.")] = None,
+    again: Annotated[bool, Option("--again", help="Ask it although it was asked before.")] = False,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Put a question to the owner, in STATUS.md.
+
+    Example: shiftkit ask "Drop v1?" --option "In June" --option "Now" --recommend A --why "Two still call it"
+    """
+    asked = project.decisions.ask(
+        title,
+        details=details,
+        decide=decide,
+        options=option or (),
+        recommend=recommend,
+        why=why,
+        due=due,
+        again=again,
+        idempotency_key=idempotency_key,
+    )
+    return Reply(asked, asked.lines)
+
+
+@takes_input
+def decide(
+    project: Project,
+    answers: Annotated[list[str] | None, Argument(metavar="[ANSWER]...")] = None,
+    quote: Quote = None,
+    everything: Annotated[bool, Option("--all", help="Show every question, not just four.")] = False,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Show the owner's questions, or answer them.
+
+    Example: shiftkit decide 1A 2C "3: only after June"
+    """
+    if not answers:
+        card = project.decisions.card(all=everything)
+        return Reply(card, card.lines)
+    decided = project.decisions.decide(answers, quote=quote, idempotency_key=idempotency_key)
+    return Reply(decided, decided.lines)
+
+
+@takes_input
+def _add_rule(
+    project: Project,
+    text: Annotated[str, Argument(metavar="TEXT")],
+    quote: Quote = None,
+    source: Annotated[str | None, Option(metavar="WHERE", help="Where and when the owner said it.")] = None,
+    replaces: Annotated[
+        str | None, Option(metavar="ID", help="The rule that it ends.", autocompletion=complete_id("e"))
+    ] = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Record a rule. It is pending until it has the owner's words.
+
+    Example: shiftkit rule add "No music under speech" --quote "kill the music" --source "chat, 2 March"
+    """
+    added = project.rules.add(text, quote=quote, source=source, replaces=replaces, idempotency_key=idempotency_key)
+    say = Language(project.language)
+    if added.state == "pending":
+        line = say(
+            f"Rule {added.id} is pending: add it again with the owner's words in --quote",
+            f"规则 {added.id} 待定（pending）：拿到用户原话后，带上 --quote 再添加一次",
+        )
+    else:
+        line = say(f"Rule {added.id} is {added.state}", f"规则 {added.id}：{added.state}")
+    return Reply(added, [line])
+
+
+def _list_rules(
+    project: Project, everything: Annotated[bool, Option("--all", help="Replaced rules in full.")] = False
+) -> Reply:
+    """List the rules: active, pending, replaced.
+
+    Example: shiftkit rule list
+    """
+    rules, say = project.rules.list(), Language(project.language)
+    lines = [
+        mask(f"{each.id} [{each.state}] {describe(each) if everything or not each.replaced_by else each.text}")
+        for each in rules
+    ]
+    return Reply({"rules": rules}, lines or [say("No rules.", "还没有规则。")])
+
+
+rule = Group(
+    'Record and list the owner\'s rules.\n\nExample: shiftkit rule add "Ask before deleting" --quote "always ask me"',
+    {"add": _add_rule, "list": _list_rules},
+    default="list",
+)

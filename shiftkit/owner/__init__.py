@@ -1,0 +1,1 @@
+"""The owner's controls: decisions, rules, independent review, paid actions and model tiers."""

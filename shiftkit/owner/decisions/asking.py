@@ -1,0 +1,82 @@
+"""Put a question to the owner, inside a write."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from shiftkit import times
+from shiftkit.errors import BadInput
+from shiftkit.owner.decisions.blocks import LETTERS, read_blocks, render
+from shiftkit.owner.decisions.numbers import next_number
+from shiftkit.owner.decisions.questions import ASK, answers, in_file
+from shiftkit.owner.wording import required
+from shiftkit.store.records import Record, text_of
+from shiftkit.text import as_texts, fold, one_line
+from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
+
+
+def _plain(title: str) -> str:
+    return fold(title).rstrip("?.!。 ")
+
+
+def answered_before(ws: Workspace, title: str) -> Record | None:
+    same = [record for record in answers(ws).values() if _plain(text_of(record, "title")) == _plain(title)]
+    return same[-1] if same else None
+
+
+def already_open(ws: Workspace, title: str) -> Record | None:
+    """The record of an open question with this title."""
+    open_here = (each for each in in_file(ws, answers(ws)) if not each.earlier)
+    names = {each.id for each in open_here if _plain(each.block.title) == _plain(title)}
+    return next((record for record in ws.trail.of_kind(ASK) if record["id"] in names), None)
+
+
+def ask_in(
+    tx: Transaction,
+    title: str,
+    *,
+    details: str | None = None,
+    decide: str | None = None,
+    options: Sequence[str] = (),
+    recommend: str | None = None,
+    why: str | None = None,
+    due: str | date | None = None,
+    **fields: Any,
+) -> Record:
+    """Add a question, or return the record of the same one if it is open. An earlier answer is shown under it."""
+    ws = tx.ws
+    title = required(title, "the question")
+    offered = _offer(as_texts(options), one_line(recommend or ""), one_line(why or ""))
+    day = times.parse_date(str(due), today=ws.now.astimezone().date()).isoformat() if due else ""
+    said: Record = {"details": one_line(details or ""), "decide": one_line(decide or ""), "due": day, **offered}
+    same = already_open(ws, title)
+    if same and all(same.get(key) == value for key, value in (said | fields).items() if value):
+        return same
+    if earlier := answered_before(ws, title):
+        said["before"] = f"{text_of(earlier, 'answer')} ({earlier['at'][:10]})"
+    record = tx.add(ws.trail, tx.draft(ASK, "q", summary=title, number=next_number(ws), **said, **fields))
+    marked = (block for block in read_blocks(tx.status) if block.marked)
+    later = next((block.item for block in marked if day and (block.due or "9") > day), None)
+    tx.status = tx.status.insert_block("decisions", render(record, ws.file_language), ws.file_language, before=later)
+    return record
+
+
+def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
+    """The options with the recommended one first; without options, a recommendation in words."""
+    texts = [_unlettered(required(text, "an option"), letter) for letter, text in zip(LETTERS, options, strict=False)]
+    if len(options) > len(LETTERS) or len(set(map(fold, texts))) < len(texts):
+        raise BadInput(f"give at most {len(LETTERS)} options, all different")
+    if not texts or not recommend:
+        return {"options": texts, "recommendation": "; ".join(filter(None, (recommend, why)))}
+    spellings = [LETTERS[: len(texts)], texts, [str(place + 1) for place in range(len(texts))]]
+    places = [place for names in spellings for place, name in enumerate(names) if fold(name) == fold(recommend)]
+    if not places:
+        raise BadInput(f"--recommend takes an option's letter, A to {LETTERS[len(texts) - 1]}, not {recommend!r:.40}")
+    return {"options": [texts.pop(places[0]), *texts], "recommend": "A", "why": why}
+
+
+def _unlettered(text: str, letter: str) -> str:
+    """An option given as `B. Drop it` may end up under another letter."""
+    lettered = text.startswith(tuple(letter + mark for mark in (". ", ") ", ": ", "、", "：")))
+    return text[2:].strip() or text if lettered else text

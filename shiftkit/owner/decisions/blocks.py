@@ -1,0 +1,196 @@
+"""A question's lines in STATUS.md: how they are written, and how they read after people have edited them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from shiftkit.status.document import Document
+from shiftkit.status.outline import Item
+from shiftkit.status.syntax import escape, parse_bullet, unescape, without_comments
+from shiftkit.store.records import Record, content_id, text_of, texts_of
+from shiftkit.text import Language, fold
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_LABELS = {
+    "details": ("Details: ", "详情："),
+    "decide": ("To decide: ", "要拍板："),
+    "recommendation": ("Recommendation: ", "建议："),
+    "before": ("Asked before: ", "以前问过："),
+    "suggested": ("Suggested at night, not an answer: ", "夜班建议，不算答复："),
+}
+_ANSWER_LABELS = "answer|answered|my answer|decision|decided|reply|owner|答|答案|答复|回答|回复|决定|拍板|结论|选择"
+_ANSWER = rf"(?i)[>\s*_]*(?:(?:{_ANSWER_LABELS})[*_\s]*[:：][*_]*|→|->|=>)\s*(.*)"
+_ID = r"<!--\s*(q-[0-9a-z]{10})\s*-->"
+_DUE = r"(?i)\s*[(（](?:due|截止)[:：\s]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)[)）]"
+_RECOMMENDED = r"(?i)\s*[(（](?:recommended|推荐)(?:[:：]\s*(.*))?[)）]"
+_TICK = r"[\[［【]\s*[xX✓✔√✅]\s*[\]］】]"
+
+
+class Option(NamedTuple):
+    letter: str
+    text: str
+    recommended: bool = False
+    why: str = ""
+
+
+class Block(NamedTuple):
+    """One question as the file has it. `marked` says that it carries its id; a typed one's comes from its title.
+
+    `ticks` has the line and letter of each ticked option, and `answers` the line and words of each typed answer.
+    """
+
+    id: str
+    marked: bool
+    item: Item
+    number: int | None
+    title: str
+    due: str
+    parts: dict[str, str]
+    options: list[Option]
+    ticks: list[tuple[int, str]]
+    answers: list[tuple[int, str]]
+    notes: list[str]
+
+
+def label(part: str, say: Language) -> str:
+    return say(*_LABELS[part])
+
+
+def due_text(due: str, say: Language) -> str:
+    return say(f" (due {due})", f"（截止 {due}）") if due else ""
+
+
+def option_text(option: Option, say: Language) -> str:
+    why = say(": ", "：") + option.why if option.why else ""
+    return f"{option.letter}. {option.text}" + (say(f" (recommended{why})", f"（推荐{why}）") * option.recommended)
+
+
+def render(asked: Record, language: Language) -> list[str]:
+    """The block for a `question.ask` record, whose recommended option is its first."""
+    title = escape(text_of(asked, "summary"), boxed=True) + due_text(text_of(asked, "due"), language)
+    lines = [f"- {label(part, language)}{text}" for part in _LABELS if (text := text_of(asked, part))]
+    for letter, text in zip(LETTERS, texts_of(asked, "options"), strict=False):
+        recommended = letter == "A" and "recommend" in asked
+        lines.append(f"- [ ] {option_text(Option(letter, text, recommended, text_of(asked, 'why')), language)}")
+    return [f"### {asked['number']}. {title} <!-- {asked['id']} -->", *(escape(line, boxed=True) for line in lines)]
+
+
+def read_blocks(document: Document) -> list[Block]:
+    """The questions that nobody has struck out or ticked off, in the order of the file."""
+    found = []
+    for whole in sorted(document.items("decisions"), key=lambda item: item.start):
+        for item in _apart(document, whole):
+            block = _read(document, item)
+            struck = block.title.startswith(("~~", "✅")) or block.title.endswith(("~~", "✅"))
+            if not (struck if block.marked else item.done and not block.ticks and not block.answers):
+                found.append(block)
+    return found
+
+
+def _apart(document: Document, item: Item) -> Iterator[Item]:
+    """Markdown puts a question typed at the end of the section under the last heading, but it is one of its own."""
+    strays = []
+    if re.search(_ID, document.lines[item.start]):
+        for text, (start, end) in zip(item.children, item.child_spans, strict=True):
+            if text.endswith(("?", "？")) and not _is_known(document.lines[start]):
+                strays.append(Item("decisions", text, start, end, False, text_end=start + 1))
+            elif _is_known(document.lines[start]):
+                strays.clear()
+    yield item._replace(end=strays[0].start) if strays else item
+    yield from strays
+
+
+def _words(line: str) -> str:
+    bullet = parse_bullet(line)
+    return unescape(without_comments(bullet.text if bullet else line.strip()), boxed=True)
+
+
+def _part(words: str) -> tuple[str, str] | None:
+    starts = ((part, name.rstrip()) for part, names in _LABELS.items() for name in names)
+    return next(((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), None)
+
+
+def _lettered(words: str) -> re.Match[str] | None:
+    return re.fullmatch(r"(?:\[[ xX]{2,3}\]\s*)?\**([A-Z])(?:[.):]\**\s|[、．）：]\**)\s*(.+)", words)
+
+
+def _is_known(line: str) -> bool:
+    words = _words(line)
+    return bool(_part(words) or _lettered(words) or re.fullmatch(_ANSWER, words))
+
+
+def _read(document: Document, item: Item) -> Block:
+    first = document.lines[item.start]
+    number, title, due = _heading(item, first)
+    answers = []
+    if (cut := re.search(r"[?？]\s*(?=\S)", title)) and (typed := re.fullmatch(_ANSWER, title[cut.end() :])):
+        title, answers = title[: cut.start() + 1], [(item.start, typed[1])]
+    marked = re.search(_ID, first)
+    name = marked[1] if marked else content_id("q", fold(title))
+    block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [])
+    body = range(max(item.text_end, item.start + 1), item.end)
+    for line in body:
+        _read_line(block, line, document.lines[line].rstrip())
+    if block.answers:
+        from shiftkit.status.words import is_placeholder
+
+        # "No" and "none" are answers here, though they fill an empty list elsewhere.
+        block.answers[:] = [
+            (line, words)
+            for line, words in block.answers
+            if words.strip("_.…?？ ") and (fold(words) in ("no", "none", "无", "没有") or not is_placeholder(words))
+        ]
+    return block._replace(item=item._replace(end=_own_end(document.lines, body))) if marked and body else block
+
+
+def _heading(item: Item, line: str) -> tuple[int | None, str, str]:
+    title = unescape(without_comments(item.text), boxed=True) if item.form == "heading" else item.text
+    numbered = re.match(r"(\d{1,6})(?:[.)]\s|[、．）])\s*", title)
+    number = numbered or re.match(r"\s*(\d{1,6})[.)、．）]", line)
+    title = title[numbered.end() :] if numbered else title
+    dates = list(re.finditer(_DUE, title))
+    due = "{}-{:0>2}-{:0>2}".format(*dates[-1].groups()) if dates else ""
+    title = title[: dates[-1].start()] + title[dates[-1].end() :] if dates else title
+    return int(number[1]) if number else None, title.strip(), due
+
+
+def _read_line(block: Block, number: int, line: str) -> None:
+    words, bullet = _words(line), parse_bullet(line)
+    lettered = _lettered(words)
+    if part := _part(words):
+        block.parts[part[0]] = " ".join(filter(None, (block.parts.get(part[0]), part[1])))
+    elif typed := re.fullmatch(_ANSWER, words):
+        block.answers.append((number, typed[1]))
+    elif words and (lettered or (bullet and bullet.box is not None)):
+        taken = {option.letter for option in block.options}
+        letter = lettered[1] if lettered else next((each for each in LETTERS if each not in taken), "?")
+        text = lettered[2] if lettered else words
+        hint = re.search(_RECOMMENDED, text)
+        bare = (text[: hint.start()] + text[hint.end() :] if hint else text).rstrip("✅ ")
+        block.options.append(Option(letter, bare, bool(hint), (hint and hint[1]) or ""))
+        if re.match(rf"[^\w\[［【]*(?:\d+\W\s*)?{_TICK}", line):
+            block.ticks.append((number, letter))
+    elif any(fold(words).rstrip(".") == fold(option.letter) for option in block.options):
+        block.answers.append((number, words.rstrip(".")))
+    elif words.strip("-*_= "):
+        block.notes.append(words)
+
+
+def _own_end(lines: Sequence[str], body: range) -> int:
+    """What stands after a blank line below the last line that we know, such as a footer, is not ours to remove."""
+    last = max((line for line in body if _is_known(lines[line]) or len(_words(lines[line])) == 1), default=body.start)
+    return next((line for line in range(last, body.stop) if not lines[line].strip()), body.stop)
+
+
+def disarmed(document: Document, block: Block, language: Language) -> Document:
+    """The document with this question's ticks and answers turned into suggestions. No other line moves."""
+    changed = {line: re.sub(_TICK, "[ ]", document.lines[line].rstrip("\r\n"), count=1) for line, _ in block.ticks}
+    for line, words in block.answers:
+        text = document.lines[line].rstrip("\r\n")
+        if line == block.item.start:
+            changed[line] = re.sub(r"([?？])\s*(?=\S)", rf"\1 {label('suggested', language)}", text, count=1)
+        else:
+            changed[line] = f"{text[: len(text) - len(text.lstrip())]}- {label('suggested', language)}{words}"
+    for line, text in changed.items():
+        document = document.splice(line, line + 1, [text])
+    return document

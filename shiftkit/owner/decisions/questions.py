@@ -1,0 +1,138 @@
+"""The questions that wait: STATUS.md says which are there, and the trail which were answered."""
+
+from typing import NamedTuple
+
+from shiftkit import times
+from shiftkit.errors import Refused
+from shiftkit.owner.decisions.blocks import Block, Option, read_blocks, render
+from shiftkit.status.document import Document
+from shiftkit.status.outline import HEADINGS
+from shiftkit.store.records import Record, in_order, text_of, texts_of
+from shiftkit.text import clip, fold
+from shiftkit.workspace.authority import NIGHT_MARK, at_night
+from shiftkit.workspace.workspace import Workspace
+
+ASK, ANSWER = "question.ask", "question.answer"
+
+
+class Choice(NamedTuple):
+    """An answer. `letter` is empty for one given only in words."""
+
+    letter: str
+    text: str
+
+
+class Question(NamedTuple):
+    """`ours` is false in a list that someone keeps under a heading of their own, which is never rewritten."""
+
+    block: Block
+    home: Workspace
+    ours: bool
+    earlier: Record | None
+
+    @property
+    def id(self) -> str:
+        return self.block.id
+
+
+def everywhere(ws: Workspace, kind: str) -> list[Record]:
+    """The records of this kind in all working trees, in order."""
+    return in_order(record for each in (*ws.siblings, ws) for record in each.trail.of_kind(kind))
+
+
+def answers(ws: Workspace) -> dict[str, Record]:
+    """The latest answer to each question."""
+    given = everywhere(ws, ANSWER)
+    replaced = {text_of(record, "replaces") for record in given}
+    return {text_of(record, "question"): record for record in given if record["id"] not in replaced}
+
+
+def in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
+    mapped = (heading for heading, role in home.outlines.headings.items() if role == "decisions")
+    names = [fold(name) for name in (*HEADINGS["decisions"], *mapped)]
+    own = [each for each in home.status.sections("decisions") if any(name in fold(each.heading) for name in names)]
+
+    def is_ours(block: Block) -> bool:
+        return block.marked or any(each.start <= block.item.start < each.end for each in own)
+
+    return [Question(block, home, is_ours(block), answered.get(block.id)) for block in read_blocks(home.status)]
+
+
+def as_answered(ws: Workspace, answer: Record) -> Question:
+    """A question that has left the file, read back from its records."""
+    name = text_of(answer, "question")
+    asked = next((record for record in everywhere(ws, ASK) if record["id"] == name), None)
+    lines = texts_of(answer, "lines") or (render({"number": 0} | asked, ws.file_language) if asked else ())
+    found = read_blocks(Document("\n".join((f"## {HEADINGS['decisions'][0]}", *lines, ""))))
+    if not found:
+        raise Refused(f"{name} was answered: {clip(text_of(answer, 'answer'), 80)}", code="answered")
+    return Question(found[0]._replace(id=name, item=found[0].item._replace(end=0)), ws, False, answer)
+
+
+def choose(block: Block, words: str) -> Choice:
+    """The option that these words name, by its letter or its text; otherwise the words themselves."""
+    wanted = fold(words).rstrip(".。")
+    for option in block.options:
+        if wanted in (fold(option.letter), fold(option.text), fold(f"{option.letter}. {option.text}")):
+            return Choice(option.letter, option.text)
+    return Choice("", words)
+
+
+def marks(block: Block) -> list[Choice]:
+    """What the file says in answer. More than one is a question back."""
+    named = [*(letter for _, letter in block.ticks), *(words for _, words in block.answers)]
+    choices = list(dict.fromkeys(choose(block, words) for words in named))
+    lettered = [choice for choice in choices if choice.letter]
+    if len(lettered) > 1 or not choices:
+        return lettered
+    return [Choice(lettered[0].letter if lettered else "", "; ".join(choice.text for choice in choices))]
+
+
+def ticked(question: Question) -> Choice | None:
+    """The answer in the file that is ready to be booked."""
+    found = marks(question.block)
+    return found[0] if question.ours and not question.earlier and len(found) == 1 else None
+
+
+def is_leftover(ws: Workspace, question: Question) -> bool:
+    """Whether the block only repeats a question that has its answer, as after a merge."""
+    block, earlier = question.block, question.earlier
+    if earlier is None:
+        return False
+    found = [choice.text for choice in marks(block)]
+    if not question.ours or found == [text_of(earlier, "answer")]:
+        return not question.ours or all(note in text_of(earlier, "summary") for note in block.notes)
+    # Without an id, it may be someone asking again on purpose.
+    return not found and not block.notes and (block.marked or earlier not in ws.trail.records)
+
+
+def edited_at_night(ws: Workspace) -> bool:
+    """Also true past the deadline of a night that nobody has ended, until the file is edited again."""
+    if at_night(ws):
+        return True
+    until, file = times.parse_stamp(ws.local.load(NIGHT_MARK).get("until")), ws.path(ws.paths.status)
+    return until is not None and file.exists() and file.stat().st_mtime <= until.timestamp()
+
+
+def waiting(ws: Workspace, *, typed_elsewhere: bool = True) -> list[Question]:
+    """The open questions here and in sibling worktrees, the earliest deadline first."""
+    answered = answers(ws)
+    here = in_file(ws, answered)
+    found = [question for question in here if not is_leftover(ws, question)]
+    # One that was asked here and is no longer in this file was deleted here.
+    seen = {question.id for question in here} | {record["id"] for record in ws.trail.of_kind(ASK)} | answered.keys()
+    for sibling in ws.siblings:
+        if typed_elsewhere or any(record["id"] not in seen for record in sibling.trail.of_kind(ASK)):
+            new = [question for question in in_file(sibling, answered) if question.id not in seen]
+            seen.update(question.id for question in new)
+            found += [question for question in new if question.block.marked or (typed_elsewhere and question.ours)]
+    unique = {question.id: question for question in reversed(found)}
+    return sorted((each for each in found if unique[each.id] is each), key=lambda each: each.block.due or "9")
+
+
+def is_overdue(ws: Workspace, block: Block) -> bool:
+    return bool(block.due) and block.due < ws.now.astimezone().date().isoformat()
+
+
+def recommended(block: Block) -> Option | None:
+    return next((option for option in block.options if option.recommended), None)

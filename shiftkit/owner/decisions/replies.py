@@ -1,0 +1,46 @@
+"""What the owner types after `decide`: `1A 2C`, `1a,2c`, `１Ａ` or `2 only after June`. An id will do as well."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput
+from shiftkit.text import one_line
+
+_WHICH = r"#?(\d{1,6}(?!\d)|[qQ]-[0-9a-z]+)"
+_BETWEEN = r"[\s.:=)\-．：＝）、]*"
+_PAIR = rf"#?(\d{{1,6}}){_BETWEEN}(?:选\s*)?([A-Za-z])(?![A-Za-z])[\s,;、。.]*"
+
+
+class Said(NamedTuple):
+    """`which` is a number, an id, or empty when the words name no question."""
+
+    which: str
+    words: str
+
+
+def parse(arguments: Sequence[str]) -> list[Said]:
+    """A number starts a new answer only where the one before is complete, so `1 wait 2 weeks` is one answer."""
+    found: list[Said] = []
+    for argument in filter(None, map(one_line, arguments)):
+        narrow = unicodedata.normalize("NFKC", argument)
+        last = found[-1] if found else None
+        start = re.match(rf"{_WHICH}{_BETWEEN}(.*)", argument)
+        if last and not last.words:
+            found[-1] = last._replace(words=argument)
+        elif re.fullmatch(f"(?:{_PAIR})+", narrow):
+            found += [Said(number, letter) for number, letter in re.findall(_PAIR, narrow)]
+        elif start and (last is None or _is_complete(last) or re.match(rf"{_WHICH}[:=：＝]", argument)):
+            found.append(Said(unicodedata.normalize("NFKC", start[1]), start[2]))
+        elif last:
+            found[-1] = last._replace(words=f"{last.words} {argument}")
+        else:
+            found.append(Said("", argument))
+    if not found or not all(said.words for said in found):
+        raise BadInput('give each question its answer, as in `shiftkit decide 1A "2: only after June"`')
+    return found
+
+
+def _is_complete(said: Said) -> bool:
+    return len(said.words.rstrip(",，")) == 1

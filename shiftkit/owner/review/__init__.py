@@ -1,0 +1,1 @@
+"""A gate that opens on an independent review of the files as they are now."""

@@ -1,0 +1,1 @@
+"""Standing instructions, in the owner's words."""

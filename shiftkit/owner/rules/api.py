@@ -1,0 +1,54 @@
+"""`project.rules`."""
+
+from collections.abc import Callable
+
+from shiftkit.errors import Refused
+from shiftkit.facts.booking import add_record
+from shiftkit.owner.rules.book import KIND, Rule, fold_rules
+from shiftkit.owner.wording import required
+from shiftkit.store.records import find
+from shiftkit.text import fold, one_line
+from shiftkit.workspace.authority import is_owner, owner_authority, refuse_at_night
+from shiftkit.workspace.transaction import write
+from shiftkit.workspace.workspace import Workspace
+
+
+class Rules:
+    def __init__(self, workspace: Callable[[], Workspace]) -> None:
+        self._workspace = workspace
+
+    def add(
+        self,
+        text: str,
+        *,
+        quote: str | None = None,
+        source: str | None = None,
+        replaces: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Rule:
+        """Record a rule. Without the owner's word it is pending; the same text with their word settles it."""
+        ws, text = self._workspace(), required(text, "the rule")
+        refuse_at_night(ws, "set a rule")
+        authority = owner_authority(ws, "set a rule", quote) if is_owner(ws) or one_line(quote or "") else {}
+        with write(ws, key=idempotency_key, request=[text, quote, source, replaces]) as tx:
+            rules = {rule.id: rule for rule in fold_rules(ws.facts.records)}
+            if tx.repeat:
+                return rules[tx.repeat["id"]]
+            old = [find(ws.facts.of_kind(KIND), replaces, "rule", "shiftkit rule list")["id"]] if replaces else []
+            same = [rule for rule in rules.values() if rule.state != "replaced" and fold(rule.text) == fold(text)]
+            for rule in same:
+                if (rule.state == "active" or not authority) and set(old) <= set(rule.replaces):
+                    return rule
+            if old and (successor := rules[old[0]].replaced_by):
+                raise Refused(f"{old[0]} was already replaced by {successor}; replace that one", code="replaced")
+            ended = [*old, *(rule.id for rule in same)]
+            # Settling a proposal also ends what it proposed to replace.
+            ended += [name for each in ended if rules[each].state == "pending" for name in rules[each].replaces]
+            ended = [name for name in dict.fromkeys(ended) if name in rules]
+            record = add_record(tx, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
+            tx.keyed(record)
+            return fold_rules(ws.facts.records)[-1]
+
+    def list(self) -> tuple[Rule, ...]:
+        """Every rule: the active ones, then the pending, then the replaced."""
+        return tuple(sorted(fold_rules(self._workspace().facts.records), key=lambda rule: rule.state))

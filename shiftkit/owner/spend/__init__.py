@@ -1,0 +1,1 @@
+"""Paid actions: book first, then click."""

@@ -1,0 +1,1 @@
+"""Which class of model a unit of work needs."""

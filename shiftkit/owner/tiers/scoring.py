@@ -1,0 +1,34 @@
+"""S = 2N + 2K + A + F - 2E, and the tier that a score falls in."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput
+
+TIERS = ("light", "standard", "complex", "design", "deep")
+# Not a model's tier: a script does the unit.
+SCRIPT = "script"
+_TOP_SCORES = (1, 7, 12, 17)
+
+
+class Factors(NamedTuple):
+    novelty: int
+    coupling: int
+    ambiguity: int
+    failure: int
+    existing: int
+
+
+HIGHEST = Factors(4, 4, 3, 3, 3)
+_WEIGHTS = Factors(2, 2, 1, 1, -2)
+
+
+def score(factors: Factors) -> int:
+    for name, value, highest in zip(Factors._fields, factors, HIGHEST, strict=True):
+        if value not in range(highest + 1):
+            raise BadInput(f"--{name} is a whole number from 0 to {highest}, not {value}")
+    return sum(value * weight for value, weight in zip(factors, _WEIGHTS, strict=True))
+
+
+def tier_of(points: int) -> str:
+    return TIERS[bisect_left(_TOP_SCORES, points)]

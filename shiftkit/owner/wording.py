@@ -1,0 +1,24 @@
+"""What the owner's controls share: required text, and how the source of an owner's act is shown."""
+
+from shiftkit.errors import BadInput
+from shiftkit.store.records import Record, text_of
+from shiftkit.text import Language, one_line
+
+# Besides `owner` and `relayed`: found in STATUS.md, which agents edit too.
+TICKED = "ticked"
+
+
+def required(text: str | None, what: str) -> str:
+    line = one_line(text or "")
+    if not line:
+        raise BadInput(f"{what} is empty")
+    return line
+
+
+def on_whose_word(record: Record, say: Language) -> str:
+    authority, by = text_of(record, "authority"), text_of(record, "by")
+    if authority == "owner":
+        return say("by the owner", "用户本人")
+    if authority == TICKED:
+        return say("ticked in the file", "在文件中勾选")
+    return say(f"relayed by {by}", f"由 {by} 转述")
