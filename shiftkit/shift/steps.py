@@ -8,7 +8,7 @@ from shiftkit import times
 from shiftkit.folds.shifts import SHIFT_KINDS, edits_of
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.status.outline import item_key
-from shiftkit.store.records import Record
+from shiftkit.store.records import in_order, text_of
 from shiftkit.text import fold
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
@@ -16,6 +16,12 @@ from shiftkit.workspace.workspace import Workspace
 # A step stays taken for this long after its holder's last capture or relay.
 TAKE_LASTS = timedelta(hours=24)
 TRIED = ("Tried: ", "试过：")
+# What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
+_CODE_WORDS = """
+apply cache classmethod dataclass deprecated font-face import inject keyframes latest layer media next override param
+property staticmethod tailwind test todo transactional ts-expect-error ts-ignore ts-nocheck
+"""
+_BEFORE_A_THING = r"\b(?:the|an?|all|add|use|using|remove|drop|support|of|in|on)|使用|加上|去掉|删除"
 
 
 class Step(NamedTuple):
@@ -35,41 +41,64 @@ class Steps(NamedTuple):
     others: tuple[Step, ...]
 
 
-def named_owner(text: str, known: set[str]) -> str | None:
-    """`@name` at either end of a step, or a known party's anywhere. `@types/node` and code are no names."""
-    plain = re.sub(r"`[^`]*`", "``", text).strip()
-    for found in re.finditer(r"(?<![\w@./-])@(\w[\w-]*(?::[\w-]+)?)(?![\w/(-]|\.\w)", plain) if "@" in plain else ():
-        at_edge = not plain[: found.start()].strip("([（* ") or not plain[found.end() :].strip(")]）*.。 ")
-        if at_edge or fold(found[1]).partition(":")[0] in known:
-            return found[1]
-    return None
+def named_owners(text: str, known: set[str]) -> list[str]:
+    """Each `@name` at either end of a step, or a known party's anywhere. `@types/node` and code are no names."""
+    if "@" not in text:
+        return []
+    plain = re.sub(r"`[^`]*`", "``", text)
+    # Chinese runs on without a space, so a Latin name ends where the script changes.
+    word = r"[^\W\u3040-\u9fff]+"
+    mention = rf"(?<![A-Za-z0-9_@./-])@((?>{word}(?:[-:.]{word})*|\w+))(?![/(])"
+    names = []
+    for found in re.finditer(mention, plain):
+        name = fold(found[1])
+        before, after = (re.sub(mention, "", part) for part in (plain[: found.start()], plain[found.end() :]))
+        leads = re.fullmatch(r"(?i)\W*(?:for\W+)?", before)
+        ends = not re.search(r"\w", after) and not re.search(rf"(?i)(?:{_BEFORE_A_THING})\s*$", before)
+        is_code = "." in name or name in _CODE_WORDS.split()
+        if name in known or name.partition(":")[0] in known or ((leads or ends) and not is_code):
+            names.append(found[1])
+    return names
 
 
 def holders(ws: Workspace) -> dict[str, Party]:
     """Who holds each taken step, by the step's key, in this working tree and its siblings."""
-    records: dict[str, Record] = {}
-    for tree in (ws, *ws.siblings):
-        records |= {record["id"]: record for record in tree.trail.of_kind(*SHIFT_KINDS)}
+    records = in_order(record for tree in (ws, *ws.siblings) for record in tree.trail.of_kind(*SHIFT_KINDS))
     lapse = times.stamp(ws.now - TAKE_LASTS)
-    active = {(fold(r["by"]), Party.of(r).tree) for r in records.values() if r["at"] > lapse}
+    active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
     taken: dict[str, Party] = {}
-    for record in sorted(records.values(), key=lambda record: (record["at"], record["id"])):
-        if (fold(record["by"]), Party.of(record).tree) in active:
-            taken |= {edit.item: Party.of(record) for edit in edits_of(record) if edit.op == "take"}
-    return taken
+    for record in records:
+        party = Party.of(record)
+        if gone := text_of(record, "for"):
+            # Closing an interrupted shift frees its steps.
+            taken = {key: holder for key, holder in taken.items() if _seat(holder) != (fold(gone), party.tree)}
+        for edit in edits_of(record):
+            if edit.op == "take":
+                taken[edit.item] = party
+            elif edit.op == "close":
+                taken.pop(edit.item, None)
+    return {key: holder for key, holder in taken.items() if _seat(holder) in active}
+
+
+def _seat(party: Party) -> tuple[str, str]:
+    return fold(party.name), party.tree
 
 
 def _closed_elsewhere(ws: Workspace) -> dict[str, str]:
-    """Steps that a sibling closed and that this tree has not yet heard of, with that sibling's branch."""
-    known = {record["id"] for record in ws.trail.records}
-    oldest = min((record["at"] for record in ws.trail.of_kind(*SHIFT_KINDS)), default="") if ws.trail.settled else ""
+    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them."""
+    own = ws.trail.of_kind(*SHIFT_KINDS) if ws.siblings else []
+    known = {record["id"] for record in own}
+    # Adding the step again here, afterwards, says that it is still to do.
+    added = {e.item: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
     return {
         edit.item: record["by"]
         for sibling in ws.siblings
+        for closed in [sibling.book().closed]
         for record in sibling.trail.of_kind(*SHIFT_KINDS)
-        if record["id"] not in known and record["at"] >= oldest
+        if record["id"] not in known
         for edit in edits_of(record)
-        if edit.op == "close" and edit.item in sibling.book().closed
+        if edit.op == "close" and edit.item in closed and added.get(edit.item, "") <= record["at"]
+        if not ws.trail.holds(record["id"])
     }
 
 
@@ -78,17 +107,20 @@ def open_steps(ws: Workspace) -> Steps:
     if not items:
         return Steps((), ())
     closed, taken, finished = ws.book().closed, holders(ws), _closed_elsewhere(ws)
-    known = {shell.name for shell in INNERMOST_FIRST} | {fold(ws.me.name)} | {fold(r["by"]) for r in ws.trail.records}
+    authors = {record["by"] for tree in (ws, *ws.siblings) for record in tree.trail.records}
+    known = {shell.name for shell in INNERMOST_FIRST} | set(map(fold, {ws.me.name, *authors}))
     ranked: list[tuple[int, Step]] = []
     others = []
     for item in items:
         key = item_key(item.text)
-        holder, named = taken.get(key), named_owner(item.text, known)
-        step = Step(item.text, item.start + 1, item.children, holder.name if holder else named, closed.get(key))
+        holder, names = taken.get(key), named_owners(item.text, known)
+        mine = [name for name in names if _is_for(ws.me, name)]
+        owner = holder.name if holder else next(iter(mine or names), None)
+        step = Step(item.text, item.start + 1, item.children, owner, closed.get(key))
         if key in finished and not step.closed_on:
             others.append(step._replace(owner=finished[key]))
-        elif holder.same_seat(ws.me) if holder else named is None or _is_for(ws.me, named):
-            ranked.append((3 if step.closed_on else 0 if holder else 1 if named else 2, step))
+        elif holder.same_seat(ws.me) if holder else mine or not names:
+            ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
         else:
             others.append(step)
     return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others))
@@ -96,4 +128,5 @@ def open_steps(ws: Workspace) -> Steps:
 
 def _is_for(party: Party, name: str) -> bool:
     """`@claude` is also for `claude:checker`, and `@Ana` for `Ana Lima`."""
-    return fold(name) in (fold(party.name), *re.split(r"[: ]", fold(party.name))[:1])
+    own = fold(party.name)
+    return fold(name) in (own, re.split(r"[: ]", own)[0], own.replace(" ", "-"), own.replace(" ", ""))

@@ -14,9 +14,9 @@ from shiftkit.status.outline import (
     Role,
     Section,
     Slot,
-    line_end,
     split_lines,
 )
+from shiftkit.store.files import newline_of
 from shiftkit.text import Language, one_line
 
 Read = Callable[[str], Outline]
@@ -182,7 +182,7 @@ class Document:
 
     def splice(self, start: int, end: int, new_lines: Sequence[str]) -> "Document":
         """Replace the lines [start, end) with lines that have no line ends."""
-        ending = line_end(self.text)
+        ending = newline_of(self.text)
         mark = "\ufeff" if self.text.startswith("\ufeff") else ""
         before, after = "".join(self.lines[:start]), "".join(self.lines[end:])
         if new_lines and before.removeprefix(mark) and not before.endswith(("\n", "\r")):

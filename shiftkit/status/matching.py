@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 
 from shiftkit.status.nodes import Node
 from shiftkit.text import fold
@@ -13,11 +14,33 @@ from shiftkit.text import fold
 _KEPT_BY_HAND = 0.7
 _KEPT_BY_RELAY = 0.85
 _KEPT_IN_PROSE = 0.4
+# Less will do where both sides wrote over one item: that makes a conflict, and a conflict loses nothing.
+_KEPT_BY_BOTH = 0.6
+
+Pairs = dict[Node, Node]
+Likeness = Callable[[Node, Node], float]
 
 
-def match(base: Sequence[Node], side: Sequence[Node], *, relayed: bool) -> dict[Node, Node]:
+def match_sides(
+    base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node], relayed: Sequence[bool]
+) -> list[Pairs]:
+    """For ours and then theirs, the side's version of each base node. `relayed` says which of them has relayed."""
+    sides = list(zip((ours, theirs), relayed, strict=True))
+    sure = [_match(base, side, partial(_likeness, relayed=flag)) for side, flag in sides]
+    disputed = [old for old in base if all(old not in pairs or pairs[old].key != old.key for pairs in sure)]
+    if disputed:
+        likely = [_match(base, side, partial(_likeness, relayed=flag, disputed=True)) for side, flag in sides]
+        for old in disputed:
+            found = [pairs.get(old) or guess.get(old) for pairs, guess in zip(sure, likely, strict=True)]
+            free = (old in pairs or node not in pairs.values() for pairs, node in zip(sure, found, strict=True))
+            if found[0] and found[1] and found[0].key != found[1].key and all(free):
+                sure[0][old], sure[1][old] = found[0], found[1]
+    return sure
+
+
+def _match(base: Sequence[Node], side: Sequence[Node], likeness: Likeness) -> Pairs:
     """Each base node that the side still has, kept, moved or reworded, with the side's version of it."""
-    pairs: dict[Node, Node] = {}
+    pairs: Pairs = {}
     changes = []
     matcher = SequenceMatcher(None, [node.key for node in base], [node.key for node in side], autojunk=False)
     for tag, start, end, side_start, side_end in matcher.get_opcodes():
@@ -29,20 +52,20 @@ def match(base: Sequence[Node], side: Sequence[Node], *, relayed: bool) -> dict[
     pairs |= same_keys([node for node in base if node not in pairs], [node for node in side if node not in taken])
     for old, new in changes:
         taken = set(pairs.values())
-        pairs |= _reworded([n for n in old if n not in pairs], [n for n in new if n not in taken], relayed)
+        pairs |= _reworded([n for n in old if n not in pairs], [n for n in new if n not in taken], likeness)
     return pairs
 
 
-def same_keys(first: Sequence[Node], second: Sequence[Node]) -> dict[Node, Node]:
+def same_keys(first: Sequence[Node], second: Sequence[Node]) -> Pairs:
     waiting: dict[str, list[Node]] = {}
     for node in second:
         waiting.setdefault(node.key, []).append(node)
     return {node: waiting[node.key].pop(0) for node in first if waiting.get(node.key)}
 
 
-def _reworded(old: Sequence[Node], new: Sequence[Node], relayed: bool) -> dict[Node, Node]:
-    scored = [(_likeness(before, after, relayed), before, after) for before in old for after in new]
-    pairs: dict[Node, Node] = {}
+def _reworded(old: Sequence[Node], new: Sequence[Node], likeness: Likeness) -> Pairs:
+    scored = [(likeness(before, after), before, after) for before in old for after in new]
+    pairs: Pairs = {}
     for score, before, after in sorted(scored, key=lambda entry: -entry[0]):
         if score and before not in pairs and after not in pairs.values():
             pairs[before] = after
@@ -52,15 +75,17 @@ def _reworded(old: Sequence[Node], new: Sequence[Node], relayed: bool) -> dict[N
     return pairs | dict(zip(old_lines, new_lines, strict=False))
 
 
-def _likeness(before: Node, after: Node, relayed: bool) -> float:
+def _likeness(before: Node, after: Node, *, relayed: bool, disputed: bool = False) -> float:
     """Above zero if `after` can be an edit of `before`."""
     if before.kind != after.kind or before.has_id or (before.ticked and not after.ticked):
         return 0
     old, new = _tokens(before.text), _tokens(after.text)
-    if relayed and before.kind == "bullet":
+    if before.kind == "bullet":
         # A relay rewrites these sections, and "import batch 4" comes after "import batch 3".
+        if before.role in ("progress", "index") and relayed:
+            return 0
         renumbered = any(not word.isalpha() for word in old - new)
-        if renumbered or before.role in ("progress", "index"):
+        if renumbered and (not disputed or (relayed and before.role == "next")):
             return 0
     shared = (old & new).total()
     if before.kind in ("line", "code"):
@@ -68,6 +93,8 @@ def _likeness(before: Node, after: Node, relayed: bool) -> float:
     elif before.kind == "section":
         kept = {child.key for child in before.children} & {child.key for child in after.children}
         return len(kept) / len(before.children) if kept else float(shared == old.total())
+    elif disputed:
+        needed = _KEPT_BY_HAND if relayed and before.role == "next" else _KEPT_BY_BOTH
     else:
         needed = _KEPT_BY_RELAY if relayed else _KEPT_BY_HAND
     if shared and shared >= needed * old.total():

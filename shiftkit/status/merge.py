@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from shiftkit.status.bullets import with_box
 from shiftkit.status.document import Read, read_plain
-from shiftkit.status.matching import interleave, match, same_keys
+from shiftkit.status.matching import interleave, match_sides, same_keys
 from shiftkit.status.nodes import Kind, Node, node_tree
-from shiftkit.status.outline import line_end, split_lines
+from shiftkit.status.outline import split_lines
 from shiftkit.status.reconcile import is_reworded, merged_lines, pick, relay_order
+from shiftkit.store.files import newline_of
+
+OPENING, DIVIDER, CLOSING = "<<<<<<< ours", "=======", ">>>>>>> theirs"
 
 
 class Merged(NamedTuple):
@@ -30,7 +33,7 @@ def merge(base: str, ours: str, theirs: str, read: Read = read_plain, *, prefer_
 class _Version:
     def __init__(self, text: str, read: Read) -> None:
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
-        self.ending = line_end(text)
+        self.ending = newline_of(text)
         body = text.removeprefix(self.mark)
         raw = split_lines(body)
         lines = [line.rstrip("\r\n") for line in raw]
@@ -80,11 +83,11 @@ class _Merger:
         if self.prefer_ours:
             return ours.lines
         self.conflicts += 1
-        return ["<<<<<<< ours", *ours.lines, "=======", *theirs.lines, ">>>>>>> theirs"]
+        return [OPENING, *ours.lines, DIVIDER, *theirs.lines, CLOSING]
 
     def _children(self, base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> list[Node]:
-        in_ours = match(base, ours, relayed=self.ours.relay != self.base.relay)
-        in_theirs = match(base, theirs, relayed=self.theirs.relay != self.base.relay)
+        relayed = [side.relay != self.base.relay for side in (self.ours, self.theirs)]
+        in_ours, in_theirs = match_sides(base, ours, theirs, relayed)
         # A thing goes by the first version that has it: the base's node, else ours, else theirs.
         name = {node: old for pairs in (in_ours, in_theirs) for old, node in pairs.items()}
         twins = same_keys([n for n in theirs if n not in name], [n for n in ours if n not in name])

@@ -114,10 +114,3 @@ def item_key(text: str) -> str:
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, only LF, CRLF and CR end a line."""
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
-
-
-def line_end(text: str) -> str:
-    """The line end that the text uses most."""
-    pairs = text.count("\r\n")
-    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
-    return max(counts, key=counts.__getitem__)

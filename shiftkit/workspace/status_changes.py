@@ -10,7 +10,6 @@ from shiftkit.store.records import Record, maps_of, text_of, texts_of
 from shiftkit.text import Language, one_line
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d [+-]\d\d:\d\d")
 
 
 def _items(document: Document, role: Role) -> dict[str, Item]:
@@ -19,12 +18,18 @@ def _items(document: Document, role: Role) -> dict[str, Item]:
         named = _QUESTION_ID.search(document.block(item)) if role == "decisions" else None
         return named[0] if named else item_key(item.text)
 
-    return {key(item): item for item in reversed(document.items(role))}
+    items: dict[str, Item] = {}
+    for item in document.items(role):
+        # Of two with one text, the open one is meant.
+        if key(item) not in items or (items[key(item)].done and not item.done):
+            items[key(item)] = item
+    return items
 
 
 def changes_between(before: Document, after: Document) -> list[Record]:
     changes: list[Record] = [
         {"op": "set", "field": name, "text": after.field(name)}
+        | ({"was": before.field(name)} if name == "goal" else {})
         for name in ("goal", "relay")
         if after.field(name) and after.field(name) != before.field(name)
     ]
@@ -36,22 +41,42 @@ def changes_between(before: Document, after: Document) -> list[Record]:
 def _item_changes(before: Document, after: Document, role: Role) -> Iterator[Record]:
     old, new = _items(before, role), _items(after, role)
     yield from ({"op": "drop", "key": key} for key in old if key not in new)
-    first_kept = min((item.start for key, item in new.items() if key in old and not item.done), default=-1)
-    leading = [(key, item) for key, item in new.items() if item.start < first_kept]
-    # Each one added at the top pushes the one before it down, so those go in bottom first.
-    for key, item in leading + [entry for entry in reversed(new.items()) if entry not in leading]:
-        was = old.get(key)
-        if role == "decisions":
-            if was is None or before.block(was).splitlines()[1:] != after.block(item).splitlines()[1:]:
-                yield {"op": "block", "key": key, "lines": after.block(item).rstrip().splitlines()}
-            continue
-        if was is None:
-            yield {"op": "first" if item.start < first_kept else "add", "key": key, "text": item.text}
-            was = item._replace(done=False, children=())
-        if item.done != was.done:
-            yield {"op": "close" if item.done else "reopen", "key": key}
+    if role == "decisions":
+        for key, item in new.items():
+            lines = after.block(item).rstrip().splitlines()
+            if key not in old or _unnumbered(before.block(old[key])) != _unnumbered(after.block(item)):
+                yield {"op": "block", "key": key, "lines": lines}
+        return
+    leading = _put_first(old, new)
+    # Each one put at the top pushes the one before it down, so those go in bottom first.
+    for key in [*reversed(leading), *(key for key in new if key not in leading)]:
+        item = new[key]
+        was = old.get(key) or item._replace(done=False, children=())
+        if was.done and not item.done:
+            yield {"op": "reopen", "key": key}
+        if key in leading or key not in old:
+            yield {"op": "first" if key in leading else "add", "key": key, "text": item.text}
+        if item.done and not was.done:
+            yield {"op": "close", "key": key}
         yield from ({"op": "note", "key": key, "text": text} for text in item.children if text not in was.children)
         yield from ({"op": "unnote", "key": key, "text": text} for text in was.children if text not in item.children)
+
+
+def _unnumbered(block: str) -> str:
+    return re.sub(r"\d+", "", block.rstrip(), count=1)
+
+
+def _put_first(old: dict[str, Item], new: dict[str, Item]) -> list[str]:
+    """The open items that were added or moved ahead of those that kept their order."""
+    place = {key: position for position, key in enumerate(old)}
+    keys = [key for key, item in new.items() if not item.done]
+    cut, limit = 0, len(place)
+    for position, key in reversed(list(enumerate(keys))):
+        if place.get(key, -1) > limit or (key not in place and limit < len(place)):
+            break
+        if key in place:
+            cut, limit = position, place[key]
+    return keys[:cut]
 
 
 def with_changes(document: Document, records: Iterable[Record], language: Language) -> Document:
@@ -59,31 +84,38 @@ def with_changes(document: Document, records: Iterable[Record], language: Langua
     for record in records:
         for change in maps_of(record, "changes") if record["kind"] == "status" else ():
             if change.get("op") == "set":
-                document = _with_field(document, change, language)
+                document = _with_field(document, record, change, language)
             elif change.get("in") in ROLES:
                 document = _with_item_change(document, change, language)
     return document
 
 
-def _with_field(document: Document, change: Record, language: Language) -> Document:
-    text = text_of(change, "text")
+def _with_field(document: Document, record: Record, change: Record, language: Language) -> Document:
+    """As in a merge, the later relay wins, and with it its goal if both sides set one."""
+    text, relayed = text_of(change, "text"), _moment(document.field("relay") or "")
     if change.get("field") == "goal":
-        return document.with_field("goal", text, language)
-    old, new = (
-        times.parse_stamp(m[0]) if (m := _MOMENT.search(t)) else None for t in (document.field("relay") or "", text)
-    )
-    return document if old and new and old > new else document.with_field("relay", text, language)
+        overtaken = document.field("goal") != change.get("was") and relayed > record["at"]
+        return document if overtaken else document.with_field("goal", text, language)
+    return document if relayed > _moment(text) else document.with_field("relay", text, language)
+
+
+def _moment(relay_line: str) -> str:
+    found = re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d [+-]\d\d:\d\d", relay_line)
+    moment = times.parse_stamp(found[0]) if found else None
+    return times.stamp(moment) if moment else ""
 
 
 def _with_item_change(document: Document, change: Record, language: Language) -> Document:
     role, op, text = change["in"], change.get("op"), text_of(change, "text")
     item = _items(document, role).get(text_of(change, "key"))
     if op == "block":
-        document = document.remove([item]) if item else document
-        return document.insert_block(role, [one_line(line) for line in texts_of(change, "lines")], language)
+        lines = [line if line.isprintable() else one_line(line) for line in texts_of(change, "lines")]
+        return document.splice(item.start, item.end, lines) if item else document.insert_block(role, lines, language)
     if item is None:
         return document.add(role, [text], language, first=op == "first") if op in ("add", "first") else document
     match op:
+        case "first" if not item.done and item.form == "bullet" and not item.children:
+            return document.remove([item]).add(role, [text], language, first=True)
         case "drop":
             return document.remove([item])
         case "close" if not item.done:

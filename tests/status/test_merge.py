@@ -80,8 +80,20 @@ def test_independent_edits_both_apply(ours, theirs):
     assert clean(edit(*ours), edit(*theirs)) == edit(*ours, *theirs)
 
 
-def test_both_sides_replace_the_same_step():
-    merged = clean(edit(PARSER, "Write the tests"), edit(PARSER, "Write the docs"))
+@pytest.mark.parametrize("clock", ["10:00", "11:00"], ids=["by hand", "then relayed"])
+def test_both_sides_change_one_figure(clock):
+    base = edit("is local", "is 5 fast")
+    assert merge(base, *(edit("5 fast", f"{n} fast", "10:00", clock, text=base) for n in (6, 7))).conflicts == 1
+
+
+def test_the_next_number_does_not_inherit_a_tick():
+    base = edit(PARSER, "Import the sailings of 2020")
+    merged = clean(edit("[ ] Import", "[x] Import", text=base), edit("of 2020", "of 2021", text=base), base)
+    assert steps(merged)[0] == "Import the sailings of 2021"
+
+
+def test_two_relays_replace_the_same_step():
+    merged = clean(edit(PARSER, "Write the tests", "10:00", "11:00"), edit(PARSER, "Write the docs", "10:00", "12:00"))
     assert steps(merged) == ["Write the tests", "Write the docs", TIDE, POSTERS]
 
 
