@@ -1,0 +1,257 @@
+"""`offer`, `inbox` and the steps of a handoff."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import IdempotencyKey, Quote, Reply, complete_id, takes_input
+from shiftkit.errors import BadInput
+from shiftkit.project import Project
+
+_ids = complete_id("h")
+Id = Annotated[str | None, Argument(metavar="[ID]", autocompletion=_ids, show_default=False)]
+Relay = Annotated[str | None, Option("--relay", metavar="ID", autocompletion=_ids, help="The handoff, as an option.")]
+Summary = Annotated[str, Option("--summary", metavar="TEXT", help="A line for the trail.", show_default=False)]
+Lease = Annotated[str | None, Option(metavar="TIME", help="How long a claim lasts unrenewed, as 90m. Default: 1h.")]
+SourceRef = Annotated[list[str] | None, Option(metavar="REF", help="A commit, an address or a place in a file.")]
+
+
+def _id(argument: str | None, option: str | None) -> str:
+    if argument and option and argument != option:
+        raise BadInput("two handoffs are named; give the id once, as an argument or with --relay", code="usage")
+    if not (name := argument or option):
+        raise BadInput("name the handoff by its id; `shiftkit inbox` lists yours", code="usage")
+    return name
+
+
+@takes_input
+def offer(
+    project: Project,
+    summary: Annotated[str, Option(metavar="TEXT", help="The task.", show_default=False)] = "",
+    to: Annotated[str | None, Option("--to", "--to-agent", metavar="NAME", help="An agent, or `any`.")] = None,
+    acceptance: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A criterion that the verifier confirms.")
+    ] = None,
+    probe: Annotated[list[str] | None, Option(metavar="NAME", help="A criterion that this probe decides.")] = None,
+    artifact: Annotated[list[str] | None, Option(metavar="PATH", help="An input; `accept` checks it again.")] = None,
+    source_ref: SourceRef = None,
+    read_first: Annotated[list[str] | None, Option(metavar="PATH", help="A file to read before starting.")] = None,
+    output: Annotated[list[str] | None, Option(metavar="PATH", help="A file or folder to deliver.")] = None,
+    scope: Annotated[list[str] | None, Option(metavar="TEXT", help="What to touch, and what not.")] = None,
+    verifier: Annotated[str | None, Option(metavar="NAME", help="Default: the offerer.")] = None,
+    priority: Annotated[str | None, Option(metavar="LEVEL", help="urgent, high, normal or low.")] = None,
+    depends_on: Annotated[
+        list[str] | None, Option(metavar="ID", autocompletion=_ids, help="A handoff that must be verified first.")
+    ] = None,
+    parent: Annotated[str | None, Option(metavar="ID", autocompletion=_ids, help="The one it is split from.")] = None,
+    expires_in: Annotated[str | None, Option(metavar="TIME", help="How long the offer stands. Default: 7d.")] = None,
+    no_expiry: Annotated[bool, Option("--no-expiry", help="The offer stands until it is taken.")] = False,
+    lease: Lease = None,
+    gate: Annotated[str | None, Option(metavar="STAGE", help="Refuse unless this review gate is open.")] = None,
+    tier: Annotated[str | None, Option(metavar="NAME", help="The tier of model that the task needs.")] = None,
+    from_agent: Annotated[str | None, Option(metavar="NAME", help="The offerer. Default: the caller.")] = None,
+    again: Annotated[
+        str | None, Option(metavar="ID", autocompletion=_ids, help="Pass on an expired, failed or rejected handoff.")
+    ] = None,
+    refresh: Annotated[
+        str | None, Option(metavar="ID", autocompletion=_ids, help="Fingerprint an open offer's inputs anew.")
+    ] = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Pass a task to another agent, with acceptance criteria.
+
+    Example: shiftkit offer --to codex --summary "Retry on 429" --artifact gateway.py --probe tests
+    """
+    step = project.handoffs.offer(
+        summary,
+        to=to,
+        acceptance=acceptance or (),
+        probes=probe or (),
+        artifacts=artifact or (),
+        source_refs=source_ref or (),
+        read_first=read_first or (),
+        outputs=output or (),
+        scope=scope or (),
+        verifier=verifier,
+        priority=priority,
+        depends_on=depends_on or (),
+        parent=parent,
+        expires_in=expires_in,
+        lease=lease,
+        no_expiry=no_expiry,
+        gate=gate,
+        tier=tier,
+        from_agent=from_agent,
+        again=again,
+        refresh=refresh,
+        idempotency_key=idempotency_key,
+    )
+    return Reply(step, step.lines)
+
+
+def inbox(
+    project: Project,
+    everyone: Annotated[bool, Option("--all", help="Everyone's open handoffs.")] = False,
+    mermaid: Annotated[bool, Option("--mermaid", help="Draw the dependency graph.")] = False,
+) -> Reply:
+    """List what waits for you: to accept, in hand, to verify.
+
+    Example: shiftkit inbox --all
+    """
+    found = project.handoffs.inbox(all=everyone, mermaid=mermaid)
+    return Reply(found, found.lines)
+
+
+@takes_input
+def accept(
+    project: Project,
+    id: Id = None,
+    relay: Relay = None,
+    summary: Summary = "",
+    allow_changed: Annotated[
+        bool, Option("--allow-changed", help="Though inputs differ; say how in --summary.")
+    ] = False,
+    lease: Lease = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Check a task's inputs, claim it and print its package.
+
+    Example: shiftkit accept h-7d2k
+    """
+    step = project.handoffs.accept(
+        _id(id, relay), summary, allow_changed=allow_changed, lease=lease, idempotency_key=idempotency_key
+    )
+    return Reply(step, step.lines)
+
+
+@takes_input
+def reject(
+    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
+) -> Reply:
+    """Turn down an offer that is addressed to you.
+
+    Example: shiftkit reject h-7d2k --summary "I have no access to the gateway"
+    """
+    step = project.handoffs.reject(_id(id, relay), summary, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)
+
+
+@takes_input
+def heartbeat(
+    project: Project,
+    id: Id = None,
+    relay: Relay = None,
+    summary: Summary = "",
+    lease: Lease = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Renew your lease on a task. Any capture does so too.
+
+    Example: shiftkit heartbeat h-7d2k --lease 3h
+    """
+    step = project.handoffs.heartbeat(_id(id, relay), summary, lease=lease, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)
+
+
+@takes_input
+def complete(
+    project: Project,
+    id: Id = None,
+    relay: Relay = None,
+    summary: Summary = "",
+    artifact: Annotated[
+        list[str] | None, Option("--artifact", "--output", metavar="PATH", help="Evidence; `verify` checks it again.")
+    ] = None,
+    source_ref: SourceRef = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Hand your work to the verifier, with evidence.
+
+    Example: shiftkit complete h-7d2k --artifact gateway.py --summary "Retries three times"
+    """
+    step = project.handoffs.complete(
+        _id(id, relay), summary, artifacts=artifact or (), source_refs=source_ref or (), idempotency_key=idempotency_key
+    )
+    return Reply(step, step.lines)
+
+
+@takes_input
+def verify(
+    project: Project,
+    id: Id = None,
+    relay: Relay = None,
+    summary: Summary = "",
+    criterion: Annotated[list[int] | None, Option(metavar="N", help="A criterion that you checked.")] = None,
+    accept_all_criteria: Annotated[
+        bool, Option("--accept-all-criteria", help="You checked them all. A red probe still refuses.")
+    ] = False,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Check completed work, run its probes and close the task.
+
+    Example: shiftkit verify h-7d2k --criterion 1 --criterion 2
+    """
+    step = project.handoffs.verify(
+        _id(id, relay),
+        summary,
+        criteria=criterion or (),
+        accept_all_criteria=accept_all_criteria,
+        idempotency_key=idempotency_key,
+    )
+    return Reply(step, step.lines)
+
+
+@takes_input
+def revise(
+    project: Project,
+    id: Id = None,
+    relay: Relay = None,
+    summary: Annotated[str, Option(metavar="TEXT", help="The findings.", show_default=False)] = "",
+    quote: Quote = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Send completed work back. A third round needs the owner.
+
+    Example: shiftkit revise h-7d2k --summary "Criterion 2: nothing waits between tries"
+    """
+    step = project.handoffs.revise(_id(id, relay), summary, quote=quote, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)
+
+
+@takes_input
+def fail(
+    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
+) -> Reply:
+    """Give up a task: say which step, and what is missing.
+
+    Example: shiftkit fail h-7d2k --summary "Export step: data/march.csv has no totals"
+    """
+    step = project.handoffs.fail(_id(id, relay), summary, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)
+
+
+@takes_input
+def cancel(
+    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
+) -> Reply:
+    """Withdraw a task that you offered or hold.
+
+    Example: shiftkit cancel h-7d2k --summary "The endpoint is gone"
+    """
+    step = project.handoffs.cancel(_id(id, relay), summary, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)
+
+
+@takes_input
+def expire(
+    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
+) -> Reply:
+    """Close a task whose time is up; with no id, all such tasks.
+
+    Example: shiftkit expire h-7d2k
+    """
+    if id is None and relay is None:
+        swept = project.handoffs.expire_all(summary, idempotency_key=idempotency_key)
+        return Reply(swept, swept.lines)
+    step = project.handoffs.expire(_id(id, relay), summary, idempotency_key=idempotency_key)
+    return Reply(step, step.lines)

@@ -1,0 +1,1 @@
+"""One task passed to another agent, and closed only when a verifier has checked it."""

@@ -1,0 +1,175 @@
+"""`project.handoffs`."""
+
+from collections.abc import Callable, Sequence
+
+from shiftkit.errors import BadInput, Refused
+from shiftkit.handoffs import checks, inbox
+from shiftkit.handoffs.artifacts import git_position, pin, pinned, project_paths
+from shiftkit.handoffs.inbox import Inbox
+from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.offering import Duration, Terms, filled, make_offer, seconds
+from shiftkit.handoffs.results import Expired, HandoffStep, answer
+from shiftkit.handoffs.state import Handoff
+from shiftkit.handoffs.stepping import Prepare, Request, take_step
+from shiftkit.store.records import Record
+from shiftkit.text import as_texts
+from shiftkit.workspace.workspace import Workspace
+
+
+class Handoffs:
+    """A unique prefix of a handoff's id will do. A duration is text such as `90m`, seconds, or a timedelta."""
+
+    def __init__(self, workspace: Callable[[], Workspace]) -> None:
+        self._workspace = workspace
+
+    def _step(self, request: Request, prepare: Prepare | None = None) -> HandoffStep:
+        ws = self._workspace()
+        return answer(ws, take_step(ws, request._replace(summary=request.summary.strip()), prepare))
+
+    def offer(
+        self,
+        summary: str = "",
+        *,
+        to: str | None = None,
+        acceptance: Sequence[str] = (),
+        probes: Sequence[str] = (),
+        artifacts: Sequence[str] = (),
+        source_refs: Sequence[str] = (),
+        read_first: Sequence[str] = (),
+        outputs: Sequence[str] = (),
+        scope: Sequence[str] = (),
+        verifier: str | None = None,
+        priority: str | None = None,
+        depends_on: Sequence[str] = (),
+        parent: str | None = None,
+        expires_in: Duration | None = None,
+        lease: Duration | None = None,
+        no_expiry: bool = False,
+        gate: str | None = None,
+        tier: str | None = None,
+        from_agent: str | None = None,
+        again: str | None = None,
+        refresh: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> HandoffStep:
+        """Offer a task to an agent, or to `any`.
+
+        `again` passes an expired, failed or rejected handoff on; what is not given carries over.
+        `refresh` takes an open offer's fingerprints anew; `artifacts` then replace its inputs.
+        """
+        ws = self._workspace()
+        if from_agent is not None:
+            ws = Workspace(ws.root, ws.caller._replace(agent=from_agent))
+        terms = Terms(
+            *(summary, to, acceptance, probes, artifacts, source_refs, read_first, outputs, scope),
+            *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier),
+        )
+        if refresh is None:
+            return answer(ws, make_offer(ws, terms, again, idempotency_key))
+        if again or any(terms._replace(summary="", artifacts=())):
+            raise BadInput("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
+
+        def retake(_: Ledger, handoff: Handoff) -> Record:
+            specs = project_paths(ws, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]
+            return {"artifacts": pin(ws, specs)} | git_position(ws)
+
+        return answer(ws, take_step(ws, Request("refresh", refresh, summary, idempotency_key, artifacts), retake))
+
+    def accept(
+        self,
+        handoff_id: str,
+        summary: str = "",
+        *,
+        allow_changed: bool = False,
+        lease: Duration | None = None,
+        idempotency_key: str | None = None,
+    ) -> HandoffStep:
+        """Claim an offer, or take over a claim whose lease ran out. `lines` has the package."""
+        length = {"lease": seconds(lease)}
+        return self._step(
+            Request("accept", handoff_id, summary, idempotency_key, [allow_changed, length]),
+            lambda ledger, handoff: checks.for_accept(ledger, handoff, summary.strip(), allow_changed) | length,
+        )
+
+    def reject(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
+        """Turn down an offer that is addressed to the caller."""
+        return self._step(Request("reject", handoff_id, summary, idempotency_key))
+
+    def heartbeat(
+        self, handoff_id: str, summary: str = "", *, lease: Duration | None = None, idempotency_key: str | None = None
+    ) -> HandoffStep:
+        """Renew the lease; with `lease`, for that long from now on."""
+        length = {"lease": seconds(lease)}
+        return self._step(Request("heartbeat", handoff_id, summary, idempotency_key, [length]), lambda *_: length)
+
+    def complete(
+        self,
+        handoff_id: str,
+        summary: str = "",
+        *,
+        artifacts: Sequence[str] = (),
+        source_refs: Sequence[str] = (),
+        idempotency_key: str | None = None,
+    ) -> HandoffStep:
+        """Hand the work to the verifier, with evidence."""
+        paths, references = as_texts(artifacts), filled(source_refs)
+        return self._step(
+            Request("complete", handoff_id, summary, idempotency_key, [paths, references]),
+            lambda ledger, handoff: checks.for_complete(ledger.ws, handoff, paths, references),
+        )
+
+    def fail(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
+        """Give the task up. The summary says which step failed and what is missing."""
+        return self._step(Request("fail", handoff_id, summary, idempotency_key))
+
+    def verify(
+        self,
+        handoff_id: str,
+        summary: str = "",
+        *,
+        criteria: Sequence[int] = (),
+        accept_all_criteria: bool = False,
+        idempotency_key: str | None = None,
+    ) -> HandoffStep:
+        """Close it as a success. Probe criteria are run; `criteria` confirms the others by number, from 1."""
+        return self._step(
+            Request("verify", handoff_id, summary, idempotency_key, [criteria, accept_all_criteria]),
+            lambda ledger, handoff: checks.for_verify(ledger.ws, handoff, criteria, accept_all_criteria),
+        )
+
+    def revise(
+        self, handoff_id: str, summary: str = "", *, quote: str | None = None, idempotency_key: str | None = None
+    ) -> HandoffStep:
+        """Send the work back with the findings. A third round is the owner's to order."""
+        return self._step(
+            Request("revise", handoff_id, summary, idempotency_key, [quote]),
+            lambda ledger, handoff: checks.for_revise(ledger.ws, handoff, summary.strip(), quote),
+        )
+
+    def cancel(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
+        """Close an open handoff without a result."""
+        return self._step(Request("cancel", handoff_id, summary, idempotency_key))
+
+    def expire(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
+        """Make it final that an offer or a lease ran out."""
+        return self._step(Request("expire", handoff_id, summary, idempotency_key))
+
+    def expire_all(self, summary: str = "", *, idempotency_key: str | None = None) -> Expired:
+        """Expire every handoff whose time is up. One that moves on meanwhile is left alone."""
+        ws, done = self._workspace(), []
+        for handoff in Ledger(ws).handoffs.values():
+            key = idempotency_key and f"{idempotency_key}/{handoff.id}"
+            if handoff.lapsed(ws.now) or (key and handoff.last.get("key") == key):
+                try:
+                    done.append(self.expire(handoff.id, summary, idempotency_key=key))
+                except Refused as refused:
+                    if refused.code not in ("not_lapsed", "wrong_state"):
+                        raise
+        lines = tuple(step.lines[0] for step in done) or (ws.say("Nothing has run out.", "没有到期的任务。"),)
+        return Expired(tuple(step.id for step in done), lines)
+
+    def inbox(self, *, all: bool = False, mermaid: bool = False) -> Inbox:
+        """What waits for the caller, or with `all` for anyone. With `mermaid`, `lines` is the dependency graph."""
+        ws = self._workspace()
+        found = inbox.listing(ws, everyone=all or mermaid)
+        return found._replace(lines=inbox.graph(ws)) if mermaid else found

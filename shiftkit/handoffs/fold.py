@@ -1,0 +1,80 @@
+"""Records to handoffs: one answer in every clone, however the lines were merged.
+
+A step's `after` names the step it builds on, then any other ends that its writer saw and so settled. Steps taken apart
+leave several ends, of which the furthest counts.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from shiftkit.handoffs.state import KIND, Handoff, step_of
+from shiftkit.handoffs.table import move_for
+from shiftkit.store.records import Record, in_order, texts_of
+from shiftkit.workspace.identity import Party
+
+
+def fold_handoffs(records: Iterable[Record]) -> dict[str, Handoff]:
+    """By id, oldest first. Steps whose offer is unknown are left out."""
+    ordered = in_order(record for record in records if record["kind"].startswith(KIND))
+    steps: dict[str, list[Record]] = {}
+    for record in ordered:
+        if step_of(record) != "offer" and (about := texts_of(record, "of")):
+            steps.setdefault(about[0], []).append(record)
+    return {r["id"]: _fold(r, steps.get(r["id"], ())) for r in ordered if step_of(r) == "offer"}
+
+
+def _fold(offer: Record, steps: Sequence[Record]) -> Handoff:
+    latest = offer["id"]
+    reached = {latest: Handoff.offered(offer)}
+    ends, ignored = {latest}, []
+    for record in steps:
+        # A step typed by hand, or one whose predecessor was reverted, follows the one before it in time.
+        follows = [name for name in texts_of(record, "after") if name in reached] or [latest]
+        before, latest = reached[follows[0]], record["id"]
+        move = move_for(step_of(record), before.recorded)
+        if move and any(before.plays(Party.of(record), role) for role in move.who):
+            reached[latest] = before.after(record, move.target)
+        else:
+            reached[latest] = before
+            ignored.append(record)
+        ends = ends.difference(follows) | {latest}
+    best = _best_end({name: reached[name] for name in sorted(ends)})
+    handoff = reached[best]
+    claims = (r for r in steps if step_of(r) == "accept" and r is not handoff.claim and r not in ignored)
+    return handoff._replace(
+        records=(offer, *steps),
+        heads=(best, *sorted(ends - {best})),
+        rivals=tuple(claim for claim in claims if handoff.claim and claim["id"] not in handoff.replaced),
+        ignored=tuple(ignored),
+    )
+
+
+def _best_end(ends: dict[str, Handoff]) -> str:
+    """First the furthest end of each claim, then the furthest claim; of equals, the claim with the lowest id."""
+    by_claim: dict[str, list[str]] = {}
+    for name, end in ends.items():
+        by_claim.setdefault(end.claim["id"] if end.claim else "", []).append(name)
+    furthest = {claim: max(names, key=lambda name: _within_claim(ends[name])) for claim, names in by_claim.items()}
+    replaced = {claim for end in ends.values() for claim in end.replaced}
+    return furthest[max(sorted(furthest), key=lambda claim: _among_claims(ends[furthest[claim]], claim in replaced))]
+
+
+def _within_claim(end: Handoff) -> tuple[bool, bool, int, bool, bool, str]:
+    state = end.recorded
+    rounds = len(end.revisions)
+    return state == "verified", state == "cancelled", rounds, state == "completed", not end.is_open, end.last["at"]
+
+
+def _among_claims(end: Handoff, replaced: bool) -> tuple[bool, bool, bool, bool, bool, bool]:
+    """Work that was delivered, or is under way, counts for more than a claim that was given up."""
+    state = end.recorded
+    withdrawn = state == "cancelled" and end.plays(Party.of(end.last), "offerer")
+    delivered = end.is_open and end.completion is not None and (state == "completed" or not replaced)
+    under_way = state == "accepted" and not replaced
+    return (
+        state == "verified",
+        withdrawn,
+        delivered,
+        state == "completed",
+        under_way,
+        state != "offered" and not replaced,
+    )

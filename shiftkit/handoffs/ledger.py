@@ -1,0 +1,83 @@
+"""Every handoff that this working tree knows of: its own, its siblings', and what it last heard from the remote."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from shiftkit.errors import ShiftkitError
+from shiftkit.handoffs.fold import fold_handoffs
+from shiftkit.handoffs.state import KIND, Handoff
+from shiftkit.store import files
+from shiftkit.store.records import Record, find, maps_of, text_of
+from shiftkit.workspace.workspace import Workspace
+
+_HEARD = "handoffs/heard.json"
+
+
+def remote_name(ws: Workspace) -> str:
+    return ws.settings.table("sync").text("remote")
+
+
+def remember_heard(ws: Workspace, handoff_id: str, steps: Sequence[Record]) -> None:
+    """So that a task that another clone won leaves the inbox before that clone's commits arrive."""
+    ws.local.try_save(_HEARD, ws.local.load(_HEARD) | {handoff_id: list(steps)})
+
+
+def _heard(ws: Workspace) -> list[Record]:
+    saved = ws.local.load(_HEARD) if remote_name(ws) else {}
+    steps = (step for name in saved for step in maps_of(saved, name))
+    return [step for step in steps if all(isinstance(step.get(key), str) for key in ("id", "at", "by", "kind"))]
+
+
+class Ledger:
+    """A snapshot. `fetched` are steps just read from the remote."""
+
+    def __init__(self, ws: Workspace, fetched: Sequence[Record] = ()) -> None:
+        self.ws = ws
+        # Of two records with one id, the fold keeps the later: this tree's own.
+        nearby = (record for tree in (*ws.siblings, ws) for record in tree.trail.records)
+        self.handoffs = fold_handoffs([*_heard(ws), *fetched, *nearby])
+
+    @cached_property
+    def here(self) -> set[str]:
+        """The ids that this tree's own trail holds."""
+        return {record["id"] for record in self.ws.trail.records if record["kind"].startswith(KIND)}
+
+    @cached_property
+    def successors(self) -> dict[str, Handoff]:
+        """The handoff that each one was passed on as."""
+        return {old: handoff for handoff in self.handoffs.values() if (old := text_of(handoff.offer, "again"))}
+
+    def find(self, handoff_id: str) -> Handoff:
+        offers = (handoff.offer for handoff in self.handoffs.values())
+        return self.handoffs[find(offers, handoff_id, "handoff", "shiftkit inbox --all")["id"]]
+
+    def current(self, handoff_id: str) -> Handoff | None:
+        """The handoff, or what it has been passed on as."""
+        handoff = self.handoffs.get(handoff_id)
+        for _ in self.successors:
+            if handoff is None or handoff.recorded == "verified" or handoff.id not in self.successors:
+                break
+            handoff = self.successors[handoff.id]
+        return handoff
+
+    def unmet(self, handoff: Handoff) -> dict[str, str]:
+        """The state of each dependency that is not yet verified; `unknown` for one that this clone lacks."""
+        found = {name: self.current(name) for name in handoff.depends_on}
+        states = {
+            each.id if each else name: each.state(self.ws.now) if each else "unknown" for name, each in found.items()
+        }
+        return {name: state for name, state in states.items() if state != "verified"}
+
+    def package(self, handoff: Handoff) -> str | None:
+        """The package as it was written, from whichever working tree has it so."""
+        from shiftkit.store import packages
+
+        name = text_of(handoff.offer, "package")
+        for tree in (self.ws, *self.ws.siblings) if name.endswith(f"{handoff.id}.md") else ():
+            try:
+                file = files.read_text(tree.path(name), name)
+            except ShiftkitError:
+                continue
+            if file and packages.digest(file.text) == handoff.offer.get("digest"):
+                return file.text.replace("\r\n", "\n")
+        return None

@@ -1,0 +1,79 @@
+"""The Handoffs section of STATUS.md. Only words that shiftkit wrote are ever replaced or removed."""
+
+import re
+from collections.abc import Iterator
+
+from shiftkit.handoffs import wording
+from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.state import Handoff
+from shiftkit.handoffs.table import TARGETS
+from shiftkit.status.document import Document
+from shiftkit.status.outline import Item
+from shiftkit.store.records import text_of
+from shiftkit.store.secrets import mask
+from shiftkit.text import Language, clip
+from shiftkit.workspace.workspace import Workspace
+
+
+def with_handoffs(document: Document, ledger: Ledger) -> Document:
+    """A handoff that only a sibling's trail holds is left to that sibling, which has its package."""
+    ws, before = ledger.ws, len(document.items("handoffs"))
+    named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
+    missing = []
+    for handoff in ledger.handoffs.values():
+        if handoff.id in named:
+            document = _updated(ws, document, handoff)
+        if handoff.is_open and handoff.id in ledger.here and not _has_line(ws, document, handoff):
+            missing.append(_line(ws, handoff))
+    document = document.add("handoffs", missing, ws.file_language)
+    return document.drop_empty_section("handoffs") if before and not document.items("handoffs") else document
+
+
+def _plain(text: str) -> str:
+    """Text that can neither end the link nor open a comment."""
+    return mask(text).translate(str.maketrans("[]<>\\`", "()‹›/'"))
+
+
+def _head(handoff: Handoff, state: str, holder: str, say: Language) -> str:
+    return f"{handoff.id} ({_plain(wording.standing(state, handoff.to, holder, say))})"
+
+
+def _link(ws: Workspace, handoff: Handoff) -> str:
+    return f"[{clip(_plain(handoff.summary), 100)}]({ws.paths.link(text_of(handoff.offer, 'package') or '.')})"
+
+
+def _line(ws: Workspace, handoff: Handoff) -> str:
+    return f"{_current_head(ws, handoff)}: {_link(ws, handoff)}"
+
+
+def _current_head(ws: Workspace, handoff: Handoff) -> str:
+    return _head(handoff, handoff.recorded, handoff.holder.name if handoff.holder else "", ws.file_language)
+
+
+def _generated(document: Document, handoff: Handoff) -> Iterator[tuple[Item, str]]:
+    """The items that start as a generated line of this handoff would, each with those words."""
+    for item in document.items("handoffs"):
+        if item.form == "bullet" and item.text.startswith(f"{handoff.id} ("):
+            names = {record["by"] for record in handoff.records}
+            heads = (_head(handoff, s, name, say) for s in set(TARGETS.values()) for name in names for say in Language)
+            if head := next((head for head in heads if head in document.lines[item.start]), None):
+                yield item, head
+
+
+def _has_line(ws: Workspace, document: Document, handoff: Handoff) -> bool:
+    link = _link(ws, handoff).rpartition("]")[2]
+    return any(link in document.block(item) for item in document.items("handoffs"))
+
+
+def _updated(ws: Workspace, document: Document, handoff: Handoff) -> Document:
+    found = sorted(_generated(document, handoff), key=lambda pair: pair[0].start)
+    # Bottom first, so that the line numbers of the others stay true.
+    for position, (item, head) in reversed(list(enumerate(found))):
+        line = document.lines[item.start].rstrip("\r\n")
+        ours = re.escape(f"{head}: {_link(ws, handoff)}")
+        untouched = re.fullmatch(rf"\s*\S+\s+{ours}(?: <!-- as written -->)?\s*", document.block(item))
+        if untouched and (position or not handoff.is_open):
+            document = document.remove([item])
+        elif head != _current_head(ws, handoff):
+            document = document.splice(item.start, item.start + 1, [line.replace(head, _current_head(ws, handoff), 1)])
+    return document

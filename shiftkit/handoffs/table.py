@@ -1,0 +1,57 @@
+"""The life of a handoff, as data. The rules, the fold and the manual's diagram all read this table."""
+
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+Role = Literal["anyone", "offerer", "addressee", "receiver", "holder", "verifier"]
+
+ANY = "any"
+OPEN = ("offered", "accepted", "completed")
+PRIORITIES = ("urgent", "high", "normal", "low")
+OFFER_LASTS = timedelta(days=7)
+LEASE = timedelta(hours=1)
+FREE_REVISIONS = 2
+
+
+class Move(NamedTuple):
+    """A `receiver` is the addressee, or for an offer to anyone, all but the offerer.
+
+    `lapsed` is true for a move that needs the time to be up, false for one that needs it not to be, else None.
+    """
+
+    step: str
+    who: tuple[Role, ...]
+    sources: tuple[str, ...]
+    target: str
+    lapsed: bool | None = None
+
+
+MOVES = (
+    Move("offer", ("anyone",), (), "offered"),
+    Move("refresh", ("offerer",), ("offered",), "offered"),
+    Move("accept", ("receiver",), ("offered",), "accepted", lapsed=False),
+    Move("accept", ("receiver",), ("accepted",), "accepted", lapsed=True),
+    Move("reject", ("addressee",), ("offered",), "rejected", lapsed=False),
+    Move("heartbeat", ("holder",), ("accepted",), "accepted"),
+    Move("complete", ("holder",), ("accepted",), "completed"),
+    Move("fail", ("holder",), ("accepted",), "failed"),
+    Move("verify", ("verifier",), ("completed",), "verified"),
+    Move("revise", ("verifier",), ("completed",), "accepted"),
+    Move("cancel", ("offerer", "holder"), OPEN, "cancelled"),
+    Move("expire", ("anyone",), ("offered", "accepted"), "expired", lapsed=True),
+)
+TARGETS = {move.step: move.target for move in MOVES}
+
+
+def move_for(step: str, state: str) -> Move | None:
+    return next((move for move in MOVES if move.step == step and state in move.sources), None)
+
+
+def diagram() -> str:
+    """The table as a Mermaid state diagram."""
+    arrows: dict[tuple[str, str], list[str]] = {}
+    for move in MOVES:
+        for source in move.sources or ("[*]",):
+            arrows.setdefault((source, move.target), []).append(move.step + (" (time is up)" if move.lapsed else ""))
+    lines = [f"    {source} --> {target}: {', '.join(steps)}" for (source, target), steps in arrows.items()]
+    return "\n".join(["stateDiagram-v2", *lines])
