@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from shiftkit.errors import BadInput, Refused
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.rules import PASSABLE, cannot
+from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.state import Handoff
-from shiftkit.handoffs.table import FREE_REVISIONS, OPEN
+from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.handoffs.wording import caveats
 from shiftkit.probes.definition import load_probes
 from shiftkit.shift.probing import run
@@ -45,7 +45,7 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
 def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
     unmet = ledger.unmet(handoff)
     for name, state in unmet.items():
-        if state not in (*OPEN, "unknown") and not ledger.handoffs[name].is_open:
+        if ledger.is_closed(name):
             mend = f"pass that on with `shiftkit offer --again {name}`, or " if state in PASSABLE else ""
             reason = f"it depends on {name}, which is {state} and can never be verified; {mend}cancel this one"
             raise cannot(handoff, "accept", reason, "dependency_dead")
@@ -88,7 +88,7 @@ def _require_the_work(ws: Workspace, handoff: Handoff) -> None:
         return
     back = f"send it back with `shiftkit revise {handoff.id}`"
     if where := artifacts.whereabouts(ws, completion):
-        differing = some_of(lacking or changed, 5)
+        differing = some_of([*changed, *(p for p in lacking if not any(c.startswith(f"{p} ") for c in changed))], 5)
         reason = f"this tree lacks the work as completed ({differing})\nVerify it in {where}, or bring that work here"
         raise cannot(handoff, "verify", reason, "work_missing")
     what = f"the evidence {some_of(changed, _MOST_NAMED)}" if changed else f"{some_of(lacking, 5)} changed"

@@ -1,12 +1,15 @@
 """How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from shiftkit import times
 from shiftkit.errors import Problem
 from shiftkit.handoffs import inbox, wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import KIND, Handoff, step_of
+from shiftkit.handoffs.table import PASSABLE
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.text import Language, clip
 from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown, Urgency
@@ -18,12 +21,13 @@ if TYPE_CHECKING:
 
 # A capture in the first sixtieth of a lease adds no record: a relay alone captures twice.
 _FRESH_SHARE = 60
+_NEWS_LASTS = timedelta(days=7)
 
 
 class HandoffFeature(Feature):
     def notices(self, ws: Workspace) -> list[Notice]:
         ledger = Ledger(ws)
-        return [*_inbox_notice(ledger), *_collision_notices(ledger), *_returned_notices(ledger)]
+        return [*_inbox_notice(ledger), *_claim_notices(ledger), *_returned_notices(ledger)]
 
     def briefing(self, ws: Workspace) -> list[Part]:
         lines = [" — ".join((inbox.describe(ws, e), *e.notes, f"`{e.command}`")) for e in inbox.waiting_for(ws)]
@@ -46,11 +50,11 @@ class HandoffFeature(Feature):
 
     def problems(self, ws: Workspace) -> list[Problem]:
         found: list[tuple[Record, str, bool]] = []
-        for handoff in Ledger(ws).handoffs.values():
+        ledger = Ledger(ws)
+        for handoff in (each for each in ledger.handoffs.values() if each.id in ledger.here):
             if handoff.rivals and handoff.is_open:
-                settled = len(handoff.heads) == 1
-                mend = "" if settled else f"; its next step settles that, such as `shiftkit {_next_step(handoff)}`"
-                found.append((handoff.rivals[0], _collision(handoff, Language.EN) + mend, settled))
+                mend = f"; its next step settles that, such as `shiftkit {_next_step(handoff)}`" * handoff.contested
+                found.append((handoff.rivals[0], _collision(handoff, Language.EN) + mend, not handoff.contested))
             found += [
                 (r, f"{r['id']} is ignored: {r['by']} could not {step_of(r)} {handoff.id} at that point", True)
                 for r in handoff.ignored
@@ -83,44 +87,46 @@ def _inbox_notice(ledger: Ledger) -> Iterator[Notice]:
 
 
 def _collision(handoff: Handoff, say: Language) -> str:
-    holder = handoff.holder.name if handoff.holder else ""
-    losers = ", ".join(dict.fromkeys(claim["by"] for claim in handoff.rivals))
+    holder, loser = (f"{claim['by']} ({claim['id']})" for claim in (handoff.claim or {}, handoff.rivals[0]))
+    more = f" +{len(handoff.rivals) - 1}" if handoff.rivals[1:] else ""
     return say(
-        f"collision: {handoff.id} was claimed twice; {holder} holds it, and the claim by {losers} lost",
-        f"认领撞车：{handoff.id} 被重复认领；现归 {holder}，{losers} 的认领无效",
+        f"Claim collision on {handoff.id}: {holder} holds it, not {loser}{more}",
+        f"{handoff.id} 认领撞车：归 {holder}，不归 {loser}{more}",
     )
 
 
-def _collision_notices(ledger: Ledger) -> Iterator[Notice]:
-    """Everyone hears of it while the handoff is open. A loser hears of it afterwards too, until their next relay."""
-    ws = ledger.ws
-    for handoff in (each for each in ledger.handoffs.values() if each.rivals):
-        lost = not handoff.plays(ws.me, "holder") and any(ws.me.same_seat(Party.of(r)) for r in handoff.rivals)
-        if handoff.is_open or (lost and _is_news(ws, handoff)):
-            text = _collision(handoff, ws.say) + (ws.say("; stop work on it", "；请停止这项工作") if lost else "")
-            yield Notice(Urgency.COLLISION, "collision", text[0].upper() + text[1:])
+def _claim_notices(ledger: Ledger) -> Iterator[Notice]:
+    """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
+    ws, say = ledger.ws, ledger.ws.say
+    for handoff in (each for each in ledger.handoffs.values() if each.rivals or each.replaced):
+        lost = handoff.lost_by(ws.me) and (handoff.is_open or _is_news(ws, handoff))
+        stop = say("; stop your work on it", "；请停止你的这项工作") if lost else ""
+        if handoff.rivals and (handoff.is_open or lost):
+            yield Notice(Urgency.COLLISION, "collision", _collision(handoff, say) + stop)
+        elif lost and handoff.holder:
+            name = handoff.holder.name
+            text = say(f"{name} took over {handoff.id}", f"{handoff.id} 已被 {name} 接管")
+            yield Notice(Urgency.COLLISION, "taken_over", text + stop)
 
 
 def _is_news(ws: Workspace, handoff: Handoff) -> bool:
-    """Whether the handoff ended since the caller's last relay."""
-    relays = ws.trail.of_kind("relay")
-    since = max(
-        (r["at"] for r in relays if ws.me.is_named(r["by"])),
-        default=relays[0]["at"] if ws.trail.settled and relays else "",
-    )
-    return bool(handoff.last["at"] >= since)
+    """Whether it ended lately, and since the caller's last relay."""
+    relays = (relay["at"] for relay in ws.trail.of_kind("relay") if ws.me.is_named(relay["by"]))
+    return bool(handoff.last["at"] >= max([times.stamp(ws.now - _NEWS_LASTS), *relays]))
 
 
 def _returned_notices(ledger: Ledger) -> Iterator[Notice]:
     """The caller's offers that came to nothing, and its tasks that were withdrawn."""
     ws, say = ledger.ws, ledger.ws.say
-    for handoff in reversed(ledger.handoffs.values()):
-        state = handoff.state(ws.now) if handoff.recorded != "verified" else ""
-        if state in ("failed", "rejected", "expired") and handoff.id not in ledger.successors:
-            mine, mend = handoff.plays(ws.me, "offerer"), f" (`shiftkit offer --again {handoff.id}`)"
+    for handoff in (each for each in reversed(ledger.handoffs.values()) if each.id not in ledger.successors):
+        state = handoff.state(ws.now)
+        if state in PASSABLE and handoff.plays(ws.me, "offerer"):
+            mend = f" (`shiftkit offer --again {handoff.id}`)"
+        elif state == "cancelled" and (handoff.plays(ws.me, "offerer") or handoff.claimed_by(ws.me)):
+            mend = ""
         else:
-            mine, mend = state == "cancelled" and handoff.plays(ws.me, "holder"), ""
-        if mine and (handoff.is_open or (not ws.me.same(Party.of(handoff.last)) and _is_news(ws, handoff))):
-            why = clip((not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary, 70)
+            continue
+        if handoff.is_open or (not ws.me.same(Party.of(handoff.last)) and _is_news(ws, handoff)):
+            why = (not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary
             text = say(f"Handoff {handoff.id} {state}: ", f"任务 {handoff.id} {wording.word(state, say)}：")
-            yield Notice(Urgency.RETURNED, "handoff_returned", text + why + mend)
+            yield Notice(Urgency.RETURNED, "handoff_returned", text + clip(why, 70) + mend)

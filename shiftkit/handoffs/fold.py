@@ -40,10 +40,12 @@ def _fold(offer: Record, steps: Sequence[Record]) -> Handoff:
     best = _best_end({name: reached[name] for name in sorted(ends)})
     handoff = reached[best]
     claims = (r for r in steps if step_of(r) == "accept" and r is not handoff.claim and r not in ignored)
+    rivals = tuple(claim for claim in claims if handoff.claim and claim["id"] not in handoff.replaced)
     return handoff._replace(
         records=(offer, *steps),
         heads=(best, *sorted(ends - {best})),
-        rivals=tuple(claim for claim in claims if handoff.claim and claim["id"] not in handoff.replaced),
+        rivals=rivals,
+        contested=any(reached[name].claim in rivals for name in ends),
         ignored=tuple(ignored),
     )
 

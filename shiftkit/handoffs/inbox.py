@@ -9,7 +9,7 @@ from shiftkit import times
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff
-from shiftkit.handoffs.table import OPEN, PRIORITIES
+from shiftkit.handoffs.table import PRIORITIES
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.text import clip, some_of
@@ -76,12 +76,14 @@ def _own_action(ws: Workspace, handoff: Handoff) -> str | None:
 def _entry(ledger: Ledger, handoff: Handoff, action: str) -> Entry:
     ws, offer = ledger.ws, handoff.offer
     unmet = ledger.unmet(handoff) if action == "accept" else {}
-    notes = [*wording.caveats(handoff, ws.say), *wording.findings(handoff, ws.say)[-1:] * (action != "verify")]
-    if action == "verify" and handoff.completion:
-        notes.append(ws.say("Evidence: ", "证据：") + some_of(wording.evidence(handoff.completion), 5))
+    notes = wording.caveats(handoff, ws.say)
+    if action == "verify":
+        notes.append(ws.say("Evidence: ", "证据：") + some_of(wording.evidence(handoff.completion or {}), 5))
+    else:
+        notes += wording.findings(handoff, ws.say)[-1:]
     notes += [
         ws.say(f"Waits for {name} ({state}", f"等待 {name} ({wording.word(state, ws.say)}")
-        + (ws.say(", can never be verified)", "，不可能再通过验收)") if _is_dead(ledger, name) else ")")
+        + (ws.say(", can never be verified)", "，不可能再通过验收)") if ledger.is_closed(name) else ")")
         for name, state in unmet.items()
     ]
     return Entry(
@@ -102,10 +104,6 @@ def _entry(ledger: Ledger, handoff: Handoff, action: str) -> Entry:
         package=text_of(offer, "package"),
         notes=tuple(map(mask, notes)),
     )
-
-
-def _is_dead(ledger: Ledger, name: str) -> bool:
-    return name in ledger.handoffs and not ledger.handoffs[name].is_open
 
 
 def _command(handoff: Handoff, action: str) -> str:
@@ -164,7 +162,7 @@ def _nested(found: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
 def graph(ws: Workspace) -> tuple[str, ...]:
     """Mermaid: every open handoff, with those it depends on (solid) and was split from (dotted)."""
     ledger = Ledger(ws)
-    shown = {name: each for name, each in ledger.handoffs.items() if each.recorded in OPEN}
+    shown = {name: each for name, each in ledger.handoffs.items() if each.is_open}
     arrows = []
     for handoff in list(shown.values()):
         for arrow, names in (("-->", handoff.depends_on), ("-.->", texts_of(handoff.offer, "parent"))):

@@ -60,6 +60,9 @@ class Ledger:
             handoff = self.successors[handoff.id]
         return handoff
 
+    def is_closed(self, handoff_id: str) -> bool:
+        return handoff_id in self.handoffs and not self.handoffs[handoff_id].is_open
+
     def unmet(self, handoff: Handoff) -> dict[str, str]:
         """The state of each dependency that is not yet verified; `unknown` for one that this clone lacks."""
         found = {name: self.current(name) for name in handoff.depends_on}

@@ -1,6 +1,7 @@
 """Making an offer: a new one, or one that passes an earlier handoff on."""
 
 import math
+import os
 import re
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,10 +14,9 @@ from shiftkit.handoffs.checks import probe_tag
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.package import offer_package
 from shiftkit.handoffs.recording import adopt
-from shiftkit.handoffs.rules import PASSABLE
 from shiftkit.handoffs.state import KIND, Handoff
 from shiftkit.handoffs.stepping import Request, Taken, take_step
-from shiftkit.handoffs.table import ANY, PRIORITIES
+from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.probes.definition import load_probes, select
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import refuse_credentials
@@ -141,10 +141,8 @@ def _given(ledger: Ledger, terms: Terms) -> Record:
         "to": ANY if to and fold(to) in (ANY, "anyone") else to,
         "verifier": None if terms.verifier is None else check_name(terms.verifier),
         **{name: filled(getattr(terms, name)) for name in ("acceptance", "probes", "source_refs", "scope")},
-        **{
-            name: artifacts.project_paths(ws, as_texts(getattr(terms, name)))
-            for name in ("artifacts", "read_first", "outputs")
-        },
+        **{name: artifacts.project_paths(ws, as_texts(getattr(terms, name))) for name in ("artifacts", "outputs")},
+        "read_first": [_reading(ws, typed) for typed in filled(terms.read_first)],
         "priority": None if terms.priority is None else _one_of(terms.priority, PRIORITIES, "--priority"),
         "depends_on": filled([ledger.find(name).id for name in as_texts(terms.depends_on)]),
         "parent": None if terms.parent is None else ledger.find(terms.parent).id,
@@ -154,6 +152,12 @@ def _given(ledger: Ledger, terms: Terms) -> Record:
         "gate": terms.gate,
         "tier": None if terms.tier is None else _tier(terms.tier),
     }
+
+
+def _reading(ws: Workspace, typed: str) -> str:
+    """A path as files hold it. Anything else, such as an address, stays as it was typed."""
+    (path,) = artifacts.project_paths(ws, [typed])
+    return path if os.path.exists(ws.root / path) else typed
 
 
 def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:

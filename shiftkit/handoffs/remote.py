@@ -97,7 +97,7 @@ class Arbiter:
         command = ["git", "-c", "credential.interactive=false", "-c", "fetch.writeCommitGraph=false", *args]
         done = process.run(command, cwd=self._ws.root, timeout=seconds, env=git.environment(self._env), grace=0.5)
         if done.timed_out:
-            raise NotPublished(f"{self.remote} did not answer within {seconds:g}s")
+            raise NotPublished(f"{self.remote} did not answer within {seconds:g}s", code="timeout")
         if done.code != 0:
             raise NotPublished(f"git {args[0]} to {self.remote} failed: {clip(done.tail, 140)}")
         return done.output

@@ -5,12 +5,10 @@ from datetime import datetime
 from shiftkit import times
 from shiftkit.errors import Refused
 from shiftkit.handoffs.state import Handoff
-from shiftkit.handoffs.table import ANY, MOVES, Move, move_for
+from shiftkit.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
 from shiftkit.store.records import text_of
 from shiftkit.text import clip
 from shiftkit.workspace.identity import Party
-
-PASSABLE = ("expired", "failed", "rejected")
 
 
 def refusal(handoff: Handoff, step: str, party: Party, now: datetime) -> Refused | None:
@@ -72,8 +70,7 @@ def _wrong_party(handoff: Handoff, move: Move, party: Party) -> str:
         case "verifier":
             return f"the verifier is {handoff.verifier}, and you are {party.name}"
         case "holder":
-            lost = any(r["kind"] == "handoff.accept" and party.same_seat(Party.of(r)) for r in handoff.records)
-            mend = "your claim was replaced, so hand your work to them" if lost else "only the holder may"
+            mend = "your claim was replaced, so hand your work to them" if handoff.lost_by(party) else "only they may"
             return f"the holder is {_holder(handoff, party)}; {mend}"
     holder = f" or the holder ({_holder(handoff, party)})" if "holder" in move.who and handoff.holder else ""
     return f"only the offerer ({handoff.offerer.name}){holder} may, and you are {party.name}"

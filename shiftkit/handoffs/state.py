@@ -27,7 +27,8 @@ class Handoff(NamedTuple):
 
     `last` is the step that led here, `claim` the holder's accept, `inputs` the offer or its latest refresh, and
     `replaced` the claims that were taken over. `records` has every record, in order, and `heads` the ids of those that
-    no step follows yet. `rivals` are claims that lost to `claim` in a merge; `ignored` are steps that break the table.
+    no step follows yet. `rivals` are claims that lost to `claim` in a merge, and it is `contested` until a step
+    follows them all. `ignored` are steps that break the table.
     """
 
     offer: Record
@@ -43,6 +44,7 @@ class Handoff(NamedTuple):
     records: tuple[Record, ...] = ()
     heads: tuple[str, ...] = ()
     rivals: tuple[Record, ...] = ()
+    contested: bool = False
     ignored: tuple[Record, ...] = ()
 
     @classmethod
@@ -134,6 +136,12 @@ class Handoff(NamedTuple):
             case "verifier":
                 return party.is_named(self.verifier) and not self.worked_on_by(party)
         return True
+
+    def claimed_by(self, party: Party) -> bool:
+        return any(party.same_seat(Party.of(record)) for record in self.records if step_of(record) == "accept")
+
+    def lost_by(self, party: Party) -> bool:
+        return self.claimed_by(party) and not (self.holder and party.same_seat(self.holder))
 
     def worked_on_by(self, party: Party) -> bool:
         return self.plays(party, "holder") or any(party.same(worker) for worker in self.workers)

@@ -9,6 +9,7 @@ from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import TARGETS
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
+from shiftkit.status.syntax import LITERAL
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
 from shiftkit.text import Language, clip
@@ -17,7 +18,7 @@ from shiftkit.workspace.workspace import Workspace
 
 def with_handoffs(document: Document, ledger: Ledger) -> Document:
     """A handoff that only a sibling's trail holds is left to that sibling, which has its package."""
-    ws, before = ledger.ws, len(document.items("handoffs"))
+    ws = ledger.ws
     named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
     missing = []
     for handoff in ledger.handoffs.values():
@@ -25,8 +26,7 @@ def with_handoffs(document: Document, ledger: Ledger) -> Document:
             document = _updated(ws, document, handoff)
         if handoff.is_open and handoff.id in ledger.here and not _has_line(ws, document, handoff):
             missing.append(_line(ws, handoff))
-    document = document.add("handoffs", missing, ws.file_language)
-    return document.drop_empty_section("handoffs") if before and not document.items("handoffs") else document
+    return document.add("handoffs", missing, ws.file_language).drop_empty_section("handoffs")
 
 
 def _plain(text: str) -> str:
@@ -71,7 +71,7 @@ def _updated(ws: Workspace, document: Document, handoff: Handoff) -> Document:
     for position, (item, head) in reversed(list(enumerate(found))):
         line = document.lines[item.start].rstrip("\r\n")
         ours = re.escape(f"{head}: {_link(ws, handoff)}")
-        untouched = re.fullmatch(rf"\s*\S+\s+{ours}(?: <!-- as written -->)?\s*", document.block(item))
+        untouched = re.fullmatch(rf"\s*\S+\s+{ours}(?: {LITERAL})?\s*", document.block(item))
         if untouched and (position or not handoff.is_open):
             document = document.remove([item])
         elif head != _current_head(ws, handoff):

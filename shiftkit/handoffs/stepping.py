@@ -55,8 +55,8 @@ def _arbitrated(ws: Workspace, request: Request, prepare: Prepare | None, arbite
         for _ in range(_ATTEMPTS - 1):
             try:
                 return _record(ws, request, prepared, arbiter)
-            except NotPublished:
-                if not arbiter.reachable:
+            except NotPublished as failure:
+                if not arbiter.reachable or failure.code == "timeout":
                     raise
         return _record(ws, request, prepared, arbiter)
     except NotPublished as failure:
@@ -124,9 +124,12 @@ def _record(ws: Workspace, request: Request, prepared: _Prepared, arbiter: Arbit
 
 def _require_sound_trails(ws: Workspace) -> None:
     ws.require_sound_trail("a claim or a verdict")
+    # A line that both trails have was voided here. A torn last line is a write that was killed before it counted.
+    voided = {each.digest for each in ws.trail.damage}
     for sibling in ws.siblings:
-        # A torn last line is a write that was killed before it counted.
-        if damage := next((each for each in sibling.trail_damage() if not each.torn), None):
+        if damage := next(
+            (each for each in sibling.trail_damage() if not each.torn and each.digest not in voided), None
+        ):
             raise Refused(
                 f"{sibling.root / damage.file}:{damage.line} is damaged and could hide a claim; "
                 "run `shiftkit check` in that working tree",

@@ -7,6 +7,8 @@ Role = Literal["anyone", "offerer", "addressee", "receiver", "holder", "verifier
 
 ANY = "any"
 OPEN = ("offered", "accepted", "completed")
+# What `offer --again` passes on.
+PASSABLE = ("expired", "failed", "rejected")
 PRIORITIES = ("urgent", "high", "normal", "low")
 OFFER_LASTS = timedelta(days=7)
 LEASE = timedelta(hours=1)

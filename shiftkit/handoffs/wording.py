@@ -6,9 +6,18 @@ from shiftkit.store.records import Record, maps_of, text_of, texts_of
 from shiftkit.text import Language, some_of
 
 _CHINESE = {
-    **{"offered": "待接手", "accepted": "已接手", "completed": "待验收", "verified": "已验收"},
-    **{"rejected": "已拒绝", "failed": "已失败", "cancelled": "已取消", "expired": "已过期"},
-    **{"urgent": "紧急", "high": "高", "normal": "普通", "low": "低"},
+    "offered": "待接手",
+    "accepted": "已接手",
+    "completed": "待验收",
+    "verified": "已验收",
+    "rejected": "已拒绝",
+    "failed": "已失败",
+    "cancelled": "已取消",
+    "expired": "已过期",
+    "urgent": "紧急",
+    "high": "高",
+    "normal": "普通",
+    "low": "低",
 }
 
 
