@@ -1,0 +1,104 @@
+"""`review` and its sub-commands."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, takes_input
+from shiftkit.project import Project
+
+Stage = Annotated[str, Argument(metavar="STAGE")]
+
+
+@takes_input
+def _request(
+    project: Project,
+    stage: Stage,
+    more_products: Annotated[list[str] | None, Argument(metavar="[PATH]...")] = None,
+    product: Annotated[list[str] | None, Option(metavar="PATH...", help="A file or folder to review.")] = None,
+    basis: Annotated[list[str] | None, Option(metavar="PATH[#WORD,...]", help="What it must agree with.")] = None,
+    checklist: Annotated[str | None, Option(metavar="FILE", help="Numbered items; each needs evidence.")] = None,
+    requirement: Annotated[str | None, Option(metavar="TEXT", help="What was asked for, in its own words.")] = None,
+    source: Annotated[str | None, Option(metavar="WHERE", help="Where the requirement comes from.")] = None,
+    tool_report: Annotated[list[str] | None, Option(metavar="PATH", help="A tool's output, labelled so.")] = None,
+    scope: Annotated[str | None, Option(metavar="TEXT", help="What this review covers.")] = None,
+    full: Annotated[bool, Option("--full", help="Review all of it, even after a small edit.")] = False,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Write the reviewer's package. What a later request leaves out carries over.
+
+    Example: shiftkit review request script --product script.md --basis brief.md --checklist checks.md
+    """
+    requested = project.reviews.request(
+        stage,
+        products=[*(product or ()), *(more_products or ())],
+        basis=basis or (),
+        checklist=checklist,
+        requirement=requirement,
+        source=source,
+        tool_reports=tool_report or (),
+        scope=scope,
+        full=full,
+        idempotency_key=idempotency_key,
+    )
+    return Reply(requested, requested.lines)
+
+
+@takes_input
+def _record(
+    project: Project,
+    stage: Stage,
+    report: Annotated[str, Option(metavar="FILE", help="The report, with one line `Verdict: X`.")],
+    reviewer: Annotated[str | None, Option(metavar="NAME", help="Default: whoever records it.")] = None,
+    mode: Annotated[
+        str, Option(metavar="independent|degraded|self", help="degraded: a separate reviewer, but no fresh context.")
+    ] = "independent",
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Record a reviewer's report.
+
+    Example: shiftkit review record script --report report.md --reviewer codex
+    """
+    done = project.reviews.record(stage, report=report, reviewer=reviewer, mode=mode, idempotency_key=idempotency_key)
+    return Reply(done, done.lines)
+
+
+def _check(project: Project, stage: Stage) -> Reply:
+    """Exit 0 only if the gate is open: PASS or RULED.
+
+    Example: shiftkit review check script
+    """
+    gate = project.reviews.check(stage)
+    return Reply(gate, gate.lines, ok=gate.open)
+
+
+@takes_input
+def _rule(
+    project: Project,
+    stage: Stage,
+    quote: Quote = None,
+    rework: Annotated[bool, Option("--rework", help="Keep the gate shut, and allow two more reworks.")] = False,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
+    """Record the owner's ruling, which lets this version through.
+
+    Example: shiftkit review rule script --quote "Good enough, go on"
+    """
+    done = project.reviews.rule(stage, quote=quote, rework=rework, idempotency_key=idempotency_key)
+    return Reply(done, done.lines)
+
+
+@takes_input
+def _approve(project: Project, stage: Stage, quote: Quote = None, idempotency_key: IdempotencyKey = None) -> Reply:
+    """Record the owner's approval of this version.
+
+    Example: shiftkit review approve script --quote "That is the one"
+    """
+    done = project.reviews.approve(stage, quote=quote, idempotency_key=idempotency_key)
+    return Reply(done, done.lines)
+
+
+review = Group(
+    "Have work checked by someone other than its author.\n\nExample: shiftkit review check script",
+    {"request": _request, "record": _record, "check": _check, "rule": _rule, "approve": _approve},
+)

@@ -1,0 +1,86 @@
+"""Add spending records to a write."""
+
+from decimal import Decimal
+from typing import Any
+
+from shiftkit.errors import BadInput, Refused
+from shiftkit.owner.spend import ledger
+from shiftkit.owner.spend.amounts import spell
+from shiftkit.owner.spend.journal import Books, read_books
+from shiftkit.owner.spend.ledger import AUTHORIZE, RESERVE
+from shiftkit.store.records import Record, find, texts_of
+from shiftkit.workspace.transaction import Transaction
+
+
+def check_retries(retries: int) -> None:
+    if retries < 0:
+        raise BadInput(f"--retries is 0 or more, not {retries}")
+
+
+def add_authorization(tx: Transaction, limit: Decimal, unit: str, retries: int, *, more: bool, **fields: Any) -> Record:
+    """With `more`, the limit comes on top of what is already spent and held."""
+    ws = tx.ws
+    if more:
+        ws.require_sound_trail("a charge")
+        limit += sum(ledger.totals(read_books(ws).attempts.values(), ws.tree_tag, unit))
+    after = [each["id"] for each in ws.trail.of_kind(AUTHORIZE)[-1:]]
+    summary = f"Authorised up to {spell(limit)} {unit}"
+    values = {"limit": spell(limit), "unit": unit, "retries": retries, "after": after}
+    return tx.add(ws.trail, tx.draft(AUTHORIZE, "p", summary=summary, **values, **fields))
+
+
+def add_reservation(tx: Transaction, item: str, cost: Decimal, kind: str | None, **fields: Any) -> Record:
+    ws = tx.ws
+    ws.require_sound_trail("a charge")
+    books = read_books(ws)
+    if books.budget is None:
+        raise Refused(
+            f"{why_unauthorised(books, ws.tree_tag)}; the owner runs `shiftkit spend authorize --limit AMOUNT "
+            "--unit UNIT`, or ask with `shiftkit spend propose`",
+            code="not_authorized",
+        )
+    attempts = list(books.attempts.values())
+    if kind in (None, "first"):
+        kind = "retry" if ledger.tries(attempts, ws.tree_tag, item) else "first"
+    ledger.check_reserve(attempts, books.budget, item, cost, str(kind))
+    unit = books.budget.unit
+    values = {"item": item, "cost": spell(cost), "unit": unit, "attempt": kind}
+    summary = f"Reserved {spell(cost)} {unit} for {item}"
+    return tx.add(ws.trail, tx.keyed(tx.draft(RESERVE, "p", summary=summary, **values, **fields)))
+
+
+def why_unauthorised(books: Books, tree: str) -> str:
+    trees = {record.get("tree") for record in books.records if record["kind"] == AUTHORIZE}
+    if tree in trees:
+        return "this working tree's spending journal is gone, so a charge may be missing"
+    return "spending is authorised only in another working tree" if trees else "no spending is authorised"
+
+
+def add_step(
+    tx: Transaction,
+    attempt_id: str,
+    step: str,
+    *,
+    task: str | None = None,
+    charge: Decimal | None = None,
+    **fields: Any,
+) -> tuple[str, Record | None]:
+    """The attempt's whole id, and the step's record unless the step was already taken."""
+    ws, books = tx.ws, read_books(tx.ws)
+    reserved = (record for record in books.records if record["kind"] == RESERVE)
+    attempt = books.attempts[find(reserved, attempt_id, "attempt", "shiftkit spend status")["id"]]
+    if not ledger.is_new_step(attempt, step, task, charge):
+        return attempt.id, None
+    if step in ("refund", "release"):
+        ws.require_sound_trail("a charge")
+    history = [each for each in books.records if attempt.id in (each["id"], *texts_of(each, "of"))]
+    # A sibling's attempt is copied here with its history, so that this trail stands on its own.
+    tracked = {record["id"] for record in ws.trail.records}
+    for record in history:
+        if record["id"] not in tracked:
+            tx.add(ws.trail, record)
+    paid = "" if charge is None else spell(charge)
+    summary = f"{attempt.item}: {ledger.STEPS[step][0]}" + (f" at {paid} {attempt.unit}" if paid else "")
+    values = {"task": task, "charge": paid, "over": charge is not None and charge > attempt.cost, **fields}
+    draft = tx.draft(f"spend.{step}", "p", summary=summary, of=[attempt.id], after=[history[-1]["id"]], **values)
+    return attempt.id, tx.add(ws.trail, draft)
