@@ -6,13 +6,19 @@ from enum import Enum
 from typing import Any
 
 from shiftkit import times
+from shiftkit.store.secrets import mask
 
 
 def plain(value: Any) -> Any:
-    """A named tuple becomes an object, a time ISO 8601 in UTC, and a decimal or a path a string."""
+    """A named tuple becomes an object, a time ISO 8601 in UTC, and a decimal or a path a string.
+
+    A credential that someone typed into a file is masked.
+    """
     if isinstance(value, Enum):
         return value.value if isinstance(value, str) else value.name.lower()
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str):
+        return mask(value)
+    if value is None or isinstance(value, int | float):
         return value
     if hasattr(value, "_asdict"):
         return plain(value._asdict())

@@ -31,7 +31,18 @@ KNOWN: dict[str, Any] = _keys("language", "private", "lock_seconds") | {
     "figures": _keys("files"),
     "sync": _keys("remote"),
     "tiers": dict.fromkeys(("light", "standard", "complex", "design", "deep"), _TIER),
-    "night": _keys("setup", "protect", "notify"),
+    "night": _keys(
+        "for",
+        "rounds",
+        "round_timeout",
+        "max_cost",
+        "setup",
+        "notify",
+        "protect",
+        "allow",
+        "allow_delete",
+        "skip_permissions",
+    ),
 }
 
 

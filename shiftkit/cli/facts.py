@@ -8,7 +8,6 @@ from shiftkit.cli.common import Group, IdempotencyKey, Reply, complete_id, takes
 from shiftkit.facts.api import FactChange
 from shiftkit.facts.doubt import describe
 from shiftkit.project import Project
-from shiftkit.store.secrets import mask
 from shiftkit.text import Language
 
 FactId = Annotated[str, Argument(metavar="ID", autocompletion=complete_id("f"))]
@@ -126,7 +125,7 @@ def _list(
     Example: shiftkit fact list --all
     """
     facts, say = project.facts.list(all=everything, tag=tag), Language(project.language)
-    lines = [mask(f"{each.id} {describe(each, say)}") for each in facts]
+    lines = [f"{each.id} {describe(each, say)}" for each in facts]
     return Reply({"facts": facts}, lines or [say("No facts.", "还没有事实记录。")])
 
 

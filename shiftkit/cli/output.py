@@ -14,7 +14,9 @@ from shiftkit.text import one_line
 def print_json(value: Any) -> None:
     text = json.dumps(plain(value), ensure_ascii=False)
     # Escape the few characters that would split the line or steer a terminal.
-    print(text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text))
+    print(
+        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text), flush=True
+    )
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -23,7 +25,7 @@ def print_lines(lines: Iterable[str]) -> None:
         f"{line if line.isprintable() else line[: len(line) - len(line.lstrip(' '))] + one_line(line)}\n"
         for line in lines
     )
-    sys.stdout.write(text)
+    print(mask(text), end="", flush=True)
 
 
 def as_error(failure: Exception) -> ShiftkitError:

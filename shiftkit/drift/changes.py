@@ -1,6 +1,7 @@
 """What changed since the last relay. Contents are compared, never commit ids."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -58,11 +59,8 @@ def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     unknown = next((each.unknown for each in comparisons if each.unknown), None)
     files = set.intersection(*(each.files for each in comparisons))
     start = commit_of(relays[-1], "head")
-    if len(relays) > 1 and (meeting := _meeting_point(ws, relays)):
-        # Each side's relayed work differs from the other's relay, and a file that both changed from both.
-        relayed = {path for relay in relays for path in map_of(relay, "files")}
-        since_meeting = (contents.since(meeting) or {}).keys()
-        files = (files - relayed) | (set.union(*(each.files for each in comparisons)) & since_meeting)
+    if len(relays) > 1:
+        files = _after_merge(ws, contents, relays, [each.files for each in comparisons])
     branches = [text_of(relay, "branch") for relay in relays]
     ordered = sorted(files)
     first = [path for path in ordered[:_MOST_RANKED] if mentions(notes, path)]
@@ -105,12 +103,23 @@ def changed_since(ws: Workspace, contents: Contents, relay: Record) -> Compariso
     return Comparison(differing.keys() - same, unknown)
 
 
-def _meeting_point(ws: Workspace, relays: Sequence[Record]) -> str | None:
-    """The commit that brought the last of these relays onto this branch."""
+def _after_merge(ws: Workspace, contents: Contents, relays: Sequence[Record], differing: list[set[str]]) -> set[str]:
+    """Each side's relayed work differs from the other's relay, and a file that both changed differs from both."""
+    bases = sorted({base for relay in relays if (base := commit_of(relay, "base"))})
+    listed = Counter(path for relay in relays for path in map_of(relay, "files"))
+    for base in bases[1:]:
+        listed.update(ws.git.read_fields("diff-tree", "-r", "-z", "--name-only", "--relative", bases[0], base))
+    merged = {path for relay in relays for path in map_of(relay, "files") if listed[path] > 1}
+    return (set.intersection(*differing) - merged) | (set.union(*differing) & _since_meeting(ws, contents, relays))
+
+
+def _since_meeting(ws: Workspace, contents: Contents, relays: Sequence[Record]) -> set[str]:
+    """What changed after the last of these relays came onto this branch: nothing, while that merge is uncommitted."""
     packages = [package for relay in relays if (package := text_of(relay, "package"))]
     if not packages or not ws.tree or any(package in ws.tree.changed for package in packages):
-        return ws.tree and ws.tree.head
-    return ws.git.read("rev-list", "-1", "--first-parent", "HEAD", "--", *packages)
+        return set()
+    meeting = ws.git.read("rev-list", "-1", "--first-parent", "HEAD", "--", *packages)
+    return set(contents.since(meeting) or ()) if meeting else set()
 
 
 def _commits(ws: Workspace, head: str | None, base: str | None, files: list[str]) -> tuple[Commit, ...]:

@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 from shiftkit.store.git import Git
 from shiftkit.store.unchanged import WhileUnchanged
-from shiftkit.workspace.paths import Paths
 from shiftkit.workspace.workspace import Workspace
 
 ID_LENGTH = 10
 ABSENT = ""
 _UNREADABLE = "?"
 _BATCH = 100
-_NESTED_TRAIL = "/" + Paths("", "", "handoffs").trail
 
 
 class Change(NamedTuple):
@@ -42,11 +40,8 @@ class Contents:
 
     def _is_project(self, folder: str) -> bool:
         if folder not in self._nested:
-            place = f"{self._ws.root}/{folder}"
-            others = (_NESTED_TRAIL, "/FACTS.yaml", "/shiftkit.toml")
-            self._nested[folder] = os.path.exists(f"{place}/STATUS.md") and any(
-                os.path.exists(place + o) for o in others
-            )
+            status = f"{folder}/STATUS.md"
+            self._nested[folder] = status != self._ws.paths.status and os.path.exists(f"{self._ws.root}/{status}")
         return self._nested[folder]
 
     @cached_property

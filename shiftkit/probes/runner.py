@@ -30,13 +30,14 @@ def run_probes(
     budget: float | None = None,
     progress: Callable[[str], None] | None = None,
     env: Mapping[str, str] | None = None,
+    stop: threading.Event | None = None,
 ) -> tuple[ProbeResult, ...]:
     """One result for each probe, in the order given. Neighbours that are marked `parallel` run together.
 
     `progress` is told the name of each probe as it starts. `env` is added to the inherited environment.
     """
     results: list[ProbeResult] = []
-    with process.deferred_signals() as stop:
+    with process.deferred_signals(stop) as stop:
         batch = _Batch(root, now, budget, progress, git.environment(env), stop)
         for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
             neighbours = list(group)

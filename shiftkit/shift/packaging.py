@@ -101,7 +101,7 @@ def relay_package(
     inputs = _group(say("The relay before", "上一次交班"), _bullets(before))
     inputs += _group(say("New facts", "新增事实"), packed("facts", "add"))
     inputs += _group(say("New pitfalls", "新增环境坑"), packed("pitfalls", "add"))
-    inputs += _group(say("Dead ends", "走不通的路"), packed("next", "tried")[len(packed("next", "")) :])
+    inputs += _group(say("Dead ends", "走不通的路"), _bullets([edit.text for edit in edits if edit.op == "tried"]))
     outputs = _group(say("Done", "已完成"), packed("progress", "add") + _bullets(earlier))
     outputs += _group(say("Steps closed", "已关闭的步骤"), packed("next", "close"))
     outputs += _group(say("Files changed", "改动的文件"), _bullets([f"`{path}`" for path in changed], "(`git status`)"))

@@ -51,8 +51,16 @@ class _Ended(NamedTuple):
 
 
 def relay(
-    ws: Workspace, notes: Notes, *, probes: bool, commit: bool | None, stand_in_for: str | None, key: str | None
+    ws: Workspace,
+    notes: Notes,
+    *,
+    probes: bool,
+    commit: bool | None,
+    stand_in_for: str | None,
+    key: str | None,
+    results: tuple[ProbeResult, ...] | None = None,
 ) -> Relay:
+    """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = ws.settings.table("relay").flag("commit") if commit is None else commit
     request = [notes, stand_in_for]
     if key is not None:
@@ -62,7 +70,7 @@ def relay(
             return _summarise(ws, _Ended(earlier, [], []), (), [], commit)
     with write(ws) as first:
         stand_in_for = _save(first, notes, stand_in_for)
-    results = probing.run_for(ws, "relay", enabled=probes)
+    results = probing.run_for(ws, "relay", enabled=probes) if results is None else results
     with write(ws) as second:
         ended = _end(second, notes, results, stand_in_for, key, request)
     marks.end_shifts(ws)

@@ -104,12 +104,16 @@ def write_new(path: Path, data: bytes, *, like: Path | None = None, sync: bool =
         path.chmod(like.stat().st_mode & 0o7777)
 
 
-def replace(path: Path, data: bytes, *, sync: bool = True) -> None:
-    """Replace a file in one step. Pass a resolved path to keep a symlink that points to it."""
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def replace(path: Path, data: bytes, *, sync: bool = True, scratch: Path | None = None) -> None:
+    """Replace a file in one step. Pass a resolved path to keep a symlink that points to it.
+
+    With a `scratch` file to go through, a kill leaves no temporary file beside `path`.
+    """
+    temporary = scratch or path.with_name(f".{path.name}.{os.getpid()}.tmp")
     with machine_errors(f"write {path.name}"):
         try:
             write_new(temporary, data, like=path, sync=sync)
+            path.parent.mkdir(parents=True, exist_ok=True)
             temporary.replace(path)
         finally:
             with suppress(OSError):

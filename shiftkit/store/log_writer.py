@@ -81,12 +81,12 @@ def _into_flow_list(text: str, records: Sequence[Record], name: str) -> str:
     raise BadInput(f"{name}: cannot add to this list; write its entries as `- ` lines", code="damaged")
 
 
-def append(path: Path, name: str, records: Sequence[Record]) -> None:
+def append(path: Path, name: str, records: Sequence[Record], scratch: Path) -> None:
     """Add records and sync them. When the disk refuses, the file is left as it was."""
     before = files.read_bytes(path, name, LOG_LIMIT) or b""
     after = with_records(before, records, name)
     if not before or not after.startswith(before):
-        files.replace(path, after)
+        files.replace(path, after, scratch=scratch)
         return
     with files.machine_errors(f"write {name}"), path.open("ab", buffering=0) as file:
         try:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -53,13 +53,15 @@ def run(
     stdin: bytes = b"",
     grace: float = GRACE_SECONDS,
     stop: threading.Event | None = None,
+    started: Callable[[int], None] | None = None,
 ) -> Finished:
     """Run `command`, through the shell if it is text. `env`, when given, is the whole environment.
 
     A time-out, a signal or `stop` ends all that it started, within `grace` more seconds. What a command that ends by
     itself leaves in the background, such as a build daemon, is left alone. A log that cannot be written is skipped.
+    `started` is told the child's process id.
     """
-    started = time.monotonic()
+    began = time.monotonic()
     marker = f"SHIFTKIT_RUN_{os.urandom(6).hex().upper()}"
     transcript = _Transcript(log)
     with deferred_signals() as signalled:
@@ -68,12 +70,14 @@ def run(
         except (OSError, ValueError) as error:
             transcript.add(f"cannot start: {error}\n", is_stdout=False)
             code = _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
-            return transcript.finish(code, False, time.monotonic() - started)
+            return transcript.finish(code, False, time.monotonic() - began)
         try:
+            if started:
+                started(child.pid)
             readers = _connect(child, stdin, transcript)
-            timed_out = _wait(child, started + timeout, (signalled, stop or signalled))
+            timed_out = _wait(child, began + timeout, (signalled, stop or signalled))
         finally:
-            seconds, exit_code = time.monotonic() - started, child.poll()
+            seconds, exit_code = time.monotonic() - began, child.poll()
             if exit_code is None:
                 end_tree(child.pid, marker=marker, grace=grace)
                 with suppress(subprocess.TimeoutExpired):
@@ -129,9 +133,9 @@ def _wait(child: "subprocess.Popen[bytes]", deadline: float, stops: Sequence[thr
 
 
 @contextmanager
-def deferred_signals() -> Iterator[threading.Event]:
+def deferred_signals(event: threading.Event | None = None) -> Iterator[threading.Event]:
     """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends; the event says that one is waiting."""
-    signalled = threading.Event()
+    signalled = event or threading.Event()
     received: list[int] = []
 
     def hold(number: int, _frame: object) -> None:
@@ -171,6 +175,16 @@ def end_tree(pid: int, *, marker: str | None = None, grace: float = GRACE_SECOND
             break
         _send(pid, members, force=True)
         time.sleep(_POLL_SECONDS)
+
+
+def end_marked(marker: str) -> None:
+    """End every process that has this variable in its environment, and all that it started."""
+    import psutil
+
+    for pid in set(psutil.pids()) - {0, 1, os.getpid()}:
+        with suppress(psutil.Error, OSError):
+            if marker in psutil.Process(pid).environ():
+                end_tree(pid, marker=marker)
 
 
 def _members(pid: int, marker: str | None) -> "set[psutil.Process]":

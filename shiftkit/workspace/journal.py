@@ -41,6 +41,9 @@ class Journal:
     def _path(self, name: str) -> Path:
         return files.inside(self._local.root, name)
 
+    def _scratch(self) -> Path:
+        return self._local.prepare("write/scratch")
+
     def carry_out(self, plan: Plan, packages: dict[str, str], status: bytes | None, read: Reader) -> None:
         try:
             self._local.remove(_STAGED)
@@ -49,9 +52,9 @@ class Journal:
                     files.write_new(self._local.prepare(_STAGED), status, like=self._path(plan.status))
             self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
             for name, text in packages.items():
-                files.replace(self._path(name), text.encode())
+                files.replace(self._path(name), text.encode(), scratch=self._scratch())
             for name, records in plan.logs.items():
-                append(self._path(name), name, records)
+                append(self._path(name), name, records, self._scratch())
         except ShiftkitError:
             if not (plan.logs and self._is_committed(plan)):
                 self._undo(plan)
@@ -68,7 +71,7 @@ class Journal:
             return
         for name in plan.logs:
             if missing := self._missing(plan, name):
-                append(self._path(name), name, missing)
+                append(self._path(name), name, missing, self._scratch())
         self._finish(plan, read)
 
     def preview(self, text: str, read: Reader) -> str:
@@ -107,7 +110,8 @@ class Journal:
                     target.parent.mkdir(parents=True, exist_ok=True)
                     self._local.path(_STAGED).replace(target)
                 else:
-                    files.replace(target, current.encode(_carried_over(plan.before, current.text, staged.text, read)))
+                    merged = _carried_over(plan.before, current.text, staged.text, read)
+                    files.replace(target, current.encode(merged), scratch=self._scratch())
             for name in plan.obsolete:
                 self._path(name).unlink(missing_ok=True)
         self._clear()

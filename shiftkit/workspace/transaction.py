@@ -12,7 +12,7 @@ from shiftkit.store import files, packages
 from shiftkit.store.lock import locked
 from shiftkit.store.log import Log
 from shiftkit.store.log_reader import RECORD_LIMIT
-from shiftkit.store.records import FORMAT_VERSION, Record, digest, new_id, to_line
+from shiftkit.store.records import FORMAT_VERSION, Record, digest, heads, new_id, to_line
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.journal import Plan
@@ -106,6 +106,10 @@ class Transaction:
         # A file with a damaged line stays, so that the line can still be mended.
         damaged = {damage.file for log in (ws.facts, ws.trail) for damage in log.damage}
         booked = [name for log in (ws.facts, ws.trail) for name in log.unbooked_files if name not in damaged]
+        keep = f"{ws.paths.unbooked}/.gitkeep"
+        if booked and not ws.path(keep).exists():
+            # Git would take an emptied folder for a renamed one, and the next branch's files would conflict.
+            self.packages[keep] = ""
         plan = Plan(
             list(self.packages), {name: new for name, new in logs.items() if new}, ws.paths.status, stored, booked
         )
@@ -117,8 +121,10 @@ class Transaction:
 
         ws = self.ws
         if changes := changes_between(self._start, self.status):
-            earlier = [record["id"] for record in ws.trail.unbooked() if record["kind"] == "status"]
-            ws.trail.added.append(self.draft("status", "u", changes=changes, after=earlier[-1:]))
+            earlier = heads([record for record in ws.trail.unbooked() if record["kind"] == "status"])
+            ws.trail.added.append(
+                self.draft("status", "u", changes=changes, after=[record["id"] for record in earlier])
+            )
         parts = ((ws.facts.added, FACTS_SUFFIX), (ws.trail.added, TRAIL_SUFFIX))
         return {f"{ws.paths.unbooked}/{packages.file_name(new[0], suffix)}": new for new, suffix in parts if new}
 

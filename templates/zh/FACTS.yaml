@@ -1,6 +1,6 @@
-# shiftkit log
-# prettier-ignore
-#
 # 每行一条已确认的事实。只在末尾追加，不要修改或删除已有的行。
 # 手写时，一行文字就够了：
 #   - "网关每页最多返回 500 行"
+#
+# shiftkit log
+# prettier-ignore

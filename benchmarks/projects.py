@@ -1,0 +1,86 @@
+"""Build a project of a given size, in the files that years of real relays would leave."""
+
+import random
+import subprocess
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from shiftkit import Project, times
+from shiftkit.status.outline import item_key
+from shiftkit.store import fingerprints, packages
+from shiftkit.store.git import Git
+from shiftkit.store.log_writer import HEADER
+from shiftkit.store.records import content_id, to_line
+
+FACTS_PER_RELAY = 10
+END = datetime(2026, 11, 30, 10, tzinfo=UTC)
+
+
+def fact_text(number: int) -> str:
+    return f"Service {number} returns at most {random.Random(number).randint(10, 999)} rows for one page of invoices"
+
+
+def git(folder: Path, *args: str) -> None:
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
+    subprocess.run(["git", *identity, *args], cwd=folder, check=True, capture_output=True)
+
+
+def commit(folder: Path) -> None:
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Work")
+
+
+def new_repository(folder: Path, source_files: int) -> None:
+    for number in range(source_files):
+        path = folder / (f"src/module_{number}.py" if number < 200 else f"vendor/{number // 100}/file_{number}.py")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"LIMIT = {number}\n" * 20)
+    git(folder, "init", "-q", "-b", "main")
+    commit(folder)
+
+
+def build_project(folder: Path, *, facts: int, watched: int = 200, source_files: int = 200) -> Path:
+    """A tenth as many relays and packages as facts. The oldest facts watch the files; the last relay is a real one."""
+    new_repository(folder, max(source_files, watched))
+    folder = folder.resolve()
+    project = Project(folder, agent="claude", clock=lambda: END)
+    project.init()
+    (folder / "handoffs").mkdir()
+    fact_lines, trail_lines, last = [], [], []
+    relays = facts // FACTS_PER_RELAY
+    watching = -(-watched // facts)
+
+    def record(prefix: str, kind: str, number: int, shift: int) -> dict[str, object]:
+        at = times.stamp(END - timedelta(hours=4 * (relays - shift), seconds=-(number % FACTS_PER_RELAY)))
+        return {"v": 1, "id": content_id(prefix, [kind, number]), "at": at, "by": "claude", "kind": kind, "tree": "0" * 8}
+
+    for shift in range(relays):
+        booked = []
+        for number in range(shift * FACTS_PER_RELAY, (shift + 1) * FACTS_PER_RELAY):
+            fact = record("f", "fact", number, shift) | {"text": fact_text(number)}
+            if paths := [f"src/module_{n}.py" for n in range(number * watching, min((number + 1) * watching, watched))]:
+                fact["watch"] = [fingerprints.take(folder, path, Git(folder)).to_json() for path in paths]
+            booked.append(fact)
+        step, slots = f"Review batch {shift}", [f"facts:{fact['id']}" for fact in booked]
+        edits = [{"op": "add", "in": "facts", "key": fact["id"]} for fact in booked]
+        edits += [{"op": op, "in": "next", "text": step} for op in ("add", "close")]
+        capture = record("c", "capture", shift * FACTS_PER_RELAY, shift) | {"after": last, "edits": edits}
+        relay = record("r", "relay", shift * FACTS_PER_RELAY, shift) | {"after": [capture["id"]], "summary": step}
+        relay |= {"head": "1" * 40, "branch": "main", "base": "1" * 40, "retired": [*slots, f"next:{item_key(step)}"]}
+        text = packages.render({"id": relay["id"]}, step, [("Input", [f"- {f['text']} ({f['id']})" for f in booked])])
+        relay |= {"package": f"handoffs/{packages.file_name(relay)}", "digest": packages.digest(text)}
+        (folder / str(relay["package"])).write_text(text)
+        fact_lines += [f"- {to_line(fact)}\n" for fact in booked]
+        trail_lines += [f"- {to_line(each)}\n" for each in (capture, relay)]
+        last = [relay["id"]]
+    (folder / "FACTS.yaml").write_text(HEADER + "".join(fact_lines))
+    (folder / "handoffs" / "TRAIL.yaml").write_text(HEADER + "".join(trail_lines))
+    commit(folder)
+    project.relay(
+        summary="Export streams",
+        next=["Review the retry policy", "Document the page size"],
+        pitfalls=["The suite hangs unless TZ=UTC is set"],
+        files=["src/module_0.py: the limits"],
+    )
+    commit(folder)
+    return folder

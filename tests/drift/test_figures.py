@@ -1,0 +1,22 @@
+def test_relay_refreshes_what_check_finds_stale(project):
+    project.write("bench.json", '{"runs": [{"p50": 12.5}], "rows": 25000}')
+    project.write("limits.yaml", "api:\n  page: 200\n")
+    project.write("README.md", "Takes **9** ms<!-- source: bench.json#runs.0.p50 -->.\r\n`1<!-- source: a#b -->`\r\n")
+    project.write("shiftkit.toml", '[figures]\nfiles = ["README.md"]\n[probes.tests]\nrun = "echo 41 passed in 3s"\n')
+    tied = "v2: {}<!-- source: bench.json#rows --> rows, {}<!-- source: limits.yaml#api.page -->, {}<!-- source: probe:tests#passed -->"
+    project.append("STATUS.md", "\n## Figures\n" + tied.format("1,000", 200, 40) + "\n")
+    found = project.run("check")
+    assert (found.code, [line.split(":")[0] for line in found.lines]) == (1, ["README.md", "STATUS.md", "STATUS.md"])
+    project.ok("relay")
+    assert tied.format("25,000", 200, 41) in project.read()
+    assert project.read("README.md").startswith("Takes **12.5** ms<!-- source: bench.json#runs.0.p50 -->.\r\n")
+    assert (project.run("check").code, project.json("open")["drift"]["files"]) == (0, [])
+
+
+def test_a_source_that_cannot_be_read_is_named_and_the_figure_kept(project, tmp_path):
+    (tmp_path / "outside.json").write_text('{"n": 7}')
+    project.append("STATUS.md", "\n1<!-- source: gone.json#n -->\n\n2<!-- source: ../outside.json#n -->\n")
+    problems = project.run("check").out
+    assert ("gone.json does not exist" in problems, "outside the project" in problems) == (True, True)
+    assert "not checked" in project.ok("relay")
+    assert "\n2<!--" in project.read()

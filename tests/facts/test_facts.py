@@ -1,0 +1,119 @@
+import pytest
+
+from tests.support import Repo
+
+SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+def states(repo, *flags, **options):
+    return {fact["text"]: fact["state"] for fact in repo.json("fact", "list", *flags, **options)["facts"]}
+
+
+def add(repo, *args, **options):
+    return repo.json("fact", "add", *args, **options)["id"]
+
+
+def test_corrections_and_retractions_only_append(project):
+    first = add(project, "Cap is 500", "--tag", "api", "--evidence", "app.py:1")
+    before = project.read("FACTS.yaml")
+    second = project.json("fact", "correct", first, "Cap is 200")["id"]
+    assert project.json("fact", "list", "--tag", "api")["facts"][0]["id"] == second
+    assert (f"Cap is 200 ({second})" in project.read(), "500" in project.read()) == (True, False)
+    refused = project.run("fact", "correct", first, "Cap is 100")
+    assert (refused.code, second in refused.err) == (1, True)
+    project.ok("fact", "retract", second, "--why", "No cap now")
+    assert (states(project), states(project, "--all")) == ({}, {"Cap is 500": "corrected", "Cap is 200": "retracted"})
+    assert project.read("FACTS.yaml").startswith(before)
+    assert all(text in project.ok("show", first) for text in ("Cap is 200", "No cap now", "app.py:1"))
+
+
+def test_unknown_and_ambiguous_ids_are_bad_input(project):
+    add(project, "One"), add(project, "Two")
+    assert project.json("show", "f-")["error"]["code"] == "ambiguous"
+    assert (project.run("show", "../../x").code, project.run("fact", "add", " ").code) == (2, 2)
+
+
+def test_a_repeat_is_not_booked_and_a_near_repeat_points_to_correct(project):
+    first = add(project, "The gateway caps a page at 500 rows")
+    assert add(project, "The gateway caps a page at 500 rows") == first
+    assert project.json("fact", "add", "The exporter writes CSV")["similar"] is None
+    near = project.json("fact", "add", "The gateway caps a page at 200 rows")
+    assert f"fact correct {first}" in near["remarks"][0]
+    project.ok("fact", "correct", first, near["id"])
+    assert list(states(project)) == ["The exporter writes CSV", "The gateway caps a page at 200 rows"]
+    chinese = add(project, "网关每页最多返回五百行数据")
+    assert project.json("fact", "add", "网关每页最多返回两百行数据")["similar"] == chinese
+
+
+def test_doubt_shows_everywhere_until_confirmed(project):
+    name = add(project, "Cap is 500", "--watch", "app.py#LIMIT")
+    project.write("app.py", "LIMIT = 200\n")
+    for command in (("fact", "list"), ("context",), ("show", name), ("search", "cap"), ("open",)):
+        assert "doubtful" in project.ok(*command), command
+    project.ok("fact", "confirm", name)
+    assert states(project) == {"Cap is 500": "current"}
+    project.write("app.py", "LIMIT = 100\n")
+    project.ok("fact", "correct", name, "Cap is 100")
+    assert states(project) == {"Cap is 100": "current"}
+    project.write("app.py", "LIMIT = 1\n")
+    assert states(project) == {"Cap is 100": "doubtful"}
+
+
+def test_a_path_is_taken_from_the_callers_folder(project):
+    project.write("src/a.py", "1")
+    add(Repo(project.path / "src"), "Of a", "--watch", "a.py")
+    assert project.json("fact", "list")["facts"][0]["watch"] == ["src/a.py"]
+    for flags in (("--watch", "nowhere.py"), ("--watch", ".."), ("--watch", "STATUS.md"), ("--probe", "unknown")):
+        assert project.run("fact", "add", "Refused", *flags).code == 2
+
+
+def test_a_fact_holds_through_its_last_day(project):
+    add(project, "Freeze", "--until", "2026年3月5日", now="2026-03-01T00:00:00Z")
+    assert states(project, now="2026-03-05T23:00:00Z") == {"Freeze": "current"}
+    assert states(project, "--all", now="2026-03-06T01:00:00Z") == {"Freeze": "lapsed"}
+    assert "ambiguous" in project.run("fact", "add", "When?", "--until", "03/05/2026").err
+
+
+@pytest.mark.parametrize(("theirs", "expected"), [("Cap is 300", ["doubtful"] * 2), ("Cap is 200", ["current"])])
+def test_two_branches_that_corrected_one_fact(project, theirs, expected):
+    name = add(project, "Cap is 500")
+    project.commit()
+    other = project.clone("other")
+    ours = project.json("fact", "correct", name, "Cap is 200")["id"]
+    other.ok("fact", "correct", name, theirs)
+    project.append("FACTS.yaml", other.read("FACTS.yaml").splitlines(keepends=True)[-1])
+    assert [fact["state"] for fact in project.json("fact", "list")["facts"]] == expected
+    assert ("Contradiction" in project.ok("open")) == (len(expected) == 2)
+    project.ok("fact", "correct", ours, "Cap is 250")
+    assert states(project) == {"Cap is 250": "current"}
+
+
+def test_redact_blanks_every_copy_and_one_that_comes_back(project):
+    secret = "The door code is plum-walrus-nine"
+    project.ok("relay", "--fact", secret, "--fact", "Harmless", "--done", f"Noted: {secret}", "--commit")
+    name = project.json("fact", "list")["facts"][0]["id"]
+    old_line = next(line for line in project.read("FACTS.yaml").splitlines(keepends=True) if secret in line)
+    project.ok("context")
+    assert "git history" in project.ok("fact", "redact", name)
+    stored = (path for path in project.path.rglob("*") if path.is_file() and ".git" not in path.parts)
+    assert not [path for path in stored if b"plum" in path.read_bytes()]
+    assert (project.run("check").code, list(states(project))) == (0, ["Harmless"])
+    project.append("FACTS.yaml", old_line)
+    commands = (("fact", "list", "--all"), ("show", name), ("search", "door"), ("context",))
+    assert "plum" not in "".join(project.ok(*command, "--json") for command in commands)
+    assert "came back" in project.run("check").out
+    project.ok("fact", "redact", name)
+    assert ("plum" in project.read("FACTS.yaml"), project.run("check").code) == (False, 0)
+
+
+def test_redact_takes_a_hand_typed_credential(project):
+    project.append("FACTS.yaml", f"- text: |\n    Deploy with\n    {SECRET}\n# my comment\n- Other\n")
+    project.commit()
+    assert SECRET not in project.ok("fact", "list") + project.ok("context") + project.ok("search", "deploy")
+    name = next(fact["id"] for fact in project.json("fact", "list")["facts"] if "Deploy" in fact["text"])
+    project.ok("fact", "redact", name)
+    assert (SECRET in project.read("FACTS.yaml"), "# my comment\n- Other\n" in project.read("FACTS.yaml")) == (
+        False,
+        True,
+    )
+    assert project.run("check").code == 0

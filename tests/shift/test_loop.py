@@ -1,0 +1,223 @@
+import pytest
+
+from shiftkit import Project
+from tests.support import Repo
+
+MONDAY, TUESDAY, WEDNESDAY = (f"2026-03-0{day}T10:00:00Z" for day in (2, 3, 4))
+
+
+def steps(repo, **options):
+    return [step["text"] for step in repo.json("open", **options)["next"]]
+
+
+def section(repo, heading):
+    return repo.read().partition(f"## {heading}\n")[2].partition("\n## ")[0].strip().splitlines()
+
+
+def test_a_second_agent_resumes_from_a_fresh_clone(project, tmp_path):
+    old = project.json("fact", "add", "A page holds 500 rows")["id"]
+    project.ok("fact", "correct", old[:7], "A page holds 200 rows")
+    project.ok("relay", "--next", "Retry on 429", "--pitfall", "Set TZ=UTC", "--commit")
+    clone = project.clone("elsewhere")
+    out = clone.ok("open", "--full", agent="codex", env={"HOME": str(tmp_path)})
+    assert all(text in out for text in ("Next: Retry on 429", "Set TZ=UTC", "200 rows"))
+    assert "500 rows" not in out
+    assert clone.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("place", ["no git", "no commit", "subfolder", "worktree", "detached", "git not installed"])
+def test_the_loop_works_anywhere_without_init(repo, tmp_path, place):
+    env = {"PATH": Repo.bin_folder} if place == "git not installed" else {}
+    here = root = repo.worktree("side") if place == "worktree" else repo
+    if place.startswith("no "):
+        here = root = Repo(tmp_path / "plain")
+        root.write("app.py", "")
+    if place == "no commit":
+        root.git("init", "-q")
+    if place == "detached":
+        root.git("checkout", "-q", "--detach")
+    if place == "subfolder":
+        root.write("src/a.py", "")
+        here = Repo(root.path / "src")
+    assert "No STATUS.md" in here.ok("open", env=env)
+    here.ok("relay", "--next", "Carry on", "--fact", "It works", env=env)
+    assert len(here.ok("open", agent="codex", env=env).splitlines()) == 2
+    assert steps(here, env=env) == ["Carry on"]
+    assert "FACTS.yaml merge=union" in root.read(".gitattributes")
+
+
+def test_init_overwrites_nothing_and_suggests_probes(repo):
+    repo.write("HANDOFF.md", "# Mine\n")
+    repo.write(".gitattributes", "*.png binary")
+    repo.write("Cargo.toml", "[package]\n")
+    assert "cargo test" in repo.ok("init")
+    assert repo.read("HANDOFF.md") == "# Mine\n"
+    assert "STATUS.md" not in repo.files()
+    assert repo.read(".gitattributes").startswith("*.png binary\nFACTS.yaml merge=union\n")
+    before = repo.files()
+    assert (repo.ok("init"), repo.files()) == ("Nothing was missing.\n", before)
+
+
+def test_private_changes_no_tracked_file_even_beside_a_tracked_status(repo):
+    repo.write("STATUS.md", "# Theirs\n")
+    repo.commit()
+    repo.ok("init", "--private")
+    assert "Private" in repo.ok("relay", "--next", "Mine", "--fact", "Mine too", "--commit")
+    assert (repo.git("status", "--porcelain"), steps(repo)) == ("", ["Mine"])
+    assert repo.git("check-attr", "merge", "FACTS.yaml").endswith("union")
+
+
+def test_reports_follow_the_file_then_the_setting_then_the_person(repo):
+    repo.ok("init", "--language", "zh")
+    repo.ok("relay", "--next", "重试", agent="小克")
+    assert section(repo, "AI 下一步") == ["- [ ] 重试"]
+    assert "下一步：重试" in repo.ok("open")
+    repo.write("shiftkit.toml", 'language = "en"\n')
+    assert "Next: 重试" in repo.ok("open")
+    assert "下一步：重试" in repo.ok("open", env={"SHIFTKIT_LANG": "zh_CN.UTF-8"})
+
+
+def test_steps_stay_until_closed_and_fragments_must_be_unique(project):
+    project.ok("relay", "--next", "Retry reads", "--next", "Retry writes", "--goal", "Ship")
+    project.ok("relay", "--next-first", "Fix the build", "--next-first", "Then lint")
+    assert steps(project) == ["Fix the build", "Then lint", "Retry reads", "Retry writes"]
+    before = project.files()
+    refused = project.run("capture", "--fact", "Unsaved", "--close", "retry")
+    assert (refused.code, project.files()) == (2, before)
+    assert "Retry reads | Retry writes" in refused.err
+    assert project.run("capture", "--close", "nothing like it").code == 2
+    project.ok("capture", "--close", "READS", "--drop", "lint", "--next-first", "Retry writes")
+    assert steps(project) == ["Retry writes", "Fix the build"]
+    assert project.json("open")["goal"] == "Ship"
+
+
+def test_a_dead_end_goes_with_the_step_in_hand(project):
+    project.ok("capture", "--next", "Speed up", "--next", "Other", "--tried", "Caching: no gain")
+    assert "Speed up — Tried: Caching: no gain" in project.ok("open")
+    project.ok("relay", "--close", "Speed")
+    assert "Caching" not in project.read() + project.ok("context")
+    assert "Caching" in project.read(project.json("log")["events"][0]["package"])
+
+
+def test_a_relay_retires_only_packaged_unedited_lines_of_earlier_days(project):
+    project.ok("relay", "--done", "Old", "--done", "Edited", "--fact", "Old fact", "--next", "Step", now=MONDAY)
+    project.ok("relay", "--done", "Same day", "--close", "Step", now="2026-03-02T15:00:00Z")
+    assert section(project, "Progress") == ["- Old", "- Edited", "- Same day"]
+    project.edit("STATUS.md", "- Edited", "- Edited\n  - with my note")
+    project.ok("relay", "--done", "New", "--done", "Same day", now=TUESDAY)
+    assert section(project, "Progress") == ["- Edited", "  - with my note", "- Same day", "- New"]
+    assert section(project, "New facts") == section(project, "Next") == []
+    assert "Old fact" in project.ok("context")
+    assert "retract" not in project.ok("relay", "--done", "Newer", now=WEDNESDAY)
+
+
+def test_what_predates_shiftkit_is_never_retired(repo):
+    repo.write("STATUS.md", "# Shop\n\n## Progress\n- Mine\n- Mine too\n\n## Next\n- [x] Ticked\n- [ ] Open\n")
+    repo.ok("relay", "--done", "A", "--close", "Open", now=MONDAY)
+    repo.edit("STATUS.md", "- Mine too", "- Mine, reworded")
+    repo.ok("relay", "--done", "B", now=TUESDAY)
+    repo.ok("relay", "--done", "C", now=WEDNESDAY)
+    assert section(repo, "Progress") == ["- Mine", "- Mine, reworded", "- C"]
+    assert section(repo, "Next") == ["- [x] Ticked", "- [x] Open"]
+    assert "## Pitfalls" not in repo.read()
+
+
+def test_editing_the_file_equals_passing_flags(project):
+    project.ok("relay", "--fact", "Wrong number 5", "--fact", "To be deleted", "--next", "First", now=MONDAY)
+    wrong, deleted = (fact["id"] for fact in project.json("fact", "list")["facts"])
+    project.edit("STATUS.md", "Wrong number 5", "Right number 6")
+    project.edit("STATUS.md", f"- To be deleted ({deleted})", "- Typed by hand")
+    project.edit("STATUS.md", "- [ ] First", "- [x] First\n- [ ] Second")
+    project.edit("STATUS.md", "## Progress\n", "## Progress\n- Did it\n")
+    assert "Right number 6" in project.ok("context")
+    result = project.json("relay", now=MONDAY)
+    assert f"shiftkit fact retract {deleted}" in "\n".join(result["lines"])
+    facts = {fact["text"]: fact["state"] for fact in project.json("fact", "list", "--all")["facts"]}
+    assert facts == {"Wrong number 5": "corrected", "To be deleted": "current"} | dict.fromkeys(
+        ("Right number 6", "Typed by hand"), "current"
+    )
+    assert project.json("show", wrong)["state"] == "corrected"
+    assert all(text in project.read(result["package"]) for text in ("Did it", "[x] First", "Second", "Typed by hand"))
+    assert "retract" not in project.ok("relay", "--done", "More", now=TUESDAY)
+    assert len(project.json("fact", "list")["facts"]) == 3
+
+
+def test_a_closed_step_that_comes_back_is_flagged_and_put_last(project):
+    project.ok("relay", "--next", "Back", "--next", "Other")
+    project.ok("relay", "--close", "Back")
+    project.edit("STATUS.md", "[x] Back", "[ ] Back")
+    project.ok("capture", "--done", "Something else")
+    assert steps(project) == ["Other", "Back"]
+    assert "came back" in project.ok("open")
+    project.ok("capture", "--next", "Back")
+    assert steps(project) == ["Back", "Other"]
+
+
+def test_the_same_relay_again_duplicates_nothing(project):
+    project.ok("capture", "--next", "Retry")
+    flags = ("relay", "--close", "Retry", "--next", "Retry tests", "--fact", "Once", "--summary", "Done")
+    first = project.json(*flags)
+    before = project.files()
+    assert (project.json(*flags)["id"], project.files(), steps(project)) == (first["id"], before, ["Retry tests"])
+
+
+def test_idempotency_keys(project):
+    for command in (("capture", "--done"), ("relay", "--done"), ("fact", "add")):
+        key = ("--idempotency-key", command[0])
+        first = project.json(*command, "One", *key, now=MONDAY)["id"]
+        project.ok("capture", "--done", f"Between {command[0]}", now=MONDAY)
+        assert project.json(*command, "One", *key, now=TUESDAY)["id"] == first
+        assert project.json(*command, "Two", *key)["error"]["code"] == "key_reused"
+
+
+def test_dry_run_shows_the_diff_and_runs_nothing(project):
+    project.ok("probe", "add", "touch", "touch ran")
+    before = project.files()
+    out = project.ok("relay", "--dry-run", "--next", "Later", "--fact", "Unsaved")
+    assert ("+- [ ] Later" in out, "+++ b/FACTS.yaml" in out, project.files()) == (True, True, before)
+
+
+def test_commit_takes_the_state_files_and_nothing_else(project, tmp_path):
+    project.write("staged.py", "")
+    project.git("add", "staged.py")
+    assert "Not committed" in project.run("relay", "--done", "A").lines[-1]
+    assert "not pushed" in project.run("relay", "--done", "B", "--commit").lines[-1]
+    assert project.git("status", "--porcelain") == "A  staged.py"
+
+
+def test_a_relay_with_no_next_step_warns_within_ten_lines(project):
+    lines = project.ok("relay", *(f"--unverified=Claim {n}" for n in range(30))).splitlines()
+    assert len(lines) == 10
+    assert "no next step" in lines[-2]
+
+
+def test_red_probes_are_reported_not_fatal(project):
+    project.ok("probe", "add", "tests", "cat ok || (echo 2 failed; exit 1)")
+    project.ok("probe", "add", "slow", "true", "--when", "relay")
+    project.write("ok", "")
+    project.ok("relay")
+    (project.path / "ok").unlink()
+    assert "newly red: 2 failed" in project.ok("open")
+    assert (project.run("open", "--strict").code, project.run("probe").code) == (1, 1)
+    assert project.run("probe", "slow").code == 0
+    assert "probes 1/2" in project.ok("relay")
+    assert "red at the last relay too" in project.ok("open")
+    skipped = project.json("open", "--no-probes", "--strict")
+    assert [(probe["name"], probe["state"], probe["last_state"]) for probe in skipped["probes"]] == [
+        ("tests", "not_run", "fail")
+    ]
+
+
+def test_facts_are_on_disk_and_the_lock_is_free_while_probes_run(project):
+    project.ok("probe", "add", "peek", "grep -q Early FACTS.yaml && shiftkit fact add Meanwhile")
+    assert project.json("relay", "--fact", "Early")["probes"][0]["state"] == "pass"
+    assert "Meanwhile" in project.read()
+
+
+def test_the_library_does_what_the_cli_does(project):
+    library = Project(project.path, agent="script")
+    library.capture(next="One text, not a list")
+    assert library.relay(summary="From Python").package in project.files()
+    assert [step.text for step in library.open().next] == ["One text, not a list"]
+    with pytest.raises(TypeError, match="nxt"):
+        library.capture(nxt="Misspelt")
