@@ -29,7 +29,7 @@ KNOWN: dict[str, Any] = _keys("language", "private", "lock_seconds") | {
     "relay": _keys("probe_seconds", "commit", "on_branch"),
     "probes": {ANY: _keys(*PROBE_KEYS)},
     "figures": _keys("files"),
-    "sync": _keys("remote"),
+    "sync": _keys("remote", "timeout"),
     "tiers": dict.fromkeys(("light", "standard", "complex", "design", "deep"), _TIER),
     "night": _keys(
         "for",

@@ -125,8 +125,9 @@ class Transaction:
             ws.trail.added.append(
                 self.draft("status", "u", changes=changes, after=[record["id"] for record in earlier])
             )
+        # Named after the last record: an earlier one may be a copy from another working tree.
         parts = ((ws.facts.added, FACTS_SUFFIX), (ws.trail.added, TRAIL_SUFFIX))
-        return {f"{ws.paths.unbooked}/{packages.file_name(new[0], suffix)}": new for new, suffix in parts if new}
+        return {f"{ws.paths.unbooked}/{packages.file_name(new[-1], suffix)}": new for new, suffix in parts if new}
 
     def commit(self) -> None:
         ws = self.ws

@@ -3,7 +3,8 @@ def test_relay_refreshes_what_check_finds_stale(project):
     project.write("limits.yaml", "api:\n  page: 200\n")
     project.write("README.md", "Takes **9** ms<!-- source: bench.json#runs.0.p50 -->.\r\n`1<!-- source: a#b -->`\r\n")
     project.write("shiftkit.toml", '[figures]\nfiles = ["README.md"]\n[probes.tests]\nrun = "echo 41 passed in 3s"\n')
-    tied = "v2: {}<!-- source: bench.json#rows --> rows, {}<!-- source: limits.yaml#api.page -->, {}<!-- source: probe:tests#passed -->"
+    tied = "v2: {}<!-- source: bench.json#rows --> rows, {}<!-- source: limits.yaml#api.page -->"
+    tied += ", {}<!-- source: probe:tests#passed -->"
     project.append("STATUS.md", "\n## Figures\n" + tied.format("1,000", 200, 40) + "\n")
     found = project.run("check")
     assert (found.code, [line.split(":")[0] for line in found.lines]) == (1, ["README.md", "STATUS.md", "STATUS.md"])

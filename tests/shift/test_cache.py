@@ -13,9 +13,7 @@ NOW = "2026-12-01T10:00:00Z"
 
 
 def answers(repo):
-    return [repo.ok(*words, now=NOW) for words in (("open", "--json"), ("context",), ("relay", "--dry-run", "--json"))][
-        :2
-    ]
+    return [repo.ok("open", "--json", now=NOW), repo.ok("context", now=NOW)]
 
 
 def without_cache(repo):

@@ -121,7 +121,8 @@ def test_a_read_only_checkout_can_be_read(project):
     project.ok("probe", "add", "ok", "true")
     project.ok("relay", "--next", "Step", "--fact", "Fact")
     shutil.rmtree(project.path / ".shiftkit")
-    script = """mount --bind -o ro . . && cd "$PWD" && for words in open context check log 'search step' 'capture --done A'
+    script = """mount --bind -o ro . . && cd "$PWD" &&
+        for words in open context check log 'search step' 'capture --done A'
         do shiftkit $words >/dev/null; echo $?; done"""
     done = subprocess.run(["unshare", "-rm", "sh", "-c", script], cwd=project.path, capture_output=True, text=True)
     assert done.stdout.split() == ["0"] * 5 + ["3"], done.stderr
