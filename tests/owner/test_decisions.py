@@ -1,7 +1,13 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from shiftkit import Project
+from shiftkit.owner.decisions.feature import DecisionFeature
 from shiftkit.owner.decisions.replies import parse
+from shiftkit.status.document import Document
+from shiftkit.workspace.transaction import write
+from shiftkit.workspace.workspace import Caller, Workspace
 
 QUOTE = ("--quote", "as I said")
 NIGHT = {"SHIFTKIT_ROUND": "1"}
@@ -100,6 +106,15 @@ def test_a_number_is_never_given_to_another_question(project):
     assert (len(facts(project)), titles(project)) == (1, {2: "New logo?"})
 
 
+def test_another_branch_does_not_use_a_number_again(project):
+    project.git("checkout", "-qb", "side")
+    ask(project)
+    project.commit()
+    project.git("checkout", "-q", "main")
+    assert ask(project, "New logo?")["number"] == 2
+    assert project.json("decide", "1A", *QUOTE)["error"]["code"] == "gone"
+
+
 def test_renumbering_by_hand_after_the_card_is_refused(project):
     ask(project), ask(project, "New logo?")
     project.ok("decide")
@@ -173,8 +188,18 @@ def test_a_tick_left_by_a_killed_night_does_not_count_after_its_deadline(project
     ask(project)
     project.write(".shiftkit/night/active.json", '{"until": "2099-01-01T07:00:00Z"}')
     project.edit("STATUS.md", "[ ] B", "[x] B")
-    project.ok("fact", "add", "Morning", now="2099-01-01T09:00:00Z")
-    assert facts(project) == ["Morning"]
+    morning = Caller(project.path, lambda: datetime(2099, 1, 1, 9, tzinfo=UTC), lambda ws: [DecisionFeature()])
+    with write(Workspace(project.path, morning)) as tx:
+        assert tx.ws.facts.added == []
+    assert "- [ ] B. Cut it" in project.read()
+
+
+def test_a_tick_that_a_command_brings_in_does_not_count(project):
+    ask(project)
+    with write(Project(project.path)._workspace()) as tx:
+        tx.status = Document(tx.status.text.replace("[ ] B", "[x] B"))
+    project.ok("capture", "--done", "Adopted the night")
+    assert (facts(project), titles(project)) == ([], {1: "Drop v1?"})
 
 
 def test_typed_questions_get_numbers_from_the_card(project):

@@ -125,6 +125,12 @@ def test_a_decision_goes_to_the_owner_and_back(film):
     assert check(film) == ("NEEDS_DECISION", "executor")
 
 
+def test_a_ruling_answers_the_question(film):
+    record(film, "NEEDS_DECISION")
+    film.ok("review", "rule", "script", *QUOTE)
+    assert (check(film), film.json("decide")["questions"]) == (("RULED", None), [])
+
+
 def test_two_reworks_then_only_the_owner_opens_it(film):
     assert [rework(film, *faults) for faults in ("abc", "ab", "a")] == ["REVISE", "REVISE", "LIMIT"]
     assert record(film, "PASS")["state"] == "LIMIT"

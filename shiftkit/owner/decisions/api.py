@@ -117,7 +117,8 @@ def asked(tx: Transaction, record: Record) -> Asked:
     say = tx.ws.say
     block = next((each for each in read_blocks(tx.status) if each.id == record["id"]), None)
     lines = [say("Asked ", "已提问 ") + record["id"]]
-    if block:
+    if block and block.number:
+        numbers.remember(tx.ws, {block.number: block.id})
         lines += [f"{block.number}. {block.title}{due_text(block.due, say)}", *block_lines(block, say)]
     return Asked(record["id"], record.get("number"), (*lines, *tx.remarks))
 

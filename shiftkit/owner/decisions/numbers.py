@@ -13,8 +13,15 @@ _SEEN = "card.json"
 
 
 def _seen(ws: Workspace) -> dict[int, str]:
-    """What each number stood for when a card last showed it."""
+    """What each number stood for when it was last shown."""
     return {int(number): str(name) for number, name in ws.local.load(_SEEN).items() if number.isdecimal()}
+
+
+def remember(ws: Workspace, shown: dict[int, str]) -> None:
+    """Outside git, so that another branch in this working tree does not use these numbers again."""
+    seen = _seen(ws)
+    if seen | shown != seen:
+        ws.local.try_save(_SEEN, {str(number): name for number, name in (seen | shown).items()})
 
 
 def next_number(ws: Workspace) -> int:
@@ -35,15 +42,13 @@ def for_card(ws: Workspace, questions: Sequence[Question], shown: int) -> list[i
     written = Counter(question.block.number for question in holders)
     own = {each.id: each.block.number for each in holders if written[each.block.number] == 1}
     lent = {name: number for number, name in seen.items() if number not in written}
-    numbers = []
+    numbers = {}
     for question in questions[:shown]:
         number = own.get(question.id) or lent.get(question.id) or fresh
         fresh += number == fresh
-        seen[number] = question.id
-        numbers.append(number)
-    if numbers:
-        ws.local.try_save(_SEEN, {str(number): name for number, name in seen.items()})
-    return numbers
+        numbers[number] = question.id
+    remember(ws, numbers)
+    return list(numbers)
 
 
 def meant_by(ws: Workspace, questions: Sequence[Question], number: int) -> str:

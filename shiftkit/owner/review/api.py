@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from shiftkit.errors import BadInput, Refused
+from shiftkit.owner.decisions import questions
+from shiftkit.owner.decisions.answering import book_answer
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.review.gate import Gate, gate, stage_of
 from shiftkit.owner.review.package import report_text
@@ -14,7 +16,7 @@ from shiftkit.owner.wording import on_whose_word, required
 from shiftkit.store import files, fingerprints, packages
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
-from shiftkit.text import Language, as_texts
+from shiftkit.text import Language, as_texts, one_line
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.identity import Party, check_name
 from shiftkit.workspace.transaction import Transaction, write
@@ -107,6 +109,8 @@ class Reviews:
         summary = f"{name} {done} ({on_whose_word(authority | {'by': ws.me.name}, Language.EN)})"
         fields = {"of": [request["id"]], "subject": request.get("subject"), "rework": rework, **authority}
         with write(ws, key=key, request=[kind, name, quote, rework]) as tx:
+            if kind == RULING and not tx.repeat:
+                _close_question(tx, name, authority.get("quote") or done, authority)
             record = tx.repeat or tx.add(
                 ws.trail, draft_step(tx, kind, name, summary=summary, files=[f.to_json() for f in current], **fields)
             )
@@ -162,6 +166,15 @@ def _ask_owner(tx: Transaction, record: Record, report: Report) -> Record:
             f"用文字答复，或用 `shiftkit review rule {name}` 放行这一版",
         ),
     )
+
+
+def _close_question(tx: Transaction, name: str, words: str, authority: Record) -> None:
+    """A ruling answers the question that the last verdict raised."""
+    raised = text_of(stage_of(tx.ws, name).deciding or {}, "question")
+    for question in questions.in_file(tx.ws, questions.answers(tx.ws)):
+        if question.id == raised:
+            book_answer(tx, question, questions.Choice("", one_line(words)), authority)
+            return
 
 
 def _reviewed(ws: Workspace, record: Record, remarks: Sequence[str]) -> Reviewed:

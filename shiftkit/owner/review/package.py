@@ -96,7 +96,7 @@ def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
     lines += [bullet(focus)] if (focus := text_of(request, "focus")) else []
     if materials.earlier:
         lines.append(bullet(say("The last round's report: ", "上一轮的报告：") + f"`{materials.earlier}`"))
-    shown = [f"      {clip(line, 400)}" for line in mask("\n".join(materials.changes)).splitlines()]
+    shown = [f"      {clip(line, 400)}".rstrip() for line in mask("\n".join(materials.changes)).splitlines()]
     return [*lines, "", *shown] if shown else lines
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.errors import BadInput
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.store.records import tag
-from shiftkit.text import clip, fold, some_of
+from shiftkit.text import clip, fold, one_line, some_of
 
 _CHINESE_VERDICTS = {
     "PASS": "通过 合格",
@@ -190,7 +190,7 @@ def _has_evidence(lines: Sequence[_Line], place: int, item: str) -> bool:
 def checklist_items(text: str) -> list[str]:
     """The numbered lines of a checklist. They go by position, since Markdown lets every one be `1.`."""
     numbered = (
-        re.fullmatch(r"(?:[-*+#]+\s+)?(?:\[.\]\s*)?\**\d{1,3}[.)、．）:：](?!\d)\**\s*(.+)", line.strip())
+        re.fullmatch(r"(?:[-*+#]+\s+)?(?:\[.\]\s*)?\**\d{1,3}[.)、．）:：](?!\d)\**\s*(.+)", one_line(line))
         for line in text.splitlines()
     )
     return [found[1] for found in numbered if found]
