@@ -23,11 +23,13 @@ _MOST_NAMED = 10
 def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bool) -> Record:
     ws = ledger.ws
     _require_dependencies(ledger, handoff)
-    if ledger.package(handoff) is None:
-        name = text_of(handoff.offer, "package")
-        reason = f"its package {name} is missing or was edited; restore it with git, or ask for a new offer"
-        raise cannot(handoff, "accept", reason, "package_changed")
     changed = artifacts.differences(ws, handoff.inputs)
+    if ledger.package(handoff) is None:
+        reason = f"its package {text_of(handoff.offer, 'package')} is missing or was edited"
+        if not allow_changed:
+            mend = "Restore it with git, or take the task as the trail has it, with --allow-changed and --summary"
+            raise cannot(handoff, "accept", f"{reason}\n{mend}", "package_changed")
+        changed.append(reason)
     if changed and not allow_changed:
         where = artifacts.whereabouts(ws, handoff.inputs)
         again = f"--again {handoff.id}" if handoff.claim else f"--refresh {handoff.id}"

@@ -30,7 +30,7 @@ Duration = str | float | timedelta
 _VERDICT = (
     r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
     r"|(?:looks|seems|works|is|are) (?:fine|good|ok|okay)|no (?:problems?|issues?|errors?|bugs?)|lgtm"
-    r"|tests? (?:all )?(?:pass|passed|are green))\b|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
+    r"|all (?:the )?tests pass|tests? (?:all pass|passed|are green))\b|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
 )
 _PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
 

@@ -48,7 +48,7 @@ def _bullets(texts: Sequence[str]) -> list[str]:
 def _rules(ws: Workspace, say: Language) -> str:
     names = [name for name in _RULE_FILES if os.path.exists(ws.root / name)]
     names += [ws.paths.facts] if ws.facts.of_kind("rule") else []
-    listed = ", ".join(f"`{name}`" for name in names) or say("`AGENTS.md`, if there is one", "`AGENTS.md`（如果有）")
+    listed = ", ".join(f"`{name}`" for name in names) or say("`AGENTS.md` (if any)", "`AGENTS.md`（如果有）")
     return say(
         f"Load the skill `shiftkit-handoff` and the rules in {listed}. "
         "Where the rules conflict with this package, the rules win.",

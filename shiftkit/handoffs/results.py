@@ -6,7 +6,7 @@ from shiftkit import times
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.offering import warnings_for
-from shiftkit.handoffs.package import body
+from shiftkit.handoffs.package import body, offer_package
 from shiftkit.handoffs.state import Handoff, step_of
 from shiftkit.handoffs.stepping import Taken
 from shiftkit.handoffs.table import TARGETS
@@ -77,8 +77,9 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
             say("Inputs refreshed since the package: ", "交接包之后输入有更新：") + "; ".join(filter(None, refreshed))
         )
     notes += [*wording.caveats(handoff, say), *wording.findings(handoff, say)]
+    package = ledger.package(handoff) or offer_package(ledger.ws, handoff.offer, ())
     done = say("When done: ", "完成后：") + f"`shiftkit complete {handoff.id} --artifact PATH --summary ...`"
-    return [*notes, "", *body(ledger.package(handoff) or ""), "", done]
+    return [*notes, "", *body(package), "", done]
 
 
 def _probe_lines(record: Record, say: Language) -> list[str]:

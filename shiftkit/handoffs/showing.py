@@ -28,7 +28,9 @@ def shown(ledger: Ledger, handoff: Handoff) -> Shown:
     ):
         lines += [title, *(f"  {line}" for line in listed)] if listed else []
     record = handoff.offer | {"holder": holder, "verifier": handoff.verifier}
-    return Shown(handoff.id, record["kind"], state, handoff.summary, record, handoff.records, tuple(map(mask, lines)))
+    return Shown(
+        handoff.id, handoff.offer["kind"], state, handoff.summary, record, handoff.records, tuple(map(mask, lines))
+    )
 
 
 def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:

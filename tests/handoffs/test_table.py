@@ -1,0 +1,116 @@
+"""No sequence of steps breaks the table. The model here is written apart from the code's own table."""
+
+import random
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from shiftkit import times
+from shiftkit.handoffs.fold import fold_handoffs
+from shiftkit.handoffs.rules import refusal
+from shiftkit.handoffs.table import TARGETS, diagram
+from shiftkit.workspace.identity import Party
+from tests.support import CHECKOUT
+
+OFFERER, CHECKER = Party("claude", "", "a"), Party("claude:checker", "", "a")
+PARTIES = [OFFERER, CHECKER, Party("claude", "", "b"), Party("codex", "", "a"), Party("codex", "", "b")]
+STEPS = sorted(set(TARGETS) - {"offer"})
+START = datetime(2026, 3, 2, tzinfo=UTC)
+
+
+def record(name, step, party, now, **fields):
+    return {
+        "id": name,
+        "kind": f"handoff.{step}",
+        "at": times.stamp(now),
+        "by": party.name,
+        "tree": party.tree,
+    } | fields
+
+
+class Life(RuleBasedStateMachine):
+    @initialize(to=st.sampled_from(["codex", "claude", "any"]), verifier=st.sampled_from(["claude", CHECKER.name]))
+    def offer(self, to, verifier):
+        self.now, self.to, self.verifier = START, to, verifier
+        self.state, self.holder, self.workers, self.until = "offered", None, set(), START + timedelta(days=7)
+        self.records = [record("h-0", "offer", OFFERER, START, to=to, verifier=verifier)]
+
+    def outcome(self, step, who):
+        late = self.state in ("offered", "accepted") and self.now >= self.until
+        receiver = who != OFFERER and self.to in ("any", who.name)
+        holding = self.state == "accepted" and who == self.holder
+        judge = "claude" if self.holder and self.holder.name == self.verifier else self.verifier
+        judging = self.state == "completed" and who.name == judge and who not in self.workers
+        is_open = self.state in ("offered", "accepted", "completed")
+        allowed, target = {
+            "refresh": (self.state == "offered" and who.name == "claude", "offered"),
+            "accept": (receiver and (self.state, late) in (("offered", False), ("accepted", True)), "accepted"),
+            "reject": (receiver and self.to != "any" and self.state == "offered" and not late, "rejected"),
+            "heartbeat": (holding, "accepted"),
+            "complete": (holding, "completed"),
+            "fail": (holding, "failed"),
+            "verify": (judging, "verified"),
+            "revise": (judging, "accepted"),
+            "cancel": (is_open and (who.name == "claude" or who == self.holder), "cancelled"),
+            "expire": (late, "expired"),
+        }[step]
+        return target if allowed else None
+
+    @rule(minutes=st.sampled_from([1, 59, 60, 7 * 24 * 60]))
+    def wait(self, minutes):
+        self.now += timedelta(minutes=minutes)
+
+    @rule(data=st.data())
+    def step(self, data):
+        """Every step by every party is compared; one of those allowed is taken."""
+        handoff = fold_handoffs(self.records)["h-0"]
+        allowed = [(step, who) for step in STEPS for who in PARTIES if refusal(handoff, step, who, self.now) is None]
+        assert allowed == [(step, who) for step in STEPS for who in PARTIES if self.outcome(step, who)]
+        if not allowed:
+            return
+        onward = [each for each in allowed if self.outcome(*each) in ("accepted", "completed")]
+        step, who = data.draw(st.sampled_from(onward * 5 + allowed))
+        self.state = self.outcome(step, who)
+        self.until = self.now + (timedelta(days=7) if self.state == "offered" else timedelta(hours=1))
+        if step == "accept":
+            self.holder, self.workers = who, self.workers | {who}
+        self.records.append(record(f"k-{len(self.records)}", step, who, self.now, of=["h-0"], after=[*handoff.heads]))
+
+    @invariant()
+    def reads_the_same_in_any_order(self):
+        handoff = fold_handoffs(self.records[::-1] + self.records[:2])["h-0"]
+        late = self.state in ("offered", "accepted") and self.now >= self.until
+        assert (handoff.state(self.now), handoff.holder) == ("expired" if late else self.state, self.holder)
+        assert not handoff.ignored and not handoff.rivals
+
+
+TestLife = Life.TestCase
+TestLife.settings = settings(max_examples=60, stateful_step_count=15)
+
+
+def test_clones_that_step_apart_with_wrong_clocks_agree_once_they_have_every_record():
+    for seed in range(60):
+        chance, numbers = random.Random(seed), count()
+        clones = {party: [record("h-0", "offer", OFFERER, START, to="any")] for party in PARTIES}
+        for _ in range(30):
+            who, now = chance.choice(PARTIES), START + timedelta(minutes=chance.randrange(150))
+            if chance.random() < 0.3:
+                clones[who] += [r for r in clones[chance.choice(PARTIES)] if r not in clones[who]]
+            handoff = fold_handoffs(clones[who])["h-0"]
+            if steps := [step for step in STEPS if refusal(handoff, step, who, now) is None]:
+                name = f"k-{chance.random()}{next(numbers)}"
+                clones[who].append(record(name, chance.choice(steps), who, now, of=["h-0"], after=[*handoff.heads]))
+                assert fold_handoffs(clones[who])["h-0"].last["id"] == name
+        everything = [each for records in clones.values() for each in records]
+        merged = fold_handoffs(everything)["h-0"]
+        chance.shuffle(everything)
+        assert fold_handoffs(everything)["h-0"] == merged
+        assert not merged.ignored
+        assert (merged.recorded == "verified") == any(r["kind"] == "handoff.verify" for r in everything)
+
+
+def test_the_manual_shows_the_diagram_of_the_table():
+    assert f"```mermaid\n{diagram()}\n```" in (CHECKOUT / "docs/handoffs.md").read_text(encoding="utf-8")
