@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from shiftkit.errors import BadInput, MachineError, Problem, Refused, ShiftkitError
+from shiftkit.version import __version__
 
 if TYPE_CHECKING:
     from shiftkit.project import Project
 
-__version__ = "0.1.0"
-__all__ = ["BadInput", "MachineError", "Problem", "Project", "Refused", "ShiftkitError"]
+__all__ = ["BadInput", "MachineError", "Problem", "Project", "Refused", "ShiftkitError", "__version__"]
 
 
 def __getattr__(name: str) -> object:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from shiftkit.text import one_line
+
 
 class ShiftkitError(Exception):
     """A foreseen failure. The message says what is wrong, where, and what mends it."""
@@ -34,6 +36,21 @@ class MachineError(ShiftkitError):
 
     exit_code = 3
     default_code = "machine"
+
+
+def as_error(failure: Exception) -> ShiftkitError:
+    """Whatever escaped a command, in words for its caller."""
+    if isinstance(failure, ShiftkitError):
+        return failure
+    if isinstance(failure, OSError):
+        return MachineError(f"{failure.strerror or failure}: {failure.filename or ''}".rstrip(": "))
+    if isinstance(failure, UnicodeError):
+        return BadInput("the text is not valid Unicode; pass it in a UTF-8 file with --input", code="encoding")
+    return MachineError(
+        f"a fault in shiftkit ({type(failure).__name__}: {one_line(str(failure))[:120]}); "
+        "run `shiftkit check`, and report it with the output of SHIFTKIT_DEBUG=1",
+        code="internal",
+    )
 
 
 class Problem(NamedTuple):

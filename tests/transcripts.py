@@ -1,6 +1,6 @@
 """Run the ```console blocks of a Markdown file, and put in the output that they really print.
 
-`python -m tests.transcripts FILE...` rewrites the files.
+`python -m tests.transcripts FILE...` rewrites the files; `--print FILE` shows one instead.
 """
 
 import os
@@ -67,5 +67,8 @@ def normalised(text):
 
 
 if __name__ == "__main__":
-    for path in map(Path, sys.argv[1:]):
-        path.write_text(rerun(path), encoding="utf-8")
+    if sys.argv[1] == "--print":
+        print(rerun(Path(sys.argv[2])), end="")
+    else:
+        for path in map(Path, sys.argv[1:]):
+            path.write_text(rerun(path), encoding="utf-8")

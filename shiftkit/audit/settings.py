@@ -6,6 +6,7 @@ from typing import Any
 
 from shiftkit.drift.figures import figure_files
 from shiftkit.errors import BadInput, Problem
+from shiftkit.owner.tiers.scoring import TIERS
 from shiftkit.probes.definition import PROBE_KEYS, load_probes
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.shells.catalog import INNERMOST_FIRST
@@ -30,7 +31,7 @@ KNOWN: dict[str, Any] = _keys("language", "private", "lock_seconds") | {
     "probes": {ANY: _keys(*PROBE_KEYS)},
     "figures": _keys("files"),
     "sync": _keys("remote", "timeout"),
-    "tiers": dict.fromkeys(("light", "standard", "complex", "design", "deep"), _TIER),
+    "tiers": dict.fromkeys(TIERS, _TIER),
     "night": _keys(
         "for",
         "rounds",

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from shiftkit.errors import BadInput, MachineError, ShiftkitError
+from shiftkit.errors import ShiftkitError
+from shiftkit.errors import as_error as as_error
 from shiftkit.plain import plain
 from shiftkit.store.secrets import mask
 from shiftkit.text import one_line
@@ -26,20 +27,6 @@ def print_lines(lines: Iterable[str]) -> None:
         for line in lines
     )
     print(mask(text), end="", flush=True)
-
-
-def as_error(failure: Exception) -> ShiftkitError:
-    if isinstance(failure, ShiftkitError):
-        return failure
-    if isinstance(failure, OSError):
-        return MachineError(f"{failure.strerror or failure}: {failure.filename or ''}".rstrip(": "))
-    if isinstance(failure, UnicodeError):
-        return BadInput("the text is not valid Unicode; pass it in a UTF-8 file with --input", code="encoding")
-    return MachineError(
-        f"a fault in shiftkit ({type(failure).__name__}: {one_line(str(failure))[:120]}); "
-        "run `shiftkit check`, and report it with the output of SHIFTKIT_DEBUG=1",
-        code="internal",
-    )
 
 
 def print_error(error: ShiftkitError, *, as_json: bool) -> None:

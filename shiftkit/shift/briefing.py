@@ -7,12 +7,12 @@ from shiftkit.facts.typed import typed_lines
 from shiftkit.shift.budget import Fit, fit
 from shiftkit.shift.hand_edits import slot_of
 from shiftkit.shift.notes import UNVERIFIED
-from shiftkit.shift.report import relayed_by
+from shiftkit.shift.report import Fitted, next_line, relayed_by
 from shiftkit.shift.steps import Step
 from shiftkit.shift.survey import Survey
 from shiftkit.status.outline import Item
 from shiftkit.terms import mentions, terms
-from shiftkit.text import Language, clip
+from shiftkit.text import Language, clip, one_line
 from shiftkit.workspace.feature import Need, Notice, Part, Urgency
 from shiftkit.workspace.workspace import Workspace
 
@@ -22,9 +22,9 @@ _TAIL_LINES = 8
 
 
 def briefing(
-    ws: Workspace, found: Survey, budget: int, about: str | None = None, *, reported: Sequence[Notice] | None = None
+    ws: Workspace, found: Survey, budget: int, about: str | None = None, *, report: Fitted | None = None
 ) -> Fit:
-    """`reported` is given when the report stands above the briefing: what it shows whole is not said twice."""
+    """Where the `report` stands above the briefing, what it shows whole is not said twice."""
     say, status, name = ws.say, ws.status, ws.paths.status
     pitfalls = [_with_notes(item) for item in status.items("pitfalls") if not item.done]
     facts = _fact_entries(ws, found.facts)
@@ -41,7 +41,10 @@ def briefing(
         Part(Need.STEPS, say("Next", "下一步"), [_step(step, say) for step in found.steps.mine], name),
         Part(Need.PITFALLS, say("Pitfalls", "环境坑"), [text for text in pitfalls if text not in related], name),
         Part(
-            Need.WAITING, say("Attention", "注意"), _attention(ws, found, reported, progress), "`shiftkit open --json`"
+            Need.WAITING,
+            say("Attention", "注意"),
+            _attention(found, report.whole if report else (), progress),
+            "`shiftkit open --json`",
         ),
         Part(
             Need.FACTS,
@@ -55,27 +58,25 @@ def briefing(
         Part(Need.PROGRESS, say("With others", "别人在做"), [f"{s.owner}: {s.text}" for s in found.steps.others], name),
         *(part for feature in ws.features() for part in feature.briefing(ws)),
     ]
-    head = _head(ws, found, reported is not None)
-    if not found.steps.mine and reported is None:
-        head.append(say(f"No open step for you in {name}.", f"{name} 里没有你的待办步骤。"))
-    return fit(head, parts, budget, say)
+    return fit(_head(ws, found, "\n".join(report.lines) if report else ""), parts, budget, say)
 
 
-def _head(ws: Workspace, found: Survey, reported: bool) -> list[str]:
-    say, goal = ws.say, ws.status.field("goal")
-    lines = [ws.status.purpose or ("" if reported else ws.status.title), say("Goal: ", "目标：") + goal if goal else ""]
+def _head(ws: Workspace, found: Survey, said: str) -> list[str]:
+    """The lines above the parts, less what the report has `said`."""
+    say, status, goal = ws.say, ws.status, ws.status.field("goal") or ""
+    lines = [status.purpose] if status.purpose not in said else []
+    lines += [say("Goal: ", "目标：") + goal] if goal not in said else []
     for relay in found.relays[::-1][:3]:
-        if not reported or len(found.relays) > 1 or len(relay.summary) > 80:
-            lines.append(
-                say("Last relay ", "上次交班：")
-                + relayed_by(ws, relay)
-                + (f": {relay.summary}" if relay.summary else "")
-            )
-    if found.drift.branch and not reported:
+        if not said or one_line(relay.summary) not in said:
+            summary = f": {relay.summary}" if relay.summary else ""
+            lines.append(say("Last relay ", "上次交班：") + relayed_by(ws, relay) + summary)
+    if found.drift.branch and not said:
         lines.append(
             say(f"That was on another branch, {found.drift.branch}.", f"那次交班在另一个分支 {found.drift.branch}。")
         )
-    return [line for line in lines if line]
+    if not found.steps.mine and not said:
+        lines.append(next_line(ws, found.steps))
+    return lines
 
 
 def _with_notes(item: Item) -> str:
@@ -95,9 +96,9 @@ def _own_progress(ws: Workspace) -> list[str]:
     return [item.text for item in items[::-1] if item.text not in summaries and not item.text.startswith(UNVERIFIED)]
 
 
-def _attention(ws: Workspace, found: Survey, reported: Sequence[Notice] | None, progress: list[str]) -> list[str]:
+def _attention(found: Survey, reported: Sequence[Notice], progress: list[str]) -> list[str]:
     # The inbox has a part of its own, and a doubtful fact is marked where it stands.
-    fresh = (n for n in found.notices if n not in (reported or ()) and n.urgency not in (Urgency.INBOX, Urgency.DOUBT))
+    fresh = (n for n in found.notices if n not in reported and n.urgency not in (Urgency.INBOX, Urgency.DOUBT))
     entries = [notice.text for notice in fresh] + [text for text in progress if text.startswith(UNVERIFIED)]
     for result in found.probes:
         if result.red and len(tail := result.tail.strip().splitlines()) > 1:

@@ -52,7 +52,7 @@ def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
     found = survey(ws, contents, results)
     report = report_lines(ws, found)
     marks.begin_shift(ws, contents)
-    text = briefing(ws, found, DEFAULT_BUDGET, reported=report.whole).text if full else None
+    text = briefing(ws, found, DEFAULT_BUDGET, report=report).text if full else None
     return Report(
         lines=tuple(report.lines),
         goal=goal,

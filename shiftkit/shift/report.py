@@ -83,9 +83,8 @@ def standing_line(ws: Workspace, found: Survey) -> str:
             say(f"relayed on {found.drift.branch}, now on {here}", f"交班在 {found.drift.branch}，现在在 {here}")
         )
     parts.append(score(found.probes, say))
-    parts.append(
-        say("; ", "；").join(relay.summary for relay in found.relays[::-1] if relay.summary) or ws.status.title
-    )
+    summaries = [relay.summary for relay in found.relays[::-1] if relay.summary]
+    parts.append(say("; ", "；").join(summaries) or ws.status.purpose)
     return _SEPARATOR.join(filter(None, parts))
 
 

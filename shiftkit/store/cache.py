@@ -1,20 +1,22 @@
-"""Disposable JSON files in `.shiftkit/cache/`. One that is damaged, or from another version, counts as absent."""
+"""Disposable JSON files in `.shiftkit/cache/`. One that is damaged, or from another install, counts as absent."""
 
 import json
+import os
 import zlib
 from contextlib import suppress
 from typing import Any
 
-from shiftkit import __version__
 from shiftkit.errors import ShiftkitError
 from shiftkit.store import files
 from shiftkit.store.local import LocalFolder
+from shiftkit.version import __version__
 
 _LIMIT = 256 * files.MEGABYTE
 
 
 def _seal(body: bytes) -> bytes:
-    return f"{__version__} {zlib.crc32(body)}".encode()
+    """This file's time tells two installs of one version apart, and keeps out a cache that came with a clone."""
+    return f"{__version__} {os.stat(__file__).st_mtime_ns} {zlib.crc32(body)}".encode()
 
 
 class Cache:

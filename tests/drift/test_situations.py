@@ -228,7 +228,7 @@ def an_indexed_file_was_renamed_before_the_relay(repo):
     repo.ok("relay")
 
 
-@warns("drift", "doubt", files=["app.py"], says="app.py#LIMIT")
+@warns("drift", "doubt", files=["app.py"], says="app.py changed in the lines with LIMIT")
 def a_watched_line_changed(repo):
     repo.write("app.py", "LIMIT = 200\n")
 
