@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from shiftkit import assets
 from shiftkit.errors import BadInput
+from shiftkit.owner.tiers.scoring import TIERS
 from shiftkit.settings import SETTINGS_FILE, Table
 from shiftkit.setup.entries import toml_lines
 from shiftkit.shells.catalog import SHELLS
@@ -12,8 +13,6 @@ from shiftkit.shells.description import Agents
 from shiftkit.store import packages
 from shiftkit.store.files import TextFile
 from shiftkit.text import Language, did_you_mean
-
-TIERS = ("light", "standard", "complex", "design", "deep")
 
 
 def definitions(shell: str, form: Agents, say: Language, settings: Table) -> dict[str, str]:

@@ -45,6 +45,7 @@ CODEX = Shell(
     title="Codex",
     variables=("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
     conversation_variable="CODEX_THREAD_ID",
+    conversation_meta="threadId",
     programs=("codex",),
     folder=Place(".codex", ".codex"),
     folder_variable="CODEX_HOME",
@@ -59,7 +60,7 @@ CODEX = Shell(
     # outside the sandbox. Codex strips the variables that are not listed.
     mcp=Mcp(
         Place(".codex/config.toml", ".codex/config.toml"),
-        {**_SERVER, "env_vars": ["SHIFTKIT_AGENT", "SHIFTKIT_LANG", "SHIFTKIT_ROUND"]},
+        {**_SERVER, "env_vars": ["SHIFTKIT_AGENT", "SHIFTKIT_LANG", "SHIFTKIT_ROUND", "SHIFTKIT_SESSION"]},
         key="mcp_servers",
     ),
     agents=Agents(

@@ -84,6 +84,7 @@ class Shell(NamedTuple):
     """One agent shell.
 
     Any of `variables` marks a process that the shell started, and `conversation_variable` holds the conversation's id.
+    In an MCP call, that id is under `conversation_meta` in `_meta`.
     The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
     that folder out of the home folder. A shell that also runs the hooks of `borrows_hooks_of` is known there by
     `variables`, `hook_variables` or `payload_keys`. `evidence` says whether our tests run it or we only read its docs.
@@ -98,6 +99,7 @@ class Shell(NamedTuple):
     agents: Agents | None = None
     variables: tuple[str, ...] = ()
     conversation_variable: str = ""
+    conversation_meta: str = ""
     programs: tuple[str, ...] = ()
     folder: Place = Place()
     folder_variable: str = ""

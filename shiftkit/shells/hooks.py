@@ -62,21 +62,6 @@ def size(shell: str, text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def fit(shell: str, text: str, notice: str) -> str:
-    """`text` within the shell's room, cut between lines. A cut text ends in `notice`, with `{lines}` filled in."""
-    if size(shell, text) <= room(shell):
-        return text
-    lines = text.removesuffix("\n").split("\n")
-    left = room(shell) - size(shell, notice.format(lines=len(lines)))
-    kept: list[str] = []
-    for line in lines:
-        left -= size(shell, line + "\n")
-        if left < 0:
-            break
-        kept.append(line)
-    return "\n".join([*kept, notice.format(lines=len(lines) - len(kept))])
-
-
 def start_output(shell: str, text: str) -> str:
     """What a start hook prints to put `text` before the model. It is ASCII, so no console encoding can spoil it."""
     hooks = _hooks(shell)
@@ -85,6 +70,11 @@ def start_output(shell: str, text: str) -> str:
     return json.dumps({outer[0]: {"hookEventName": hooks.start, key: text}} if outer else {key: text})
 
 
-def stop_output(shell: str, message: str) -> str | None:
-    """What a stop hook prints to show the user `message` without blocking; None where the shell has no such thing."""
-    return json.dumps({"systemMessage": message}) if _hooks(shell).stop else None
+def can_remind(shell: str) -> bool:
+    """Whether a stop hook can tell the user something without blocking."""
+    return bool(_hooks(shell).stop)
+
+
+def stop_output(message: str) -> str:
+    """What a stop hook prints to show the user `message`."""
+    return json.dumps({"systemMessage": message})

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from shiftkit.shells.hooks import event_of, fit, room, running_shell, size, start_output, stop_output
+from shiftkit.shells.hooks import can_remind, event_of, running_shell, size, start_output, stop_output
 
 
 @pytest.mark.parametrize(
@@ -47,18 +47,11 @@ def test_each_shell_gets_its_own_start_form_and_no_other():
 
 
 def test_the_stop_message_never_blocks():
-    assert json.loads(stop_output("claude", "save it")) == {"systemMessage": "save it"}
-    assert stop_output("cursor", "save it") is None
+    assert json.loads(stop_output("save it")) == {"systemMessage": "save it"}
+    assert can_remind("claude")
+    assert not can_remind("cursor")
 
 
-def test_chinese_that_fits_claude_is_cut_for_codex_between_lines():
-    text = "\n".join(["十个汉字写满了这一行"] * 500)
-    assert fit("claude", text, "{lines} more") == text
-    *kept, notice = fit("codex", text, "{lines} more").split("\n")
-    assert set(kept) == {"十个汉字写满了这一行"}
-    assert notice == f"{500 - len(kept)} more"
-    assert room("codex") - 40 < size("codex", "\n".join([*kept, notice])) <= room("codex")
-
-
-def test_one_endless_line_leaves_the_notice():
-    assert fit("claude", "😀" * 5000, "{lines} more") == "1 more"
+def test_codex_counts_bytes_and_claude_counts_as_javascript_does():
+    assert size("codex", "开班😀") == 10
+    assert size("claude", "开班😀") == 4

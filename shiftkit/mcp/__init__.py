@@ -1,0 +1,1 @@
+"""The MCP front: a stdio server whose tools are calls on `Project`."""

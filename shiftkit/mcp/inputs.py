@@ -1,0 +1,56 @@
+"""A tool's arguments: their schema, and their check. The pydantic adapter."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, get_args
+
+from pydantic import ConfigDict, ValidationError, create_model
+
+from shiftkit.errors import BadInput
+from shiftkit.text import did_you_mean
+
+
+class Inputs:
+    """The parameters of `function` after the first. Its `**notes` are spelled out from their TypedDict."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        fields: dict[str, Any] = {}
+        for name, each in list(inspect.signature(function).parameters.items())[1:]:
+            if each.kind is each.VAR_KEYWORD:
+                notes = get_args(each.annotation)[0].__annotations__
+                fields = {key: (kind, None) for key, kind in notes.items()} | fields
+            else:
+                fields[name] = (each.annotation, ... if each.default is each.empty else each.default)
+        # A misspelt key is refused: ignoring it would lose what the agent meant to save.
+        self._model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+        full = self._model.model_json_schema()
+        self._properties = {name: _lean(each) for name, each in full["properties"].items()}
+        self.schema = {"type": "object", "properties": self._properties}
+        self.schema |= {"required": full["required"]} if "required" in full else {}
+
+    def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Null stands for an argument left out, and one value for a list of one."""
+        given = {
+            name: [value] if "items" in self._properties.get(name, ()) and not isinstance(value, list) else value
+            for name, value in arguments.items()
+            if value is not None
+        }
+        try:
+            checked = self._model.model_validate(given)
+        except ValidationError as invalid:
+            # Pydantic's own text is long, and repeats the values.
+            raise BadInput("; ".join(map(self._explain, invalid.errors()[:3])), code="usage") from None
+        return {name: getattr(checked, name) for name in given}
+
+    def _explain(self, error: Mapping[str, Any]) -> str:
+        name, known = str(error["loc"][0])[:40], list(self._properties)
+        if error["type"] == "extra_forbidden":
+            return f"no argument `{name}`" + (did_you_mean(name, known) or f"; there are: {', '.join(known)}")
+        return f"`{name}`: {error['msg'].lower()}"
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without what tells a model nothing: titles, `or null`, and defaults that are empty."""
+    kind = next(each for each in schema.get("anyOf", [schema]) if each["type"] != "null")
+    lean = {key: kind[key] for key in ("type", "items") if key in kind}
+    return lean | ({"default": schema["default"]} if schema.get("default") else {})

@@ -1,0 +1,246 @@
+"""The tools. Each takes a `Project`, and its docstring is its description: every conversation pays for each word.
+
+An optional text defaults to empty and not to None, which would double its schema.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, Unpack
+
+from shiftkit.facts.api import FactChange
+from shiftkit.facts.doubt import describe
+from shiftkit.project import Project
+from shiftkit.shift.notes import NoteArguments
+from shiftkit.shift.opening import DEFAULT_BUDGET
+from shiftkit.text import Language
+
+Texts = Sequence[str]
+
+
+class Answer(NamedTuple):
+    """`value` is the structured result, and `lines` the text for clients that read only that."""
+
+    value: Any
+    lines: Sequence[str]
+
+
+class Tool(NamedTuple):
+    """`effect` is the most that a call does: `reads`, `adds` records, or `runs` probes, which may do anything."""
+
+    call: Callable[..., Answer]
+    effect: Literal["reads", "adds", "runs"]
+    idempotent: bool = False
+
+
+def _told(result: Any) -> Answer:
+    return Answer(result, result.lines)
+
+
+def _changed(change: FactChange) -> Answer:
+    return Answer(change, [f"{change.id} {change.text}", *change.remarks])
+
+
+# A shift
+
+
+def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET) -> Answer:
+    """Read first: the briefing (next steps, rules, pitfalls, facts). about: a topic or path to put first."""
+    briefing = project.context(budget=budget, about=about)
+    return Answer(briefing, briefing.text.split("\n"))
+
+
+def relay_open(project: Project, full: bool = False, probes: bool = True) -> Answer:
+    """Start a shift: run the project's probes and report. full adds the briefing."""
+    report = project.open(probes=probes, full=full)
+    return Answer(report, [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])])
+
+
+def relay_capture(project: Project, idempotency_key: str = "", **notes: Unpack[NoteArguments]) -> Answer:
+    """Save as you go. done: checked; unverified: not checked; facts: confirmed; tried: a dead end and why;
+    close, drop, take: a few words of an open step; files: "path: note".
+    """
+    return _told(project.capture(idempotency_key=idempotency_key or None, **notes))
+
+
+def relay_end(
+    project: Project,
+    commit: bool | None = None,
+    probes: bool = True,
+    dry_run: bool = False,
+    for_agent: str = "",
+    idempotency_key: str = "",
+    **notes: Unpack[NoteArguments],
+) -> Answer:
+    """End the shift: save (keys as relay_capture), run the probes, write the package. commit only if the user asks."""
+    key, other = idempotency_key or None, for_agent or None
+    return _told(
+        project.relay(probes=probes, commit=commit, dry_run=dry_run, for_agent=other, idempotency_key=key, **notes)
+    )
+
+
+# Memory
+
+
+def relay_facts(project: Project, tag: str = "", all: bool = False) -> Answer:
+    """List the facts that hold now."""
+    facts, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
+    lines = [f"{fact.id} {describe(fact, say)}" for fact in facts]
+    return Answer({"facts": facts}, lines or [say("No facts.", "还没有事实记录。")])
+
+
+def relay_fact_add(
+    project: Project, text: str, evidence: Texts = (), watch: Texts = (), assumption: bool = False
+) -> Answer:
+    """Record a fact. It turns doubtful when a watch path changes."""
+    return _changed(project.facts.add(text, evidence=evidence, watch=watch, assumption=assumption))
+
+
+def relay_fact_correct(project: Project, id: str, text: str) -> Answer:
+    """Replace a wrong fact."""
+    return _changed(project.facts.correct(id, text))
+
+
+def relay_fact_retract(project: Project, id: str, why: str) -> Answer:
+    """Withdraw a fact."""
+    return _changed(project.facts.retract(id, why))
+
+
+def relay_fact_confirm(project: Project, id: str) -> Answer:
+    """A doubtful fact still holds: you checked."""
+    return _changed(project.facts.confirm(id))
+
+
+def relay_search(project: Project, query: str) -> Answer:
+    """Search facts, packages and history before asking the user."""
+    return _told(project.search(query))
+
+
+def relay_show(project: Project, id: str) -> Answer:
+    """Show a handoff or any record."""
+    return _told(project.show(id))
+
+
+def relay_ask(
+    project: Project,
+    title: str,
+    details: str = "",
+    decide: str = "",
+    options: Texts = (),
+    recommend: str = "",
+    why: str = "",
+    due: str = "",
+) -> Answer:
+    """Leave the owner a question. recommend: an option's letter."""
+    given = {"details": details, "decide": decide, "recommend": recommend, "why": why, "due": due}
+    parts: dict[str, Any] = {name: text for name, text in given.items() if text}
+    return _told(project.decisions.ask(title, options=options, **parts))
+
+
+# Handoffs
+
+
+def relay_inbox(project: Project, all: bool = False) -> Answer:
+    """Handoffs waiting for you."""
+    return _told(project.handoffs.inbox(all=all))
+
+
+def relay_offer(
+    project: Project,
+    to: str,
+    summary: str = "",
+    acceptance: Texts = (),
+    probes: Texts = (),
+    artifacts: Texts = (),
+    outputs: Texts = (),
+    scope: Texts = (),
+    depends_on: Texts = (),
+    verifier: str = "",
+    again: str = "",
+    idempotency_key: str = "",
+) -> Answer:
+    """Hand a task to an agent, or "any". Needs acceptance criteria or probe names. artifacts: input paths;
+    again: the id of a lapsed handoff to pass on.
+    """
+    step = project.handoffs.offer(
+        summary,
+        to=to,
+        acceptance=acceptance,
+        probes=probes,
+        artifacts=artifacts,
+        outputs=outputs,
+        scope=scope,
+        depends_on=depends_on,
+        verifier=verifier or None,
+        again=again or None,
+        idempotency_key=idempotency_key or None,
+    )
+    return _told(step)
+
+
+def relay_accept(project: Project, id: str, summary: str = "", allow_changed: bool = False) -> Answer:
+    """Claim a handoff, after opening its inputs."""
+    return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed))
+
+
+def relay_reject(project: Project, id: str, summary: str = "") -> Answer:
+    """Turn down an offer."""
+    return _told(project.handoffs.reject(id, summary))
+
+
+def relay_heartbeat(project: Project, id: str) -> Answer:
+    """Renew your lease."""
+    return _told(project.handoffs.heartbeat(id))
+
+
+def relay_complete(
+    project: Project, id: str, summary: str = "", artifacts: Texts = (), source_refs: Texts = ()
+) -> Answer:
+    """Hand in the work, with evidence."""
+    return _told(project.handoffs.complete(id, summary, artifacts=artifacts, source_refs=source_refs))
+
+
+def relay_fail(project: Project, id: str, summary: str) -> Answer:
+    """Give up: say which step failed and what is missing."""
+    return _told(project.handoffs.fail(id, summary))
+
+
+def relay_verify(
+    project: Project, id: str, summary: str = "", criteria: Sequence[int] = (), accept_all_criteria: bool = False
+) -> Answer:
+    """Pass another's work. Runs its probes. criteria: the numbers you checked."""
+    return _told(project.handoffs.verify(id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria))
+
+
+def relay_revise(project: Project, id: str, summary: str) -> Answer:
+    """Send work back with findings."""
+    return _told(project.handoffs.revise(id, summary))
+
+
+def relay_cancel(project: Project, id: str, summary: str = "") -> Answer:
+    """Cancel a handoff."""
+    return _told(project.handoffs.cancel(id, summary))
+
+
+TOOLS = (
+    Tool(relay_context, "reads", idempotent=True),
+    Tool(relay_open, "runs"),
+    Tool(relay_capture, "adds"),
+    Tool(relay_end, "runs"),
+    Tool(relay_facts, "reads", idempotent=True),
+    Tool(relay_fact_add, "adds", idempotent=True),
+    Tool(relay_fact_correct, "adds", idempotent=True),
+    Tool(relay_fact_retract, "adds", idempotent=True),
+    Tool(relay_fact_confirm, "adds"),
+    Tool(relay_search, "reads", idempotent=True),
+    Tool(relay_show, "reads", idempotent=True),
+    Tool(relay_ask, "adds", idempotent=True),
+    Tool(relay_inbox, "reads", idempotent=True),
+    Tool(relay_offer, "adds"),
+    Tool(relay_accept, "adds"),
+    Tool(relay_reject, "adds"),
+    Tool(relay_heartbeat, "adds"),
+    Tool(relay_complete, "adds"),
+    Tool(relay_fail, "adds"),
+    Tool(relay_verify, "runs"),
+    Tool(relay_revise, "adds"),
+    Tool(relay_cancel, "adds"),
+)
