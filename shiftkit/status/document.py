@@ -204,6 +204,9 @@ class Document:
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
                 return Slot(steps[0].start, steps[0].start)
+            if source is None and steps[0].form == "row":
+                above = (number for number in range(steps[0].start, -2, -1) if "|" not in self._line(number))
+                return Slot(next(above) + 1, announce=True)
             if source and source.level == INLINE_LEVEL:
                 return Slot(source.start, announce=True)
             if source and source.writable and section and source.start != section.start:

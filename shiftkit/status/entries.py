@@ -72,7 +72,7 @@ def _is_group(block: Block) -> bool:
 
 def _written_items(heading: Block, role: Role, done: bool, added: set[Block]) -> list[Item]:
     blocks = [block for block in heading.children if block not in added]
-    found = _table_items([block for block in blocks if block.kind == "row"], role, done)
+    found = table_items([block for block in blocks if block.kind == "row"], role, done)
     if role == "next" and any(block.kind == "bullet" for block in blocks):
         found = []
     for block in blocks:
@@ -156,7 +156,7 @@ def _item(block: Block, role: Role, form: Form, text: str, done: bool) -> Item:
     return Item(role, text, block.start, block.end, done, tuple(map(text_of, children)), form, block.text_end, spans)
 
 
-def _table_items(rows: Sequence[Block], role: Role, done: bool) -> list[Item]:
+def table_items(rows: Sequence[Block], role: Role, done: bool) -> list[Item]:
     if role in ("facts", "handoffs"):
         return []
     found = []

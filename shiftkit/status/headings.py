@@ -145,8 +145,12 @@ def _runs(title: list[str]) -> set[str]:
     runs = {" ".join(title[start:end]) for start in range(len(title)) for end in range(start + 1, len(title) + 1)}
     text = " ".join(title)
     if len(text) <= 36:
-        runs |= {text[at : at + size] for at, char in enumerate(text) if char >= "\u3040" for size in range(2, 11)}
+        runs |= {text[at : at + size] for at, char in enumerate(text) if _is_unspaced(char) for size in range(2, 15)}
     return runs
+
+
+def _is_unspaced(char: str) -> bool:
+    return char >= "\u3040" or "\u0e00" <= char < "\u0e80"
 
 
 def _phrase_inside(title: list[str]) -> Meaning | None:

@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block
-from shiftkit.status.entries import bullet_items, items_under
+from shiftkit.status.entries import added_bullets, bullet_items, items_under, table_items
 from shiftkit.status.headings import FAIR, meaning_of
-from shiftkit.status.outline import (
-    HEADINGS,
-    Item,
-)
+from shiftkit.status.outline import HEADINGS, Item
 from shiftkit.status.sections import Found
-from shiftkit.status.words import is_one_of
+from shiftkit.status.words import is_one_of, says_open
 
 
 def with_loose_steps(
@@ -31,6 +28,10 @@ def with_loose_steps(
     if title and meaning and meaning.role == "next" and not lists and not written:
         lists = [title]
     loose += [item for top in lists for item in items_under(top, "next") if item.form != "prose"]
+    added = {block.start for block in added_bullets(root)}
+    if not written and all(item.start in added or says_open(item.text) for item in loose):
+        tops = (root, *(each.block for each in progress if each.block.text not in HEADINGS["progress"]))
+        loose += [item for top in tops for item in _called_open(top)]
     return sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
 
 
@@ -55,6 +56,18 @@ def _checkboxes(parent: Block) -> Iterator[Item]:
             yield from _checkboxes(block)
         elif block.kind == "bullet" and any(_has_box(each) for each in (block, *block.children)):
             yield from bullet_items(block, "next", done=False)
+
+
+def _called_open(parent: Block) -> Iterator[Item]:
+    """Bullets and table rows that give their own state as open."""
+    blocks = list(parent.walk())
+    for block in blocks:
+        if block.kind == "bullet" and says_open(block.text):
+            yield from bullet_items(block, "next", done=False)
+    rows = {block.start: block for block in blocks if block.kind == "row"}
+    for item in table_items(list(rows.values()), "next", done=False):
+        if any(is_one_of(cell, vocabulary.AWAITED) for cell in rows[item.start].text.split("|")):
+            yield item
 
 
 def _has_box(block: Block) -> bool:

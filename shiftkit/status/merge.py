@@ -78,7 +78,7 @@ class _Merger:
         return node
 
     def _settle(self, ours: Node, theirs: Node) -> list[str]:
-        if ours.kind == "goal" and len({self.base.relay, self.ours.relay, self.theirs.relay}) == 3:
+        if ours.kind == "goal" and self.ours.relay != self.theirs.relay:
             return ours.lines if relay_order(self.ours.relay) > relay_order(self.theirs.relay) else theirs.lines
         if self.prefer_ours:
             return ours.lines
@@ -141,7 +141,7 @@ class _Merger:
             sides = (node.children, []) if side is self.ours else ([], node.children)
             node.children = self._children(base.children, *sides)
             return node if node.children or is_reworded(base, node) else None
-        if node.role == "handoffs" and node.kind == "bullet":
+        if node.is_generated and not node.children:
             return None
         if is_reworded(base, node) or (node.role == "next" and base.ticked and not node.ticked):
             return node

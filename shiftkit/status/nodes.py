@@ -32,6 +32,12 @@ class Node:
         return self.key.startswith("id:")
 
     @property
+    def is_generated(self) -> bool:
+        """A handoff's line as shiftkit wrote it. The next write brings it up to date, so any version will do."""
+        plain = self.role == "handoffs" and self.kind == "bullet" and len(self.lines) == 1
+        return plain and re.fullmatch(r"h-\w+ \(.*\): \[.*\]\(\S+\)", without_comments(self.text)) is not None
+
+    @property
     def ticked(self) -> bool:
         bullet = parse_bullet(self.lines[0]) if self.kind == "bullet" else None
         return bullet is not None and bullet.ticked

@@ -38,8 +38,8 @@ def merged_lines(base: Node | None, ours: Node, theirs: Node) -> list[str] | Non
         return theirs.lines
     if ours.kind == "relay":
         return [max(ours.lines[0], theirs.lines[0], key=relay_order)]
-    if ours.role == "handoffs" and ours.kind == "bullet":
-        return max(ours.lines, theirs.lines)
+    if ours.is_generated or theirs.is_generated:
+        return max(ours, theirs, key=lambda node: (not node.is_generated, node.lines)).lines
     text = _merged_text(base, ours, theirs)
     if text is None:
         return None

@@ -7,7 +7,7 @@ from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, is_label, split_lead
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
-from shiftkit.status.words import is_one_of
+from shiftkit.status.words import is_one_of, is_statement
 
 LAST_RESORT = WEAK + 1
 
@@ -64,7 +64,18 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
         parent.children = kept
 
     visit(root, _Around())
-    return found
+    beside_steps = sum(each.role == "next" for each in found) > 1
+    return [
+        each._replace(role="progress", rank=WEAK) if beside_steps and _tells_state(each) else each for each in found
+    ]
+
+
+def _tells_state(section: Found) -> bool:
+    """Whether a section called `Now` describes the project."""
+    if section.rank == MAPPED or not is_one_of(section.block.text, vocabulary.NOW):
+        return False
+    entries = [block for block in section.block.children if block.kind in ("bullet", "prose")]
+    return bool(entries) and not any(block.boxed for block in entries) and is_statement(entries[0].text)
 
 
 def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:

@@ -35,6 +35,7 @@ prossimi passi|prossimo passo|prossimi step|prossimi passaggi|prossime attività
 volgende stappen|volgende stap|następne kroki|następny krok|kolejne kroki|co dalej|další kroky|nästa steg|neste steg
 næste skridt|seuraavat askeleet|sonraki adımlar|sıradaki adımlar|sonraki adım|langkah selanjutnya|langkah berikutnya
 bước tiếp theo|việc tiếp theo|következő lépések|pașii următori|επόμενα βήματα|الخطوات التالية|הצעדים הבאים|अगले कदम
+ขั้นตอนถัดไป|ขั้นตอนต่อไป
 """
 NEXT_ALONE = """
 next|now|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|first action|first step
@@ -58,13 +59,14 @@ a fazer|o que falta|pendências|tarefas pendentes|falta fazer|por fazer
 qué falta|por hacer|tareas pendientes|trabajo pendiente|qué queda
 reste à faire|à faire|ce qui reste|ce qu'il reste|tâches restantes|travail restant
 da fare|cosa manca|cosa resta|attività rimanenti
-te doen|do zrobienia|att göra|yapılacaklar|cần làm
+te doen|nog open|do zrobienia|co zostało|att göra|återstår|gjenstår|mangler stadig|yapılacaklar|kalan işler|cần làm
+việc còn lại|belum selesai|zbývá udělat|що залишилось|треба зробити|งานที่เหลือ|สิ่งที่ต้องทำ|งานค้าง
 """
 TO_DO_ALONE = """
 remaining|pending|outstanding|open|tasks|task list|queue|priorities|upcoming|follow up|short term|ready|high priority
 任务|任务清单|任务列表|タスク|残り|작업 목록|осталось|задачи
 сделать|offen|aufgaben|ausstehend|pendente|pendentes|tarefas|falta
-pendiente|pendientes|tareas|tâches|restant|in sospeso
+pendiente|pendientes|tareas|tâches|restant|in sospeso|mangler|udestående|kvar|openstaand|pozostało|còn lại
 """
 LATER = """
 backlog|current focus|future work|not been implemented|future enhancements
@@ -73,10 +75,12 @@ not built|not yet built|not implemented|not yet implemented|not started|loose en
 后续|後續|未来计划|路线图|未实现|未开始|今後|以降|未実装|ロードマップ|バックログ|향후|추후|백로그|로드맵|미구현
 бэклог|не сделано|не реализовано|дорожная карта|на будущее|nicht umgesetzt|nicht erledigt|ausblick|melhorias futuras
 cabos sueltos|mejoras futuras|hoja de ruta|idées futures|améliorations futures|feuille de route|sviluppi futuri
+планируемые|запланировано|geplante features|funcionalidades planejadas|funcionalidades planeadas|fonctionnalités prévues
 """
 LATER_ALONE = """
 later|future|planned|plan|ideas|someday|long term|low priority|incomplete|current task|current work|focus|what's missing
 计划|规划|計畫|予定|계획|예정|план|планы|в планах|идеи|потом|geplant|später|ideen|planejado|futuro|planificado|plus tard
+plano|planes|prévu|piano di lavoro|plany|rencana|kế hoạch|planlanan
 """
 PROGRESS = """
 progress|done|completed|complete|finished
@@ -171,6 +175,7 @@ prerequisites|decisions|验收|禁止|约束|图例|背景|凡例|범례|лег�
 NAMESAKES = """
 next js|nextjs|next auth|next config|next intl|next gen|next generation|next themes|todo app|todo list app|todo comments
 todo api|todo model|todo component|优先级标签
+microsoft to do
 """
 # "Prompt for the next session" is about the next shift, and seldom its list of steps.
 ASIDES = """
@@ -180,7 +185,8 @@ prompt|notes for|note for|context for|tips for|commands for|read first
 # Headings over what used to be true.
 PAST = """
 archive|archived|superseded|obsolete|outdated
-historical|previous session|previous sessions|previous handoff|earlier sessions
+historical|prior session|prior sessions|prior handoff|earlier handoff|older sessions
+previous session|previous sessions|previous handoff|earlier sessions
 old next steps|previous next steps|original next steps|归档|已过时|已废弃
 歸檔|アーカイブ|아카이브|이전 세션|архив|устарело
 archiv|veraltet|obsoleto|obsolète|archivio
@@ -210,6 +216,18 @@ WHEN_DONE = """
 in|on|by|via|with|today|yesterday|this|last|see|v|am|heute|gestern|le|em|el|en|na|hoje|ontem|в|сегодня|вчера
 """
 EVERYTHING = "all|everything|alles|alle|всё|все|tudo|tout|tutto"
+# What opens a remark that the work exists: "already wired".
+ALREADY = "already|bereits|schon|уже|déjà|già|já"
+BUILT = "wired|built|added|written|covered|handled|deployed|there"
+# What opens the state of an entry that is still open: "Android build: pending".
+AWAITED = """
+pending|todo|to do|backlog|not yet
+not started|not tested|not done|not implemented|untested|in progress|ausstehend|noch nicht|offen
+pendente|pendiente|à faire|в работе|не начато|未开始|未完成|待办|未着手|未完了|미완료
+"""
+# A heading that stands over work in one file and over the state of things in another, and the verbs that tell which.
+NOW = "now|right now"
+STATING = "is|are|was|were|has|have|works|runs|passes|pass|exists|uses"
 # Words that turn a done word around: "not done", "half done".
 NOT_YET = """
 not|partly|partially|partial|half|almost|nearly|mostly|when|once|until|if|after|to|be|of

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from shiftkit.status import vocabulary
 
+# A command reads the file again after each edit, and nearly every line is as it was.
+_REMEMBERED = 4096
 _TICKS = ("✅", "✔", "✓", "☑", "☒", "√", ":white_check_mark:", ":heavy_check_mark:", "[x]", "[X]")
 _OPEN_MARKS = ("🔄", "📋", "⏭", "⬜", "🟨", "☐", "□", "⏳", "🚧", "❌", "🔲", "🟡", "[ ]")
 _ASIDE = re.compile(r"[(（\[【]([^()（）\[\]【】]*)[)）\]】](?!\()")
@@ -39,6 +41,7 @@ def parts(text: str) -> tuple[list[str], list[str]]:
     return [part for part in _BREAK.split(_ASIDE.sub(" ", text)) if part.strip()], _ASIDE.findall(text)
 
 
+@lru_cache(_REMEMBERED)
 def is_placeholder(text: str) -> bool:
     """Whether the text only says that there is nothing."""
     if not any(char.isalnum() for char in text):
@@ -57,7 +60,7 @@ def says_done(text: str) -> bool:
     done = phrases(vocabulary.DONE)
     if not clause or not phrases(vocabulary.STILL_OPEN).isdisjoint(everything) or re.search(r"\b\d\d?\s*%", text):
         return False
-    if " ".join(clause) in done:
+    if " ".join(clause) in done or _says_already(clause):
         return True
     if len(clause) < 2 or clause[0] not in done or not phrases(vocabulary.NOT_YET).isdisjoint(clause[1:2]):
         return False
@@ -66,6 +69,27 @@ def says_done(text: str) -> bool:
     return shouted or (clause[1] in phrases(vocabulary.WHEN_DONE) and clause[0] != "complete")
 
 
+def _says_already(clause: list[str]) -> bool:
+    """`already shipped` or `already wired`, but not `already started` or `already broken`."""
+    if len(clause) != 2 or clause[0] not in phrases(vocabulary.ALREADY):
+        return False
+    return clause[1] in phrases(vocabulary.DONE) | phrases(vocabulary.BUILT)
+
+
+def says_open(text: str) -> bool:
+    """Whether an entry ends by calling itself open, as `Android build: pending` does."""
+    stretches, _ = parts(text)
+    state = words(stretches[-1]) if len(stretches) > 1 else []
+    return any(" ".join(state[:count]) in phrases(vocabulary.AWAITED) for count in (1, 2))
+
+
+def is_statement(text: str) -> bool:
+    """Whether an entry opens by saying how things are, and not what to do."""
+    opening = words(text)[:5]
+    return not phrases(vocabulary.STATING).isdisjoint(opening[1:]) and not {"that", "if", "why"} & set(opening)
+
+
+@lru_cache(_REMEMBERED)
 def looks_done(text: str) -> bool:
     """Whether an entry without a checkbox, or a heading, is marked as finished."""
     text = re.sub(r"`[^`]*`", "code", text).replace("\ufe0f", "")

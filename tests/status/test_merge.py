@@ -24,7 +24,7 @@ Last relay: 2026-03-01 10:00 +00:00 by ana
 - [ ] B. No
 
 ## Handoffs
-- h-bbbbbbbbbb offered: draw the map
+- h-bbbbbbbbbb (offered): [draw the map](map.md)
 
 ## Next
 - [ ] Write the parser
@@ -147,8 +147,14 @@ def test_a_typed_fact_booked_on_both_sides_stays_once():
 
 def test_handoff_lines_never_conflict():
     assert clean(edit("offered", "accepted"), edit("offered", "rejected")).count("h-bbbbbbbbbb") == 1
-    gone = edit("## Handoffs\n- h-bbbbbbbbbb offered: draw the map\n\n", "")
+    gone = edit("## Handoffs\n- h-bbbbbbbbbb (offered): [draw the map](map.md)\n\n", "")
     assert clean(gone, edit("offered", "accepted")) == gone
+
+
+def test_what_a_person_adds_to_a_handoff_line_stays():
+    typed = edit("(map.md)", "(map.md), ask the pilot")
+    assert "ask the pilot" in clean(typed, edit("offered", "rejected"))
+    assert "ask the pilot" in clean(typed, edit("- h-bbbbbbbbbb (offered): [draw the map](map.md)\n", ""))
 
 
 def test_questions_from_both_sides_keep_their_own_options():

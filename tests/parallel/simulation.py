@@ -1,0 +1,192 @@
+"""Clones that work at random and merge in random order, with real git.
+
+    python -m tests.parallel.simulation [SEED...]
+
+The seed fixes what is done; record ids stay random. Every other clone has no driver and no `merge=union`.
+"""
+
+import os
+import random
+import sys
+import tempfile
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from shiftkit import Project
+from shiftkit.errors import Refused
+from tests.support import Repo
+
+VERBS = ("Parse", "Print", "Price", "Check", "Draw", "Import", "Test", "Rename")
+THINGS = ("dates", "posters", "fares", "tides", "berths", "tickets", "routes", "crews")
+WEIGHTS = {"capture": 5, "relay": 5, "correct": 2, "hand_off": 4, "edit": 3}
+
+
+class Clone:
+    """`knows` has what the clone should know by now, kept apart from shiftkit."""
+
+    def __init__(self, world, number):
+        self.repo = world.remote.clone(f"clone{number}")
+        self.name = f"agent{number}"
+        skew = timedelta(minutes=world.random.randint(-20, 20))
+        self.project = Project(self.repo.path, agent=self.name, clock=lambda: world.now + skew)
+        self.knows = {kind: set() for kind in ("opened", "closed", "pitfalls", "records")}
+        if number % 2:
+            self.repo.write(".git/info/attributes", "* merge=text\n")
+        else:
+            self.project.init()
+
+    def steps(self):
+        return self.project.context().next
+
+    def state(self):
+        facts = [(fact.id, fact.text, fact.state) for fact in self.project.facts.list(all=True)]
+        handoffs = self.project.handoffs.inbox(mermaid=True).lines
+        return self.repo.files(), facts, self.steps(), handoffs
+
+
+class World:
+    def __init__(self, folder, seed, clones):
+        self.random = random.Random(seed)
+        self.now = datetime(2026, 3, 2, tzinfo=UTC)
+        self.counts = Counter()
+        self.offers = []
+        first = Repo.create(folder / "first")
+        Project(first.path, agent="first").init()
+        first.commit()
+        self.remote = first.clone("remote.git", "--bare")
+        self.clones = [Clone(self, number) for number in range(clones)]
+        self.pushed = {kind: set() for kind in self.clones[0].knows}
+
+    def text(self):
+        self.counts["texts"] += 1
+        return f"{self.random.choice(VERBS)} the {self.random.choice(THINGS)} of batch {self.counts['texts']}."
+
+    def notes(self, clone):
+        step, pitfall, steps = self.text(), self.text(), clone.steps()
+        notes = {self.random.choice(["next", "next", "next_first"]): [step], "done": [self.text()]}
+        clone.knows["opened"].add(step)
+        if self.random.random() < 0.4:
+            notes |= {"pitfalls": [pitfall], "facts": [self.text()]}
+            clone.knows["pitfalls"].add(pitfall)
+        if steps and self.random.random() < 0.7:
+            old = self.random.choice(steps[:4]).text
+            notes[self.random.choice(["close", "close", "drop"])] = [old]
+            clone.knows["closed"].add(old)
+        return notes
+
+    def capture(self, clone):
+        saved = clone.project.capture(**self.notes(clone))
+        return [saved.id, *saved.facts]
+
+    def relay(self, clone):
+        clone.repo.write(f"work/{self.counts['relay']}.py", self.text())
+        saved = clone.project.relay(goal=self.text() if self.random.random() < 0.2 else None, **self.notes(clone))
+        return [saved.id, *saved.facts]
+
+    def correct(self, clone):
+        facts = clone.project.facts
+        known = sorted(facts.list(), key=lambda fact: fact.text)
+        return [(facts.correct(self.random.choice(known).id, self.text()) if known else facts.add(self.text())).id]
+
+    def hand_off(self, clone):
+        handoffs = clone.project.handoffs
+        moves = [
+            lambda name: handoffs.verify(name, "Looked at it", accept_all_criteria=True),
+            lambda name: handoffs.complete(name, "Done", source_refs=["the log"]),
+            lambda name: handoffs.accept(name, lease="30d"),
+        ]
+        for name in [name for name in self.offers if name in clone.knows["records"]][-4:]:
+            for move in moves if self.random.random() < 0.7 else ():
+                try:
+                    return [move(name).record]
+                except Refused:
+                    continue
+        self.offers.append(handoffs.offer(self.text(), to="any", acceptance=["It works"]).id)
+        return self.offers[-1:]
+
+    def edit(self, clone):
+        """Type a step, and tick or delete another. Half of the time no command sees it before the commit."""
+        step, steps = self.text(), clone.steps()
+        clone.repo.edit("STATUS.md", "## Next\n", f"## Next\n- [ ] {step}\n")
+        clone.knows["opened"].add(step)
+        if steps:
+            old = self.random.choice(steps).text
+            clone.repo.edit("STATUS.md", f"- [ ] {old}\n", self.random.choice([f"- [x] {old}\n", ""]))
+            clone.knows["closed"].add(old)
+        return [clone.project.capture().id] if self.random.random() < 0.5 else []
+
+    def take_in(self, clone, source, knows, way):
+        repo = clone.repo
+        repo.git("fetch", "-q", source.path, "main")
+        repo.git(way, "FETCH_HEAD", check=False)
+        self.counts[way] += 1
+        while repo.git("ls-files", "--unmerged"):
+            assert (repo.path / ".git/info/attributes").exists(), f"the driver left a conflict in {repo.path}"
+            result = clone.project.resolve()
+            assert not result.conflicts + result.others, (repo.path, result.lines)
+            self.counts["resolve"] += 1
+            repo.git("-c", "core.editor=true", way, "--continue", check=False)
+        assert repo.git("status", "--porcelain", "--branch").count("\n") == 0
+        assert repo.git("branch", "--show-current") == "main"
+        for kind, known in knows.items():
+            clone.knows[kind] |= known
+        self.audit(clone)
+
+    def sync(self, clone):
+        """With the remote, or straight from another clone, which makes criss-cross histories."""
+        if self.random.random() < 0.25:
+            peer = self.random.choice([each for each in self.clones if each is not clone])
+            self.take_in(clone, peer.repo, peer.knows, "merge")
+        else:
+            self.publish(clone, self.random.choice(["merge", "rebase"]))
+
+    def publish(self, clone, way):
+        self.take_in(clone, self.remote, self.pushed, way)
+        clone.repo.git("push", "-q", "origin", "main")
+        self.pushed = {kind: set(known) for kind, known in clone.knows.items()}
+
+    def audit(self, clone):
+        knows, repo, steps = clone.knows, clone.repo, clone.steps()
+        logs = "".join(path.read_text("utf-8") for path in repo.path.rglob("*.yaml"))
+        offered, status = {step.text for step in steps if not step.closed_on}, repo.read()
+        faults = {
+            "records lost": {name for name in knows["records"] if f'"id": "{name}"' not in logs},
+            "pitfalls lost": {text for text in knows["pitfalls"] if text not in status},
+            "steps lost": knows["opened"] - knows["closed"] - offered,
+            "closed steps back with no flag": offered & knows["closed"],
+            "steps doubled": {text for text, count in Counter(step.text for step in steps).items() if count > 1},
+        }
+        assert not any(faults.values()), (repo.path, {name: found for name, found in faults.items() if found})
+
+    def run(self, operations):
+        for _ in range(operations):
+            self.now += timedelta(minutes=self.random.randint(1, 180))
+            clone = self.random.choice(self.clones)
+            (action,) = self.random.choices(list(WEIGHTS), list(WEIGHTS.values()))
+            clone.knows["records"].update(filter(None, getattr(self, action)(clone)))
+            clone.repo.commit(f"{action} by {clone.name} at {self.now}")
+            self.counts[action] += 1
+            if self.random.random() < 0.4:
+                self.sync(clone)
+        for clone in self.clones * 2:
+            self.publish(clone, "merge")
+        # A new clone has no cache, so it folds the logs from the start.
+        states = [clone.state() for clone in (*self.clones, Clone(self, 99))]
+        assert all(state == states[0] for state in states)
+        del self.counts["texts"]
+        flagged = sum(bool(step.closed_on) for step in self.clones[0].steps())
+        return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged)
+
+
+def simulate(folder, seed, *, clones=8, operations=500):
+    """How often each thing happened. An assertion fails as soon as a clone has lost something."""
+    return World(folder, seed, clones).run(operations)
+
+
+if __name__ == "__main__":
+    for role in ("AUTHOR", "COMMITTER"):
+        os.environ |= {f"GIT_{role}_NAME": "Simulation", f"GIT_{role}_EMAIL": "simulation@example.invalid"}
+    for seed in sys.argv[1:] or ["1"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(f"seed {seed}:", simulate(Path(scratch).resolve(), int(seed)))
