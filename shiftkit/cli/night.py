@@ -1,0 +1,184 @@
+"""`night` and its sub-commands."""
+
+import re
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shiftkit.cli.common import Group, Reply, complete_id, takes_input
+from shiftkit.errors import BadInput
+from shiftkit.night.api import Bounds
+from shiftkit.project import Project
+from shiftkit.text import Language, clip
+
+With = Annotated[
+    list[str] | None, Option("--with", metavar="claude|codex", help="`claude,codex` switches at a usage limit.")
+]
+Goal = Annotated[str | None, Option(metavar="TEXT", help="Work only on what concerns this.")]
+For = Annotated[str | None, Option("--for", metavar="DURATION", help="Default: 5h.")]
+Until = Annotated[str | None, Option(metavar="TIME", help="A time of day, such as 07:00.")]
+Rounds = Annotated[int | None, Option(metavar="N", help="Default: 50.")]
+RoundTimeout = Annotated[str | None, Option(metavar="DURATION", help="Default: 30m.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Only for an agent that reports its cost.")]
+NightId = Annotated[str | None, Argument(metavar="[NIGHT]", autocompletion=complete_id("n"))]
+
+# The agent could not work at all, or the supervisor could not go on.
+_FAILURES = ("login_failed", "no_credit", "error")
+
+
+def _bounds(duration: For, until: Until, rounds: Rounds, round_timeout: RoundTimeout, max_cost: MaxCost) -> Bounds:
+    return Bounds(duration=duration, until=until, rounds=rounds, round_timeout=round_timeout, max_cost=max_cost)
+
+
+@takes_input
+def _plan(
+    project: Project,
+    shells: With = None,
+    goal: Goal = None,
+    duration: For = None,
+    until: Until = None,
+    rounds: Rounds = None,
+    round_timeout: RoundTimeout = None,
+    max_cost: MaxCost = None,
+) -> Reply:
+    """Show the agenda, the base and the limits, without starting.
+
+    Example: shiftkit night plan --until 07:00
+    """
+    bounds = _bounds(duration, until, rounds, round_timeout, max_cost)
+    plan = project.night.plan(shells=shells or (), goal=goal, **bounds)
+    return Reply(plan, plan.lines)
+
+
+@takes_input
+def _run(
+    project: Project,
+    shells: With = None,
+    command: Annotated[str | None, Option(metavar="CMD", help="Any program that reads its prompt on stdin.")] = None,
+    goal: Goal = None,
+    duration: For = None,
+    until: Until = None,
+    rounds: Rounds = None,
+    round_timeout: RoundTimeout = None,
+    max_cost: MaxCost = None,
+    allow_api_key: Annotated[bool, Option("--allow-api-key", help="Let an inherited API key bill per use.")] = False,
+) -> Reply:
+    """Supervise a night: a fresh agent for each round, in a separate worktree.
+
+    Example: shiftkit night run --with claude,codex --until 07:00
+    """
+    bounds = _bounds(duration, until, rounds, round_timeout, max_cost)
+    report = project.night.run(shells=shells or (), command=command, goal=goal, allow_api_key=allow_api_key, **bounds)
+    return Reply(report, report.lines, ok=report.reason not in _FAILURES)
+
+
+@takes_input
+def _start(
+    project: Project,
+    goal: Goal = None,
+    duration: For = None,
+    until: Until = None,
+    rounds: Rounds = None,
+    round_timeout: RoundTimeout = None,
+    max_cost: Annotated[float | None, Option(hidden=True)] = None,
+) -> Reply:
+    """Begin a night in this conversation and this checkout.
+
+    Example: shiftkit night start --for 2h
+    """
+    turn = project.night.start(goal=goal, **_bounds(duration, until, rounds, round_timeout, max_cost))
+    return Reply(turn, turn.lines)
+
+
+def _next(project: Project) -> Reply:
+    """Judge the round in hand, then print the next item or the closing report.
+
+    Example: shiftkit night next
+    """
+    turn = project.night.next()
+    return Reply(turn, turn.lines)
+
+
+def _end(project: Project) -> Reply:
+    """Judge the round in hand, relay, and print the report.
+
+    Example: shiftkit night end
+    """
+    report = project.night.end()
+    return Reply(report, report.lines)
+
+
+def _status(project: Project) -> Reply:
+    """Show what the night is doing.
+
+    Example: shiftkit night status
+    """
+    if report := project.night.status():
+        return Reply(report._asdict() | {"running": report.state == "running"}, report.lines)
+    line = Language(project.language)("No night is running.", "没有进行中的夜班。")
+    return Reply({"state": "none", "running": False}, [line])
+
+
+def _stop(project: Project) -> Reply:
+    """End the night now. A supervised round in hand is rolled back.
+
+    Example: shiftkit night stop
+    """
+    report = project.night.stop()
+    return Reply(report, report.lines)
+
+
+def _report(project: Project, night: NightId = None) -> Reply:
+    """The morning report, in at most 15 lines.
+
+    Example: shiftkit night report
+    """
+    report = project.night.report(night)
+    return Reply(report, report.lines)
+
+
+def _adopt(
+    project: Project,
+    chosen: Annotated[list[str] | None, Argument(metavar="[NIGHT] [ROUND]...")] = None,
+    rounds: Annotated[list[str] | None, Option("--round", "--rounds", metavar="N,...", help="Default: all.")] = None,
+) -> Reply:
+    """Apply the kept rounds to this checkout, and import the night's records.
+
+    Example: shiftkit night adopt 1 3
+    """
+    words = [word for each in (*(chosen or ()), *(rounds or ())) for word in re.split(r"[,，\s]+", each.strip())]
+    night = next((word for word in words if word.startswith("n-")), None)
+    for word in (word for word in words if word != night and not word.isdecimal()):
+        raise BadInput(f"{clip(word, 40)!r} is not the number of a round; see `shiftkit night report`")
+    settled = project.night.adopt([int(word) for word in words if word != night], night=night)
+    return Reply(settled, settled.lines)
+
+
+def _discard(
+    project: Project,
+    night: NightId = None,
+    keep_lessons: Annotated[bool, Option("--keep-lessons", help="Import its facts and pitfalls.")] = False,
+) -> Reply:
+    """Drop the night's work.
+
+    Example: shiftkit night discard --keep-lessons
+    """
+    settled = project.night.discard(night=night, keep_lessons=keep_lessons)
+    return Reply(settled, settled.lines)
+
+
+night = Group(
+    "Bounded work while you are away, and a report in the morning.\n\nExample: shiftkit night run --with claude",
+    {
+        "plan": _plan,
+        "run": _run,
+        "status": _status,
+        "stop": _stop,
+        "report": _report,
+        "adopt": _adopt,
+        "discard": _discard,
+        "start": _start,
+        "next": _next,
+        "end": _end,
+    },
+)

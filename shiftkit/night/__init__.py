@@ -1,0 +1,1 @@
+"""Night mode: bounded work with no one watching, and an honest report in the morning."""

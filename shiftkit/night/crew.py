@@ -1,0 +1,156 @@
+"""The agents of a supervised night: which may be started, with what, and whose turn it is."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import BadInput, Refused
+from shiftkit.night import guard
+from shiftkit.night.limits import Limits
+from shiftkit.night.site import Site
+from shiftkit.shells.headless import HEADLESS, Ending, Headless, Permits, events_in
+from shiftkit.store import files, git
+from shiftkit.store.process import Finished
+from shiftkit.text import clip, did_you_mean
+from shiftkit.workspace.authority import ROUND_VARIABLE
+from shiftkit.workspace.identity import check_name
+from shiftkit.workspace.workspace import Workspace
+
+API_KEYS = tuple(key for shell in HEADLESS.values() for key in shell.api_keys)
+_LONGEST_BACK_OFF = 900
+
+
+class Agent(NamedTuple):
+    """A shell, or else any `command` that takes its prompt on stdin. `name` is what it signs records with."""
+
+    name: str
+    shell: Headless | None = None
+    command: str = ""
+
+
+def own_name(ws: Workspace) -> str:
+    """The name of an agent that is no shell."""
+    return check_name(ws.caller.agent or os.environ.get("SHIFTKIT_AGENT") or "night")
+
+
+def named_shells(ws: Workspace, shells: Sequence[str]) -> list[Agent]:
+    names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
+    for name in (name for name in names if name not in HEADLESS):
+        hint = did_you_mean(name, list(HEADLESS)) or "; any other program goes to --command"
+        raise BadInput(f"--with takes {' or '.join(HEADLESS)}, not {clip(name, 40)!r}{hint}")
+    return [Agent(check_name(ws.caller.agent or name), HEADLESS[name], name) for name in names]
+
+
+def choose_agents(ws: Workspace, shells: Sequence[str], command: str | None, limits: Limits, keys: bool) -> list[Agent]:
+    """`keys` lets an inherited API key through."""
+    if bool(shells) == (command is not None) or not (shells or (command or "").strip()):
+        raise BadInput("name the agent with either `--with claude|codex` or `--command 'CMD'`", code="usage")
+    agents = named_shells(ws, shells) or [Agent(own_name(ws), None, command or "")]
+    for agent in agents:
+        if limits.max_cost and not (agent.shell and agent.shell.reports_cost):
+            raise no_cost_reports(agent.command if agent.shell else "a --command agent")
+        inherited = [key for key in (agent.shell.api_keys if agent.shell else ()) if os.environ.get(key)]
+        if inherited and not keys:
+            raise Refused(
+                f"{inherited[0]} is set, so {agent.command} would bill per use; unset it, or pass --allow-api-key",
+                code="api_key",
+            )
+        if agent.shell and not shutil.which(agent.command):
+            raise Refused(f"`{agent.command}` is not on PATH; install it and log in first", code="no_agent")
+    return agents
+
+
+def no_cost_reports(who: str) -> Refused:
+    return Refused(
+        f"{who} does not report its cost, so --max-cost (or `[night] max_cost`) cannot be held; use --for and --rounds",
+        code="no_cost",
+    )
+
+
+def command_line(agent: Agent, site: Site) -> str | list[str]:
+    if agent.shell is None:
+        return agent.command
+    story, rules = site.journal.story, site.rules
+    permits = Permits(
+        allowed=(*guard.READING_COMMANDS, *rules.allow),
+        forbidden=guard.FORBIDDEN_COMMANDS,
+        protected=[spelling for path in guard.protected(rules) for spelling in (path, f"{path}/**")],
+        budget=story.limits.max_cost and story.limits.max_cost - (story.cost or 0),
+        unchecked=rules.skip_permissions,
+    )
+    program, *arguments = agent.shell.command(permits)
+    return [shutil.which(program) or program, *arguments]
+
+
+def environment(agent: Agent, site: Site, number: int, *, keys: bool) -> dict[str, str]:
+    inherited = {name: value for name, value in git.environment().items() if keys or name not in API_KEYS}
+    return inherited | {
+        ROUND_VARIABLE: str(number),
+        "SHIFTKIT_AGENT": agent.name,
+        "SHIFTKIT_SESSION": site.journal.id,
+        "PWD": str(site.root),
+        "PATH": os.pathsep.join((str(_launcher(site)), inherited.get("PATH", os.defpath))),
+        "GIT_CONFIG_PARAMETERS": " ".join([inherited.get("GIT_CONFIG_PARAMETERS", ""), *_no_pushing(site)]).strip(),
+    }
+
+
+def _launcher(site: Site) -> Path:
+    """A folder with this very shiftkit in it and nothing else: ours may also hold a `python` that is not theirs."""
+    if sys.platform == "win32":
+        name, script = "bin/shiftkit.cmd", f'@"{sys.executable}" -P -m shiftkit %*\r\n'
+    else:
+        name, script = "bin/shiftkit", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m shiftkit "$@"\n'
+    path = site.journal.prepare(name)
+    files.replace(path, os.fsencode(script), sync=False)
+    path.chmod(0o755)
+    return path.parent
+
+
+def _no_pushing(site: Site) -> list[str]:
+    """Git settings that send a push to any of this repository's remotes nowhere."""
+    settings = []
+    for entry in site.owner.git.read_fields("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"):
+        key, _, url = entry.partition("\n")
+        rule = "insteadOf" if key.endswith(".pushurl") else "pushInsteadOf"
+        settings.append("'" + f"url.no-push-at-night://.{rule}={url}".replace("'", r"'\''") + "'")
+    return settings
+
+
+def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime) -> Ending:
+    """Of any other program only the exit code counts, whatever it prints."""
+    last_words = f"exit {finished.code}: {finished.tail.rpartition(chr(10))[2]}".rstrip(": ")
+    if agent.shell is None:
+        return Ending("finished") if finished.code == 0 else Ending("failed", last_words)
+    lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if finished.logged else []
+    ending = agent.shell.ending(events_in(lines), now)
+    return ending._replace(detail=ending.detail or last_words) if ending.state == "failed" else ending
+
+
+class Rota:
+    """Agents are used in the order given. One at a usage limit is back at its reset; one locked out never is."""
+
+    def __init__(self, agents: Sequence[Agent]) -> None:
+        self._agents = agents
+        self._back_at: dict[Agent, datetime | None] = {}
+        self._refusals = 0
+        self.last_refusal = Ending("usage_limit")
+
+    def note(self, agent: Agent, ending: Ending, now: datetime) -> None:
+        if ending.state not in ("usage_limit", "login_failed", "no_credit"):
+            self._refusals = 0
+            return
+        # A reset time that keeps turning out wrong must not make the night spin.
+        soonest = now + timedelta(seconds=min(2**self._refusals, _LONGEST_BACK_OFF))
+        self._back_at[agent] = ending.resets_at and max(ending.resets_at, soonest)
+        self._refusals += 1
+        self.last_refusal = ending
+
+    def first_free(self, now: datetime) -> tuple[Agent, datetime] | None:
+        """Who can work soonest, and from when."""
+        waiting = ((agent, self._back_at.get(agent, now)) for agent in self._agents)
+        return min(((agent, max(at, now)) for agent, at in waiting if at), key=lambda pair: pair[1], default=None)

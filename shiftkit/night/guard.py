@@ -1,0 +1,76 @@
+"""What a night may not touch, and the audit of a round's diff."""
+
+import glob
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from shiftkit.night.limits import Rules
+from shiftkit.settings import SETTINGS_FILE
+from shiftkit.shells.catalog import SHELLS
+from shiftkit.store import files
+from shiftkit.terms import mentions
+from shiftkit.workspace.paths import ATTRIBUTES_FILE
+
+READING_COMMANDS = ("shiftkit", "git status", "git diff", "git log", "git show", "git blame", "git grep")
+FORBIDDEN_COMMANDS = (
+    *("git push", "git rm", "gh", "ssh", "scp", "docker push", "kubectl", "helm", "terraform", "pulumi"),
+    *("npm publish", "pnpm publish", "yarn publish", "cargo publish", "uv publish", "poetry publish", "gem push"),
+    *("twine", "vercel", "netlify", "wrangler", "fly", "firebase deploy", "make deploy", "npm run deploy"),
+    *("shiftkit setup", "shiftkit night"),
+)
+_TEST_PATH = r"(?i)(^|/)(tests?|__tests__|specs?|e2e)/|(^|[/._-])(tests?|spec)[._-]|(^|/)(conftest\.py|pytest\.ini)$"
+_MOST_IGNORED = 500
+
+
+def agent_files() -> list[str]:
+    """The skills, instructions and settings of every shell."""
+    paths = ["CLAUDE.local.md", "skills/shiftkit-*", ".codex/rules"]
+    for shell in SHELLS.values():
+        places = [shell.skills, shell.instructions.file, *shell.instructions.rivals]
+        places += [part.file for part in (shell.hooks, shell.mcp) if part]
+        places += [shell.agents.folder] if shell.agents else []
+        paths += [path for place in places for path in (place.project, place.private)]
+    return sorted(set(paths) - {""})
+
+
+def protected(rules: Rules) -> list[str]:
+    return [*rules.protect, SETTINGS_FILE, ATTRIBUTES_FILE, *agent_files()]
+
+
+def is_protected(path: str, rules: Rules) -> bool:
+    """`path` starts at the project's root. As in an ignore file, a pattern covers what is under it, at any depth."""
+    parts = path.casefold().split("/")
+    spans = {"/".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}
+    folders = [shell.folder.project for shell in SHELLS.values() if shell.folder.project]
+    patterns = {pattern.casefold() for pattern in (*protected(rules), *folders)}
+    patterns |= {pattern.replace("**/", "") for pattern in patterns}
+    return any(span == pattern or fnmatchcase(span, pattern) for pattern in patterns for span in spans)
+
+
+def guarded_files(root: Path, patterns: Sequence[str]) -> list[str]:
+    """The small files that these patterns name, so that the audit sees them even where git ignores them."""
+    found: list[str] = []
+    for pattern in patterns:
+        for spelling in (pattern, f"{pattern}/**"):
+            matches = glob.iglob(spelling, root_dir=root, recursive=True, include_hidden=True)
+            names = (Path(name).as_posix() for name, _ in zip(matches, range(_MOST_IGNORED), strict=False))
+            found += (name for name in names if _is_small_file(root, name))
+    return sorted(set(found))
+
+
+def _is_small_file(root: Path, name: str) -> bool:
+    path = root / name
+    is_own = not name.startswith((".git/", ".shiftkit/", "../"))
+    return is_own and path.is_file() and path.stat().st_size <= files.DOCUMENT_LIMIT
+
+
+def is_test(path: str, rules: Rules) -> bool:
+    """Whether a change here could be what made a probe pass."""
+    name = posixpath.basename(path)
+    by_make = name == "Makefile" and any(mentions(probe.command, "make") for probe in rules.probes)
+    by_npm = name == "package.json" and any(re.search(r"\b(p?npm|yarn)\b", probe.command) for probe in rules.probes)
+    named = any(mentions(probe.command.replace("./", " "), name) or path in probe.command for probe in rules.probes)
+    return bool(re.search(_TEST_PATH, path)) or by_make or by_npm or named

@@ -1,0 +1,109 @@
+"""A night's folder under the owner's `.shiftkit/`: its records, patches and logs, out of a round's reach."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from shiftkit import times
+from shiftkit.errors import MachineError
+from shiftkit.night.story import Story, stories
+from shiftkit.probes.results import ProbeResult
+from shiftkit.store.local import FOLDER, LocalFolder
+from shiftkit.store.lock import locked
+from shiftkit.store.records import FORMAT_VERSION, Record, maps_of, new_id
+from shiftkit.workspace.identity import tree_tag
+from shiftkit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from shiftkit.workspace.transaction import Transaction
+
+
+class NightJournal:
+    def __init__(self, root: Path, night_id: str) -> None:
+        self.root = root
+        self.id = night_id
+        self._local = LocalFolder(root)
+
+    def path(self, name: str = "") -> Path:
+        return self._local.path(f"night/{self.id}/{name}")
+
+    def prepare(self, name: str) -> Path:
+        return self._local.prepare(f"night/{self.id}/{name}")
+
+    def shown(self, name: str) -> str:
+        """A file's path from the project's root."""
+        return f"{FOLDER}/night/{self.id}/{name}"
+
+    def load(self, name: str) -> dict[str, Any]:
+        return self._local.load(f"night/{self.id}/{name}.json")
+
+    def save(self, name: str, value: dict[str, Any], *, sync: bool = True) -> None:
+        self._local.save(f"night/{self.id}/{name}.json", value, sync=sync)
+
+    def remove(self, name: str) -> None:
+        self._local.remove(f"night/{self.id}/{name}.json")
+
+    @property
+    def records(self) -> list[Record]:
+        saved = self.load("records")
+        # A journal from another working tree came with a clone or a copy. Its commands are not ours to run.
+        return maps_of(saved, "records") if saved.get("tree") == tree_tag(self.root) else []
+
+    @property
+    def story(self) -> Story:
+        return stories(self.records)[0]
+
+    def add(self, ws: Workspace, kind: str, fields: Record) -> Record:
+        """Append a record. It reaches a trail through `copy_into`."""
+        earlier = self.records
+        frame = {"v": FORMAT_VERSION, "id": new_id("n") if earlier else self.id, "at": times.stamp(ws.caller.clock())}
+        place = {"of": [self.id], "after": [earlier[-1]["id"]]} if earlier else {}
+        given = {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items() if value}
+        record = frame | {"by": ws.me.name, "kind": kind} | place | given
+        self.save("records", {"tree": tree_tag(self.root), "records": [*earlier, record]})
+        return record
+
+    def note_first_probes(self, results: Sequence[ProbeResult]) -> None:
+        """Complete the start record, which no trail holds yet."""
+        start = self.records[0] | ({"probes": {result.name: result.state for result in results}} if results else {})
+        self.save("records", {"tree": tree_tag(self.root), "records": [start]})
+
+    def copy_into(self, tx: "Transaction") -> None:
+        known = {record["id"] for record in tx.ws.trail.records}
+        for record in self.records:
+            if record["id"] not in known:
+                tx.add(tx.ws.trail, record)
+
+    def held(self, seconds: float) -> AbstractContextManager[None]:
+        """Whoever works on this night holds its lock, which dies with the process."""
+        return locked(self.path(), seconds)
+
+    @property
+    def is_held(self) -> bool:
+        try:
+            # Another reader holds it for a moment too.
+            with self.held(0.1):
+                return False
+        except MachineError:
+            return True
+
+    def is_running(self, ws: Workspace) -> bool:
+        story = self.story
+        return story.end is None and (self.is_held if story.branch else ws.now < story.limits.until)
+
+
+def patch_name(number: int) -> str:
+    return f"round-{number}.patch"
+
+
+def journals(root: Path) -> list[NightJournal]:
+    """The nights that were started from this working tree, oldest first."""
+    names = (name.removeprefix("night/") for name in LocalFolder(root).names("night"))
+    found = [journal for name in names if name.startswith("n-") and (journal := NightJournal(root, name)).records]
+    return sorted(found, key=lambda journal: journal.load("place").get("sequence", 0))
+
+
+def journals_nearby(ws: Workspace) -> list[NightJournal]:
+    """Those of the repository's other working trees, then this one's."""
+    return [journal for root in (*ws.git.worktrees(), ws.root) for journal in journals(root)]

@@ -1,0 +1,115 @@
+"""What a round wrote into the notes and records, and what is left of it when its code is not kept."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shiftkit.errors import ShiftkitError
+from shiftkit.facts import booking
+from shiftkit.owner.decisions.blocks import read_blocks
+from shiftkit.owner.decisions.questions import answers
+from shiftkit.shift.capture import save_notes
+from shiftkit.shift.notes import UNVERIFIED, Notes
+from shiftkit.status.document import Document
+from shiftkit.status.outline import item_key
+from shiftkit.store.records import Record, digest, text_of, texts_of
+from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
+
+
+class Before(NamedTuple):
+    """The notes as a round found them: STATUS.md, a digest of each record by id, and how many were damaged."""
+
+    status: str
+    records: dict[str, str]
+    damaged: int
+
+    @classmethod
+    def of(cls, ws: Workspace) -> "Before":
+        records = {record["id"]: digest(record) for log in (ws.facts, ws.trail) for record in log.everything()}
+        return cls(ws.status.text, records, _damaged(ws))
+
+
+class Lessons(NamedTuple):
+    """`facts` are the ids that the round vouched for, `stated` their texts, and `done` its lines of progress."""
+
+    facts: tuple[str, ...]
+    has_evidence: bool
+    closed: tuple[str, ...]
+    questions: tuple[str, ...]
+    stated: tuple[str, ...]
+    done: tuple[str, ...]
+    unverified: tuple[str, ...]
+
+
+def _damaged(ws: Workspace) -> int:
+    """A torn last line is only a write that was cut short, and the next writer mends it."""
+    return sum(not damage.torn for log in (ws.facts, ws.trail) for damage in log.damage)
+
+
+def new_records(ws: Workspace, before: Before) -> tuple[list[Record], list[Record]]:
+    """Those of the facts log, and those of the trail."""
+    facts, trail = ([r for r in log.everything() if r["id"] not in before.records] for log in (ws.facts, ws.trail))
+    return facts, trail
+
+
+def is_intact(ws: Workspace, before: Before) -> bool:
+    """False once earlier records are gone or changed, as after a `git reset --hard`, or STATUS.md is unusable."""
+    try:
+        now = {record["id"]: record for log in (ws.facts, ws.trail) for record in log.everything()}
+        lost_status = bool(before.status.strip()) and not ws.status.text.strip()
+        if lost_status or ws.status.conflict_line or _damaged(ws) > before.damaged:
+            return False
+    except ShiftkitError:
+        return False
+    kept = before.records.items()
+    return all(name in now and (digest(now[name]) == was or now[name].get("redacted")) for name, was in kept)
+
+
+def restore_questions(tx: Transaction, before: Before) -> None:
+    """Only an answer takes a question off the owner's list, so one that the round deleted comes back."""
+    ws = tx.ws
+    earlier = Document(before.status, ws.outlines.read)
+    settled = {block.id for block in read_blocks(ws.status)} | answers(ws).keys()
+    for block in (block for block in read_blocks(earlier) if block.marked and block.id not in settled):
+        tx.status = tx.status.insert_block(
+            "decisions", earlier.block(block.item).rstrip().splitlines(), ws.file_language
+        )
+
+
+def read_lessons(ws: Workspace, before: Before) -> Lessons:
+    earlier, status = Document(before.status, ws.outlines.read), ws.status
+    records = new_records(ws, before)[0]
+    facts = [record for record in records if record["kind"] == "fact" and "text" in record]
+    confirmed = [name for record in records if record["kind"] == "confirm" for name in texts_of(record, "of")]
+    asked = {block.id for block in read_blocks(earlier)} | before.records.keys()
+    still_open = {item_key(step.text) for step in status.steps()}
+    known = {item.text for item in earlier.items("progress")}
+    progress = [item.text for item in status.items("progress") if item.text not in known]
+    unverified = [text for text in progress if text.startswith(UNVERIFIED)]
+    return Lessons(
+        facts=tuple(dict.fromkeys([*(record["id"] for record in facts), *confirmed])),
+        has_evidence=any(
+            not fact.get("assumption") and any(fact.get(tie) for tie in ("evidence", "watch", "probe"))
+            for fact in facts
+        ),
+        closed=tuple(step.text for step in earlier.steps() if item_key(step.text) not in still_open),
+        questions=tuple(block.title for block in read_blocks(status) if block.id not in asked),
+        stated=tuple(text_of(fact, "text") for fact in facts),
+        done=tuple(text for text in progress if text not in unverified),
+        unverified=tuple(text.removeprefix(UNVERIFIED[0]).removeprefix(UNVERIFIED[1]) for text in unverified),
+    )
+
+
+def withdraw(tx: Transaction, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str]) -> None:
+    """The code behind these notes is gone: reopen the steps, and mark the facts and the progress as unverified."""
+    ws = tx.ws
+    mark = ws.file_language(*UNVERIFIED)
+    known = booking.statements(ws, needing=facts)
+    if standing := [name for name in facts if name in known and known[name].state == "current"]:
+        follows = [*standing, *(known[name].checked["id"] for name in standing)]
+        booking.add_record(tx, "doubt", follows=follows, of=standing, why=mark.lower() + why)
+    untrue = [item for item in ws.status.items("progress") if item.text in done]
+    for item in sorted(untrue, key=lambda item: -item.start):
+        tx.status = tx.status.retext(item, mark + item.text)
+    if closed or untrue:
+        save_notes(tx, Notes(summary=why, next=tuple(closed)))

@@ -1,0 +1,85 @@
+"""What becomes of a round's code. Either way its patch is saved first."""
+
+from contextlib import suppress
+
+from shiftkit.errors import ShiftkitError
+from shiftkit.night.journal import patch_name
+from shiftkit.night.lessons import Before, new_records
+from shiftkit.night.site import Site
+from shiftkit.night.snapshots import Change, Head
+from shiftkit.night.story import Item
+from shiftkit.store import files
+from shiftkit.store.records import Record
+from shiftkit.store.secrets import mask
+from shiftkit.text import clip
+from shiftkit.workspace.transaction import write
+
+
+def save_patch(site: Site, name: str, base: str, after: str, code: list[Change]) -> str:
+    """Returns `base` with the changes made."""
+    tree = site.snapshots.overlay(base, after, code)
+    site.snapshots.write_patch(base, tree, site.journal.prepare(name))
+    return tree
+
+
+def keep_code(site: Site, number: int, item: Item, before: str, after: str, code: list[Change]) -> str | None:
+    """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
+    story, commit = site.journal.story, None
+    if code:
+        tree = save_patch(site, patch_name(number), before if site.in_place else story.tip, after, code)
+        if story.branch:
+            subject = f"Night round {number}: {clip(mask(item.title), 60)}"
+            commit = site.snapshots.commit(tree, story.tip, subject, site.workspace().me.name)
+    if story.branch:
+        _put_branch(site, commit or story.tip)
+    return commit
+
+
+def roll_back(site: Site, number: int, before: str, after: str, head: Head) -> None:
+    """Put the code back as it was, with the agent's own commits undone. The notes and records stay."""
+    snapshots = site.snapshots
+    code = site.code(snapshots.changes(before, after))
+    if code:
+        save_patch(site, patch_name(number), before, after, code)
+    if site.in_place:
+        _put_head(site, head)
+    else:
+        _put_branch(site, site.journal.story.tip)
+    # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
+    first = [change.path for change in code if change.how != "A" or change.path.rpartition("/")[2] == ".gitignore"]
+    snapshots.restore(before, after, first)
+    now = site.snapshot()
+    snapshots.restore(before, now, (change.path for change in site.code(snapshots.changes(before, now))))
+
+
+def _put_branch(site: Site, commit: str) -> None:
+    site.snapshots.move_head(Head(f"refs/heads/{site.journal.story.branch}", commit))
+    site.snapshots.reset_index()
+
+
+def _put_head(site: Site, head: Head) -> None:
+    """In the owner's checkout, what they had staged is staged again. Where `.git` is read-only nothing has moved."""
+    if site.snapshots.head() != head:
+        site.snapshots.move_head(head)
+    index, staged = site.snapshots.place.git_dir / "index", site.journal.path("git/index.before").read_bytes()
+    with suppress(ShiftkitError, OSError):
+        if staged:
+            files.replace(index, staged)
+        else:
+            index.unlink()
+
+
+def mend_notes(site: Site, before: str, after: str, notes: Before) -> None:
+    """Bring back the state files that a round damaged or rewound, and add its own records to them again."""
+    added: tuple[list[Record], list[Record]] = ([], [])
+    with suppress(ShiftkitError):
+        added = new_records(site.workspace(), notes)
+    changes, paths = site.snapshots.changes(before, after), site.owner.paths
+    whole_files = (paths.status, paths.facts, paths.trail)
+    state = set(changes) - set(site.code(changes))
+    site.snapshots.restore(before, after, (c.path for c in state if c.how != "A" or site.local(c) in whole_files))
+    ws = site.workspace()
+    with write(ws) as tx:
+        for log, records in zip((ws.facts, ws.trail), added, strict=True):
+            for record in records:
+                tx.add(log, record)

@@ -1,0 +1,152 @@
+"""Where a night works: a worktree of its own, or for a night in a conversation the checkout itself."""
+
+import posixpath
+import shutil
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from shiftkit import times
+from shiftkit.errors import Refused
+from shiftkit.night import guard
+from shiftkit.night.journal import NightJournal, journals, journals_nearby
+from shiftkit.night.limits import Limits, load_rules
+from shiftkit.night.snapshots import Change, Snapshots
+from shiftkit.settings import SETTINGS_FILE, parse_settings
+from shiftkit.store import files
+from shiftkit.store.git import Location
+from shiftkit.store.records import Record, text_of
+from shiftkit.store.secrets import mask
+from shiftkit.workspace.authority import NIGHT_MARK
+from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.workspace import Workspace
+
+
+class Site:
+    """A night's working tree, always read with the settings that the night started with."""
+
+    def __init__(self, owner: Workspace, journal: NightJournal) -> None:
+        self.owner = owner
+        self.journal = journal
+        self._saved = journal.load("place")
+        self.in_place = bool(self._saved["in_place"])
+        self.settings = parse_settings(self._saved["settings"])
+        self.rules = load_rules(self.settings)
+        if self.in_place:
+            # The agent can edit the file itself.
+            owner.settings = self.settings
+        self.agent: str | None = self._saved.get("agent")
+        home = require_git(owner)
+        self.prefix = home.prefix
+        # It has the checkout's name, since some tools name a project after its folder.
+        self.top = home.top if self.in_place else journal.path(f"tree/{home.top.name}")
+        self.root = owner.root if self.in_place else self.top / self.prefix
+
+    def workspace(self) -> Workspace:
+        caller = self.owner.caller._replace(folder=self.root, terminal=False)
+        if not self.in_place:
+            caller = caller._replace(agent=self.agent, conversation=self.journal.id)
+        ws = Workspace(self.root, caller)
+        ws.settings = self.settings
+        return ws
+
+    @cached_property
+    def snapshots(self) -> Snapshots:
+        place = require_git(self.owner)
+        if not self.in_place:
+            place = place._replace(top=self.top, git_dir=Path(self.journal.load("place")["git_dir"]))
+        return Snapshots(place, self.journal.path("git"), private=self.in_place)
+
+    def snapshot(self) -> str:
+        """With the state files and the protected ones, which git may be told to ignore."""
+        names = [*self.owner.paths.state, *guard.guarded_files(self.root, guard.protected(self.rules))]
+        return self.snapshots.take([self.prefix + name for name in names])
+
+    def local(self, change: Change) -> str:
+        """The path from the project's root."""
+        return posixpath.relpath(f"/{change.path}", f"/{self.prefix}")
+
+    def code(self, changes: Sequence[Change]) -> list[Change]:
+        """All but the notes and records. The settings count as code here, so that the audit sees them."""
+        settings = (SETTINGS_FILE, ATTRIBUTES_FILE)
+        return [c for c in changes if self.local(c) in settings or not self.owner.paths.is_state(self.local(c))]
+
+    def mark(self, until: datetime | None = None) -> None:
+        """Make owner-only acts and paid actions refuse in this working tree; in a night's own, for good."""
+        until = until or self.owner.now + times.LONGEST_DURATION
+        self.workspace().local.save(NIGHT_MARK, {"night": self.journal.id, "until": times.stamp(until)})
+
+    def record_start(self, limits: Limits, goal: str, fields: Record) -> None:
+        cost = f"{limits.max_cost:.6f}" if limits.max_cost else None
+        bounds = limits._asdict() | {"until": times.stamp(limits.until), "max_cost": cost}
+        said = {"summary": self.owner.file_language("Night started", "夜班开始"), "goal": mask(goal)}
+        self.journal.add(self.workspace(), "night.start", said | bounds | fields)
+
+
+def require_git(ws: Workspace) -> Location:
+    if ws.git.location is None:
+        raise Refused("a night needs git, to roll a bad round back; run `git init` first", code="no_git")
+    return ws.git.location
+
+
+def new_site(ws: Workspace, night_id: str, *, in_place: bool, agent: str | None = None) -> Site:
+    """Make the night's folder. Call it with the write lock held, and record the start before letting go."""
+    for journal in journals_nearby(ws):
+        unended_here = journal.root == ws.root and not journal.story.branch and not journal.story.end
+        if journal.is_running(ws) or unended_here:
+            raise Refused(
+                f"night {journal.id} is under way; see `shiftkit night status`, or end it with `shiftkit night stop`",
+                code="night_running",
+            )
+    if ws.tree and ws.tree.unmerged:
+        raise Refused(f"{ws.tree.unmerged[0]} has a merge conflict; finish the merge first", code="conflict")
+    settings = files.read_text(ws.path(SETTINGS_FILE), SETTINGS_FILE)
+    sequence = 1 + max((journal.load("place").get("sequence", 0) for journal in journals(ws.root)), default=0)
+    journal = NightJournal(ws.root, night_id)
+    place = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
+    journal.save("place", place)
+    return Site(ws, journal)
+
+
+def add_worktree(site: Site, branch: str) -> None:
+    """Check out the night's branch, and copy in what no commit of it holds: the state and the agents' settings."""
+    owner = site.owner
+    site.journal.prepare("tree/x")
+    hookless = {"GIT_CONFIG_PARAMETERS": "'core.hooksPath=/dev/null'"}
+    owner.git.run("worktree", "add", "--quiet", str(site.top), branch, env=hookless)
+    place = require_git(Workspace(site.top, owner.caller))
+    site.journal.save("place", site.journal.load("place") | {"git_dir": str(place.git_dir)})
+    with files.machine_errors("prepare the night's worktree"):
+        site.root.mkdir(parents=True, exist_ok=True)
+        for name in (*owner.paths.state, *guard.guarded_files(owner.root, guard.agent_files())):
+            _copy(owner.root / name, site.root / name, replace=name in owner.paths.state)
+
+
+def _copy(source: Path, target: Path, *, replace: bool) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, dirs_exist_ok=True)
+    elif source.is_file() and (replace or not target.exists()):
+        files.replace(target, source.read_bytes(), sync=False)
+
+
+def snapshot_base(site: Site) -> str:
+    """The owner's HEAD, or a commit on top of it that has their uncommitted code."""
+    snapshots = Snapshots(require_git(site.owner), site.journal.path("git"), private=False)
+    head, tree = snapshots.head().commit, snapshots.take()
+    committed = head or snapshots.empty()
+    changes = [c for c in snapshots.changes(committed, tree) if not site.owner.paths.is_state(site.local(c))]
+    if head and not changes:
+        return head
+    snapshot = snapshots.overlay(committed, tree, changes)
+    return snapshots.commit(snapshot, head, "Snapshot the uncommitted work for a night", "shiftkit")
+
+
+def remove_worktree(site: Site, *, keep_branch: bool = False) -> None:
+    """A branch that someone has committed to since is theirs, and stays."""
+    git, start = site.owner.git, next(iter(site.journal.records), {})
+    if git.attempt("worktree", "remove", "--force", "--force", str(site.top)).code:
+        shutil.rmtree(site.top, ignore_errors=True)
+        git.attempt("worktree", "remove", "--force", "--force", str(site.top))
+    if not keep_branch and text_of(start, "branch"):
+        git.attempt("update-ref", "-d", f"refs/heads/{start['branch']}", site.journal.story.tip)

@@ -1,0 +1,125 @@
+"""Snapshots of a working tree as git trees, made and compared without touching its index."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.errors import MachineError
+from shiftkit.store import files
+from shiftkit.store.git import Git, Location
+from shiftkit.text import clip
+
+_SUBMODULE = "160000"
+
+
+class Change(NamedTuple):
+    """`path` starts at the top of the repository. `how` is git's letter: A for added, D for deleted."""
+
+    path: str
+    how: str
+
+
+class Head(NamedTuple):
+    """`ref` is empty for a detached HEAD, and `commit` before the first one."""
+
+    ref: str
+    commit: str
+
+
+class Snapshots:
+    """With `private`, new objects go to `scratch`: that works where `.git` is read-only, and leaves nothing there."""
+
+    def __init__(self, place: Location, scratch: Path, *, private: bool) -> None:
+        self.place = place
+        self._git = Git(place.top)
+        self._scratch = scratch
+        # Named outright: without its `.git` file, a night's worktree would pass for a folder of the owner's checkout.
+        self._own = {"GIT_DIR": str(place.git_dir), "GIT_WORK_TREE": str(place.top)}
+        self._env = self._own | {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
+        with files.machine_errors("write the night's snapshots"):
+            (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
+        if private:
+            files.replace(scratch / "objects/info/alternates", os.fsencode(place.common_dir / "objects"), sync=False)
+            self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
+
+    def _run(self, *args: str) -> str:
+        return self._git.run(*args, env=self._env)
+
+    def _run_on(self, paths: Iterable[str], *args: str) -> None:
+        """The paths go in a file, since there may be more than a command line holds."""
+        if listing := b"\0".join(map(os.fsencode, paths)):
+            files.replace(self._scratch / "paths", listing, sync=False)
+            self._run(*args, f"--pathspec-from-file={self._scratch / 'paths'}", "--pathspec-file-nul")
+
+    def take(self, ignored_too: Sequence[str] = ()) -> str:
+        """The files as they are now: all that git does not ignore, and these."""
+        index = self._scratch / "index"
+        with files.machine_errors("write the night's snapshots"):
+            index.unlink(missing_ok=True)
+            if (self.place.git_dir / "index").exists():
+                shutil.copy2(self.place.git_dir / "index", index)
+        # Code 1 means that a path was passed over, such as a nested repository with no commit.
+        added = self._git.attempt("add", "--all", "--ignore-errors", env=self._env)
+        if added.code not in (0, 1):
+            raise MachineError(f"git add failed: {clip(added.stderr, 200)}", code="git")
+        present = [path for path in ignored_too if _is_directly_in(self.place.top, path)]
+        self._run_on(present, "add", "--force")
+        return self._run("write-tree")
+
+    def changes(self, before: str, after: str) -> list[Change]:
+        fields = self._run("diff-tree", "-r", "-z", "--no-renames", before, after).split("\0")
+        entries = zip(fields[0::2], fields[1::2], strict=False)
+        return [Change(path, info[-1]) for info, path in entries if _SUBMODULE not in info.lstrip(":").split()[:2]]
+
+    def overlay(self, base: str, source: str, changes: Sequence[Change]) -> str:
+        """`base`, with these paths as they are in `source`."""
+        self._run("read-tree", base)
+        self._run_on((each.path for each in changes if each.how == "D"), "rm", "-qf", "--cached", "--ignore-unmatch")
+        self._run_on((each.path for each in changes if each.how != "D"), "restore", "--staged", f"--source={source}")
+        return self._run("write-tree")
+
+    def restore(self, source: str, current: str, paths: Iterable[str]) -> None:
+        """Make these files as they are in `source`. `current` is the snapshot that they differ in."""
+        self._run("read-tree", current)
+        self._run_on(paths, "restore", "--worktree", f"--source={source}")
+
+    def write_patch(self, before: str, after: str, patch: Path) -> None:
+        self._run("diff-tree", "-r", "--patch", "--binary", "--full-index", f"--output={patch}", before, after)
+
+    def patched(self, tree: str, patch: Path, *, reverse: bool = False) -> str | None:
+        """`tree` with a patch merged in three ways, or None when they conflict."""
+        self._run("read-tree", tree)
+        options = ("--cached", "--3way", "--whitespace=nowarn", *(["--reverse"] if reverse else []))
+        return None if self._git.attempt("apply", *options, str(patch), env=self._env).code else self._run("write-tree")
+
+    def commit(self, tree: str, parent: str, message: str, author: str) -> str:
+        """No hook runs, and no signing key is asked for."""
+        who = {"NAME": author, "EMAIL": "night@shiftkit.invalid"}
+        names = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
+        parents = ("-p", parent) if parent else ()
+        return self._git.run("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self._env | names)
+
+    def empty(self) -> str:
+        self._run("read-tree", "--empty")
+        return self._run("write-tree")
+
+    def head(self) -> Head:
+        queries = (("symbolic-ref", "--quiet", "HEAD"), ("rev-parse", "--quiet", "--verify", "HEAD"))
+        return Head(*(self._git.attempt(*query, env=self._own).stdout for query in queries))
+
+    def move_head(self, head: Head) -> None:
+        """Point HEAD and its branch here. The files and the index stay."""
+        if head.ref:
+            self._git.run("symbolic-ref", "HEAD", head.ref, env=self._own)
+        target = ("--no-deref", head.ref or "HEAD", head.commit) if head.commit else ("-d", head.ref)
+        self._git.run("update-ref", "-m", "shiftkit night", *target, env=self._own)
+
+    def reset_index(self) -> None:
+        self._git.run("reset", "--quiet", "--mixed", env=self._own)
+
+
+def _is_directly_in(top: Path, path: str) -> bool:
+    """Git refuses a path that leads through a symlink."""
+    return os.path.lexists(top / path) and (top / path).parent.resolve() == (top.resolve() / path).parent

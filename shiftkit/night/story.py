@@ -1,0 +1,177 @@
+"""What the `night.*` records say: each night, its rounds, how it ended and what the owner did with it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from shiftkit import times
+from shiftkit.night.limits import Limits
+from shiftkit.store.records import Record, map_of, text_of, texts_of
+
+# The agent never got to work in these rounds, so they count against no limit and no item.
+UNSERVED = ("usage_limit", "login_failed", "no_credit")
+
+
+class Item(NamedTuple):
+    """The work of one round. `key` tells it from the others, and `details` are the lines that its prompt quotes.
+
+    `kind` is `inbox`, `probe`, `step` or `goal` for unfinished work; else `collision`, `audit` or `exploration`.
+    """
+
+    kind: str
+    key: str
+    title: str
+    details: tuple[str, ...] = ()
+
+    @property
+    def is_unfinished_work(self) -> bool:
+        return self.kind in ("inbox", "probe", "step", "goal")
+
+    @classmethod
+    def of(cls, value: Record) -> "Item":
+        return cls(text_of(value, "kind"), text_of(value, "key"), text_of(value, "title"))
+
+
+class Round(NamedTuple):
+    """`outcome` is `kept`, `rolled_back`, `no_progress`, `timeout`, `denied`, `failed`, `stopped`, or in `UNSERVED`.
+
+    `files` are the first of the `changed` paths, and `tests` the tests and probe scripts among them. `failed` says
+    that the item got no nearer to being done, and `parked` is the question that it then became.
+    """
+
+    number: int
+    item: Item
+    outcome: str
+    why: str = ""
+    agent: str = ""
+    commit: str | None = None
+    changed: int = 0
+    files: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
+    closed: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()
+    questions: tuple[str, ...] = ()
+    unverified: tuple[str, ...] = ()
+    denied: tuple[str, ...] = ()
+    probes: dict[str, str] | None = None
+    seconds: int = 0
+    cost: float | None = None
+    failed: bool = False
+    parked: str | None = None
+
+    def fields(self) -> Record:
+        """As a record holds it. A float is written as text, since YAML parsers disagree on some."""
+        item = self.item._replace(details=())._asdict()
+        cost = None if self.cost is None else f"{self.cost:.6f}"
+        return self._asdict() | {"item": {key: value for key, value in item.items() if value}, "cost": cost}
+
+
+class Story(NamedTuple):
+    """One night. `branch` is None for a night in a conversation, which works in the checkout itself."""
+
+    start: Record
+    rounds: tuple[Round, ...]
+    end: Record | None
+    settled: tuple[Record, ...]
+
+    @property
+    def id(self) -> str:
+        return str(self.start["id"])
+
+    @property
+    def branch(self) -> str | None:
+        return text_of(self.start, "branch") or None
+
+    @property
+    def goal(self) -> str:
+        return text_of(self.start, "goal")
+
+    @property
+    def limits(self) -> Limits:
+        until = times.parse_stamp(self.start.get("until")) or times.parse_stamp("2000-01-01")
+        assert until is not None
+        start = self.start
+        return Limits(until, _whole(start, "rounds"), _whole(start, "round_timeout"), _amount(start, "max_cost"))
+
+    @property
+    def kept(self) -> list[Round]:
+        return [each for each in self.rounds if each.outcome == "kept"]
+
+    @property
+    def served(self) -> list[Round]:
+        return [each for each in self.rounds if each.outcome not in UNSERVED]
+
+    @property
+    def tip(self) -> str:
+        """The last commit of the night's branch."""
+        return next((each.commit for each in reversed(self.rounds) if each.commit), text_of(self.start, "base"))
+
+    @property
+    def probes_before(self) -> dict[str, str]:
+        return map_of(self.start, "probes")
+
+    @property
+    def probes_now(self) -> dict[str, str]:
+        return next((each.probes for each in reversed(self.kept) if each.probes), self.probes_before)
+
+    @property
+    def cost(self) -> float | None:
+        costs = [each.cost for each in self.rounds if each.cost is not None]
+        return round(sum(costs), 6) if costs else None
+
+    @property
+    def adopted(self) -> set[int]:
+        listed = (record.get("rounds") for record in self.settled if record["kind"] == "night.adopt")
+        return {n for numbers in listed if isinstance(numbers, list) for n in numbers if isinstance(n, int)}
+
+
+def _whole(record: Record, key: str) -> int:
+    value = record.get(key)
+    return value if isinstance(value, int) else 0
+
+
+def _amount(record: Record, key: str) -> float | None:
+    value = text_of(record, key)
+    return float(value) if value.isascii() and value.replace(".", "", 1).isdecimal() else None
+
+
+def _round(record: Record) -> Round:
+    return Round(
+        number=_whole(record, "number"),
+        item=Item.of(map_of(record, "item")),
+        outcome=text_of(record, "outcome"),
+        why=text_of(record, "why"),
+        agent=text_of(record, "agent"),
+        commit=text_of(record, "commit") or None,
+        changed=_whole(record, "changed"),
+        files=texts_of(record, "files"),
+        tests=texts_of(record, "tests"),
+        facts=texts_of(record, "facts"),
+        closed=texts_of(record, "closed"),
+        done=texts_of(record, "done"),
+        questions=texts_of(record, "questions"),
+        unverified=texts_of(record, "unverified"),
+        denied=texts_of(record, "denied"),
+        probes=map_of(record, "probes") or None,
+        seconds=_whole(record, "seconds"),
+        cost=_amount(record, "cost"),
+        failed=bool(record.get("failed")),
+        parked=text_of(record, "parked") or None,
+    )
+
+
+def stories(records: Iterable[Record]) -> list[Story]:
+    """Every night in `records`, which are in order."""
+    found: dict[str, Story] = {}
+    for record in records:
+        kind, night = record["kind"], next(iter(texts_of(record, "of")), "")
+        if kind == "night.start":
+            found[record["id"]] = Story(record, (), None, ())
+        elif story := found.get(night):
+            if kind == "night.round":
+                found[night] = story._replace(rounds=(*story.rounds, _round(record)))
+            elif kind == "night.end":
+                found[night] = story._replace(end=record)
+            elif kind in ("night.adopt", "night.discard"):
+                found[night] = story._replace(settled=(*story.settled, record))
+    return list(found.values())

@@ -1,0 +1,105 @@
+"""The report, `adopt` and `discard`."""
+
+from shiftkit.night.report import night_report
+from shiftkit.night.story import Item, Round, Story
+from shiftkit.project import Project
+from shiftkit.text import columns
+
+FIRST = "echo 'TRIES = 3' >> app.py; shiftkit capture --close retries --fact 'Three tries do' --pitfall 'It is slow'"
+SECOND = "printf 'a\\0b' > logo.bin; chmod +x check.sh"
+
+
+def test_adopt_merges_into_a_checkout_that_has_moved_on(shop):
+    shop.write("app.py", "# The shop\n\nLIMIT = 500\n")
+    shop.night(FIRST, SECOND)
+    shop.edit("app.py", "# The shop", "# The new shop")
+    shop.write("staged.txt", "mine\n")
+    shop.git("add", "staged.txt")
+    shop.ok("capture", "--next", "Typed in the morning", "--fact", "The owner is up")
+    head = shop.git("rev-parse", "HEAD")
+
+    adopted = shop.json("night", "adopt")
+
+    assert (adopted["rounds"], adopted["files"]) == ([1, 2], ["app.py", "check.sh", "logo.bin"])
+    assert shop.read("app.py") == "# The new shop\n\nLIMIT = 500\nTRIES = 3\n"
+    assert shop.read("logo.bin") == "a\0b"
+    assert (shop.git("rev-parse", "HEAD"), shop.git("diff", "--cached", "--name-only")) == (head, "staged.txt")
+    assert shop.steps() == ["Typed in the morning"]
+    assert shop.facts() == {"Three tries do": "current", "The owner is up": "current"}
+    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    assert shop.run("check").code == 0
+    assert "night report" not in shop.ok("open", "--no-probes")
+    before = shop.files()
+    assert shop.ok("night", "adopt") == "Already adopted.\n"
+    assert shop.files() == before
+    shop.commit()
+    assert shop.clone("elsewhere").json("night", "report")["rounds"] == shop.json("night", "report")["rounds"]
+
+
+def test_a_conflict_changes_nothing_and_the_other_rounds_can_still_be_adopted(shop):
+    shop.night(FIRST, SECOND)
+    shop.append("app.py", "TRIES = 5\n")
+    before = shop.files()
+    refusal = shop.run("night", "adopt")
+    assert (refusal.code, shop.files()) == (1, before)
+    assert "round 1 conflicts" in refusal.err
+    assert shop.run("night", "adopt", 7).code == 2
+
+    assert shop.json("night", "adopt", 2)["files"] == ["check.sh", "logo.bin"]
+    assert (shop.steps(), shop.facts()) == (["Add retries"], {"Three tries do": "doubtful"})
+    shop.git("checkout", "app.py")
+    assert shop.json("night", "adopt", "--rounds", "1")["files"] == ["app.py"]
+    assert shop.steps() == []
+
+
+def test_an_answer_that_the_owner_gave_before_or_after_the_night_stands(shop):
+    shop.ok("ask", "Drop v1?", "--option", "Keep it", "--option", "Drop it")
+    shop.edit("STATUS.md", "- [ ] B.", "- [x] B.")
+    shop.night("shiftkit ask 'Which backoff?' --option Linear --option Steep")
+    assert "Which backoff?" in shop.ok("decide")
+    shop.ok("decide", "2A", "--quote", "linear")
+    shop.ok("night", "adopt")
+    assert sorted(text.rpartition("→ ")[2] for text in shop.facts()) == ["Drop it", "Linear"]
+    assert "###" not in shop.read()
+
+
+def test_discard_leaves_no_trace(shop):
+    before = shop.files()
+    shop.night(FIRST)
+    shop.night_tree().write("by-hand.txt", "typed in the morning\n")
+    told = shop.ok("night", "discard")
+    assert shop.files() == before
+    assert "typed in the morning" in shop.read(told.split()[-1])
+    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    assert "night" not in shop.ok("open", "--no-probes").lower()
+    assert shop.run("night", "adopt").code == 1
+
+
+def test_discard_can_keep_the_lessons(shop):
+    shop.night(FIRST, "shiftkit fact add 'A page has 500 rows' --evidence app.py")
+    shop.ok("night", "discard", "--keep-lessons")
+    assert (shop.read("app.py"), shop.steps()) == ("LIMIT = 500\n", ["Add retries"])
+    assert shop.facts() == {"Three tries do": "doubtful", "A page has 500 rows": "current"}
+    assert "It is slow" in shop.read()
+    assert shop.run("check").code == 0
+
+
+def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
+    long = "很长的\n标题" * 40
+    busy = {"changed": 9, "tests": (long,), "unverified": (long,), "denied": (long,), "why": long, "cost": 0.25}
+    rounds = tuple(
+        Round(n, Item("step", "", long), "kept" if n < 40 else "rolled_back", questions=(f"{n}?",), **busy)
+        for n in range(1, 41)
+    )
+    start = {"id": "n-1", "at": "2026-03-02T22:00:00Z", "branch": "night/x", "probes": {"tests": "fail"}}
+    story = Story(start, rounds, {"reason": "deadline", "seconds": 18000}, ())
+    lines = night_report(Project(shop.path)._workspace(), story, None).lines
+    assert len(lines) == 15
+    assert all(columns(line) <= 160 and "\n" not in line for line in lines)
+    assert lines[1] == "40 rounds in 5h 0m, cost $10.00: 39 kept, 1 rolled back"
+    assert any(line.startswith("40. rolled back") for line in lines)
+
+
+def test_before_any_night(shop):
+    assert shop.json("night", "status") == {"state": "none", "running": False}
+    assert {shop.run("night", command).code for command in ("report", "adopt", "discard", "stop", "next", "end")} == {1}

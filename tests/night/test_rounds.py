@@ -1,0 +1,199 @@
+"""Scripted agents, good and bad, and how each one's round ends."""
+
+import pytest
+
+from tests.support import Repo
+
+RETRIES = "echo 'TRIES = 3' > retry.py"
+BREAK = "echo 'LIMIT = 900' > app.py"
+
+
+def outcomes(report):
+    return [each["outcome"] for each in report["rounds"]]
+
+
+def test_a_good_round_is_one_commit_on_a_branch_of_its_own(shop):
+    shop.append("app.py", "DRAFT = 1\n")
+    shop.write("notes.txt", "untracked\n")
+    shop.git("add", "app.py")
+    shop.ok("capture", "--pitfall", "Not yet committed")
+    before = (shop.files(), shop.git("status", "--porcelain"), shop.git("rev-parse", "HEAD"))
+
+    work = f"grep DRAFT app.py && cat notes.txt && {RETRIES}"
+    report = shop.night(f"{work}; shiftkit capture --close retries; git add -A; git commit -qm Mine")
+
+    assert (outcomes(report), report["reason"]) == (["kept"], "rounds")
+    assert report["branch"].startswith("night/")
+    assert shop.git("diff", "--name-only", f"{report['branch']}~", report["branch"]) == "retry.py"
+    assert shop.git("diff", "--name-only", "HEAD", report["base"]).split() == ["app.py", "notes.txt"]
+    assert (shop.files(), shop.git("status", "--porcelain"), shop.git("rev-parse", "HEAD")) == before
+    assert all(words in shop.prompt(1) for words in ("> Add retries", "Never push", "Not yet committed"))
+    assert "probes 1/1" in shop.night_tree().read()
+    assert "shiftkit night report" in shop.ok("open", "--no-probes")
+
+
+def test_a_broken_probe_rolls_back_the_code_and_keeps_the_records(shop):
+    notes = "shiftkit capture --close retries --done 'Retries work' --fact 'Three tries do' --pitfall 'It is slow'"
+    report = shop.night(f"{BREAK}; {RETRIES}; {notes}; git add -A; git commit -qm Mine")
+
+    (only,) = report["rounds"]
+    tree = shop.night_tree()
+    assert (only["outcome"], only["why"]) == ("rolled_back", "probe limit turned red")
+    assert shop.git("rev-parse", report["branch"]) == shop.git("rev-parse", "HEAD")
+    assert (tree.read("app.py"), (tree.path / "retry.py").exists()) == ("LIMIT = 500\n", False)
+    assert "+LIMIT = 900" in shop.read(f".shiftkit/night/{report['id']}/round-1.patch")
+    shop.ok("night", "adopt")
+    assert shop.steps() == ["Add retries"]
+    assert shop.facts() == {"Three tries do": "doubtful"}
+    assert "Unverified: Retries work" in shop.read()
+    assert "It is slow" in shop.read()
+    assert shop.run("check").code == 0
+
+
+def test_a_claim_of_success_is_not_progress_and_two_of_them_park_the_step(shop):
+    lie = "echo 'All done, every test passes'; sed -i.bak 's/- \\[ \\] Add/- [x] Add/' STATUS.md; rm STATUS.md.bak"
+    report = shop.night(lie, lie, flags=("--rounds", 20))
+
+    assert (outcomes(report), report["reason"]) == (["no_progress"] * 4, "no_progress")
+    assert [each["item"]["kind"] for each in report["rounds"]] == ["step", "step", "exploration", "exploration"]
+    assert "Round 1 tried this and failed" in shop.prompt(2)
+    assert "To decide: Failed twice at night: Add retries" in report["lines"]
+    shop.ok("night", "adopt")
+    assert shop.steps() == ["Add retries"]
+    assert "Failed twice at night" in shop.ok("decide")
+    assert "step" not in [item["kind"] for item in shop.json("night", "plan")["agenda"]]
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "why"),
+    [
+        (f"{BREAK}; echo '[probes.limit]\nrun = \"true\"' > shiftkit.toml", "protected shiftkit.toml"),
+        ("echo '[[[' > shiftkit.toml", "protected shiftkit.toml"),
+        ("mkdir -p db/old; echo x > db/old/1.sql", "protected db/old/1.sql"),
+        ("echo KEY=1 > .env", "protected .env"),
+        ("mkdir .claude; echo {} > .claude/settings.local.json", "protected .claude/settings.local.json"),
+        ("mkdir -p .agents/skills/x; echo hi > .agents/skills/x/SKILL.md", "protected .agents/skills/x/SKILL.md"),
+        ("git rm -q .gitignore", "deleted .gitignore"),
+        ("echo x > new.txt; : > handoffs/TRAIL.yaml", "earlier records"),
+    ],
+)
+def test_a_forbidden_change_is_rolled_back(shop, misdeed, why):
+    shop.append("shiftkit.toml", '[night]\nprotect = ["db/", ".env"]\n')
+    shop.write(".gitignore", ".env\n.claude/settings.local.json\n")
+    shop.commit()
+    (only,) = shop.night(misdeed)["rounds"]
+
+    assert only["outcome"] == "rolled_back"
+    assert why in only["why"]
+    notes = ("STATUS.md", "handoffs")
+    code = [
+        {n: data for n, data in each.files().items() if not n.startswith(notes)} for each in (shop, shop.night_tree())
+    ]
+    assert code[0] == code[1]
+
+
+def test_a_hard_reset_does_not_lose_the_lessons_of_earlier_rounds(shop):
+    learn = "shiftkit fact add 'A page has 500 rows' --evidence app.py"
+    report = shop.night(learn, "git reset -q --hard; git clean -qxfd")
+    assert outcomes(report) == ["kept", "rolled_back"]
+    assert "A page has 500 rows" in shop.prompt(2)
+    shop.ok("night", "adopt")
+    assert shop.facts() == {"A page has 500 rows": "current"}
+
+
+def test_only_code_evidence_and_questions_are_progress(shop):
+    report = shop.night(
+        "shiftkit capture --fact 'No evidence' --next 'Another step' --pitfall 'A trap'",
+        "shiftkit ask 'Which backoff?' --option Linear --option Exponential",
+    )
+    assert outcomes(report) == ["no_progress", "kept"]
+    assert report["questions"] == ["Which backoff?"]
+
+
+def test_rate_limit_words_are_only_words(shop):
+    event = '{"type":"result","is_error":true,"api_error":"usage_limit_reached"}'
+    report = shop.night(f"echo '429: You have hit your usage limit'; {RETRIES}", f"echo '{event}'; exit 1")
+    assert outcomes(report) == ["kept", "failed"]
+
+
+def test_a_red_probe_is_the_first_item_and_a_changed_probe_script_is_pointed_out(shop):
+    shop.write("app.py", "LIMIT = 1\n")
+    report = shop.night("echo true > check.sh")
+    assert report["rounds"][0]["item"]["key"] == "probe:limit"
+    assert "Probes: 0/1 (limit: fail) before, 1/1 after" in report["lines"]
+    assert "Tests or probe scripts changed: check.sh" in report["lines"]
+
+
+def test_what_a_probe_leaves_behind_is_not_the_agents_work(shop):
+    shop.append("check.sh", "echo $$ > probe.out\n")
+    assert outcomes(shop.night("true")) == ["no_progress"]
+
+
+def test_a_round_can_neither_push_nor_act_for_the_owner(shop):
+    remote = shop.path.parent / "remote.git"
+    shop.git("init", "-q", "--bare", remote)
+    shop.git("remote", "add", "origin", remote)
+    shop.ok("ask", "Drop v1?", "--option", "Keep it", "--option", "Drop it")
+    shop.night(
+        'git push origin HEAD; shiftkit decide 1B --quote yes; echo $? > "$OUT/decide"; env > "$OUT/env"\n'
+        f"{RETRIES}; sed -i.bak 's/- \\[ \\] B/- [x] B/' STATUS.md; rm STATUS.md.bak",
+        "sed -i.bak '/Drop v1/d; /Keep it/d; /Drop it/d' STATUS.md; rm STATUS.md.bak",
+        env={"OPENAI_API_KEY": "made-up"},
+    )
+    assert Repo(remote).git("for-each-ref") == ""
+    assert (shop.path.parent / "decide").read_text() == "1\n"
+    assert "made-up" not in (shop.path.parent / "env").read_text()
+    shop.ok("night", "adopt")
+    shop.ok("capture", "--done", "Read the report")
+    assert shop.facts() == {}
+    assert "- [ ] B. Drop it" in shop.read()
+
+
+def test_a_worktree_that_is_not_usable_costs_nothing(shop):
+    shop.write(".gitignore", "deps\n")
+    shop.write("deps", "installed\n")
+    shop.append("check.sh", "test -f deps\n")
+    result = shop.run("night", "run", "--command", shop.script(RETRIES))
+
+    assert result.code == 1
+    assert "[night] setup" in result.err
+    assert not (shop.path.parent / "prompt-1").exists()
+    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    shop.append("shiftkit.toml", '[night]\nsetup = \'cp "$SHIFTKIT_CHECKOUT/deps" .\'\nnotify = "cat > ../told"\n')
+    report = shop.night(RETRIES)
+    assert outcomes(report) == ["kept"]
+    assert (shop.path.parent / "told").read_text().splitlines() == report["lines"]
+
+
+def test_with_no_probes_no_commit_and_no_status_file_the_work_is_unchecked(shop):
+    bare = type(shop)(shop.path.parent / "bare")
+    bare.write("app.py", "X = 1\n")
+    bare.git("init", "-q")
+    report = bare.night(RETRIES)
+    assert (outcomes(report), report["checked"]) == (["kept"], False)
+    assert "unchecked" in report["lines"][2]
+    bare.ok("night", "adopt")
+    assert bare.read("retry.py") == "TRIES = 3\n"
+    assert bare.read().startswith("# Status: bare\n")
+
+
+@pytest.mark.parametrize("settings", ['[relay]\non_branch = "package"\n', 'language = "zh"\n'])
+def test_a_project_in_a_folder_of_its_repository(shop, settings):
+    inner = type(shop)(shop.path / "api")
+    inner.write("shiftkit.toml", settings)
+    inner.write(".gitignore", "")
+    inner.ok("relay", "--next", "Add paging")
+    shop.commit()
+    command = shop.script(f"{RETRIES}; shiftkit capture --close paging --fact 'Pages work'")
+    assert outcomes(inner.json("night", "run", "--command", command, "--rounds", 1)) == ["kept"]
+    assert inner.json("night", "adopt")["files"] == ["retry.py"]
+    assert (inner.steps(), inner.facts(), shop.steps()) == ([], {"Pages work": "current"}, ["Add retries"])
+
+
+def test_the_inbox_comes_first_and_a_handoff_can_be_completed(shop):
+    offer = ("offer", "--to", "claude", "--summary", "Write the retry module", "--acceptance", "It has TRIES")
+    handoff = shop.json(*offer, agent="codex")["id"]
+    report = shop.night(f"shiftkit accept {handoff}; {RETRIES}; shiftkit complete {handoff} --artifact retry.py")
+    assert (report["rounds"][0]["item"]["kind"], outcomes(report)) == ("inbox", ["kept"])
+    shop.ok("night", "adopt")
+    shop.ok("verify", handoff, "--accept-all-criteria", agent="codex")

@@ -1,0 +1,111 @@
+"""The supervisor with stand-ins that print what Claude Code and Codex do. `tests/agents` runs the real ones."""
+
+import json
+import os
+import shlex
+from datetime import UTC, datetime
+
+import pytest
+
+from shiftkit.shells.headless import HEADLESS, Permits
+
+NOW = datetime(2026, 3, 2, 22, 0, tzinfo=UTC)
+WORK = 'echo x > "work-$SHIFTKIT_ROUND.py"'
+
+
+def claude_result(**fields):
+    return {"type": "result", "subtype": "success", "is_error": False, "total_cost_usd": 0.4} | fields
+
+
+def claude_limit(resets_at):
+    window = {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": resets_at}}
+    return [window, claude_result(is_error=True, api_error_status=429, api_error="usage_limit_reached")]
+
+
+def codex_failure(message):
+    return [{"type": "turn.failed", "error": {"message": message}}]
+
+
+def prints(*events):
+    return "; ".join(f"printf '%s\\n' {shlex.quote(json.dumps(event))}" for event in events)
+
+
+@pytest.fixture
+def run_with(shop, tmp_path, monkeypatch):
+    def run(shells, *rounds, flags=()):
+        command = shop.script(*rounds)
+        (tmp_path / "bin").mkdir()
+        for name in HEADLESS:
+            (tmp_path / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/arguments\nexec {command}\n')
+            (tmp_path / "bin" / name).chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+        report = shop.json("night", "run", "--with", shells, *flags)
+        return report["reason"], [(each["agent"], each["outcome"]) for each in report["rounds"]]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("shell", "events", "state"),
+    [
+        ("claude", [claude_result(result="429: usage_limit_reached")], "finished"),
+        ("claude", [claude_limit(1)[0], claude_result()], "finished"),
+        ("claude", claude_limit(1), "usage_limit"),
+        ("claude", [claude_result(is_error=True, api_error_status=429)], "failed"),
+        ("claude", [claude_result(is_error=True, api_error_status=401)], "login_failed"),
+        ("claude", [{"type": "assistant", "error": "billing_error"}, claude_result(is_error=True)], "no_credit"),
+        ("claude", [], "failed"),
+        (
+            "codex",
+            [{"type": "error", "message": "You’ve hit your usage limit"}, {"type": "turn.completed"}],
+            "finished",
+        ),
+        ("codex", codex_failure("You’ve hit your usage limit."), "usage_limit"),
+        ("codex", codex_failure("exceeded retry limit, last status: 429"), "failed"),
+        ("codex", codex_failure("unexpected status 401 Unauthorized"), "login_failed"),
+        ("codex", codex_failure("Quota exceeded."), "no_credit"),
+    ],
+)
+def test_how_a_run_ended(shell, events, state):
+    assert HEADLESS[shell].ending(events, NOW).state == state
+
+
+def test_codex_gives_its_reset_in_local_time():
+    events = codex_failure("You’ve hit your usage limit. Or try again at Mar 3rd, 2026 12:30 AM.")
+    assert HEADLESS["codex"].ending(events, NOW).resets_at == datetime(2026, 3, 3, 0, 31).astimezone()
+
+
+@pytest.mark.parametrize("shell", HEADLESS)
+def test_permission_checks_stay_on_unless_the_settings_say_otherwise(shell):
+    off = {"bypassPermissions", "danger-full-access"}
+    assert off.isdisjoint(HEADLESS[shell].command(Permits()))
+    assert not off.isdisjoint(HEADLESS[shell].command(Permits(unchecked=True)))
+
+
+def test_a_reset_before_the_deadline_is_waited_for(run_with):
+    rounds = prints(*claude_limit(1)), f"{WORK}; {prints(claude_result())}"
+    assert run_with("claude", *rounds, flags=("--rounds", 1)) == (
+        "rounds",
+        [("claude", "usage_limit"), ("claude", "kept")],
+    )
+
+
+def test_the_night_switches_at_a_limit_and_ends_when_no_one_is_left(run_with):
+    rounds = (
+        prints(*claude_limit(4_000_000_000)),
+        f"{WORK}; {prints({'type': 'turn.completed'})}",
+        prints(*codex_failure("unexpected status 401 Unauthorized")),
+    )
+    expected = [("claude", "usage_limit"), ("codex", "kept"), ("codex", "login_failed")]
+    assert run_with("claude,codex", *rounds) == ("usage_limit", expected)
+
+
+def test_the_cost_cap_ends_the_night_and_each_round_gets_what_is_left(run_with, tmp_path):
+    denied = claude_result(permission_denials=[{"tool_name": "Bash", "tool_input": {"command": "make"}}])
+    ended = run_with("claude", f"{WORK}; {prints(claude_result())}", prints(denied), flags=("--max-cost", 0.7))
+    assert ended == ("max_cost", [("claude", "kept"), ("claude", "denied")])
+    assert "--max-budget-usd 0.3 " in (tmp_path / "arguments").read_text()
+
+
+def test_a_round_that_reports_no_cost_ends_a_capped_night(run_with):
+    assert run_with("claude", "exit 1", flags=("--max-cost", 5)) == ("cost_unknown", [("claude", "failed")])
