@@ -203,7 +203,11 @@ class Document:
         if first and role == "next" and (steps := self.steps()):
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
-                return Slot(steps[0].start, steps[0].start)
+                from shiftkit.status.words import says_open
+
+                # A bare checkbox would take the place of entries that only call themselves open.
+                at = steps[0].start
+                return Slot(at, announce=True) if says_open(steps[0].text) else Slot(at, at)
             if source is None and steps[0].form == "row":
                 above = (number for number in range(steps[0].start, -2, -1) if "|" not in self._line(number))
                 return Slot(next(above) + 1, announce=True)

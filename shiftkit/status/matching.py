@@ -27,6 +27,10 @@ def match_sides(
     """For ours and then theirs, the side's version of each base node. `relayed` says which of them has relayed."""
     sides = list(zip((ours, theirs), relayed, strict=True))
     sure = [_match(base, side, partial(_likeness, relayed=flag)) for side, flag in sides]
+    # Where the base has an item twice and each side kept another copy, they kept the same thing.
+    kept_alone = ([old for old in base if old in own and old not in other] for own, other in (sure, sure[::-1]))
+    for ours_kept, theirs_kept in same_keys(*kept_alone).items():
+        sure[1][ours_kept] = sure[1].pop(theirs_kept)
     disputed = [old for old in base if all(old not in pairs or pairs[old].key != old.key for pairs in sure)]
     if disputed:
         likely = [_match(base, side, partial(_likeness, relayed=flag, disputed=True)) for side, flag in sides]

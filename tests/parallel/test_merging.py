@@ -225,7 +225,7 @@ def test_both_branches_created_the_files(repo):
     assert steps(repo) == ["Price the fares", "Draw the map"]
     assert repo.read("FACTS.yaml").startswith("# shiftkit log\n# prettier-ignore\n- ")
     assert repo.read("FACTS.yaml").count("\n") == 4
-    assert repo.read(".gitattributes").count("\n") == 3
+    assert [repo.read(".gitattributes").count(text) for text in ("*.png binary", "merge=union", "<<<")] == [1, 2, 0]
 
 
 def test_a_file_deleted_on_one_side_is_kept(project):

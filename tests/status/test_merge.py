@@ -110,6 +110,11 @@ def test_removal_beats_a_tick_but_not_new_words():
     assert steps(noted) == [PARSER, POSTERS]
 
 
+def test_an_item_that_the_base_has_twice_is_not_removed_twice():
+    base = edit("posters\n", f"posters\n- [ ] {PARSER}\n")
+    assert steps(clean(BASE, edit(f"Next\n- [ ] {PARSER}\n", "Next\n", text=base), base)).count(PARSER) == 1
+
+
 def test_reordering_survives_an_addition():
     ours = edit(f"- [ ] {POSTERS}\n", "", "## Next\n", f"## Next\n- [ ] {POSTERS}\n")
     theirs = edit("posters\n", "posters\n- [ ] Sell tickets\n")
