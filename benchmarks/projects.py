@@ -14,6 +14,11 @@ from shiftkit.store.records import content_id, to_line
 
 FACTS_PER_RELAY = 10
 END = datetime(2026, 11, 30, 10, tzinfo=UTC)
+# What the last relay says.
+SUMMARY = "Export streams"
+NEXT = ("Review the retry policy", "Document the page size")
+PITFALLS = ("The suite hangs unless TZ=UTC is set",)
+FILES = ("src/module_0.py: the limits",)
 
 
 def fact_text(number: int) -> str:
@@ -34,7 +39,7 @@ def new_repository(folder: Path, source_files: int) -> None:
     for number in range(source_files):
         path = folder / (f"src/module_{number}.py" if number < 200 else f"vendor/{number // 100}/file_{number}.py")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"LIMIT = {number}\n" * 20)
+        path.write_text(f"LIMIT = {number}\n" * 20, encoding="utf-8")
     git(folder, "init", "-q", "-b", "main")
     commit(folder)
 
@@ -52,7 +57,14 @@ def build_project(folder: Path, *, facts: int, watched: int = 200, source_files:
 
     def record(prefix: str, kind: str, number: int, shift: int) -> dict[str, object]:
         at = times.stamp(END - timedelta(hours=4 * (relays - shift), seconds=-(number % FACTS_PER_RELAY)))
-        return {"v": 1, "id": content_id(prefix, [kind, number]), "at": at, "by": "claude", "kind": kind, "tree": "0" * 8}
+        return {
+            "v": 1,
+            "id": content_id(prefix, [kind, number]),
+            "at": at,
+            "by": "claude",
+            "kind": kind,
+            "tree": "0" * 8,
+        }
 
     for shift in range(relays):
         booked = []
@@ -69,18 +81,13 @@ def build_project(folder: Path, *, facts: int, watched: int = 200, source_files:
         relay |= {"head": "1" * 40, "branch": "main", "base": "1" * 40, "retired": [*slots, f"next:{item_key(step)}"]}
         text = packages.render({"id": relay["id"]}, step, [("Input", [f"- {f['text']} ({f['id']})" for f in booked])])
         relay |= {"package": f"handoffs/{packages.file_name(relay)}", "digest": packages.digest(text)}
-        (folder / str(relay["package"])).write_text(text)
+        (folder / str(relay["package"])).write_text(text, encoding="utf-8")
         fact_lines += [f"- {to_line(fact)}\n" for fact in booked]
         trail_lines += [f"- {to_line(each)}\n" for each in (capture, relay)]
         last = [relay["id"]]
-    (folder / "FACTS.yaml").write_text(HEADER + "".join(fact_lines))
-    (folder / "handoffs" / "TRAIL.yaml").write_text(HEADER + "".join(trail_lines))
+    (folder / "FACTS.yaml").write_text(HEADER + "".join(fact_lines), encoding="utf-8")
+    (folder / "handoffs" / "TRAIL.yaml").write_text(HEADER + "".join(trail_lines), encoding="utf-8")
     commit(folder)
-    project.relay(
-        summary="Export streams",
-        next=["Review the retry policy", "Document the page size"],
-        pitfalls=["The suite hangs unless TZ=UTC is set"],
-        files=["src/module_0.py: the limits"],
-    )
+    project.relay(summary=SUMMARY, next=list(NEXT), pitfalls=list(PITFALLS), files=list(FILES))
     commit(folder)
     return folder
