@@ -157,7 +157,7 @@ class Handoffs:
     def expire_all(self, summary: str = "", *, idempotency_key: str | None = None) -> Expired:
         """Expire every handoff whose time is up. One that moves on meanwhile is left alone."""
         ws, done = self._workspace(), []
-        for handoff in Ledger(ws).handoffs.values():
+        for handoff in Ledger(ws).recent:
             key = idempotency_key and f"{idempotency_key}/{handoff.id}"
             if handoff.lapsed(ws.now) or (key and handoff.last.get("key") == key):
                 try:

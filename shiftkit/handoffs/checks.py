@@ -11,7 +11,6 @@ from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.handoffs.wording import caveats
 from shiftkit.probes.definition import load_probes
-from shiftkit.shift.probing import run
 from shiftkit.store.records import Record, map_of, tag, text_of, texts_of
 from shiftkit.text import Language, clip, plural, some_of
 from shiftkit.workspace.authority import owner_authority
@@ -103,12 +102,17 @@ def probe_tag(ws: Workspace, name: str) -> str:
 
 
 def _run_probes(ws: Workspace, handoff: Handoff, names: Sequence[str]) -> Record:
-    known = {probe.name: probe for probe in load_probes(ws.settings)} if names else {}
+    if not names:
+        return {}
+    from shiftkit.probes.runner import run_probes
+
+    known = {probe.name: probe for probe in load_probes(ws.settings)}
     if gone := [name for name in names if name not in known]:
         reason = f"shiftkit.toml no longer has the probe {some_of(gone)}; restore it, or `shiftkit revise` the task"
         raise cannot(handoff, "verify", reason, "probe_missing")
     # With no inputs named, a probe cannot answer with an earlier pass, such as the holder's.
-    results = run(ws, [known[name]._replace(inputs=()) for name in names])
+    fresh = [known[name]._replace(inputs=()) for name in names]
+    results = run_probes(fresh, ws.root, now=ws.now, progress=ws.caller.progress)
     if bad := [result for result in results if result.state not in ("pass", "flaky")]:
         tail = clip(bad[0].tail.strip().rpartition("\n")[2], 100)
         states = ", ".join(f"probe {result.name}: {result.state}" for result in bad)

@@ -1,13 +1,12 @@
 """How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from shiftkit import times
 from shiftkit.errors import Problem
 from shiftkit.handoffs import inbox, wording
-from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger
 from shiftkit.handoffs.state import KIND, Handoff, step_of
 from shiftkit.handoffs.table import PASSABLE
 from shiftkit.store.records import Record, text_of, texts_of
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 # A capture in the first sixtieth of a lease adds no record: a relay alone captures twice.
 _FRESH_SHARE = 60
-_NEWS_LASTS = timedelta(days=7)
 
 
 class HandoffFeature(Feature):
@@ -42,7 +40,7 @@ class HandoffFeature(Feature):
         from shiftkit.handoffs.recording import add_step
 
         ws, ledger = tx.ws, Ledger(tx.ws)
-        for handoff in ledger.handoffs.values():
+        for handoff in ledger.recent:
             if handoff.recorded == "accepted" and handoff.plays(ws.me, "holder") and (until := handoff.until):
                 used = handoff.lease - (until - ws.now)
                 if used >= handoff.lease / _FRESH_SHARE:
@@ -98,7 +96,7 @@ def _collision(handoff: Handoff, say: Language) -> str:
 def _claim_notices(ledger: Ledger) -> Iterator[Notice]:
     """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
     ws, say = ledger.ws, ledger.ws.say
-    for handoff in (each for each in ledger.handoffs.values() if each.rivals or each.replaced):
+    for handoff in (each for each in ledger.recent if each.rivals or each.replaced):
         lost = handoff.lost_by(ws.me) and (handoff.is_open or _is_news(ws, handoff))
         stop = say("; stop your work on it", "；请停止你的这项工作") if lost else ""
         if handoff.rivals and (handoff.is_open or lost):
@@ -112,13 +110,13 @@ def _claim_notices(ledger: Ledger) -> Iterator[Notice]:
 def _is_news(ws: Workspace, handoff: Handoff) -> bool:
     """Whether it ended lately, and since the caller's last relay."""
     relays = (relay["at"] for relay in ws.trail.of_kind("relay") if ws.me.is_named(relay["by"]))
-    return bool(handoff.last["at"] >= max([times.stamp(ws.now - _NEWS_LASTS), *relays]))
+    return bool(handoff.last["at"] >= max([times.stamp(ws.now - NEWS_LASTS), *relays]))
 
 
 def _returned_notices(ledger: Ledger) -> Iterator[Notice]:
     """The caller's offers that came to nothing, and its tasks that were withdrawn."""
     ws, say = ledger.ws, ledger.ws.say
-    for handoff in (each for each in reversed(ledger.handoffs.values()) if each.id not in ledger.successors):
+    for handoff in (each for each in reversed(ledger.recent) if each.id not in ledger.successors):
         state = handoff.state(ws.now)
         if state in PASSABLE and handoff.plays(ws.me, "offerer"):
             mend = f" (`shiftkit offer --again {handoff.id}`)"

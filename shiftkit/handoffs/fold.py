@@ -4,7 +4,7 @@ A step's `after` names the step it builds on, then any other ends that its write
 leave several ends, of which the furthest counts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from shiftkit.handoffs.state import KIND, Handoff, step_of
 from shiftkit.handoffs.table import move_for
@@ -12,14 +12,40 @@ from shiftkit.store.records import Record, in_order, texts_of
 from shiftkit.workspace.identity import Party
 
 
-def fold_handoffs(records: Iterable[Record]) -> dict[str, Handoff]:
-    """By id, oldest first. Steps whose offer is unknown are left out."""
-    ordered = in_order(record for record in records if record["kind"].startswith(KIND))
-    steps: dict[str, list[Record]] = {}
-    for record in ordered:
-        if step_of(record) != "offer" and (about := texts_of(record, "of")):
-            steps.setdefault(about[0], []).append(record)
-    return {r["id"]: _fold(r, steps.get(r["id"], ())) for r in ordered if step_of(r) == "offer"}
+class Folded(Mapping[str, Handoff]):
+    """Handoffs by id, oldest first, each folded when it is first asked for. Steps with no known offer are left out."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        offers: dict[str, Record] = {}
+        self._steps: dict[str, list[Record]] = {}
+        self._folded: dict[str, Handoff] = {}
+        for record in records:
+            if record["kind"] == KIND + "offer":
+                offers[record["id"]] = record
+            elif record["kind"].startswith(KIND) and (about := texts_of(record, "of")):
+                self._steps.setdefault(about[0], []).append(record)
+        self.offers = dict(sorted(offers.items(), key=lambda pair: (pair[1]["at"], pair[0])))
+
+    def __getitem__(self, name: str) -> Handoff:
+        if name not in self._folded:
+            self._folded[name] = _fold(self.offers[name], in_order(self._steps.get(name, ())))
+        return self._folded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.offers)
+
+    def __len__(self) -> int:
+        return len(self.offers)
+
+    def unless_verified_before(self, stamp: str) -> list[Handoff]:
+        """Nothing follows a verification, so old ones need no folding to be ruled out."""
+
+        def is_over(offer: Record) -> bool:
+            judges = (offer["by"], offer.get("verifier"))
+            steps = self._steps.get(offer["id"], ())
+            return any(r["kind"] == KIND + "verify" and r["at"] < stamp and r["by"] in judges for r in steps)
+
+        return [self[name] for name, offer in self.offers.items() if not is_over(offer)]
 
 
 def _fold(offer: Record, steps: Sequence[Record]) -> Handoff:

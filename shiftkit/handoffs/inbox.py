@@ -55,7 +55,7 @@ def waiting_for(ws: Workspace) -> list[Entry]:
 
 def entries(ledger: Ledger, *, everyone: bool) -> list[Entry]:
     found = []
-    for handoff in (each for each in ledger.handoffs.values() if each.is_open):
+    for handoff in (each for each in ledger.recent if each.is_open):
         action = _own_action(ledger.ws, handoff)
         if action or everyone:
             theirs = {"offered": "accept", "accepted": "complete"}.get(handoff.recorded, "verify")
@@ -162,7 +162,7 @@ def _nested(found: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
 def graph(ws: Workspace) -> tuple[str, ...]:
     """Mermaid: every open handoff, with those it depends on (solid) and was split from (dotted)."""
     ledger = Ledger(ws)
-    shown = {name: each for name, each in ledger.handoffs.items() if each.is_open}
+    shown = {each.id: each for each in ledger.recent if each.is_open}
     arrows = []
     for handoff in list(shown.values()):
         for arrow, names in (("-->", handoff.depends_on), ("-.->", texts_of(handoff.offer, "parent"))):

@@ -1,15 +1,18 @@
 """Every handoff that this working tree knows of: its own, its siblings', and what it last heard from the remote."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import cached_property
 
+from shiftkit import times
 from shiftkit.errors import ShiftkitError
-from shiftkit.handoffs.fold import fold_handoffs
+from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.state import KIND, Handoff
 from shiftkit.store import files
 from shiftkit.store.records import Record, find, maps_of, text_of
 from shiftkit.workspace.workspace import Workspace
 
+NEWS_LASTS = timedelta(days=7)
 _HEARD = "handoffs/heard.json"
 
 
@@ -35,7 +38,7 @@ class Ledger:
         self.ws = ws
         # Of two records with one id, the fold keeps the later: this tree's own.
         nearby = (record for tree in (*ws.siblings, ws) for record in tree.trail.records)
-        self.handoffs = fold_handoffs([*_heard(ws), *fetched, *nearby])
+        self.handoffs = Folded([*_heard(ws), *fetched, *nearby])
 
     @cached_property
     def here(self) -> set[str]:
@@ -43,13 +46,17 @@ class Ledger:
         return {record["id"] for record in self.ws.trail.records if record["kind"].startswith(KIND)}
 
     @cached_property
-    def successors(self) -> dict[str, Handoff]:
-        """The handoff that each one was passed on as."""
-        return {old: handoff for handoff in self.handoffs.values() if (old := text_of(handoff.offer, "again"))}
+    def recent(self) -> list[Handoff]:
+        """All that can still be open or be news: what every `open` and every write looks at."""
+        return self.handoffs.unless_verified_before(times.stamp(self.ws.now - NEWS_LASTS))
+
+    @cached_property
+    def successors(self) -> dict[str, str]:
+        """The id that each handoff was passed on as."""
+        return {old: name for name, offer in self.handoffs.offers.items() if (old := text_of(offer, "again"))}
 
     def find(self, handoff_id: str) -> Handoff:
-        offers = (handoff.offer for handoff in self.handoffs.values())
-        return self.handoffs[find(offers, handoff_id, "handoff", "shiftkit inbox --all")["id"]]
+        return self.handoffs[find(self.handoffs.offers.values(), handoff_id, "handoff", "shiftkit inbox --all")["id"]]
 
     def current(self, handoff_id: str) -> Handoff | None:
         """The handoff, or what it has been passed on as."""
@@ -57,7 +64,7 @@ class Ledger:
         for _ in self.successors:
             if handoff is None or handoff.recorded == "verified" or handoff.id not in self.successors:
                 break
-            handoff = self.successors[handoff.id]
+            handoff = self.handoffs[self.successors[handoff.id]]
         return handoff
 
     def is_closed(self, handoff_id: str) -> bool:

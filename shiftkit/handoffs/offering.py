@@ -30,7 +30,8 @@ Duration = str | float | timedelta
 _VERDICT = (
     r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
     r"|(?:looks|seems|works|is|are) (?:fine|good|ok|okay)|no (?:problems?|issues?|errors?|bugs?)|lgtm"
-    r"|all (?:the )?tests pass|tests? (?:all pass|passed|are green))\b|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
+    r"|all (?:the )?tests pass|tests? (?:all pass|passed|are green))\b"
+    r"|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
 )
 _PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
 
@@ -72,7 +73,7 @@ def filled(texts: str | Sequence[str] | None) -> list[str]:
 def make_offer(ws: Workspace, terms: Terms, again: str | None, key: str | None) -> Taken:
     ledger = Ledger(ws)
     old = ledger.find(again) if again is not None else None
-    repeated = key is not None and any(each.offer.get("key") == key for each in ledger.handoffs.values())
+    repeated = key is not None and any(offer.get("key") == key for offer in ledger.handoffs.offers.values())
     fields = {} if repeated else _fields(ledger, terms, old)
     if old and old.is_open and not repeated:
         take_step(ws, Request("expire", old.id, "", None))
@@ -103,7 +104,7 @@ def _require_passable(ledger: Ledger, old: Handoff) -> None:
         reason = f"it is {state}; only an expired, failed or rejected handoff can be"
         raise Refused(f"{old.id} cannot be offered again: {reason}", code="wrong_state")
     if successor := ledger.successors.get(old.id):
-        raise Refused(f"{old.id} was already passed on, as {successor.id}", code="passed_on")
+        raise Refused(f"{old.id} was already passed on, as {successor}", code="passed_on")
 
 
 def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:

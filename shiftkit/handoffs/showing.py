@@ -21,7 +21,9 @@ def shown(ledger: Ledger, handoff: Handoff) -> Shown:
         *(f"  {number}. {text}" for number, text in enumerate(wording.criteria(handoff.offer, say), 1)),
         *wording.caveats(handoff, say),
     ]
-    parts = [each for each in ledger.handoffs.values() if each.offer.get("parent") == handoff.id]
+    parts = [
+        ledger.handoffs[name] for name, offer in ledger.handoffs.offers.items() if offer.get("parent") == handoff.id
+    ]
     for title, listed in (
         (say("Split into:", "拆分为："), [f"{p.id} {wording.word(p.state(ws.now), say)}: {p.summary}" for p in parts]),
         (say("Steps:", "经过："), wording.history(handoff)),
@@ -35,7 +37,6 @@ def shown(ledger: Ledger, handoff: Handoff) -> Shown:
 
 def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:
     say, offer, done = ledger.ws.say, handoff.offer, handoff.completion or {}
-    successor = ledger.successors.get(handoff.id)
     return [
         (say("From", "来自"), f"{offer['by']}, {offer['at']}"),
         (say("Verifier", "验收人"), handoff.verifier),
@@ -48,7 +49,7 @@ def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:
         (say("Depends on", "依赖"), ", ".join(handoff.depends_on)),
         (say("Split from", "拆分自"), text_of(offer, "parent")),
         (say("Passes on", "转交自"), text_of(offer, "again")),
-        (say("Passed on as", "已转交为"), successor.id if successor else ""),
+        (say("Passed on as", "已转交为"), ledger.successors.get(handoff.id, "")),
         (say("Evidence", "证据"), ", ".join(wording.evidence(done))),
         (say("Files changed", "改动的文件"), some_of(list(map_of(done, "files")), 20)),
         (say("Lost a collision", "撞车落选"), ", ".join(f"{claim['by']} ({claim['id']})" for claim in handoff.rivals)),

@@ -20,12 +20,10 @@ def with_handoffs(document: Document, ledger: Ledger) -> Document:
     """A handoff that only a sibling's trail holds is left to that sibling, which has its package."""
     ws = ledger.ws
     named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
-    missing = []
-    for handoff in ledger.handoffs.values():
-        if handoff.id in named:
-            document = _updated(ws, document, handoff)
-        if handoff.is_open and handoff.id in ledger.here and not _has_line(ws, document, handoff):
-            missing.append(_line(ws, handoff))
+    for name in sorted(named & ledger.handoffs.offers.keys()):
+        document = _updated(ws, document, ledger.handoffs[name])
+    listed = (handoff for handoff in ledger.recent if handoff.is_open and handoff.id in ledger.here)
+    missing = [_line(ws, handoff) for handoff in listed if not _has_line(ws, document, handoff)]
     return document.add("handoffs", missing, ws.file_language).drop_empty_section("handoffs")
 
 

@@ -167,6 +167,9 @@ class WantsPassword(BaseHTTPRequestHandler):
         self.send_header("WWW-Authenticate", 'Basic realm="test"')
         self.end_headers()
 
+    def log_message(self, *_):
+        """Keep the command's stderr to itself."""
+
 
 @posix
 def test_no_one_is_asked_for_a_password(synced):

@@ -57,3 +57,12 @@ def test_a_chinese_project_reads_in_chinese(repo):
     assert "## 验收标准" in repo.ok("accept", name, agent="小王")
     repo.ok("fail", name, agent="小王")
     assert "任务交接" not in repo.read()
+
+
+def test_a_handoff_verified_long_ago_still_frees_its_dependent_and_loses_its_line(project):
+    old = completed(project)
+    waiting, stale = offer(project, "--depends-on", old, "--no-expiry"), project.read()
+    project.ok("verify", old, "--criterion", "1")
+    project.write("STATUS.md", stale)
+    project.ok("accept", waiting, agent="codex", now="2099-01-01T00:00:00Z")
+    assert old not in project.read() and waiting in project.read()

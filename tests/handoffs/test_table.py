@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from shiftkit import times
-from shiftkit.handoffs.fold import fold_handoffs
+from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.rules import refusal
 from shiftkit.handoffs.table import TARGETS, diagram
 from shiftkit.workspace.identity import Party
@@ -66,7 +66,7 @@ class Life(RuleBasedStateMachine):
     @rule(data=st.data())
     def step(self, data):
         """Every step by every party is compared; one of those allowed is taken."""
-        handoff = fold_handoffs(self.records)["h-0"]
+        handoff = Folded(self.records)["h-0"]
         allowed = [(step, who) for step in STEPS for who in PARTIES if refusal(handoff, step, who, self.now) is None]
         assert allowed == [(step, who) for step in STEPS for who in PARTIES if self.outcome(step, who)]
         if not allowed:
@@ -81,7 +81,7 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def reads_the_same_in_any_order(self):
-        handoff = fold_handoffs(self.records[::-1] + self.records[:2])["h-0"]
+        handoff = Folded(self.records[::-1] + self.records[:2])["h-0"]
         late = self.state in ("offered", "accepted") and self.now >= self.until
         assert (handoff.state(self.now), handoff.holder) == ("expired" if late else self.state, self.holder)
         assert not handoff.ignored and not handoff.rivals
@@ -99,15 +99,15 @@ def test_clones_that_step_apart_with_wrong_clocks_agree_once_they_have_every_rec
             who, now = chance.choice(PARTIES), START + timedelta(minutes=chance.randrange(150))
             if chance.random() < 0.3:
                 clones[who] += [r for r in clones[chance.choice(PARTIES)] if r not in clones[who]]
-            handoff = fold_handoffs(clones[who])["h-0"]
+            handoff = Folded(clones[who])["h-0"]
             if steps := [step for step in STEPS if refusal(handoff, step, who, now) is None]:
                 name = f"k-{chance.random()}{next(numbers)}"
                 clones[who].append(record(name, chance.choice(steps), who, now, of=["h-0"], after=[*handoff.heads]))
-                assert fold_handoffs(clones[who])["h-0"].last["id"] == name
+                assert Folded(clones[who])["h-0"].last["id"] == name
         everything = [each for records in clones.values() for each in records]
-        merged = fold_handoffs(everything)["h-0"]
+        merged = Folded(everything)["h-0"]
         chance.shuffle(everything)
-        assert fold_handoffs(everything)["h-0"] == merged
+        assert Folded(everything)["h-0"] == merged
         assert not merged.ignored
         assert (merged.recorded == "verified") == any(r["kind"] == "handoff.verify" for r in everything)
 
