@@ -1,5 +1,6 @@
 """The `shiftkit` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -19,8 +20,9 @@ def _use_utf8() -> None:
 
 
 def main() -> None:
-    # A command makes many records and almost no garbage, so collecting often only costs time.
+    # A command makes many records and almost no garbage, so collecting, also at exit, only costs time.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     _use_utf8()
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         # Before Typer is imported: a hook runs at the start of every conversation.

@@ -32,8 +32,7 @@ def in_use(ws: Workspace) -> list[Feature]:
     if "night" in kinds or ws.local.names("night"):
         from shiftkit.night.feature import NightFeature
 
-        # First, so that a tick made at night is taken back before it can be booked as the owner's.
-        features.insert(0, NightFeature())
+        features.append(NightFeature())
     if ws.siblings or (not ws.locked and ws.tree and ws.tree.behind):
         from shiftkit.parallel.feature import ParallelFeature
 

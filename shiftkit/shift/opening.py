@@ -7,7 +7,6 @@ from shiftkit.drift.contents import Contents
 from shiftkit.errors import BadInput
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift import marks, probing
-from shiftkit.shift.briefing import briefing
 from shiftkit.shift.recovery import Interrupted
 from shiftkit.shift.report import report_lines
 from shiftkit.shift.steps import Step
@@ -52,7 +51,11 @@ def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
     found = survey(ws, contents, results)
     report = report_lines(ws, found)
     marks.begin_shift(ws, contents)
-    text = briefing(ws, found, DEFAULT_BUDGET, report=report).text if full else None
+    text = None
+    if full:
+        from shiftkit.shift.briefing import briefing
+
+        text = briefing(ws, found, DEFAULT_BUDGET, report=report).text
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -68,6 +71,8 @@ def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
 
 
 def context(ws: Workspace, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
+    from shiftkit.shift.briefing import briefing
+
     if budget < _LEAST_BUDGET:
         raise BadInput(f"--budget is in characters, and must be at least {_LEAST_BUDGET}")
     about = about if about and about.strip() else None

@@ -134,15 +134,16 @@ def with_lines(path: Path, lines: list[str]) -> bytes | None:
 
 def inside(root: Path, relative: str) -> Path:
     """Resolve a project path, refusing one that leads out of the project or into `.git`."""
+    base = os.path.join(root, "")
     try:
-        resolved = Path(os.path.realpath(root / relative))
+        resolved = os.path.join(os.path.realpath(os.path.join(base, relative)), "")
     except ValueError:
         raise BadInput(f"{relative!r} is not a usable path") from None
-    if not resolved.is_relative_to(root) or ".git" in map(str.lower, resolved.relative_to(root).parts):
+    if not resolved.startswith(base) or ".git" in resolved[len(base) :].lower().split(os.sep):
         raise BadInput(
             f"{relative} leads outside the project's files; mend the symlink or the path setting", code="outside"
         )
-    return resolved
+    return Path(resolved)
 
 
 @contextmanager

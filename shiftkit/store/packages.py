@@ -1,6 +1,5 @@
 """Packages: Markdown files with front matter, written once."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,9 +9,9 @@ from shiftkit.store import files
 from shiftkit.store.records import Record, to_line
 from shiftkit.text import one_line
 
-_FENCES = re.compile(r"---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_FENCES = r"(?ms)---[ \t]*\n.*?^---[ \t]*$"
 # What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.
-_BLOCK_START = re.compile(r"#|>|<|```|~~~|---|===")
+_BLOCK_START = ("#", ">", "<", "```", "~~~", "---", "===")
 
 
 def file_name(record: Record, suffix: str = ".md") -> str:
@@ -28,7 +27,7 @@ def bullet(text: str) -> str:
 
 def paragraph(text: str) -> str:
     line = one_line(text)
-    return f"\\{line}" if _BLOCK_START.match(line) else line
+    return f"\\{line}" if line.startswith(_BLOCK_START) else line
 
 
 def render(meta: Mapping[str, Any], title: str, sections: Sequence[tuple[str, Sequence[str]]]) -> str:
@@ -49,6 +48,8 @@ def _with_lf(text: str) -> str:
 
 def digest(text: str) -> str:
     """What the trail holds of a package. Line ends do not count, since a checkout may convert them."""
+    import hashlib
+
     return hashlib.sha256(_with_lf(text).encode("utf-8", "replace")).hexdigest()
 
 
@@ -65,7 +66,7 @@ def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
 
     text = _with_lf(file.text).lstrip()
     # With a handler given, the library would take any two rules in the text for fences.
-    if not _FENCES.match(text):
+    if not re.match(_FENCES, text):
         return {}, text
     try:
         return frontmatter.parse(text, handler=Handler())

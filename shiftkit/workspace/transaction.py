@@ -140,7 +140,7 @@ class Transaction:
         for name in (*plan.logs, *plan.packages, *([plan.status] if status else [])):
             _require_writable(ws, name)
         if any(not log.data and log.name in plan.logs for log in (ws.facts, ws.trail)):
-            ensure_attributes(ws)
+            ensure_attributes(ws, driver=True)
         ws.journal.carry_out(plan, self.packages, status, ws.outlines.read)
         if text is not None:
             ws.outlines.remember(text)

@@ -28,6 +28,7 @@ from shiftkit.workspace.paths import Paths, load_paths
 
 FACTS_SUFFIX = ".facts.yaml"
 TRAIL_SUFFIX = ".trail.yaml"
+_SNAPSHOT = ("now", "tree", "facts", "trail", "status_file", "status", "siblings", "_unbooked_files", "_stored_book")
 
 
 class Caller(NamedTuple):
@@ -56,7 +57,7 @@ class Workspace:
 
     def refresh(self) -> None:
         """Forget what was read, and the time."""
-        for name in ("now", "tree", "facts", "trail", "status_file", "status", "siblings", "_unbooked_files"):
+        for name in _SNAPSHOT:
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -104,8 +105,12 @@ class Workspace:
         unbooked = [name for name in self._unbooked_files if name.endswith(TRAIL_SUFFIX)]
         return Log(self.root, self.paths.trail, unbooked, self.cache, compact_trail)
 
+    @cached_property
+    def _stored_book(self) -> Book:
+        return fold_book(self.trail.records[: len(self.trail.records) - len(self.trail.added)], self.trail.settled)
+
     def book(self) -> Book:
-        return fold_book(self.trail.records, self.trail.settled)
+        return fold_book(self.trail.added, self._stored_book._asdict()) if self.trail.added else self._stored_book
 
     def last_relays(self) -> list[Record]:
         """Oldest first. There is more than one after a merge of branches that each relayed."""
