@@ -48,9 +48,19 @@ def parse_stamp(value: object) -> datetime | None:
         try:
             moment = datetime.fromisoformat(_as_iso(str(value)))
         except ValueError:
-            return None
+            return _typed_day(str(value))
     # At the calendar's two ends, a change of zone would overflow.
     return _aware(moment) if 1 < moment.year < 9999 else None
+
+
+def _typed_day(text: str) -> datetime | None:
+    """A date that has a year and only one reading."""
+    try:
+        year, month, day = _numeric_date(fold(text)) or _worded_date(fold(text)) or (None, 0, 0)
+    except BadInput:
+        return None
+    found = _calendar_day(year or 0, month, day)
+    return found and datetime(found.year, found.month, found.day, tzinfo=UTC)
 
 
 def _aware(moment: datetime) -> datetime:

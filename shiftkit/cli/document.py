@@ -1,6 +1,7 @@
 """`--input`: a command's parameters as one JSON or YAML document, since shells mangle quotes."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import typer
 
 from shiftkit.errors import BadInput
 from shiftkit.store import files
-from shiftkit.text import did_you_mean
+from shiftkit.text import clip, did_you_mean
 
 _NOT_IN_A_DOCUMENT = ("input_file", "project_folder", "as_json")
 
@@ -32,6 +33,13 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
+def _bare(text: str) -> str:
+    """Without a Markdown fence around it, or `//` lines ahead of it. Each line keeps its number."""
+    if fenced := re.fullmatch(r"(?s)(\s*)```\w*(\r?\n.*\n)```\s*", text):
+        text = fenced[1] + fenced[2]
+    return re.sub(r"\A(?:\s*+//.*)++", lambda found: "\n" * found[0].count("\n"), text)
+
+
 def _parse(name: str, text: str) -> dict[str, Any]:
     try:
         value = json.loads(text, object_pairs_hook=_unique, parse_float=str, parse_constant=str)
@@ -41,9 +49,8 @@ def _parse(name: str, text: str) -> dict[str, Any]:
         try:
             value = yaml.load(text, prose=True)
         except yaml.YamlError as error:
-            raise BadInput(
-                f"{name}:{error.line}: {error}; put text that holds `: ` or starts with a mark in quotes"
-            ) from None
+            hint = "" if "the limit of" in str(error) else "; put text that holds `: ` or starts with a mark in quotes"
+            raise BadInput(f"{name}:{error.line}: {error}{hint}") from None
     if not isinstance(value, dict):
         raise BadInput(f"{name} must be a JSON or YAML mapping, with the command's flags as its keys")
     return value
@@ -71,12 +78,16 @@ def load_defaults(ctx: typer.Context, source: str) -> dict[str, Any]:
             for spelling in map(_spelling, (*parameter.opts, parameter.name)):
                 known[spelling] = parameter
     values: dict[str, Any] = {}
-    for key, value in _parse(name, text).items():
+    for key, value in _parse(name, _bare(text)).items():
         spellings = (_spelling(key), _spelling(key).removesuffix("s"), f"{_spelling(key)}s")
         found = next((known[spelling] for spelling in spellings if spelling in known), None)
         if found is None or found.name is None:
-            hint = did_you_mean(spellings[0], list(known)) or "; the keys are the flags that --help lists"
+            hint = (
+                "; type a plain space after the colon" if ":" in key else did_you_mean(spellings[0][:80], list(known))
+            )
+            hint = hint or "; the keys are the flags that --help lists"
             raise BadInput(f"{name}: unknown key {key!r:.40}{hint}")
+        key = clip(key, 40)
         if value is None:
             continue
         if found.multiple or found.nargs == -1:

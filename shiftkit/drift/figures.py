@@ -1,8 +1,10 @@
 """Figures in Markdown that are tied to one source: `87.5%<!-- source: coverage.json#totals.percent -->`."""
 
 import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from shiftkit.errors import BadInput, Problem, ShiftkitError
@@ -14,7 +16,8 @@ from shiftkit.workspace.workspace import Workspace
 _NUMBER = r"(?<![\d.])(?:(?<![\w-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?"
 # A source has a `#` or starts with `probe:`, which sets it apart from other people's `source:` comments.
 _TIE = r"<!--\s*source:\s*(probe:[^>]{1,200}?|[^#>:\s][^#>:]{0,200}#[^>]{1,200}?)\s*-->"
-_BEFORE_TIE = rf"({_NUMBER})[^\d`<>|]{{0,12}}$"
+# The `5` of `87,5` is not a figure of its own.
+_BEFORE_TIE = rf"(?<!\d,)({_NUMBER})[^\d`<>|]{{0,12}}$"
 _SOURCE_LIMIT = 32 * files.MEGABYTE
 
 
@@ -54,8 +57,10 @@ def figures_in(text: str) -> Iterator[Figure]:
     for number, line in enumerate(text.split("\n"), 1):
         if marker := re.match(r"\s*(`{3,}|~{3,})", line):
             fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]
+        ticks = counted = 0
         for tie in () if fence else re.finditer(_TIE, line):
-            if line.count("`", 0, tie.start()) % 2 == 0:
+            ticks, counted = ticks + line.count("`", counted, tie.start()), tie.start()
+            if ticks % 2 == 0:
                 written = re.compile(_BEFORE_TIE).search(line, max(tie.start() - 60, 0), tie.start())
                 start, end = written.span(1) if written else (tie.start(), tie.start())
                 yield Figure(number, offset + start, offset + end, tie[1])
@@ -63,44 +68,59 @@ def figures_in(text: str) -> Iterator[Figure]:
 
 
 def refresh(ws: Workspace, name: str, text: str) -> Refreshed:
-    stale, broken = [], []
-    for figure in reversed(list(figures_in(text))):
+    stale, broken, pieces = [], [], []
+    position, load = 0, cache(partial(_load, ws))
+    for figure in figures_in(text):
         written = text[figure.start : figure.end]
         try:
             if not written:
                 raise BadInput("no number stands before it")
-            value = _from_probe(ws, figure) if figure.probe else _from_file(ws, figure.source)
+            value = _from_probe(ws, figure) if figure.probe else _from_file(load, figure.source)
         except ShiftkitError as error:
             message = f"the figure tied to {figure.source} is not checked: {error.message}"
             broken.append(Problem(name, figure.line, message, warning=error.code == "not_run"))
             continue
-        if float(written.replace(",", "")) != value:
+        if _number(written) != value:
             fresh = f"{value:,}" if "," in written else str(value)
             message = f"the figure is {written}, but {figure.source} says {fresh}; `shiftkit relay` refreshes it"
             stale.append(Problem(name, figure.line, message))
-            text = text[: figure.start] + fresh + text[figure.end :]
-    return Refreshed(text, stale[::-1], broken[::-1])
+            pieces += [text[position : figure.start], fresh]
+            position = figure.end
+    return Refreshed("".join(pieces) + text[position:], stale, broken)
 
 
-def _as_number(value: Any) -> int | float:
-    spelt = str(value).strip()
-    if len(spelt) > 40 or not re.fullmatch(_NUMBER, spelt):
-        raise BadInput("its value is not a number")
+def _number(spelt: str) -> int | float:
     spelt = spelt.replace(",", "")
     return int(spelt) if spelt.lstrip("-").isdecimal() else float(spelt)
 
 
-def _from_file(ws: Workspace, source: str) -> int | float:
+def _as_number(value: Any) -> int | float:
+    spelt = "" if isinstance(value, dict | list) else str(value).strip()
+    if len(spelt) > 40 or not re.fullmatch(_NUMBER, spelt) or not math.isfinite(_number(spelt)):
+        raise BadInput("its value is not a number")
+    return _number(spelt)
+
+
+def _load(ws: Workspace, name: str) -> Any:
+    """A source's document, or the error that reading it gave, so that either is worked out once."""
     from shiftkit.store import yaml
 
-    name, _, key = (part.strip() for part in source.partition("#"))
-    file = files.read_text(ws.path(name), name, _SOURCE_LIMIT)
-    if file is None:
-        raise BadInput(f"{name} does not exist")
     try:
-        value = json.loads(file.text) if name.endswith(".json") else yaml.load(file.text)
+        file = files.read_text(ws.path(name), name, _SOURCE_LIMIT)
+        if file is None:
+            return BadInput(f"{name} does not exist")
+        return json.loads(file.text) if name.endswith(".json") else yaml.load(file.text)
+    except ShiftkitError as error:
+        return error
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"{name} does not parse ({clip(str(error), 80)})") from None
+        return BadInput(f"{name} does not parse ({clip(str(error), 80)})")
+
+
+def _from_file(load: Callable[[str], Any], source: str) -> int | float:
+    name, _, key = (part.strip() for part in source.partition("#"))
+    value = load(name)
+    if isinstance(value, ShiftkitError):
+        raise value
     for step in [key] if isinstance(value, dict) and key in value else key.split("."):
         if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
             value = value[int(step)]

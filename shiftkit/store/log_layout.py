@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shiftkit.store.files import newline_of
 
 _TOP_LEVEL_KEY = re.compile(r"""["']?\w[\w .-]*["']?:(\s|$)""")
-_EMPTY_LIST = re.compile(r"""((?:["']?\w[\w .-]*["']?:)?) *\[ *\](?= *(#.*)?$)""")
+_EMPTY_LIST = re.compile(r"""((?:["']?\w[\w .-]*["']?:(?= ))?) *\[ *\](?= +#| *$)""")
 _FLOW_LIST = re.compile(r"""(["']?\w[\w .-]*["']?: *)?\[|\{""")
 
 
@@ -54,24 +54,37 @@ def _starts_entry(bare: str) -> bool:
     return bare == "-" or bare.startswith(("- ", "-\t"))
 
 
+def _indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" "))]
+
+
 def find_layout(text: str) -> Layout:
     lines = split_lines(text)
-    keyed = False
     strays: list[Chunk] = []
+    keys: list[int] = []
+    has_entries = any(_starts_entry(line.rstrip()) for line in lines)
     for index, line in enumerate(lines):
         bare = without_empty_list(line).strip()
         if _is_filler(bare):
             continue
-        if _starts_entry(bare):
-            layout = _cut(lines, index, line[: len(line) - len(line.lstrip())], keyed)
+        if _starts_entry(line.lstrip(" ").rstrip()):
+            layout = _cut(lines, index, _indent_of(line), bool(keys))
             return layout._replace(chunks=strays + layout.chunks)
-        if _FLOW_LIST.match(bare) and not any(_starts_entry(later.rstrip()) for later in lines[index:]):
+        if _FLOW_LIST.match(bare) and not has_entries:
             return Layout(lines, [], "", len(lines), flow=True)
         if _TOP_LEVEL_KEY.match(line):
-            keyed = True
+            keys.append(index)
         else:
             strays.append(Chunk(index + 1, [line], stray=True))
-    return Layout(lines, strays, "", len(lines))
+    return _without_entries(lines, keys, strays)
+
+
+def _without_entries(lines: list[str], keys: list[int], strays: list[Chunk]) -> Layout:
+    """The list is under the first key that has no value. With no such key, what the keys hold would go unread."""
+    for index, following in zip(keys, [*keys[1:], len(lines)], strict=False):
+        if without_empty_list(lines[index]).partition(" #")[0].rstrip().endswith(":"):
+            return Layout(lines, strays, "", following)
+    return Layout(lines, strays + [Chunk(index + 1, [lines[index]], stray=True) for index in keys], "", len(lines))
 
 
 def _cut(lines: list[str], first: int, indent: str, keyed: bool) -> Layout:

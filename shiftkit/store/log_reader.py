@@ -1,17 +1,23 @@
 """Read a log: the records that can be used, and the damage around them."""
 
+import codecs
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from shiftkit.errors import Problem
+from shiftkit.errors import BadInput, Problem
 from shiftkit.store import files
-from shiftkit.store.log_layout import Chunk, Layout, find_layout
+from shiftkit.store.log_layout import Chunk, Layout, find_layout, line_separator
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
 
 LOG_LIMIT = 256 * files.MEGABYTE
 RECORD_LIMIT = files.MEGABYTE
+TYPED_LINES_LIMIT = 500_000
+DAMAGE_LIMIT = 1000
 
+_MAX_DEPTH = 32
+_YAML_BATCH = 50
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _CAME_BACK = "a redacted record came back; run `shiftkit fact redact` on it again"
@@ -53,18 +59,29 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-_decode_json = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=str).decode
+def _finite(number: str) -> float | str:
+    return float(number) if math.isfinite(float(number)) else number
+
+
+_decode_json = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=_finite, parse_constant=str).decode
 
 
 def decode_log(data: bytes) -> files.TextFile:
     """Decode without failing: bytes that make no sense spoil only their own record."""
-    encoding, mark = files.encoding_of(data)
+    encoding, mark = files.encoding_of(data[:4].ljust(4))  # Four bytes, since a torn log may have any length.
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     return files.TextFile(data[len(mark) :].decode(encoding, errors), encoding, mark)
 
 
 def parse_log(data: bytes, name: str) -> Parsed:
+    """Raises `BadInput` past the limits, where the file can hardly be a log at all."""
     text = decode_log(data).text
+    if len(text) > TYPED_LINES_LIMIT < text.count(line_separator(text)) - text.count('{"v": '):
+        raise BadInput(
+            f"{name} has more than the limit of {TYPED_LINES_LIMIT:,} lines that are not one-line records;"
+            " restore it from git",
+            code="too_large",
+        )
     layout = find_layout(text)
     parsed = Parsed([], [])
     for chunk, value in _flow_values(text) if layout.flow else _block_values(layout):
@@ -73,12 +90,27 @@ def parse_log(data: bytes, name: str) -> Parsed:
             parsed.entries.append(Entry(name, chunk.line, record))
             continue
         # Our own appends end in a newline, so only an unfinished one can lack it.
-        torn = chunk.line == len(layout.lines) and not layout.flow
+        torn = chunk.line == len(layout.lines) and not layout.flow and _may_be_ours(chunk.lines[0])
         reason = "a write was cut short here; the next write comments it out" if torn else record.reason
         source = "\n".join(line.rstrip() for line in chunk.lines).strip()
         parsed.damage.append(Damage(name, chunk.line, f"damaged record, skipped: {reason}", digest(source), torn))
+        if len(parsed.damage) > DAMAGE_LIMIT:
+            raise BadInput(
+                f"{parsed.damage[0].problem}\nthere are more than the limit of {DAMAGE_LIMIT:,} such lines;"
+                " mend the file, or restore it from git",
+                code="damaged",
+            )
     parsed.damage.sort(key=lambda damage: damage.line)
     return parsed
+
+
+def _may_be_ours(line: str) -> bool:
+    """UTF-8 up to its last character. A line typed in GBK is a person's, and stays as it is."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(line.rstrip("\0").encode("utf-8", "surrogateescape"))
+    except UnicodeError:
+        return False
+    return True
 
 
 def _flow_values(text: str) -> list[tuple[Chunk, Any]]:
@@ -114,37 +146,57 @@ def _obvious_value(chunk: Chunk) -> Any:
         except UnicodeEncodeError:
             return _Unusable(files.describe_encoding(source.encode("utf-8", "surrogateescape")))
     if chunk.stray:
-        conflict = first.startswith(_CONFLICT_MARKERS)
-        return _Unusable("a conflict marker; run `shiftkit resolve`" if conflict else "an entry must start with `- `")
+        return _Unusable(_why_stray(first))
     body = first.lstrip()[2:]
     if not body.startswith('{"') or any(line.strip()[:1] not in ("", "#") for line in rest):
         return None
     try:
-        return _decode_json(body)
+        value = _decode_json(body)
+        if "\\u" in body:
+            # Half of a surrogate pair could never be written again. The YAML reader replaces it.
+            json.dumps(value, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return None
+    if body.count("[") + body.count("{") > _MAX_DEPTH and _is_deeper(value, _MAX_DEPTH):
+        return _Unusable(f"nested deeper than the limit of {_MAX_DEPTH} levels")
+    return value
 
 
-def _yaml_values(chunks: list[Chunk]) -> list[Any]:
+def _why_stray(line: str) -> str:
+    if line.startswith(_CONFLICT_MARKERS):
+        return "a conflict marker; run `shiftkit resolve`"
+    if line.startswith("```"):
+        return "a Markdown fence; delete this line"
+    return "indented with a tab; use spaces" if line.lstrip(" ")[:1] == "\t" else "an entry must start with `- `"
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return not levels or any(_is_deeper(e, levels - 1) for e in (value.values() if isinstance(value, dict) else value))
+
+
+def _yaml_values(chunks: list[Chunk]) -> Iterator[Any]:
     from shiftkit.store import yaml
 
     def load(group: list[Chunk]) -> list[Any]:
-        entries, _ = yaml.load_list("".join(f"{line}\n" for chunk in group for line in chunk.lines))
+        entries, _ = yaml.load_list("".join("\n".join(chunk.lines).rstrip("\r\n") + "\n" for chunk in group))
         if len(entries) != len(group):
             raise yaml.YamlError("not one entry")
         return [value for _, value in entries]
 
-    def load_alone(chunk: Chunk) -> Any:
-        try:
-            return load([chunk])[0]
-        except yaml.YamlError as error:
-            return _Unusable(str(error))
+    def in_groups(group: list[Chunk], size: int) -> Iterator[Any]:
+        for start in range(0, len(group), size):
+            part = group[start : start + size]
+            try:
+                yield from load(part)
+            except yaml.YamlError as error:
+                smaller = _YAML_BATCH if len(part) > _YAML_BATCH else 1
+                yield from in_groups(part, smaller) if len(part) > 1 else [_Unusable(str(error))]
 
-    try:
-        # Together, so that an alias finds its anchor.
-        return load(chunks)
-    except yaml.YamlError:
-        return [load_alone(chunk) for chunk in chunks]
+    # An alias must be read together with its anchor. Small groups keep the memory small.
+    has_anchor = any("&" in line for chunk in chunks for line in chunk.lines)
+    return in_groups(chunks, len(chunks) if has_anchor else _YAML_BATCH)
 
 
 def _as_record(value: Any) -> Record | _Unusable:

@@ -8,21 +8,27 @@ from pathlib import Path
 
 from shiftkit.errors import BadInput
 from shiftkit.store import files
-from shiftkit.store.log_layout import find_layout, line_separator, without_empty_list
-from shiftkit.store.log_reader import LOG_LIMIT, decode_log, parse_log
+from shiftkit.store.log_layout import Layout, find_layout, line_separator, without_empty_list
+from shiftkit.store.log_reader import LOG_LIMIT, Parsed, decode_log, parse_log
 from shiftkit.store.records import Record, to_line
 
 # In this order, these stop Prettier from splitting a record over several lines.
 HEADER = "# shiftkit log\n# prettier-ignore\n"
 TORN_PREFIX = "# torn: "
 
-_PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*(?:- \{"|\Z)')
+_PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*+(?:- \{"|\Z)')
+# For whether the file is valid, the first of a run of our own lines stands for them all.
+_RUN_OF_RECORDS = r'(?m)^(( *)- \{"v": .*\}\r?\n)(?:\2- \{"v": .*\}\r?\n)++'
 
 
 def is_plain(data: bytes) -> bool:
     """Whether a log starts and ends the way shiftkit writes one, so that a line can simply be added."""
     last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
-    return data.endswith(b"\n") and last_line.startswith((b'- {"', b"#")) and bool(_PLAIN_START.match(data))
+    if not data.endswith(b"\n") or b"\0" in data[:2] or not _PLAIN_START.match(data):
+        return False
+    if last_line.startswith(b"#"):
+        return b"\n..." not in data
+    return last_line.startswith(b'- {"') and last_line.endswith((b"}\n", b"}\r\n"))
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -39,22 +45,53 @@ def with_records(data: bytes, records: Sequence[Record], name: str) -> bytes:
         newline = "\r\n" if data.endswith(b"\r\n") else "\n"
         return data + "".join(f"- {to_line(record)}{newline}" for record in records).encode()
     file = decode_log(data)
+    before = parse_log(data, name)
     layout = find_layout(file.text)
     if layout.flow:
-        return file.encode(_into_flow_list(file.text, records, name))
-    lines, separator = list(layout.lines), line_separator(file.text)
+        text = _into_flow_list(file.text, records, name)
+    else:
+        text = _into_block_list(file.text, layout, records, torn=any(damage.torn for damage in before.damage))
+    longer = file.encode(text)
+    # YAML has more forms than the layout knows, so the result is proved before it is written.
+    if not _gained(before, parse_log(longer, name), records) or (not _is_yaml(text) and _is_yaml(file.text)):
+        raise _cannot_add(name)
+    return longer
+
+
+def _cannot_add(name: str) -> BadInput:
+    return BadInput(f"{name}: cannot add to it as it is laid out; write its entries as `- ` lines", code="damaged")
+
+
+def _gained(before: Parsed, after: Parsed, records: Sequence[Record]) -> bool:
+    """Whether every earlier record still reads, and the new ones too."""
+    wanted = {entry.record["id"] for entry in before.entries} | {record["id"] for record in records}
+    return wanted <= {entry.record["id"] for entry in after.entries}
+
+
+def _is_yaml(text: str) -> bool:
+    from shiftkit.store import yaml
+
+    try:
+        yaml.load(re.sub(_RUN_OF_RECORDS, r"\1", text))
+    except yaml.YamlError:
+        return False
+    return True
+
+
+def _into_block_list(text: str, layout: Layout, records: Sequence[Record], *, torn: bool) -> str:
+    lines, separator = list(layout.lines), line_separator(text)
     if not layout.chunks:
         lines = [without_empty_list(line) for line in lines]
-    if any(damage.torn for damage in parse_log(data, name).damage):
+    if torn:
         lines[-1] = _commented_out(lines[-1])
     # UTF-8 added to a GBK file would leave it unreadable in both; ASCII suits either.
     ascii_only = not _is_utf8(separator.join(lines).encode("utf-8", "surrogateescape"))
-    ending = "\r" if files.newline_of(file.text) == "\r\n" else ""
+    ending = "\r" if files.newline_of(text) == "\r\n" else ""
     if lines[-1]:
         lines[-1:] = [lines[-1].removesuffix("\r") + ending, ""]
     end = layout.end if layout.end < len(layout.lines) else len(lines) - 1
     lines[end:end] = [f"{layout.indent}- {to_line(record, ascii_only=ascii_only)}{ending}" for record in records]
-    return file.encode(separator.join(lines))
+    return separator.join(lines)
 
 
 def _commented_out(line: str) -> str:
@@ -78,7 +115,7 @@ def _into_flow_list(text: str, records: Sequence[Record], name: str) -> str:
         with suppress(yaml.YamlError):
             if len(yaml.load_list(longer)[0]) == len(entries) + len(records):
                 return longer
-    raise BadInput(f"{name}: cannot add to this list; write its entries as `- ` lines", code="damaged")
+    raise _cannot_add(name)
 
 
 def append(path: Path, name: str, records: Sequence[Record], scratch: Path) -> None:

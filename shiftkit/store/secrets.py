@@ -14,6 +14,12 @@ _SAMPLES = ("example", "changeme", "change_me", "change-me", "dummy", "yourpass"
 _STOCK_PASSWORDS = ("pass", "passwd", "password", "pwd", "secret", "token", "user", "test", "admin", "root", "guest")
 # `TOKEN`, `oauth2Token`, `v2`, `1st`, `b64encode`
 _WORD = r"(?:[A-Z]*|[A-Z]?[a-z]+(?:\d?[A-Z][a-z]{2,})*)\d*|\d+[a-z]{1,2}|[a-z]+(?:2|32|64)[a-z]{2,}"
+# A variable, a template, a pattern, a password's hash, a path, or a name that is called or indexed.
+_CODE = (
+    r"^(?:\$\w+|[$#%]?\{.*\}|\$?\(.*\)|%.*%|<.*>|\[.*\]|[\w.]+[(\[].*[)\]]|[~.]*/[\w./-]*|[\w.:+-]+)[\"'`,;.)]*$"
+    r"|\$\{\w+[:}]|\{\w*\}|a-z|0-9|\(\?[=:]|^\$(?:2[aby]|\d|y|argon2\w+)\$|^\[masked]"
+    r"|^[\w.]+\($|&#x?\w{2,4};"
+)
 
 
 def _is_filled_in(value: str) -> bool:
@@ -54,6 +60,17 @@ def _is_password(value: str) -> bool:
     return _is_key(value) or (_is_literal(value) and bool(re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]", value)))
 
 
+def _is_scrambled(value: str) -> bool:
+    """A generated password, which may hold any symbol and so start like code: few of its letters spell a word."""
+    if re.search(_CODE, value) or not _is_filled_in(value):
+        return False
+    in_words = sum(
+        len(word) for word in re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", value) if re.search("(?i)[aeiou]", word)
+    )
+    kinds = sum(bool(re.search(kind, value)) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    return kinds >= 2 and in_words < 0.45 * len(value) and len(set(value)) > 0.6 * min(len(value), 40)
+
+
 def _is_url_password(value: str) -> bool:
     is_name = re.fullmatch(r"[A-Z_]+|x+|(?:my|db)[-_]?(?:pass|password|secret)|postgres|mysql|redis", value)
     is_port = re.match(r"\d{2,5}[?#\"',;)]", value)
@@ -79,6 +96,10 @@ def _token(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] =
 
 
 _IS = r"""\\?["']?[ \t]{0,9}(?:=>|:=|==?|:(?!:)|：|是|为)[ \t]{0,9}\\?["'`]?"""
+_PASSWORD_HINTS = "passw passphrase pwd _pass 密码 口令"
+_PASSWORD_IS = (
+    rf"(?i)(?:(?:password|passwd|passphrase|pwd|(?:db|smtp|mail|redis|admin)_pass|密码|口令){_IS}|--password )"
+)
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----)[\s\S]){0,16000}-----END [A-Z0-9 ]{0,50}-----"
@@ -136,12 +157,10 @@ _SHAPES = (
         _is_key,
     ),
     _Shape("a bearer token", "bearer", r"(?i)bearer ([\w.~+/=-]{20,})", _is_key),
+    _Shape("a password", _PASSWORD_HINTS, _PASSWORD_IS + r"([!#-%(-+\--:=?-\[\]-_a-~]{7,})", _is_password),
+    # This one runs to the next space, field or parameter.
     _Shape(
-        "a password",
-        "passw passphrase pwd _pass 密码 口令",
-        rf"(?i)(?:(?:password|passwd|passphrase|pwd|(?:db|smtp|mail|redis|admin)_pass|密码|口令){_IS}|--password )"
-        r"([!#-%(-+\--:=?-\[\]-_a-~]{7,})",
-        _is_password,
+        "a password", _PASSWORD_HINTS, _PASSWORD_IS + r"""((?:(?!["'],|[&;,]\w{2,30}=)[!-~]){10,})""", _is_scrambled
     ),
     _Shape(
         "a key or token",

@@ -5,16 +5,19 @@ import re
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 MAX_DEPTH = 32
 MAX_TEXT = 8 << 20
+MAX_VALUES = 100_000
 # Aliases may repeat a part, but not multiply the document.
 _MAX_GROWTH = 10
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,9})?")
-_TOO_DEEP = re.compile(r"(?:[\[{]\s*){64}")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_FALSE_SPACE = r"(?m)^[ -]{0,99}(?:\w[\w -]{0,40}:)?[\xa0\u3000]"
 
 
 class YamlError(ValueError):
@@ -23,29 +26,45 @@ class YamlError(ValueError):
         self.line = line
 
 
+class _BoundedComposer(Composer):
+    """Stops at a limit while parsing, before the time and the memory are spent."""
+
+    levels = values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.values += 1
+        if self.levels > MAX_DEPTH or self.values > MAX_VALUES:
+            many = f"more than the limit of {MAX_VALUES:,} YAML values"
+            raise YamlError(many if self.values > MAX_VALUES else _TOO_DEEP, _line(self.parser.peek_event()))
+        self.levels += 1
+        node = super().compose_node(parent, index)
+        self.levels -= 1
+        return node
+
+
 class _Reader:
     def __init__(self, text: str, *, prose: bool = False) -> None:
         self.text = text
         self.prose = prose
-        self.allowance = _MAX_GROWTH * len(text) + 10_000
+        self.allowance = _MAX_GROWTH * len(text) + 1000
 
     def compose(self) -> Node | None:
         if len(self.text) > MAX_TEXT:
             raise YamlError(f"more than the limit of {MAX_TEXT >> 20} MB of hand-written YAML")
-        too_deep = YamlError(f"nested deeper than the limit of {MAX_DEPTH} levels")
-        if _TOO_DEEP.search(self.text):
-            raise too_deep
         parser = YAML(typ="base", pure=True)
+        parser.Composer = _BoundedComposer
         parser.composer.warn_double_anchors = False
         try:
             node: Node | None = parser.compose(self.text)
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             reason = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
-            raise YamlError(f"not valid YAML ({reason})", mark.line + 1 if mark else 1) from None
-        except RecursionError:
-            raise too_deep from None
-        except (ValueError, OverflowError, AssertionError):
+            if re.search(_FALSE_SPACE, self.text):
+                reason = "a no-break or wide space stands where a plain one must"
+            raise YamlError(f"not valid YAML ({reason:.120})", mark.line + 1 if mark else 1) from None
+        except YamlError:
+            raise
+        except (ValueError, OverflowError, AssertionError, LookupError):
             raise YamlError("not valid YAML (a bad escape or directive)") from None
         return node
 
@@ -54,7 +73,7 @@ class _Reader:
         if self.allowance < 0:
             raise YamlError(f"aliases expand it past the limit of {_MAX_GROWTH} times its size", _line(node))
         if depth > MAX_DEPTH:
-            raise YamlError(f"nested deeper than the limit of {MAX_DEPTH} levels", _line(node))
+            raise YamlError(_TOO_DEEP, _line(node))
         if isinstance(node, SequenceNode):
             return [self.value(entry, depth + 1) for entry in node.value]
         if isinstance(node, MappingNode):
