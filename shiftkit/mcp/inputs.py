@@ -52,5 +52,5 @@ class Inputs:
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:
     """Without what tells a model nothing: titles, `or null`, and defaults that are empty."""
     kind = next(each for each in schema.get("anyOf", [schema]) if each["type"] != "null")
-    lean = {key: kind[key] for key in ("type", "items") if key in kind}
+    lean = {key: kind[key] for key in ("type", "items", "enum") if key in kind}
     return lean | ({"default": schema["default"]} if schema.get("default") else {})

@@ -80,11 +80,16 @@ def relay_end(
 # Memory
 
 
-def relay_facts(project: Project, tag: str = "", all: bool = False) -> Answer:
-    """List the facts that hold now."""
-    facts, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
-    lines = [f"{fact.id} {describe(fact, say)}" for fact in facts]
-    return Answer({"facts": facts}, lines or [say("No facts.", "还没有事实记录。")])
+def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int = 50) -> Answer:
+    """List the latest facts that hold now."""
+    found, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
+    facts = found[-max(limit, 1) :]
+    lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.", "还没有事实记录。")]
+    if more := len(found) - len(facts):
+        lines.append(
+            say(f"{more} older: use relay_search, or raise limit", f"另有 {more} 条：用 relay_search，或调大 limit")
+        )
+    return Answer({"facts": facts, "more": more}, lines)
 
 
 def relay_fact_add(
@@ -128,11 +133,12 @@ def relay_ask(
     recommend: str = "",
     why: str = "",
     due: str = "",
+    again: bool = False,
 ) -> Answer:
     """Leave the owner a question. recommend: an option's letter."""
     given = {"details": details, "decide": decide, "recommend": recommend, "why": why, "due": due}
     parts: dict[str, Any] = {name: text for name, text in given.items() if text}
-    return _told(project.decisions.ask(title, options=options, **parts))
+    return _told(project.decisions.ask(title, options=options, again=again, **parts))
 
 
 # Handoffs
@@ -145,40 +151,53 @@ def relay_inbox(project: Project, all: bool = False) -> Answer:
 
 def relay_offer(
     project: Project,
-    to: str,
+    to: str = "",
     summary: str = "",
     acceptance: Texts = (),
     probes: Texts = (),
     artifacts: Texts = (),
+    source_refs: Texts = (),
+    read_first: Texts = (),
     outputs: Texts = (),
     scope: Texts = (),
     depends_on: Texts = (),
     verifier: str = "",
+    priority: Literal["urgent", "high", "normal", "low"] | None = None,
+    lease: str = "",
     again: str = "",
+    refresh: str = "",
     idempotency_key: str = "",
 ) -> Answer:
     """Hand a task to an agent, or "any". Needs acceptance criteria or probe names. artifacts: input paths;
-    again: the id of a lapsed handoff to pass on.
+    lease: as 90m; again: the id of a lapsed handoff to pass on; refresh: the id of an offer whose inputs changed.
     """
     step = project.handoffs.offer(
         summary,
-        to=to,
+        to=to or None,
         acceptance=acceptance,
         probes=probes,
         artifacts=artifacts,
+        source_refs=source_refs,
+        read_first=read_first,
         outputs=outputs,
         scope=scope,
         depends_on=depends_on,
         verifier=verifier or None,
+        priority=priority,
+        lease=lease or None,
         again=again or None,
+        refresh=refresh or None,
         idempotency_key=idempotency_key or None,
     )
     return _told(step)
 
 
-def relay_accept(project: Project, id: str, summary: str = "", allow_changed: bool = False) -> Answer:
+def relay_accept(
+    project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: str = ""
+) -> Answer:
     """Claim a handoff, after opening its inputs."""
-    return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed))
+    key = idempotency_key or None
+    return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed, idempotency_key=key))
 
 
 def relay_reject(project: Project, id: str, summary: str = "") -> Answer:
@@ -192,10 +211,18 @@ def relay_heartbeat(project: Project, id: str) -> Answer:
 
 
 def relay_complete(
-    project: Project, id: str, summary: str = "", artifacts: Texts = (), source_refs: Texts = ()
+    project: Project,
+    id: str,
+    summary: str = "",
+    artifacts: Texts = (),
+    source_refs: Texts = (),
+    idempotency_key: str = "",
 ) -> Answer:
     """Hand in the work, with evidence."""
-    return _told(project.handoffs.complete(id, summary, artifacts=artifacts, source_refs=source_refs))
+    step = project.handoffs.complete(
+        id, summary, artifacts=artifacts, source_refs=source_refs, idempotency_key=idempotency_key or None
+    )
+    return _told(step)
 
 
 def relay_fail(project: Project, id: str, summary: str) -> Answer:
@@ -204,10 +231,18 @@ def relay_fail(project: Project, id: str, summary: str) -> Answer:
 
 
 def relay_verify(
-    project: Project, id: str, summary: str = "", criteria: Sequence[int] = (), accept_all_criteria: bool = False
+    project: Project,
+    id: str,
+    summary: str = "",
+    criteria: Sequence[int] = (),
+    accept_all_criteria: bool = False,
+    idempotency_key: str = "",
 ) -> Answer:
     """Pass another's work. Runs its probes. criteria: the numbers you checked."""
-    return _told(project.handoffs.verify(id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria))
+    step = project.handoffs.verify(
+        id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria, idempotency_key=idempotency_key or None
+    )
+    return _told(step)
 
 
 def relay_revise(project: Project, id: str, summary: str) -> Answer:
@@ -218,6 +253,11 @@ def relay_revise(project: Project, id: str, summary: str) -> Answer:
 def relay_cancel(project: Project, id: str, summary: str = "") -> Answer:
     """Cancel a handoff."""
     return _told(project.handoffs.cancel(id, summary))
+
+
+def relay_expire(project: Project, id: str) -> Answer:
+    """Make it final that an offer or a lease ran out."""
+    return _told(project.handoffs.expire(id))
 
 
 TOOLS = (
@@ -232,7 +272,7 @@ TOOLS = (
     Tool(relay_fact_confirm, "adds"),
     Tool(relay_search, "reads", idempotent=True),
     Tool(relay_show, "reads", idempotent=True),
-    Tool(relay_ask, "adds", idempotent=True),
+    Tool(relay_ask, "adds"),
     Tool(relay_inbox, "reads", idempotent=True),
     Tool(relay_offer, "adds"),
     Tool(relay_accept, "adds"),
@@ -243,4 +283,5 @@ TOOLS = (
     Tool(relay_verify, "runs"),
     Tool(relay_revise, "adds"),
     Tool(relay_cancel, "adds"),
+    Tool(relay_expire, "adds"),
 )
