@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shiftkit.hook.payload import folder_of, read_payload
-from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.setup.site import keeps_state
 from shiftkit.shells import hooks
 from shiftkit.shells.detect import Running
 from shiftkit.store.local import LocalFolder
-from shiftkit.workspace.paths import find_root, load_paths
+from shiftkit.workspace.paths import find_root
 
 if TYPE_CHECKING:
     from shiftkit.project import Project
@@ -36,7 +36,7 @@ def respond(named: str | None, folder: str | None, agent: str | None) -> str | N
     shell = hooks.running_shell(os.environ, payload, named)
     event = hooks.event_of(shell.name, payload)
     root = Path(folder).resolve() if folder else find_root(Path(folder_of(payload)).resolve())
-    if event is None or not _keeps_state(root):
+    if event is None or not keeps_state(root):
         return None
     from shiftkit.hook import once
 
@@ -56,11 +56,6 @@ def respond(named: str | None, folder: str | None, agent: str | None) -> str | N
         return None
     once.note_reminded(local, shell)
     return hooks.stop_output(message)
-
-
-def _keeps_state(root: Path) -> bool:
-    usual = load_paths(root, Table({}))
-    return any(os.path.lexists(root / name) for name in (usual.status, usual.facts, SETTINGS_FILE))
 
 
 def _project(root: Path, shell: Running, agent: str | None) -> "Project":

@@ -2,6 +2,7 @@
 
 import os
 
+from shiftkit.errors import as_error
 from shiftkit.project import Project
 from shiftkit.shells import hooks
 from shiftkit.shift.opening import DEFAULT_BUDGET
@@ -21,8 +22,6 @@ def start_text(project: Project, shell: str) -> str:
     except Exception as failure:
         if os.environ.get("SHIFTKIT_DEBUG"):
             raise
-        from shiftkit.cli.output import as_error
-
         return f"shiftkit: no briefing: {one_line(mask(as_error(failure).message))}"
 
 

@@ -1,20 +1,22 @@
 """What the user still has to do or know after an install."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from shiftkit.setup.pieces import imports, instruction_file
 from shiftkit.setup.plan import Plan
-from shiftkit.setup.site import Site
+from shiftkit.setup.site import Site, keeps_state
 from shiftkit.shells.description import Shell
 from shiftkit.text import Language
 
 
-def trust_steps(site: Site, shells: Sequence[Shell]) -> Iterator[str]:
+def trust_steps(site: Site, shells: Sequence[Shell], say: Language) -> Iterator[str]:
     for shell in shells:
-        if steps := (() if site.scope == "user" else shell.project_trust) + shell.trust:
-            yield f"{shell.title}: {'; '.join(steps)}"
+        wordings = (None if site.scope == "user" else shell.project_trust, shell.trust)
+        if steps := [say(*wording) for wording in wordings if wording]:
+            yield shell.title + say(": ", "：") + say("; ", "；").join(steps)
 
 
 def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
@@ -23,17 +25,31 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
         yield from _server_notes(plan.site, shells, skipped, say)
     for shell in shells:
         yield from _instruction_notes(plan, shell, say)
+    if any(shell.hooks for shell in shells):
+        yield from _silent_hook_notes(plan.site, say)
+
+
+def _silent_hook_notes(site: Site, say: Language) -> Iterator[str]:
+    """A hook never complains, so this is where the user learns why it would say nothing."""
+    if not shutil.which("shiftkit", path=site.env.get("PATH", "")):
+        yield say(
+            "`shiftkit` is not on PATH, so agents and hooks cannot run it. Install it with pipx or `uv tool`.",
+            "PATH 里没有 `shiftkit`，agent 和钩子都无法运行它。请用 pipx 或 `uv tool` 安装。",
+        )
+    if site.scope != "user" and not keeps_state(site.root):
+        command = "shiftkit init" + (" --private" if site.scope == "private" else "")
+        yield say(f"There is no STATUS.md yet: run `{command}`.", f"还没有 STATUS.md：请运行 `{command}`。")
 
 
 def _server_notes(site: Site, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
     for shell in shells:
         if shell.mcp and shell.mcp.by_hand and shell.mcp.file.at(site.scope) in {"", *skipped}:
-            yield f"{shell.title}: {say('for the MCP tools', '要用 MCP 工具')}, {shell.mcp.by_hand}"
+            yield shell.title + say(": for the MCP tools, ", "：要用 MCP 工具，请") + say(*shell.mcp.by_hand)
     if boxed := ", ".join(shell.title for shell in shells if shell.mcp and shell.sandboxed):
         yield say(
-            f"The MCP server runs outside the sandbox ({boxed}), and its open and relay tools run the probes in "
+            f"The MCP server runs outside the sandbox ({boxed}), and its open, end and verify tools run the probes in "
             "shiftkit.toml. Setup approves no tool in advance.",
-            f"MCP 服务在沙箱之外运行（{boxed}），它的 open 和 relay 工具会执行 shiftkit.toml 里的探针。"
+            f"MCP 服务在沙箱之外运行（{boxed}），它的 open、end 和 verify 工具会执行 shiftkit.toml 里的探针。"
             "setup 不会预先批准任何工具。",
         )
     if find_spec("mcp") is None:

@@ -10,7 +10,7 @@ from shiftkit.setup.agents import definitions
 from shiftkit.setup.plan import Plan
 from shiftkit.setup.results import Mode, SetupResult
 from shiftkit.setup.site import Site
-from shiftkit.shells.catalog import SHELLS
+from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Scope, Shell
 from shiftkit.text import Language, some_of
 
@@ -20,6 +20,7 @@ def set_up(
     shells: Sequence[str],
     *,
     language: Language,
+    file_language: Language | None = None,
     scope: Scope = "project",
     home: Path,
     env: Mapping[str, str],
@@ -29,15 +30,22 @@ def set_up(
     remove: bool = False,
     force: bool = False,
 ) -> SetupResult:
-    """Install for the shells named, or found."""
+    """Install for the shells named, or found. `language` is the report's, and by default that of the files."""
     if check and (remove or force):
         raise BadInput("--check only looks; use it without --remove and --force")
     mode: Mode = "check" if check else "remove" if remove else "install"
-    say = Language(language)
+    say, written = Language(language), Language(file_language or language)
     site = Site(root.resolve(), home.resolve(), scope, env)
     chosen = choose.named(shells) or _unnamed(site, mode)
     plan = Plan(site, force=force)
-    notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say)
+    notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say, written)
+    if not shells and chosen == [GENERIC]:
+        notes.append(
+            say(
+                "No agent shell was found; name yours, as in `shiftkit setup claude`.",
+                "没有发现 agent 工具；请指明名称，例如 `shiftkit setup claude`。",
+            )
+        )
     exclusions = None if check else private.exclusions(plan, removing=remove)
     drafts = plan.touched() + ([exclusions] if exclusions else [])
     if not (check or dry_run):
@@ -53,7 +61,7 @@ def set_up(
         ok=not check or all(draft.action == "keep" for draft in drafts),
         changes=tuple(draft.change() for draft in drafts),
         diff="".join(draft.diff() for draft in drafts) if dry_run else "",
-        trust=tuple(advice.trust_steps(site, chosen)) if mode == "install" else (),
+        trust=tuple(advice.trust_steps(site, chosen, say)) if mode == "install" else (),
         notes=(*_kept_edits(plan, say), *(() if check else notes)),
         language=say,
     )
@@ -66,14 +74,15 @@ def _unnamed(site: Site, mode: Mode) -> list[Shell]:
     return (choose.installed(site) if mode == "check" else []) or choose.found(site)
 
 
-def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language) -> list[str]:
+def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, written: Language) -> list[str]:
     site = plan.site
     wanted: list[pieces.Piece] = []
     for shell in shells:
-        wanted += pieces.wanted(site, shell, say)
-        if agents and shell.agents:
+        wanted += pieces.wanted(site, shell, written)
+        # Agents that were asked for once are kept up to date like the rest.
+        if shell.agents and (agents or any(pieces.agent_files(site, shell, {}))):
             wanted += pieces.agent_files(
-                site, shell, definitions(shell.name, shell.agents, say, load_settings(site.root))
+                site, shell, definitions(shell.name, shell.agents, written, load_settings(site.root))
             )
     tracked = private.tracked_names(site, {piece.name for piece in wanted}) if site.scope == "private" else set()
     for piece in wanted:

@@ -32,10 +32,16 @@ CLAUDE = Shell(
     mcp=Mcp(
         Place(".mcp.json"),
         _SHARED_SERVER,
-        by_hand="run `claude mcp add --scope user shiftkit -- shiftkit mcp`",
+        by_hand=(
+            "run `claude mcp add --scope user shiftkit -- shiftkit mcp`",
+            "运行 `claude mcp add --scope user shiftkit -- shiftkit mcp`",
+        ),
     ),
     agents=Agents(Place(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
-    project_trust=("trust the folder and approve the `shiftkit` MCP server when asked",),
+    project_trust=(
+        "trust the folder and approve the `shiftkit` MCP server when asked",
+        "按提示信任该文件夹，并批准 `shiftkit` MCP 服务",
+    ),
     sandboxed=True,
     evidence="run",
 )
@@ -69,8 +75,8 @@ CODEX = Shell(
         read_only={"sandbox_mode": "read-only"},
         effort_key="model_reasoning_effort",
     ),
-    project_trust=("trust the project when asked",),
-    trust=("approve the hooks in `/hooks`, or they are skipped",),
+    project_trust=("trust the project when asked", "按提示信任该项目"),
+    trust=("approve the hooks in `/hooks`, or they are skipped", "在 `/hooks` 里批准钩子，否则它们不会运行"),
     sandboxed=True,
     evidence="run",
 )
@@ -96,7 +102,10 @@ CURSOR = Shell(
     payload_keys=("cursor_version",),
     mcp=Mcp(Place(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
     agents=Agents(Place(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
-    project_trust=("trust the workspace and approve the `shiftkit` MCP server",),
+    project_trust=(
+        "trust the workspace and approve the `shiftkit` MCP server",
+        "信任该工作区，并批准 `shiftkit` MCP 服务",
+    ),
     sandboxed=True,
 )
 
@@ -111,7 +120,10 @@ TRAE = Shell(
     hooks=Hooks(Place(".trae/hooks.json"), versioned=True),
     borrows_hooks_of="claude",
     mcp=Mcp(Place(".trae/mcp.json"), _SERVER),
-    project_trust=("trust the folder, and switch on project hooks and MCP servers in the settings",),
+    project_trust=(
+        "trust the folder, and switch on project hooks and MCP servers in the settings",
+        "信任该文件夹，并在设置里开启项目级钩子和 MCP 服务",
+    ),
     sandboxed=True,
 )
 
@@ -128,7 +140,7 @@ ATOMCODE = Shell(
     ),
     hooks=Hooks(Place(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
     mcp=Mcp(Place(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
-    project_trust=("run `/mcp trust`",),
+    project_trust=("run `/mcp trust`", "运行 `/mcp trust`"),
 )
 
 OPENCLAW = Shell(
@@ -139,7 +151,14 @@ OPENCLAW = Shell(
     folder=Place(user=".openclaw"),
     skills=_SHARED_SKILLS,
     instructions=Instructions(Place("AGENTS.md")),
-    mcp=Mcp(Place(), _SERVER, by_hand="add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`"),
+    mcp=Mcp(
+        Place(),
+        _SERVER,
+        by_hand=(
+            "add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`",
+            "把 `shiftkit mcp` 加到 `~/.openclaw/openclaw.json` 的 `mcp.servers` 下",
+        ),
+    ),
     sandboxed=True,
 )
 
@@ -152,7 +171,14 @@ DSH = Shell(
     folder=Place(".dsh", ".dsh"),
     skills=_SHARED_SKILLS,
     instructions=Instructions(Place("AGENTS.md")),
-    mcp=Mcp(Place(), _SERVER, by_hand="add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`"),
+    mcp=Mcp(
+        Place(),
+        _SERVER,
+        by_hand=(
+            "add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`",
+            "把 `shiftkit mcp` 加到 `~/.dsh/cordis.patch.yml` 的 MCP 客户端插件里",
+        ),
+    ),
     sandboxed=True,
 )
 
@@ -171,7 +197,7 @@ GEMINI = Shell(
         Place(".gemini/agents", ".gemini/agents"),
         read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
     ),
-    project_trust=("trust the folder and accept the notice about new hooks",),
+    project_trust=("trust the folder and accept the notice about new hooks", "信任该文件夹，并确认新钩子的提示"),
 )
 
 OPENCODE = Shell(
@@ -219,14 +245,18 @@ COPILOT = Shell(
         context_keys=("additionalContext",),
     ),
     borrows_hooks_of="claude",
-    mcp=Mcp(Place(".mcp.json"), _SHARED_SERVER, by_hand="add `shiftkit mcp` with `/mcp add`"),
+    mcp=Mcp(
+        Place(".mcp.json"),
+        _SHARED_SERVER,
+        by_hand=("add `shiftkit mcp` with `/mcp add`", "用 `/mcp add` 添加 `shiftkit mcp`"),
+    ),
     agents=Agents(
         Place(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),
-    project_trust=("trust the folder when asked",),
+    project_trust=("trust the folder when asked", "按提示信任该文件夹"),
 )
 
-GENERIC = Shell(name="generic", title="Any other agent", instructions=Instructions(Place("AGENTS.md")))
+GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(Place("AGENTS.md")))
 
 SHELLS = {
     shell.name: shell

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 Scope = Literal["project", "user", "private"]
+# In English and in Chinese.
+Wording = tuple[str, str]
 
 
 class Place(NamedTuple):
@@ -63,7 +65,7 @@ class Mcp(NamedTuple):
     entry: Mapping[str, object]
     key: str = "mcpServers"
     rivals: tuple[Place, ...] = ()
-    by_hand: str = ""
+    by_hand: Wording | None = None
 
 
 class Agents(NamedTuple):
@@ -106,7 +108,7 @@ class Shell(NamedTuple):
     borrows_hooks_of: str = ""
     hook_variables: tuple[str, ...] = ()
     payload_keys: tuple[str, ...] = ()
-    project_trust: tuple[str, ...] = ()
-    trust: tuple[str, ...] = ()
+    project_trust: Wording | None = None
+    trust: Wording | None = None
     sandboxed: bool = False
     evidence: Literal["run", "docs"] = "docs"

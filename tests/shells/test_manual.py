@@ -30,7 +30,7 @@ def files_row(shell, scope):
 def shell_row(shell):
     hooks = shell.hooks
     events = ", ".join(filter(None, (hooks.start, hooks.stop))) if hooks else "–"
-    steps = "; ".join(shell.project_trust + shell.trust) or "–"
+    steps = "; ".join(step[0] for step in (shell.project_trust, shell.trust) if step) or "–"
     return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], events, steps]
 
 
