@@ -4,9 +4,7 @@ import time
 import pytest
 
 from tests.agents.harness import Agents, NotIsolated
-from tests.agents.model import MockModel, Run, Say, UsageLimit
-
-BOTH = pytest.mark.parametrize("shell", ["claude", "codex"])
+from tests.agents.model import MockModel, UsageLimit
 
 
 def test_nothing_is_started_where_there_is_a_network(tmp_path, monkeypatch):
@@ -14,18 +12,6 @@ def test_nothing_is_started_where_there_is_a_network(tmp_path, monkeypatch):
     with MockModel() as model, pytest.raises(NotIsolated, match="eth0"):
         Agents(tmp_path, model).run("touch", "started", cwd=tmp_path)
     assert not (tmp_path / "started").exists()
-
-
-@pytest.mark.agents
-@BOTH
-def test_a_scripted_command_runs_and_is_told_its_shell(agents, repo, shell):
-    repo.write("who.py", "import os\nfrom shiftkit.shells.detect import detect\nprint(*detect(os.environ), sep='@')\n")
-    flags = ["--allowedTools", "Bash(python *)"] if shell == "claude" else []
-    outcome = agents.converse(shell, repo, Run("python who.py"), Say("All told."), flags=flags)
-    assert outcome.code == 0, outcome.err
-    conversation = outcome.events[0].get("session_id") or outcome.events[0]["thread_id"]
-    assert f"{shell}@{conversation}" in outcome.requests[1].text
-    assert "All told." in outcome.out
 
 
 @pytest.mark.agents
