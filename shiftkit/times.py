@@ -60,7 +60,7 @@ def _typed_day(text: str) -> datetime | None:
     except BadInput:
         return None
     found = _calendar_day(year or 0, month, day)
-    return found and datetime(found.year, found.month, found.day, tzinfo=UTC)
+    return datetime(found.year, found.month, found.day, tzinfo=UTC) if found else None
 
 
 def _aware(moment: datetime) -> datetime:
