@@ -58,7 +58,6 @@ def _authorize(
     limit: Annotated[str, Option(metavar="AMOUNT", help="The most to spend, earlier spending included.")],
     unit: Unit,
     retries: Retries = RETRIES,
-    more: Annotated[bool, Option("--more", help="Count the limit on top of what is spent and held.")] = False,
     quote: Quote = None,
     idempotency_key: IdempotencyKey = None,
 ) -> Reply:
@@ -66,9 +65,7 @@ def _authorize(
 
     Example: shiftkit spend authorize --limit 20 --unit USD
     """
-    done = project.spending.authorize(
-        limit, unit, retries=retries, more=more, quote=quote, idempotency_key=idempotency_key
-    )
+    done = project.spending.authorize(limit, unit, retries=retries, quote=quote, idempotency_key=idempotency_key)
     return Reply(done, done.lines)
 
 

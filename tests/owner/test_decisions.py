@@ -68,6 +68,9 @@ def test_the_card_holds_four_and_changes_no_tracked_file(project):
         (["1", "wait", "2", "weeks"], [("1", "wait 2 weeks")]),
         (["1: a red one, please", "2: 5 of them"], [("1", "a red one, please"), ("2", "5 of them")]),
         (["1B", "2", "300 at most"], [("1", "B"), ("2", "300 at most")]),
+        (["1 yes", "2 no"], [("1", "yes"), ("2", "no")]),
+        (["1A，2 六月再说"], [("1", "A"), ("2", "六月再说")]),
+        (["1", "at", "10:30"], [("1", "at 10:30")]),
         (["q-abc123", "B"], [("q-abc123", "B")]),
     ],
 )
@@ -90,6 +93,41 @@ def test_answers_are_booked_together_or_not_at_all(project):
         "Decided (relayed by claude): New logo? → only after June",
     ]
     assert project.read().endswith(empty[empty.index("## Decisions") :])
+
+
+def test_a_number_among_the_words_is_not_guessed(project):
+    ask(project), ask(project, "New logo?")
+    assert project.json("decide", "1", "yes", "2", "no", *QUOTE)["error"]["code"] == "ambiguous"
+    assert project.json("decide", "1", "in", "30", "days", *QUOTE)["answers"][0]["answer"] == "in 30 days"
+
+
+def test_the_owner_overrules_a_tick_on_a_typed_question(project):
+    type_under(project, "### 1. Which font?\n- [ ] A. Serif\n- [x] B. Sans\n")
+    project.ok("decide", "1A", *QUOTE)
+    assert facts(project) == ["Decided (relayed by claude): Which font? → Serif"]
+
+
+@pytest.mark.parametrize(
+    "typed", ["- [ ] B. Cut it <!-- ask Mei -->", "- [x] B. Cut it\n- Answer: A\n- Answer: ask Mei", "- [ ] B. ask Mei"]
+)
+def test_whatever_was_typed_into_a_question_is_kept(project, typed):
+    ask(project)
+    project.edit("STATUS.md", "- [ ] B. Cut it", typed)
+    project.ok("decide", "1A", *QUOTE)
+    assert "ask Mei" in project.read("handoffs/TRAIL.yaml")
+
+
+def test_another_question_with_the_same_title_stays(project):
+    type_under(project, "### 1. Which one?\n- [x] A. Serif\n- [ ] B. Sans\n\n### 2. Which one?\n- [ ] A. Red\n")
+    project.ok("capture", "--done", "Something else")
+    assert "### 2. Which one?\n- [ ] A. Red\n" in project.read()
+
+
+def test_words_below_the_options_of_a_typed_question_are_reported(project):
+    type_under(project, "### 1. When?\nThe hall is booked.\n- [ ] A. Now\n- [ ] B. Later\n")
+    assert "Typed under" not in project.ok("open")
+    project.edit("STATUS.md", "Later\n", "Later\nlet us do it in May\n")
+    assert 'Typed under "When?": let us do it in May' in project.ok("open")
 
 
 def test_the_owner_at_a_terminal_needs_no_quote(project):

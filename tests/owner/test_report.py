@@ -1,7 +1,7 @@
 import pytest
 
 from shiftkit.errors import BadInput
-from shiftkit.owner.review.report import read_report
+from shiftkit.owner.review.report import checklist_items, read_report
 
 PARTS = ("Location: 0:04", "Basis: the brief", "Observed: no logo", "Impact: off brand", "Fix: add it", "Who: executor")
 ITEMS = ["The logo shows", "It is short"]
@@ -87,3 +87,63 @@ def test_checked_is_not_evidence(second):
 )
 def test_evidence(second):
     assert read_report(f"Verdict: PASS\n## Checklist\n1. Frame 96\n{second}", "r.md", ITEMS).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("```markdown\nVerdict: PASS\n```\n", "PASS"),
+        ("## Verdict\n\n**PASS**", "PASS"),
+        ("**Verdict:** ✅ PASS — every shot fits", "PASS"),
+        ("Verdict: REVISE (2 findings)", "REVISE"),
+        ("Verdict: NEEDS\\_EVIDENCE", "NEEDS_EVIDENCE"),
+        ("【结论】需要补充证据", "NEEDS_EVIDENCE"),
+        ("Basis: the brief\nOwner: Mei\n\nVerdict: PASS\n## Findings (0)\n- No blocking issues found.", "PASS"),
+        ("## Findings\n### Major\nNone.\n### Minor\n- none\n\n- Verdict: PASS", "PASS"),
+        ("结论：通过\n## 二、问题\n- 未发现问题。", "PASS"),
+    ],
+)
+def test_fair_reports_as_models_write_them(text, verdict):
+    assert read_report(text, "r.md", []) == (verdict, [], "", "")
+
+
+@pytest.mark.parametrize("rest", [", but fix shot 2", " — once the logo is in", " (or REVISE)", "，但要先改标题"])
+def test_a_pass_with_a_reservation_is_no_pass(rest):
+    with pytest.raises(BadInput, match="not one of"):
+        read_report(f"Verdict: PASS{rest}", "r.md", [])
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "### Major\n#### 1. No logo\n" + "\n".join(PARTS),
+        "### No logo\n" + "\n".join(f"**{part.replace(': ', '** — ')}" for part in PARTS),
+        "### No logo\n" + "\n".join(f"#### {part.replace(': ', chr(10))}" for part in PARTS),
+        "\n".join(PARTS).replace("no logo", "\n```\nframe 96: empty\n```").replace("add it", "\n- draw\n- add"),
+        "\n".join(PARTS).replace("Who:", "Who should fix it:").replace("Fix:", "Recommended fix:"),
+        "### 1. No logo\n| Part | Text |\n|-|-|\n" + "\n".join(f"| {part.replace(':', ' |', 1)} |" for part in PARTS),
+    ],
+)
+def test_a_layout_does_not_change_what_was_found(finding):
+    assert len(read_report(f"Verdict: REVISE\n## Findings\n{finding}", "r.md", []).faults) == 1
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["2. It is short\nEvidence: 28 seconds", "**2. It is short**\n- 28 seconds", "✅ (2) 28 seconds", "2.\n> 0:28"],
+)
+def test_evidence_below_its_item(second):
+    assert read_report(f"Verdict: PASS\n## Checklist results\n1. Frame 96\n{second}", "r.md", ITEMS).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["2. I have checked it, looks good to me", "2. 已检查，符合要求", "2. Not enough evidence", "2. OK\nThe end"],
+)
+def test_what_was_not_seen_does_not_pass(second):
+    with pytest.raises(BadInput, match="checklist item 2"):
+        read_report(f"Verdict: PASS\n1. Frame 96\n{second}", "r.md", ITEMS)
+
+
+def test_a_checklist_may_be_a_table():
+    assert checklist_items("| # | Check |\n|-|-|\n| 1 | The logo shows |\n| 2 | It is short |") == ITEMS

@@ -79,6 +79,22 @@ def test_an_edit_during_the_review_is_caught(film):
     assert record(film, "PASS")["state"] == "STALE"
 
 
+def test_a_report_that_a_new_request_overtook_passes_nothing(film):
+    first = request(film)
+    assert f"`Request: {first['id']}`" in film.read(first["package"])
+    film.append("script.md", "Sneaked in\n")
+    second = request(film)
+    assert record(film, f"PASS\nRequest: {first['id']}")["error"]["code"] == "stale"
+    assert record(film, f"PASS\nRequest: {second['id']}")["state"] == "PASS"
+
+
+def test_a_decision_given_in_a_sibling_worktree_counts(film):
+    side = film.worktree("side")
+    record(film, "NEEDS_DECISION")
+    side.ok("decide", "1", "night", *QUOTE)
+    assert check(film) == ("NEEDS_DECISION", "executor")
+
+
 def test_only_the_reviewed_lines_of_the_basis_make_it_stale(film):
     record(film, "PASS")
     film.edit("brief.md", "small", "large")

@@ -84,12 +84,32 @@ def test_authorising_what_was_proposed_answers_the_card(project):
     assert project.json("decide")["questions"] == []
 
 
-def test_a_limit_includes_earlier_spending_unless_it_is_more(funded):
+def test_a_limit_includes_earlier_spending(funded):
     pay(funded, "4")
     authorize(funded)
     assert totals(funded) == ("4", "0", "6")
-    authorize(funded, "--more")
-    assert totals(funded) == ("4", "0", "10")
+
+
+def test_each_granted_proposal_comes_on_top_of_the_limit(funded):
+    pay(funded, "4")
+    funded.ok(*PROPOSAL)
+    funded.ok("spend", "propose", "music", *PROPOSAL[3:])
+    funded.ok("decide", "1A", "2A", *QUOTE)
+    assert totals(funded) == ("4", "0", "18")
+
+
+def test_an_items_name_is_not_taken_for_the_start_of_an_id(funded):
+    first = reserve(funded)
+    second = reserve(funded, item=first[2:5])
+    assert second in funded.run("spend", "release", first[2:5]).err
+    assert totals(funded) == ("0", "2", "8")
+
+
+def test_a_charge_booked_in_a_sibling_outlives_that_worktree(funded):
+    side, attempt = funded.worktree("side"), reserve(funded, "2")
+    side.ok("spend", "settle", attempt, "--charge", "9")
+    funded.git("worktree", "remove", "--force", str(side.path))
+    assert totals(funded) == ("9", "0", "1")
 
 
 def test_an_open_attempt_must_be_reconciled_first(funded):

@@ -2,16 +2,20 @@
 
 from shiftkit.facts import booking
 from shiftkit.owner.decisions import questions
-from shiftkit.owner.decisions.blocks import disarmed, read_blocks
-from shiftkit.owner.decisions.questions import ANSWER, ASK, Choice, Question
+from shiftkit.owner.decisions.blocks import Block, disarmed, read_blocks
+from shiftkit.owner.decisions.layout import render
+from shiftkit.owner.decisions.questions import ANSWER, Choice, Question
 from shiftkit.owner.wording import TICKED, on_whose_word
 from shiftkit.store.records import Record, text_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
 
 
 def book_answer(tx: Transaction, question: Question, choice: Choice, authority: Record) -> Record:
     ws, block, say = tx.ws, question.block, tx.ws.file_language
+    # Read first: booking the fact moves the lines of the file.
+    lines = _typed_lines(ws, question)
     source = on_whose_word(authority | {"by": ws.me.name}, say)
     notes = say("; notes: ", "；备注：") + "; ".join(block.notes) if block.notes else ""
     title = mask(block.title)
@@ -37,39 +41,47 @@ def book_answer(tx: Transaction, question: Question, choice: Choice, authority: 
         letter=choice.letter,
         fact=fact["id"],
         replaces=earlier.get("id"),
-        # The block is about to go, and no other record holds what was typed into it.
-        lines=None if _is_as_asked(tx, question) else mask(question.home.status.block(block.item)).splitlines(),
+        lines=lines,
         **authority,
     )
     if question.ours:
-        _clear(tx, block.id)
+        _clear(tx, block)
     return tx.add(ws.trail, record)
 
 
-def _is_as_asked(tx: Transaction, question: Question) -> bool:
-    block = question.block
-    asked = next((each for each in questions.everywhere(tx.ws, ASK) if each["id"] == block.id), {})
-    same = all(asked.get(part) == text for part, text in block.parts.items())
-    return bool(asked) and same and asked.get("options", []) == [option.text for option in block.options]
+def _typed_lines(ws: Workspace, question: Question) -> list[str]:
+    """The block, unless it is as it was asked. It is about to go, and no other record holds what was typed into it."""
+    lines = question.home.status.block(question.block.item).strip().splitlines()
+    asked = questions.as_asked(ws, question.id)
+    unticked = [line.replace("- [x] ", "- [ ] ", 1) for line in lines]
+    return [] if asked and unticked == render(asked, question.home.file_language) else list(map(mask, lines))
 
 
-def _clear(tx: Transaction, question_id: str) -> None:
-    tx.status = tx.status.remove(block.item for block in read_blocks(tx.status) if block.id == question_id)
+def _clear(tx: Transaction, gone: Block) -> None:
+    """Remove the block and its copies. One of the same title that says something else stays."""
+    copies = (
+        each
+        for each in read_blocks(tx.status)
+        if (each.id, each.parts, each.options) == (gone.id, gone.parts, gone.options)
+        and set(each.notes) <= set(gone.notes)
+        and {words for _, words in each.answers} <= {words for _, words in gone.answers}
+    )
+    tx.status = tx.status.remove(each.item for each in copies)
 
 
 def book_file(tx: Transaction) -> None:
     """Book what was ticked or typed, and clear the questions that were answered elsewhere."""
     ws, at_night = tx.ws, questions.edited_at_night(tx.ws)
     for name in dict.fromkeys(block.id for block in read_blocks(tx.status)):
-        copies = [each for each in questions.in_file(ws, questions.answers(ws)) if each.id == name]
+        copies = [each for each in questions.in_file(ws) if each.id == name]
         question = next((each for each in copies if questions.marks(each.block)), copies[0])
         if question.earlier and question.ours and all(questions.is_leftover(ws, each) for each in copies):
             _fetch(tx, question.earlier)
-            _clear(tx, name)
+            _clear(tx, question.block)
         elif (choice := questions.ticked(question)) and not at_night:
             record = book_answer(tx, question, choice._replace(text=mask(choice.text)), {"authority": TICKED})
             tx.remarks.append(f"{record['summary']} ({record['fact']})")
-            if any(each["id"] == name and "spend" in each for each in ws.trail.of_kind(ASK)):
+            if "spend" in questions.as_asked(ws, name):
                 tx.remarks.append(
                     ws.say(
                         "A tick authorises no spending: that takes the owner's `shiftkit spend authorize`.",
@@ -93,7 +105,7 @@ def _fetch(tx: Transaction, answer: Record) -> None:
 
 def disarm(tx: Transaction) -> None:
     """An answer that is still unbooked as a write ends was made at night, or came in with a night's file."""
-    for question in questions.in_file(tx.ws, questions.answers(tx.ws)):
+    for question in questions.in_file(tx.ws):
         if questions.ticked(question):
             tx.status = disarmed(tx.status, question.block, tx.ws.file_language)
             tx.remarks.append(

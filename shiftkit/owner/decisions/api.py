@@ -3,17 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, Refused
-from shiftkit.owner.decisions import numbers, questions, replies
-from shiftkit.owner.decisions.answering import book_answer
+from shiftkit.errors import Refused
+from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.asking import already_open, answered_before, ask_in
-from shiftkit.owner.decisions.blocks import due_text, read_blocks
+from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.card import Card, block_lines, card
-from shiftkit.owner.decisions.questions import ASK, Choice, Question
-from shiftkit.owner.wording import TICKED
-from shiftkit.store.records import Record, find, text_of, texts_of
+from shiftkit.owner.decisions.deciding import book_replies
+from shiftkit.owner.decisions.layout import due_text
+from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.terms import likeness, terms
-from shiftkit.text import as_texts, clip, fold
+from shiftkit.text import as_texts, clip
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
@@ -95,17 +94,14 @@ class Decisions:
     ) -> Decided:
         """Book the owner's answers, such as `1A 2C` or `3: only after June`: all of them, or none."""
         ws = self._workspace()
-        said = replies.parse(as_texts(answers))
+        typed = as_texts(answers)
         authority = owner_authority(ws, "answer a decision", quote)
-        with write(ws, key=idempotency_key, request=[said, quote]) as tx:
+        with write(ws, key=idempotency_key, request=[typed, quote]) as tx:
             if tx.repeat:
                 wanted = (*texts_of(tx.repeat, "together"), tx.repeat["id"])
                 records = [each for each in questions.everywhere(ws, questions.ANSWER) if each["id"] in wanted]
             else:
-                named = [(_question(tx, each.which), each.words) for each in said]
-                if len({question.id for question, _ in named}) < len(named):
-                    raise BadInput("one question is answered twice; ask the owner which answer holds")
-                records = [_answer(tx, question.id, words, authority) for question, words in named]
+                records = book_replies(tx, typed, authority)
                 if new := [each for each in records if each in ws.trail.added]:
                     others = [each["id"] for each in records if each is not new[-1]]
                     tx.keyed(new[-1]).update({"together": others} if others and idempotency_key else {})
@@ -129,55 +125,6 @@ def _remark_on_likeness(tx: Transaction, title: str) -> None:
         if likeness(wanted, set(terms(text_of(earlier, "title")))) >= _NEARLY_THE_SAME:
             lead = tx.ws.say("A similar question was answered. ", "类似的问题已有答复。")
             tx.remarks.append(f"{lead}{text_of(earlier, 'summary')} ({earlier.get('fact')})")
-
-
-def _question(tx: Transaction, which: str) -> Question:
-    """An open question, or one that has its answer, as it was asked."""
-    ws = tx.ws
-    waiting, answered = questions.waiting(ws), questions.answers(ws)
-    if which.isdecimal():
-        name = numbers.meant_by(ws, waiting, int(which))
-    elif which:
-        known = [{"id": name} for name in (*(each.id for each in waiting), *answered)]
-        name = find(known, which, "question", "shiftkit decide --json")["id"]
-    else:
-        raise BadInput('start with the number of the question, as in `shiftkit decide 1A` or `shiftkit decide 1 "..."`')
-    if found := next((each for each in waiting if each.id == name), None):
-        return found
-    if name not in answered:
-        raise Refused(f"question {which} is no longer in {ws.paths.status}; see `shiftkit decide`", code="gone")
-    return questions.as_answered(ws, answered[name])
-
-
-def _answer(tx: Transaction, name: str, words: str, authority: Record) -> Record:
-    question = _question(tx, name)
-    choice, earlier = _choice(question, words), question.earlier
-    # The owner's own word may confirm or overrule a tick.
-    if earlier and earlier.get("authority") != TICKED and not any(b.id == name for b in read_blocks(tx.status)):
-        if choice.text == earlier.get("answer"):
-            return earlier
-        raise Refused(
-            f"{clip(question.block.title, 60)!r} was answered: {clip(text_of(earlier, 'answer'), 60)}; "
-            f"to change that, use `shiftkit fact correct {earlier.get('fact')}` or `shiftkit ask --again`",
-            code="answered",
-        )
-    record = book_answer(tx, question, choice, authority)
-    proposal = next((each for each in questions.everywhere(tx.ws, ASK) if each["id"] == name), {})
-    if "spend" in proposal:
-        from shiftkit.owner.spend.proposal import follow_answer
-
-        follow_answer(tx, proposal, record, authority)
-    return record
-
-
-def _choice(question: Question, words: str) -> Choice:
-    block = question.block
-    choice = questions.choose(block, words.rstrip(",，"))
-    letter = fold(choice.text)
-    if not choice.letter and len(letter) == 1 and letter.isascii() and letter.isalpha():
-        offered = ", ".join(option.letter for option in block.options) or "no options; answer in words"
-        raise BadInput(f"{clip(block.title, 60)!r} has no option {letter.upper()}; it has {offered}")
-    return choice
 
 
 def _as_answer(record: Record) -> Answer:

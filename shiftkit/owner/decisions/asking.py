@@ -6,7 +6,8 @@ from typing import Any
 
 from shiftkit import times
 from shiftkit.errors import BadInput
-from shiftkit.owner.decisions.blocks import LETTERS, read_blocks, render
+from shiftkit.owner.decisions.blocks import read_blocks
+from shiftkit.owner.decisions.layout import LETTERS, render
 from shiftkit.owner.decisions.numbers import next_number
 from shiftkit.owner.decisions.questions import ASK, answers, in_file
 from shiftkit.owner.wording import required
@@ -27,7 +28,7 @@ def answered_before(ws: Workspace, title: str) -> Record | None:
 
 def already_open(ws: Workspace, title: str) -> Record | None:
     """The record of an open question with this title."""
-    open_here = (each for each in in_file(ws, answers(ws)) if not each.earlier)
+    open_here = (each for each in in_file(ws) if not each.earlier)
     names = {each.id for each in open_here if _plain(each.block.title) == _plain(title)}
     return next((record for record in ws.trail.of_kind(ASK) if record["id"] in names), None)
 

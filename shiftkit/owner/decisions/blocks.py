@@ -1,36 +1,22 @@
-"""A question's lines in STATUS.md: how they are written, and how they read after people have edited them."""
+"""A question's lines in STATUS.md: how they read after people have edited them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from shiftkit.owner.decisions.layout import LABELS, LETTERS, Option, label
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
-from shiftkit.status.syntax import escape, parse_bullet, unescape, without_comments
-from shiftkit.store.records import Record, content_id, text_of, texts_of
+from shiftkit.status.syntax import parse_bullet, unescape, without_comments
+from shiftkit.store.records import content_id
 from shiftkit.text import Language, fold
 
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_LABELS = {
-    "details": ("Details: ", "详情："),
-    "decide": ("To decide: ", "要拍板："),
-    "recommendation": ("Recommendation: ", "建议："),
-    "before": ("Asked before: ", "以前问过："),
-    "suggested": ("Suggested at night, not an answer: ", "夜班建议，不算答复："),
-}
 _ANSWER_LABELS = "answer|answered|my answer|decision|decided|reply|owner|答|答案|答复|回答|回复|决定|拍板|结论|选择"
 _ANSWER = rf"(?i)[>\s*_]*(?:(?:{_ANSWER_LABELS})[*_\s]*[:：][*_]*|→|->|=>)\s*(.*)"
 _ID = r"<!--\s*(q-[0-9a-z]{10})\s*-->"
 _DUE = r"(?i)\s*[(（](?:due|截止)[:：\s]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)[)）]"
 _RECOMMENDED = r"(?i)\s*[(（](?:recommended|推荐)(?:[:：]\s*(.*))?[)）]"
 _TICK = r"[\[［【]\s*[xX✓✔√✅]\s*[\]］】]"
-
-
-class Option(NamedTuple):
-    letter: str
-    text: str
-    recommended: bool = False
-    why: str = ""
 
 
 class Block(NamedTuple):
@@ -50,29 +36,6 @@ class Block(NamedTuple):
     ticks: list[tuple[int, str]]
     answers: list[tuple[int, str]]
     notes: list[str]
-
-
-def label(part: str, say: Language) -> str:
-    return say(*_LABELS[part])
-
-
-def due_text(due: str, say: Language) -> str:
-    return say(f" (due {due})", f"（截止 {due}）") if due else ""
-
-
-def option_text(option: Option, say: Language) -> str:
-    why = say(": ", "：") + option.why if option.why else ""
-    return f"{option.letter}. {option.text}" + (say(f" (recommended{why})", f"（推荐{why}）") * option.recommended)
-
-
-def render(asked: Record, language: Language) -> list[str]:
-    """The block for a `question.ask` record, whose recommended option is its first."""
-    title = escape(text_of(asked, "summary"), boxed=True) + due_text(text_of(asked, "due"), language)
-    lines = [f"- {label(part, language)}{text}" for part in _LABELS if (text := text_of(asked, part))]
-    for letter, text in zip(LETTERS, texts_of(asked, "options"), strict=False):
-        recommended = letter == "A" and "recommend" in asked
-        lines.append(f"- [ ] {option_text(Option(letter, text, recommended, text_of(asked, 'why')), language)}")
-    return [f"### {asked['number']}. {title} <!-- {asked['id']} -->", *(escape(line, boxed=True) for line in lines)]
 
 
 def read_blocks(document: Document) -> list[Block]:
@@ -106,7 +69,7 @@ def _words(line: str) -> str:
 
 
 def _part(words: str) -> tuple[str, str] | None:
-    starts = ((part, name.rstrip()) for part, names in _LABELS.items() for name in names)
+    starts = ((part, name.rstrip()) for part, names in LABELS.items() for name in names)
     return next(((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), None)
 
 
@@ -159,16 +122,20 @@ def _read_line(block: Block, number: int, line: str) -> None:
     lettered = _lettered(words)
     if part := _part(words):
         block.parts[part[0]] = " ".join(filter(None, (block.parts.get(part[0]), part[1])))
-    elif typed := re.fullmatch(_ANSWER, words):
+    elif not lettered and (typed := re.fullmatch(_ANSWER, words)):
         block.answers.append((number, typed[1]))
     elif words and (lettered or (bullet and bullet.box is not None)):
+        if block.notes and not block.marked and not block.options:
+            # Above the options of a typed question, prose describes it.
+            block.parts["details"] = " ".join(filter(None, (block.parts.get("details"), *block.notes)))
+            block.notes.clear()
         taken = {option.letter for option in block.options}
         letter = lettered[1] if lettered else next((each for each in LETTERS if each not in taken), "?")
         text = lettered[2] if lettered else words
         hint = re.search(_RECOMMENDED, text)
         bare = (text[: hint.start()] + text[hint.end() :] if hint else text).rstrip("✅ ")
         block.options.append(Option(letter, bare, bool(hint), (hint and hint[1]) or ""))
-        if re.match(rf"[^\w\[［【]*(?:\d+\W\s*)?{_TICK}", line):
+        if "[ ]" not in line[:8] and re.match(rf"[^\w\[［【]*(?:\d+\W\s*)?{_TICK}", line):
             block.ticks.append((number, letter))
     elif any(fold(words).rstrip(".") == fold(option.letter) for option in block.options):
         block.answers.append((number, words.rstrip(".")))

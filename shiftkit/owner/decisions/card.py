@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit.owner.decisions import numbers, questions
-from shiftkit.owner.decisions.blocks import Block, Option, due_text, label, option_text
+from shiftkit.owner.decisions.blocks import Block
+from shiftkit.owner.decisions.layout import Option, due_text, label, option_text
 from shiftkit.owner.decisions.questions import Question
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
@@ -57,7 +58,8 @@ def card(ws: Workspace, *, everything: bool = False) -> Card:
 
 
 def _entry(ws: Workspace, number: int, question: Question) -> CardQuestion:
-    block, best = question.block, questions.recommended(question.block)
+    block = question.block
+    best = next((option for option in block.options if option.recommended), None)
     return CardQuestion(
         block.id,
         number,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from shiftkit.errors import Problem
 from shiftkit.owner.decisions import questions
-from shiftkit.owner.decisions.blocks import due_text, render
+from shiftkit.owner.decisions.layout import due_text, render
 from shiftkit.owner.decisions.questions import ANSWER, ASK, Question
 from shiftkit.store.records import Record, text_of
 from shiftkit.text import clip, plural
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 class DecisionFeature(Feature):
     def notices(self, ws: Workspace) -> list[Notice]:
-        here = questions.in_file(ws, questions.answers(ws))
-        return [*(notice for each in here for notice in _file_notices(ws, each)), *_waiting_notices(ws, _open(ws))]
+        typed = (notice for each in questions.in_file(ws) for notice in _file_notices(ws, each))
+        return [*typed, *_waiting_notices(ws, _open(ws))]
 
     def briefing(self, ws: Workspace) -> list[Part]:
         entries = [each.block.title + due_text(each.block.due, ws.say) for each in _open(ws)]
@@ -40,7 +40,7 @@ class DecisionFeature(Feature):
     def problems(self, ws: Workspace) -> list[Problem]:
         return [
             Problem(ws.paths.status, question.block.item.start + 1, notice.text, warning=True)
-            for question in questions.in_file(ws, questions.answers(ws))
+            for question in questions.in_file(ws)
             for notice in _file_notices(ws, question)
             if notice.code in ("two_ticks", "question_returned")
         ]
@@ -52,7 +52,7 @@ class DecisionFeature(Feature):
         is_open = any(each.id == record["id"] for each in questions.waiting(ws))
         state = "open" if is_open else "answered" if history else "removed"
         title = text_of(record, "summary")
-        body = render({"number": 0} | record, ws.say)[1:]
+        body = render(record, ws.say)[1:]
         lines = (f"{record['id']} [{state}] {title}", *body, *(text_of(each, "summary") for each in history))
         return Shown(record["id"], ASK, state, title, record, (record, *history), lines)
 
@@ -87,7 +87,7 @@ def _file_notices(ws: Workspace, question: Question) -> Iterator[Notice]:
         answer = clip(f"{found[0].letter}. {found[0].text}" if found[0].letter else found[0].text, 70)
         text = say(f"Ticked in the file: {title} → {answer}", f"文件中已勾选：{title} → {answer}")
         yield Notice(Urgency.COLLISION, "ticked", text)
-    elif block.marked and block.notes:
+    elif block.notes and (block.marked or block.options):
         note = clip(block.notes[0], 50)
         text = say(
             f'Typed under "{clip(title, 30)}": {note} (an answer starts with `Answer:`)',

@@ -36,6 +36,13 @@ def _holders(ws: Workspace, questions: Sequence[Question]) -> list[Question]:
     return [each for each in questions if each.block.number and (each.home is ws or each.block.number not in here)]
 
 
+def in_use(ws: Workspace, questions: Sequence[Question]) -> set[int]:
+    """The numbers that these questions have, or were lent."""
+    names = {question.id for question in questions}
+    lent = {number for number, name in _seen(ws).items() if name in names}
+    return lent | {question.block.number for question in questions if question.block.number}
+
+
 def for_card(ws: Workspace, questions: Sequence[Question], shown: int) -> list[int]:
     """The numbers of the first `shown` questions, which are remembered."""
     holders, seen, fresh = _holders(ws, questions), _seen(ws), next_number(ws)

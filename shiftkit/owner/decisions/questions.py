@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from shiftkit import times
-from shiftkit.errors import Refused
-from shiftkit.owner.decisions.blocks import Block, Option, read_blocks, render
-from shiftkit.status.document import Document
+from shiftkit.owner.decisions.blocks import Block, read_blocks
 from shiftkit.status.outline import HEADINGS
-from shiftkit.store.records import Record, in_order, text_of, texts_of
-from shiftkit.text import clip, fold
+from shiftkit.store.records import Record, in_order, text_of
+from shiftkit.text import fold
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
 from shiftkit.workspace.workspace import Workspace
 
@@ -40,6 +38,11 @@ def everywhere(ws: Workspace, kind: str) -> list[Record]:
     return in_order(record for each in (*ws.siblings, ws) for record in each.trail.of_kind(kind))
 
 
+def as_asked(ws: Workspace, name: str) -> Record:
+    """The record that asked this question. Empty for one that was typed."""
+    return next((record for record in everywhere(ws, ASK) if record["id"] == name), {})
+
+
 def answers(ws: Workspace) -> dict[str, Record]:
     """The latest answer to each question."""
     given = everywhere(ws, ANSWER)
@@ -47,7 +50,12 @@ def answers(ws: Workspace) -> dict[str, Record]:
     return {text_of(record, "question"): record for record in given if record["id"] not in replaced}
 
 
-def in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
+def in_file(ws: Workspace) -> list[Question]:
+    """The questions in this working tree's STATUS.md, answered or not."""
+    return _in_file(ws, answers(ws))
+
+
+def _in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
     mapped = (heading for heading, role in home.outlines.headings.items() if role == "decisions")
     names = [fold(name) for name in (*HEADINGS["decisions"], *mapped)]
     own = [each for each in home.status.sections("decisions") if any(name in fold(each.heading) for name in names)]
@@ -56,17 +64,6 @@ def in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
         return block.marked or any(each.start <= block.item.start < each.end for each in own)
 
     return [Question(block, home, is_ours(block), answered.get(block.id)) for block in read_blocks(home.status)]
-
-
-def as_answered(ws: Workspace, answer: Record) -> Question:
-    """A question that has left the file, read back from its records."""
-    name = text_of(answer, "question")
-    asked = next((record for record in everywhere(ws, ASK) if record["id"] == name), None)
-    lines = texts_of(answer, "lines") or (render({"number": 0} | asked, ws.file_language) if asked else ())
-    found = read_blocks(Document("\n".join((f"## {HEADINGS['decisions'][0]}", *lines, ""))))
-    if not found:
-        raise Refused(f"{name} was answered: {clip(text_of(answer, 'answer'), 80)}", code="answered")
-    return Question(found[0]._replace(id=name, item=found[0].item._replace(end=0)), ws, False, answer)
 
 
 def choose(block: Block, words: str) -> Choice:
@@ -117,13 +114,13 @@ def edited_at_night(ws: Workspace) -> bool:
 def waiting(ws: Workspace, *, typed_elsewhere: bool = True) -> list[Question]:
     """The open questions here and in sibling worktrees, the earliest deadline first."""
     answered = answers(ws)
-    here = in_file(ws, answered)
+    here = _in_file(ws, answered)
     found = [question for question in here if not is_leftover(ws, question)]
     # One that was asked here and is no longer in this file was deleted here.
     seen = {question.id for question in here} | {record["id"] for record in ws.trail.of_kind(ASK)} | answered.keys()
     for sibling in ws.siblings:
         if typed_elsewhere or any(record["id"] not in seen for record in sibling.trail.of_kind(ASK)):
-            new = [question for question in in_file(sibling, answered) if question.id not in seen]
+            new = [question for question in _in_file(sibling, answered) if question.id not in seen]
             seen.update(question.id for question in new)
             found += [question for question in new if question.block.marked or (typed_elsewhere and question.ours)]
     unique = {question.id: question for question in reversed(found)}
@@ -132,7 +129,3 @@ def waiting(ws: Workspace, *, typed_elsewhere: bool = True) -> list[Question]:
 
 def is_overdue(ws: Workspace, block: Block) -> bool:
     return bool(block.due) and block.due < ws.now.astimezone().date().isoformat()
-
-
-def recommended(block: Block) -> Option | None:
-    return next((option for option in block.options if option.recommended), None)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from shiftkit.errors import BadInput
@@ -20,10 +20,10 @@ class Said(NamedTuple):
     words: str
 
 
-def parse(arguments: Sequence[str]) -> list[Said]:
-    """A number starts a new answer only where the one before is complete, so `1 wait 2 weeks` is one answer."""
+def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
+    """`1 wait 2 weeks` is one answer, unless 2 is among the `numbers` of open questions: that is not guessed."""
     found: list[Said] = []
-    for argument in filter(None, map(one_line, arguments)):
+    for argument in (piece for each in arguments for piece in _pieces(one_line(each))):
         narrow = unicodedata.normalize("NFKC", argument)
         last = found[-1] if found else None
         start = re.match(rf"{_WHICH}{_BETWEEN}(.*)", argument)
@@ -31,15 +31,27 @@ def parse(arguments: Sequence[str]) -> list[Said]:
             found[-1] = last._replace(words=argument)
         elif re.fullmatch(f"(?:{_PAIR})+", narrow):
             found += [Said(number, letter) for number, letter in re.findall(_PAIR, narrow)]
-        elif start and (last is None or _is_complete(last) or re.match(rf"{_WHICH}[:=：＝]", argument)):
+        elif start and (last is None or _is_complete(last) or re.match(rf"{_WHICH}(?:[:=](?!\d)|\W?\s)", narrow)):
             found.append(Said(unicodedata.normalize("NFKC", start[1]), start[2]))
         elif last:
+            if start and start[1].isdecimal() and start[1] != last.which and int(start[1]) in numbers:
+                raise BadInput(
+                    f"{start[1]} may start another answer; put each answer in quotes of its own, as in "
+                    f'`shiftkit decide "{last.which}: ..." "{start[1]}: ..."`',
+                    code="ambiguous",
+                )
             found[-1] = last._replace(words=f"{last.words} {argument}")
         else:
             found.append(Said("", argument))
     if not found or not all(said.words for said in found):
         raise BadInput('give each question its answer, as in `shiftkit decide 1A "2: only after June"`')
     return found
+
+
+def _pieces(argument: str) -> list[str]:
+    """`1A, 2 only after June` comes as one argument when it is passed on as the owner wrote it."""
+    lead = re.match(r"(?:\d{1,6}[A-Za-zＡ-Ｚａ-ｚ][\s,;，；、]+)+(?=\d)", argument)
+    return [piece for piece in ((lead[0].strip(), argument[lead.end() :]) if lead else (argument,)) if piece]
 
 
 def _is_complete(said: Said) -> bool:

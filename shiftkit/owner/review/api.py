@@ -130,6 +130,8 @@ def _add_verdict(tx: Transaction, name: str, text: str, file_name: str, who: Par
     stage = stage_of(ws, name)
     request = _request_of(stage, name)
     report = read_report(text, file_name, texts_of(request, "items"))
+    if report.request:
+        _require_same_subject(stage, request, report.request, file_name)
     # Having someone else request the same version again does not make its author a stranger to it.
     authors = [r for r in stage.records if r["kind"] == REQUEST and r.get("version") == request.get("version")]
     fields = {
@@ -152,6 +154,16 @@ def _add_verdict(tx: Transaction, name: str, text: str, file_name: str, who: Par
     return tx.add(ws.trail, record)
 
 
+def _require_same_subject(stage: Stage, request: Record, answered: str, file_name: str) -> None:
+    """A report that was overtaken by a new request must not pass files that its reviewer never saw."""
+    if not any(each["id"] == answered and each.get("subject") == request.get("subject") for each in stage.records):
+        raise Refused(
+            f"{file_name} answers {answered}, which asked for other files or another version; "
+            f"have {text_of(request, 'package')} reviewed",
+            code="stale",
+        )
+
+
 def _ask_owner(tx: Transaction, record: Record, report: Report) -> Record:
     say, name = tx.ws.file_language, record["stage"]
     return ask_in(
@@ -171,7 +183,7 @@ def _ask_owner(tx: Transaction, record: Record, report: Report) -> Record:
 def _close_question(tx: Transaction, name: str, words: str, authority: Record) -> None:
     """A ruling answers the question that the last verdict raised."""
     raised = text_of(stage_of(tx.ws, name).deciding or {}, "question")
-    for question in questions.in_file(tx.ws, questions.answers(tx.ws)):
+    for question in questions.in_file(tx.ws):
         if question.id == raised:
             book_answer(tx, question, questions.Choice("", one_line(words)), authority)
             return

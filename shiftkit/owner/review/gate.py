@@ -5,7 +5,6 @@ from typing import NamedTuple
 from shiftkit.errors import Refused
 from shiftkit.owner.review.rounds import REWORKS, RULING, VERDICTS, Stage, fold_stages, is_pass
 from shiftkit.owner.wording import on_whose_word
-from shiftkit.store import fingerprints
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.text import Language, fold, some_of
@@ -41,13 +40,16 @@ def changes(ws: Workspace, record: Record) -> list[str]:
     """How the files differ from the fingerprints in a record."""
     known = WhileUnchanged(ws.root, ws.cache, f"review-{tag(text_of(record, 'stage') + record['kind'])}")
     found = [] if maps_of(record, "files") else [f"{record['id']} names no files"]
-    for then in map(fingerprints.Fingerprint.from_json, maps_of(record, "files")):
-        question = f"{then.spec} {then.sha256}"
-        differs = known.get(then.path, question)
+    for then in maps_of(record, "files"):
+        path = text_of(then, "path")
+        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')}"
+        differs = known.get(path, question)
         if differs is None:
-            differs = fingerprints.difference(ws.root, then, ws.git) or ""
+            from shiftkit.store.fingerprints import Fingerprint, difference
+
+            differs = difference(ws.root, Fingerprint.from_json(then), ws.git) or ""
             known.put(question, differs)
-        found += [f"{then.path} {differs}"] if differs else []
+        found += [f"{path} {differs}"] if differs else []
     known.save()
     return found
 
@@ -133,8 +135,9 @@ def _next(ws: Workspace, name: str, stage: Stage, state: str, say: Language) -> 
 
 
 def _is_answered(ws: Workspace, stage: Stage) -> bool:
-    question = text_of(stage.deciding or {}, "question")
-    return any(record.get("question") == question for record in ws.trail.of_kind("question.answer"))
+    from shiftkit.owner.decisions.questions import answers
+
+    return text_of(stage.deciding or {}, "question") in answers(ws)
 
 
 def require_open(ws: Workspace, stage: str, *, full: bool = False) -> Gate:

@@ -50,7 +50,7 @@ def request_text(ws: Workspace, request: Record, materials: Materials) -> str:
             _tools(ws, materials),
         ),
         (say("Scope", "范围"), _scope(request, materials, say)),
-        (say("Your report", "你的报告"), _form(stage, bool(items), say)),
+        (say("Your report", "你的报告"), _form(request, say)),
     ]
     meta = {key: request[key] for key in ("id", "kind", "by", "at", "stage", "scope")}
     return packages.render(meta, say(f"Review request: {stage}", f"审查请求：{stage}"), sections)
@@ -100,9 +100,10 @@ def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
     return [*lines, "", *shown] if shown else lines
 
 
-def _form(stage: str, has_checklist: bool, say: Language) -> list[str]:
-    verdicts = ", ".join(VERDICTS)
+def _form(request: Record, say: Language) -> list[str]:
+    stage, verdicts = request["stage"], ", ".join(VERDICTS)
     lines = [
+        say(f"One line `Request: {request['id']}`.", f"一行 `请求：{request['id']}`。"),
         say(f"One line `Verdict: X`, where X is one of {verdicts}.", f"一行 `结论：X`，X 是 {verdicts} 之一。"),
         say(
             "Under `## Findings`, for each: `Location:`, `Basis:`, `Observed:`, `Impact:`, `Fix:` and `Who:` fixes it.",
@@ -112,7 +113,7 @@ def _form(stage: str, has_checklist: bool, say: Language) -> list[str]:
             'Under `## Checklist`, a line for each number: what you saw, and where. "Checked" is not evidence.',
             "在 `## 检查清单` 下，每个编号一行：看到了什么、在哪里。“已检查”不算证据。",
         )
-        * has_checklist,
+        * ("items" in request),
         say("For NEEDS_DECISION, a line `Question:` for the owner.", "NEEDS_DECISION 时，写一行 `要拍板：`。"),
         say("It is recorded with ", "记录命令：") + f"`shiftkit review record {stage} --report FILE --reviewer NAME`",
     ]

@@ -10,10 +10,9 @@ from shiftkit.owner.decisions.api import Asked, asked
 from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import Amount, parse, spell
-from shiftkit.owner.spend.booking import add_authorization, add_reservation, add_step, check_retries
-from shiftkit.owner.spend.journal import read_books, spending
+from shiftkit.owner.spend.booking import add_authorization, add_reservation, add_step, check_retries, spending
 from shiftkit.owner.spend.proposal import add_proposal, answer_proposals
-from shiftkit.owner.spend.statement import Booking, Statement, as_booking, statement
+from shiftkit.owner.spend.statement import Booking, Statement, as_booking, read_books, statement
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
 from shiftkit.text import as_texts
@@ -86,18 +85,17 @@ class Spending:
         unit: str,
         *,
         retries: int = ledger.RETRIES,
-        more: bool = False,
         quote: str | None = None,
         idempotency_key: str | None = None,
     ) -> Authorized:
-        """Set this working tree's limit, earlier spending included; with `more`, on top of what is spent and held."""
+        """Set this working tree's limit, earlier spending included."""
         ws, amount, unit = self._workspace(), parse(limit, "--limit"), required(unit, "--unit")
         check_retries(retries)
         authority = owner_authority(ws, "authorise spending", quote)
-        with spending(ws, idempotency_key, [amount, unit, retries, more, quote]) as tx:
+        with spending(ws, idempotency_key, [amount, unit, retries, quote]) as tx:
             record = tx.repeat
             if record is None:
-                record = tx.keyed(add_authorization(tx, amount, unit, retries, more=more, **authority))
+                record = tx.keyed(add_authorization(tx, amount, unit, retries, **authority))
                 answer_proposals(tx, amount, unit, authority)
             found = statement(ws, read_books(ws))
             lines = (ws.say("Authorised ", "已授权 ") + record["id"], found.lines[0], *tx.remarks)

@@ -1,15 +1,20 @@
 """Add spending records to a write."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
 from shiftkit.errors import BadInput, Refused
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import spell
-from shiftkit.owner.spend.journal import Books, read_books
-from shiftkit.owner.spend.ledger import AUTHORIZE, RESERVE
-from shiftkit.store.records import Record, find, texts_of
-from shiftkit.workspace.transaction import Transaction
+from shiftkit.owner.spend.journal import AUTHORIZE, RESERVE, rewound
+from shiftkit.owner.spend.ledger import Attempt, Books
+from shiftkit.owner.spend.statement import read_books
+from shiftkit.store.records import Record, find
+from shiftkit.text import fold
+from shiftkit.workspace.transaction import Transaction, write
+from shiftkit.workspace.workspace import Workspace
 
 
 def check_retries(retries: int) -> None:
@@ -17,12 +22,20 @@ def check_retries(retries: int) -> None:
         raise BadInput(f"--retries is 0 or more, not {retries}")
 
 
-def add_authorization(tx: Transaction, limit: Decimal, unit: str, retries: int, *, more: bool, **fields: Any) -> Record:
-    """With `more`, the limit comes on top of what is already spent and held."""
+@contextmanager
+def spending(ws: Workspace, key: str | None, request: object) -> Iterator[Transaction]:
+    """A write that first puts back what git took out of the trail. `SpendFeature` mirrors what it adds."""
+    with write(ws, key=key, request=request) as tx:
+        restored = [tx.add(ws.trail, record) for record in rewound(ws)]
+        if key is not None and tx.repeat is None:
+            tx.repeat = next((record for record in restored if record.get("key") == key), None)
+            if tx.repeat and tx.repeat.get("request") != tx.keyed({})["request"]:
+                raise Refused(f"the key {key!r:.60} was used with other content; use a new key", code="key_reused")
+        yield tx
+
+
+def add_authorization(tx: Transaction, limit: Decimal, unit: str, retries: int, **fields: Any) -> Record:
     ws = tx.ws
-    if more:
-        ws.require_sound_trail("a charge")
-        limit += sum(ledger.totals(read_books(ws).attempts.values(), ws.tree_tag, unit))
     after = [each["id"] for each in ws.trail.of_kind(AUTHORIZE)[-1:]]
     summary = f"Authorised up to {spell(limit)} {unit}"
     values = {"limit": spell(limit), "unit": unit, "retries": retries, "after": after}
@@ -35,7 +48,7 @@ def add_reservation(tx: Transaction, item: str, cost: Decimal, kind: str | None,
     books = read_books(ws)
     if books.budget is None:
         raise Refused(
-            f"{why_unauthorised(books, ws.tree_tag)}; the owner runs `shiftkit spend authorize --limit AMOUNT "
+            f"{_why_unauthorised(books, ws.tree_tag)}; the owner runs `shiftkit spend authorize --limit AMOUNT "
             "--unit UNIT`, or ask with `shiftkit spend propose`",
             code="not_authorized",
         )
@@ -49,11 +62,20 @@ def add_reservation(tx: Transaction, item: str, cost: Decimal, kind: str | None,
     return tx.add(ws.trail, tx.keyed(tx.draft(RESERVE, "p", summary=summary, **values, **fields)))
 
 
-def why_unauthorised(books: Books, tree: str) -> str:
+def _why_unauthorised(books: Books, tree: str) -> str:
     trees = {record.get("tree") for record in books.records if record["kind"] == AUTHORIZE}
     if tree in trees:
         return "this working tree's spending journal is gone, so a charge may be missing"
     return "spending is authorised only in another working tree" if trees else "no spending is authorised"
+
+
+def _attempt(books: Books, typed: str) -> Attempt:
+    """An item's name is refused: a short one could be the start of another attempt's id."""
+    named = [each for each in books.attempts.values() if fold(each.item) == fold(typed)]
+    if named and typed not in books.attempts:
+        raise BadInput(f"{typed} is an item; give the attempt's id, such as {named[-1].id}", code="unknown_id")
+    reserved = (record for record in books.records if record["kind"] == RESERVE)
+    return books.attempts[find(reserved, typed, "attempt", "shiftkit spend status")["id"]]
 
 
 def add_step(
@@ -67,13 +89,12 @@ def add_step(
 ) -> tuple[str, Record | None]:
     """The attempt's whole id, and the step's record unless the step was already taken."""
     ws, books = tx.ws, read_books(tx.ws)
-    reserved = (record for record in books.records if record["kind"] == RESERVE)
-    attempt = books.attempts[find(reserved, attempt_id, "attempt", "shiftkit spend status")["id"]]
+    attempt = _attempt(books, attempt_id)
     if not ledger.is_new_step(attempt, step, task, charge):
         return attempt.id, None
     if step in ("refund", "release"):
         ws.require_sound_trail("a charge")
-    history = [each for each in books.records if attempt.id in (each["id"], *texts_of(each, "of"))]
+    history = books.history(attempt)
     # A sibling's attempt is copied here with its history, so that this trail stands on its own.
     tracked = {record["id"] for record in ws.trail.records}
     for record in history:

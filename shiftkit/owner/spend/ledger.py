@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from shiftkit.errors import Refused
 from shiftkit.owner.spend.amounts import ZERO, read, spell
+from shiftkit.owner.spend.journal import RESERVE
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.text import fold
 
-AUTHORIZE, RESERVE = "spend.authorize", "spend.reserve"
 KINDS = ("first", "retry", "autofix", "human")
 RETRIES = 3
 OPEN = ("reserved", "submitted", "unknown")
@@ -49,6 +49,17 @@ class Budget(NamedTuple):
     limit: Decimal
     unit: str
     retries: int
+
+
+class Books(NamedTuple):
+    """All spending in sight, in order. `budget` is None unless the journal holds this tree's authorisation."""
+
+    records: list[Record]
+    attempts: dict[str, Attempt]
+    budget: Budget | None
+
+    def history(self, attempt: Attempt) -> list[Record]:
+        return [each for each in self.records if attempt.id in (each["id"], *texts_of(each, "of"))]
 
 
 def amount_in(record: Record, key: str) -> Decimal:

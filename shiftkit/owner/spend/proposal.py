@@ -5,13 +5,14 @@ from decimal import Decimal
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.answering import book_answer
 from shiftkit.owner.decisions.asking import ask_in
-from shiftkit.owner.spend.amounts import read, spell
+from shiftkit.owner.spend.amounts import ZERO, read, spell
 from shiftkit.owner.spend.booking import add_authorization
-from shiftkit.owner.spend.journal import read_books
-from shiftkit.owner.spend.ledger import amount_in, budget_of
+from shiftkit.owner.spend.ledger import Budget, budget_of, totals
+from shiftkit.owner.spend.statement import read_books
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 from shiftkit.text import fold
 from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.workspace import Workspace
 
 
 def add_proposal(
@@ -63,18 +64,26 @@ def follow_answer(tx: Transaction, proposal: Record, answer: Record, authority: 
         )
         return
     asked = budget_of(terms)
-    granted = add_authorization(
-        tx, asked.limit, asked.unit, asked.retries, more=True, question=proposal["id"], **authority
-    )
-    limit = f"{spell(amount_in(granted, 'limit'))} {asked.unit}"
+    raised = _raised_limit(ws, asked)
+    add_authorization(tx, raised, asked.unit, asked.retries, question=proposal["id"], **authority)
+    limit = f"{spell(raised)} {asked.unit}"
     tx.remarks.append(ws.say(f"Authorised: the limit is now {limit}.", f"已授权：当前上限 {limit}。"))
+
+
+def _raised_limit(ws: Workspace, asked: Budget) -> Decimal:
+    """A proposal comes on top of the limit in force, or of what has been used if that is more."""
+    ws.require_sound_trail("a charge")
+    books = read_books(ws)
+    spent, held = totals(books.attempts.values(), ws.tree_tag, asked.unit)
+    in_force = books.budget.limit if books.budget and fold(books.budget.unit) == fold(asked.unit) else ZERO
+    return max(in_force, spent + held) + asked.limit
 
 
 def answer_proposals(tx: Transaction, limit: Decimal, unit: str, authority: Record) -> None:
     """Authorising just what a card asks for answers it. Left open, it could be granted a second time."""
     ws = tx.ws
     proposals = {each["id"]: each for each in ws.trail.of_kind(questions.ASK) if each.get("tree") == ws.tree_tag}
-    for question in questions.in_file(ws, questions.answers(ws)):
+    for question in questions.in_file(ws):
         terms = map_of(proposals.get(question.id, {}), "spend")
         if read(terms.get("limit")) == limit and fold(text_of(terms, "unit")) == fold(unit):
             book_answer(tx, question, questions.choose(question.block, "A"), authority)

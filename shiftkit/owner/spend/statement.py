@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from shiftkit.owner.spend import ledger
+from shiftkit.owner.spend import journal, ledger
 from shiftkit.owner.spend.amounts import ZERO, spell
-from shiftkit.owner.spend.journal import Books
-from shiftkit.owner.spend.ledger import AUTHORIZE, OPEN, Attempt, Budget
+from shiftkit.owner.spend.journal import AUTHORIZE
+from shiftkit.owner.spend.ledger import OPEN, Attempt, Books, Budget
 from shiftkit.text import Language
 from shiftkit.workspace.workspace import Workspace
 
@@ -49,6 +49,11 @@ class Statement(NamedTuple):
     lines: tuple[str, ...]
 
 
+def read_books(ws: Workspace) -> Books:
+    records, granted = journal.in_sight(ws), journal.in_force(ws)
+    return Books(records, ledger.fold_attempts(records), ledger.budget_of(granted) if granted else None)
+
+
 def describe(attempt: Attempt, say: Language) -> str:
     amount = attempt.charge if attempt.state == "settled" and attempt.charge is not None else attempt.cost
     state = say(attempt.state, _CHINESE_STATES[attempt.state])
@@ -76,7 +81,8 @@ def statement(ws: Workspace, books: Books) -> Statement:
     say, budget = ws.say, books.budget or _last_known(ws, books)
     if budget is None:
         nothing = say("No spending is authorised.", "还没有花费授权。")
-        return Statement("0", "0", "0", "0", None, 0, False, (), (nothing,))
+        pending = tuple(as_booking(each, say) for each in books.attempts.values() if each.state in OPEN)
+        return Statement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
     spent, held = ledger.totals(books.attempts.values(), budget.tree, budget.unit)
     amounts = (spent, held, budget.limit - spent - held if books.budget else ZERO, budget.limit)
     paid, holding, left, limit = map(spell, amounts)

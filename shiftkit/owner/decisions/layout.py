@@ -1,0 +1,49 @@
+"""How a question is written, in STATUS.md and on the card."""
+
+from typing import NamedTuple
+
+from shiftkit.status.syntax import escape
+from shiftkit.store.records import Record, text_of, texts_of
+from shiftkit.text import Language
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+LABELS = {
+    "details": ("Details: ", "详情："),
+    "decide": ("To decide: ", "要拍板："),
+    "recommendation": ("Recommendation: ", "建议："),
+    "before": ("Asked before: ", "以前问过："),
+    "suggested": ("Suggested at night, not an answer: ", "夜班建议，不算答复："),
+}
+
+
+class Option(NamedTuple):
+    letter: str
+    text: str
+    recommended: bool = False
+    why: str = ""
+
+
+def label(part: str, say: Language) -> str:
+    return say(*LABELS[part])
+
+
+def due_text(due: str, say: Language) -> str:
+    return say(f" (due {due})", f"（截止 {due}）") if due else ""
+
+
+def option_text(option: Option, say: Language) -> str:
+    why = say(": ", "：") + option.why if option.why else ""
+    return f"{option.letter}. {option.text}" + (say(f" (recommended{why})", f"（推荐{why}）") * option.recommended)
+
+
+def render(asked: Record, language: Language) -> list[str]:
+    """The block for a `question.ask` record, whose recommended option is its first."""
+    title = escape(text_of(asked, "summary"), boxed=True) + due_text(text_of(asked, "due"), language)
+    lines = [f"- {label(part, language)}{text}" for part in LABELS if (text := text_of(asked, part))]
+    for letter, text in zip(LETTERS, texts_of(asked, "options"), strict=False):
+        recommended = letter == "A" and "recommend" in asked
+        lines.append(f"- [ ] {option_text(Option(letter, text, recommended, text_of(asked, 'why')), language)}")
+    return [
+        f"### {asked.get('number', 0)}. {title} <!-- {asked['id']} -->",
+        *(escape(line, boxed=True) for line in lines),
+    ]
