@@ -24,11 +24,12 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     _use_utf8()
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+    if sys.argv[1:2] == ["hook"] and not {"--help", "-h"} & set(sys.argv):
         # Before Typer is imported: a hook runs at the start of every conversation.
         from shiftkit.hook.entry import run
 
-        sys.exit(run(sys.argv[2:]))
+        # It has flushed its answer; tearing the modules down would only cost time.
+        os._exit(run(sys.argv[2:]))
     from shiftkit.cli.app import app
 
     app(prog_name="shiftkit", windows_expand_args=False)

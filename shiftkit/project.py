@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from shiftkit.shift.initialising import Init
     from shiftkit.shift.notes import NoteArguments
     from shiftkit.shift.opening import Briefing, Report
-    from shiftkit.shift.relay import Relay
+    from shiftkit.shift.summary import Relay
     from shiftkit.shift.tidy import Tidy
     from shiftkit.workspace.feature import Shown
 
@@ -268,6 +268,7 @@ class Project:
             self.root,
             shells,
             language=ws.say,
+            file_language=ws.say if user else ws.file_language,
             scope="user" if user else "private" if private else "project",
             home=Path.home(),
             env=os.environ,

@@ -48,6 +48,8 @@ def dangling_references(ws: Workspace) -> Iterator[Problem]:
                 yield Problem(file, line, f"{record['id']} refers to {name}, which is in no log", warning=picked)
         if record["id"] in current and (probe := text_of(record, "probe")) and probe not in probes:
             yield Problem(file, line, f"{record['id']} is tied to the probe `{probe}`, which {SETTINGS_FILE} lacks")
+        if record["id"] in current and texts_of(record, "watch"):
+            yield Problem(file, line, "a typed `watch` checks nothing; use `shiftkit fact add --watch`", warning=True)
     for item in ws.status.items("facts"):
         if (shown := split_line(item.text)[1]) and shown not in known:
             yield Problem(

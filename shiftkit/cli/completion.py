@@ -4,10 +4,17 @@ from collections.abc import Sequence
 
 from shiftkit.errors import ShiftkitError
 from shiftkit.project import Project
-from shiftkit.store.records import text_of
+from shiftkit.store.records import Record, text_of
+from shiftkit.store.secrets import mask
 from shiftkit.text import clip
 
 _MOST = 50
+
+
+def _description(record: Record) -> str:
+    """zsh evaluates it, and Typer escapes everything for that but the backslash."""
+    text = text_of(record, "text") or text_of(record, "summary") or record["kind"]
+    return clip(mask(text), 50).replace("\\", "/")
 
 
 def ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tuple[str, str]]:
@@ -18,7 +25,7 @@ def ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tu
     except ShiftkitError:
         return []
     found = {
-        record["id"]: clip(text_of(record, "text") or text_of(record, "summary") or record["kind"], 50)
+        record["id"]: _description(record)
         for record in sorted(records, key=lambda record: record["at"], reverse=True)
         if record["id"].startswith(incomplete) and record["id"].replace("-", "").isalnum()
         if not prefixes or record["id"].partition("-")[0] in prefixes

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.drift.contents import ABSENT, Contents
+from shiftkit.drift.contents import ABSENT, Contents, short
 from shiftkit.drift.position import digest_of, recorded_names
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.terms import mentions
@@ -27,7 +27,7 @@ class Drift(NamedTuple):
     """`state` is `none`, `changed` or `unknown`; with no relay or no git it is `unchecked`.
 
     `files` has first those that the notes mention. `branch` is the last relay's, when it is not this one.
-    `unknown` says what could not be compared.
+    `unknown` says what could not be compared. `absent` are the files that lack the change which the relay saw.
     """
 
     state: str
@@ -36,6 +36,7 @@ class Drift(NamedTuple):
     commits: tuple[Commit, ...] = ()
     branch: str | None = None
     unknown: str | None = None
+    absent: tuple[str, ...] = ()
 
 
 class Comparison(NamedTuple):
@@ -43,6 +44,7 @@ class Comparison(NamedTuple):
 
     files: set[str]
     unknown: str | None = None
+    absent: frozenset[str] = frozenset()
 
 
 def commit_of(record: Record, key: str) -> str | None:
@@ -58,18 +60,20 @@ def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     comparisons = [changed_since(ws, contents, relay) for relay in relays]
     unknown = next((each.unknown for each in comparisons if each.unknown), None)
     files = set.intersection(*(each.files for each in comparisons))
-    start = commit_of(relays[-1], "head")
     if len(relays) > 1:
         files = _after_merge(ws, contents, relays, [each.files for each in comparisons])
     branches = [text_of(relay, "branch") for relay in relays]
+    # A night's branch is gone once its work is adopted.
+    elsewhere = (ws.tree.branch or "") not in branches and not branches[-1].startswith("night/")
     ordered = sorted(files)
     first = [path for path in ordered[:_MOST_RANKED] if mentions(notes, path)]
     return Drift(
         state="changed" if files else "unknown" if unknown else "none",
         files=tuple(dict.fromkeys(first + ordered)),
         uncommitted=tuple(path for path in ordered if path in contents.uncommitted),
-        commits=_commits(ws, start, commit_of(relays[-1], "base"), ordered) if files else (),
-        branch=None if (ws.tree.branch or "") in branches else branches[-1] or None,
+        commits=_commits(ws, relays[-1], ordered) if files else (),
+        branch=branches[-1] or None if elsewhere else None,
+        absent=tuple(path for path in ordered if any(path in each.absent for each in comparisons)),
         unknown=unknown,
     )
 
@@ -100,7 +104,7 @@ def changed_since(ws: Workspace, contents: Contents, relay: Record) -> Compariso
             differing[path] = expected
     resaved = [path for path in sorted(differing) if differing[path] and path in contents.uncommitted]
     same = {path for path in resaved[:_MOST_CRLF_CHECKS] if contents.lf_id(path) == differing[path]}
-    return Comparison(differing.keys() - same, unknown)
+    return Comparison(differing.keys() - same, unknown, frozenset(paths - now.keys()))
 
 
 def _after_merge(ws: Workspace, contents: Contents, relays: Sequence[Record], differing: list[set[str]]) -> set[str]:
@@ -122,7 +126,16 @@ def _since_meeting(ws: Workspace, contents: Contents, relays: Sequence[Record]) 
     return set(contents.since(meeting) or ()) if meeting else set()
 
 
-def _commits(ws: Workspace, head: str | None, base: str | None, files: list[str]) -> tuple[Commit, ...]:
-    options = ("log", f"-{_MOST_COMMITS}", "--no-merges", "--format=%h%x00%an%x00%s", "--ignore-missing", "HEAD")
-    listing = ws.git.read(*options, *(f"^{commit}" for commit in (head, base) if commit), "--", *files[:100]) or ""
-    return tuple(Commit(*line.split("\0", 2)) for line in listing.split("\n") if line.count("\0") >= 2)
+def _commits(ws: Workspace, relay: Record, files: list[str]) -> tuple[Commit, ...]:
+    """Those that changed the files. One that only saved them as the relay saw them changed nothing."""
+    since = [f"^{commit}" for key in ("head", "base") if (commit := commit_of(relay, key))]
+    options = (f"-{_MOST_COMMITS}", "--no-merges", "--no-renames", "--relative", "--raw", "--no-abbrev", "-z")
+    wanted = ("--format=%x01%H%x02%an%x02%s", "--ignore-missing", "HEAD", *since, "--", *files[:100])
+    relayed, commits = map_of(relay, "files"), []
+    for entry in (ws.git.read("log", *options, *wanted) or "").split("\x01")[1:]:
+        header, *changes = entry.split("\0")
+        after = {path: short(info.split()[3]) for info, path in zip(changes[0::2], changes[1::2], strict=False)}
+        if header.count("\x02") >= 2 and any(relayed.get(path) != content for path, content in after.items()):
+            commit_id, author, subject = header.split("\x02", 2)
+            commits.append(Commit(commit_id[:7], author, subject))
+    return tuple(commits)

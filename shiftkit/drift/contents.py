@@ -14,6 +14,8 @@ ID_LENGTH = 10
 ABSENT = ""
 _UNREADABLE = "?"
 _BATCH = 100
+# In these, a STATUS.md alone is a page about the project and not a project of its own.
+_DOCUMENTS = ("doc", "docs", "documentation", "notes", "wiki")
 
 
 class Change(NamedTuple):
@@ -41,7 +43,9 @@ class Contents:
     def _is_project(self, folder: str) -> bool:
         if folder not in self._nested:
             status = f"{folder}/STATUS.md"
-            self._nested[folder] = status != self._ws.paths.status and os.path.exists(f"{self._ws.root}/{status}")
+            names = ("STATUS.md", "FACTS.yaml") if folder.rpartition("/")[2].lower() in _DOCUMENTS else ("STATUS.md",)
+            marked = all(os.path.exists(f"{self._ws.root}/{folder}/{name}") for name in names)
+            self._nested[folder] = marked and status != self._ws.paths.status
         return self._nested[folder]
 
     @cached_property

@@ -1,18 +1,14 @@
 """`project.facts`."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit import times
 from shiftkit.errors import BadInput, Refused
 from shiftkit.facts import booking
-from shiftkit.facts.doubt import Fact, assess, watched
-from shiftkit.facts.typed import CARRIED_OVER
+from shiftkit.facts.doubt import Fact, assess, has_lapsed
+from shiftkit.facts.ties import new_ties, retaken
 from shiftkit.folds.facts import Statement, fold_facts, standing
-from shiftkit.probes.definition import load_probes, select
-from shiftkit.store import fingerprints
-from shiftkit.store.records import Record, find, text_of, texts_of
+from shiftkit.store.records import Record, find, text_of
 from shiftkit.text import as_texts
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
@@ -49,21 +45,20 @@ class Facts:
     ) -> FactChange:
         """Record a fact. The same text again gives the first one, or corrects it if it brings new details."""
         ws = self._workspace()
-        fields = _ties(ws, evidence, watch, probe, until)
+        fields = new_ties(ws, evidence, watch, probe, until)
         fields.update(tags=list(as_texts(tags)), assumption=assumption)
         with write(ws, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]) as tx:
             if tx.repeat:
                 return FactChange(tx.repeat["id"], text, created=False)
             if same := booking.already_recorded(ws, text):
-                given = {key: value for key, value in fields.items() if value or key == "assumption"}
-                if all(same.record.get(key, False) == value for key, value in given.items()) and (
-                    until or "until" not in same.record
-                ):
+                if not booking.adds_to(ws, same, fields):
                     return FactChange(same.id, text, created=False)
                 return _correct(tx, [same], text, fields)
             known = fold_facts(ws.facts.everything()).values()
             record = tx.keyed(booking.book_fact(tx, text, **fields))
             booking.show_facts(tx, [record])
+            if has_lapsed(ws, record):
+                tx.remarks.append(ws.say(f"It lapsed after {record['until']}.", f"它已在 {record['until']} 之后过期。"))
             similar = booking.remark_on_repeat(tx, record, known)
             return FactChange(record["id"], text, similar=similar, remarks=tuple(tx.remarks))
 
@@ -81,10 +76,10 @@ class Facts:
     ) -> FactChange:
         """Replace a fact, and any that contradicts it. `text` may be the id of a fact that already says it right.
 
-        Tags, evidence, watched paths and the probe carry over unless new ones are given.
+        Its tags and ties carry over unless new ones are given. It is an assumption only if `assumption` says so.
         """
         ws = self._workspace()
-        fields = _ties(ws, evidence, watch, probe, until) | {"assumption": assumption}
+        fields = new_ties(ws, evidence, watch, probe, until) | {"assumption": assumption}
         with write(ws, key=idempotency_key, request=[fact_id, text, evidence, assumption, watch, probe, until]) as tx:
             if tx.repeat:
                 return FactChange(tx.repeat["id"], text_of(tx.repeat, "text"), created=False)
@@ -97,6 +92,13 @@ class Facts:
             if text in known and known[text] not in heads:
                 better = _require_current(known[text], known)
                 heads, text = [*heads, better], better.text
+            if old.record.get("assumption") and not assumption:
+                tx.remarks.append(
+                    ws.say(
+                        "It is no longer marked as an assumption; --assumption keeps the mark.",
+                        "不再标为假设；要保留请加 --assumption。",
+                    )
+                )
             return _correct(tx, heads, text, fields)
 
     def retract(self, fact_id: str, why: str, *, idempotency_key: str | None = None) -> FactChange:
@@ -128,7 +130,9 @@ class Facts:
                 raise Refused(
                     f"{old.id} contradicts {rivals[0]}; `shiftkit fact retract` the wrong one, or correct either"
                 )
-            ties, dropped = _retaken(ws, old)
+            if has_lapsed(ws, old.record):
+                raise Refused(f"{old.id} has lapsed; state it again with `shiftkit fact add`", code="not_current")
+            ties, dropped = retaken(ws, old)
             tx.keyed(booking.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
             gone = [
                 ws.say(f"No longer tied to {name}, which is gone.", f"{name} 已不存在，不再关联。") for name in dropped
@@ -161,59 +165,7 @@ def _require_current(statement: Statement, known: dict[str, Statement]) -> State
     return statement
 
 
-def _ties(ws: Workspace, evidence: Sequence[str], watch: Sequence[str], probe: str | None, until: str | None) -> Record:
-    """The fields that tie a fact to its evidence."""
-    if probe:
-        select(load_probes(ws.settings), [probe])
-    last_day = times.parse_date(until, today=ws.now.astimezone().date()) if until is not None else None
-    files = [path for reference in as_texts(evidence) if (path := _evidence_file(ws, reference))]
-    return {
-        "evidence": list(as_texts(evidence)),
-        "files": files,
-        "watch": [_watch(ws, fingerprints.project_path(ws.root, s, base=ws.caller.folder)) for s in as_texts(watch)],
-        "probe": probe,
-        "until": last_day and last_day.isoformat(),
-    }
-
-
-def _evidence_file(ws: Workspace, reference: str) -> str | None:
-    """The project file that a reference such as `app.py:12` names. An ignored one is in no other clone."""
-    for spelt in (reference, reference.partition("#")[0], reference.partition(":")[0]):
-        if spelt.strip() and spelt.isprintable():
-            path = fingerprints.project_path(ws.root, spelt, base=ws.caller.folder)
-            if not os.path.isabs(path) and os.path.exists(ws.root / path):
-                return None if ws.git.is_ignored(path) else path
-    return None
-
-
-def _watch(ws: Workspace, spec: str) -> Record:
-    if os.path.isabs(spec):
-        raise BadInput(f"{spec} is outside the project, so no other clone could check it; give it as --evidence")
-    if ws.paths.is_state(spec) or spec == ".":
-        raise BadInput(
-            f"{spec} holds shiftkit's own files, which change with every write; watch a file or folder of the project"
-        )
-    return fingerprints.take(ws.root, spec, ws.git).to_json()
-
-
-def _retaken(ws: Workspace, old: Statement) -> tuple[Record, list[str]]:
-    """A fact's watched paths and evidence files as they are now, and those that are gone."""
-    watches, gone = [], []
-    for spec in watched(old.checked):
-        try:
-            watches.append(_watch(ws, spec))
-        except BadInput:
-            gone.append(spec)
-    gone += [path for path in texts_of(old.checked, "files") if not os.path.exists(ws.root / path)]
-    return {"watch": watches, "files": [path for path in texts_of(old.checked, "files") if path not in gone]}, gone
-
-
 def _correct(tx: Transaction, heads: list[Statement], text: str, fields: Record) -> FactChange:
-    inherited: Record = {}
-    for head in heads:
-        carried = {key: head.record.get(key) for key in (*CARRIED_OVER, "probe")} | _retaken(tx.ws, head)[0]
-        inherited |= {key: value for key, value in carried.items() if value}
-    given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
-    record = tx.keyed(booking.book_fact(tx, text, corrects=[head.id for head in heads], **(inherited | given)))
+    record = tx.keyed(booking.book_correction(tx, heads, text, fields))
     booking.replace_lines(tx, [head.record for head in heads], record)
     return FactChange(record["id"], text, remarks=tuple(tx.remarks))

@@ -1,10 +1,11 @@
 """Add fact records to a write, and keep their lines under New facts in step."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from shiftkit.errors import BadInput
+from shiftkit.facts.doubt import has_lapsed
 from shiftkit.folds.facts import RECENT_FACTS, Statement, fold_facts
 from shiftkit.status.outline import Item
 from shiftkit.store.records import Record, to_line
@@ -13,7 +14,8 @@ from shiftkit.text import Language, one_line
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
-_LINE_ID = re.compile(r"(.*?)\s*[(（](f-[0-9a-z]{10})[)）]\s*(.*)")
+# The last id is the line's own; a fact may cite others.
+_LINE_ID = r"(.*)[(（](f-[0-9a-z]{10})[)）](.*)"
 _ASSUMED = ("Assumption: ", "假设：")
 _NEARLY_THE_SAME = 0.72
 _LINE_LIMIT = 1000
@@ -32,8 +34,8 @@ def fact_line(record: Record, language: Language) -> str:
 
 def split_line(text: str) -> tuple[str, str | None]:
     """A line's words, and the id of the fact that it shows."""
-    found = _LINE_ID.fullmatch(text) if "f-" in text else None
-    return (f"{found[1]} {found[3]}".strip(), found[2]) if found else (text, None)
+    found = re.fullmatch(_LINE_ID, text) if "f-" in text else None
+    return (f"{found[1].strip()} {found[3].strip()}".strip(), found[2]) if found else (text, None)
 
 
 def typed_fields(words: str) -> Record:
@@ -81,7 +83,12 @@ def already_recorded(ws: Workspace, text: str) -> Statement | None:
 def nearly_repeated(text: str, known: Iterable[Statement]) -> Statement | None:
     """The current statement that `text` comes closest to, if it is close enough to be a correction."""
     wanted = set(terms(text))
-    scored = ((likeness(wanted, set(terms(s.text))), s) for s in known if s.state == "current" and s.text != text)
+
+    def closeness(other: set[str]) -> float:
+        only_figures_differ = all(term.isdecimal() for term in wanted ^ other) and not all(map(str.isdecimal, wanted))
+        return max(likeness(wanted, other), _NEARLY_THE_SAME * only_figures_differ)
+
+    scored = ((closeness(set(terms(s.text))), s) for s in known if s.state == "current" and s.text != text)
     score, nearest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     return nearest if score >= _NEARLY_THE_SAME else None
 
@@ -117,6 +124,21 @@ def book_fact(tx: Transaction, text: str, *, corrects: Iterable[str] = (), **fie
         raise BadInput("a fact needs some text")
     replaced = list(corrects)
     return add_record(tx, "fact", follows=replaced, text=text, **fields, corrects=replaced)
+
+
+def adds_to(ws: Workspace, same: Statement, fields: Record) -> bool:
+    """Whether stating a recorded text again says more: it confirms an assumption, renews it, or brings new ties."""
+    given = {key: value for key, value in fields.items() if value or key == "assumption"}
+    return has_lapsed(ws, same.record) or any(same.record.get(key, False) != value for key, value in given.items())
+
+
+def book_correction(tx: Transaction, corrected: Sequence[Statement], text: str, fields: Record) -> Record:
+    """Add a fact in place of others, without its line."""
+    from shiftkit.facts.ties import carried_over
+
+    # New evidence brings its own files, or none.
+    given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
+    return book_fact(tx, text, corrects=[old.id for old in corrected], **(carried_over(tx.ws, corrected) | given))
 
 
 def show_facts(tx: Transaction, records: Iterable[Record]) -> None:

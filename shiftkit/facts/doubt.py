@@ -56,6 +56,11 @@ def assess(ws: Workspace, records: Sequence[Record], probes: Sequence[ProbeResul
     return facts
 
 
+def has_lapsed(ws: Workspace, record: Record) -> bool:
+    last_day = times.parse_stamp(record.get("until"))
+    return last_day is not None and last_day.date() < ws.now.astimezone().date()
+
+
 def watched(record: Record) -> tuple[str, ...]:
     """What a record watches, spelt as `--watch` takes it."""
     return tuple(
@@ -102,11 +107,7 @@ class _Evidence:
             )
         if fact.state != "current":
             return fact
-        if (
-            fact.until
-            and (last_day := times.parse_stamp(fact.until))
-            and last_day.date() < self._ws.now.astimezone().date()
-        ):
+        if fact.until and has_lapsed(self._ws, statement.record):
             return fact._replace(
                 state="lapsed", reason=self._ws.say(f"held until {fact.until}", f"有效期至 {fact.until}")
             )

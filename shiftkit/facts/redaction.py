@@ -10,7 +10,7 @@ from shiftkit.store.log import Log
 from shiftkit.store.log_layout import find_layout, line_separator
 from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log, parse_log
 from shiftkit.store.records import REDACTED, Record, blanked, find, text_of, texts_of, to_line
-from shiftkit.text import one_line
+from shiftkit.text import one_line, some_of
 from shiftkit.workspace.transaction import begin, exclusive
 from shiftkit.workspace.workspace import Workspace
 
@@ -30,9 +30,12 @@ def redact(ws: Workspace, fact_id: str) -> tuple[str, tuple[str, ...]]:
         )
         documents = _scrubbed_documents(ws, name, secrets)
         # The records go first: from then on every reader blanks the text, even if this process dies.
+        places = list(documents)
         for log in (ws.facts, ws.trail):
-            _rewrites(ws, log, _clean_records(ws, log, name, secrets))
-            changed = sorted(_clean_records(ws, log, name, secrets))
+            replacements = _clean_records(ws, log, name, secrets)
+            # This also refuses a log that cannot be rewritten, before anything is.
+            places += _rewrites(ws, log, replacements)
+            changed = sorted(replacements)
             digests = {path: packages.digest(file.text) for path, file in documents.items() if path != ws.paths.status}
             if log is ws.facts and (changed or documents):
                 booking.add_record(tx, "redact", of=changed or [name], packages=digests)
@@ -50,7 +53,7 @@ def redact(ws: Workspace, fact_id: str) -> tuple[str, tuple[str, ...]]:
         "If it was ever committed, git history still has it, and so may other clones: revoke the secret.",
         "只要提交过，git 历史和其他克隆里就还有原文：请作废这个密钥。",
     )
-    return name, (warning,)
+    return name, (*[ws.say("Blanked in ", "已抹除：") + some_of(places, 6)] * bool(places), warning)
 
 
 def _read(ws: Workspace, name: str) -> bytes:

@@ -7,13 +7,11 @@ from shiftkit.facts import booking
 from shiftkit.folds.facts import Statement
 from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
 from shiftkit.status.outline import HEADINGS, Item, Role
-from shiftkit.store.records import Record
+from shiftkit.store.records import Record, texts_of
 from shiftkit.store.secrets import find_credential
 from shiftkit.text import fold
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
-
-CARRIED_OVER = ("tags", "evidence")
 
 
 class Typed(NamedTuple):
@@ -33,29 +31,32 @@ def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
 
 
 def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
+    """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
     lines = ((item, *booking.split_line(item.text)) for item in ws.status.items("facts"))
-    shown = [(item, words, name) for item, words, name in lines if name]
+    shown = [(item, words, name) for item, words, name in lines if name and not words.startswith("~~")]
     return shown, booking.statements(ws, needing=[name for _, _, name in shown])
 
 
 def typed_lines(ws: Workspace) -> list[Typed]:
     """In the order of the file. Notes under other headings are not taken for confirmed facts."""
     shown, known = _shown(ws)
-    new = [
-        Typed(item, item.text)
-        for item in under_own_heading(ws, "facts")
-        if not booking.split_line(item.text)[1] and not item.text.startswith("~~")
-    ]
-    edited = [
-        Typed(item, words, known[name])
+    differing = [
+        (item, words, known[name])
         for item, words, name in shown
-        if name in known
-        and words
-        and known[name].state != "redacted"
-        and not words.startswith("~~")
-        and not booking.says_the_same(words, known[name].record)
+        if name in known and words and known[name].state != "redacted"
+        if not booking.says_the_same(words, known[name].record)
     ]
-    return sorted(new + edited, key=lambda typed: typed.item.start)
+    own = under_own_heading(ws, "facts")
+    typed = [Typed(item, item.text) for item in own if not booking.split_line(item.text)[1] and item.text[:2] != "~~"]
+    intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
+    expected = _expected(ws, ws.book()) if differing else []
+    for item, words, old in differing:
+        if old.id not in intact and (old.id in expected or booking.nearly_repeated(words, [old])):
+            typed.append(Typed(item, words, old))
+        elif item in own:
+            # The fact's own line is elsewhere, or long retired: this one only cites it.
+            typed.append(Typed(item, item.text))
+    return sorted(typed, key=lambda each: each.item.start)
 
 
 def book_typed(tx: Transaction, book: Book) -> list[Edit]:
@@ -97,30 +98,38 @@ def _book_line(tx: Transaction, typed: Typed) -> Record:
         where = f"{tx.ws.paths.status}:{typed.item.start + 1}"
         raise BadInput(f"{where}: this fact holds {kind}; take it out and say where it is kept", code="credential")
     fields = booking.typed_fields(typed.words)
+    same = booking.already_recorded(tx.ws, fields["text"])
     if old := typed.corrects:
-        kept: Record = {key: old.record.get(key) for key in CARRIED_OVER}
-        record = booking.book_fact(tx, corrects=[old.id], **fields, **kept)
+        record = booking.book_correction(tx, [old], fields.pop("text"), fields)
         tx.remarks.append(
             tx.ws.say(f"Booked {record['id']} to correct {old.id}.", f"已用 {record['id']} 更正 {old.id}。")
         )
         return record
-    if same := booking.already_recorded(tx.ws, fields["text"]):
-        return same.record
+    if same:
+        text = fields.pop("text")
+        return (
+            booking.book_correction(tx, [same], text, fields) if booking.adds_to(tx.ws, same, fields) else same.record
+        )
     record = booking.book_fact(tx, **fields)
     booking.remark_on_repeat(tx, record)
     return record
 
 
-def _deleted(ws: Workspace, book: Book) -> list[str]:
-    """Current facts whose line was there at the last capture or relay, or was written since, and is gone."""
+def _expected(ws: Workspace, book: Book) -> list[str]:
+    """The facts whose line was there at the last capture or relay, or was written here since."""
     shifts = ws.trail.of_kind(*SHIFT_KINDS)
     since = max((record["at"] for record in shifts), default="")
-    handled = {edit.key for record in shifts if record["at"] >= since for edit in edits_of(record)}
-    handled |= {slot.removeprefix("facts:") for record in shifts[-1:] for slot in record.get("retired") or ()}
-    expected = [slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")]
-    fresh = [r for r in ws.facts.of_kind("fact") if "tree" in r and r["at"] >= since and r["id"] not in handled]
-    expected += [record["id"] for record in fresh if record["tree"] == ws.me.tree]
-    present = {booking.split_line(item.text)[1] for item in ws.status.items("facts")}
-    missing = [name for name in dict.fromkeys(expected) if name not in present]
+    latest = [record for record in shifts if record["at"] == since]
+    handled = {edit.key for record in latest for edit in edits_of(record)}
+    handled |= {slot.removeprefix("facts:") for record in latest for slot in texts_of(record, "retired")}
+    fresh = [r["id"] for r in ws.facts.of_kind("fact") if r.get("tree") == ws.tree_tag and r["at"] >= since]
+    lined = [slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")]
+    return list(dict.fromkeys([*lined, *(name for name in fresh if name not in handled)]))
+
+
+def _deleted(ws: Workspace, book: Book) -> list[str]:
+    """Current facts whose line someone took out."""
+    present = {name for _, _, name in _shown(ws)[0]}
+    missing = [name for name in _expected(ws, book) if name not in present]
     known = booking.statements(ws, needing=missing) if missing else {}
     return [name for name in missing if name in known and known[name].state == "current"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.store.log import WorkingSet
-from shiftkit.store.records import Record, text_of, texts_of
+from shiftkit.store.records import REDACTED, Record, text_of, texts_of
 
 # More than the default briefing can hold, even of one-letter facts.
 RECENT_FACTS = 320
@@ -43,7 +43,7 @@ def fold_facts(records: Sequence[Record]) -> dict[str, Statement]:
         if record["kind"] == "fact":
             corrects = texts_of(record, "corrects") if "corrects" in record else ()
             family = min((statements[old].family if old in statements else old for old in corrects), default=None)
-            state = "redacted" if record.get("redacted") else "current"
+            state = "redacted" if record.get("redacted") and record.get("text") == REDACTED else "current"
             statements[record["id"]] = Statement(record, family or record["id"], record, state)
             for old in corrects:
                 if old in statements and statements[old].state == "current" and old != record["id"]:
@@ -60,7 +60,7 @@ def _amended(statement: Statement, record: Record) -> Statement:
         return statement._replace(checked=record, doubt="")
     if record["kind"] == "doubt":
         return statement._replace(doubt=text_of(record, "why") or "unverified")
-    return statement._replace(state="retracted" if record["kind"] == "retract" else "redacted", ended_by=record)
+    return statement._replace(state="retracted", ended_by=record) if record["kind"] == "retract" else statement
 
 
 def standing(statements: dict[str, Statement]) -> dict[str, list[Statement]]:

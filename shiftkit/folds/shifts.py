@@ -14,8 +14,9 @@ _KEPT_RECORDS = 60
 class Edit(NamedTuple):
     """One change to an item of STATUS.md. `hand` marks one that was noticed in the file rather than made.
 
-    `op` is `add`, `first` (add at the top), `close`, `drop`, `take` or `tried`. `key` names the item where
+    `op` is `add`, `first` (add at the top), `close`, `reopen`, `drop`, `take` or `tried`. `key` names the item where
     `text` does not: a fact's id, a line that is already gone, or the step that a dead end belongs to.
+    `below` keeps the lines that stood under a dropped item.
     """
 
     op: str
@@ -23,6 +24,7 @@ class Edit(NamedTuple):
     text: str = ""
     key: str = ""
     hand: bool = False
+    below: str = ""
 
     @property
     def item(self) -> str:
@@ -33,13 +35,27 @@ class Edit(NamedTuple):
         return f"{self.role}:{self.item}"
 
     def to_json(self) -> Record:
-        fields = {"op": self.op, "in": self.role, "text": self.text, "key": self.key, "hand": self.hand}
+        fields = {
+            "op": self.op,
+            "in": self.role,
+            "text": self.text,
+            "key": self.key,
+            "hand": self.hand,
+            "below": self.below,
+        }
         return {name: value for name, value in fields.items() if value}
 
 
 def edits_of(record: Record) -> list[Edit]:
     return [
-        Edit(text_of(e, "op"), text_of(e, "in"), text_of(e, "text"), text_of(e, "key"), bool(e.get("hand")))
+        Edit(
+            text_of(e, "op"),
+            text_of(e, "in"),
+            text_of(e, "text"),
+            text_of(e, "key"),
+            bool(e.get("hand")),
+            text_of(e, "below"),
+        )
         for e in maps_of(record, "edits")
     ]
 
@@ -61,11 +77,11 @@ def _write_up(book: Book, record: Record) -> None:
     for slot in texts_of(record, "found"):
         book.lines.setdefault(slot, True)
     for edit in edits_of(record):
-        if edit.op in ("add", "first"):
+        if edit.op in ("add", "first", "reopen"):
             book.lines.setdefault(edit.slot, False)
             book.packaged.pop(edit.slot, None)
-            # Only a command reopens a step: a line that merely shows up may come from a merge.
-            if edit.role == "next" and not edit.hand:
+            # A line that merely shows up may come from a merge, and reopens nothing.
+            if edit.role == "next" and (edit.op == "reopen" or not edit.hand):
                 book.closed.pop(edit.item, None)
         elif edit.op in ("close", "drop") and edit.role == "next":
             book.closed.setdefault(edit.item, record["at"][:10])

@@ -140,5 +140,5 @@ def _prose(text: str) -> Iterator[tuple[int, str]]:
     lines = [line.strip() for line in split_lines(text)]
     start = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
     for number, line in enumerate(lines[start:], start + 1):
-        if words := line.lstrip("-*+#> ").removeprefix("[ ] "):
+        if (words := line.lstrip("-*+#> ").removeprefix("[ ] ")) and not line.startswith("<!--"):
             yield number, words

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from shiftkit import times
-from shiftkit.drift.changes import changed_since
+from shiftkit.drift.changes import Comparison, changed_since
 from shiftkit.drift.contents import Contents
 from shiftkit.errors import BadInput
 from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, unrelayed
@@ -65,8 +65,8 @@ def timeline(ws: Workspace, *, since: str | None, author: str | None, path: str 
     lines = [_line(event) for event in newest[:limit]] or [say("Nothing recorded.", "没有记录。")]
     more = len(newest[limit:])
     lines += [say(f"+{more} earlier: raise --limit", f"更早的还有 {more} 条：可调大 --limit")] if more else []
-    changed, unknown = (
-        changed_since(ws, Contents(ws), start) if start and "base" in start and ws.tree else (set(), None)
+    changed, unknown, _ = (
+        changed_since(ws, Contents(ws), start) if start and "base" in start and ws.tree else Comparison(set())
     )
     lines += [say("Files changed since: ", "此后变动的文件：") + some_of(sorted(changed), 10)] if changed else []
     lines += [say("Changes to files are unknown: ", "文件变动未知：") + unknown] if unknown else []

@@ -6,7 +6,8 @@ from shiftkit.facts.typed import book_typed
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of, unrelayed
 from shiftkit.shift import marks
 from shiftkit.shift.hand_edits import notice_edits
-from shiftkit.shift.notes import Notes, Writer
+from shiftkit.shift.notes import Notes
+from shiftkit.shift.writer import Writer
 from shiftkit.store.records import Record, digest, heads, new_id, text_of
 from shiftkit.store.secrets import mask
 from shiftkit.text import Language, plural
@@ -46,7 +47,7 @@ def count_edits(edits: list[Edit], say: Language) -> str:
     def count(role: str, *ops: str) -> int:
         return sum(edit.role == role and edit.op in ops for edit in edits)
 
-    done, closed, steps = count("progress", "add"), count("next", "close"), count("next", "add", "first")
+    done, closed, steps = count("progress", "add"), count("next", "close"), count("next", "add", "first", "reopen")
     facts, pitfalls, files = count("facts", "add"), count("pitfalls", "add"), count("index", "add")
     tried, taken = count("next", "tried"), count("next", "take")
     dropped = count("next", "drop") + count("pitfalls", "drop")

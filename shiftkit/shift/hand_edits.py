@@ -5,6 +5,7 @@ from typing import NamedTuple
 from shiftkit.assets import template
 from shiftkit.facts.typed import under_own_heading
 from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit
+from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.store.secrets import mask
 from shiftkit.text import Language
@@ -12,6 +13,7 @@ from shiftkit.workspace.workspace import Workspace
 
 TRACKED: tuple[Role, ...] = ("progress", "next", "pitfalls", "index")
 _TEXT_LIMIT = 500
+_MERGE_SIGNS = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
 
 class Noticed(NamedTuple):
@@ -46,6 +48,19 @@ def _found_slot(item: Item) -> str:
     return f"done:{item_key(item.text)}" if item.role == "next" and item.done else slot_of(item)
 
 
+def _was_unticked(ws: Workspace, step: Item) -> bool:
+    """Whether a step that stood ticked in the file was opened in an editor, as far as git can tell."""
+    if any(item.done and slot_of(item) == slot_of(step) for item in ws.status.items("next")):
+        return False
+    if ws.tree is None or ws.git.location is None:
+        return True
+    if any((ws.git.location.git_dir / name).exists() for name in _MERGE_SIGNS):
+        return False
+    committed = (ws.git.file_at("HEAD", ws.paths.status) or b"").decode("utf-8", "replace")
+    open_at_head = any(slot_of(item) == slot_of(step) for item in Document(committed, ws.outlines.read).steps())
+    return not open_at_head or ws.paths.trail in ws.tree.changed
+
+
 def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> None:
     items = ws.status.items(role)
     present = {slot_of(item): item for item in sorted(items, key=lambda item: not item.done)}
@@ -59,7 +74,14 @@ def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> 
             continue
         text = mask(item.text)[:_TEXT_LIMIT]
         edit = Edit("add", role, text, "" if text == item.text else item_key(item.text), hand=True)
-        if slot not in book.lines:
+        if role == "next" and not item.done and edit.item in book.closed:
+            if slot in book.lines:
+                # A reopened step is open again. One that a merge brought back leaves the book, and stays flagged.
+                reopened = _was_unticked(ws, item)
+                noticed.edits.append(
+                    edit._replace(op="reopen" if reopened else "drop", text=edit.text * reopened, key=edit.item)
+                )
+        elif slot not in book.lines:
             noticed.edits.append(edit)
             noticed.found.extend([] if item in ours else [slot])
         if role == "next" and item.done and edit.item not in book.closed:

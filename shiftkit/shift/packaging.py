@@ -1,6 +1,7 @@
 """What a relay puts in its package, and which lines of STATUS.md it may then retire."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit import times
@@ -9,6 +10,7 @@ from shiftkit.facts.booking import split_line
 from shiftkit.folds.shifts import edits_of
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift.hand_edits import slot_of
+from shiftkit.shift.notes import UNVERIFIED
 from shiftkit.shift.steps import open_steps
 from shiftkit.status.outline import Item, item_key
 from shiftkit.store import packages
@@ -17,6 +19,7 @@ from shiftkit.store.secrets import mask
 from shiftkit.text import one_line
 from shiftkit.workspace.workspace import Workspace
 
+UNVERIFIED_DAYS = 7
 _MOST_LISTED = 30
 
 
@@ -38,6 +41,11 @@ def raw_lines(ws: Workspace, item: Item) -> list[str]:
     return mask("\n".join(lines)).rstrip().split("\n")
 
 
+def _stays(item: Item) -> timedelta:
+    """Unverified work stays in sight for longer, so that someone checks it."""
+    return timedelta(days=UNVERIFIED_DAYS - 1 if item.text.startswith(UNVERIFIED) else 0)
+
+
 def sort_lines(ws: Workspace) -> Lines:
     """A line retires once an earlier day's relay has packaged it exactly as it is, and there is newer work."""
     book, status = ws.book(), ws.status
@@ -52,7 +60,7 @@ def sort_lines(ws: Workspace) -> Lines:
         if packaged_digest != digest:
             lines.packed.append(item)
             lines.digests.setdefault(slot, digest)
-        elif (moment := times.parse_stamp(packaged_at)) and moment.astimezone().date() < today:
+        elif (moment := times.parse_stamp(packaged_at)) and moment.astimezone().date() < today - _stays(item):
             lines.retired[slot] = item
     return lines._replace(retired={s: i for s, i in lines.retired.items() if s not in lines.digests and lines.packed})
 
@@ -104,6 +112,8 @@ def relay_package(
     inputs += _group(say("Dead ends", "走不通的路"), _bullets([edit.text for edit in edits if edit.op == "tried"]))
     outputs = _group(say("Done", "已完成"), packed("progress", "add") + _bullets(earlier))
     outputs += _group(say("Steps closed", "已关闭的步骤"), packed("next", "close"))
+    dropped = [f"{edit.text} {edit.below}" for edit in edits if edit.op == "drop" and edit.text]
+    outputs += _group(say("Dropped", "已删除"), _bullets(dropped))
     outputs += _group(say("Files changed", "改动的文件"), _bullets([f"`{path}`" for path in changed], "(`git status`)"))
     outputs += _group(say("Probes", "探针"), _bullets([_probe(result) for result in probes]))
     steps = open_steps(ws)

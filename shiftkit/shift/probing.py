@@ -79,6 +79,14 @@ def last_known(result: ProbeResult, ws: Workspace) -> str:
     return f"{result.last_state} {times.ago(result.last_at, ws.now, ws.say)}"
 
 
+def red_when_last_run(ws: Workspace) -> list[Notice]:
+    """For a briefing, which runs no probe."""
+    results = (_with_last_relay(ws, result) for result in not_run(load_probes(ws.settings), ws.root))
+    red = [f"{result.name} ({last_known(result, ws)})" for result in results if result.last_state in RED_STATES]
+    text = ws.say("Red when last run: ", "上次运行未通过：") + some_of(red)
+    return [Notice(Urgency.RED_PROBE, "probe_red", text)] if red else []
+
+
 def probe_notices(ws: Workspace, results: Sequence[ProbeResult]) -> list[Notice]:
     """Call it before the relay that holds these results is recorded."""
     say, notices = ws.say, []

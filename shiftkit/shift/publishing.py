@@ -43,7 +43,11 @@ def commit_state(ws: Workspace, record: Record) -> bool:
                 f"relay {record['id']} is saved, but not committed: {error.message}", code="git"
             ) from None
         ws.refresh()
-    return not ws.git.is_ignored(text_of(record, "package"))
+    return is_committed(ws, record)
+
+
+def is_committed(ws: Workspace, record: Record) -> bool:
+    return ws.git.is_tracked(text_of(record, "package")) and not _unsaved(ws)
 
 
 def reach(ws: Workspace, committed: bool) -> str:

@@ -1,16 +1,20 @@
 """A shift that was opened or captured, and never relayed."""
 
 import os
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from shiftkit import times
+from shiftkit.drift.changes import Drift
 from shiftkit.drift.contents import Contents
 from shiftkit.folds.shifts import edits_of, unrelayed
 from shiftkit.shift import marks
 from shiftkit.store.records import Record, heads, text_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
+
+# A file changed this long after a shift's last call is someone else's doing.
+_LONGEST_SILENCE = timedelta(hours=8)
 
 
 class Interrupted(NamedTuple):
@@ -25,60 +29,72 @@ class Interrupted(NamedTuple):
 
 def capture_gist(record: Record) -> str:
     """A capture in a few words."""
-    edits = [edit for edit in edits_of(record) if edit.text]
-    best = [edit for edit in edits if edit.role == "progress"] or edits
-    return text_of(record, "summary") or (best[-1].text if best else record["id"])
+    texts = {(edit.role, edit.op): edit.text for edit in edits_of(record) if edit.text}
+    done = texts.get(("progress", "add")) or texts.get(("next", "close"))
+    other = next((f"{op if op != 'add' else role}: {text}" for (role, op), text in texts.items()), record["id"])
+    return text_of(record, "summary") or done or other
 
 
-def unfinished_shifts(ws: Workspace, contents: Contents, changed: tuple[str, ...]) -> list[tuple[Party, Interrupted]]:
-    """Those that left something unsaved, and that nobody has carried on. `changed` is the drift."""
+def unfinished_shifts(ws: Workspace, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
+    """Those that left something unsaved, and that nobody has carried on."""
     captures = [record for record in heads(unrelayed(ws.trail.records)) if record["kind"] == "capture"]
-    left = _left_by_marks(ws, contents)
+    unsaved = list(drift.uncommitted if drift.state in ("none", "changed") else contents.uncommitted)
+    begun = marks.all_marks(ws)
     found = []
     for record in captures:
         party = Party.of(record)
-        own = [(mark, files) for mark, files in left if mark.party.same(party)]
-        files = tuple(dict.fromkeys([*(own[0][1] if own else ()), *(changed or contents.uncommitted)]))
-        if ws.last_relays() and not own:
-            files = changed
-        seen = max([record["at"], *(mark.seen for mark, _ in own)])
+        calls = (mark.seen for mark in begun if mark.party.same(party))
+        seen = max([record["at"], *(call for call in calls if party.session or call <= _reach(ws, record["at"]))])
+        files = _within_reach(ws, seen, unsaved) if party.tree == ws.tree_tag else {}
+        files |= dict.fromkeys(_committed_by_it(ws, drift), "")
         found.append((party, _interrupted(ws, party, seen, capture_gist(record), files)))
-    for mark, files in left:
-        if files and not any(mark.party.same(party) for party, _ in found):
+    # What changed between the start of one shift and the start of the next is the first one's.
+    ends = [*(mark.files for mark in begun[1:]), marks.snapshot(contents)]
+    for mark, end in zip(begun, ends, strict=False):
+        changed = [path for path in unsaved if path in end and mark.files.get(path) != end[path]]
+        if (files := _within_reach(ws, mark.seen, changed)) and not any(mark.party.same(party) for party, _ in found):
             found.append((mark.party, _interrupted(ws, mark.party, mark.seen, None, files)))
     return sorted(found, key=lambda pair: pair[1].at)
 
 
-def find_interrupted(ws: Workspace, contents: Contents, changed: tuple[str, ...]) -> Interrupted | None:
-    """The latest that is not the caller's own."""
-    others = [shift for party, shift in unfinished_shifts(ws, contents, changed) if not party.same(ws.me)]
+def find_interrupted(ws: Workspace, contents: Contents, drift: Drift) -> Interrupted | None:
+    """The latest that is not the caller's own. With no conversation id, a long silence says that it is not."""
+    others = [
+        shift
+        for party, shift in unfinished_shifts(ws, contents, drift)
+        if not party.same(ws.me) or (not party.session and _reach(ws, shift.at) < times.stamp(ws.now))
+    ]
     return others[-1] if others else None
 
 
-def _left_by_marks(ws: Workspace, contents: Contents) -> list[tuple[marks.Mark, tuple[str, ...]]]:
-    """What changed between the start of each shift and the start of the next, and is still uncommitted."""
-    begun = marks.all_marks(ws)
-    ends = [*(mark.files for mark in begun[1:]), marks.snapshot(contents)] if begun else []
-    return [
-        (
-            mark,
-            tuple(
-                path
-                for path, now in sorted(end.items())
-                if mark.files.get(path) != now and path in contents.uncommitted
-            ),
-        )
-        for mark, end in zip(begun, ends, strict=True)
-    ]
+def _reach(ws: Workspace, seen: str) -> str:
+    return times.stamp(min(times.parse_stamp(seen) or ws.now, ws.now) + _LONGEST_SILENCE)
 
 
-def _interrupted(ws: Workspace, party: Party, seen: str, gist: str | None, files: tuple[str, ...]) -> Interrupted:
-    here = party.tree == ws.tree_tag
-    # A file's time says when someone last worked here, as long as nobody else has started since.
-    alone = here and not any(mark.at > seen and not mark.party.same(party) for mark in marks.all_marks(ws))
-    touched = [stamp for path in files[:50] if alone and (stamp := _modified(ws, path)) <= times.stamp(ws.now)]
-    at = max([seen, *touched])
-    return Interrupted(party.name, at, at >= marks.still_running_since(ws), gist, files)
+def _within_reach(ws: Workspace, seen: str, paths: list[str]) -> dict[str, str]:
+    """The files that a shift last heard of at `seen` can have changed, each with its time where that is known."""
+    now = times.stamp(ws.now)
+    latest = _reach(ws, seen)
+    stamps = {path: stamp if (stamp := _modified(ws, path)) <= now else "" for path in paths}
+    return {path: stamp for path, stamp in stamps.items() if stamp <= latest}
+
+
+def _committed_by_it(ws: Workspace, drift: Drift) -> list[str]:
+    """The drift that was committed under the same name as the shift's captures, and so did not come with a pull."""
+    if not drift.commits or ws.tree is None:
+        return []
+    unsaved = ws.paths.trail in ws.tree.changed
+    author = ws.git.read(*(("config", "user.name") if unsaved else ("log", "-1", "--format=%an", "--", ws.paths.trail)))
+    own = [commit.id for commit in drift.commits if commit.author == author]
+    touched = ws.git.read_fields("show", "--format=", "--name-only", "--relative", "-z", *own, "--") if own else []
+    return [path for path in drift.files if path in touched]
+
+
+def _interrupted(ws: Workspace, party: Party, seen: str, gist: str | None, files: dict[str, str]) -> Interrupted:
+    # A file's time says when the shift last worked, as long as nobody else has started here since.
+    alone = not any(mark.at > seen and not mark.party.same(party) for mark in marks.all_marks(ws))
+    at = max([seen, *(files.values() if alone else ())])
+    return Interrupted(party.name, at, at >= marks.still_running_since(ws), gist, tuple(files))
 
 
 def _modified(ws: Workspace, path: str) -> str:

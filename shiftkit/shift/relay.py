@@ -11,37 +11,23 @@ from shiftkit.errors import Refused
 from shiftkit.folds.shifts import edits_of, unrelayed
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift import marks, probing, publishing
-from shiftkit.shift.capture import booked_facts, count_edits, save_notes, shift_fields
-from shiftkit.shift.notes import UNVERIFIED, Notes, Writer
+from shiftkit.shift.capture import save_notes, shift_fields
+from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
 from shiftkit.shift.recovery import capture_gist, unfinished_shifts
-from shiftkit.shift.report import MAX_COLUMNS, next_line
-from shiftkit.shift.steps import Step, open_steps
+from shiftkit.shift.steps import open_steps
+from shiftkit.shift.summary import Relay, summarise
+from shiftkit.shift.writer import Writer
+from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.records import Record, text_of
-from shiftkit.store.secrets import mask
 from shiftkit.text import clip, some_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
 
-MAX_LINES = 10
 _MOST_CHANGED = 50
 _STATE_KEYS = ("base", "files", "unlisted", "probes")
-
-
-class Relay(NamedTuple):
-    """`lines` is the summary as printed, and `remarks` has all that it may have had to cut. A dry run has a `diff`."""
-
-    id: str | None
-    package: str | None
-    facts: tuple[str, ...]
-    next: tuple[Step, ...]
-    probes: tuple[ProbeResult, ...]
-    committed: bool
-    remarks: tuple[str, ...]
-    lines: tuple[str, ...]
-    diff: str | None = None
 
 
 class _Ended(NamedTuple):
@@ -67,14 +53,14 @@ def relay(
         with write(ws, key=key, request=request) as tx:
             earlier = tx.repeat
         if earlier:
-            return _summarise(ws, _Ended(earlier, [], []), (), [], commit)
+            return _answer(ws, _Ended(earlier, [], []), (), [], commit)
     with write(ws) as first:
         stand_in_for = _save(first, notes, stand_in_for)
     results = probing.run_for(ws, "relay", enabled=probes) if results is None else results
     with write(ws) as second:
         ended = _end(second, notes, results, stand_in_for, key, request)
     marks.end_shifts(ws)
-    return _summarise(ws, ended, results, first.remarks + second.remarks, commit)
+    return _answer(ws, ended, results, first.remarks + second.remarks, commit)
 
 
 def preview_relay(ws: Workspace, notes: Notes, stand_in_for: str | None) -> Relay:
@@ -99,7 +85,7 @@ def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None
         return None
     ws, say = tx.ws, tx.ws.file_language
     contents = Contents(ws)
-    shifts = unfinished_shifts(ws, contents, find_drift(ws, contents).files)
+    shifts = unfinished_shifts(ws, contents, find_drift(ws, contents))
     shift = next((shift for party, shift in reversed(shifts) if party.is_named(stand_in_for)), None)
     resumed = [r for r in unrelayed(ws.trail.records) if r["kind"] == "capture" and Party.of(r).is_named(stand_in_for)]
     if shift is None and not resumed:
@@ -183,7 +169,7 @@ def _only_committed(ws: Workspace, last: Record, state: Record) -> bool:
 def _refresh_figures(tx: Transaction, *, dry_run: bool) -> list[str]:
     ws = tx.ws
     refreshed = figures.refresh(ws, ws.paths.status, tx.status.text)
-    tx.status = type(tx.status)(refreshed.text, tx.status.read) if refreshed.stale else tx.status
+    tx.status = Document(refreshed.text, tx.status.read) if refreshed.stale else tx.status
     stale, broken = refreshed.stale, refreshed.broken
     for name in figures.figure_files(ws):
         if file := files.read_text(ws.path(name), name):
@@ -191,8 +177,8 @@ def _refresh_figures(tx: Transaction, *, dry_run: bool) -> list[str]:
             stale, broken = stale + refreshed.stale, broken + refreshed.broken
             if refreshed.stale and not dry_run:
                 files.replace(ws.path(name), file.encode(refreshed.text))
-                ws.__dict__.pop("tree", None)
-    places = some_of([f"{problem.file}:{problem.line}" for problem in stale])
+                ws.forget_tree()
+    places = some_of(list(dict.fromkeys(f"{problem.file}:{problem.line}" for problem in stale)))
     return [*map(str, broken), *([ws.say("Figures refreshed: ", "已刷新数字：") + places] if stale else [])]
 
 
@@ -205,36 +191,11 @@ def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...],
     return say(", ", "，").join(filter(None, (who, probing.score(results, say), link)))
 
 
-def _summarise(
-    ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool
-) -> Relay:
-    say, record = ws.say, ended.record
-    package, steps = text_of(record, "package"), open_steps(ws)
-    edits = [edit for capture in ended.captures for edit in edits_of(capture)]
-    saved = " | ".join(filter(None, (count_edits(edits, say), probing.score(results, say))))
-    unverified = [edit.text for edit in edits if edit.op == "add" and edit.text.startswith(UNVERIFIED)]
-    middle = list(dict.fromkeys([*ended.warnings, *remarks, *unverified]))
-    head = [say(f"Relayed {record['id']}: {package}", f"已交班 {record['id']}：{package}"), *filter(None, [saved])]
-    no_step = say(
-        "Warning: no next step is recorded; add one with `shiftkit capture --next`",
-        "警告：没有记录下一步；用 `shiftkit capture --next` 补上",
+def _answer(ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:
+    # Only a repeat can find itself committed already, and it has no captures.
+    committed = (
+        publishing.commit_state(ws, ended.record)
+        if commit
+        else not ended.captures and publishing.is_committed(ws, ended.record)
     )
-    committed = commit and publishing.commit_state(ws, record)
-    tail = [
-        next_line(ws, steps) if steps.mine or steps.others else no_step,
-        *filter(None, [publishing.reach(ws, committed)]),
-    ]
-    room = MAX_LINES - len(head) - len(tail)
-    shown = middle
-    if len(middle) > room:
-        shown = [
-            *middle[: room - 1],
-            say(
-                f"+{len(middle) - room + 1} more: `shiftkit open --full`",
-                f"另有 {len(middle) - room + 1} 项：`shiftkit open --full`",
-            ),
-        ]
-    lines = tuple(clip(mask(line), MAX_COLUMNS) for line in (*head, *shown, *tail))
-    return Relay(
-        record["id"], package, booked_facts(ended.captures), steps.mine, results, committed, tuple(middle), lines
-    )
+    return summarise(ws, ended.record, ended.captures, results, [*ended.warnings, *remarks], committed)

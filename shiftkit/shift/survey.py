@@ -10,7 +10,7 @@ from shiftkit.drift.index import GoneFile, gone_files
 from shiftkit.facts.doubt import Fact, assess
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.probes.results import ProbeResult
-from shiftkit.shift.probing import probe_notices
+from shiftkit.shift.probing import probe_notices, red_when_last_run
 from shiftkit.shift.recovery import Interrupted, find_interrupted
 from shiftkit.shift.steps import Steps, open_steps
 from shiftkit.store.records import FORMAT_VERSION, Record, text_of
@@ -53,18 +53,22 @@ def as_last_relay(record: Record) -> LastRelay:
     return LastRelay(record["id"], record["at"], record["by"], summary, package, text_of(record, "for") or None)
 
 
-def survey(ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] = (), *, all_facts: bool = False) -> Survey:
+def survey(
+    ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] | None = None, *, all_facts: bool = False
+) -> Survey:
     steps = open_steps(ws)
     facts = [
-        fact for fact in assess(ws, ws.facts.everything() if all_facts else ws.facts.records, probes) if fact.holds
+        fact
+        for fact in assess(ws, ws.facts.everything() if all_facts else ws.facts.records, probes or ())
+        if fact.holds
     ]
     notes = [" ".join((item.text, *item.children)) for item in (*ws.status.steps(), *ws.status.items("index"))]
     notes += [" ".join((fact.text, *fact.evidence, *fact.watch)).replace("#", " ") for fact in facts[-RECENT_FACTS:]]
     drift = find_drift(ws, contents, "\n".join(notes))
-    interrupted = find_interrupted(ws, contents, drift.files)
+    interrupted = find_interrupted(ws, contents, drift)
     notices = [
         *_file_notices(ws),
-        *probe_notices(ws, probes),
+        *(red_when_last_run(ws) if probes is None else probe_notices(ws, probes)),
         *([_interruption(ws, interrupted)] if interrupted else []),
         *_doubt_notices(ws, facts),
         *_drift_notices(ws, drift, interrupted),
@@ -75,7 +79,7 @@ def survey(ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] = ()
     relays = tuple(as_last_relay(record) for record in ws.last_relays())
     older = 0 if all_facts else ws.facts.settled.get("older", 0)
     notices.sort(key=lambda notice: notice.urgency)
-    return Survey(steps, relays, drift, interrupted, facts, older, tuple(probes), notices)
+    return Survey(steps, relays, drift, interrupted, facts, older, tuple(probes or ()), notices)
 
 
 def _file_notices(ws: Workspace) -> Iterator[Notice]:
@@ -138,7 +142,13 @@ def _doubt_notices(ws: Workspace, facts: list[Fact]) -> Iterator[Notice]:
 
 def _drift_notices(ws: Workspace, drift: Drift, interrupted: Interrupted | None) -> Iterator[Notice]:
     say = ws.say
-    if drift.files and not (interrupted and not drift.commits and set(drift.files) <= set(interrupted.files[:2])):
+    if drift.files and drift.absent == tuple(sorted(drift.files)) and not drift.commits:
+        text = say(
+            "The relay saw changes that this tree lacks (never committed?): ",
+            "交班时的改动不在这个工作区里（没提交？）：",
+        )
+        yield Notice(Urgency.DRIFT, "drift", text + some_of(drift.files))
+    elif drift.files and not (interrupted and not drift.commits and set(drift.files) <= set(interrupted.files[:2])):
         count, causes = len(drift.files), []
         if drift.commits:
             authors = some_of(list(dict.fromkeys(commit.author for commit in drift.commits)), 2)

@@ -36,7 +36,10 @@ class Paths(NamedTuple):
         return (self.status, self.facts, self.handoffs, SETTINGS_FILE, ATTRIBUTES_FILE)
 
     def is_state(self, path: str) -> bool:
-        return path in self.state or path.startswith((f"{self.handoffs}/", f"{FOLDER}/"))
+        """A project may have a `handoffs/` folder of its own, so only dated Markdown there counts as a package."""
+        folder, _, name = path.rpartition("/")
+        is_package = folder == self.handoffs and name.endswith(".md") and name[:10].replace("-", "").isdecimal()
+        return is_package or path in (*self.state, self.trail) or path.startswith((f"{self.unbooked}/", f"{FOLDER}/"))
 
     def link(self, path: str) -> str:
         """A project path as a Markdown link target in the status file."""
@@ -77,3 +80,8 @@ def load_paths(root: Path, settings: Table) -> Paths:
     if len({*paths.state, paths.trail}) <= len(paths.state):
         raise BadInput(f"{SETTINGS_FILE}: [paths] gives one name to two files", code="settings")
     return paths
+
+
+def keeps_state(root: Path) -> bool:
+    """Whether this folder is a shiftkit project. A lone status file is enough."""
+    return any(os.path.lexists(root / name) for name in (SETTINGS_FILE, "FACTS.yaml", _existing_status(root)))

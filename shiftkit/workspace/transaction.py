@@ -1,7 +1,7 @@
 """The one way to change a project: under the lock, all or nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,6 +31,8 @@ class Transaction:
         self.remarks: list[str] = []
         # The record that an earlier call with this idempotency key made. Add nothing, and answer with it.
         self.repeat: Record | None = None
+        # Slow work that follows the commit, once the lock is free.
+        self.afterwards: list[Callable[[], None]] = []
         self._key_fields: Record = {}
         self._seen = ws.status.text
         self._start = ws.status = ws.or_template(ws.status)
@@ -204,3 +206,5 @@ def write(ws: Workspace, *, key: str | None = None, request: object = None) -> I
         yield tx
         tx.finish()
         tx.commit()
+    for action in tx.afterwards:
+        action()

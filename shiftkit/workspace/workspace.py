@@ -60,6 +60,10 @@ class Workspace:
         for name in _SNAPSHOT:
             self.__dict__.pop(name, None)
 
+    def forget_tree(self) -> None:
+        """Ask git again, after changing a file that is not one of shiftkit's."""
+        self.__dict__.pop("tree", None)
+
     @cached_property
     def now(self) -> datetime:
         return self.caller.clock()

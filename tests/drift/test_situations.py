@@ -139,6 +139,7 @@ def someone_carried_on(repo):
 def an_interrupted_shift_was_closed(repo):
     repo.ok("open", now=LONG_AGO)
     repo.write("half.py", "")
+    os.utime(repo.path / "half.py", (1, 1))
     repo.ok("relay", "--for", "Claude", agent="gemini")
     assert "Unverified: claude's shift ended with no relay; it changed `half.py`" in repo.ok("context")
     assert repo.run("relay", "--for", "claude").code == 1
@@ -163,6 +164,41 @@ def more_files_than_the_cap_were_committed(repo):
     repo.commit()
 
 
+@silent
+def a_shift_opened_while_the_relayed_work_was_stashed(repo):
+    repo.git("stash", "-q", "--include-untracked", "--", "draft.py")
+    repo.ok("open", now=LONG_AGO)
+    repo.git("stash", "pop", "-q")
+    os.utime(repo.path / "draft.py", (1, 1))
+
+
+@warns("drift", files=["other.py"])
+def a_person_edited_long_after_a_shift_only_looked(repo):
+    repo.ok("open", now=LONG_AGO)
+    repo.write("other.py", "2\n")
+
+
+@warns("drift", files=["draft.py"], says="draft.py (1 uncommitted)")
+def the_commit_that_saved_the_relayed_work_is_not_blamed(repo):
+    repo.commit()
+    repo.write("draft.py", "more\n")
+
+
+@warns("drift", files=["docs/STATUS.md", "docs/api.md"])
+def a_status_page_in_the_docs_is_no_project(repo):
+    repo.write("docs/STATUS.md", "")
+    repo.write("docs/api.md", "")
+
+
+@warns("drift", "interrupted", files=["other.py", "mine.py"], says="left mine.py;")
+def an_interrupted_shift_is_not_blamed_for_a_pull(repo):
+    repo.ok("capture", "--done", "Half", now=LONG_AGO)
+    repo.write("mine.py", "")
+    repo.commit()
+    repo.write("other.py", "2\n")
+    repo.git("commit", "-qam", "Change", "--author", "Ana <ana@example.invalid>")
+
+
 @warns("drift", files=["other.py"], says="1 uncommitted")
 def a_file_was_edited(repo):
     repo.write("other.py", "2\n")
@@ -175,7 +211,7 @@ def someone_committed(repo):
     repo.git("commit", "-qam", "Change", "--author", "Ana <ana@example.invalid>")
 
 
-@warns("drift", files=["draft.py"])
+@warns("drift", files=["draft.py"], says="this tree lacks")
 def uncommitted_work_did_not_reach_the_clone(repo):
     repo.ok("relay", "--commit")
     return repo.clone("clone")

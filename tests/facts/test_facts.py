@@ -117,3 +117,47 @@ def test_redact_takes_a_hand_typed_credential(project):
         True,
     )
     assert project.run("check").code == 0
+
+
+def test_a_fact_that_cites_another_leaves_it_alone(project):
+    cited = add(project, "Cap is 500")
+    add(project, f"Because of the cap ({cited}) exports are paged")
+    project.edit("STATUS.md", "## New facts\n", f"## New facts\n- Imports are paged too ({cited})\n")
+    for day in (1, 2):
+        assert "deleted" not in project.ok("relay", "--done", f"Day {day}")
+    assert list(states(project, "--all").values()) == ["current"] * 3
+
+
+def test_a_correction_keeps_the_ties_also_when_typed(project):
+    add(project, "Cap is 500", "--watch", "app.py", "--until", "2099-01-01")
+    project.edit("STATUS.md", "Cap is 500", "Cap is 600")
+    project.ok("capture")
+    [fact] = project.json("fact", "list")["facts"]
+    assert (fact["text"], fact["watch"], fact["until"]) == ("Cap is 600", ["app.py"], "2099-01-01")
+
+
+def test_stating_an_assumption_or_a_lapsed_fact_again_makes_it_current(project):
+    lapsed = add(project, "Freeze is on", "--until", "2026-03-02", now="2026-03-01T00:00:00Z")
+    add(project, "Files are UTF-8", "--assumption")
+    assert project.run("fact", "confirm", lapsed).code == 1
+    project.ok("relay", "--fact", "Freeze is on", "--fact", "Files are UTF-8")
+    assert [(f["state"], f["assumption"]) for f in project.json("fact", "list")["facts"]] == [("current", False)] * 2
+
+
+def test_a_struck_fact_points_to_retract_once(project):
+    name = add(project, "Cap is 500")
+    project.edit("STATUS.md", "Cap is 500", "~~Cap is 500~~ wrong!")
+    assert f"fact retract {name}" in project.ok("relay")
+    assert ("retract" in project.ok("relay", "--done", "More"), "wrong!" in project.read()) == (False, True)
+
+
+def test_a_fact_that_only_quotes_a_redacted_one_stays_current(project):
+    name = add(project, "plum-walrus-nine")
+    add(project, "The code plum-walrus-nine opens the shed")
+    assert "Blanked in STATUS.md, FACTS.yaml" in project.ok("fact", "redact", name)
+    assert states(project) == {"The code [redacted] opens the shed": "current"}
+
+
+def test_a_short_fact_with_another_figure_is_a_near_repeat(project):
+    first = add(project, "cap is 500")
+    assert project.json("fact", "add", "cap is 600")["similar"] == first

@@ -145,8 +145,11 @@ def test_editing_the_file_equals_passing_flags(project):
 def test_a_closed_step_that_comes_back_is_flagged_and_put_last(project):
     project.ok("relay", "--next", "Back", "--next", "Other")
     project.ok("relay", "--close", "Back")
+    project.commit()
     project.edit("STATUS.md", "[x] Back", "[ ] Back")
+    project.commit("As a merge would")
     project.ok("capture", "--done", "Something else")
+    project.ok("capture", "--done", "And more")
     assert steps(project) == ["Other", "Back"]
     assert "came back" in project.ok("open")
     project.ok("capture", "--next", "Back")
@@ -192,7 +195,7 @@ def test_a_relay_with_no_next_step_warns_within_ten_lines(project):
 
 
 def test_red_probes_are_reported_not_fatal(project):
-    project.ok("probe", "add", "tests", "cat ok || (echo 2 failed; exit 1)")
+    project.ok("probe", "add", "tests", "test -e ok || (echo 2 failed; exit 1)")
     project.ok("probe", "add", "slow", "true", "--when", "relay")
     project.write("ok", "")
     project.ok("relay")
@@ -221,3 +224,67 @@ def test_the_library_does_what_the_cli_does(project):
     assert [step.text for step in library.open().next] == ["One text, not a list"]
     with pytest.raises(TypeError, match="nxt"):
         library.capture(nxt="Misspelt")
+
+
+def test_what_a_command_takes_out_of_the_file_is_kept_elsewhere(repo):
+    repo.write(
+        "STATUS.md", "# S\n\nGoal: my goal\n\n## Next\n- [ ] Fix\n  - Tried: my note\n- [ ] Other\n  - a detail\n"
+    )
+    package = repo.read(repo.json("relay", "--close", "Fix", "--drop", "Other", "--goal", "New")["package"])
+    assert ("my note" in repo.read(), "my goal" in package, "a detail" in package) == (True, True, True)
+
+
+def test_pitfalls_that_differ_in_case_are_two(project):
+    project.ok("capture", "--pitfall", "use -f", "--pitfall", "use -F", "--pitfall", "use  -f")
+    assert len(section(project, "Pitfalls")) == 2
+
+
+def test_a_step_that_names_someone_says_so(project):
+    assert "Only ana is offered" in project.ok("capture", "--next", "@ana Sign the contract")
+
+
+def test_a_repeat_of_a_committed_relay_is_not_called_uncommitted(project):
+    project.ok("relay", "--next", "A", "--commit")
+    assert project.json("relay", "--next", "A")["committed"]
+
+
+def test_the_briefing_tells_of_a_probe_that_was_red(project):
+    project.ok("probe", "add", "tests", "exit 1")
+    project.ok("relay", "--commit")
+    assert "Red when last run: tests (fail just now)" in project.clone("clone").ok("context")
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_unticking_a_step_reopens_it(project, committed):
+    project.ok("relay", "--next", "Again", "--next", "Other", "--commit")
+    project.ok("relay", "--close", "Again", *["--commit"] * committed)
+    project.edit("STATUS.md", "[x] Again", "[ ] Again")
+    project.ok("relay")
+    assert (steps(project), project.json("open")["notices"]) == (["Again", "Other"], [])
+
+
+def test_unverified_work_stays_in_sight_until_it_is_checked_or_a_week_old(project):
+    project.ok("relay", "--unverified", "Migration runs", "--unverified", "Forgotten", now=MONDAY)
+    project.ok("relay", "--done", "migration runs", now=TUESDAY)
+    assert section(project, "Progress") == ["- Unverified: Forgotten", "- migration runs"]
+    project.ok("relay", "--done", "Later", now="2026-03-09T10:00:00Z")
+    assert section(project, "Progress") == ["- Later"]
+
+
+def test_a_projects_own_handoffs_folder_is_its_work(project):
+    project.ok("relay", "--commit")
+    project.write("handoffs/router.py", "")
+    assert project.json("open")["drift"]["files"] == ["handoffs/router.py"]
+    project.ok("relay", "--commit")
+    assert project.git("status", "--porcelain") == "?? handoffs/router.py"
+
+
+def test_a_url_can_be_indexed(project):
+    project.ok("capture", "--file", "https://example.invalid:8080/api:the docs")
+    assert section(project, "File index") == ["- `https://example.invalid:8080/api`: the docs"]
+
+
+def test_with_no_conversation_id_a_long_silence_is_an_interruption(project):
+    project.ok("capture", "--done", "Half", now=MONDAY)
+    assert project.json("open", now="2026-03-02T12:00:00Z")["interrupted"] is None
+    assert [project.json("open", now=WEDNESDAY)["interrupted"]["last_capture"] for _ in "12"] == ["Half"] * 2
