@@ -1,8 +1,8 @@
 """The git merge driver for STATUS.md."""
 
+from functools import partial
 from pathlib import Path
 
-from shiftkit.parallel.markers import undisputed
 from shiftkit.settings import SETTINGS_FILE, load_settings
 from shiftkit.status.document import Read, read_plain
 from shiftkit.store import files
@@ -32,12 +32,14 @@ def register_driver(ws: Workspace) -> None:
 
 def merge_files(base: Path, ours: Path, theirs: Path, path: Path) -> int:
     """Leave the merge in `ours`, and count its conflicts. `path` is the file's place in the working tree."""
+    from shiftkit.parallel.markers import settled_base
     from shiftkit.status.merge import merge
     from shiftkit.status.reconcile import pick
 
     with files.machine_errors(f"read a version of {path.name}"):
         old, mine, other = (files.decode(version.read_bytes(), path.name) for version in (base, ours, theirs))
-    merged = merge(undisputed(old.text, mine.text, other.text), mine.text, other.text, _reader_for(path.absolute()))
+    merger = partial(merge, read=_reader_for(path.absolute()))
+    merged = merger(settled_base(old.text, mine.text, other.text, merger), mine.text, other.text)
     form = pick(*(version._replace(text="") for version in (old, mine, other)))
     files.replace(ours, form.encode(merged.text), sync=False)
     return merged.conflicts

@@ -1,10 +1,14 @@
 """Reading the versions of a file back out of its conflict markers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from shiftkit.status.merge import Merged
 from shiftkit.status.outline import split_lines
+
+# Base, ours and theirs to their merge; None leaves the file to the user.
+Merge = Callable[[str, str, str], Merged | None]
 
 
 class Sides(NamedTuple):
@@ -51,18 +55,22 @@ def split_sides(text: str) -> Sides | None:
     return None if sides is None or sides.ours == text else sides
 
 
-def undisputed(base: str, ours: str, theirs: str) -> str:
-    """The base without the conflicts that the two sides settled differently.
+def settled_base(base: str, ours: str, theirs: str, merge: Merge) -> str:
+    """After a criss-cross merge git makes up a base, markers and all. This merges the two sides of those.
 
-    After a criss-cross merge git makes up a base, markers and all. Each side would seem to have removed the wording
-    that the other chose, and both would be lost.
+    A conflict that we and they settled differently is left out: each would seem to have removed the wording that the
+    other chose, and both would be lost.
     """
-    if "<<<<<<<" not in base:
+    if split_sides(base) is None:
         return base
     kept = []
     for stretch in _stretches(base):
-        first, second = set(stretch.ours.splitlines()), set(stretch.theirs.splitlines())
-        we_chose, they_chose = ((first ^ second).intersection(side.splitlines()) for side in (ours, theirs))
+        disputed = set(stretch.ours.splitlines()) ^ set(stretch.theirs.splitlines())
+        we_chose, they_chose = (disputed.intersection(side.splitlines()) for side in (ours, theirs))
         if not (we_chose and they_chose and we_chose.isdisjoint(they_chose)):
-            kept += [stretch.ours, *(line for line in split_lines(stretch.theirs) if line.rstrip("\r\n") not in first)]
-    return "".join(kept)
+            kept.append(stretch)
+    first, second = (settled_base(side, ours, theirs, merge) for side in _joined(kept)[1:])
+    merged = merge("", first, second)
+    if merged is None:
+        return first
+    return left.ours if merged.conflicts and (left := split_sides(merged.text)) else merged.text

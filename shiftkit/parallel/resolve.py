@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.errors import BadInput, MachineError, Problem, Refused
 from shiftkit.parallel.logs import merge_log
-from shiftkit.parallel.markers import Sides, split_sides, undisputed
+from shiftkit.parallel.markers import Merge, Sides, settled_base, split_sides
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.status.merge import Merged, merge
 from shiftkit.status.outline import split_lines
@@ -19,8 +19,6 @@ from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace
 
-# Base, ours and theirs to their merge; None leaves the file to the user.
-_Merge = Callable[[str, str, str], Merged | None]
 _BASE, _OURS, _THEIRS = "123"
 
 
@@ -87,9 +85,9 @@ def _unmerged(ws: Workspace) -> dict[str, str]:
     return stages
 
 
-def _mergers(ws: Workspace) -> dict[str, _Merge]:
+def _mergers(ws: Workspace) -> dict[str, Merge]:
     """By the name that git knows, which for a symlink is that of its target."""
-    mergers: dict[str, _Merge] = {ws.paths.status: partial(merge, read=ws.outlines.read)}
+    mergers: dict[str, Merge] = {ws.paths.status: partial(merge, read=ws.outlines.read)}
     for log in (ws.facts, ws.trail):
         mergers |= {name: partial(merge_log, name=name) for name in (log.name, *log.unbooked_files)}
     mergers[ATTRIBUTES_FILE] = _merge_attributes
@@ -107,7 +105,7 @@ def _merge_attributes(base: str, ours: str, theirs: str) -> Merged | None:
     return None
 
 
-def _resolve_file(ws: Workspace, name: str, stages: str, merger: _Merge) -> _Outcome | None:
+def _resolve_file(ws: Workspace, name: str, stages: str, merger: Merge) -> _Outcome | None:
     """None for a file that has no conflict, or none that shiftkit can speak to."""
     data = files.read_bytes(ws.path(name), name, LOG_LIMIT)
     if data is None:
@@ -160,7 +158,7 @@ def _sides(text: str, marked: Sides | None, staged: Sides | None) -> Sides | Non
     return staged if untouched else marked._replace(base=staged.base)
 
 
-def _merge_nested(sides: Sides, merger: _Merge, split: Callable[[str], Sides | None]) -> Merged | None:
+def _merge_nested(sides: Sides, merger: Merge, split: Callable[[str], Sides | None]) -> Merged | None:
     """A side may hold markers of its own, which someone committed."""
     settled = []
     for text in (sides.ours, sides.theirs):
@@ -169,7 +167,8 @@ def _merge_nested(sides: Sides, merger: _Merge, split: Callable[[str], Sides | N
         if merged is None or merged.conflicts:
             return None
         settled.append(merged.text)
-    return merger(undisputed(sides.base, *settled), *settled)
+    ours, theirs = settled
+    return merger(settled_base(sides.base, ours, theirs, merger), ours, theirs)
 
 
 def _first_marker(text: str) -> int:

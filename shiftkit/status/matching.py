@@ -81,7 +81,12 @@ def _reworded(old: Sequence[Node], new: Sequence[Node], likeness: Likeness) -> P
 
 def _likeness(before: Node, after: Node, *, relayed: bool, disputed: bool = False) -> float:
     """Above zero if `after` can be an edit of `before`."""
-    if before.kind != after.kind or before.has_id or (before.ticked and not after.ticked):
+    if (
+        before.kind != after.kind
+        or before.has_id
+        or (disputed and after.has_id)
+        or (before.ticked and not after.ticked)
+    ):
         return 0
     old, new = _tokens(before.text), _tokens(after.text)
     if before.kind == "bullet":
