@@ -49,7 +49,7 @@ class Night:
         from shiftkit.night import crew, planning
 
         ws = self._workspace()
-        names = [agent.name for agent in crew.named_shells(ws, as_texts(shells))] or [ws.me.name]
+        names = [agent.name for agent in crew.named_shells(ws, as_texts(shells))] or [crew.own_name(ws)]
         return planning.plan(ws, names[0], _limits(ws, goal, bounds), one_line(goal or ""))
 
     def run(

@@ -21,7 +21,7 @@ from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
 from shiftkit.shells.headless import Ending
 from shiftkit.store.records import new_id
-from shiftkit.workspace.transaction import exclusive, write
+from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace
 
 _BETWEEN_ROUNDS = "outside"
@@ -54,9 +54,7 @@ def start(ws: Workspace, limits: Limits, goal: str) -> Turn:
         site = new_site(ws, new_id("n"), in_place=True)
         site.record_start(limits, goal, {"base": ws.tree and ws.tree.head})
     try:
-        site.journal.note_first_probes(_probes(site))
-        with write(ws) as tx:
-            site.journal.copy_into(tx)
+        site.open_books(_probes(site))
         # What is changed before the first item is audited like any round.
         outside = Item(
             _BETWEEN_ROUNDS, _BETWEEN_ROUNDS, ws.file_language("Work before the first item", "首个事项之前的改动")

@@ -18,7 +18,7 @@ from shiftkit.store import files, git
 from shiftkit.store.process import Finished
 from shiftkit.text import clip, did_you_mean
 from shiftkit.workspace.authority import ROUND_VARIABLE
-from shiftkit.workspace.identity import check_name
+from shiftkit.workspace.identity import check_name, inside_agent
 from shiftkit.workspace.workspace import Workspace
 
 API_KEYS = tuple(key for shell in HEADLESS.values() for key in shell.api_keys)
@@ -34,8 +34,8 @@ class Agent(NamedTuple):
 
 
 def own_name(ws: Workspace) -> str:
-    """The name of an agent that is no shell."""
-    return check_name(ws.caller.agent or os.environ.get("SHIFTKIT_AGENT") or "night")
+    """The name of an agent that is no shell. A person's own would give it the steps that are theirs."""
+    return ws.me.name if ws.caller.agent or inside_agent() else "night"
 
 
 def named_shells(ws: Workspace, shells: Sequence[str]) -> list[Agent]:
@@ -124,6 +124,8 @@ def _no_pushing(site: Site) -> list[str]:
 def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime) -> Ending:
     """Of any other program only the exit code counts, whatever it prints."""
     last_words = f"exit {finished.code}: {finished.tail.rpartition(chr(10))[2]}".rstrip(": ")
+    if finished.could_not_start:
+        return Ending("failed", last_words, never_started=True)
     if agent.shell is None:
         return Ending("finished") if finished.code == 0 else Ending("failed", last_words)
     lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if finished.logged else []

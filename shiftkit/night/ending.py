@@ -46,14 +46,15 @@ def close_night(site: Site, reason: str, now: datetime, detail: str = "") -> Nig
     )
     journal.remove("doing")
     try:
-        if site.root.is_dir():
+        if site.is_ready:
             with write(ws) as tx:
                 journal.copy_into(tx)
             results = tuple(ProbeResult(name, state) for name, state in story.probes_now.items())
             notes = Notes(summary=summary)
             relay(ws, notes, probes=False, commit=False, stand_in_for=None, key=None, results=results)
             if not site.in_place:
-                journal.save("last", {"tree": site.snapshot()})
+                # What an error left unjudged counts as a later edit, and so is saved too.
+                journal.save("last", {"tree": journal.load("hand").get("tree") or site.snapshot()})
     except ShiftkitError as error:
         warn(site, site.owner.say("The closing relay failed: ", "收班失败：") + error.message)
     finally:
@@ -66,8 +67,7 @@ def close_night(site: Site, reason: str, now: datetime, detail: str = "") -> Nig
 def warn(site: Site, text: str) -> None:
     """A line for the terminal, `night status` and the report."""
     site.journal.save("warnings", {"lines": [*site.journal.load("warnings").get("lines", ()), mask(text)]})
-    if site.owner.caller.progress:
-        site.owner.caller.progress(mask(text))
+    site.show(mask(text))
 
 
 def _notify(site: Site) -> None:

@@ -40,9 +40,10 @@ def _notice(ws: Workspace, journal: NightJournal) -> Notice | None:
         return Notice(Urgency.INTERRUPTED, "night_unended", text)
     if not story.branch and story.end and not _is_last_relay(ws, story.end):
         return None
+    command = f"`shiftkit night report{journal.argument}`"
     kept, count = len(story.kept), len(story.rounds)
     tally = say(f" ({kept} of {plural(count, 'round')} kept)", f"（{count} 轮中保留 {kept} 轮）")
-    return Notice(Urgency.NIGHT, "night", say("Night over: ", "夜班已结束：") + "`shiftkit night report`" + tally)
+    return Notice(Urgency.NIGHT, "night", say("Night over: ", "夜班已结束：") + command + tally)
 
 
 def _is_last_relay(ws: Workspace, end: Record) -> bool:

@@ -27,7 +27,7 @@ _MOST_IGNORED = 500
 
 def agent_files() -> list[str]:
     """The skills, instructions and settings of every shell."""
-    paths = ["CLAUDE.local.md", "skills/shiftkit-*", ".codex/rules"]
+    paths = ["CLAUDE.local.md", "SKILL.md", "skills/shiftkit-*", ".codex/rules"]
     for shell in SHELLS.values():
         places = [shell.skills, shell.instructions.file, *shell.instructions.rivals]
         places += [part.file for part in (shell.hooks, shell.mcp) if part]

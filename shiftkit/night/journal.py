@@ -1,6 +1,5 @@
 """A night's folder under the owner's `.shiftkit/`: its records, patches and logs, out of a round's reach."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from shiftkit import times
 from shiftkit.errors import MachineError
 from shiftkit.night.story import Story, stories
-from shiftkit.probes.results import ProbeResult
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.lock import locked
 from shiftkit.store.records import FORMAT_VERSION, Record, maps_of, new_id
@@ -64,10 +62,9 @@ class NightJournal:
         self.save("records", {"tree": tree_tag(self.root), "records": [*earlier, record]})
         return record
 
-    def note_first_probes(self, results: Sequence[ProbeResult]) -> None:
-        """Complete the start record, which no trail holds yet."""
-        start = self.records[0] | ({"probes": {result.name: result.state for result in results}} if results else {})
-        self.save("records", {"tree": tree_tag(self.root), "records": [start]})
+    def complete_start(self, fields: Record) -> None:
+        """Add to the start record, while no trail holds it yet."""
+        self.save("records", {"tree": tree_tag(self.root), "records": [self.records[0] | fields]})
 
     def copy_into(self, tx: "Transaction") -> None:
         known = {record["id"] for record in tx.ws.trail.records}
@@ -87,6 +84,11 @@ class NightJournal:
                 return False
         except MachineError:
             return True
+
+    @property
+    def argument(self) -> str:
+        """What a command needs after it to mean this night: nothing for the latest."""
+        return "" if journals(self.root)[-1].id == self.id else f" {self.id}"
 
     def is_running(self, ws: Workspace) -> bool:
         story = self.story

@@ -12,6 +12,7 @@ from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.status.document import Document
 from shiftkit.status.outline import item_key
 from shiftkit.store.records import Record, digest, text_of, texts_of
+from shiftkit.store.secrets import find_credential
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
@@ -57,7 +58,8 @@ def is_intact(ws: Workspace, before: Before) -> bool:
     try:
         now = {record["id"]: record for log in (ws.facts, ws.trail) for record in log.everything()}
         lost_status = bool(before.status.strip()) and not ws.status.text.strip()
-        if lost_status or ws.status.conflict_line or _damaged(ws) > before.damaged:
+        typed = "\n".join(set(ws.status.text.splitlines()) - set(before.status.splitlines()))
+        if lost_status or ws.status.conflict_line or find_credential(typed) or _damaged(ws) > before.damaged:
             return False
     except ShiftkitError:
         return False

@@ -67,7 +67,8 @@ def load_rules(settings: Table) -> Rules:
         allow=table.texts("allow"),
         allow_delete=table.flag("allow_delete"),
         skip_permissions=table.flag("skip_permissions"),
-        probes=tuple(probe for probe in load_probes(settings) if "night" in probe.when and probe.command),
+        # Without its inputs a probe always runs: an earlier pass is kept where the agent can write.
+        probes=tuple(p._replace(inputs=()) for p in load_probes(settings) if "night" in p.when and p.command),
     )
 
 

@@ -75,7 +75,7 @@ def adopt(site: Site, numbers: Sequence[int]) -> Settled:
     left_out = [each for each in story.kept if each not in waiting and each.number not in story.adopted]
     code = _Merge(site, left_out, reverse=True) if site.in_place and not story.settled else _Merge(site, waiting)
     with write(ws) as tx:
-        imported = _import_all(tx, site) if not site.in_place and site.root.is_dir() else 0
+        imported = _import_all(tx, site) if not site.in_place and site.is_ready else 0
         if story.settled:
             still_open = {step.text for step in ws.status.steps()}
             save_notes(tx, Notes(close=tuple(text for each in waiting for text in each.closed if text in still_open)))
@@ -104,7 +104,7 @@ def discard(site: Site, *, keep_lessons: bool) -> Settled:
         raise Refused(f"night {story.id} is already settled; see `shiftkit night report`", code="settled")
     code, imported = _Merge(site, story.kept if site.in_place else (), reverse=True), 0
     summary = {"summary": ws.file_language("Night discarded", "已丢弃夜班成果")}
-    if site.in_place or (keep_lessons and site.root.is_dir()):
+    if site.in_place or (keep_lessons and site.is_ready):
         with write(ws) as tx:
             imported = 0 if site.in_place else _import_lessons(tx, site)
             _withdraw(tx, [each for each in story.kept if each.changed], steps=site.in_place)
@@ -176,7 +176,7 @@ def _withdraw(tx: Transaction, rounds: Sequence[Round], *, steps: bool = True) -
 def _clear_away(site: Site, *, keep_branch: bool) -> list[str]:
     """Remove the worktree. The patches and logs stay, and so does any edit that was made there after the night."""
     remarks = []
-    if not site.in_place and site.root.is_dir() and (end := text_of(site.journal.load("last"), "tree")):
+    if not site.in_place and site.is_ready and (end := text_of(site.journal.load("last"), "tree")):
         now = site.snapshot()
         if later := site.code(site.snapshots.changes(end, now)):
             save_patch(site, "later.patch", end, now, later)

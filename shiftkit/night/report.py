@@ -8,6 +8,7 @@ from shiftkit import times
 from shiftkit.night.journal import NightJournal, patch_name
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.story import Round, Story
+from shiftkit.owner.decisions.questions import answers
 from shiftkit.shift.report import MAX_COLUMNS
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.text import Language, clip, plural, some_of
@@ -81,7 +82,7 @@ def headline(story: Story, say: Language) -> str:
 
 
 def _tally(rounds: Sequence[Round], say: Language) -> str:
-    counts = Counter({"kept": 0}) | Counter(each.outcome for each in rounds)
+    counts = Counter(each.outcome for each in rounds)
     ordered = ["kept", *(outcome for outcome in counts if outcome != "kept")]
     parts = (say(f"{counts[each]} ", f"{counts[each]} 轮") + outcome_words(each, say) for each in ordered)
     return say(", ", "，").join(parts)
@@ -112,7 +113,7 @@ def night_report(ws: Workspace, story: Story, journal: NightJournal | None) -> N
         seconds=seconds if isinstance(seconds, int) else 0,
         cost=story.cost,
         unverified=tuple(dict.fromkeys(text for each in story.rounds for text in each.unverified)),
-        questions=tuple(dict.fromkeys(text for each in story.rounds for text in each.questions)),
+        questions=_still_open(ws, story),
         warnings=texts_of(journal.load("warnings"), "lines") if journal else (),
         lines=(),
     )
@@ -120,6 +121,11 @@ def night_report(ws: Workspace, story: Story, journal: NightJournal | None) -> N
     tail = [*_attention(report, story, ws.say), *_next(report, story, journal, ws.say)]
     middle = _rounds(story.rounds, MAX_LINES - len(head) - len(tail), ws.say)
     return report._replace(lines=tuple(clip(line, MAX_COLUMNS) for line in (*head, *middle, *tail)))
+
+
+def _still_open(ws: Workspace, story: Story) -> tuple[str, ...]:
+    answered = {text_of(record, "title") for record in answers(ws).values() if record["at"] >= story.start["at"]}
+    return tuple(dict.fromkeys(title for each in story.rounds for title in each.questions if title not in answered))
 
 
 def _opening(report: NightReport, story: Story, say: Language) -> str:
@@ -213,9 +219,11 @@ def _next(report: NightReport, story: Story, journal: NightJournal | None, say: 
     elif report.state == "adopted":
         yield say("Adopted rounds: ", "已采纳的轮次：") + (", ".join(map(str, sorted(story.adopted))) or "-")
     elif report.branch:
+        which = journal.argument if journal else ""
+        adopt, discard = f"shiftkit night adopt{which}", f"shiftkit night discard{which}"
         yield say(
-            f"The work is on {report.branch}: `shiftkit night adopt [ROUND]...` or `shiftkit night discard`",
-            f"成果在 {report.branch}：`shiftkit night adopt [轮次]...` 或 `shiftkit night discard`",
+            f"The work is on {report.branch}: `{adopt} [ROUND]...` or `{discard}`",
+            f"成果在 {report.branch}：`{adopt} [轮次]...` 或 `{discard}`",
         )
     else:
         yield say(

@@ -1,12 +1,10 @@
 """One round, from the snapshot before it to the verdict: kept, or rolled back with its patch saved."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from shiftkit import times
-from shiftkit.errors import ShiftkitError
 from shiftkit.night import guard, lessons
 from shiftkit.night.agenda import FAILURES_TO_PARK, failures, unfinished
 from shiftkit.night.journal import patch_name
@@ -14,7 +12,7 @@ from shiftkit.night.lessons import Before, Lessons
 from shiftkit.night.rollback import keep_code, mend_notes, roll_back
 from shiftkit.night.site import Site
 from shiftkit.night.snapshots import Change, Head
-from shiftkit.night.story import UNSERVED, Item, Round
+from shiftkit.night.story import IDLE, UNSERVED, Item, Round
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
@@ -79,7 +77,7 @@ def judge_round(site: Site, hand: Hand, ending: Ending, run_probes: RunProbes, c
     intact = lessons.is_intact(site.workspace(), hand.notes)
     if not intact:
         mend_notes(site, hand.tree, after, hand.notes)
-    verdict = _audit(site, ending, code, intact) or _probe(site, code, run_probes)
+    verdict = _audit(site, ending, code, intact) or _probe(site, run_probes)
     commit = None
     if verdict.outcome == "kept":
         commit = keep_code(site, hand.number, hand.item, hand.tree, after, code)
@@ -122,7 +120,7 @@ def _audit(site: Site, ending: Ending, code: Sequence[Change], intact: bool) -> 
     if not site.rules.allow_delete and (deleted := _deleted(site, code)):
         return _Verdict("rolled_back", say("it deleted ", "删除了 ") + some_of(deleted))
     if not intact:
-        return _Verdict("rolled_back", say("it rewrote or removed earlier records", "改写或删除了已有记录"))
+        return _Verdict("rolled_back", say("it damaged the notes or earlier records", "损坏了笔记或已有记录"))
     return None
 
 
@@ -135,10 +133,10 @@ def _deleted(site: Site, code: Sequence[Change]) -> list[str]:
     return [site.local(change) for change in gone if change in missing]
 
 
-def _probe(site: Site, code: Sequence[Change], run_probes: RunProbes) -> _Verdict:
+def _probe(site: Site, run_probes: RunProbes) -> _Verdict:
     """`kept` here only means that nothing speaks against the round."""
     say, before = site.owner.file_language, site.journal.story.probes_now
-    results = run_probes() if code or any(state in RED_STATES for state in before.values()) else ()
+    results = run_probes()
     states = {result.name: result.state for result in results} or None
     if broken := [result for result in results if result.red and before.get(result.name) not in RED_STATES]:
         names, tail = some_of([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
@@ -151,16 +149,17 @@ def _probe(site: Site, code: Sequence[Change], run_probes: RunProbes) -> _Verdic
 
 def _record(site: Site, hand: Hand, draft: Round) -> Round:
     ws, journal = site.workspace(), site.journal
-    with suppress(ShiftkitError), write(ws) as tx:
-        # Lines typed into STATUS.md. One that cannot be booked, such as a credential, waits for the owner.
+    with write(ws) as tx:
+        # Lines that were typed into STATUS.md.
         save_notes(tx, Notes())
     learnt = lessons.read_lessons(ws, hand.notes)
     result = _with_lessons(site, draft, learnt)
     with write(ws) as tx:
         lessons.restore_questions(tx, hand.notes)
         if result.outcome != "kept":
-            why = ws.file_language(f"night round {hand.number}: {result.outcome}", f"夜班第 {hand.number} 轮未保留")
-            lessons.withdraw(tx, why, facts=learnt.facts, closed=learnt.closed, done=learnt.done)
+            why = ws.file_language(f"night round {hand.number} was not kept", f"夜班第 {hand.number} 轮未保留")
+            facts = () if result.outcome in IDLE else learnt.facts
+            lessons.withdraw(tx, why, facts=facts, closed=learnt.closed, done=learnt.done)
         result = _parked(tx, site, result)
         journal.add(ws, "night.round", _summary(result) | result.fields())
         journal.copy_into(tx)
@@ -181,6 +180,7 @@ def _with_lessons(site: Site, draft: Round, learnt: Lessons) -> Round:
         why = say("the item is still not done", "该事项仍未完成") if failed else ""
     else:
         failed = outcome not in (*UNSERVED, "stopped")
+    doubted = () if outcome == "kept" else learnt.done + (() if outcome in IDLE else learnt.stated)
     return draft._replace(
         outcome=outcome,
         why=why,
@@ -189,7 +189,7 @@ def _with_lessons(site: Site, draft: Round, learnt: Lessons) -> Round:
         closed=tuple(map(mask, learnt.closed)),
         done=_masked(learnt.done),
         questions=_masked(learnt.questions),
-        unverified=_masked([*learnt.unverified, *(() if outcome == "kept" else learnt.stated + learnt.done)]),
+        unverified=_masked(learnt.unverified + doubted),
     )
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,13 +14,18 @@ from shiftkit.night import guard
 from shiftkit.night.journal import NightJournal, journals, journals_nearby
 from shiftkit.night.limits import Limits, load_rules
 from shiftkit.night.snapshots import Change, Snapshots
+from shiftkit.probes.results import ProbeResult
 from shiftkit.settings import SETTINGS_FILE, parse_settings
+from shiftkit.shift.capture import save_notes
+from shiftkit.shift.notes import Notes
 from shiftkit.store import files
 from shiftkit.store.git import Location
 from shiftkit.store.records import Record, text_of
 from shiftkit.store.secrets import mask
+from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.transaction import write
 from shiftkit.workspace.workspace import Workspace
 
 
@@ -72,6 +78,17 @@ class Site:
         settings = (SETTINGS_FILE, ATTRIBUTES_FILE)
         return [c for c in changes if self.local(c) in settings or not self.owner.paths.is_state(self.local(c))]
 
+    @property
+    def is_ready(self) -> bool:
+        """False for a worktree that was never finished, or has been removed."""
+        return self.root.is_dir() and (self.in_place or bool(self.journal.load("base")))
+
+    def show(self, doing: str) -> None:
+        """Live progress. A terminal that has been closed must not keep the night from closing."""
+        with suppress(OSError):
+            if self.owner.caller.progress:
+                self.owner.caller.progress(doing)
+
     def mark(self, until: datetime | None = None) -> None:
         """Make owner-only acts and paid actions refuse in this working tree; in a night's own, for good."""
         until = until or self.owner.now + times.LONGEST_DURATION
@@ -82,6 +99,19 @@ class Site:
         bounds = limits._asdict() | {"until": times.stamp(limits.until), "max_cost": cost}
         said = {"summary": self.owner.file_language("Night started", "夜班开始"), "goal": mask(goal)}
         self.journal.add(self.workspace(), "night.start", said | bounds | fields)
+
+    def open_books(self, first_probes: Sequence[ProbeResult]) -> None:
+        """Put the start into the trail, and book what the owner had typed, so that no round is taken to have."""
+        ws = self.workspace()
+        self.journal.complete_start({"probes": {result.name: result.state for result in first_probes}})
+        with write(ws) as tx:
+            ensure_attributes(ws)
+            self.journal.copy_into(tx)
+        found = ws.or_template(ws.status).text
+        with write(ws) as tx:
+            save_notes(tx, Notes())
+        # What `adopt` merges from.
+        self.journal.save("base", {"status": found})
 
 
 def require_git(ws: Workspace) -> Location:

@@ -9,6 +9,8 @@ from shiftkit.store.records import Record, map_of, text_of, texts_of
 
 # The agent never got to work in these rounds, so they count against no limit and no item.
 UNSERVED = ("usage_limit", "login_failed", "no_credit")
+# These rounds ran to their end and changed no code, so nothing was taken back.
+IDLE = ("no_progress", "denied")
 
 
 class Item(NamedTuple):
@@ -112,7 +114,8 @@ class Story(NamedTuple):
 
     @property
     def probes_now(self) -> dict[str, str]:
-        return next((each.probes for each in reversed(self.kept) if each.probes), self.probes_before)
+        standing = (each for each in reversed(self.rounds) if each.outcome in ("kept", *IDLE))
+        return next((each.probes for each in standing if each.probes), self.probes_before)
 
     @property
     def cost(self) -> float | None:

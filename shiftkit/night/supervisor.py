@@ -1,5 +1,6 @@
 """`night run`: a fresh agent for each round, in a worktree of the night's own."""
 
+import os
 import shutil
 import threading
 import time
@@ -22,10 +23,11 @@ from shiftkit.probes.definition import Probe
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
 from shiftkit.shells.headless import Ending
-from shiftkit.store import git, process
+from shiftkit.store import files, git, process
 from shiftkit.store.records import new_id
+from shiftkit.store.secrets import mask
 from shiftkit.text import clip
-from shiftkit.workspace.transaction import exclusive, write
+from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace
 
 _TICK = 0.1
@@ -41,12 +43,15 @@ def supervise(ws: Workspace, agents: Sequence[crew.Agent], limits: Limits, goal:
         with exclusive(ws):
             site = new_site(ws, new_id("n"), in_place=False, agent=agents[0].name)
             stack.enter_context(site.journal.held(1))
-            branch = f"night/{ws.now.astimezone().date()}-{site.journal.id[2:]}"
-            site.record_start(limits, goal, {"branch": branch, "base": snapshot_base(site)})
+            branch = f"night/{ws.now.astimezone().date()}-{site.journal.id}"
+            site.record_start(limits, goal, {"branch": branch})
         watchdog = Watchdog()
         stack.callback(watchdog.close)
         if not stack.enter_context(kept_awake()):
             warn(site, ws.say("cannot keep this machine awake", "无法阻止本机休眠"))
+        if not keys and not agents[0].shell and (held := [key for key in crew.API_KEYS if os.environ.get(key)]):
+            hidden = f"{held[0]} is hidden from the agent without --allow-api-key"
+            warn(site, ws.say(hidden, f"未加 --allow-api-key，智能体看不到 {held[0]}"))
         supervisor = _Supervisor(site, limits, watchdog, stop, keys)
         with supervisor.watching():
             supervisor.prepare(branch)
@@ -62,7 +67,7 @@ def close_abandoned(site: Site) -> NightReport:
     hand, story = round_in_hand(site), site.journal.story
     began = times.parse_stamp(hand.at if hand else None) or times.parse_stamp(story.start["at"]) or site.owner.now
     last_seen = began + timedelta(seconds=0 if hand else sum(each.seconds for each in story.rounds))
-    if hand and site.root.is_dir():
+    if hand and site.is_ready:
         why = site.owner.file_language("the supervisor was killed", "监督进程被杀掉")
         site.mark()
         judge_round(site, hand, Ending("stopped", why), tuple, lambda: last_seen)
@@ -102,8 +107,7 @@ class _Supervisor:
 
     def tell(self, doing: str) -> None:
         self.site.journal.save("doing", {"text": doing}, sync=False)
-        if self.site.owner.caller.progress:
-            self.site.owner.caller.progress(doing)
+        self.site.show(doing)
 
     def probe(self, ws: Workspace, probes: Sequence[Probe]) -> tuple[ProbeResult, ...]:
         def progress(name: str) -> None:
@@ -116,15 +120,12 @@ class _Supervisor:
         site = self.site
         try:
             self.tell(self.say(f"preparing {branch}", f"正在准备 {branch}"))
+            site.journal.complete_start({"base": snapshot_base(site)})
             site.owner.git.run("branch", "--no-track", branch, site.journal.story.tip)
             add_worktree(site, branch)
             site.mark()
             self._set_up()
-            site.journal.note_first_probes(self._first_probes())
-            with write(site.workspace()) as tx:
-                site.journal.copy_into(tx)
-            # What `adopt` merges from.
-            site.journal.save("base", {"status": tx.ws.or_template(tx.status).text})
+            site.open_books(self._first_probes())
         except ShiftkitError:
             remove_worktree(site)
             shutil.rmtree(site.journal.path(), ignore_errors=True)
@@ -166,9 +167,13 @@ class _Supervisor:
                 self._wait(agent, free_at)
                 continue
             try:
-                rota.note(agent, self._round(agent), self.now())
+                with files.machine_errors("finish the round"):
+                    ending = self._round(agent)
             except ShiftkitError as error:
                 return ("stopped", "") if self.stop.is_set() else ("error", error.message)
+            if ending.never_started and len(self.site.journal.story.rounds) == 1:
+                return "error", ending.detail
+            rota.note(agent, ending, self.now())
         return reason if reason and (reason == "deadline" or not self.stop.is_set()) else "stopped", ""
 
     def _wait(self, agent: crew.Agent, until: datetime) -> None:
@@ -186,7 +191,7 @@ class _Supervisor:
         prompt = round_prompt(ws, story, site.rules, item, seconds)
         hand = begin_round(site, item, self.now())
         label = self.say(f"round {hand.number} ({agent.name}): ", f"第 {hand.number} 轮（{agent.name}）：")
-        self.tell(label + clip(item.title, 100))
+        self.tell(label + clip(mask(item.title), 100))
         ending = self._run(agent, hand.number, prompt)
         site.mark()
         result = judge_round(site, hand, ending, lambda: self.probe(site.workspace(), site.rules.probes), self.now)

@@ -30,6 +30,7 @@ class Ending(NamedTuple):
     cost: float | None = None
     resets_at: datetime | None = None
     denied: tuple[str, ...] = ()
+    never_started: bool = False
 
 
 class Headless(NamedTuple):

@@ -73,6 +73,7 @@ def test_a_claim_of_success_is_not_progress_and_two_of_them_park_the_step(shop):
         ("echo KEY=1 > .env", "protected .env"),
         ("mkdir .claude; echo {} > .claude/settings.local.json", "protected .claude/settings.local.json"),
         ("mkdir -p .agents/skills/x; echo hi > .agents/skills/x/SKILL.md", "protected .agents/skills/x/SKILL.md"),
+        ('echo "- ghp_$(echo aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3hJ5)" >> STATUS.md', "damaged the notes"),
         ("git rm -q .gitignore", "deleted .gitignore"),
         ("echo x > new.txt; : > handoffs/TRAIL.yaml", "earlier records"),
     ],
@@ -197,3 +198,21 @@ def test_the_inbox_comes_first_and_a_handoff_can_be_completed(shop):
     assert (report["rounds"][0]["item"]["kind"], outcomes(report)) == ("inbox", ["kept"])
     shop.ok("night", "adopt")
     shop.ok("verify", handoff, "--accept-all-criteria", agent="codex")
+
+
+def test_an_audit_that_confirms_a_fact_settles_it_without_being_progress(shop):
+    shop.write("docs.txt", "500\n")
+    fact = shop.json("fact", "add", "A page has 500 rows", "--watch", "docs.txt")["id"]
+    shop.write("docs.txt", "500 rows\n")
+    shop.ok("capture", "--close", "retries")
+    (only,) = shop.night(f"shiftkit fact confirm {fact}")["rounds"]
+    assert (only["item"]["kind"], only["outcome"]) == ("audit", "no_progress")
+    shop.ok("night", "adopt")
+    assert shop.facts() == {"A page has 500 rows": "current"}
+
+
+def test_a_command_that_cannot_start_ends_the_night_at_once(shop):
+    result = shop.run("night", "run", "--command", "no-such-agent")
+    assert result.code == 1
+    assert "no-such-agent" in result.lines[0]
+    assert result.lines[1].startswith("1 round ")
