@@ -103,7 +103,8 @@ def test_a_number_among_the_words_is_not_guessed(project):
 
 def test_the_owner_overrules_a_tick_on_a_typed_question(project):
     type_under(project, "### 1. Which font?\n- [ ] A. Serif\n- [x] B. Sans\n")
-    project.ok("decide", "1A", *QUOTE)
+    for _ in range(2):
+        project.ok("decide", "1A", *QUOTE)
     assert facts(project) == ["Decided (relayed by claude): Which font? → Serif"]
 
 

@@ -6,7 +6,7 @@ from shiftkit.owner.decisions.blocks import Block, disarmed, read_blocks
 from shiftkit.owner.decisions.layout import render
 from shiftkit.owner.decisions.questions import ANSWER, Choice, Question
 from shiftkit.owner.wording import TICKED, on_whose_word
-from shiftkit.store.records import Record, text_of
+from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
@@ -15,7 +15,7 @@ from shiftkit.workspace.workspace import Workspace
 def book_answer(tx: Transaction, question: Question, choice: Choice, authority: Record) -> Record:
     ws, block, say = tx.ws, question.block, tx.ws.file_language
     # Read first: booking the fact moves the lines of the file.
-    lines = _typed_lines(ws, question)
+    lines = _typed_lines(ws, question) or texts_of(question.earlier or {}, "lines")
     source = on_whose_word(authority | {"by": ws.me.name}, say)
     notes = say("; notes: ", "；备注：") + "; ".join(block.notes) if block.notes else ""
     title = mask(block.title)
