@@ -51,7 +51,8 @@ def build_project(folder: Path, *, facts: int, watched: int = 200, source_files:
     project = Project(folder, agent="claude", clock=lambda: END)
     project.init()
     (folder / "handoffs").mkdir()
-    fact_lines, trail_lines, last = [], [], []
+    fact_lines, trail_lines = [], []
+    last: list[object] = []
     relays = facts // FACTS_PER_RELAY
     watching = -(-watched // facts)
 
