@@ -223,6 +223,13 @@ def test_an_answer_made_at_night_never_counts(project, new):
     assert (facts(project), titles(project)) == ([], {1: "Drop v1?"})
 
 
+def test_a_night_answer_on_the_line_below_a_typed_question_never_counts(project):
+    type_under(project, "- Which font?\n  → Serif\n")
+    project.ok("capture", "--done", "At night", env=NIGHT)
+    project.ok("capture", "--done", "In the morning")
+    assert (facts(project), "Serif" in project.read()) == ([], True)
+
+
 def test_a_tick_left_by_a_killed_night_does_not_count_after_its_deadline(project):
     ask(project)
     project.write(".shiftkit/night/active.json", '{"until": "2099-01-01T07:00:00Z"}')

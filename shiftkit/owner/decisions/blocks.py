@@ -155,7 +155,10 @@ def disarmed(document: Document, block: Block, language: Language) -> Document:
     for line, words in block.answers:
         text = document.lines[line].rstrip("\r\n")
         if line == block.item.start:
-            changed[line] = re.sub(r"([?？])\s*(?=\S)", rf"\1 {label('suggested', language)}", text, count=1)
+            # The answer follows the question mark, which a wrapped title has on a later line.
+            mark = next((at for at in range(line, block.item.end) if re.search("[?？]", document.lines[at])), line)
+            text = document.lines[mark].rstrip("\r\n")
+            changed[mark] = re.sub(r"([?？])\s*", rf"\1 {label('suggested', language)}", text, count=1)
         else:
             changed[line] = f"{text[: len(text) - len(text.lstrip())]}- {label('suggested', language)}{words}"
     for line, text in changed.items():
