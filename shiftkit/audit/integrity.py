@@ -106,8 +106,10 @@ def status_file(ws: Workspace) -> Iterator[Problem]:
     name, status = ws.paths.status, ws.status
     if conflict := ws.status_conflict(unmerged=bool(ws.tree and name in ws.tree.unmerged)):
         yield conflict
+    if missing := ws.missing_state():
+        yield Problem(missing, 1, "is missing; restore it from git, or start anew with `shiftkit init`")
     if len(status.lines) > OVERGROWN_LINES or len(status.text) > OVERGROWN_CHARACTERS:
-        message = f"has grown to {len(status.lines)} lines; `shiftkit tidy` moves finished items into a package"
+        message = f"has grown to {len(status.lines)} lines; `shiftkit tidy` moves out what is finished or old"
         yield Problem(name, 1, message, warning=True)
     for gone in gone_files(ws, Contents(ws), ()):
         fate = f"is now {gone.renamed_to}" if gone.renamed_to else "is gone"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shiftkit.errors import BadInput
 from shiftkit.facts.doubt import has_lapsed
@@ -11,8 +11,10 @@ from shiftkit.status.outline import Item
 from shiftkit.store.records import Record, to_line
 from shiftkit.terms import likeness, terms
 from shiftkit.text import Language, one_line
-from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from shiftkit.workspace.transaction import Transaction
 
 # The last id is the line's own; a fact may cite others.
 _LINE_ID = r"(.*)[(（](f-[0-9a-z]{10})[)）](.*)"
@@ -36,6 +38,12 @@ def split_line(text: str) -> tuple[str, str | None]:
     """A line's words, and the id of the fact that it shows."""
     found = re.fullmatch(_LINE_ID, text) if "f-" in text else None
     return (f"{found[1].strip()} {found[3].strip()}".strip(), found[2]) if found else (text, None)
+
+
+def read_line(item: Item) -> tuple[str, str | None]:
+    """Like `split_line`, with the list that a line ending in a colon leads in."""
+    words, name = split_line(item.text)
+    return (f"{words} {'; '.join(item.children)}" if item.children and words.endswith((":", "：")) else words), name
 
 
 def typed_fields(words: str) -> Record:
@@ -93,7 +101,7 @@ def nearly_repeated(text: str, known: Iterable[Statement]) -> Statement | None:
     return nearest if score >= _NEARLY_THE_SAME else None
 
 
-def remark_on_repeat(tx: Transaction, record: Record, known: Iterable[Statement] | None = None) -> str | None:
+def remark_on_repeat(tx: "Transaction", record: Record, known: Iterable[Statement] | None = None) -> str | None:
     """Point to `fact correct` when a new fact looks like a new version of a current one. Returns that one's id."""
     recent = list(fold_facts(tx.ws.facts.records).values())[-RECENT_FACTS:] if known is None else known
     added = {each["id"] for each in tx.ws.facts.added}
@@ -109,7 +117,7 @@ def remark_on_repeat(tx: Transaction, record: Record, known: Iterable[Statement]
     return nearest.id if nearest else None
 
 
-def add_record(tx: Transaction, kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
+def add_record(tx: "Transaction", kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
     """Add any record to the facts log."""
     last = tx.ws.facts.records[-1:]
     record = tx.draft(kind, "f" if kind == "fact" else "e", **fields)
@@ -118,7 +126,7 @@ def add_record(tx: Transaction, kind: str, *, follows: Iterable[str] = (), **fie
     return tx.add(tx.ws.facts, record | ({"after": after} if after else {}))
 
 
-def book_fact(tx: Transaction, text: str, *, corrects: Iterable[str] = (), **fields: Any) -> Record:
+def book_fact(tx: "Transaction", text: str, *, corrects: Iterable[str] = (), **fields: Any) -> Record:
     """Add a fact, without its line."""
     if not one_line(text):
         raise BadInput("a fact needs some text")
@@ -132,7 +140,7 @@ def adds_to(ws: Workspace, same: Statement, fields: Record) -> bool:
     return has_lapsed(ws, same.record) or any(same.record.get(key, False) != value for key, value in given.items())
 
 
-def book_correction(tx: Transaction, corrected: Sequence[Statement], text: str, fields: Record) -> Record:
+def book_correction(tx: "Transaction", corrected: Sequence[Statement], text: str, fields: Record) -> Record:
     """Add a fact in place of others, without its line."""
     from shiftkit.facts.ties import carried_over
 
@@ -141,16 +149,16 @@ def book_correction(tx: Transaction, corrected: Sequence[Statement], text: str, 
     return book_fact(tx, text, corrects=[old.id for old in corrected], **(carried_over(tx.ws, corrected) | given))
 
 
-def show_facts(tx: Transaction, records: Iterable[Record]) -> None:
+def show_facts(tx: "Transaction", records: Iterable[Record]) -> None:
     """Give facts their lines under New facts."""
     language = tx.ws.file_language
     tx.status = tx.status.add("facts", [fact_line(record, language) for record in records], language)
 
 
-def replace_lines(tx: Transaction, ended: Iterable[Record], successor: Record | None = None) -> None:
+def replace_lines(tx: "Transaction", ended: Iterable[Record], successor: Record | None = None) -> None:
     """Take out the lines of facts that no longer hold, unless someone edited them, and show what follows them."""
     by_id = {record["id"]: record for record in ended}
-    shown = [(item, *split_line(item.text)) for item in lines_of(tx.ws, by_id)]
+    shown = [(item, *read_line(item)) for item in lines_of(tx.ws, by_id)]
     untouched = [item for item, words, name in shown if says_the_same(words, by_id[name])]
     if successor and len(untouched) == 1:
         tx.status = tx.status.retext(untouched[0], fact_line(successor, tx.ws.file_language))

@@ -1,17 +1,20 @@
 """Facts typed, edited or deleted under New facts."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from shiftkit.errors import BadInput
 from shiftkit.facts import booking
 from shiftkit.folds.facts import Statement
 from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
+from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.store.records import Record, texts_of
 from shiftkit.store.secrets import find_credential
 from shiftkit.text import fold
-from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from shiftkit.workspace.transaction import Transaction
 
 
 class Typed(NamedTuple):
@@ -32,7 +35,7 @@ def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
 
 def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
     """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
-    lines = ((item, *booking.split_line(item.text)) for item in ws.status.items("facts"))
+    lines = ((item, *booking.read_line(item)) for item in ws.status.items("facts"))
     shown = [(item, words, name) for item, words, name in lines if name and not words.startswith("~~")]
     return shown, booking.statements(ws, needing=[name for _, _, name in shown])
 
@@ -47,7 +50,8 @@ def typed_lines(ws: Workspace) -> list[Typed]:
         if not booking.says_the_same(words, known[name].record)
     ]
     own = under_own_heading(ws, "facts")
-    typed = [Typed(item, item.text) for item in own if not booking.split_line(item.text)[1] and item.text[:2] != "~~"]
+    lines = ((item, *booking.read_line(item)) for item in own)
+    typed = [Typed(item, words) for item, words, name in lines if not name and not words.startswith("~~")]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
     expected = _expected(ws, ws.book()) if differing else []
     for item, words, old in differing:
@@ -59,7 +63,7 @@ def typed_lines(ws: Workspace) -> list[Typed]:
     return sorted(typed, key=lambda each: each.item.start)
 
 
-def book_typed(tx: Transaction, book: Book) -> list[Edit]:
+def book_typed(tx: "Transaction", book: Book) -> list[Edit]:
     """Book what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
     ws = tx.ws
     deleted = _deleted(ws, book)
@@ -68,8 +72,7 @@ def book_typed(tx: Transaction, book: Book) -> list[Edit]:
     for typed, record in reversed(booked):
         # A branch that keeps to its own files sees the typed line and, folded in, the booked one.
         twice = record["id"] in visible and not typed.item.children
-        line = f"{typed.words} ({record['id']})"
-        tx.status = tx.status.remove([typed.item]) if twice else tx.status.retext(typed.item, line)
+        tx.status = tx.status.remove([typed.item]) if twice else _with_id(tx.status, typed, record["id"])
     shown, known = _shown(ws)
     booking.replace_lines(tx, [known[n].record for _, _, n in shown if n in known and known[n].state != "current"])
     for name in deleted:
@@ -93,7 +96,15 @@ def book_typed(tx: Transaction, book: Book) -> list[Edit]:
     ]
 
 
-def _book_line(tx: Transaction, typed: Typed) -> Record:
+def _with_id(status: Document, typed: Typed, fact_id: str) -> Document:
+    """The line as it was typed, comments and wrapping too, with only its id added or changed."""
+    start, end = typed.item.start, typed.item.text_end
+    text = "\n".join(line.rstrip("\r\n") for line in status.lines[start:end])
+    before, old, after = text.rpartition(typed.corrects.id) if typed.corrects else ("", "", "")
+    return status.splice(start, end, (before + fact_id + after if old else f"{text.rstrip()} ({fact_id})").split("\n"))
+
+
+def _book_line(tx: "Transaction", typed: Typed) -> Record:
     if kind := find_credential(typed.words):
         where = f"{tx.ws.paths.status}:{typed.item.start + 1}"
         raise BadInput(f"{where}: this fact holds {kind}; take it out and say where it is kept", code="credential")

@@ -120,6 +120,18 @@ def unrelayed(records: Sequence[Record]) -> list[Record]:
     return found[::-1]
 
 
+def last_captures(records: Sequence[Record]) -> list[Record]:
+    """The captures that no capture or relay follows. A tidy carries nobody's work on."""
+    followed: set[str] = set()
+    found = []
+    for record in reversed(unrelayed(records)):
+        if record["kind"] == "capture" and record["id"] not in followed:
+            found.append(record)
+        if record["kind"] != "tidy" or record["id"] in followed:
+            followed.update(texts_of(record, "after"))
+    return found[::-1]
+
+
 def compact_trail(working: WorkingSet) -> WorkingSet | None:
     """Fold all but the latest captures and relays into the book. Other kinds of record are all kept."""
     shifts = [record for record in working.records if record["kind"] in SHIFT_KINDS]

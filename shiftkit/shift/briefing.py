@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from shiftkit.facts.doubt import Fact, describe
 from shiftkit.facts.typed import typed_lines
 from shiftkit.shift.budget import Fit, fit
-from shiftkit.shift.hand_edits import slot_of
+from shiftkit.shift.hand_edits import is_past, slot_of
 from shiftkit.shift.notes import UNVERIFIED
 from shiftkit.shift.report import Fitted, next_line, relayed_by
 from shiftkit.shift.steps import Step
@@ -26,7 +26,7 @@ def briefing(
 ) -> Fit:
     """Where the `report` stands above the briefing, what it shows whole is not said twice."""
     say, status, name = ws.say, ws.status, ws.paths.status
-    pitfalls = [_with_notes(item) for item in status.items("pitfalls") if not item.done]
+    pitfalls = [_with_notes(item) for item in status.items("pitfalls") if not is_past(ws, item)]
     facts = _fact_entries(ws, found.facts)
     related = _related(ws, about, [*((text, "") for text in pitfalls), *facts]) if about else []
     progress = [item.text for item in status.items("progress")]

@@ -25,8 +25,8 @@ def _entry(part: Part, position: int, budget: int) -> str:
     limit = _FIRST_STEP_LIMIT if (part.need, position) == (Need.STEPS, 0) else _ENTRY_LIMIT
     limit = max(min(limit, budget // 4), limit * budget // 6000)
     if len(text) > limit:
-        kept = max(limit - 36, 10)
-        text = f"{text[:kept]} […{len(text) - kept - 16} cut] {text[-16:]}"
+        kept = max(limit - 40 - len(part.rest), 10)
+        text = f"{text[:kept]} […{len(text) - kept - 16} cut: {part.rest}] {text[-16:]}"
     return f"- {text}"
 
 

@@ -80,8 +80,7 @@ def save_notes(tx: Transaction, notes: Notes, *, kind: str = "capture") -> Recor
     edits = noticed.edits + book_typed(tx, book)
     for feature in ws.features():
         feature.on_capture(tx)
-    asked = digest(notes, 8) if any(notes) else None
-    if asked and not edits and (earlier := _same_notes(ws, asked)):
+    if any(notes) and not edits and (earlier := _same_notes(ws, _request(ws, notes))):
         return earlier
     # The writer reads the book, which must already know of the hand edits.
     record = tx.draft(kind, "c", **shift_fields(ws), found=noticed.found, edits=[edit.to_json() for edit in edits])
@@ -89,12 +88,20 @@ def save_notes(tx: Transaction, notes: Notes, *, kind: str = "capture") -> Recor
     writer = Writer(tx)
     writer.apply(notes)
     ws.trail.added.remove(record)
-    if not (edits or noticed.found or asked):
+    if not (edits or noticed.found or any(notes)):
         return None
     # A closed or dropped line is quoted from the file, where someone may have typed a credential.
     written = [e if mask(e.text) == e.text else e._replace(text=mask(e.text), key=e.item) for e in writer.edits]
     said = {"summary": notes.summary, "goal": notes.goal, "edits": [edit.to_json() for edit in edits + written]}
-    return tx.add(ws.trail, record | {key: value for key, value in (said | {"notes": asked}).items() if value})
+    return tx.add(
+        ws.trail,
+        record | {key: value for key, value in (said | {"notes": any(notes) and _request(ws, notes)}).items() if value},
+    )
+
+
+def _request(ws: Workspace, notes: Notes) -> str:
+    """The notes, with what a hand edit can change and the trail does not track: the goal and the order of steps."""
+    return digest([notes, ws.status.field("goal"), [step.text for step in ws.status.steps()]], 8)
 
 
 def _same_notes(ws: Workspace, asked: str) -> Record | None:

@@ -1,5 +1,6 @@
 """What was done to STATUS.md in an editor since shiftkit last wrote it."""
 
+import re
 from typing import NamedTuple
 
 from shiftkit.assets import template
@@ -25,6 +26,12 @@ class Noticed(NamedTuple):
 
 def slot_of(item: Item) -> str:
     return f"{item.role}:{item_key(item.text)}"
+
+
+def is_past(ws: Workspace, pitfall: Item) -> bool:
+    """Ticked, or struck through as a whole. In a pitfall, ✅ may mean "do this", and a struck word is a correction."""
+    boxed = re.match(r"\s*\S+\s+\[[xX]\]", ws.status.block(pitfall))
+    return pitfall.done and bool(boxed or re.fullmatch(r"~~.*~~.{0,12}", pitfall.text))
 
 
 def _began_as_ours(ws: Workspace) -> bool:

@@ -1,14 +1,16 @@
 """Probes as the loop runs them and speaks of them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from shiftkit import times
+from shiftkit.errors import BadInput
 from shiftkit.probes.definition import Probe, load_probes, select
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files
 from shiftkit.store.records import map_of
-from shiftkit.text import Language, some_of
+from shiftkit.text import Language, clip, some_of
 from shiftkit.workspace.feature import Notice, Urgency
 from shiftkit.workspace.workspace import Workspace
 
@@ -81,25 +83,41 @@ def last_known(result: ProbeResult, ws: Workspace) -> str:
 
 def red_when_last_run(ws: Workspace) -> list[Notice]:
     """For a briefing, which runs no probe."""
-    results = (_with_last_relay(ws, result) for result in not_run(load_probes(ws.settings), ws.root))
+    try:
+        results = [_with_last_relay(ws, result) for result in not_run(load_probes(ws.settings), ws.root)]
+    except BadInput as error:
+        return [Notice(Urgency.DAMAGE, "settings", error.message)]
     red = [f"{result.name} ({last_known(result, ws)})" for result in results if result.last_state in RED_STATES]
     text = ws.say("Red when last run: ", "上次运行未通过：") + some_of(red)
     return [Notice(Urgency.RED_PROBE, "probe_red", text)] if red else []
 
 
+def _red_lines(ws: Workspace, results: Sequence[ProbeResult]) -> list[str]:
+    """Newly red ones first. Many share one line, so that they do not crowd out everything else."""
+    say = ws.say
+    before = {name: state for relay in ws.last_relays() for name, state in map_of(relay, "probes").items()}
+    red = sorted((result for result in results if result.red), key=lambda each: before.get(each.name) in RED_STATES)
+
+    def history(result: ProbeResult) -> str:
+        if before.get(result.name) in RED_STATES:
+            return say("red at the last relay too", "上次交班时也未通过")
+        return say("newly red", "新出现") if before.get(result.name) in VERDICTS else say("red", "未通过")
+
+    if len(red) > 2:
+        groups = (f"{label}: {some_of([each.name for each in group], 6)}" for label, group in groupby(red, history))
+        return [say(f"{len(red)} probes, ", f"{len(red)} 个探针，") + "; ".join(groups) + " (`shiftkit probe`)"]
+    lines = []
+    for result in red:
+        tail = clip(result.tail.strip().rpartition("\n")[2], 70)
+        text = say(f"Probe {result.name}: {result.state}, ", f"探针 {result.name}：{result.state}，") + history(result)
+        lines.append(text + (f": {tail}" if tail else "") + f" ({result.log or '`shiftkit probe`'})")
+    return lines
+
+
 def probe_notices(ws: Workspace, results: Sequence[ProbeResult]) -> list[Notice]:
     """Call it before the relay that holds these results is recorded."""
-    say, notices = ws.say, []
-    before = {name: state for relay in ws.last_relays() for name, state in map_of(relay, "probes").items()}
-    for result in sorted((each for each in results if each.red), key=lambda each: before.get(each.name) in RED_STATES):
-        if before.get(result.name) in RED_STATES:
-            history = say("red at the last relay too", "上次交班时也未通过")
-        else:
-            history = say("newly red", "新出现") if before.get(result.name) in VERDICTS else say("red", "未通过")
-        tail = result.tail.strip().rpartition("\n")[2].strip()
-        text = say(f"Probe {result.name}: {result.state}, {history}", f"探针 {result.name}：{result.state}，{history}")
-        more = f" (`shiftkit probe {result.name}`)" if not result.log else f" ({result.log})"
-        notices.append(Notice(Urgency.RED_PROBE, "probe_red", text + (f": {tail[:70]}" if tail else "") + more))
+    say = ws.say
+    notices = [Notice(Urgency.RED_PROBE, "probe_red", text) for text in _red_lines(ws, results)]
     if flaky := [result.name for result in results if result.state == "flaky"]:
         text = say("Flaky, passed only on a second run: ", "不稳定，重跑才通过：") + some_of(flaky)
         notices.append(Notice(Urgency.RETURNED, "probe_flaky", text))

@@ -40,7 +40,8 @@ def commit_state(ws: Workspace, record: Record) -> bool:
             ws.git.run("commit", "--quiet", "--only", "--message", subject, "--", *paths)
         except MachineError as error:
             raise MachineError(
-                f"relay {record['id']} is saved, but not committed: {error.message}", code="git"
+                f"relay {record['id']} is saved, but not committed; mend this and relay again: {error.message}",
+                code="git",
             ) from None
         ws.refresh()
     return is_committed(ws, record)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from shiftkit import times
 from shiftkit.drift.changes import Drift
 from shiftkit.drift.contents import Contents
-from shiftkit.folds.shifts import edits_of, unrelayed
+from shiftkit.folds.shifts import edits_of, last_captures
 from shiftkit.shift import marks
-from shiftkit.store.records import Record, heads, text_of
+from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
 
@@ -37,7 +37,7 @@ def capture_gist(record: Record) -> str:
 
 def unfinished_shifts(ws: Workspace, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
     """Those that left something unsaved, and that nobody has carried on."""
-    captures = [record for record in heads(unrelayed(ws.trail.records)) if record["kind"] == "capture"]
+    captures = last_captures(ws.trail.records)
     unsaved = list(drift.uncommitted if drift.state in ("none", "changed") else contents.uncommitted)
     begun = marks.all_marks(ws)
     found = []

@@ -9,6 +9,7 @@ from shiftkit.drift.contents import Contents
 from shiftkit.drift.position import position, printable
 from shiftkit.errors import Refused
 from shiftkit.folds.shifts import edits_of, unrelayed
+from shiftkit.probes.definition import load_probes
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift import marks, probing, publishing
 from shiftkit.shift.capture import save_notes, shift_fields
@@ -48,6 +49,8 @@ def relay(
 ) -> Relay:
     """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = ws.settings.table("relay").flag("commit") if commit is None else commit
+    # A mistake in the settings must stop the relay before its first write, not between the two.
+    load_probes(ws.settings), probing.budget_for(ws, "relay"), figures.figure_files(ws)
     request = [notes, stand_in_for]
     if key is not None:
         with write(ws, key=key, request=request) as tx:
@@ -121,7 +124,8 @@ def _end(
     state = position(ws, contents) | ({"probes": {result.name: result.state for result in results}} if results else {})
     if key is None and len(pending) == 1 and _is_repeat(ws, pending[0], notes, state):
         return _Ended(pending[0], [], warnings)
-    summary = notes.summary or next((s for c in reversed(captures) if (s := text_of(c, "summary"))), "")
+    own = [capture for capture in captures if Party.of(capture).is_named(stand_in_for or ws.me.name)]
+    summary = notes.summary or next((s for c in reversed(own) if (s := text_of(c, "summary"))), "")
     writer = Writer(tx)
     if summary and not any(edit.role == "progress" and edit.op == "add" for c in captures for edit in edits_of(c)):
         writer.add("progress", [summary])
@@ -179,7 +183,13 @@ def _refresh_figures(tx: Transaction, *, dry_run: bool) -> list[str]:
                 files.replace(ws.path(name), file.encode(refreshed.text))
                 ws.forget_tree()
     places = some_of(list(dict.fromkeys(f"{problem.file}:{problem.line}" for problem in stale)))
-    return [*map(str, broken), *([ws.say("Figures refreshed: ", "已刷新数字：") + places] if stale else [])]
+    others = any(problem.file != ws.paths.status for problem in stale)
+    lead = (
+        ws.say("Figures refreshed, for you to commit: ", "已刷新数字，请自行提交：")
+        if others
+        else ws.say("Figures refreshed: ", "已刷新数字：")
+    )
+    return [*map(str, broken), *([lead + places] if stale else [])]
 
 
 def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...], package: str) -> str:

@@ -90,6 +90,9 @@ def _file_notices(ws: Workspace) -> Iterator[Notice]:
         names = some_of(conflicted)
         text = say(f"Merge conflict in {names}: run `shiftkit resolve`", f"{names} 有合并冲突：运行 `shiftkit resolve`")
         yield Notice(Urgency.BLOCKED, "conflict", text)
+    if name := ws.missing_state():
+        text = say(f"{name} is missing: `git checkout -- {name}`", f"{name} 不见了：`git checkout -- {name}`")
+        yield Notice(Urgency.DAMAGE, "missing", text)
     if newer := [log.name for log in (ws.facts, ws.trail) if log.version > FORMAT_VERSION]:
         text = say(
             f"{newer[0]} is from a newer shiftkit: upgrade before writing",

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from shiftkit import times
 from shiftkit.shift.capture import save_notes, shift_fields
+from shiftkit.shift.hand_edits import is_past
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import line_slot, raw_lines
 from shiftkit.shift.publishing import diff_of
@@ -53,7 +54,10 @@ def _finished(ws: Workspace) -> list[Item]:
     lists = [section for section in status.sections("progress") if section.writable]
     old = [item for item in status.items("progress") if any(s.start <= item.start < s.end for s in lists)]
     old = [item for item in (*old, *status.items("facts")) if item.form == "bullet" and is_old(item)]
-    ticked = [item for item in (*status.items("next"), *status.items("pitfalls")) if item.done and item.form != "row"]
+    ticked = [item for item in status.items("next") if item.done] + [
+        i for i in status.items("pitfalls") if is_past(ws, i)
+    ]
+    ticked = [item for item in ticked if item.form != "row"]
     return sorted((item for item in (*old, *ticked) if "[ ]" not in status.block(item)), key=lambda item: item.start)
 
 

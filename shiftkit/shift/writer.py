@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 
 from shiftkit.drift.index import indexed_path
@@ -51,7 +52,7 @@ class Writer:
             self._add_file(spec)
 
     def add(self, role: Role, texts: Sequence[str], *, first: bool = False) -> None:
-        tx, new = self.tx, []
+        tx, new, moved = self.tx, [], {}
         book = tx.ws.book() if texts else None
         for text in {_identity(role, text): one_line(text) for text in texts}.values():
             edit = Edit("first" if first else "add", role, text)
@@ -59,7 +60,10 @@ class Writer:
             twin = min(twins, key=lambda item: item.done, default=None)
             if twin is None:
                 new.append(text)
-            elif first and twin.form == "bullet" and not twin.children:
+            elif first and twin.form == "bullet" and not twin.done:
+                moved[text] = textwrap.dedent(
+                    "\n".join(line.rstrip("\r\n") for line in tx.status.lines[twin.start : twin.end])
+                )
                 tx.status = tx.status.remove([twin])
                 new.append(text)
             elif role == "next" and twin.done:
@@ -68,6 +72,12 @@ class Writer:
                 continue
             self.edits.append(edit)
         tx.status = tx.status.add(role, new, self.language, first=first)
+        for text, block in moved.items():
+            # A step that moves keeps its own words, comments and notes.
+            item = next(item for item in tx.status.items(role) if item.text == text)
+            line = tx.status.lines[item.start]
+            indent = line[: len(line) - len(line.lstrip())]
+            tx.status = tx.status.splice(item.start, item.end, textwrap.indent(block, indent).split("\n"))
 
     def _unverified(self) -> list[Item]:
         return [item for item in self.tx.status.items("progress") if item.text.startswith(UNVERIFIED)]
@@ -127,10 +137,12 @@ class Writer:
 
     def _drop(self, fragment: str) -> None:
         status = self.tx.status
-        candidates = [*status.steps(), *status.items("pitfalls")]
-        item = self._match(fragment, candidates) or self._match(fragment, [*status.items("index"), *self._unverified()])
+        candidates = [*status.steps(), *status.items("pitfalls"), *status.items("index"), *self._unverified()]
+        # Steps often name an indexed file, so the index is matched by whole paths only.
+        item = self._match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
         if item is None:
             raise self._no_match(fragment, "open step, pitfall or index entry", candidates)
+        self.tx.remarks.append(self.tx.ws.say("Dropped: ", "已删除：") + clip(item.text, 80))
         self.tx.status = status.remove([item])
         self.edits.append(
             Edit("drop", item.role, item.text, below=mask("".join(status.lines[item.text_end : item.end]).rstrip()))
@@ -205,6 +217,14 @@ class Writer:
         elif note and old.text != text:
             tx.status = tx.status.retext(old, text)
             self.edits += [Edit("drop", "index", old.text), Edit("add", "index", text)]
+
+
+def _is_entry_of(entry: Item, fragment: str) -> bool:
+    return fragment.replace("`", "") in (
+        indexed_path(entry.text),
+        f"{indexed_path(entry.text)}:",
+        entry.text.replace("`", ""),
+    )
 
 
 def _identity(role: Role, text: str) -> str:

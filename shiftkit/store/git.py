@@ -107,7 +107,9 @@ class Git:
         """Run a command that changes the repository and must succeed."""
         outcome = self.attempt(*args, env=env)
         if outcome.code:
-            raise MachineError(f"git {args[0]} failed: {clip(outcome.stderr or outcome.stdout, 200)}", code="git")
+            raise MachineError(
+                f"git {args[0]} failed: {clip(outcome.stderr or outcome.stdout, 200) or outcome.code}", code="git"
+            )
         return outcome.stdout
 
     @cached_property

@@ -20,7 +20,7 @@ def at_night(ws: Workspace) -> bool:
 
 def is_owner(ws: Workspace) -> bool:
     """Whether this call was typed at a terminal, outside any agent."""
-    return ws.caller.terminal and not inside_agent()
+    return ws.caller.terminal and not inside_agent(ws.caller.agent)
 
 
 def refuse_at_night(ws: Workspace, act: str) -> None:

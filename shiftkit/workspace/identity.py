@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.errors import BadInput
+from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.shells.detect import detect
 from shiftkit.store.git import Git
 from shiftkit.store.records import Record, tag, text_of
@@ -63,5 +64,7 @@ def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -
     return Party(check_name(agent), tag(conversation) if conversation else "", tree)
 
 
-def inside_agent() -> bool:
-    return bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))
+def inside_agent(named: str | None) -> bool:
+    """By the environment, or because the caller gave an agent shell's name as its own."""
+    is_shell = any(shell.name == fold(named or "").partition(":")[0] for shell in INNERMOST_FIRST)
+    return is_shell or bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))

@@ -80,8 +80,3 @@ def load_paths(root: Path, settings: Table) -> Paths:
     if len({*paths.state, paths.trail}) <= len(paths.state):
         raise BadInput(f"{SETTINGS_FILE}: [paths] gives one name to two files", code="settings")
     return paths
-
-
-def keeps_state(root: Path) -> bool:
-    """Whether this folder is a shiftkit project. A lone status file is enough."""
-    return any(os.path.lexists(root / name) for name in (SETTINGS_FILE, "FACTS.yaml", _existing_status(root)))

@@ -120,6 +120,14 @@ class Workspace:
         """Oldest first. There is more than one after a merge of branches that each relayed."""
         return [record for record in unrelayed(self.trail.records) if record["kind"] == "relay"]
 
+    def missing_state(self) -> str | None:
+        """The status file or the facts log, where the trail knows of lines that it should hold."""
+        slots = self.book().lines
+        if slots and self.status_file is None and not self.trail.unbooked_files:
+            return self.paths.status
+        has_facts = self.facts.data or self.facts.unbooked_files
+        return self.paths.facts if not has_facts and any(slot.startswith("facts:") for slot in slots) else None
+
     def trail_damage(self) -> list[Damage]:
         """The damaged lines of the trail that the owner has not voided."""
         voided = {text_of(record, "digest") for record in self.trail.of_kind("void")} if self.trail.damage else set()

@@ -288,3 +288,58 @@ def test_with_no_conversation_id_a_long_silence_is_an_interruption(project):
     project.ok("capture", "--done", "Half", now=MONDAY)
     assert project.json("open", now="2026-03-02T12:00:00Z")["interrupted"] is None
     assert [project.json("open", now=WEDNESDAY)["interrupted"]["last_capture"] for _ in "12"] == ["Half"] * 2
+
+
+def test_a_line_that_is_booked_or_moved_stays_as_typed(project):
+    typed = "- Wrapped <!-- mine -->\n  over two lines\n- Limits:\n  - reads 5\n  - writes 2\n"
+    project.edit("STATUS.md", "## New facts\n", f"## New facts\n{typed}")
+    project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] One\n- [ ] Two <!-- keep -->\n  - a note\n")
+    project.ok("relay", "--next-first", "two")
+    project.ok("relay", "--done", "Again")
+    facts = project.json("fact", "list", "--all")["facts"]
+    assert [fact["text"] for fact in facts] == ["Wrapped over two lines", "Limits: reads 5; writes 2"]
+    assert section(project, "New facts")[:2] == ["- Wrapped <!-- mine -->", f"  over two lines ({facts[0]['id']})"]
+    assert section(project, "Next") == ["- [ ] Two <!-- keep -->", "  - a note", "- [ ] One"]
+
+
+def test_drop_does_not_guess_between_a_step_and_an_index_entry(project):
+    project.ok("capture", "--next", "Port app.py", "--file", "app.py:main")
+    assert project.json("capture", "--drop", "app.py")["error"]["code"] == "ambiguous"
+    assert "Dropped: `app.py`: main" in project.ok("capture", "--drop", "app.py:")
+
+
+def test_only_a_ticked_or_wholly_struck_pitfall_is_past(project):
+    project.edit(
+        "STATUS.md", "## Pitfalls\n", "## Pitfalls\n- ✅ use pnpm\n- ~~npm~~ yarn breaks the lock\n- ~~Gone~~\n"
+    )
+    assert [text in project.ok("context") for text in ("pnpm", "yarn", "Gone")] == [True, True, False]
+    assert project.json("tidy")["moved"] == ["~~Gone~~"]
+
+
+def test_tidy_and_relay_do_not_take_over_anothers_shift(project):
+    project.ok("capture", "--summary", "Half done", "--next", "A", "--close", "A", agent="codex")
+    project.ok("tidy")
+    assert project.json("open")["interrupted"]["agent"] == "codex"
+    project.ok("relay", "--done", "A typo")
+    assert project.json("open")["relays"][0]["summary"] == ""
+
+
+def test_a_mistyped_probe_stops_a_relay_before_it_writes_and_not_the_briefing(project):
+    project.write("shiftkit.toml", '[probes.x]\nrn = "true"\n')
+    before = project.files()
+    assert (project.run("relay", "--fact", "A").code, project.files()) == (2, before)
+    assert "has no command" in project.ok("context")
+
+
+@pytest.mark.parametrize("name", ["STATUS.md", "FACTS.yaml"])
+def test_a_deleted_state_file_is_noticed(project, name):
+    project.ok("relay", "--fact", "A")
+    (project.path / name).unlink()
+    assert (f"{name} is missing" in project.ok("open"), project.run("check").code) == (True, 1)
+
+
+def test_the_same_notes_after_a_hand_edit_are_no_repeat(project):
+    project.ok("relay", "--goal", "A")
+    project.edit("STATUS.md", "Goal: A", "Goal: B")
+    project.ok("relay", "--goal", "A")
+    assert "Goal: A" in project.read()
