@@ -23,13 +23,16 @@ class ParallelFeature(Feature):
                 if elsewhere.is_abandoned(sibling):
                     continue
                 place = elsewhere.place_name(sibling)
+                if paths := elsewhere.both_changed(ws, contents, sibling):
+                    shared.append(say(f"on {place}: ", f"{place}：") + some_of(paths))
+                if place.startswith("night/"):
+                    # A night run has a notice of its own.
+                    continue
                 working += (
                     say(f"{shift.agent} on {place} ({when})", f"{shift.agent} 在 {place}（{when}）")
                     for shift in elsewhere.on_shift(sibling)
                     for when in [age(ws, shift.seen)]
                 )
-                if paths := elsewhere.both_changed(ws, contents, sibling):
-                    shared.append(say(f"on {place}: ", f"{place}：") + some_of(paths))
                 if relay := elsewhere.newer_relay(ws, sibling.last_relays()):
                     relays.append((place, relay))
             except ShiftkitError:

@@ -37,6 +37,12 @@ def test_a_capture_is_a_sign_of_life_until_the_relay(project, side):
     assert notices(project) == {"sibling_newer": "side has a newer relay (just now by codex): Spec read"}
 
 
+def test_a_night_branch_is_left_to_the_nights_own_notice(project, side):
+    side.git("branch", "-m", "night/monday")
+    side.ok("relay", "--summary", "Round one", agent="codex")
+    assert notices(project) == {}
+
+
 def test_files_that_both_changed(project, side):
     for repo, text in ((project, "ours"), (side, "theirs")):
         repo.write("app.py", text)
