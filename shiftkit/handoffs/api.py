@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from shiftkit.errors import BadInput, Refused
 from shiftkit.handoffs import checks, inbox
 from shiftkit.handoffs.artifacts import git_position, pin, pinned, project_paths
+from shiftkit.handoffs.graph import graph
 from shiftkit.handoffs.inbox import Inbox
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.offering import Duration, Terms, filled, make_offer, seconds
@@ -73,7 +74,8 @@ class Handoffs:
             specs = project_paths(ws, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]
             return {"artifacts": pin(ws, specs)} | git_position(ws)
 
-        return answer(ws, take_step(ws, Request("refresh", refresh, summary, idempotency_key, artifacts), retake))
+        request = Request("refresh", refresh, summary.strip(), idempotency_key, artifacts)
+        return answer(ws, take_step(ws, request, retake))
 
     def accept(
         self,
@@ -115,7 +117,7 @@ class Handoffs:
         paths, references = as_texts(artifacts), filled(source_refs)
         return self._step(
             Request("complete", handoff_id, summary, idempotency_key, [paths, references]),
-            lambda ledger, handoff: checks.for_complete(ledger.ws, handoff, paths, references),
+            lambda ledger, handoff: checks.for_complete(ledger, handoff, paths, references),
         )
 
     def fail(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
@@ -172,4 +174,4 @@ class Handoffs:
         """What waits for the caller, or with `all` for anyone. With `mermaid`, `lines` is the dependency graph."""
         ws = self._workspace()
         found = inbox.listing(ws, everyone=all or mermaid)
-        return found._replace(lines=inbox.graph(ws)) if mermaid else found
+        return found._replace(lines=graph(ws)) if mermaid else found

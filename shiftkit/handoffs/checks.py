@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from shiftkit.errors import BadInput, Refused
-from shiftkit.handoffs import artifacts
+from shiftkit.handoffs import artifacts, work
 from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.presence import keep_uncommitted, presence
 from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
@@ -21,6 +22,9 @@ _MOST_NAMED = 10
 
 def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bool) -> Record:
     ws = ledger.ws
+    if handoff.plays(ws.me, "holder"):
+        # A late holder carries on: it checked the inputs before it began to change them.
+        return {}
     _require_dependencies(ledger, handoff)
     changed = artifacts.differences(ws, handoff.inputs)
     if ledger.package(handoff) is None:
@@ -40,7 +44,7 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         raise cannot(handoff, "accept", reason, "input_changed")
     if changed and not summary:
         raise BadInput(f"--allow-changed needs a --summary of the differences: {some_of(changed, _MOST_NAMED)}")
-    return artifacts.starting_point(ws) | {"changed": changed}
+    return work.starting_point(ws) | {"changed": changed}
 
 
 def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
@@ -55,7 +59,8 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
         raise cannot(handoff, "accept", f"it waits for {waiting} to be verified", "dependency_open")
 
 
-def for_complete(ws: Workspace, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
+def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
+    ws = ledger.ws
     if not paths and not source_refs:
         raise cannot(handoff, "complete", "it needs evidence; give --artifact PATH or --source-ref REF", "no_evidence")
     outputs = texts_of(handoff.offer, "outputs")
@@ -63,7 +68,9 @@ def for_complete(ws: Workspace, handoff: Handoff, paths: Sequence[str], source_r
         reason = f"the promised output {some_of(missing, _MOST_NAMED)} is missing; make it, or `shiftkit fail` the task"
         raise cannot(handoff, "complete", reason, "output_missing")
     evidence = artifacts.pin(ws, [*artifacts.project_paths(ws, paths), *outputs])
-    return {"artifacts": evidence, "source_refs": source_refs} | artifacts.work_since(ws, handoff.claim or {})
+    done = work.work_done(ws, handoff)
+    keep_uncommitted(ledger, handoff, done)
+    return {"artifacts": evidence, "source_refs": source_refs} | done
 
 
 def for_verify(ws: Workspace, handoff: Handoff, confirmed: Sequence[int], accept_all: bool) -> Record:
@@ -71,7 +78,7 @@ def for_verify(ws: Workspace, handoff: Handoff, confirmed: Sequence[int], accept
     count = len(criteria) + len(probes)
     if wrong := [number for number in confirmed if not 1 <= number <= count]:
         raise BadInput(f"{handoff.id} has no criterion {wrong[0]}; they are numbered 1 to {count}")
-    _require_the_work(ws, handoff)
+    edited = _require_the_work(ws, handoff)
     unconfirmed = {n: text for n, text in enumerate(criteria, 1) if not accept_all and n not in confirmed}
     if unconfirmed:
         listed = some_of([f"{n}. {clip(text, 80)}" for n, text in unconfirmed.items()], _MOST_NAMED)
@@ -79,20 +86,22 @@ def for_verify(ws: Workspace, handoff: Handoff, confirmed: Sequence[int], accept
         reason = f"not confirmed: {listed}\nCheck each against the files, then pass {flags}, or `shiftkit revise` it"
         raise cannot(handoff, "verify", ". ".join([reason, *caveats(handoff, Language.EN)]), "unconfirmed")
     how = "all" if accept_all and criteria else sorted(set(confirmed))
-    return {"confirmed": how} | _run_probes(ws, handoff, probes) | artifacts.git_position(ws)
+    return {"confirmed": how, "edited_files": edited} | _run_probes(ws, handoff, probes) | artifacts.git_position(ws)
 
 
-def _require_the_work(ws: Workspace, handoff: Handoff) -> None:
+def _require_the_work(ws: Workspace, handoff: Handoff) -> list[str]:
+    """Returns the files that hold the work but were edited afterwards."""
     completion = handoff.completion or {}
-    changed, lacking = artifacts.differences(ws, completion), artifacts.lacking(ws, completion)
+    changed, (lacking, edited) = artifacts.differences(ws, completion), presence(ws, handoff)
     if not changed and not lacking:
-        return
+        return edited
     back = f"send it back with `shiftkit revise {handoff.id}`"
     if where := artifacts.whereabouts(ws, completion):
         differing = some_of([*changed, *(p for p in lacking if not any(c.startswith(f"{p} ") for c in changed))], 5)
         reason = f"this tree lacks the work as completed ({differing})\nVerify it in {where}, or bring that work here"
         raise cannot(handoff, "verify", reason, "work_missing")
-    what = f"the evidence {some_of(changed, _MOST_NAMED)}" if changed else f"{some_of(lacking, 5)} changed"
+    undone = f"the work on {some_of(lacking, 5)} was undone or replaced"
+    what = f"the evidence {some_of(changed, _MOST_NAMED)}" if changed else undone
     raise cannot(handoff, "verify", f"since it was completed, {what}; restore that, or {back}", "evidence_changed")
 
 

@@ -1,18 +1,17 @@
 """How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
-from shiftkit import times
 from shiftkit.errors import Problem
-from shiftkit.handoffs import inbox, wording
-from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger
+from shiftkit.handoffs import inbox
+from shiftkit.handoffs.copies import remote_name
+from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.notices import collision, notices_from
 from shiftkit.handoffs.state import KIND, Handoff, step_of
-from shiftkit.handoffs.table import PASSABLE
-from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import Language, clip
-from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown, Urgency
-from shiftkit.workspace.identity import Party
+from shiftkit.store.records import Record, texts_of
+from shiftkit.text import Language
+from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,8 +23,7 @@ _FRESH_SHARE = 60
 
 class HandoffFeature(Feature):
     def notices(self, ws: Workspace) -> list[Notice]:
-        ledger = Ledger(ws)
-        return [*_inbox_notice(ledger), *_claim_notices(ledger), *_returned_notices(ledger)]
+        return notices_from(Ledger(ws))
 
     def briefing(self, ws: Workspace) -> list[Part]:
         lines = [" — ".join((inbox.describe(ws, e), *e.notes, f"`{e.command}`")) for e in inbox.waiting_for(ws)]
@@ -37,14 +35,10 @@ class HandoffFeature(Feature):
         tx.status = with_handoffs(tx.status, Ledger(tx.ws))
 
     def on_capture(self, tx: "Transaction") -> None:
-        from shiftkit.handoffs.recording import add_step
-
-        ws, ledger = tx.ws, Ledger(tx.ws)
+        ledger = Ledger(tx.ws)
         for handoff in ledger.recent:
-            if handoff.recorded == "accepted" and handoff.plays(ws.me, "holder") and (until := handoff.until):
-                used = handoff.lease - (until - ws.now)
-                if used >= handoff.lease / _FRESH_SHARE:
-                    add_step(tx, ledger, handoff, "heartbeat", {})
+            if _needs_renewal(tx.ws, handoff):
+                _renew(tx, ledger, handoff)
 
     def problems(self, ws: Workspace) -> list[Problem]:
         found: list[tuple[Record, str, bool]] = []
@@ -52,7 +46,7 @@ class HandoffFeature(Feature):
         for handoff in (each for each in ledger.handoffs.values() if each.id in ledger.here):
             if handoff.rivals and handoff.is_open:
                 mend = f"; its next step settles that, such as `shiftkit {_next_step(handoff)}`" * handoff.contested
-                found.append((handoff.rivals[0], _collision(handoff, Language.EN) + mend, not handoff.contested))
+                found.append((handoff.rivals[0], collision(handoff, Language.EN) + mend, not handoff.contested))
             found += [
                 (r, f"{r['id']} is ignored: {r['by']} could not {step_of(r)} {handoff.id} at that point", True)
                 for r in handoff.ignored
@@ -70,61 +64,21 @@ class HandoffFeature(Feature):
         return shown(ledger, ledger.handoffs[name]) if name else None
 
 
+def _needs_renewal(ws: Workspace, handoff: Handoff) -> bool:
+    if handoff.recorded != "accepted" or not handoff.plays(ws.me, "holder") or handoff.until is None:
+        return False
+    return handoff.lease - (handoff.until - ws.now) >= handoff.lease / _FRESH_SHARE
+
+
+def _renew(tx: "Transaction", ledger: Ledger, handoff: Handoff) -> None:
+    from shiftkit.handoffs.recording import add_step
+
+    add_step(tx, ledger, handoff, "heartbeat", {})
+    if remote_name(tx.ws):
+        from shiftkit.handoffs.remote import tell_of_renewal
+
+        tx.afterwards.append(partial(tell_of_renewal, tx.ws, handoff.id))
+
+
 def _next_step(handoff: Handoff) -> str:
     return f"{'verify' if handoff.recorded == 'completed' else 'heartbeat'} {handoff.id}"
-
-
-def _inbox_notice(ledger: Ledger) -> Iterator[Notice]:
-    ws = ledger.ws
-    if waiting := inbox.entries(ledger, everyone=False):
-        first, count = waiting[0], len(waiting)
-        lead = ws.say("Inbox: ", "收件箱：") if count == 1 else ws.say(f"Inbox ({count}): ", f"收件箱（{count}）：")
-        command = first.command if count == 1 and first.action == "accept" else "shiftkit inbox"
-        text = inbox.describe(ws, first._replace(summary=clip(first.summary, 60)))
-        yield Notice(Urgency.INBOX, "inbox", f"{lead}{text} (`{command}`)")
-
-
-def _collision(handoff: Handoff, say: Language) -> str:
-    holder, loser = (f"{claim['by']} ({claim['id']})" for claim in (handoff.claim or {}, handoff.rivals[0]))
-    more = f" +{len(handoff.rivals) - 1}" if handoff.rivals[1:] else ""
-    return say(
-        f"Claim collision on {handoff.id}: {holder} holds it, not {loser}{more}",
-        f"{handoff.id} 认领撞车：归 {holder}，不归 {loser}{more}",
-    )
-
-
-def _claim_notices(ledger: Ledger) -> Iterator[Notice]:
-    """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
-    ws, say = ledger.ws, ledger.ws.say
-    for handoff in (each for each in ledger.recent if each.rivals or each.replaced):
-        lost = handoff.lost_by(ws.me) and (handoff.is_open or _is_news(ws, handoff))
-        stop = say("; stop your work on it", "；请停止你的这项工作") if lost else ""
-        if handoff.rivals and (handoff.is_open or lost):
-            yield Notice(Urgency.COLLISION, "collision", _collision(handoff, say) + stop)
-        elif lost and handoff.holder:
-            name = handoff.holder.name
-            text = say(f"{name} took over {handoff.id}", f"{handoff.id} 已被 {name} 接管")
-            yield Notice(Urgency.COLLISION, "taken_over", text + stop)
-
-
-def _is_news(ws: Workspace, handoff: Handoff) -> bool:
-    """Whether it ended lately, and since the caller's last relay."""
-    relays = (relay["at"] for relay in ws.trail.of_kind("relay") if ws.me.is_named(relay["by"]))
-    return bool(handoff.last["at"] >= max([times.stamp(ws.now - NEWS_LASTS), *relays]))
-
-
-def _returned_notices(ledger: Ledger) -> Iterator[Notice]:
-    """The caller's offers that came to nothing, and its tasks that were withdrawn."""
-    ws, say = ledger.ws, ledger.ws.say
-    for handoff in (each for each in reversed(ledger.recent) if each.id not in ledger.successors):
-        state = handoff.state(ws.now)
-        if state in PASSABLE and handoff.plays(ws.me, "offerer"):
-            mend = f" (`shiftkit offer --again {handoff.id}`)"
-        elif state == "cancelled" and (handoff.plays(ws.me, "offerer") or handoff.claimed_by(ws.me)):
-            mend = ""
-        else:
-            continue
-        if handoff.is_open or (not ws.me.same(Party.of(handoff.last)) and _is_news(ws, handoff)):
-            why = (not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary
-            text = say(f"Handoff {handoff.id} {state}: ", f"任务 {handoff.id} {wording.word(state, say)}：")
-            yield Notice(Urgency.RETURNED, "handoff_returned", text + clip(why, 70) + mend)

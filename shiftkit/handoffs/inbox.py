@@ -1,6 +1,5 @@
-"""What waits for an agent, and the graph of what waits for what."""
+"""What waits for an agent."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -157,26 +156,3 @@ def _nested(found: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
             if left.pop(entry.id, None):
                 yield entry, depth
                 stack += [(child, depth + 1) for child in reversed(left.values()) if child.parent == entry.id]
-
-
-def graph(ws: Workspace) -> tuple[str, ...]:
-    """Mermaid: every open handoff, with those it depends on (solid) and was split from (dotted)."""
-    ledger = Ledger(ws)
-    shown = {each.id: each for each in ledger.recent if each.is_open}
-    arrows = []
-    for handoff in list(shown.values()):
-        for arrow, names in (("-->", handoff.depends_on), ("-.->", texts_of(handoff.offer, "parent"))):
-            for other in filter(None, map(ledger.current, names)):
-                shown[other.id] = other
-                arrows.append(f"    {_node(other)} {arrow} {_node(handoff)}")
-    nodes = [f'    {_node(each)}["{_label(ws, each)}"]' for each in shown.values()]
-    return ("flowchart TD", *nodes, *arrows)
-
-
-def _node(handoff: Handoff) -> str:
-    return re.sub(r"[^0-9A-Za-z]", "_", handoff.id)
-
-
-def _label(ws: Workspace, handoff: Handoff) -> str:
-    text = f"{handoff.id} ({wording.word(handoff.state(ws.now), ws.say)}): {clip(mask(handoff.summary), 50)}"
-    return re.sub(r'["#<>`&%\[\]]', lambda found: f"#{ord(found[0])};", text)

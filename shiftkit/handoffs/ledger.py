@@ -1,4 +1,4 @@
-"""Every handoff that this working tree knows of: its own, its siblings', and what it last heard from the remote."""
+"""Every handoff that this working tree knows of: its own, its siblings', and the copies kept outside the trails."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -6,29 +6,14 @@ from functools import cached_property
 
 from shiftkit import times
 from shiftkit.errors import ShiftkitError
+from shiftkit.handoffs import copies
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.state import KIND, Handoff
 from shiftkit.store import files
-from shiftkit.store.records import Record, find, maps_of, text_of
+from shiftkit.store.records import Record, find, text_of
 from shiftkit.workspace.workspace import Workspace
 
 NEWS_LASTS = timedelta(days=7)
-_HEARD = "handoffs/heard.json"
-
-
-def remote_name(ws: Workspace) -> str:
-    return ws.settings.table("sync").text("remote")
-
-
-def remember_heard(ws: Workspace, handoff_id: str, steps: Sequence[Record]) -> None:
-    """So that a task that another clone won leaves the inbox before that clone's commits arrive."""
-    ws.local.try_save(_HEARD, ws.local.load(_HEARD) | {handoff_id: list(steps)})
-
-
-def _heard(ws: Workspace) -> list[Record]:
-    saved = ws.local.load(_HEARD) if remote_name(ws) else {}
-    steps = (step for name in saved for step in maps_of(saved, name))
-    return [step for step in steps if all(isinstance(step.get(key), str) for key in ("id", "at", "by", "kind"))]
 
 
 class Ledger:
@@ -38,7 +23,7 @@ class Ledger:
         self.ws = ws
         # Of two records with one id, the fold keeps the later: this tree's own.
         nearby = (record for tree in (*ws.siblings, ws) for record in tree.trail.records)
-        self.handoffs = Folded([*_heard(ws), *fetched, *nearby])
+        self.handoffs = Folded([*copies.recalled(ws), *fetched, *nearby])
 
     @cached_property
     def here(self) -> set[str]:

@@ -6,11 +6,12 @@ of the clones that expect its old value. Objects go to a scratch folder, so `.gi
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from shiftkit.errors import Refused
-from shiftkit.handoffs.ledger import remote_name
+from shiftkit.errors import Refused, ShiftkitError
+from shiftkit.handoffs.copies import keep_heard, remote_name
+from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import KIND
 from shiftkit.store import git
 from shiftkit.store.log_reader import parse_log
@@ -112,4 +113,18 @@ def arbiter_for(ws: Workspace, handoff_id: str) -> Iterator[Arbiter]:
         if ws.git.location:
             (scratch / "info").mkdir()
             (scratch / "info" / "alternates").write_bytes(bytes(ws.git.location.common_dir / "objects") + b"\n")
-        yield Arbiter(ws, handoff_id, scratch)
+        arbiter = Arbiter(ws, handoff_id, scratch)
+        try:
+            yield arbiter
+        finally:
+            if arbiter.steps:
+                keep_heard(ws, handoff_id, arbiter.steps)
+
+
+def tell_of_renewal(ws: Workspace, handoff_id: str) -> None:
+    """After a capture, which must never fail for this. A claim that the remote has given to another is left so."""
+    with suppress(ShiftkitError), arbiter_for(ws, handoff_id) as arbiter:
+        arbiter.read()
+        handoff = Ledger(ws, arbiter.steps).handoffs[handoff_id]
+        if handoff.recorded == "accepted" and handoff.plays(ws.me, "holder"):
+            arbiter.publish(handoff.records[1:])

@@ -1,17 +1,19 @@
 """What a step answers with."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit import times
 from shiftkit.handoffs import wording
+from shiftkit.handoffs.advice import warnings_for
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.offering import warnings_for
 from shiftkit.handoffs.package import body, offer_package
 from shiftkit.handoffs.state import Handoff, step_of
 from shiftkit.handoffs.stepping import Taken
 from shiftkit.handoffs.table import TARGETS
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 from shiftkit.text import Language, some_of
+from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
 
 
@@ -61,7 +63,11 @@ def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
                 + f"`shiftkit verify {handoff.id}`"
             ]
         case "verify":
-            return [*_probe_lines(record, say), *wording.caveats(handoff, say), *_uncompared(handoff, say)]
+            return [
+                *_probe_lines(record, say),
+                *wording.caveats(handoff, say),
+                *_uncompared(handoff, record, say),
+            ]
         case "fail" | "reject" | "expire":
             return [say("To pass it on: ", "如需转交：") + f"`shiftkit offer --again {handoff.id} --to NAME`"]
     return []
@@ -69,7 +75,8 @@ def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
 
 def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
     say, notes = ledger.ws.say, []
-    if old := next((r for r in handoff.records if r["id"] == claim.get("replaces")), None):
+    old = next((each for each in handoff.claims if each["id"] == claim.get("replaces")), None)
+    if old and not Party.of(old).same_seat(Party.of(claim)):
         notes.append(say(f"Taken over from {old['by']}, whose lease ran out.", f"{old['by']} 的租约已过期，由你接管。"))
     if handoff.inputs is not handoff.offer:
         refreshed = [some_of(wording.evidence(handoff.inputs), 10), text_of(handoff.inputs, "summary")]
@@ -91,8 +98,8 @@ def _probe_lines(record: Record, say: Language) -> list[str]:
     ]
 
 
-def _uncompared(handoff: Handoff, say: Language) -> list[str]:
-    count = (handoff.completion or {}).get("unlisted")
-    return (
-        [say(f"{count} more changed files were not compared.", f"另有 {count} 个改动的文件未比对。")] if count else []
-    )
+def _uncompared(handoff: Handoff, verdict: Record, say: Language) -> Iterator[str]:
+    if edited := texts_of(verdict, "edited_files"):
+        yield say("Edited since it was completed: ", "完成后又有改动：") + some_of(edited, 10)
+    if count := (handoff.completion or {}).get("unlisted"):
+        yield say(f"{count} more changed files were not compared.", f"另有 {count} 个改动的文件未比对。")

@@ -87,6 +87,11 @@ class Handoff(NamedTuple):
         return Party.of(self.claim) if self.claim else None
 
     @property
+    def claims(self) -> list[Record]:
+        """The holder's claim, after those that it replaced."""
+        return [record for record in self.records if record is self.claim or record["id"] in self.replaced]
+
+    @property
     def verifier(self) -> str:
         """A named verifier who took the task itself leaves the checking to the offerer."""
         named = text_of(self.offer, "verifier")
@@ -131,7 +136,7 @@ class Handoff(NamedTuple):
                 return (self.to == ANY or party.is_named(self.to)) and not party.same(self.offerer)
             case "holder":
                 # Two conversations of one name may share a working tree; the one that offered is not the holder.
-                offered_it = bool(party.session) and party[:2] == self.offerer[:2]
+                offered_it = bool(party.session and self.offerer.session) and party.same(self.offerer)
                 return self.holder is not None and party.same_seat(self.holder) and not offered_it
             case "verifier":
                 return party.is_named(self.verifier) and not self.worked_on_by(party)

@@ -1,16 +1,16 @@
-"""Taking one step: the slow checks without the lock, then the rules again under it, then the remote's word."""
+"""Taking one step: the slow checks, the rules again under the lock, and the remote's word while the lock is free."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from shiftkit.errors import Refused
-from shiftkit.handoffs import rules
-from shiftkit.handoffs.ledger import Ledger, remember_heard, remote_name
+from shiftkit.handoffs import copies, rules
+from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.recording import add_step, adopt
 from shiftkit.handoffs.remote import Arbiter, NotPublished, arbiter_for
 from shiftkit.handoffs.state import Handoff
 from shiftkit.store.records import Record
-from shiftkit.workspace.transaction import write
+from shiftkit.workspace.transaction import Transaction, begin, exclusive, write
 from shiftkit.workspace.workspace import Workspace
 
 # These say who holds a task, so they are worth nothing unless the remote agrees.
@@ -30,6 +30,10 @@ class Request(NamedTuple):
     key: str | None
     arguments: Sequence[object] = ()
 
+    @property
+    def content(self) -> list[object]:
+        return [self.step, self.handoff_id, self.summary, self.arguments]
+
 
 class Taken(NamedTuple):
     record: Record
@@ -37,14 +41,24 @@ class Taken(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
+class _Prepared(NamedTuple):
+    """The record's fields, and the handoff as it was when they were worked out."""
+
+    fields: Record
+    seen: Handoff
+
+
 def take_step(ws: Workspace, request: Request, prepare: Prepare | None = None) -> Taken:
     ledger = Ledger(ws)
     handoff = ledger.find(request.handoff_id)
     request = request._replace(handoff_id=handoff.id)
-    if not remote_name(ws) or (_made_before(handoff, request) or {}).get("id") in ledger.here:
-        return _record(ws, request, _prepared(ledger, request, prepare), None)
-    with arbiter_for(ws, handoff.id) as arbiter:
-        return _arbitrated(ws, request, prepare, arbiter)
+    if not copies.remote_name(ws) or (_made_before(handoff, request) or {}).get("id") in ledger.here:
+        taken = _record(ws, request, _prepared(ledger, request, prepare))
+    else:
+        with arbiter_for(ws, handoff.id) as arbiter:
+            taken = _arbitrated(ws, request, prepare, arbiter)
+    copies.keep_beyond_worktree(ws, handoff.id, Ledger(ws).handoffs[handoff.id].records[1:])
+    return taken
 
 
 def _arbitrated(ws: Workspace, request: Request, prepare: Prepare | None, arbiter: Arbiter) -> Taken:
@@ -52,33 +66,41 @@ def _arbitrated(ws: Workspace, request: Request, prepare: Prepare | None, arbite
     try:
         arbiter.read()
         prepared = _prepared(Ledger(ws, arbiter.steps), request, prepare)
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return _record(ws, request, prepared, arbiter)
-            except NotPublished as failure:
-                if not arbiter.reachable or failure.code == "timeout":
-                    raise
-        return _record(ws, request, prepared, arbiter)
+        record = _publish(ws, request, prepared, arbiter)
     except NotPublished as failure:
         if request.step in _ARBITRATED:
             reason = f"{failure.message}\n`[sync] remote` decides who holds a task; try again when `git push` works"
             raise Refused(f"cannot {request.step} {request.handoff_id}: {reason}", code="remote") from None
-    finally:
-        if arbiter.steps:
-            remember_heard(ws, request.handoff_id, arbiter.steps)
-    remark = ws.say(
-        f"{arbiter.remote} was not told; other clones learn of this from your commits.",
-        f"未能通知 {arbiter.remote}；其他克隆要等你的提交才会知道。",
-    )
-    taken = _record(ws, request, prepared or _prepared(Ledger(ws), request, prepare), None)
-    return taken._replace(remarks=(*taken.remarks, remark))
+        remark = ws.say(
+            f"{arbiter.remote} was not told; other clones learn of this from your commits.",
+            f"未能通知 {arbiter.remote}；其他克隆要等你的提交才会知道。",
+        )
+        taken = _record(ws, request, prepared or _prepared(Ledger(ws), request, prepare), arbiter.steps)
+        return taken._replace(remarks=(*taken.remarks, remark))
+    # The step counts from the moment that the remote has it, so no rule is asked again.
+    with write(ws) as tx:
+        ledger = Ledger(ws, [*arbiter.steps, record])
+        adopt(tx, ledger, ledger.find(request.handoff_id))
+        return Taken(record, request.handoff_id, tuple(tx.remarks))
 
 
-class _Prepared(NamedTuple):
-    """The record's fields, and the handoff as it was when they were worked out."""
-
-    fields: Record
-    seen: Handoff
+def _publish(ws: Workspace, request: Request, prepared: _Prepared, arbiter: Arbiter) -> Record:
+    """Rehearse the step under the lock and push it outside, where a remote that hangs holds up no other writer."""
+    attempts_left = _ATTEMPTS
+    while True:
+        with exclusive(ws):
+            tx = begin(ws)
+            if request.key is not None:
+                tx.use_key(request.key, request.content)
+            record, handoff = _add(tx, request, prepared, arbiter.steps)
+        try:
+            if record not in handoff.records:
+                arbiter.publish([*handoff.records[1:], record])
+            return record
+        except NotPublished as failure:
+            attempts_left -= 1
+            if not attempts_left or not arbiter.reachable or failure.code == "timeout":
+                raise
 
 
 def _made_before(handoff: Handoff, request: Request) -> Record | None:
@@ -98,28 +120,30 @@ def _prepared(ledger: Ledger, request: Request, prepare: Prepare | None) -> _Pre
     return _Prepared(prepare(ledger, handoff), handoff)
 
 
-def _record(ws: Workspace, request: Request, prepared: _Prepared, arbiter: Arbiter | None) -> Taken:
-    with write(
-        ws, key=request.key, request=[request.step, request.handoff_id, request.summary, request.arguments]
-    ) as tx:
-        if tx.repeat:
-            return Taken(tx.repeat, request.handoff_id)
-        _require_sound_trails(ws)
-        ledger = Ledger(ws, arbiter.steps if arbiter else ())
-        handoff, seen = ledger.find(request.handoff_id), prepared.seen
-        if earlier := _made_before(handoff, request):
-            # Only the remote has it: the first call was killed after its push.
-            if earlier.get("request") != tx.keyed({})["request"] or earlier.get("tree") != ws.me.tree:
-                raise Refused(f"that key was used for {earlier['id']}; use a new key", code="key_reused")
-            adopt(tx, ledger, handoff)
-            return Taken(earlier, handoff.id)
-        _require_allowed(ws, handoff, request.step)
-        if prepared.fields and (handoff.inputs, handoff.completion) != (seen.inputs, seen.completion):
-            raise rules.cannot(handoff, request.step, "it changed while it was being checked; run this again", "moved")
-        record = tx.keyed(add_step(tx, ledger, handoff, request.step, {"summary": request.summary} | prepared.fields))
-        if arbiter:
-            arbiter.publish([*handoff.records[1:], record])
-        return Taken(record, handoff.id, tuple(tx.remarks))
+def _record(ws: Workspace, request: Request, prepared: _Prepared, fetched: Sequence[Record] = ()) -> Taken:
+    with write(ws, key=request.key, request=request.content) as tx:
+        record, _ = _add(tx, request, prepared, fetched)
+        return Taken(record, request.handoff_id, tuple(tx.remarks))
+
+
+def _add(tx: Transaction, request: Request, prepared: _Prepared, fetched: Sequence[Record]) -> tuple[Record, Handoff]:
+    """The step's record, which is an earlier one for a repeat, and the handoff that it was added to."""
+    ws, ledger = tx.ws, Ledger(tx.ws, fetched)
+    handoff, seen = ledger.find(request.handoff_id), prepared.seen
+    if tx.repeat:
+        return tx.repeat, handoff
+    _require_sound_trails(ws)
+    if earlier := _made_before(handoff, request):
+        # No trail has it: the first call was killed after its push, or its record was thrown away.
+        if earlier.get("request") != tx.keyed({})["request"] or earlier.get("tree") != ws.me.tree:
+            raise Refused(f"that key was used for {earlier['id']}; use a new key", code="key_reused")
+        adopt(tx, ledger, handoff)
+        return earlier, handoff
+    _require_allowed(ws, handoff, request.step)
+    if prepared.fields and (handoff.inputs, handoff.completion) != (seen.inputs, seen.completion):
+        raise rules.cannot(handoff, request.step, "it changed while it was being checked; run this again", "moved")
+    fields = {"summary": request.summary} | prepared.fields
+    return tx.keyed(add_step(tx, ledger, handoff, request.step, fields)), handoff
 
 
 def _require_sound_trails(ws: Workspace) -> None:

@@ -49,11 +49,10 @@ def criteria(offer: Record, say: Language) -> list[str]:
 
 def caveats(handoff: Handoff, say: Language) -> list[str]:
     """What the verifier must know: the inputs that were accepted though they had changed."""
-    claims = (r for r in handoff.records if r is handoff.claim or r["id"] in handoff.replaced)
     return [
         say(f"{claim['by']} accepted changed inputs: ", f"{claim['by']} 接手时输入已变：")
         + f"{text_of(claim, 'summary')} ({some_of(changed, 5)})"
-        for claim in claims
+        for claim in handoff.claims
         if (changed := texts_of(claim, "changed"))
     ]
 

@@ -1,4 +1,5 @@
 import os
+import shlex
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -129,6 +130,29 @@ def test_a_remote_that_hangs_is_given_up_and_none_is_called_without_the_setting(
     assert "did not answer" in refused(clone, "accept", name, agent="codex")
     clone.write("shiftkit.toml", "")
     clone.ok("accept", name, agent="codex")
+
+
+@posix
+def test_other_writers_go_on_while_a_push_is_under_way(synced):
+    remote, _, name = synced
+    clone = remote.clone("one")
+    clone.write("shiftkit.toml", "lock_seconds = 1\n" + clone.read("shiftkit.toml"))
+    capture = f"shiftkit capture --done Meanwhile --project {shlex.quote(str(clone.path))}"
+    clone.git("config", "remote.origin.receivepack", script(remote, "slow", f'{capture} >&2 && git receive-pack "$1"'))
+    clone.ok("accept", name, agent="codex")
+    assert "Meanwhile" in clone.read() and "accepted by codex" in clone.read()
+
+
+def test_a_capture_renews_the_lease_for_other_clones_too(synced):
+    remote, name, _ = synced
+    one, two = remote.clone("one"), remote.clone("two")
+    one.ok("accept", name, agent="codex", now=at("10:00"))
+    one.ok("capture", "--done", "Half way", agent="codex", now=at("10:50"))
+    assert "accepted by codex" in refused(two, "accept", name, agent="gemini", now=at("11:30"))
+    two.ok("accept", name, agent="gemini", now=at("12:00"))
+    one.ok("capture", "--done", "Too late", agent="codex", now=at("12:10"))
+    assert "gemini took over" in one.ok("open", agent="codex", now=at("12:10"))
+    two.ok("heartbeat", name, agent="gemini", now=at("12:20"))
 
 
 @posix

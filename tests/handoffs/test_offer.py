@@ -152,3 +152,8 @@ def test_a_document_and_the_library_offer_too_and_git_is_optional(tmp_path, proj
     bo.accept(name)
     bo.complete(name, artifacts="a.txt")
     assert ana.verify(name, criteria=[1]).state == "verified"
+
+
+def test_an_addressee_that_is_also_the_verifier_is_pointed_out(project):
+    flags = ("--to", "codex", "--verifier", "codex", "--summary", "Task", "--acceptance", "It retries")
+    assert "only another codex can verify" in project.ok("offer", *flags)

@@ -1,8 +1,9 @@
-import os
+import shutil
+import subprocess
 
 import pytest
 
-from tests.handoffs.helpers import inbox, offer, race, refused, state
+from tests.handoffs.helpers import at, inbox, offer, race, refused, state
 
 
 def test_eight_processes_race_again_and_again_and_one_wins(project):
@@ -15,18 +16,32 @@ def test_eight_processes_race_again_and_again_and_one_wins(project):
         assert holders == {f"agent{codes.index(0)}"}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="permission bits")
 def test_one_accept_wins_where_git_is_read_only(project):
-    side, name = project.worktree("side"), offer(project, to="any")
-    paths = [project.path / ".git", *(project.path / ".git").rglob("*")]
-    for path in paths:
-        path.chmod(0o555)
-    try:
-        assert sorted(race([project, side] * 2, name)) == [0, 1, 1, 1]
-        assert set(paths[1:]) == set((project.path / ".git").rglob("*"))
-    finally:
-        for path in paths:
-            path.chmod(0o755)
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    project.worktree("side")
+    name = offer(project, to="any")
+    script = f"""mount --bind -o ro .git .git && ! touch .git/probe && for n in 1 2; do for tree in . ../side
+        do (cd $tree; shiftkit accept {name} --agent agent$n >/dev/null; echo $?) & done; done; wait"""
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", script], cwd=project.path, capture_output=True, text=True)
+    assert sorted(done.stdout.split()) == ["0", "1", "1", "1"], done.stderr
+    assert done.stderr.count("already accepted") == 3
+
+
+def test_steps_outlive_a_worktree_that_is_removed_before_its_merge(project):
+    name = offer(project, to="any", now=at("10:00"))
+    project.commit()
+    side = project.worktree("side")
+    side.ok("accept", name, agent="codex", now=at("10:00"))
+    side.write("retry.py", "TRIES = 3\n")
+    side.ok("complete", name, "--source-ref", "branch side", agent="codex", now=at("10:10"))
+    side.commit()
+    project.git("worktree", "remove", side.path)
+    assert "it is completed" in refused(project, "accept", name, agent="gemini", now=at("10:20"))
+    assert "in branch side," in refused(project, "verify", name, "--criterion", "1")
+    project.ok("check")
+    project.git("merge", "side")
+    project.ok("verify", name, "--criterion", "1")
 
 
 def test_a_step_outlives_the_worktree_that_offered(project):

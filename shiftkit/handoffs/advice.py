@@ -1,0 +1,41 @@
+"""What is allowed in an offer, but likely to cause trouble."""
+
+import re
+
+from shiftkit.handoffs import artifacts
+from shiftkit.store.records import Record, text_of, texts_of
+from shiftkit.text import fold
+from shiftkit.workspace.workspace import Workspace
+
+_VERDICT = (
+    r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
+    r"|(?:looks|seems|works|is|are) (?:fine|good|ok|okay)|no (?:problems?|issues?|errors?|bugs?)|lgtm"
+    r"|all (?:the )?tests pass|tests? (?:all pass|passed|are green))\b"
+    r"|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
+)
+_PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
+
+
+def warnings_for(ws: Workspace, offer: Record) -> list[str]:
+    say, found = ws.say, []
+    text = " ".join((text_of(offer, "summary"), *texts_of(offer, "scope")))
+    has_path = any(key in offer for key in ("artifacts", "read_first", "source_refs")) or re.search(_PATH, text)
+    if not has_path and (verdict := re.search(_VERDICT, text)):
+        found.append(
+            say(
+                f'Warning: "{verdict[0]}" is a verdict with no path; give --artifact, so that the receiver can look.',
+                f"警告：“{verdict[0]}”只是结论，没有路径；请用 --artifact 让接手方自己查看。",
+            )
+        )
+    for path in (each.path for each in artifacts.pinned(offer) if not each.portable):
+        found.append(
+            say(f"Warning: {path} is outside the project, so not portable.", f"警告：{path} 在项目之外，不可移植。")
+        )
+    if (to := text_of(offer, "to")) and fold(to) == fold(text_of(offer, "verifier")) != fold(offer["by"]):
+        found.append(
+            say(
+                f"Warning: {to} is also the verifier, so only another {to} can verify it.",
+                f"警告：{to} 同时是验收人，只有另一个 {to} 才能验收。",
+            )
+        )
+    return found
