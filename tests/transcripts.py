@@ -43,6 +43,9 @@ def outputs_of(commands, source):
         env |= {"HOME": str(home), "TZ": "UTC", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
         env |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
         env |= {"EXAMPLES": str(source.resolve().parent)}
+        if source.name.startswith("README"):
+            # An example sets its own clock; a README has no room for that line.
+            env["SHIFTKIT_NOW"] = "2026-03-02T18:00:00Z"
         script = home / "script.sh"
         script.write_text("".join(f"{c}\nkept=$?; echo '{MARK}'; (exit $kept)\n" for c in commands), encoding="utf-8")
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

@@ -128,7 +128,9 @@ class _Evidence:
         for spec, watch in zip(fact.watch, maps_of(statement.checked, "watch"), strict=False):
             if difference := self._difference(spec, watch):
                 chinese = "已不存在" if difference == "is missing" else "已变动"
-                yield f"{text_of(watch, 'path')} {self._ws.say(difference, chinese)}"
+                # A file's sizes say little; the names in a folder say a lot.
+                english = difference if "kind" in watch else difference.partition(" (")[0]
+                yield f"{text_of(watch, 'path')} {self._ws.say(english, chinese)}"
         for path in texts_of(statement.checked, "files"):
             if not os.path.lexists(f"{self._ws.root}/{path}"):
                 yield self._ws.say(f"its evidence {path} is gone", f"证据 {path} 已不存在")

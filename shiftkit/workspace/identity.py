@@ -41,7 +41,10 @@ class Party(NamedTuple):
 
 def tree_tag(root: Path) -> str:
     """Stands for one working tree on one machine. It is derived, so that deleting `.shiftkit/` keeps it."""
-    host = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
+    if sys.platform == "win32":
+        host = os.environ.get("COMPUTERNAME", "")
+    else:
+        host = os.uname().nodename
     # macOS changes the part after the dot with the network.
     return tag(f"{host.partition('.')[0]}:{root}")
 
@@ -64,7 +67,7 @@ def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -
     return Party(check_name(agent), tag(conversation) if conversation else "", tree)
 
 
-def inside_agent(named: str | None) -> bool:
+def inside_agent(named: str | None = None) -> bool:
     """By the environment, or because the caller gave an agent shell's name as its own."""
     is_shell = any(shell.name == fold(named or "").partition(":")[0] for shell in INNERMOST_FIRST)
     return is_shell or bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))
