@@ -93,6 +93,7 @@ def environment(agent: Agent, site: Site, number: int, *, keys: bool) -> dict[st
         ROUND_VARIABLE: str(number),
         "SHIFTKIT_AGENT": agent.name,
         "SHIFTKIT_SESSION": site.journal.id,
+        "GIT_CEILING_DIRECTORIES": str(site.top.parent),
         "PWD": str(site.root),
         "PATH": os.pathsep.join((str(_launcher(site)), inherited.get("PATH", os.defpath))),
         "GIT_CONFIG_PARAMETERS": " ".join([inherited.get("GIT_CONFIG_PARAMETERS", ""), *_no_pushing(site)]).strip(),

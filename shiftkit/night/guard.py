@@ -11,7 +11,6 @@ from shiftkit.night.limits import Rules
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.shells.catalog import SHELLS
 from shiftkit.store import files
-from shiftkit.terms import mentions
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 
 READING_COMMANDS = ("shiftkit", "git status", "git diff", "git log", "git show", "git blame", "git grep")
@@ -22,6 +21,8 @@ FORBIDDEN_COMMANDS = (
     *("shiftkit setup", "shiftkit night"),
 )
 _TEST_PATH = r"(?i)(^|/)(tests?|__tests__|specs?|e2e)/|(^|[/._-])(tests?|spec)[._-]|(^|/)(conftest\.py|pytest\.ini)$"
+_ONLY_READ = ("grep", "test", "[", "!", "cat", "cmp", "diff", "ls", "ruff", "mypy")
+_RUN_BY = {"Makefile": ("make",), "justfile": ("just",), "package.json": ("npm", "pnpm", "yarn"), "tox.ini": ("tox",)}
 _MOST_IGNORED = 500
 
 
@@ -68,9 +69,9 @@ def _is_small_file(root: Path, name: str) -> bool:
 
 
 def is_test(path: str, rules: Rules) -> bool:
-    """Whether a change here could be what made a probe pass."""
-    name = posixpath.basename(path)
-    by_make = name == "Makefile" and any(mentions(probe.command, "make") for probe in rules.probes)
-    by_npm = name == "package.json" and any(re.search(r"\b(p?npm|yarn)\b", probe.command) for probe in rules.probes)
-    named = any(mentions(probe.command.replace("./", " "), name) or path in probe.command for probe in rules.probes)
-    return bool(re.search(_TEST_PATH, path)) or by_make or by_npm or named
+    """Whether a change here could be what made a probe pass: a test, or a file that a probe runs."""
+    name, module = posixpath.basename(path), path.removesuffix(".py").replace("/", ".")
+    steps = (step for probe in rules.probes for step in re.split(r"[;&|\n]+", probe.command))
+    words = [re.findall(r"[^\s'\"=]+", step.replace("\\", "/")) for step in steps]
+    run = {posixpath.basename(word) for step in words if step and step[0] not in _ONLY_READ for word in step}
+    return bool(re.search(_TEST_PATH, path)) or not run.isdisjoint((name, module, *_RUN_BY.get(name, ())))

@@ -102,8 +102,9 @@ def patch_name(number: int) -> str:
 def journals(root: Path) -> list[NightJournal]:
     """The nights that were started from this working tree, oldest first."""
     names = (name.removeprefix("night/") for name in LocalFolder(root).names("night"))
-    found = [journal for name in names if name.startswith("n-") and (journal := NightJournal(root, name)).records]
-    return sorted(found, key=lambda journal: journal.load("place").get("sequence", 0))
+    saved = (NightJournal(root, name) for name in names if name.startswith("n-"))
+    found = [journal for journal in saved if journal.load("place") and journal.records]
+    return sorted(found, key=lambda journal: journal.load("place")["sequence"])
 
 
 def journals_nearby(ws: Workspace) -> list[NightJournal]:

@@ -71,9 +71,9 @@ class _Verdict(NamedTuple):
 
 def judge_round(site: Site, hand: Hand, ending: Ending, run_probes: RunProbes, clock: Callable[[], datetime]) -> Round:
     """Audit the diff, run the probes, keep the code or roll it back, and record the round."""
+    site.relink()
     after = site.snapshot()
-    changes = site.snapshots.changes(hand.tree, after)
-    code = site.code(changes)
+    code = site.code(site.snapshots.changes(hand.tree, after))
     intact = lessons.is_intact(site.workspace(), hand.notes)
     if not intact:
         mend_notes(site, hand.tree, after, hand.notes)

@@ -1,5 +1,6 @@
 """Where a night works: a worktree of its own, or for a night in a conversation the checkout itself."""
 
+import os
 import posixpath
 import shutil
 from collections.abc import Sequence
@@ -83,6 +84,11 @@ class Site:
         """False for a worktree that was never finished, or has been removed."""
         return self.root.is_dir() and (self.in_place or bool(self.journal.load("base")))
 
+    def relink(self) -> None:
+        """Without its `.git` file the worktree is a folder of the owner's checkout, and git would act on that."""
+        if not self.in_place and self.top.is_dir() and not (self.top / ".git").exists():
+            files.replace(self.top / ".git", os.fsencode(f"gitdir: {self.snapshots.place.git_dir}\n"))
+
     def show(self, doing: str) -> None:
         """Live progress. A terminal that has been closed must not keep the night from closing."""
         with suppress(OSError):
@@ -132,7 +138,7 @@ def new_site(ws: Workspace, night_id: str, *, in_place: bool, agent: str | None 
     if ws.tree and ws.tree.unmerged:
         raise Refused(f"{ws.tree.unmerged[0]} has a merge conflict; finish the merge first", code="conflict")
     settings = files.read_text(ws.path(SETTINGS_FILE), SETTINGS_FILE)
-    sequence = 1 + max((journal.load("place").get("sequence", 0) for journal in journals(ws.root)), default=0)
+    sequence = 1 + max((journal.load("place")["sequence"] for journal in journals(ws.root)), default=0)
     journal = NightJournal(ws.root, night_id)
     place = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
     journal.save("place", place)

@@ -63,15 +63,19 @@ def supervise(ws: Workspace, agents: Sequence[crew.Agent], limits: Limits, goal:
 
 
 def close_abandoned(site: Site) -> NightReport:
-    """Finish for a supervisor that was killed. No probe judged the round in hand, so it is rolled back."""
+    """Finish for a supervisor that was killed."""
     hand, story = round_in_hand(site), site.journal.story
     began = times.parse_stamp(hand.at if hand else None) or times.parse_stamp(story.start["at"]) or site.owner.now
     last_seen = began + timedelta(seconds=0 if hand else sum(each.seconds for each in story.rounds))
-    if hand and site.is_ready:
-        why = site.owner.file_language("the supervisor was killed", "监督进程被杀掉")
-        site.mark()
-        judge_round(site, hand, Ending("stopped", why), tuple, lambda: last_seen)
+    _give_up_round(site, site.owner.file_language("the supervisor was killed", "监督进程被杀掉"), last_seen)
     return close_night(site, "killed", last_seen)
+
+
+def _give_up_round(site: Site, why: str, now: datetime) -> None:
+    """No probe judged the round in hand, so it is rolled back."""
+    if (hand := round_in_hand(site)) and site.is_ready:
+        site.mark()
+        judge_round(site, hand, Ending("stopped", why), tuple, lambda: now)
 
 
 class _Supervisor:
@@ -170,6 +174,9 @@ class _Supervisor:
                 with files.machine_errors("finish the round"):
                     ending = self._round(agent)
             except ShiftkitError as error:
+                # Ctrl-C at a terminal also ends the git call that was under way.
+                with suppress(ShiftkitError, OSError):
+                    _give_up_round(self.site, error.message, self.now())
                 return ("stopped", "") if self.stop.is_set() else ("error", error.message)
             if ending.never_started and len(self.site.journal.story.rounds) == 1:
                 return "error", ending.detail

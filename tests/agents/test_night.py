@@ -22,12 +22,12 @@ def shop(agents, repo):
     return repo
 
 
-def night(agents, shop, shells, *steps, flags=("--rounds", 1)):
+def night(agents, shop, shells, *steps, flags=("--rounds", 1), env=None, code=0):
     agents.model.play(*steps)
     command = (f"{shop.bin_folder}/shiftkit", "night", "run", "--with", shells, "--json", *flags)
-    env = {"PATH": agents.path.replace(shop.bin_folder, "/nowhere")}
+    env = {"PATH": agents.path.replace(shop.bin_folder, "/nowhere")} | (env or {})
     outcome = agents.run(*command, cwd=shop.path, env=env, subscription=True)
-    assert outcome.code == 0, outcome.out + outcome.err
+    assert outcome.code == code, outcome.out + outcome.err
     return json.loads(outcome.out), outcome.requests
 
 
@@ -86,6 +86,20 @@ def test_a_reset_before_the_deadline_is_waited_for(agents, shop, shell):
 def test_the_night_switches_to_codex_at_claudes_limit(agents, shop):
     report, _ = night(agents, shop, "claude,codex", UsageLimit(int(time.time()) + 7200), Run("echo 3 > retry.py"))
     assert outcomes(report) == [("claude", "usage_limit"), ("codex", "kept")]
+
+
+def test_failed_logins_end_the_night(agents, shop):
+    report, _ = night(agents, shop, "claude,codex", env={"CLAUDE_CODE_OAUTH_TOKEN": "", "MOCK_KEY": ""}, code=1)
+    assert outcomes(report) == [("claude", "login_failed"), ("codex", "login_failed")]
+
+
+def test_claude_runs_only_the_commands_that_the_settings_allow(agents, shop):
+    shop.append("shiftkit.toml", '[night]\nallow = ["sh build.sh"]\n')
+    for name in ("build", "other"):
+        shop.write(f"{name}.sh", f"echo 1 > {name}.out\n")
+    report, _ = night(agents, shop, "claude", Run("sh other.sh"), Run("sh build.sh"))
+    (only,) = report["rounds"]
+    assert (only["files"], only["denied"]) == (["build.out"], ["sh other.sh"])
 
 
 def test_claude_is_denied_a_push_and_a_protected_file(agents, shop):

@@ -1,5 +1,7 @@
 """The report, `adopt` and `discard`."""
 
+import shutil
+
 from shiftkit.night.report import night_report
 from shiftkit.night.story import Item, Round, Story
 from shiftkit.project import Project
@@ -103,3 +105,19 @@ def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
 def test_before_any_night(shop):
     assert shop.json("night", "status") == {"state": "none", "running": False}
     assert {shop.run("night", command).code for command in ("report", "adopt", "discard", "stop", "next", "end")} == {1}
+
+
+def test_an_older_night_is_still_pointed_to_and_adopted_by_its_id(shop):
+    first = shop.night(SECOND)["id"]
+    shop.night("true")
+    shop.ok("night", "discard")
+    assert f"`shiftkit night report {first}`" in shop.ok("open", "--no-probes")
+    assert f"`shiftkit night adopt {first} " in shop.ok("night", "report", first)
+    assert shop.json("night", "adopt", first)["files"] == ["check.sh", "logo.bin"]
+
+
+def test_the_code_can_be_adopted_after_the_worktree_was_deleted(shop):
+    shop.night(SECOND)
+    shutil.rmtree(shop.night_tree().path)
+    assert shop.json("night", "adopt")["files"] == ["check.sh", "logo.bin"]
+    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)

@@ -2,6 +2,9 @@
 
 import pytest
 
+from shiftkit.night.guard import is_test
+from shiftkit.night.limits import load_rules
+from shiftkit.settings import Table
 from tests.support import Repo
 
 RETRIES = "echo 'TRIES = 3' > retry.py"
@@ -216,3 +219,26 @@ def test_a_command_that_cannot_start_ends_the_night_at_once(shop):
     assert result.code == 1
     assert "no-such-agent" in result.lines[0]
     assert result.lines[1].startswith("1 round ")
+
+
+def test_a_worktree_that_loses_its_link_never_becomes_the_owners_checkout(shop):
+    shop.write("mine.txt", "uncommitted\n")
+    before = (shop.git("rev-parse", "HEAD"), shop.git("status", "--porcelain"))
+    commit = "git add -A; git commit -qm Mine"
+    assert outcomes(shop.night(f"rm .git; {RETRIES}; {commit}", f"echo 1 > one.py; {commit}")) == ["failed", "kept"]
+    assert (shop.git("rev-parse", "HEAD"), shop.git("status", "--porcelain")) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "pointed_out"),
+    [
+        ("true", "src/cart.test.ts", True),
+        ("true", "src/latest.py", False),
+        ("cd api && ./bin/check --fast", "api/bin/check", True),
+        ("python -m tools.verify", "tools/verify.py", True),
+        ("make lint", "Makefile", True),
+        ("grep -q 500 app.py", "app.py", False),
+    ],
+)
+def test_which_files_count_as_tests_or_probe_scripts(command, path, pointed_out):
+    assert is_test(path, load_rules(Table({"probes": {"it": {"run": command}}}))) == pointed_out
