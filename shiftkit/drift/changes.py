@@ -55,6 +55,8 @@ def commit_of(record: Record, key: str) -> str | None:
 def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     """`notes` is the text whose files are named first."""
     relays = [relay for relay in ws.last_relays() if "base" in relay][-_MOST_RELAYS:]
+    if relays and ws.git.is_unreadable():
+        return Drift("unknown", unknown=ws.say("git cannot read this repository", "git 读不了这个仓库"))
     if not relays or ws.tree is None:
         return Drift("unchecked")
     comparisons = [changed_since(ws, contents, relay) for relay in relays]

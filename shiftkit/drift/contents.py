@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from shiftkit.store.git import Git
+from shiftkit.store.git import Git, pattern
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.workspace import Workspace
 
@@ -14,6 +14,11 @@ ID_LENGTH = 10
 ABSENT = ""
 _UNREADABLE = "?"
 _BATCH = 100
+# By the length of an id: SHA-1, then SHA-256.
+_EMPTY_TREES = {
+    40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    64: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
 # In these, a STATUS.md alone is a page about the project and not a project of its own.
 _DOCUMENTS = ("doc", "docs", "documentation", "notes", "wiki")
 
@@ -35,6 +40,7 @@ class Contents:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._nested: dict[str, bool] = {}
+        self._since: dict[str | None, dict[str, Change] | None] = {}
 
     def is_work(self, path: str) -> bool:
         folders = (path[:at] for at, char in enumerate(path) if char == "/")
@@ -59,9 +65,11 @@ class Contents:
     def since(self, base: str | None) -> dict[str, Change] | None:
         """What differs from a commit, or from nothing at all. None when this clone lacks the commit."""
         head = self._ws.tree.head if self._ws.tree else None
-        committed = {} if base == head else self._committed(base, head)
-        if committed is None:
+        if base not in self._since:
+            self._since[base] = {} if base == head else self._committed(base, head)
+        if (known := self._since[base]) is None:
             return None
+        committed = dict(known)
         for path, change in self.uncommitted.items():
             committed[path] = Change(committed[path].before if path in committed else change.before, change.after)
         return {path: change for path, change in committed.items() if change.before != change.after}
@@ -70,8 +78,10 @@ class Contents:
         git = self._ws.git
         if head is None:
             return None
-        start = base or git.read("hash-object", "-t", "tree", "--stdin") or ""
-        listing = git.read("diff-tree", "-r", "-z", "--no-renames", "--relative", "--end-of-options", start, head)
+        # Years of packages would be most of the listing.
+        packages = f":(exclude,glob){pattern(self._ws.paths.handoffs)}/[0-9][0-9][0-9][0-9]-*.md"
+        options = ("--no-literal-pathspecs", "diff-tree", "-r", "-z", "--no-renames", "--relative", "--end-of-options")
+        listing = git.read(*options, base or _EMPTY_TREES[len(head)], head, "--", ".", packages)
         if listing is None:
             return None
         fields = listing.split("\0")

@@ -18,7 +18,8 @@ def position(ws: Workspace, contents: Contents) -> Record:
         return {}
     head = ws.tree.head
     default = ws.git.default_branch() if head else None
-    base = (default and ws.git.read("merge-base", "HEAD", default)) or head
+    elsewhere = default if default != f"refs/heads/{ws.tree.branch}" else None
+    base = (elsewhere and ws.git.read("merge-base", "HEAD", elsewhere)) or head
     changes = contents.since(base) or {}
     is_published = bool(default and default.startswith("refs/remotes/"))
     if len(changes) > FILES_CAP and base != head:

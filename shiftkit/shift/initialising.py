@@ -9,9 +9,10 @@ from shiftkit.probes.definition import OCCASIONS
 from shiftkit.probes.suggest import Suggestion, suggest_probes
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files
+from shiftkit.store.git import pattern
 from shiftkit.store.log_writer import HEADER
 from shiftkit.text import Language, one_line, some_of
-from shiftkit.workspace.attributes import ensure_attributes, pattern
+from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace

@@ -54,6 +54,11 @@ def is_committed(ws: Workspace, record: Record) -> bool:
 def reach(ws: Workspace, committed: bool) -> str:
     """Why the relay reaches no one else yet; nothing once it is pushed."""
     say = ws.say
+    if ws.git.is_unreadable():
+        return say(
+            "Not committed: git cannot read this repository; see `git status`.",
+            "尚未提交：git 读不了这个仓库，请看 `git status`。",
+        )
     if ws.git.location is None:
         return say(
             "Not in a git repository: this relay stays in this folder.", "不在 git 仓库里：这次交班只留在本文件夹。"

@@ -55,6 +55,11 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return inherited | _QUIET | dict(extra or {})
 
 
+def pattern(path: str) -> str:
+    """A path as a pattern in an attributes file, an ignore file or a pathspec."""
+    return "".join("?" if char == " " else f"\\{char}" if char in "*?[#!" else char for char in path)
+
+
 def _text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
@@ -120,6 +125,12 @@ class Git:
             return None
         top, git_dir, common_dir, prefix = output.split("\n")[:4]
         return Location(Path(top), Path(git_dir), (self.folder / common_dir).resolve(), prefix)
+
+    def is_unreadable(self) -> bool:
+        """Whether there is a repository here that git is absent for, or will not open, as when another user owns it."""
+        return self.location is None and any(
+            (folder / ".git/HEAD").exists() for folder in (self.folder, *self.folder.parents)
+        )
 
     def status(self) -> TreeStatus | None:
         if self.location is None:

@@ -10,9 +10,10 @@ from shiftkit.store import files
 from shiftkit.store.cache import Cache
 from shiftkit.store.log_reader import LOG_LIMIT, Damage, Parsed, combine, parse_log
 from shiftkit.store.log_writer import is_plain
-from shiftkit.store.records import FORMAT_VERSION, Record, in_order, references
+from shiftkit.store.records import FORMAT_VERSION, Record, in_order, references, tag, to_line
 
-_MAX_APPENDED = 200
+# Each appended id is looked for in the whole file; past this many, reading it all again is quicker.
+_MAX_APPENDED = 50
 
 
 class WorkingSet(NamedTuple):
@@ -42,6 +43,8 @@ class Log:
         self.added: list[Record] = []
         self._cache = cache
         self._compact = compact
+        self._cache_name = f"log-{tag(name)}"
+        self._checksum = 0
 
     def _read(self, name: str) -> bytes:
         return files.read_bytes(files.inside(self.root, name), name, LOG_LIMIT) or b""
@@ -108,28 +111,40 @@ class Log:
     def _view(self) -> _View:
         if not self.data and not self.unbooked_files:
             return _View(WorkingSet([], {}), [], FORMAT_VERSION)
-        cache_name = f"log-{zlib.crc32(self.name.encode()):08x}"
         unbooked = [zlib.crc32(self._read(name)) for name in self.unbooked_files]
-        cached = self._cache.get(cache_name)
+        cached = self._cache.get(self._cache_name)
         size = cached.get("size", 0)
-        checksum = zlib.crc32(memoryview(self.data)[:size])
+        self._checksum = zlib.crc32(memoryview(self.data)[:size])
         view = None
-        if cached and size <= len(self.data) and (cached["checksum"], cached["unbooked"]) == (checksum, unbooked):
+        if cached and size <= len(self.data) and (cached["checksum"], cached["unbooked"]) == (self._checksum, unbooked):
             view = _View(WorkingSet(*cached["working"]), [Damage(*d) for d in cached["damage"]], cached["version"])
             if size == len(self.data):
                 return view
-            view = self._extended(view, size) if cached["plain"] else None
+            view = self._with_tail(view, size) if cached["plain"] else None
         view = view or self._rebuilt()
-        source = {"size": len(self.data), "checksum": zlib.crc32(self.data[size:], checksum), "unbooked": unbooked}
-        self._cache.put(cache_name, source | {"plain": is_plain(self.data)} | view._asdict())
+        self._checksum = zlib.crc32(memoryview(self.data)[size:], self._checksum)
+        self._remember(view, len(self.data), self._checksum, unbooked)
         return view
+
+    def _remember(self, view: _View, size: int, checksum: int, unbooked: list[int]) -> None:
+        source = {"size": size, "checksum": checksum, "unbooked": unbooked, "plain": is_plain(self.data)}
+        self._cache.put(self._cache_name, source | view._asdict())
+
+    def remember_added(self, fresh: set[str]) -> None:
+        """Spare the next reader the records just written. If the file took them otherwise, the checksum says so."""
+        if not self.added or self.unbooked_files or not is_plain(self.data):
+            return
+        tail = "".join(f"- {to_line(record)}\n" for record in self.added).encode()
+        # A record that is not `fresh` was copied from elsewhere, and only a reader can tell whether it is a repeat.
+        if fresh.issuperset(record["id"] for record in self.added) and (view := self._extended(self._view, self.added)):
+            self._remember(view, len(self.data) + len(tail), zlib.crc32(tail, self._checksum), [])
 
     def _rebuilt(self) -> _View:
         whole = WorkingSet(self._stored, {})
         version = max((record["v"] for record in self._stored), default=FORMAT_VERSION)
         return _View(self._compact(whole) or whole, self.parsed.damage, version)
 
-    def _extended(self, view: _View, size: int) -> _View | None:
+    def _with_tail(self, view: _View, size: int) -> _View | None:
         """Go on from a cached view, when all that happened since is that new records were appended."""
         tail = self.data[size:]
         lines = tail.splitlines()
@@ -137,11 +152,14 @@ class Log:
             return None
         appended = combine([parse_log(tail, self.name)])
         new = [entry.record for entry in appended.entries]
+        if appended.damage or any(self.data.find(record["id"].encode(), 0, size) >= 0 for record in new):
+            return None
+        return self._extended(view, new)
+
+    def _extended(self, view: _View, new: list[Record]) -> _View | None:
         records = view.working.records + new
         known = {record["id"] for record in records}
-        if appended.damage or any(earlier not in known for record in new for earlier in references(record)):
-            return None
-        if any(r["kind"] == "redact" or self.data.find(r["id"].encode(), 0, size) >= 0 for r in new):
+        if any(record["kind"] == "redact" or not known.issuperset(references(record)) for record in new):
             return None
         working = self._compact(WorkingSet(in_order(records), view.working.settled))
         return working and _View(working, view.damage, max(view.version, *(record["v"] for record in new)))

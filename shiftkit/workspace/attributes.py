@@ -3,15 +3,11 @@
 from pathlib import Path
 
 from shiftkit.store import files
+from shiftkit.store.git import pattern
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.workspace import Workspace
 
 MERGE_DRIVER = "shiftkit"
-
-
-def pattern(path: str) -> str:
-    """A path as a pattern in an attributes or ignore file."""
-    return "".join("?" if char == " " else f"\\{char}" if char in "*?[#!" else char for char in path)
 
 
 def attributes_change(ws: Workspace, *, driver: bool = False) -> tuple[Path, bytes] | None:

@@ -34,6 +34,7 @@ class Transaction:
         # Slow work that follows the commit, once the lock is free.
         self.afterwards: list[Callable[[], None]] = []
         self._key_fields: Record = {}
+        self._drafted: set[str] = set()
         self._seen = ws.status.text
         self._start = ws.status = ws.or_template(ws.status)
 
@@ -49,6 +50,7 @@ class Transaction:
         """A new record by the caller, not yet added. Empty fields are left out."""
         me = self.ws.me
         frame = {"v": FORMAT_VERSION, "id": new_id(prefix), "at": times.stamp(self.ws.now), "by": me.name, "kind": kind}
+        self._drafted.add(str(frame["id"]))
         given = fields | {"tree": me.tree, "session": me.session}
         return frame | {
             key: list(value) if isinstance(value, tuple) else value
@@ -144,6 +146,9 @@ class Transaction:
         if any(not log.data and log.name in plan.logs for log in (ws.facts, ws.trail)):
             ensure_attributes(ws, driver=True)
         ws.journal.carry_out(plan, self.packages, status, ws.outlines.read)
+        for log in (ws.facts, ws.trail):
+            if log.name in plan.logs:
+                log.remember_added(self._drafted)
         if text is not None:
             ws.outlines.remember(text)
 

@@ -244,6 +244,11 @@ def a_shallow_clone(repo):
     return repo.clone("clone", "--depth", "1")
 
 
+@warns("drift_unknown", says="git cannot read")
+def git_will_not_open_the_repository(repo):
+    repo.append(".git/config", "[broken\n")
+
+
 @warns("drift_unknown")
 def a_change_beyond_the_cap(repo):
     for number in range(position.FILES_CAP + 5):

@@ -343,3 +343,14 @@ def test_the_same_notes_after_a_hand_edit_are_no_repeat(project):
     project.edit("STATUS.md", "Goal: A", "Goal: B")
     project.ok("relay", "--goal", "A")
     assert "Goal: A" in project.read()
+
+
+def test_a_sha256_repository(tmp_path):
+    repo = Repo(tmp_path)
+    repo.git("init", "-q", "--object-format=sha256")
+    repo.write("app.py", "1")
+    repo.ok("relay")
+    repo.commit()
+    assert repo.json("open")["drift"]["state"] == "none"
+    repo.write("app.py", "2")
+    assert repo.json("open")["drift"]["files"] == ["app.py"]
