@@ -118,7 +118,10 @@ def _next(ws: Workspace, name: str, stage: Stage, state: str, say: Language) -> 
             f"下一步，用户：{rule} 放行，加 --rework 则继续返工",
         )
     if stage.request and (state == "SELF_REVIEW" or (_is_unanswered(stage) and not changes(ws, stage.request))):
-        package, record = text_of(stage.request, "package"), f"`shiftkit review record {word} --report FILE`"
+        package, record = (
+            text_of(stage.request, "package"),
+            f"`shiftkit review record {word} --report FILE --reviewer NAME`",
+        )
         return "reviewer", say(
             f"Next, a reviewer in a fresh context: read {package}, then {record}",
             f"下一步，全新上下文的审查者：读 {package}，然后 {record}",
