@@ -13,7 +13,7 @@ from shiftkit.store import files
 from shiftkit.text import clip
 from shiftkit.workspace.workspace import Workspace
 
-_NUMBER = r"(?<![\d.])(?:(?<![\w-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?"
+_NUMBER = r"(?<![\d.])(?:(?<![A-Za-z\d_-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?"
 # A source has a `#` or starts with `probe:`, which sets it apart from other people's `source:` comments.
 _TIE = r"<!--\s*source:\s*(probe:[^>]{1,200}?|[^#>:\s][^#>:]{0,200}#[^>]{1,200}?)\s*-->"
 # The `5` of `87,5` is not a figure of its own.
@@ -76,6 +76,8 @@ def refresh(ws: Workspace, name: str, text: str) -> Refreshed:
             if not written:
                 raise BadInput("no number stands before it")
             value = _from_probe(ws, figure) if figure.probe else _from_file(load, figure.source)
+            if str(value).startswith("-") and re.fullmatch(r"[A-Za-z\d_-]", text[figure.start - 1 : figure.start]):
+                raise BadInput("a minus sign would read as a hyphen here; put a space before the number")
         except ShiftkitError as error:
             message = f"the figure tied to {figure.source} is not checked: {error.message}"
             broken.append(Problem(name, figure.line, message, warning=error.code == "not_run"))

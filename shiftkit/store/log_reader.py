@@ -176,11 +176,17 @@ def _is_deeper(value: Any, levels: int) -> bool:
     return not levels or any(_is_deeper(e, levels - 1) for e in (value.values() if isinstance(value, dict) else value))
 
 
+def _own_text(chunk: Chunk) -> str:
+    """Without the blank lines and comments after it, which an append may change."""
+    last = max(n for n, line in enumerate(chunk.lines, 1) if line.strip("\r") and not line.startswith("#"))
+    return "".join(f"{line}\n" for line in chunk.lines[:last])
+
+
 def _yaml_values(chunks: list[Chunk]) -> Iterator[Any]:
     from shiftkit.store import yaml
 
     def load(group: list[Chunk]) -> list[Any]:
-        entries, _ = yaml.load_list("".join("\n".join(chunk.lines).rstrip("\r\n") + "\n" for chunk in group))
+        entries, _ = yaml.load_list("".join(map(_own_text, group)))
         if len(entries) != len(group):
             raise yaml.YamlError("not one entry")
         return [value for _, value in entries]
