@@ -74,7 +74,7 @@ def _head(ws: Workspace, found: Survey, said: str) -> list[str]:
         lines.append(
             say(f"That was on another branch, {found.drift.branch}.", f"那次交班在另一个分支 {found.drift.branch}。")
         )
-    if not found.steps.mine and not said:
+    if not found.steps.mine and not said and not found.has_inbox:
         lines.append(next_line(ws, found.steps))
     return lines
 

@@ -130,5 +130,8 @@ def report_lines(ws: Workspace, found: Survey) -> Fitted:
     middle = fit_notices(found.notices, MAX_LINES - 2, ws.say)
     goal = ws.status.field("goal")
     aim = [ws.say("Goal: ", "目标：") + goal] if goal and len(middle.lines) < MAX_LINES - 2 else []
-    lines = [standing_line(ws, found), *middle.lines, *aim, next_line(ws, found.steps)]
+    last = next_line(ws, found.steps)
+    if found.has_inbox and not found.steps.mine:
+        last = ws.say("Next: your inbox, `shiftkit inbox`", "下一步：处理收件箱，`shiftkit inbox`")
+    lines = [standing_line(ws, found), *middle.lines, *aim, last]
     return Fitted([clip(mask(line), MAX_COLUMNS) for line in lines], middle.whole)

@@ -8,7 +8,7 @@ from shiftkit import times
 from shiftkit.folds.shifts import SHIFT_KINDS, edits_of
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.status.outline import item_key
-from shiftkit.store.records import in_order, text_of
+from shiftkit.store.records import in_order, maps_of, text_of
 from shiftkit.text import fold
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
@@ -63,7 +63,10 @@ def named_owners(text: str, known: set[str]) -> list[str]:
 
 def holders(ws: Workspace) -> dict[str, Party]:
     """Who holds each taken step, by the step's key, in this working tree and its siblings."""
-    records = in_order(record for tree in (ws, *ws.siblings) for record in tree.trail.of_kind(*SHIFT_KINDS))
+    records = [record for tree in (ws, *ws.siblings) for record in tree.trail.of_kind(*SHIFT_KINDS)]
+    if not any(edit.get("op") == "take" for record in records for edit in maps_of(record, "edits")):
+        return {}
+    records = in_order(records)
     lapse = times.stamp(ws.now - TAKE_LASTS)
     active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
     taken: dict[str, Party] = {}

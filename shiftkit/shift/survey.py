@@ -42,6 +42,10 @@ class Survey(NamedTuple):
     probes: tuple[ProbeResult, ...]
     notices: list[Notice]
 
+    @property
+    def has_inbox(self) -> bool:
+        return any(notice.urgency == Urgency.INBOX for notice in self.notices)
+
 
 def age(ws: Workspace, stamp: str) -> str:
     moment = times.parse_stamp(stamp)

@@ -39,28 +39,9 @@ def lay_out(source: Sequence[str]) -> Layout:
         "" if number < body_start or (conflicted and line.startswith(_CONFLICT_MARKERS)) else _mend(line)
         for number, line in enumerate(source)
     ]
-    headings, hidden, closer = _scan_plain(lines) or _scan(lines, body_start)
+    headings, hidden, closer = _scan(lines, body_start)
     markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
     return Layout(lines, headings, hidden, body_start, closer, next(markers, None))
-
-
-def _scan_plain(lines: list[str]) -> tuple[dict[int, Heading], set[int], str] | None:
-    """What `_scan` finds in a file where each line speaks for itself, as in ours; None for any other.
-
-    Importing the parser costs more than all the rest of a capture's reading.
-    """
-    headings: dict[int, Heading] = {}
-    hidden: set[int] = set()
-    for number, line in enumerate(lines):
-        if heading := re.fullmatch(r"(#{1,6}) ([^\0]*[^#\s\0])\s*", line):
-            headings[number] = Heading(len(heading[1]), heading[2].strip(), number + 1)
-        elif line.startswith("<!--") and "-->" in line:
-            hidden.add(number)
-        elif re.match(r"\s*#|[\s>*+\-\d.)]*(?:<|```|~~~)", line) or (
-            number and lines[number - 1].strip(" \t") and re.fullmatch(r"\s*[-=]+\s*", line)
-        ):
-            return None
-    return headings, hidden, ""
 
 
 def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], str]:

@@ -76,7 +76,9 @@ def _title(root: Block, mapped: Mapping[str, Role | None]) -> Block | None:
 
 def _fields(layout: Layout, preamble: Sequence[Block]) -> Iterator[Field]:
     for name, (english, chinese) in FIELD_LABELS.items():
-        pattern = rf"(?i)\**(?:{english[:-2]}|{chinese[:-1]})(?:\*\*[:：]|[:：]\*\*|[:：])\s*(.*)"
+        # Someone's own "Last relay: ask Ana" is not ours to replace.
+        start = r"\d{4}-\d\d-\d\d" if name == "relay" else ""
+        pattern = rf"(?i)\**(?:{english[:-2]}|{chinese[:-1]})(?:\*\*[:：]|[:：]\*\*|[:：])\s*({start}.*)"
         numbers = (n for block in preamble if block.kind == "prose" for n in range(block.start, block.end))
         for number in numbers:
             if found := re.match(pattern, layout.lines[number]):

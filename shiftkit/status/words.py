@@ -46,7 +46,7 @@ def is_placeholder(text: str) -> bool:
     """Whether the text only says that there is nothing."""
     if not any(char.isalnum() for char in text):
         return True
-    opening = words(re.split(r"\s[-–(]|[—（。]|[.!]\s", text[:120])[0])
+    opening = words(re.split(r"\s[-–(]|[—（。]|[.!]\s|, nothing\b", text[:120])[0])
     if " ".join(opening) in phrases(vocabulary.NOTHING):
         return True
     all_done = 2 <= len(opening) <= 6 and opening[0] in phrases(vocabulary.EVERYTHING)

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -66,16 +67,15 @@ def describe_encoding(data: bytes) -> str:
 
 def read_bytes(path: Path, name: str, limit: int = DOCUMENT_LIMIT) -> bytes | None:
     """A regular file's bytes, or None when it does not exist. `name` is how messages call it."""
-    with machine_errors(f"read {name}"):
-        try:
-            size = path.stat().st_size
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        if not path.is_file():
+    # Readers hold no lock, so the file may be renamed away at any point.
+    with machine_errors(f"read {name}"), suppress(FileNotFoundError, NotADirectoryError):
+        info = path.stat()
+        if not stat.S_ISREG(info.st_mode):
             raise BadInput(f"{name} is not a regular file; move it away or name another path")
-        if size > limit:
+        if info.st_size > limit:
             raise BadInput(f"{name} is larger than the limit of {limit // MEGABYTE} MB", code="too_large")
         return path.read_bytes()
+    return None
 
 
 def read_text(path: Path, name: str, limit: int = DOCUMENT_LIMIT) -> TextFile | None:

@@ -234,6 +234,13 @@ def test_what_a_command_takes_out_of_the_file_is_kept_elsewhere(repo):
     assert ("my note" in repo.read(), "my goal" in package, "a detail" in package) == (True, True, True)
 
 
+def test_someones_own_last_relay_line_stays(repo):
+    repo.write("STATUS.md", "# S\n\nLast relay: ask Ana\n")
+    repo.ok("relay", "--done", "A", now=MONDAY)
+    repo.ok("relay", "--done", "B", now=TUESDAY)
+    assert ("Last relay: ask Ana\n" in repo.read(), repo.read().count("Last relay")) == (True, 2)
+
+
 def test_pitfalls_that_differ_in_case_are_two(project):
     project.ok("capture", "--pitfall", "use -f", "--pitfall", "use -F", "--pitfall", "use  -f")
     assert len(section(project, "Pitfalls")) == 2

@@ -1,14 +1,10 @@
 import json
 import subprocess
 import sys
-from unittest import mock
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from shiftkit.status.document import Document
-from shiftkit.status.markdown import lay_out
 from shiftkit.status.outline import Outline, item_key
 from shiftkit.status.reader import read_outline
 from shiftkit.text import Language
@@ -182,21 +178,9 @@ def test_a_cached_outline_needs_no_parser():
         ("# Mill\n\n- Sieve: passed\n- Belt: not yet tested\n", ["Belt: not yet tested"]),
         ("# Mill\n\n| Part | Status |\n| --- | --- |\n| Sieve | done |\n| Belt | ⬜ Not started |\n", ["Belt"]),
         ("# Mølle\n\n## Mangler\n1. Smør hjulet\n", ["Smør hjulet"]),
+        ("## Next\nAll done, nothing left.\n", []),
         ("## Next\n- Refit it\n\n## Prior session\n### Open items\n- Lift the wheel\n", ["Refit it"]),
     ],
 )
 def test_state_is_told_from_work(text, expected):
     assert steps(text) == expected
-
-
-PIECES = (
-    "# A|## B #|#|####### C|  ## D|- a|  - b|1. c|> q||text|```|- ```|---|===|<!-- x -->|- <!-- y|<!--|-->|\tz|- # E"
-)
-
-
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from([*cases(PIECES), *["## F", "- g", ""] * 8]), max_size=8))
-def test_the_shortcut_agrees_with_the_parser(lines):
-    with mock.patch("shiftkit.status.markdown._scan_plain", return_value=None):
-        parsed = lay_out(lines)
-    assert lay_out(lines) == parsed
