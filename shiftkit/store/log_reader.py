@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from shiftkit.errors import BadInput, Problem
 from shiftkit.store import files
-from shiftkit.store.log_layout import Chunk, Layout, find_layout, line_separator
+from shiftkit.store.log_layout import Chunk, Layout, find_layout
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
 
 LOG_LIMIT = 256 * files.MEGABYTE
@@ -17,6 +17,7 @@ TYPED_LINES_LIMIT = 500_000
 DAMAGE_LIMIT = 1000
 
 _MAX_DEPTH = 32
+_SHORTEST_RECORD = 80
 _YAML_BATCH = 50
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
@@ -76,7 +77,7 @@ def decode_log(data: bytes) -> files.TextFile:
 def parse_log(data: bytes, name: str) -> Parsed:
     """Raises `BadInput` past the limits, where the file can hardly be a log at all."""
     text = decode_log(data).text
-    if len(text) > TYPED_LINES_LIMIT < text.count(line_separator(text)) - text.count('{"v": '):
+    if _has_too_many_lines(text):
         raise BadInput(
             f"{name} has more than the limit of {TYPED_LINES_LIMIT:,} lines that are not one-line records;"
             " restore it from git",
@@ -102,6 +103,13 @@ def parse_log(data: bytes, name: str) -> Parsed:
             )
     parsed.damage.sort(key=lambda damage: damage.line)
     return parsed
+
+
+def _has_too_many_lines(text: str) -> bool:
+    """Counted before the text is cut up, which takes far more memory than the text itself."""
+    lines = text.count("\n") or text.count("\r")
+    own = min(text.count('{"v": '), len(text) // _SHORTEST_RECORD) if lines > TYPED_LINES_LIMIT else 0
+    return lines - own > TYPED_LINES_LIMIT
 
 
 def _may_be_ours(line: str) -> bool:
@@ -138,7 +146,7 @@ def _obvious_value(chunk: Chunk) -> Any:
     """A JSON line's value, or what is plainly wrong with the chunk. None when it takes a YAML parser."""
     first, *rest = chunk.lines
     source = "\n".join(chunk.lines) if rest else first
-    if len(source) > RECORD_LIMIT:
+    if len(source.strip()) > len("- ") + RECORD_LIMIT:
         return _Unusable("larger than the limit of 1 MB")
     if not source.isascii():
         try:
