@@ -54,12 +54,11 @@ class Facts:
                 if not booking.adds_to(ws, same, fields):
                     return FactChange(same.id, text, created=False)
                 return _correct(tx, [same], text, fields)
-            known = fold_facts(ws.facts.everything()).values()
             record = tx.keyed(booking.book_fact(tx, text, **fields))
             booking.show_facts(tx, [record])
             if has_lapsed(ws, record):
                 tx.remarks.append(ws.say(f"It lapsed after {record['until']}.", f"它已在 {record['until']} 之后过期。"))
-            similar = booking.remark_on_repeat(tx, record, known)
+            similar = booking.remark_on_repeat(tx, record, everywhere=True)
             return FactChange(record["id"], text, similar=similar, remarks=tuple(tx.remarks))
 
     def correct(

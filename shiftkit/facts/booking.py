@@ -96,16 +96,26 @@ def nearly_repeated(text: str, known: Iterable[Statement]) -> Statement | None:
         only_figures_differ = all(term.isdecimal() for term in wanted ^ other) and not all(map(str.isdecimal, wanted))
         return max(likeness(wanted, other), _NEARLY_THE_SAME * only_figures_differ)
 
-    scored = ((closeness(set(terms(s.text))), s) for s in known if s.state == "current" and s.text != text)
+    def may_be_close(other: str) -> bool:
+        """Far cheaper than splitting it into terms."""
+        return 2 * sum(start in other for start in starts) >= len(starts)
+
+    starts = [term[:-1] if len(term) > 3 else term for term in wanted if not term.isdecimal()]
+    candidates = (s for s in known if s.state == "current" and s.text != text and may_be_close(s.text.casefold()))
+    scored = ((closeness(set(terms(s.text))), s) for s in candidates)
     score, nearest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     return nearest if score >= _NEARLY_THE_SAME else None
 
 
-def remark_on_repeat(tx: "Transaction", record: Record, known: Iterable[Statement] | None = None) -> str | None:
-    """Point to `fact correct` when a new fact looks like a new version of a current one. Returns that one's id."""
-    recent = list(fold_facts(tx.ws.facts.records).values())[-RECENT_FACTS:] if known is None else known
-    added = {each["id"] for each in tx.ws.facts.added}
-    nearest = nearly_repeated(record["text"], (statement for statement in recent if statement.id not in added))
+def remark_on_repeat(tx: "Transaction", record: Record, *, everywhere: bool = False) -> str | None:
+    """Point to `fact correct` when a new fact looks like a new version of a current one. Returns that one's id.
+
+    It is compared with the latest facts, or with all of them.
+    """
+    log = tx.ws.facts
+    stored = (log.everything() if everywhere else log.records)[: -len(log.added)]
+    known = list(fold_facts(stored).values())
+    nearest = nearly_repeated(record["text"], known if everywhere else known[-RECENT_FACTS:])
     if nearest:
         mend = f"`shiftkit fact correct {nearest.id} {record['id']}`"
         tx.remarks.append(

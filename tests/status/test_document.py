@@ -103,9 +103,13 @@ def test_any_text_comes_back_exactly(role, texts):
 @quick
 @given(TEXTS)
 def test_any_text_comes_back_from_a_child_or_a_field(text):
-    document = template("en").add("next", ["a"], EN).with_field("goal", text, EN).with_field("relay", "r", EN)
+    document = template("en").add("next", ["a"], EN).with_field("goal", text, EN).with_field("relay", "2026-03-02", EN)
     (step,) = document.add_child(document.steps()[0], text).steps()
-    assert (step.children, document.field("goal"), document.field("relay")) == ((one_line(text),), one_line(text), "r")
+    assert (step.children, document.field("goal"), document.field("relay")) == (
+        (one_line(text),),
+        one_line(text),
+        "2026-03-02",
+    )
 
 
 @quick
@@ -146,10 +150,10 @@ def test_notes_are_read_but_not_written_to():
     "text", ["# M\nA mill.\n## Next\n", "\ufeff## Next\n", "# M\n**Team:**\n- Ana\n", "", "Next: a\n"]
 )
 def test_fields_are_replaced_in_place(text):
-    once = Document(text).with_field("relay", "1", EN).with_field("goal", "flour", EN)
-    twice = once.with_field("relay", "2", EN)
-    assert twice.text == once.text.replace("relay: 1", "relay: 2")
-    assert (twice.field("goal"), twice.field("relay"), twice.purpose) == ("flour", "2", Document(text).purpose)
+    once = Document(text).with_field("relay", "2026-03-01", EN).with_field("goal", "flour", EN)
+    twice = once.with_field("relay", "2026-03-02", EN)
+    assert twice.text == once.text.replace("relay: 2026-03-01", "relay: 2026-03-02")
+    assert (twice.field("goal"), twice.field("relay"), twice.purpose) == ("flour", "2026-03-02", Document(text).purpose)
 
 
 def test_question_blocks():
