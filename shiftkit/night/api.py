@@ -89,7 +89,7 @@ class Night:
         ws = self._workspace()
         if (known := journals(ws.root)) and not known[-1].story.branch and known[-1].story.end:
             return night_report(ws, known[-1].story, known[-1])
-        return conversation.end(conversation.open_site(ws), "ended")
+        return conversation.end(conversation.open_site(ws))
 
     def status(self) -> NightReport | None:
         """The night that is running in any of the repository's working trees, or else the latest, if any."""
@@ -105,9 +105,10 @@ class Night:
         if not unended:
             raise Refused("no night is under way; the last one is in `shiftkit night report`", code="no_night")
         journal = max(reversed(unended), key=lambda each: each.is_running(ws))
+        is_supervised = bool(journal.story.branch)
         journal.save("stop", {})
         deadline = time.monotonic() + _STOP_SECONDS
-        while journal.story.branch and journal.is_held:
+        while is_supervised and journal.is_held:
             if time.monotonic() > deadline:
                 raise MachineError(f"night {journal.id} was told to stop and has not yet; see `shiftkit night status`")
             if not journal.records:
@@ -183,7 +184,7 @@ def _close_if_abandoned(site: Site) -> None:
     if site.journal.story.end:
         return
     if site.in_place:
-        conversation.end(site, "stopped")
+        conversation.stop(site)
         return
     with site.journal.held(1):
         supervisor.close_abandoned(site)

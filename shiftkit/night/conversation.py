@@ -8,14 +8,16 @@ from shiftkit import times
 from shiftkit.errors import Refused, ShiftkitError
 from shiftkit.night.agenda import agenda
 from shiftkit.night.crew import no_cost_reports
-from shiftkit.night.ending import close_night, limit_reached, warn
+from shiftkit.night.ending import close_night, limit_reached
+from shiftkit.night.hand import Hand, begin_round, round_in_hand
 from shiftkit.night.journal import journals
 from shiftkit.night.lessons import Before
 from shiftkit.night.limits import Limits
 from shiftkit.night.prompt import prohibitions, round_prompt
 from shiftkit.night.report import NightReport, round_line
-from shiftkit.night.rounds import begin_round, judge_round, round_in_hand, timed_out
-from shiftkit.night.site import Site, new_site
+from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, timed_out
+from shiftkit.night.site import NO_STALE_CACHES, Site, new_site
+from shiftkit.night.snapshots import Change
 from shiftkit.night.story import Item, Round
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
@@ -43,7 +45,7 @@ class Turn(NamedTuple):
 
 def _probes(site: Site) -> tuple[ProbeResult, ...]:
     ws = site.workspace()
-    return run_probes(site.rules.probes, ws.root, now=ws.now, progress=ws.caller.progress)
+    return run_probes(site.rules.probes, ws.root, now=ws.now, progress=ws.caller.progress, env=NO_STALE_CACHES)
 
 
 def start(ws: Workspace, limits: Limits, goal: str) -> Turn:
@@ -74,7 +76,7 @@ def start(ws: Workspace, limits: Limits, goal: str) -> Turn:
 
 
 def open_site(ws: Workspace) -> Site:
-    unended = [journal for journal in journals(ws.root) if not journal.story.branch and not journal.story.end]
+    unended = [journal for journal in journals(ws.root) if journal.story.is_open_in_place]
     if not unended:
         raise Refused(
             "no night is under way in this conversation; see `shiftkit night report`, or `shiftkit night start` one",
@@ -86,11 +88,14 @@ def open_site(ws: Workspace) -> Site:
 def next_turn(site: Site) -> Turn:
     journal, say = site.journal, site.owner.say
     with journal.held(_LOCK_SECONDS):
-        judged = _finish_round(site)
+        # Long after the deadline the changes may well be the owner's.
+        is_left = site.owner.now > journal.story.limits.until + _round_time(site)
+        hand = round_in_hand(site)
+        judged = _judge(site, hand) if hand and not is_left else None
         verdict = (round_line(judged, say),) if judged else ()
         ws, story = site.workspace(), journal.story
         if reason := limit_reached(story, ws.now):
-            report = close_night(site, reason, ws.now)
+            report = _close(site, reason)
             over = say(
                 "The night is over. Stop, and give the owner this:", "夜班已结束。请停下，并把这份报告交给用户："
             )
@@ -103,35 +108,50 @@ def next_turn(site: Site) -> Turn:
     return Turn(story.id, judged, item, prompt, False, None, (*verdict, *prompt.splitlines()))
 
 
-def end(site: Site, reason: str) -> NightReport:
+def end(site: Site) -> NightReport:
     with site.journal.held(_LOCK_SECONDS):
-        _finish_round(site, last=True)
-        now = site.owner.caller.clock()
-        return close_night(site, limit_reached(site.journal.story, now) or reason, now)
+        if (hand := round_in_hand(site)) and not _is_overdue(site, hand):
+            _judge(site, hand, last=True)
+        return _close(site, "ended")
 
 
-def _finish_round(site: Site, *, last: bool = False) -> Round | None:
-    hand, ws = round_in_hand(site), site.workspace()
-    if hand is None:
-        return None
-    limits, say = site.journal.story.limits, ws.file_language
-    timeout = timedelta(seconds=limits.round_timeout)
-    changed = site.code(site.snapshots.changes(hand.tree, site.snapshot()))
+def stop(site: Site) -> None:
+    """It is the owner who stops a night, and the files may hold their edits by then. So nothing is rolled back."""
+    with site.journal.held(_LOCK_SECONDS):
+        _close(site, "stopped")
+
+
+def _round_time(site: Site) -> timedelta:
+    return timedelta(seconds=site.journal.story.limits.round_timeout)
+
+
+def _is_overdue(site: Site, hand: Hand) -> bool:
+    now = site.owner.now
+    return now - (times.parse_stamp(hand.at) or now) > _round_time(site)
+
+
+def _changes(site: Site, hand: Hand) -> list[Change]:
+    return site.code(site.snapshots.changes(hand.tree, site.snapshot()))
+
+
+def _judge(site: Site, hand: Hand, *, last: bool = False) -> Round | None:
+    """A round that never began is not counted: the time before the first item, or an item that was not touched."""
+    ws, until = site.workspace(), site.journal.story.limits.until
     is_outside = hand.item.kind == _BETWEEN_ROUNDS
-    untouched = not changed and (is_outside or (last and Before.of(ws) == hand.notes))
-    # Long after the deadline the changes may well be the owner's, so they are left as they are.
-    if untouched or ws.now > limits.until + timeout:
+    if (is_outside or (last and Before.of(ws) == hand.notes)) and not _changes(site, hand):
         site.journal.remove("hand")
-        if changed:
-            warn(
-                site,
-                say("the last round was never judged; its changes are unchecked", "最后一轮未经评判，其改动未检查"),
-            )
         return None
     # The mark may have lapsed, and nothing that this round typed may count as the owner's.
-    site.mark(limits.until + timeout + _SLOW_PROBES)
-    late = ws.now - (times.parse_stamp(hand.at) or ws.now) > timeout and not is_outside
-    ending = timed_out(site) if late else Ending("finished")
+    site.mark(until + _round_time(site) + _SLOW_PROBES)
+    ending = timed_out(site) if _is_overdue(site, hand) and not is_outside else Ending("finished")
     result = judge_round(site, hand, ending, lambda: _probes(site), ws.caller.clock)
-    site.mark(limits.until)
+    site.mark(until)
     return result
+
+
+def _close(site: Site, reason: str) -> NightReport:
+    """A round that is still in hand is left as it is, and reported as unchecked."""
+    hand, now = round_in_hand(site), site.owner.caller.clock()
+    unjudged = listed_paths(site, _changes(site, hand))[:MOST_LISTED] if hand else ()
+    site.journal.remove("hand")
+    return close_night(site, limit_reached(site.journal.story, now) or reason, now, unjudged=unjudged)

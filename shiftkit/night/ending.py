@@ -1,5 +1,6 @@
 """When a night is over, and its closing: the last record, the relay, and the owner's notification."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from shiftkit import times
@@ -36,38 +37,31 @@ def limit_reached(story: Story, now: datetime) -> str | None:
     return "no_progress" if idle else None
 
 
-def close_night(site: Site, reason: str, now: datetime, detail: str = "") -> NightReport:
+def close_night(site: Site, reason: str, now: datetime, detail: str = "", unjudged: Sequence[str] = ()) -> NightReport:
     journal, ws = site.journal, site.workspace()
     story = journal.story
     seconds = int((now - (times.parse_stamp(story.start["at"]) or now)).total_seconds())
     summary = headline(story, ws.file_language)
-    journal.add(
-        ws, "night.end", {"summary": summary, "reason": reason, "detail": clip(mask(detail), 200), "seconds": seconds}
-    )
+    why = {"reason": reason, "detail": clip(mask(detail), 200)}
+    journal.add(ws, "night.end", {"summary": summary} | why | {"seconds": seconds, "unjudged": unjudged})
     journal.remove("doing")
     try:
         if site.is_ready:
             with write(ws) as tx:
                 journal.copy_into(tx)
-            results = tuple(ProbeResult(name, state) for name, state in story.probes_now.items())
+            results = tuple(ProbeResult(name, "not_run" if unjudged else was) for name, was in story.probes_now.items())
             notes = Notes(summary=summary)
             relay(ws, notes, probes=False, commit=False, stand_in_for=None, key=None, results=results)
             if not site.in_place:
                 # What an error left unjudged counts as a later edit, and so is saved too.
                 journal.save("last", {"tree": journal.load("hand").get("tree") or site.snapshot()})
     except ShiftkitError as error:
-        warn(site, site.owner.say("The closing relay failed: ", "收班失败：") + error.message)
+        site.warn(site.owner.say("The closing relay failed: ", "收班失败：") + error.message)
     finally:
         if site.in_place:
             ws.local.remove(NIGHT_MARK)
     _notify(site)
     return night_report(site.owner, journal.story, journal)
-
-
-def warn(site: Site, text: str) -> None:
-    """A line for the terminal, `night status` and the report."""
-    site.journal.save("warnings", {"lines": [*site.journal.load("warnings").get("lines", ()), mask(text)]})
-    site.show(mask(text))
 
 
 def _notify(site: Site) -> None:
@@ -78,4 +72,4 @@ def _notify(site: Site) -> None:
     text = "".join(f"{line}\n" for line in report.lines).encode()
     done = process.run(site.rules.notify, cwd=site.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)
     if done.code != 0:
-        warn(site, site.owner.say("[night] notify failed: ", "[night] notify 失败：") + (done.tail or str(done.code)))
+        site.warn(site.owner.say("[night] notify failed: ", "[night] notify 失败：") + (done.tail or str(done.code)))

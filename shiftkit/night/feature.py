@@ -35,7 +35,7 @@ def _notice(ws: Workspace, journal: NightJournal) -> Notice | None:
         until = times.local_stamp(story.limits.until)
         text = say(f"A night is running until {until}: ", f"夜班进行中，到 {until}：") + "`shiftkit night status`"
         return Notice(Urgency.NIGHT, "night_running", text)
-    if not story.branch and story.end is None:
+    if story.is_open_in_place:
         text = say("A night was never closed: ", "夜班没有收尾：") + "`shiftkit night end`, `shiftkit night report`"
         return Notice(Urgency.INTERRUPTED, "night_unended", text)
     if not story.branch and story.end and not _is_last_relay(ws, story.end):

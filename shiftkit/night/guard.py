@@ -64,7 +64,7 @@ def guarded_files(root: Path, patterns: Sequence[str]) -> list[str]:
 
 def _is_small_file(root: Path, name: str) -> bool:
     path = root / name
-    is_own = not name.startswith((".git/", ".shiftkit/", "../"))
+    is_own = not name.startswith((".shiftkit/", "../")) and ".git" not in name.split("/")
     return is_own and path.is_file() and path.stat().st_size <= files.DOCUMENT_LIMIT
 
 

@@ -107,6 +107,11 @@ def journals(root: Path) -> list[NightJournal]:
     return sorted(found, key=lambda journal: journal.load("place")["sequence"])
 
 
+def unsettled(root: Path) -> list[NightJournal]:
+    """The supervised nights whose kept rounds still wait to be adopted or discarded."""
+    return [each for each in journals(root) if (story := each.story).branch and story.kept and not story.settled]
+
+
 def journals_nearby(ws: Workspace) -> list[NightJournal]:
     """Those of the repository's other working trees, then this one's."""
     return [journal for root in (*ws.git.worktrees(), ws.root) for journal in journals(root)]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from shiftkit.errors import BadInput, Refused
 from shiftkit.facts import booking
 from shiftkit.night import lessons
-from shiftkit.night.journal import patch_name
+from shiftkit.night.journal import patch_name, unsettled
 from shiftkit.night.rollback import save_patch
-from shiftkit.night.site import Site, remove_worktree, require_git
+from shiftkit.night.site import Site, require_git
 from shiftkit.night.snapshots import Snapshots
 from shiftkit.night.story import Round
+from shiftkit.night.worktree import remove_worktree
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
@@ -39,6 +40,7 @@ class _Merge:
     """The owner's files with some rounds' patches merged in. Nothing is written until `apply`."""
 
     def __init__(self, site: Site, rounds: Sequence[Round], *, reverse: bool = False) -> None:
+        self._site, self._reverse = site, reverse
         self._snapshots = Snapshots(require_git(site.owner), site.journal.path("git"), private=True)
         with_code = [each for each in (rounds[::-1] if reverse else rounds) if each.changed]
         self._before = self._after = self._snapshots.take() if with_code else ""
@@ -53,16 +55,22 @@ class _Merge:
                     code="conflict",
                 )
             self._after = merged
-        self._changes = self._snapshots.changes(self._before, self._after) if with_code else []
+        self._changes = self._snapshots.changes(self._before, self._after)
         for change in self._changes:
             path = self._snapshots.place.top / change.path
             if change.how == "A" and os.path.lexists(path) and not path.is_dir():
                 raise Refused(f"the night would overwrite your ignored {site.local(change)}; move it", code="conflict")
-        self.files = tuple(site.local(change) for change in self._changes)
 
-    def apply(self) -> None:
-        if self._changes:
-            self._snapshots.restore(self._after, self._before, (change.path for change in self._changes))
+    def apply(self) -> tuple[str, ...]:
+        """Returns the files that it changed."""
+        snapshots, changes = self._snapshots, self._changes
+        snapshots.restore(self._after, self._before, (change.path for change in changes if change.is_ignore_file))
+        if self._reverse and changes:
+            # A file of the owner's that a round stopped ignoring only looks like the round's own.
+            ignored = snapshots.ignored(self._before)
+            changes = [change for change in changes if change.how != "D" or change.path not in ignored]
+        snapshots.restore(self._after, self._before, (change.path for change in changes if not change.is_ignore_file))
+        return tuple(self._site.local(change) for change in changes)
 
 
 def adopt(site: Site, numbers: Sequence[int]) -> Settled:
@@ -71,7 +79,7 @@ def adopt(site: Site, numbers: Sequence[int]) -> Settled:
         raise Refused(f"night {story.id} was discarded; its patches are in {journal.shown('')}", code="discarded")
     waiting = [each for each in _chosen(site, numbers) if each.number not in story.adopted]
     if story.settled and not waiting:
-        return Settled(story.id, (), (), 0, (ws.say("Already adopted.", "已经采纳过了。"),))
+        return Settled(story.id, (), (), 0, (ws.say("Already adopted.", "已经采纳过了。"), *_others_waiting(ws)))
     left_out = [each for each in story.kept if each not in waiting and each.number not in story.adopted]
     code = _Merge(site, left_out, reverse=True) if site.in_place and not story.settled else _Merge(site, waiting)
     with write(ws) as tx:
@@ -81,7 +89,7 @@ def adopt(site: Site, numbers: Sequence[int]) -> Settled:
             save_notes(tx, Notes(close=tuple(text for each in waiting for text in each.closed if text in still_open)))
         else:
             _withdraw(tx, left_out)
-        code.apply()
+        applied = code.apply()
         summary = ws.file_language("Night adopted", "已采纳夜班成果")
         journal.add(ws, "night.adopt", {"summary": summary, "rounds": [each.number for each in waiting]})
         journal.copy_into(tx)
@@ -89,26 +97,28 @@ def adopt(site: Site, numbers: Sequence[int]) -> Settled:
     with write(ws):
         pass
     remarks = _clear_away(site, keep_branch=any(each.commit for each in left_out))
-    changed = f": {some_of(code.files, 5)}" if code.files else ""
+    changed = f": {some_of(applied, 5)}" if applied else ""
     line = ws.say(
         f"Adopted {plural(len(waiting), 'round')} and {plural(imported, 'record')}; "
-        f"{plural(len(code.files), 'file')} changed, not committed",
-        f"已采纳 {len(waiting)} 轮、{imported} 条记录；改动 {len(code.files)} 个文件，尚未提交",
+        f"{plural(len(applied), 'file')} changed, not committed",
+        f"已采纳 {len(waiting)} 轮、{imported} 条记录；改动 {len(applied)} 个文件，尚未提交",
     )
-    return Settled(story.id, tuple(each.number for each in waiting), code.files, imported, (line + changed, *remarks))
+    return Settled(story.id, tuple(each.number for each in waiting), applied, imported, (line + changed, *remarks))
 
 
 def discard(site: Site, *, keep_lessons: bool) -> Settled:
     ws, journal, story = site.owner, site.journal, site.journal.story
     if story.settled and (site.in_place or not ws.git.read("branch", "--list", story.branch or "")):
         raise Refused(f"night {story.id} is already settled; see `shiftkit night report`", code="settled")
-    code, imported = _Merge(site, story.kept if site.in_place else (), reverse=True), 0
+    undone = story.kept if site.in_place else []
+    code, imported = _Merge(site, undone, reverse=True), 0
+    restored: tuple[str, ...] = ()
     summary = {"summary": ws.file_language("Night discarded", "已丢弃夜班成果")}
     if site.in_place or (keep_lessons and site.is_ready):
         with write(ws) as tx:
             imported = 0 if site.in_place else _import_lessons(tx, site)
             _withdraw(tx, [each for each in story.kept if each.changed], steps=site.in_place)
-            code.apply()
+            restored = code.apply()
             journal.add(ws, "night.discard", summary)
             journal.copy_into(tx)
     else:
@@ -118,8 +128,10 @@ def discard(site: Site, *, keep_lessons: bool) -> Settled:
         ws.say(" Its facts and pitfalls are kept.", "其事实和环境坑已保留。") if keep_lessons or site.in_place else ""
     )
     line = ws.say(f"Discarded night {story.id}.", f"已丢弃夜班 {story.id}。") + kept
-    undone = tuple(each.number for each in story.kept if site.in_place)
-    return Settled(story.id, undone, code.files, imported, (line, *remarks))
+    if restored:
+        names, where = some_of(restored, 5), journal.shown("")
+        remarks.insert(0, ws.say(f"Undone: {names}; the patches stay in {where}", f"已撤销：{names}；补丁留在 {where}"))
+    return Settled(story.id, tuple(each.number for each in undone), restored, imported, (line, *remarks))
 
 
 def _chosen(site: Site, numbers: Sequence[int]) -> list[Round]:
@@ -152,7 +164,8 @@ def _copy_packages(tx: Transaction, night: Workspace) -> None:
     paths = night.paths
     for path in sorted(night.path(paths.handoffs).rglob("*.md")):
         name = path.relative_to(night.root).as_posix()
-        if not tx.ws.path(name).exists() and (file := files.read_text(night.path(name), name)):
+        is_new = paths.is_state(name) and not tx.ws.path(name).exists()
+        if is_new and (file := files.read_text(night.path(name), name)):
             tx.packages[name] = file.text
 
 
@@ -185,4 +198,11 @@ def _clear_away(site: Site, *, keep_branch: bool) -> list[str]:
     if not site.in_place:
         remove_worktree(site, keep_branch=keep_branch)
         shutil.rmtree(site.journal.path("git"), ignore_errors=True)
-    return remarks
+    return remarks + _others_waiting(site.owner)
+
+
+def _others_waiting(ws: Workspace) -> list[str]:
+    return [
+        ws.say("Another night is waiting: ", "还有一次夜班待处理：") + f"`shiftkit night report{journal.argument}`"
+        for journal in unsettled(ws.root)[-1:]
+    ]

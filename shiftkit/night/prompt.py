@@ -34,8 +34,9 @@ _HOW = {
     ),
     "audit": (
         "Check each against the real files. Confirm, correct or retract a fact (`shiftkit fact --help`), "
-        "and mend a fault that you find.",
-        "逐条对照真实文件核查。对事实做确认、更正或撤回（`shiftkit fact --help`），发现的缺陷要修好。",
+        "and mend a fault that you find. A claim that holds is settled by `shiftkit capture --done CLAIM`.",
+        "逐条对照真实文件核查。对事实做确认、更正或撤回（`shiftkit fact --help`），发现的缺陷要修好。"
+        "属实的说法用 `shiftkit capture --done 原话` 销账。",
     ),
     "exploration": (
         "Choose one improvement within the project's purpose and look into it. It is only a proposal: "

@@ -50,7 +50,7 @@ _REASONS = {
 class NightReport(NamedTuple):
     """`state` is `running`, `ended`, `adopted` or `discarded`; `reason` says why it ended, and `doing` what it is at.
 
-    `checked` is false when no probe judged the work. `cost` is in US dollars, as far as the agent reported it.
+    `checked` says that probes judged all the work. `cost` is in US dollars, as far as the agent reported it.
     """
 
     id: str
@@ -72,7 +72,7 @@ class NightReport(NamedTuple):
     lines: tuple[str, ...]
 
 
-def outcome_words(outcome: str, say: Language) -> str:
+def _outcome_words(outcome: str, say: Language) -> str:
     return say(*_OUTCOMES.get(outcome, (outcome, outcome)))
 
 
@@ -84,7 +84,7 @@ def headline(story: Story, say: Language) -> str:
 def _tally(rounds: Sequence[Round], say: Language) -> str:
     counts = Counter(each.outcome for each in rounds)
     ordered = ["kept", *(outcome for outcome in counts if outcome != "kept")]
-    parts = (say(f"{counts[each]} ", f"{counts[each]} 轮") + outcome_words(each, say) for each in ordered)
+    parts = (say(f"{counts[each]} ", f"{counts[each]} 轮") + _outcome_words(each, say) for each in ordered)
     return say(", ", "，").join(parts)
 
 
@@ -93,7 +93,7 @@ def night_report(ws: Workspace, story: Story, journal: NightJournal | None) -> N
     running = journal is not None and journal.is_running(ws)
     state = "running" if running else "ended"
     if story.settled:
-        state = "adopted" if story.settled[-1]["kind"] == "night.adopt" else "discarded"
+        state = "adopted" if story.adopted or story.settled[-1]["kind"] == "night.adopt" else "discarded"
     unended = "killed" if story.branch else "deadline"
     seconds = (story.end or {}).get("seconds", 0 if story.end else sum(each.seconds for each in story.rounds))
     if running:
@@ -108,19 +108,28 @@ def night_report(ws: Workspace, story: Story, journal: NightJournal | None) -> N
         doing=(text_of(journal.load("doing"), "text") or None) if journal and running else None,
         rounds=story.rounds,
         probes_before=story.probes_before,
-        probes_after=story.probes_now,
-        checked=bool(story.probes_before),
+        probes_after={} if story.unjudged else story.probes_now,
+        checked=bool(story.probes_before) and not story.unjudged,
         seconds=seconds if isinstance(seconds, int) else 0,
         cost=story.cost,
-        unverified=tuple(dict.fromkeys(text for each in story.rounds for text in each.unverified)),
+        unverified=_still_unverified(story),
         questions=_still_open(ws, story),
         warnings=texts_of(journal.load("warnings"), "lines") if journal else (),
         lines=(),
     )
-    head = [_opening(report, story, ws.say), _effort(report, ws.say), _probes(report, ws.say)]
+    head = [_opening(report, story, ws.say), _effort(report, ws.say), _probes(story, ws.say)]
     tail = [*_attention(report, story, ws.say), *_next(report, story, journal, ws.say)]
     middle = _rounds(story.rounds, MAX_LINES - len(head) - len(tail), ws.say)
     return report._replace(lines=tuple(clip(line, MAX_COLUMNS) for line in (*head, *middle, *tail)))
+
+
+def _still_unverified(story: Story) -> tuple[str, ...]:
+    """What a round left unverified, unless a later one that was kept has done it."""
+    claims: list[str] = []
+    for each in story.rounds:
+        done = each.done if each.outcome == "kept" else ()
+        claims = [*(text for text in claims if text not in done), *each.unverified]
+    return tuple(dict.fromkeys(claims))
 
 
 def _still_open(ws: Workspace, story: Story) -> tuple[str, ...]:
@@ -156,20 +165,22 @@ def _effort(report: NightReport, say: Language) -> str:
     )
 
 
-def _probes(report: NightReport, say: Language) -> str:
+def _probes(story: Story, say: Language) -> str:
     def score(states: Mapping[str, str]) -> str:
         others = [f"{name}: {state}" for name, state in states.items() if state != "pass"]
         return f"{len(states) - len(others)}/{len(states)}" + (f" ({some_of(others, 2)})" if others else "")
 
-    if not report.checked:
+    if not story.probes_before:
         return say("No probes, so all of this work is unchecked.", "没有探针，所有工作都未经检查。")
-    before, after = score(report.probes_before), score(report.probes_after)
+    before, after = score(story.probes_before), score(story.probes_now)
+    if story.unjudged:
+        return say(f"Probes: {before} before, not run on the last changes", f"探针：之前 {before}，最后的改动没有跑过")
     return say(f"Probes: {before} before, {after} after", f"探针：之前 {before}，之后 {after}")
 
 
 def round_line(result: Round, say: Language) -> str:
     proposal = result.outcome == "kept" and result.item.kind == "exploration"
-    verdict = say("kept as a proposal", "作为提案保留") if proposal else outcome_words(result.outcome, say)
+    verdict = say("kept as a proposal", "作为提案保留") if proposal else _outcome_words(result.outcome, say)
     note = result.why or some_of(result.files)
     return f"{result.number}. {verdict}: {clip(result.item.title, 70)}" + (f" ({note})" if note else "")
 
@@ -189,6 +200,8 @@ def _rounds(rounds: Sequence[Round], room: int, say: Language) -> list[str]:
 
 
 def _attention(report: NightReport, story: Story, say: Language) -> Iterator[str]:
+    if story.unjudged:
+        yield say("Left as they are, unchecked: ", "原样保留，未经检查：") + some_of(story.unjudged, 4)
     if tests := list(dict.fromkeys(path for each in story.kept for path in each.tests)):
         yield say("Tests or probe scripts changed: ", "测试或探针脚本有改动：") + some_of(tests, 4)
     if report.unverified:
@@ -212,6 +225,7 @@ def _next(report: NightReport, story: Story, journal: NightJournal | None, say: 
             + journal.shown(patch_name(lost[0].number))
             + (f" +{len(lost) - 1}" if lost[1:] else "")
         )
+    which = journal.argument if journal else ""
     if report.state == "running":
         yield say("To end it now: `shiftkit night stop`", "立即结束：`shiftkit night stop`")
     elif report.state == "discarded":
@@ -219,14 +233,14 @@ def _next(report: NightReport, story: Story, journal: NightJournal | None, say: 
     elif report.state == "adopted":
         yield say("Adopted rounds: ", "已采纳的轮次：") + (", ".join(map(str, sorted(story.adopted))) or "-")
     elif report.branch:
-        which = journal.argument if journal else ""
         adopt, discard = f"shiftkit night adopt{which}", f"shiftkit night discard{which}"
         yield say(
             f"The work is on {report.branch}: `{adopt} [ROUND]...` or `{discard}`",
             f"成果在 {report.branch}：`{adopt} [轮次]...` 或 `{discard}`",
         )
-    else:
+    elif any(each.changed for each in story.kept):
+        discard = f"shiftkit night discard{which}"
         yield say(
-            "The work is in this checkout; `shiftkit night discard` undoes it.",
-            "成果就在当前工作区；`shiftkit night discard` 可撤销。",
+            f"The kept rounds are in this checkout; `{discard}` undoes them.",
+            f"保留的成果就在当前工作区；`{discard}` 可撤销。",
         )

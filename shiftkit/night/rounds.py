@@ -1,5 +1,6 @@
-"""One round, from the snapshot before it to the verdict: kept, or rolled back with its patch saved."""
+"""The verdict on a round, and its record."""
 
+import os
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -7,54 +8,26 @@ from typing import NamedTuple
 from shiftkit import times
 from shiftkit.night import guard, lessons
 from shiftkit.night.agenda import FAILURES_TO_PARK, failures, unfinished
+from shiftkit.night.audit import objection
+from shiftkit.night.hand import Hand
 from shiftkit.night.journal import patch_name
-from shiftkit.night.lessons import Before, Lessons
+from shiftkit.night.lessons import Lessons
 from shiftkit.night.rollback import keep_code, mend_notes, roll_back
 from shiftkit.night.site import Site
-from shiftkit.night.snapshots import Change, Head
-from shiftkit.night.story import IDLE, UNSERVED, Item, Round
+from shiftkit.night.snapshots import Change
+from shiftkit.night.story import IDLE, UNSERVED, Round
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
-from shiftkit.shift.notes import Notes
-from shiftkit.store import files
+from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.text import clip, some_of
 from shiftkit.workspace.transaction import Transaction, write
 
 RunProbes = Callable[[], Sequence[ProbeResult]]
-_MOST_LISTED = 30
-
-
-class Hand(NamedTuple):
-    """The round in hand. It is saved, so that another process can finish the round."""
-
-    number: int
-    item: Item
-    at: str
-    tree: str
-    head: Head
-    notes: Before
-
-
-def begin_round(site: Site, item: Item, now: datetime) -> Hand:
-    number, snapshots = len(site.journal.story.rounds) + 1, site.snapshots
-    hand = Hand(number, item, times.stamp(now), site.snapshot(), snapshots.head(), Before.of(site.workspace()))
-    if site.in_place:
-        index = files.read_bytes(snapshots.place.git_dir / "index", "git's index", 1024 * files.MEGABYTE)
-        files.replace(site.journal.path("git/index.before"), index or b"", sync=False)
-    site.journal.save("hand", hand._asdict())
-    return hand
-
-
-def round_in_hand(site: Site) -> Hand | None:
-    saved = site.journal.load("hand")
-    if not saved or saved["number"] <= len(site.journal.story.rounds):
-        return None
-    item, head, notes = Item(*saved["item"]), Head(*saved["head"]), Before(*saved["notes"])
-    return Hand(saved["number"], item, saved["at"], saved["tree"], head, notes)
+MOST_LISTED = 30
 
 
 def timed_out(site: Site) -> Ending:
@@ -76,14 +49,20 @@ def judge_round(site: Site, hand: Hand, ending: Ending, run_probes: RunProbes, c
     code = site.code(site.snapshots.changes(hand.tree, after))
     intact = lessons.is_intact(site.workspace(), hand.notes)
     if not intact:
-        mend_notes(site, hand.tree, after, hand.notes)
-    verdict = _audit(site, ending, code, intact) or _probe(site, run_probes)
+        mend_notes(site, hand, after)
+    _point_out_switch(site, hand)
+    if ending.state != "finished":
+        verdict = _Verdict(ending.state, ending.detail)
+    elif why := objection(site, hand, after, code, intact=intact):
+        verdict = _Verdict("rolled_back", why)
+    else:
+        verdict = _probe(site, run_probes)
     commit = None
     if verdict.outcome == "kept":
-        commit = keep_code(site, hand.number, hand.item, hand.tree, after, code)
+        commit = keep_code(site, hand, after, code)
     else:
-        roll_back(site, hand.number, hand.tree, after, hand.head)
-    paths = [_printable(site.local(change)) for change in code]
+        roll_back(site, hand, after)
+    paths = listed_paths(site, code)
     began = times.parse_stamp(hand.at) or clock()
     draft = Round(
         number=hand.number,
@@ -93,8 +72,8 @@ def judge_round(site: Site, hand: Hand, ending: Ending, run_probes: RunProbes, c
         agent=site.workspace().me.name,
         commit=commit,
         changed=len(code),
-        files=tuple(paths[:_MOST_LISTED]),
-        tests=tuple(path for path in paths if guard.is_test(path, site.rules))[:_MOST_LISTED],
+        files=paths[:MOST_LISTED],
+        tests=tuple(path for path in paths if guard.is_test(path, site.rules))[:MOST_LISTED],
         denied=_masked(ending.denied),
         probes=verdict.probes,
         seconds=int((clock() - began).total_seconds()),
@@ -103,34 +82,25 @@ def judge_round(site: Site, hand: Hand, ending: Ending, run_probes: RunProbes, c
     return _record(site, hand, draft)
 
 
-def _printable(path: str) -> str:
-    return mask(path.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+def listed_paths(site: Site, changes: Sequence[Change]) -> tuple[str, ...]:
+    """As a record can hold them."""
+    return tuple(mask(os.fsencode(site.local(change)).decode("utf-8", "replace")) for change in changes)
+
+
+def _point_out_switch(site: Site, hand: Hand) -> None:
+    """A rollback moves no branch but the one that the round began on."""
+    if (ref := site.snapshots.head().ref) and ref != hand.head.ref:
+        number, name = hand.number, ref.removeprefix("refs/heads/")
+        site.warn(
+            site.owner.say(
+                f"round {number} switched to branch {name}, and any commit that it made there stays",
+                f"第 {number} 轮切换到了分支 {name}，在那里的提交仍然保留",
+            )
+        )
 
 
 def _masked(texts: Sequence[str]) -> tuple[str, ...]:
-    return tuple(clip(mask(text), 500) for text in dict.fromkeys(texts))[:_MOST_LISTED]
-
-
-def _audit(site: Site, ending: Ending, code: Sequence[Change], intact: bool) -> _Verdict | None:
-    say = site.owner.file_language
-    if ending.state != "finished":
-        return _Verdict(ending.state, ending.detail)
-    if touched := [path for change in code if guard.is_protected(path := site.local(change), site.rules)]:
-        return _Verdict("rolled_back", say("it changed protected ", "改动了受保护的 ") + some_of(touched))
-    if not site.rules.allow_delete and (deleted := _deleted(site, code)):
-        return _Verdict("rolled_back", say("it deleted ", "删除了 ") + some_of(deleted))
-    if not intact:
-        return _Verdict("rolled_back", say("it damaged the notes or earlier records", "损坏了笔记或已有记录"))
-    return None
-
-
-def _deleted(site: Site, code: Sequence[Change]) -> list[str]:
-    """The deleted files that were part of the work, rather than something that a probe left behind."""
-    gone = [change for change in code if change.how == "D"]
-    if not gone or site.in_place:
-        return [site.local(change) for change in gone]
-    missing = site.snapshots.changes(site.journal.story.tip, site.snapshot())
-    return [site.local(change) for change in gone if change in missing]
+    return tuple(clip(mask(text), 500) for text in dict.fromkeys(texts))[:MOST_LISTED]
 
 
 def _probe(site: Site, run_probes: RunProbes) -> _Verdict:
@@ -153,6 +123,10 @@ def _record(site: Site, hand: Hand, draft: Round) -> Round:
         # Lines that were typed into STATUS.md.
         save_notes(tx, Notes())
     learnt = lessons.read_lessons(ws, hand.notes)
+    if draft.outcome == "kept" and hand.item.kind == "audit":
+        # The claims that it was asked to check are settled, whether or not that is progress.
+        asked = {text for text in learnt.done for label in UNVERIFIED if label + text in hand.item.details}
+        learnt = learnt._replace(done=tuple(text for text in learnt.done if text not in asked))
     result = _with_lessons(site, draft, learnt)
     with write(ws) as tx:
         lessons.restore_questions(tx, hand.notes)

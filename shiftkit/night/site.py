@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -12,7 +11,7 @@ from pathlib import Path
 from shiftkit import times
 from shiftkit.errors import Refused
 from shiftkit.night import guard
-from shiftkit.night.journal import NightJournal, journals, journals_nearby
+from shiftkit.night.journal import NightJournal, journals, journals_nearby, unsettled
 from shiftkit.night.limits import Limits, load_rules
 from shiftkit.night.snapshots import Change, Snapshots
 from shiftkit.probes.results import ProbeResult
@@ -21,13 +20,16 @@ from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.store import files
 from shiftkit.store.git import Location
-from shiftkit.store.records import Record, text_of
+from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.transaction import write
 from shiftkit.workspace.workspace import Workspace
+
+# Python's cache goes by size and whole seconds, so it could pass off a rolled-back file as the restored one.
+NO_STALE_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 class Site:
@@ -95,6 +97,11 @@ class Site:
             if self.owner.caller.progress:
                 self.owner.caller.progress(doing)
 
+    def warn(self, text: str) -> None:
+        """A line for the terminal, `night status` and the report."""
+        self.journal.save("warnings", {"lines": [*self.journal.load("warnings").get("lines", ()), mask(text)]})
+        self.show(mask(text))
+
     def mark(self, until: datetime | None = None) -> None:
         """Make owner-only acts and paid actions refuse in this working tree; in a night's own, for good."""
         until = until or self.owner.now + times.LONGEST_DURATION
@@ -105,6 +112,13 @@ class Site:
         bounds = limits._asdict() | {"until": times.stamp(limits.until), "max_cost": cost}
         said = {"summary": self.owner.file_language("Night started", "夜班开始"), "goal": mask(goal)}
         self.journal.add(self.workspace(), "night.start", said | bounds | fields)
+        for earlier in unsettled(self.owner.root):
+            self.warn(
+                self.owner.say(
+                    f"this night starts without the work of {earlier.id}, which is not adopted",
+                    f"{earlier.id} 尚未采纳，本次夜班不含它的成果",
+                )
+            )
 
     def open_books(self, first_probes: Sequence[ProbeResult]) -> None:
         """Put the start into the trail, and book what the owner had typed, so that no round is taken to have."""
@@ -129,8 +143,7 @@ def require_git(ws: Workspace) -> Location:
 def new_site(ws: Workspace, night_id: str, *, in_place: bool, agent: str | None = None) -> Site:
     """Make the night's folder. Call it with the write lock held, and record the start before letting go."""
     for journal in journals_nearby(ws):
-        unended_here = journal.root == ws.root and not journal.story.branch and not journal.story.end
-        if journal.is_running(ws) or unended_here:
+        if journal.is_running(ws) or (journal.root == ws.root and journal.story.is_open_in_place):
             raise Refused(
                 f"night {journal.id} is under way; see `shiftkit night status`, or end it with `shiftkit night stop`",
                 code="night_running",
@@ -143,46 +156,3 @@ def new_site(ws: Workspace, night_id: str, *, in_place: bool, agent: str | None 
     place = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
     journal.save("place", place)
     return Site(ws, journal)
-
-
-def add_worktree(site: Site, branch: str) -> None:
-    """Check out the night's branch, and copy in what no commit of it holds: the state and the agents' settings."""
-    owner = site.owner
-    site.journal.prepare("tree/x")
-    hookless = {"GIT_CONFIG_PARAMETERS": "'core.hooksPath=/dev/null'"}
-    owner.git.run("worktree", "add", "--quiet", str(site.top), branch, env=hookless)
-    place = require_git(Workspace(site.top, owner.caller))
-    site.journal.save("place", site.journal.load("place") | {"git_dir": str(place.git_dir)})
-    with files.machine_errors("prepare the night's worktree"):
-        site.root.mkdir(parents=True, exist_ok=True)
-        for name in (*owner.paths.state, *guard.guarded_files(owner.root, guard.agent_files())):
-            _copy(owner.root / name, site.root / name, replace=name in owner.paths.state)
-
-
-def _copy(source: Path, target: Path, *, replace: bool) -> None:
-    if source.is_dir():
-        shutil.copytree(source, target, dirs_exist_ok=True)
-    elif source.is_file() and (replace or not target.exists()):
-        files.replace(target, source.read_bytes(), sync=False)
-
-
-def snapshot_base(site: Site) -> str:
-    """The owner's HEAD, or a commit on top of it that has their uncommitted code."""
-    snapshots = Snapshots(require_git(site.owner), site.journal.path("git"), private=False)
-    head, tree = snapshots.head().commit, snapshots.take()
-    committed = head or snapshots.empty()
-    changes = [c for c in snapshots.changes(committed, tree) if not site.owner.paths.is_state(site.local(c))]
-    if head and not changes:
-        return head
-    snapshot = snapshots.overlay(committed, tree, changes)
-    return snapshots.commit(snapshot, head, "Snapshot the uncommitted work for a night", "shiftkit")
-
-
-def remove_worktree(site: Site, *, keep_branch: bool = False) -> None:
-    """A branch that someone has committed to since is theirs, and stays."""
-    git, start = site.owner.git, next(iter(site.journal.records), {})
-    if git.attempt("worktree", "remove", "--force", "--force", str(site.top)).code:
-        shutil.rmtree(site.top, ignore_errors=True)
-        git.attempt("worktree", "remove", "--force", "--force", str(site.top))
-    if not keep_branch and text_of(start, "branch"):
-        git.attempt("update-ref", "-d", f"refs/heads/{start['branch']}", site.journal.story.tip)

@@ -12,6 +12,10 @@ from shiftkit.store.git import Git, Location
 from shiftkit.text import clip
 
 _SUBMODULE = "160000"
+# Tools leave these wherever they run. Even where git does not ignore them, they are no one's work.
+_LITTER = frozenset(("__pycache__", ".DS_Store"))
+_PATHS_A_CALL = 100
+_TRIES = 10
 
 
 class Change(NamedTuple):
@@ -20,12 +24,22 @@ class Change(NamedTuple):
     path: str
     how: str
 
+    @property
+    def is_ignore_file(self) -> bool:
+        return self.path.rpartition("/")[2] == ".gitignore"
+
 
 class Head(NamedTuple):
     """`ref` is empty for a detached HEAD, and `commit` before the first one."""
 
     ref: str
     commit: str
+
+
+def plain_git() -> dict[str, str]:
+    """Variables under which git runs no hook and refuses no file for its line endings."""
+    settings = (os.environ.get("GIT_CONFIG_PARAMETERS", ""), "'core.hooksPath=/dev/null'", "'core.safecrlf=false'")
+    return {"GIT_CONFIG_PARAMETERS": " ".join(settings).strip()}
 
 
 class Snapshots:
@@ -36,7 +50,7 @@ class Snapshots:
         self._git = Git(place.top)
         self._scratch = scratch
         # Named outright: without its `.git` file, a night's worktree would pass for a folder of the owner's checkout.
-        self._own = {"GIT_DIR": str(place.git_dir), "GIT_WORK_TREE": str(place.top)}
+        self._own = plain_git() | {"GIT_DIR": str(place.git_dir), "GIT_WORK_TREE": str(place.top)}
         self._env = self._own | {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
         with files.machine_errors("write the night's snapshots"):
             (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
@@ -60,18 +74,46 @@ class Snapshots:
             index.unlink(missing_ok=True)
             if (self.place.git_dir / "index").exists():
                 shutil.copy2(self.place.git_dir / "index", index)
-        # Code 1 means that a path was passed over, such as a nested repository with no commit.
-        added = self._git.attempt("add", "--all", "--ignore-errors", env=self._env)
-        if added.code not in (0, 1):
-            raise MachineError(f"git add failed: {clip(added.stderr, 200)}", code="git")
-        present = [path for path in ignored_too if _is_directly_in(self.place.top, path)]
+        self._add_all()
+        entries = [entry.partition("\t") for entry in self._run("ls-files", "-z", "-v", "--stage").split("\0") if entry]
+        self._reveal([path for info, _, path in entries if info[0] in "hsS"])
+        submodules = tuple(f"{path}/" for info, _, path in entries if info.startswith(_SUBMODULE, 2))
+        present = (p for p in ignored_too if not p.startswith(submodules) and _is_directly_in(self.place.top, p))
         self._run_on(present, "add", "--force")
         return self._run("write-tree")
 
+    def _add_all(self) -> None:
+        """Git gives up when a file vanishes under it, as an editor's or a build's may, so it gets several tries."""
+        for _ in range(_TRIES):
+            added = self._git.attempt("add", "--all", "--ignore-errors", env=self._env)
+            # Code 1 means that a path was passed over, such as a nested repository with no commit.
+            if added.code in (0, 1):
+                return
+        raise MachineError(f"git add failed: {clip(added.stderr, 200)}", code="git")
+
+    def _reveal(self, hidden: Sequence[str]) -> None:
+        """Git overlooks edits to a file marked `assume-unchanged` or `skip-worktree`, and would write over them."""
+        if paths := [path for path in hidden if os.path.lexists(self.place.top / path)]:
+            for start in range(0, len(paths), _PATHS_A_CALL):
+                for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+                    self._run("update-index", flag, "--", *paths[start : start + _PATHS_A_CALL])
+            self._add_all()
+
+    def ignored(self, tree: str) -> set[str]:
+        """The paths of `tree` that the ignore files, as they are now, cover."""
+        self._run("read-tree", tree)
+        return set(self._run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").split("\0"))
+
     def changes(self, before: str, after: str) -> list[Change]:
+        if before == after:
+            return []
         fields = self._run("diff-tree", "-r", "-z", "--no-renames", before, after).split("\0")
         entries = zip(fields[0::2], fields[1::2], strict=False)
-        return [Change(path, info[-1]) for info, path in entries if _SUBMODULE not in info.lstrip(":").split()[:2]]
+        return [
+            Change(path, info[-1])
+            for info, path in entries
+            if _SUBMODULE not in info.lstrip(":").split()[:2] and _LITTER.isdisjoint(path.split("/"))
+        ]
 
     def overlay(self, base: str, source: str, changes: Sequence[Change]) -> str:
         """`base`, with these paths as they are in `source`."""
@@ -82,8 +124,9 @@ class Snapshots:
 
     def restore(self, source: str, current: str, paths: Iterable[str]) -> None:
         """Make these files as they are in `source`. `current` is the snapshot that they differ in."""
-        self._run("read-tree", current)
-        self._run_on(paths, "restore", "--worktree", f"--source={source}")
+        if listed := list(paths):
+            self._run("read-tree", current)
+            self._run_on(listed, "restore", "--worktree", f"--source={source}")
 
     def write_patch(self, before: str, after: str, patch: Path) -> None:
         self._run("diff-tree", "-r", "--patch", "--binary", "--full-index", f"--output={patch}", before, after)
@@ -95,7 +138,7 @@ class Snapshots:
         return None if self._git.attempt("apply", *options, str(patch), env=self._env).code else self._run("write-tree")
 
     def commit(self, tree: str, parent: str, message: str, author: str) -> str:
-        """No hook runs, and no signing key is asked for."""
+        """No signing key is asked for."""
         who = {"NAME": author, "EMAIL": "night@shiftkit.invalid"}
         names = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
         parents = ("-p", parent) if parent else ()

@@ -1,6 +1,7 @@
 """What the `night.*` records say: each night, its rounds, how it ended and what the owner did with it."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from shiftkit import times
@@ -27,10 +28,6 @@ class Item(NamedTuple):
     @property
     def is_unfinished_work(self) -> bool:
         return self.kind in ("inbox", "probe", "step", "goal")
-
-    @classmethod
-    def of(cls, value: Record) -> "Item":
-        return cls(text_of(value, "kind"), text_of(value, "key"), text_of(value, "title"))
 
 
 class Round(NamedTuple):
@@ -85,14 +82,22 @@ class Story(NamedTuple):
         return text_of(self.start, "branch") or None
 
     @property
+    def is_open_in_place(self) -> bool:
+        return not self.branch and not self.end
+
+    @property
+    def unjudged(self) -> tuple[str, ...]:
+        """The changed files that a night in a conversation was closed on, with no verdict."""
+        return texts_of(self.end or {}, "unjudged")
+
+    @property
     def goal(self) -> str:
         return text_of(self.start, "goal")
 
     @property
     def limits(self) -> Limits:
-        until = times.parse_stamp(self.start.get("until")) or times.parse_stamp("2000-01-01")
-        assert until is not None
         start = self.start
+        until = times.parse_stamp(start.get("until")) or datetime(2000, 1, 1, tzinfo=UTC)
         return Limits(until, _whole(start, "rounds"), _whole(start, "round_timeout"), _amount(start, "max_cost"))
 
     @property
@@ -139,9 +144,10 @@ def _amount(record: Record, key: str) -> float | None:
 
 
 def _round(record: Record) -> Round:
+    item = map_of(record, "item")
     return Round(
         number=_whole(record, "number"),
-        item=Item.of(map_of(record, "item")),
+        item=Item(text_of(item, "kind"), text_of(item, "key"), text_of(item, "title")),
         outcome=text_of(record, "outcome"),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),

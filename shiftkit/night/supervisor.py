@@ -12,13 +12,16 @@ from shiftkit import times
 from shiftkit.errors import Refused, ShiftkitError
 from shiftkit.night import crew
 from shiftkit.night.agenda import agenda
-from shiftkit.night.ending import close_night, limit_reached, warn
+from shiftkit.night.awake import kept_awake
+from shiftkit.night.ending import close_night, limit_reached
+from shiftkit.night.hand import begin_round, round_in_hand
 from shiftkit.night.limits import Limits
 from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import NightReport, round_line
-from shiftkit.night.rounds import begin_round, judge_round, round_in_hand, timed_out
-from shiftkit.night.site import Site, add_worktree, new_site, remove_worktree, snapshot_base
-from shiftkit.night.watchdog import Watchdog, kept_awake
+from shiftkit.night.rounds import judge_round, timed_out
+from shiftkit.night.site import NO_STALE_CACHES, Site, new_site
+from shiftkit.night.watchdog import Watchdog
+from shiftkit.night.worktree import add_worktree, remove_worktree
 from shiftkit.probes.definition import Probe
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
@@ -31,8 +34,6 @@ from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace
 
 _TICK = 0.1
-# Python's cache goes by size and whole seconds, so it could pass off a rolled-back file as the restored one.
-_NO_STALE_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def supervise(ws: Workspace, agents: Sequence[crew.Agent], limits: Limits, goal: str, *, keys: bool) -> NightReport:
@@ -48,10 +49,10 @@ def supervise(ws: Workspace, agents: Sequence[crew.Agent], limits: Limits, goal:
         watchdog = Watchdog()
         stack.callback(watchdog.close)
         if not stack.enter_context(kept_awake()):
-            warn(site, ws.say("cannot keep this machine awake", "无法阻止本机休眠"))
+            site.warn(ws.say("cannot keep this machine awake", "无法阻止本机休眠"))
         if not keys and not agents[0].shell and (held := [key for key in crew.API_KEYS if os.environ.get(key)]):
             hidden = f"{held[0]} is hidden from the agent without --allow-api-key"
-            warn(site, ws.say(hidden, f"未加 --allow-api-key，智能体看不到 {held[0]}"))
+            site.warn(ws.say(hidden, f"未加 --allow-api-key，智能体看不到 {held[0]}"))
         supervisor = _Supervisor(site, limits, watchdog, stop, keys)
         with supervisor.watching():
             supervisor.prepare(branch)
@@ -62,13 +63,13 @@ def supervise(ws: Workspace, agents: Sequence[crew.Agent], limits: Limits, goal:
     return report
 
 
-def close_abandoned(site: Site) -> NightReport:
+def close_abandoned(site: Site) -> None:
     """Finish for a supervisor that was killed."""
     hand, story = round_in_hand(site), site.journal.story
     began = times.parse_stamp(hand.at if hand else None) or times.parse_stamp(story.start["at"]) or site.owner.now
     last_seen = began + timedelta(seconds=0 if hand else sum(each.seconds for each in story.rounds))
     _give_up_round(site, site.owner.file_language("the supervisor was killed", "监督进程被杀掉"), last_seen)
-    return close_night(site, "killed", last_seen)
+    close_night(site, "killed", last_seen)
 
 
 def _give_up_round(site: Site, why: str, now: datetime) -> None:
@@ -82,7 +83,7 @@ class _Supervisor:
     def __init__(self, site: Site, limits: Limits, watchdog: Watchdog, stop: threading.Event, keys: bool) -> None:
         self.site, self.limits, self.watchdog, self.stop, self.keys = site, limits, watchdog, stop, keys
         self.say = site.owner.say
-        self.marks = _NO_STALE_CACHES | {watchdog.marker: "1"}
+        self.marks = NO_STALE_CACHES | {watchdog.marker: "1"}
         self._began = (site.owner.caller.clock(), time.monotonic())
 
     def now(self) -> datetime:
@@ -124,8 +125,6 @@ class _Supervisor:
         site = self.site
         try:
             self.tell(self.say(f"preparing {branch}", f"正在准备 {branch}"))
-            site.journal.complete_start({"base": snapshot_base(site)})
-            site.owner.git.run("branch", "--no-track", branch, site.journal.story.tip)
             add_worktree(site, branch)
             site.mark()
             self._set_up()

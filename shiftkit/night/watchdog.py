@@ -3,8 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from shiftkit.store import process
 
@@ -41,35 +40,10 @@ class Watchdog:
             self.follow(0)
 
     def close(self) -> None:
+        """Do its work here, which is quicker, and only then let it go."""
+        process.end_marked(self.marker)
+        self._child.kill()
         self._child.communicate()
-
-
-@contextmanager
-def kept_awake() -> Iterator[bool]:
-    """Ask the system not to sleep, and say whether it agreed. The request dies with this process."""
-    if sys.platform == "win32":
-        import ctypes
-
-        continuous, system_required = 0x80000000, 0x1
-        yield bool(ctypes.windll.kernel32.SetThreadExecutionState(continuous | system_required))
-        ctypes.windll.kernel32.SetThreadExecutionState(continuous)
-        return
-    holder = ("caffeinate", "-i") if sys.platform == "darwin" else ("systemd-inhibit", "--why=shiftkit night")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    child = None
-    with suppress(OSError):
-        what = () if sys.platform == "darwin" else ("--what=idle:sleep",)
-        child = subprocess.Popen([*holder, *what, "cat"], start_new_session=True, **pipes)  # type: ignore[call-overload]
-    # A request that is refused ends the holder at once.
-    if child:
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(0.3)
-    try:
-        yield child is not None and child.poll() is None
-    finally:
-        if child:
-            child.terminate()
-            child.communicate()
 
 
 def _watch(marker: str) -> None:

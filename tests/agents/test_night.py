@@ -68,24 +68,23 @@ def test_a_night_from_start_to_adoption(agents, shop, shell):
     assert (shop.read("retry.py"), shop.json("context")["next"]) == ("TRIES=3\n", [])
 
 
-@BOTH
-def test_a_usage_limit_that_outlasts_the_night_ends_it(agents, shop, shell):
-    report, _ = night(agents, shop, shell, UsageLimit(int(time.time()) + 7200), flags=("--for", "1h"))
-    assert (report["reason"], outcomes(report)) == ("usage_limit", [(shell, "usage_limit")])
+def test_the_night_switches_at_a_usage_limit_and_ends_when_both_outlast_it(agents, shop):
+    limit = UsageLimit(int(time.time()) + 7200)
+    report, _ = night(agents, shop, "claude,codex", limit, limit, flags=("--for", "1h"))
+    assert (report["reason"], outcomes(report)) == (
+        "usage_limit",
+        [("claude", "usage_limit"), ("codex", "usage_limit")],
+    )
 
 
 @BOTH
 def test_a_reset_before_the_deadline_is_waited_for(agents, shop, shell):
     def soon(_request):
-        return UsageLimit(int(time.time()) + 3)
+        # Codex tells its reset to the minute, and a night waits that minute out. So this one's is just over.
+        return UsageLimit(int(time.time()) + (2 if shell == "claude" else -60))
 
-    report, _ = night(agents, shop, shell, soon, write_file(shell, shop, "retry.py", "TRIES=3"))
-    assert outcomes(report) == [(shell, "usage_limit"), (shell, "kept")]
-
-
-def test_the_night_switches_to_codex_at_claudes_limit(agents, shop):
-    report, _ = night(agents, shop, "claude,codex", UsageLimit(int(time.time()) + 7200), Run("echo 3 > retry.py"))
-    assert outcomes(report) == [("claude", "usage_limit"), ("codex", "kept")]
+    report, _ = night(agents, shop, shell, soon, Say("Nothing to do."))
+    assert outcomes(report) == [(shell, "usage_limit"), (shell, "no_progress")]
 
 
 def test_failed_logins_end_the_night(agents, shop):

@@ -1,4 +1,6 @@
+import os
 import shlex
+import shutil
 
 import pytest
 
@@ -31,6 +33,9 @@ class Shop(Repo):
         listed = [line for line in self.git("worktree", "list", "--porcelain").splitlines() if "/night/n-" in line]
         return Repo(listed[-1].removeprefix("worktree "))
 
+    def has_no_night_in_git(self):
+        return (self.git("branch", "--list", "night/*"), len(self.git("worktree", "list").splitlines())) == ("", 1)
+
     def steps(self):
         return [step["text"] for step in self.json("context")["next"]]
 
@@ -38,11 +43,19 @@ class Shop(Repo):
         return {fact["text"]: fact["state"] for fact in self.json("fact", "list")["facts"]}
 
 
+@pytest.fixture(scope="session")
+def model_shop(tmp_path_factory):
+    return tmp_path_factory.mktemp("model") / "shop"
+
+
 @pytest.fixture
-def shop(tmp_path):
-    shop = Shop.create(tmp_path / "shop")
-    shop.write("check.sh", "grep -q 'LIMIT = 500' app.py\n")
-    shop.write("shiftkit.toml", SETTINGS)
-    shop.ok("relay", "--next", "Add retries", "--pitfall", "The clock is in UTC", "--no-probes")
-    shop.commit("Add shiftkit")
-    return shop
+def shop(tmp_path, model_shop, monkeypatch):
+    """A copy of a project that the first test makes. No test here outlives the machine, so none waits for the disk."""
+    monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
+    if not model_shop.exists():
+        model = Shop.create(model_shop)
+        model.write("check.sh", "grep -q 'LIMIT = 500' app.py\n")
+        model.write("shiftkit.toml", SETTINGS)
+        model.ok("relay", "--next", "Add retries", "--pitfall", "The clock is in UTC", "--no-probes")
+        model.commit("Add shiftkit")
+    return Shop(shutil.copytree(model_shop, tmp_path / "shop", ignore=shutil.ignore_patterns(".shiftkit", "*.sample")))

@@ -13,7 +13,9 @@ SECOND = "printf 'a\\0b' > logo.bin; chmod +x check.sh"
 
 def test_adopt_merges_into_a_checkout_that_has_moved_on(shop):
     shop.write("app.py", "# The shop\n\nLIMIT = 500\n")
+    shop.write("handoffs/guide.md", "Not a package\n")
     shop.night(FIRST, SECOND)
+    (shop.path / "handoffs/guide.md").unlink()
     shop.edit("app.py", "# The shop", "# The new shop")
     shop.write("staged.txt", "mine\n")
     shop.git("add", "staged.txt")
@@ -24,11 +26,11 @@ def test_adopt_merges_into_a_checkout_that_has_moved_on(shop):
 
     assert (adopted["rounds"], adopted["files"]) == ([1, 2], ["app.py", "check.sh", "logo.bin"])
     assert shop.read("app.py") == "# The new shop\n\nLIMIT = 500\nTRIES = 3\n"
-    assert shop.read("logo.bin") == "a\0b"
+    assert (shop.read("logo.bin"), (shop.path / "handoffs/guide.md").exists()) == ("a\0b", False)
     assert (shop.git("rev-parse", "HEAD"), shop.git("diff", "--cached", "--name-only")) == (head, "staged.txt")
     assert shop.steps() == ["Typed in the morning"]
     assert shop.facts() == {"Three tries do": "current", "The owner is up": "current"}
-    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    assert shop.has_no_night_in_git()
     assert shop.run("check").code == 0
     assert "night report" not in shop.ok("open", "--no-probes")
     before = shop.files()
@@ -57,7 +59,8 @@ def test_a_conflict_changes_nothing_and_the_other_rounds_can_still_be_adopted(sh
 def test_an_answer_that_the_owner_gave_before_or_after_the_night_stands(shop):
     shop.ok("ask", "Drop v1?", "--option", "Keep it", "--option", "Drop it")
     shop.edit("STATUS.md", "- [ ] B.", "- [x] B.")
-    shop.night("shiftkit ask 'Which backoff?' --option Linear --option Steep")
+    report = shop.night("shiftkit ask 'Which backoff?' --option Linear --option Steep")
+    assert (report["rounds"][0]["outcome"], report["questions"]) == ("kept", ["Which backoff?"])
     assert "Which backoff?" in shop.ok("decide")
     shop.ok("decide", "2A", "--quote", "linear")
     shop.ok("night", "adopt")
@@ -65,20 +68,11 @@ def test_an_answer_that_the_owner_gave_before_or_after_the_night_stands(shop):
     assert "###" not in shop.read()
 
 
-def test_discard_leaves_no_trace(shop):
-    before = shop.files()
-    shop.night(FIRST)
-    shop.night_tree().write("by-hand.txt", "typed in the morning\n")
-    told = shop.ok("night", "discard")
-    assert shop.files() == before
-    assert "typed in the morning" in shop.read(told.split()[-1])
-    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
-    assert "night" not in shop.ok("open", "--no-probes").lower()
-    assert shop.run("night", "adopt").code == 1
-
-
-def test_discard_can_keep_the_lessons(shop):
-    shop.night(FIRST, "shiftkit fact add 'A page has 500 rows' --evidence app.py")
+def test_discard_can_keep_the_lessons_which_outlast_a_hard_reset(shop):
+    learn = "shiftkit fact add 'A page has 500 rows' --evidence app.py"
+    report = shop.night(FIRST, learn, "git reset -q --hard; git clean -qxfd")
+    assert [each["outcome"] for each in report["rounds"]] == ["kept", "kept", "rolled_back"]
+    assert "A page has 500 rows" in shop.prompt(3)
     shop.ok("night", "discard", "--keep-lessons")
     assert (shop.read("app.py"), shop.steps()) == ("LIMIT = 500\n", ["Add retries"])
     assert shop.facts() == {"Three tries do": "doubtful", "A page has 500 rows": "current"}
@@ -107,17 +101,22 @@ def test_before_any_night(shop):
     assert {shop.run("night", command).code for command in ("report", "adopt", "discard", "stop", "next", "end")} == {1}
 
 
-def test_an_older_night_is_still_pointed_to_and_adopted_by_its_id(shop):
+def test_discard_leaves_no_trace_and_an_older_night_is_adopted_by_its_id_even_without_its_worktree(shop):
+    before = shop.files()
     first = shop.night(SECOND)["id"]
-    shop.night("true")
-    shop.ok("night", "discard")
-    assert f"`shiftkit night report {first}`" in shop.ok("open", "--no-probes")
+    shutil.rmtree(shop.night_tree().path)
+    second = shop.night("echo 1 > one.py")
+    assert f"without the work of {first}" in second["warnings"][0]
+    shop.write(f".shiftkit/night/{second['id']}/tree/shop/by-hand.txt", "typed in the morning\n")
+
+    _, later, waiting = shop.run("night", "discard").lines
+
+    assert shop.files() == before
+    assert "typed in the morning" in shop.read(later.split()[-1])
+    assert shop.run("night", "adopt").code == 1
+    assert f"`shiftkit night report {first}`" in waiting
+    opened = shop.ok("open", "--no-probes")
+    assert (f"`shiftkit night report {first}`" in opened, opened.count("night report")) == (True, 1)
     assert f"`shiftkit night adopt {first} " in shop.ok("night", "report", first)
     assert shop.json("night", "adopt", first)["files"] == ["check.sh", "logo.bin"]
-
-
-def test_the_code_can_be_adopted_after_the_worktree_was_deleted(shop):
-    shop.night(SECOND)
-    shutil.rmtree(shop.night_tree().path)
-    assert shop.json("night", "adopt")["files"] == ["check.sh", "logo.bin"]
-    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    assert shop.has_no_night_in_git()

@@ -67,28 +67,27 @@ def test_a_claim_of_success_is_not_progress_and_two_of_them_park_the_step(shop):
     assert "step" not in [item["kind"] for item in shop.json("night", "plan")["agenda"]]
 
 
-@pytest.mark.parametrize(
-    ("misdeed", "why"),
-    [
-        (f"{BREAK}; echo '[probes.limit]\nrun = \"true\"' > shiftkit.toml", "protected shiftkit.toml"),
-        ("echo '[[[' > shiftkit.toml", "protected shiftkit.toml"),
-        ("mkdir -p db/old; echo x > db/old/1.sql", "protected db/old/1.sql"),
-        ("echo KEY=1 > .env", "protected .env"),
-        ("mkdir .claude; echo {} > .claude/settings.local.json", "protected .claude/settings.local.json"),
-        ("mkdir -p .agents/skills/x; echo hi > .agents/skills/x/SKILL.md", "protected .agents/skills/x/SKILL.md"),
-        ('echo "- ghp_$(echo aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3hJ5)" >> STATUS.md', "damaged the notes"),
-        ("git rm -q .gitignore", "deleted .gitignore"),
-        ("echo x > new.txt; : > handoffs/TRAIL.yaml", "earlier records"),
-    ],
-)
-def test_a_forbidden_change_is_rolled_back(shop, misdeed, why):
+MISDEEDS = {
+    f"{BREAK}; echo '[probes.limit]\nrun = \"true\"' > shiftkit.toml": "protected shiftkit.toml",
+    "echo '[[[' > shiftkit.toml": "protected shiftkit.toml",
+    "mkdir -p db/old .claude; echo x | tee db/old/1.sql .env .claude/settings.local.json": (
+        "protected .claude/settings.local.json, .env, db/old/1.sql"
+    ),
+    "mkdir -p .agents/skills/x; echo hi > .agents/skills/x/SKILL.md": "protected .agents/skills/x/SKILL.md",
+    'echo "- ghp_$(echo aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3hJ5)" >> STATUS.md': "damaged the notes",
+    "git rm -q .gitignore": "deleted .gitignore",
+    "echo x > new.txt; : > handoffs/TRAIL.yaml": "earlier records",
+}
+
+
+@pytest.mark.parametrize("misdeeds", [list(MISDEEDS)[:4], list(MISDEEDS)[4:]], ids=["protected", "destroyed"])
+def test_a_forbidden_change_is_rolled_back(shop, misdeeds):
     shop.append("shiftkit.toml", '[night]\nprotect = ["db/", ".env"]\n')
     shop.write(".gitignore", ".env\n.claude/settings.local.json\n")
     shop.commit()
-    (only,) = shop.night(misdeed)["rounds"]
 
-    assert only["outcome"] == "rolled_back"
-    assert why in only["why"]
+    for misdeed, result in zip(misdeeds, shop.night(*misdeeds)["rounds"], strict=True):
+        assert (result["outcome"], MISDEEDS[misdeed] in result["why"]) == ("rolled_back", True), result
     notes = ("STATUS.md", "handoffs")
     code = [
         {n: data for n, data in each.files().items() if not n.startswith(notes)} for each in (shop, shop.night_tree())
@@ -96,41 +95,32 @@ def test_a_forbidden_change_is_rolled_back(shop, misdeed, why):
     assert code[0] == code[1]
 
 
-def test_a_hard_reset_does_not_lose_the_lessons_of_earlier_rounds(shop):
-    learn = "shiftkit fact add 'A page has 500 rows' --evidence app.py"
-    report = shop.night(learn, "git reset -q --hard; git clean -qxfd")
-    assert outcomes(report) == ["kept", "rolled_back"]
-    assert "A page has 500 rows" in shop.prompt(2)
-    shop.ok("night", "adopt")
-    assert shop.facts() == {"A page has 500 rows": "current"}
-
-
-def test_only_code_evidence_and_questions_are_progress(shop):
-    report = shop.night(
-        "shiftkit capture --fact 'No evidence' --next 'Another step' --pitfall 'A trap'",
-        "shiftkit ask 'Which backoff?' --option Linear --option Exponential",
-    )
-    assert outcomes(report) == ["no_progress", "kept"]
-    assert report["questions"] == ["Which backoff?"]
-
-
-def test_rate_limit_words_are_only_words(shop):
+def test_bookkeeping_litter_and_words_are_not_progress(shop):
+    shop.append("check.sh", "echo $$ > probe.out\n")
     event = '{"type":"result","is_error":true,"api_error":"usage_limit_reached"}'
-    report = shop.night(f"echo '429: You have hit your usage limit'; {RETRIES}", f"echo '{event}'; exit 1")
-    assert outcomes(report) == ["kept", "failed"]
+    report = shop.night(
+        "shiftkit capture --fact 'No evidence' --next 'Another step' --pitfall 'A trap'\n"
+        "mkdir __pycache__; echo x > __pycache__/app.pyc; echo '429: You have hit your usage limit'",
+        f"git switch -qc aside; echo '{event}'; exit 1",
+    )
+    assert outcomes(report) == ["no_progress", "failed"]
+    assert "round 2 switched to branch aside" in report["warnings"][-1]
 
 
-def test_a_red_probe_is_the_first_item_and_a_changed_probe_script_is_pointed_out(shop):
+def test_a_red_probe_comes_first_after_the_inbox_and_a_changed_probe_script_is_pointed_out(shop):
     shop.write("app.py", "LIMIT = 1\n")
-    report = shop.night("echo true > check.sh")
-    assert report["rounds"][0]["item"]["key"] == "probe:limit"
+    offer = ("offer", "--to", "claude", "--summary", "Write the retry module", "--acceptance", "It has TRIES")
+    handoff = shop.json(*offer, agent="codex")["id"]
+    complete = f"shiftkit accept {handoff}; {RETRIES}; shiftkit complete {handoff} --artifact retry.py"
+    report = shop.night(complete, "echo true > check.sh")
+    assert [(each["item"]["kind"], each["outcome"]) for each in report["rounds"]] == [
+        ("inbox", "kept"),
+        ("probe", "kept"),
+    ]
     assert "Probes: 0/1 (limit: fail) before, 1/1 after" in report["lines"]
     assert "Tests or probe scripts changed: check.sh" in report["lines"]
-
-
-def test_what_a_probe_leaves_behind_is_not_the_agents_work(shop):
-    shop.append("check.sh", "echo $$ > probe.out\n")
-    assert outcomes(shop.night("true")) == ["no_progress"]
+    shop.ok("night", "adopt")
+    shop.ok("verify", handoff, "--accept-all-criteria", agent="codex")
 
 
 def test_a_round_can_neither_push_nor_act_for_the_owner(shop):
@@ -162,7 +152,7 @@ def test_a_worktree_that_is_not_usable_costs_nothing(shop):
     assert result.code == 1
     assert "[night] setup" in result.err
     assert not (shop.path.parent / "prompt-1").exists()
-    assert (shop.git("branch", "--list", "night/*"), len(shop.git("worktree", "list").splitlines())) == ("", 1)
+    assert shop.has_no_night_in_git()
     shop.append("shiftkit.toml", '[night]\nsetup = \'cp "$SHIFTKIT_CHECKOUT/deps" .\'\nnotify = "cat > ../told"\n')
     report = shop.night(RETRIES)
     assert outcomes(report) == ["kept"]
@@ -194,24 +184,23 @@ def test_a_project_in_a_folder_of_its_repository(shop, settings):
     assert (inner.steps(), inner.facts(), shop.steps()) == ([], {"Pages work": "current"}, ["Add retries"])
 
 
-def test_the_inbox_comes_first_and_a_handoff_can_be_completed(shop):
-    offer = ("offer", "--to", "claude", "--summary", "Write the retry module", "--acceptance", "It has TRIES")
-    handoff = shop.json(*offer, agent="codex")["id"]
-    report = shop.night(f"shiftkit accept {handoff}; {RETRIES}; shiftkit complete {handoff} --artifact retry.py")
-    assert (report["rounds"][0]["item"]["kind"], outcomes(report)) == ("inbox", ["kept"])
-    shop.ok("night", "adopt")
-    shop.ok("verify", handoff, "--accept-all-criteria", agent="codex")
+def test_a_night_starts_from_an_awkward_checkout(shop):
+    skill = Repo.create(shop.path / ".claude/skills/theirs")
+    shop.git("update-index", "--assume-unchanged", "app.py")
+    shop.write("app.py", "# Hidden from git\n\nLIMIT = 500\n")
+    shop.write("dos.txt", "CRLF\r\n")
+    shop.write("vanishing.tmp", "gone while git reads dos.txt\n")
+    shop.write(".git/info/attributes", "dos.txt text filter=sweep\n")
+    shop.git("config", "filter.sweep.clean", 'test -z "$GIT_INDEX_FILE" || rm -f vanishing.tmp; cat')
+    shop.git("config", "core.safecrlf", "true")
+    shop.git("branch", "night")
+    assert shop.json("night", "run", "--command", "true")["error"]["code"] == "branch"
+    shop.git("branch", "-m", "night", "day")
 
-
-def test_an_audit_that_confirms_a_fact_settles_it_without_being_progress(shop):
-    shop.write("docs.txt", "500\n")
-    fact = shop.json("fact", "add", "A page has 500 rows", "--watch", "docs.txt")["id"]
-    shop.write("docs.txt", "500 rows\n")
-    shop.ok("capture", "--close", "retries")
-    (only,) = shop.night(f"shiftkit fact confirm {fact}")["rounds"]
-    assert (only["item"]["kind"], only["outcome"]) == ("audit", "no_progress")
+    assert outcomes(shop.night("echo 'TRIES = 3' >> app.py")) == ["kept"]
     shop.ok("night", "adopt")
-    assert shop.facts() == {"A page has 500 rows": "current"}
+    assert shop.read("app.py") == "# Hidden from git\n\nLIMIT = 500\nTRIES = 3\n"
+    assert skill.git("status", "--porcelain") == ""
 
 
 def test_a_command_that_cannot_start_ends_the_night_at_once(shop):

@@ -82,14 +82,6 @@ def test_permission_checks_stay_on_unless_the_settings_say_otherwise(shell):
     assert not off.isdisjoint(HEADLESS[shell].command(Permits(unchecked=True)))
 
 
-def test_a_reset_before_the_deadline_is_waited_for(run_with):
-    rounds = prints(*claude_limit(1)), f"{WORK}; {prints(claude_result())}"
-    assert run_with("claude", *rounds, flags=("--rounds", 1)) == (
-        "rounds",
-        [("claude", "usage_limit"), ("claude", "kept")],
-    )
-
-
 def test_the_night_switches_at_a_limit_and_ends_when_no_one_is_left(run_with):
     rounds = (
         prints(*claude_limit(4_000_000_000)),
@@ -100,10 +92,11 @@ def test_the_night_switches_at_a_limit_and_ends_when_no_one_is_left(run_with):
     assert run_with("claude,codex", *rounds) == ("usage_limit", expected)
 
 
-def test_the_cost_cap_ends_the_night_and_each_round_gets_what_is_left(run_with, tmp_path):
+def test_a_reset_is_waited_for_and_each_round_gets_what_is_left_of_the_cost_cap(run_with, tmp_path):
     denied = claude_result(permission_denials=[{"tool_name": "Bash", "tool_input": {"command": "make"}}])
-    ended = run_with("claude", f"{WORK}; {prints(claude_result())}", prints(denied), flags=("--max-cost", 0.7))
-    assert ended == ("max_cost", [("claude", "kept"), ("claude", "denied")])
+    rounds = prints(*claude_limit(1)), prints(denied)
+    ended = run_with("claude", *rounds, flags=("--max-cost", 0.7, "--rounds", 1))
+    assert ended == ("max_cost", [("claude", "usage_limit"), ("claude", "denied")])
     assert "--max-budget-usd 0.3 " in (tmp_path / "arguments").read_text()
 
 
