@@ -1,20 +1,51 @@
 """Let coding agents work in shifts. `Project` does all that the command line does."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from shiftkit.errors import BadInput, MachineError, Problem, Refused, ShiftkitError
 from shiftkit.version import __version__
 
 if TYPE_CHECKING:
+    from shiftkit.facts.doubt import Fact
+    from shiftkit.probes.results import ProbeResult
     from shiftkit.project import Project
+    from shiftkit.shift.capture import Capture
+    from shiftkit.shift.opening import Briefing, Report
+    from shiftkit.shift.steps import Step
+    from shiftkit.shift.summary import Relay
 
-__all__ = ["BadInput", "MachineError", "Problem", "Project", "Refused", "ShiftkitError", "__version__"]
+__all__ = [
+    "BadInput",
+    "Briefing",
+    "Capture",
+    "Fact",
+    "MachineError",
+    "ProbeResult",
+    "Problem",
+    "Project",
+    "Refused",
+    "Relay",
+    "Report",
+    "ShiftkitError",
+    "Step",
+    "__version__",
+]
+
+# Loaded on first use, so that a hook with nothing to say pays for none of them.
+_HOMES = {
+    "Briefing": "shift.opening",
+    "Capture": "shift.capture",
+    "Fact": "facts.doubt",
+    "ProbeResult": "probes.results",
+    "Project": "project",
+    "Relay": "shift.summary",
+    "Report": "shift.opening",
+    "Step": "shift.steps",
+}
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that a hook with nothing to say pays for none of it.
-    if name == "Project":
-        from shiftkit.project import Project
-
-        return Project
-    raise AttributeError(f"module 'shiftkit' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'shiftkit' has no attribute {name!r}")
+    return getattr(import_module(f"shiftkit.{_HOMES[name]}"), name)
