@@ -15,7 +15,7 @@ _KEPT_BY_HAND = 0.7
 _KEPT_BY_RELAY = 0.85
 _KEPT_IN_PROSE = 0.4
 # Less will do where both sides wrote over one item: that makes a conflict, and a conflict loses nothing.
-_KEPT_BY_BOTH = 0.6
+_KEPT_BY_BOTH = 0.5
 
 Pairs = dict[Node, Node]
 Likeness = Callable[[Node, Node], float]
@@ -33,7 +33,10 @@ def match_sides(
         sure[1][ours_kept] = sure[1].pop(theirs_kept)
     disputed = [old for old in base if all(old not in pairs or pairs[old].key != old.key for pairs in sure)]
     if disputed:
-        likely = [_match(base, side, partial(_likeness, relayed=flag, disputed=True)) for side, flag in sides]
+        likely = [
+            _match(base, side, partial(_likeness, relayed=flag, disputed=True), by_place=not any(relayed))
+            for side, flag in sides
+        ]
         for old in disputed:
             found = [pairs.get(old) or guess.get(old) for pairs, guess in zip(sure, likely, strict=True)]
             free = (old in pairs or node not in pairs.values() for pairs, node in zip(sure, found, strict=True))
@@ -42,7 +45,7 @@ def match_sides(
     return sure
 
 
-def _match(base: Sequence[Node], side: Sequence[Node], likeness: Likeness) -> Pairs:
+def _match(base: Sequence[Node], side: Sequence[Node], likeness: Likeness, *, by_place: bool = False) -> Pairs:
     """Each base node that the side still has, kept, moved or reworded, with the side's version of it."""
     pairs: Pairs = {}
     changes = []
@@ -56,8 +59,17 @@ def _match(base: Sequence[Node], side: Sequence[Node], likeness: Likeness) -> Pa
     pairs |= same_keys([node for node in base if node not in pairs], [node for node in side if node not in taken])
     for old, new in changes:
         taken = set(pairs.values())
-        pairs |= _reworded([n for n in old if n not in pairs], [n for n in new if n not in taken], likeness)
+        gone, come = [n for n in old if n not in pairs], [n for n in new if n not in taken]
+        pairs |= _reworded(gone, come, likeness) or (_written_over(gone, come) if by_place else {})
     return pairs
+
+
+def _written_over(old: Sequence[Node], new: Sequence[Node]) -> Pairs:
+    """One item in the place of one other, in whatever words. Not a step: the next one is typed over a finished one."""
+    match old, new:
+        case [before], [after] if before.kind == after.kind in ("bullet", "row") and before.role != "next":
+            return {} if before.has_id or after.has_id else {before: after}
+    return {}
 
 
 def same_keys(first: Sequence[Node], second: Sequence[Node]) -> Pairs:

@@ -78,7 +78,8 @@ class _Merger:
         return node
 
     def _settle(self, ours: Node, theirs: Node) -> list[str]:
-        if ours.kind == "goal" and self.ours.relay != self.theirs.relay:
+        # A relay keeps its goal in the trail. One typed on a side that has not relayed may be nowhere else.
+        if ours.kind == "goal" and len({self.base.relay, self.ours.relay, self.theirs.relay}) == 3:
             return ours.lines if relay_order(self.ours.relay) > relay_order(self.theirs.relay) else theirs.lines
         if self.prefer_ours:
             return ours.lines
@@ -143,13 +144,13 @@ class _Merger:
             return node if node.children or is_reworded(base, node) else None
         if node.is_generated and not node.children:
             return None
-        if is_reworded(base, node) or (node.role == "next" and base.ticked and not node.ticked):
+        if node.role == "next" and base.ticked and not node.ticked:
             return node
         old_words = {child.text for child in base.walk()}
-        if all(child.text in old_words for child in node.walk()):
+        if not is_reworded(base, node) and all(child.text in old_words for child in node.walk()):
             return None
         if node.kind == "bullet" and node.role == "next":
-            # The new note is kept, and the step stays closed.
+            # The new words are kept, and the step stays closed.
             node.lines = [with_box(node.lines[0], "x"), *node.lines[1:]]
         return node
 

@@ -86,6 +86,34 @@ def test_both_sides_change_one_figure(clock):
     assert merge(base, *(edit("5 fast", f"{n} fast", "10:00", clock, text=base) for n in (6, 7))).conflicts == 1
 
 
+@pytest.mark.parametrize(
+    ("old", "ours", "theirs"),
+    [
+        ("- The clock is local", "- Times are in UTC", "- Ask the harbour for the zone"),
+        ("- Flaky test", "- Slow test", "- Broken test"),
+        ("- `map.py`: entry point", "- `map.py`: the command line", "- `map.py`: the server"),
+        ("| fare | 4 |", "| fare | 5 |", "| fare | 6 |"),
+    ],
+)
+def test_both_sides_write_over_one_item(old, ours, theirs):
+    base = edit("- The clock is local", old)
+    merged = merge(base, edit(old, ours, text=base), edit(old, theirs, text=base))
+    assert merged.conflicts == 1
+    assert f"<<<<<<< ours\n{ours}\n=======\n{theirs}\n>>>>>>> theirs\n" in merged.text
+
+
+def test_two_relays_drop_one_pitfall_and_each_add_another():
+    old = "The clock is local"
+    merged = clean(edit(old, "Fog stops sailings", "10:00", "11:00"), edit(old, "Ink runs", "10:00", "12:00"))
+    assert "## Pitfalls\n- Fog stops sailings\n- Ink runs\n" in merged
+
+
+def test_a_relay_does_not_overrule_a_goal_typed_on_the_other_side():
+    merged = merge(BASE, edit("summer timetable", "fares"), edit("summer timetable", "maps", "10:00", "11:00"))
+    assert merged.conflicts == 1
+    assert "Goal: fares\n=======\nGoal: maps\n" in merged.text
+
+
 def test_the_next_number_does_not_inherit_a_tick():
     base = edit(PARSER, "Import the sailings of 2020")
     merged = clean(edit("[ ] Import", "[x] Import", text=base), edit("of 2020", "of 2021", text=base), base)
@@ -104,7 +132,7 @@ def test_a_new_step_does_not_inherit_the_tick_of_the_one_it_replaced():
 def test_removal_beats_a_tick_but_not_new_words():
     removed = edit(f"- [ ] {TIDE}\n", "")
     assert clean(removed, edit("[ ] Warn", "[x] Warn")) == removed
-    assert f"{TIDE} to dock" in steps(clean(removed, edit("too low", "too low to dock")))
+    assert f"- [x] {TIDE} to dock\n" in clean(removed, edit("too low", "too low to dock"))
     noted = clean(removed, edit("too low\n", "too low\n  - ask the pilot\n"))
     assert "ask the pilot" in noted
     assert steps(noted) == [PARSER, POSTERS]
