@@ -67,7 +67,7 @@ def upstream_relays(ws: Workspace) -> list[Record]:
     if not (ws.tree and ws.tree.behind):
         return []
     patch = ws.git.read_bytes("diff-tree", "-U0", "HEAD", "@{upstream}", "--", ws.paths.trail, ws.paths.unbooked) or b""
-    added = b"".join(line[1:] + b"\n" for line in patch.splitlines() if line.startswith(b"+- {") and b'"relay"' in line)
+    added = b"".join(line[1:] + b"\n" for line in patch.splitlines() if line[:1] == b"+" and line[:4] != b"+++ ")
     return [entry.record for entry in parse_log(added, ws.paths.trail).entries if entry.record["kind"] == "relay"]
 
 

@@ -1,6 +1,7 @@
 """`resolve`: merge the state files that git left conflicted."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -191,6 +192,5 @@ def _other_lines(ws: Workspace, others: list[str]) -> Iterator[str]:
     if others:
         yield ws.say("Still conflicted, and left to you: ", "仍有冲突，请自行解决：") + some_of(others, 5)
     for folder in (name.removesuffix("/STATUS.md") for name in others if name.endswith("/STATUS.md")):
-        yield ws.say(f"{folder} is a project of its own: ", f"{folder} 是另一个项目：") + (
-            f"`shiftkit resolve --project {folder}`"
-        )
+        command = f"`shiftkit resolve --project {shlex.quote(folder)}`"
+        yield ws.say(f"{folder} is a project of its own: ", f"{folder} 是另一个项目：") + command

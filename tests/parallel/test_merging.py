@@ -339,3 +339,18 @@ def test_drift_in_a_monorepo_keeps_to_each_project(repo):
         each.write("new.py", "")
     assert api.json("open")["drift"]["files"] == ["new.py"]
     assert repo.json("open")["drift"]["files"] == ["new.py"]
+
+
+def test_resolve_gives_the_command_for_a_nested_project(repo):
+    name = "web shop/STATUS.md"
+    repo.write(name, "## Next\n")
+    repo.commit()
+    repo.git("branch", "side")
+    for branch in ("side", "main"):
+        repo.git("checkout", "-q", branch)
+        repo.write(name, f"## Next\n- [ ] Step of {branch}\n")
+        repo.commit()
+    repo.git("merge", "side", check=False)
+    assert "`shiftkit resolve --project 'web shop'`" in repo.ok("resolve")
+    repo.ok("resolve", "--project", str(repo.path / "web shop"))
+    assert unmerged(repo) == []
