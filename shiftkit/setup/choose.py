@@ -14,7 +14,9 @@ from shiftkit.text import did_you_mean
 
 
 def named(names: Sequence[str]) -> list[Shell]:
-    names = list(dict.fromkeys(name.lower() for name in names))
+    """A shell also goes by its title, as in `claude-code`."""
+    titles = {shell.title.lower(): shell.name for shell in SHELLS.values()}
+    names = list(dict.fromkeys(titles.get(name.lower().replace("-", " "), name.lower()) for name in names))
     for name in names:
         if name not in SHELLS:
             hint = did_you_mean(name, list(SHELLS)) or f"; use one of {', '.join(SHELLS)}"

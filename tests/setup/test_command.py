@@ -31,3 +31,8 @@ def test_a_broken_settings_file_is_bad_input(repo):
     error = json.loads(result.out)["error"]
     assert (result.code, error["code"]) == (2, "shell_settings")
     assert "line 2" in error["message"]
+
+
+def test_a_shell_also_goes_by_its_title(repo):
+    named = ("claude-code", "claude", "Gemini CLI", "deepseek-harness")
+    assert repo.json("setup", *named, "--dry-run")["shells"] == ["claude", "gemini", "dsh"]
