@@ -187,6 +187,7 @@ def simulate(folder, seed, *, clones=8, operations=500):
 if __name__ == "__main__":
     for role in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{role}_NAME": "Simulation", f"GIT_{role}_EMAIL": "simulation@example.invalid"}
+    os.environ |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "init.defaultBranch", "GIT_CONFIG_VALUE_0": "main"}
     for seed in sys.argv[1:] or ["1"]:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"seed {seed}:", simulate(Path(scratch).resolve(), int(seed)))
