@@ -15,7 +15,7 @@ from shiftkit.workspace.paths import ATTRIBUTES_FILE
 
 READING_COMMANDS = ("shiftkit", "git status", "git diff", "git log", "git show", "git blame", "git grep")
 FORBIDDEN_COMMANDS = (
-    *("git push", "git rm", "gh", "ssh", "scp", "docker push", "kubectl", "helm", "terraform", "pulumi"),
+    *("git push", "git rm", "git stash", "gh", "ssh", "scp", "docker push", "kubectl", "helm", "terraform", "pulumi"),
     *("npm publish", "pnpm publish", "yarn publish", "cargo publish", "uv publish", "poetry publish", "gem push"),
     *("twine", "vercel", "netlify", "wrangler", "fly", "firebase deploy", "make deploy", "npm run deploy"),
     *("shiftkit setup", "shiftkit night"),

@@ -128,6 +128,10 @@ def discard(site: Site, *, keep_lessons: bool) -> Settled:
         ws.say(" Its facts and pitfalls are kept.", "其事实和环境坑已保留。") if keep_lessons or site.in_place else ""
     )
     line = ws.say(f"Discarded night {story.id}.", f"已丢弃夜班 {story.id}。") + kept
+    if story.unjudged:
+        remarks.insert(
+            0, ws.say("Never judged, so not undone: ", "未经评判，因此未撤销：") + some_of(story.unjudged, 5)
+        )
     if restored:
         names, where = some_of(restored, 5), journal.shown("")
         remarks.insert(0, ws.say(f"Undone: {names}; the patches stay in {where}", f"已撤销：{names}；补丁留在 {where}"))

@@ -89,7 +89,10 @@ def round_prompt(ws: Workspace, story: Story, rules: Rules, item: Item, seconds:
             "随做随记：`shiftkit fact add 内容 --evidence 路径`、`shiftkit capture --pitfall 内容`；"
             "走不通的用 `--tried`，没法验证的用 `--unverified`。",
         ),
-        say("Stay in this folder. Do not commit or relay. ", "只在本目录工作。不要提交，不要交班。")
+        say(
+            "Stay in this folder and on this branch. Do not commit, stash or relay. ",
+            "只在本目录、本分支工作。不要提交、stash 或交班。",
+        )
         + (
             say("When this item is done, stop.", "做完这一项就结束。")
             if story.branch

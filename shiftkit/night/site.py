@@ -19,7 +19,7 @@ from shiftkit.settings import SETTINGS_FILE, parse_settings
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.store import files
-from shiftkit.store.git import Location
+from shiftkit.store.git import Git, Location
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.attributes import ensure_attributes
@@ -51,13 +51,14 @@ class Site:
         # It has the checkout's name, since some tools name a project after its folder.
         self.top = home.top if self.in_place else journal.path(f"tree/{home.top.name}")
         self.root = owner.root if self.in_place else self.top / self.prefix
+        self._git = owner.git if self.in_place else Git(self.root)
 
     def workspace(self) -> Workspace:
         caller = self.owner.caller._replace(folder=self.root, terminal=False)
         if not self.in_place:
             caller = caller._replace(agent=self.agent, conversation=self.journal.id)
         ws = Workspace(self.root, caller)
-        ws.settings = self.settings
+        ws.settings, ws.git = self.settings, self._git
         return ws
 
     @cached_property

@@ -69,6 +69,7 @@ def test_closing_a_night_that_was_left_open_does_not_roll_back_the_owners_work(s
     told = shop.ok("night", command, now=now)
     assert "not run on the last changes\nLeft as they are, unchecked: app.py\n" in told
     assert (shop.read("app.py"), "probes 1/1" in shop.read()) == ("LIMIT = 900\n", False)
+    assert "not undone: app.py" in shop.ok("night", "discard", now=now)
 
 
 def test_a_round_may_not_throw_away_uncommitted_work_and_a_rollback_loses_no_line(shop):

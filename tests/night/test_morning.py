@@ -6,6 +6,7 @@ from shiftkit.night.report import night_report
 from shiftkit.night.story import Item, Round, Story
 from shiftkit.project import Project
 from shiftkit.text import columns
+from tests.support import Repo
 
 FIRST = "echo 'TRIES = 3' >> app.py; shiftkit capture --close retries --fact 'Three tries do' --pitfall 'It is slow'"
 SECOND = "printf 'a\\0b' > logo.bin; chmod +x check.sh"
@@ -41,7 +42,7 @@ def test_adopt_merges_into_a_checkout_that_has_moved_on(shop):
 
 
 def test_a_conflict_changes_nothing_and_the_other_rounds_can_still_be_adopted(shop):
-    shop.night(FIRST, SECOND)
+    branch = shop.night(FIRST, SECOND)["branch"]
     shop.append("app.py", "TRIES = 5\n")
     before = shop.files()
     refusal = shop.run("night", "adopt")
@@ -52,8 +53,10 @@ def test_a_conflict_changes_nothing_and_the_other_rounds_can_still_be_adopted(sh
     assert shop.json("night", "adopt", 2)["files"] == ["check.sh", "logo.bin"]
     assert (shop.steps(), shop.facts()) == (["Add retries"], {"Three tries do": "doubtful"})
     shop.git("checkout", "app.py")
+    looking = Repo(shop.path.parent / "looking")
+    shop.git("worktree", "add", "-q", looking.path, branch)
     assert shop.json("night", "adopt", "--rounds", "1")["files"] == ["app.py"]
-    assert shop.steps() == []
+    assert (shop.steps(), looking.git("ls-tree", "--name-only", "HEAD", "logo.bin")) == ([], "logo.bin")
 
 
 def test_an_answer_that_the_owner_gave_before_or_after_the_night_stands(shop):

@@ -171,10 +171,9 @@ def test_with_no_probes_no_commit_and_no_status_file_the_work_is_unchecked(shop)
     assert bare.read().startswith("# Status: bare\n")
 
 
-@pytest.mark.parametrize("settings", ['[relay]\non_branch = "package"\n', 'language = "zh"\n'])
-def test_a_project_in_a_folder_of_its_repository(shop, settings):
+def test_a_project_in_a_folder_of_its_repository_in_chinese_and_with_packages_on_branches(shop):
     inner = type(shop)(shop.path / "api")
-    inner.write("shiftkit.toml", settings)
+    inner.write("shiftkit.toml", 'language = "zh"\n[relay]\non_branch = "package"\n')
     inner.write(".gitignore", "")
     inner.ok("relay", "--next", "Add paging")
     shop.commit()
