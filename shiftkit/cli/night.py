@@ -120,7 +120,7 @@ def _status(project: Project) -> Reply:
 
 
 def _stop(project: Project) -> Reply:
-    """End the night now. The round in hand is rolled back, but not in your own checkout.
+    """End the night now. A supervised round in hand is rolled back.
 
     Example: shiftkit night stop
     """
