@@ -78,8 +78,8 @@ class _Merger:
         return node
 
     def _settle(self, ours: Node, theirs: Node) -> list[str]:
-        # A relay keeps its goal in the trail. One typed on a side that has not relayed may be nowhere else.
-        if ours.kind == "goal" and len({self.base.relay, self.ours.relay, self.theirs.relay}) == 3:
+        # Even if one side has the base's relay line: an earlier relay that it merged in may have set its goal.
+        if ours.kind == "goal" and self.ours.relay != self.theirs.relay:
             return ours.lines if relay_order(self.ours.relay) > relay_order(self.theirs.relay) else theirs.lines
         if self.prefer_ours:
             return ours.lines

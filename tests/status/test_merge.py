@@ -108,10 +108,9 @@ def test_two_relays_drop_one_pitfall_and_each_add_another():
     assert "## Pitfalls\n- Fog stops sailings\n- Ink runs\n" in merged
 
 
-def test_a_relay_does_not_overrule_a_goal_typed_on_the_other_side():
-    merged = merge(BASE, edit("summer timetable", "fares"), edit("summer timetable", "maps", "10:00", "11:00"))
-    assert merged.conflicts == 1
-    assert "Goal: fares\n=======\nGoal: maps\n" in merged.text
+def test_a_relay_overrules_a_goal_that_came_without_a_relay_line():
+    relayed = edit("summer timetable", "maps", "10:00", "11:00")
+    assert clean(edit("summer timetable", "fares"), relayed) == relayed
 
 
 def test_the_next_number_does_not_inherit_a_tick():
