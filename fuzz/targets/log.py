@@ -1,5 +1,7 @@
 """Any bytes read as a log. An append keeps every record, adds exactly the new one, and keeps valid YAML valid."""
 
+from collections import Counter
+
 import yaml
 
 from shiftkit.errors import BadInput
@@ -45,5 +47,8 @@ def check(data: bytes) -> None:
     after = _records(longer)
     assert NEW in after, "the new record is not read"
     after.remove(NEW)
-    assert sorted(map(repr, after)) == sorted(map(repr, before)), "the earlier records changed"
+    lost, gained = Counter(map(repr, before)) - Counter(map(repr, after)), len(after) - len(before)
+    # Beside a damaged entry an alias does not resolve, so commenting out a torn tail can bring a record back.
+    mended = b"*" in data and any(damage.torn for damage in parse_log(data, "log").damage)
+    assert not lost and (mended or not gained), "the earlier records changed"
     assert _is_yaml_list(longer) or not _is_yaml_list(data), "no longer valid YAML"
