@@ -1,6 +1,7 @@
 """`capture` and `relay`."""
 
 import inspect
+import sys
 from typing import Annotated, Any
 
 from typer import Option
@@ -67,15 +68,20 @@ def relay(
 
     Books the facts, runs the probes, updates STATUS.md and writes a package. With no options, it takes
     what was edited in STATUS.md. Running it again after a time-out duplicates nothing.
+    The options for notes are those of `capture`, and repeat in the same way.
 
     Example: shiftkit relay --summary "Export streams" --close "Stream the export" --next "Retry on 429"
     """
-    result = project.relay(
-        probes=not no_probes,
-        commit=commit,
-        dry_run=dry_run,
-        for_agent=for_agent,
-        idempotency_key=idempotency_key,
-        **notes,
-    )
+    try:
+        result = project.relay(
+            probes=not no_probes,
+            commit=commit,
+            dry_run=dry_run,
+            for_agent=for_agent,
+            idempotency_key=idempotency_key,
+            **notes,
+        )
+    except KeyboardInterrupt:
+        print("shiftkit: not relayed; run the same command again, and nothing is doubled", file=sys.stderr)
+        raise
     return Reply(result, result.lines)

@@ -117,7 +117,7 @@ class Facts:
             return FactChange(old.id, old.text, remarks=tuple(tx.remarks))
 
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
-        """Say that a doubtful fact still holds, on its evidence as it is now."""
+        """Say that a doubtful fact still holds, on its evidence as it is now; or that an assumption is a fact."""
         ws = self._workspace()
         with write(ws, key=idempotency_key, request=["confirm", fact_id]) as tx:
             known = fold_facts(ws.facts.everything())
@@ -131,6 +131,9 @@ class Facts:
                 )
             if has_lapsed(ws, old.record):
                 raise Refused(f"{old.id} has lapsed; state it again with `shiftkit fact add`", code="not_current")
+            is_doubtful = next(fact for fact in assess(ws, ws.facts.everything()) if fact.id == old.id).reason
+            if old.record.get("assumption") and not is_doubtful:
+                return _correct(tx, [old], old.text, {})
             ties, dropped = retaken(ws, old)
             tx.keyed(booking.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
             gone = [

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from shiftkit.errors import BadInput
 from shiftkit.facts.doubt import has_lapsed
 from shiftkit.folds.facts import RECENT_FACTS, Statement, fold_facts
+from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.store.records import Record, to_line
 from shiftkit.terms import likeness, terms
@@ -165,17 +166,34 @@ def show_facts(tx: "Transaction", records: Iterable[Record]) -> None:
     tx.status = tx.status.add("facts", [fact_line(record, language) for record in records], language)
 
 
+def is_annotated(status: Document, item: Item) -> bool:
+    """Whether someone added a comment to a line, or notes under it. Such a line is never taken out."""
+    from shiftkit.status.syntax import LITERAL
+
+    return item.end > item.text_end or "<!--" in status.block(item).replace(LITERAL, "")
+
+
+def _struck_through(status: Document, item: Item) -> Document:
+    text = "\n".join(line.rstrip("\r\n") for line in status.lines[item.start : item.text_end])
+    text = re.sub(
+        r"(?s)(\s*\S+\s+)(.*)", r"\1~~\2~~", re.sub(rf"\s*[(（]{split_line(item.text)[1]}[)）]", "", text), count=1
+    )
+    return status.splice(item.start, item.text_end, text.split("\n"))
+
+
+def is_struck(words: str) -> bool:
+    """Struck through for the most part. One struck word is a correction."""
+    return 2 * sum(map(len, re.findall(r"~~.+?~~", words))) > len(words) if "~~" in words else False
+
+
 def replace_lines(tx: "Transaction", ended: Iterable[Record], successor: Record | None = None) -> None:
     """Take out the lines of facts that no longer hold, unless someone edited them, and show what follows them."""
     by_id = {record["id"]: record for record in ended}
     shown = [(item, *read_line(item)) for item in lines_of(tx.ws, by_id)]
     untouched = [item for item, words, name in shown if says_the_same(words, by_id[name])]
-    if successor and len(untouched) == 1:
+    if successor and len(untouched) == 1 and not is_annotated(tx.status, untouched[0]):
         tx.status = tx.status.retext(untouched[0], fact_line(successor, tx.ws.file_language))
         return
-    # A line with notes under it stays, struck through: the notes are someone's own.
     for item in reversed(untouched):
-        tx.status = (
-            tx.status.retext(item, f"~~{split_line(item.text)[0]}~~") if item.children else tx.status.remove([item])
-        )
+        tx.status = _struck_through(tx.status, item) if is_annotated(tx.status, item) else tx.status.remove([item])
     show_facts(tx, [successor] if successor else [])

@@ -36,7 +36,7 @@ def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
 def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
     """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
     lines = ((item, *booking.read_line(item)) for item in ws.status.items("facts"))
-    shown = [(item, words, name) for item, words, name in lines if name and not words.startswith("~~")]
+    shown = [(item, words, name) for item, words, name in lines if name and not booking.is_struck(words)]
     return shown, booking.statements(ws, needing=[name for _, _, name in shown])
 
 
@@ -49,9 +49,10 @@ def typed_lines(ws: Workspace) -> list[Typed]:
         if name in known and words and known[name].state != "redacted"
         if not booking.says_the_same(words, known[name].record)
     ]
-    own = under_own_heading(ws, "facts")
+    # An empty box is something to check, not something confirmed.
+    own = [item for item in under_own_heading(ws, "facts") if "[ ]" not in ws.status.lines[item.start][:8]]
     lines = ((item, *booking.read_line(item)) for item in own)
-    typed = [Typed(item, words) for item, words, name in lines if not name and not words.startswith("~~")]
+    typed = [Typed(item, words) for item, words, name in lines if not name and not booking.is_struck(words)]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
     expected = _expected(ws, ws.book()) if differing else []
     for item, words, old in differing:

@@ -14,9 +14,9 @@ _KEPT_RECORDS = 60
 class Edit(NamedTuple):
     """One change to an item of STATUS.md. `hand` marks one that was noticed in the file rather than made.
 
-    `op` is `add`, `first` (add at the top), `close`, `reopen`, `drop`, `take` or `tried`. `key` names the item where
-    `text` does not: a fact's id, a line that is already gone, or the step that a dead end belongs to.
-    `below` keeps the lines that stood under a dropped item.
+    `op` is `add`, `first` (add at the top), `close`, `reopen`, `drop`, `forget` (gone, but not closed), `take` or
+    `tried`. `key` names the item where `text` does not: a fact's id, a line that is already gone, or the step that a
+    dead end belongs to. `below` keeps the lines that stood under a dropped item.
     """
 
     op: str
@@ -85,7 +85,7 @@ def _write_up(book: Book, record: Record) -> None:
                 book.closed.pop(edit.item, None)
         elif edit.op in ("close", "drop") and edit.role == "next":
             book.closed.setdefault(edit.item, record["at"][:10])
-        if edit.op == "drop":
+        if edit.op in ("drop", "forget"):
             _forget(book, edit.slot)
     for slot, digest in map_of(record, "packaged").items():
         book.packaged[slot] = [str(digest), record["at"]]

@@ -105,17 +105,22 @@ def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
     closed = ws.book().closed
     standing = {item_key(item.text) for item in ws.status.outline.items if not item.done}
     shifts = ws.trail.everything()
-    dropped = {
-        edit.item for record in shifts for edit in edits_of(record) if (edit.op, edit.role) == ("drop", "pitfalls")
+    goal = ws.status.field("goal")
+    standing |= {item_key(goal)} if goal else set()
+    # A fact's line is dropped when the fact ends, which the fact itself shows.
+    edits = [edit for record in shifts for edit in edits_of(record) if edit.role != "facts"]
+    dropped = {edit.item for edit in edits if edit.op in ("drop", "forget")} - {
+        e.item for e in edits if e.op == "close"
     }
 
     def state_of(text: str) -> str | None:
-        key = item_key(text)
-        return None if key in standing else "closed" if key in closed else "dropped" if key in dropped else None
+        key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
+        return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
 
     def lines_in(source: str, name: str, text: str) -> Iterator[tuple[Hit, str]]:
         for number, line in _prose(text):
-            if split_line(line)[1] not in facts:
+            words, shown = split_line(line)
+            if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
                 yield Hit(source, name, number, None, line, state_of(line)), ""
 
     yield from lines_in("status", ws.paths.status, ws.status.text)

@@ -115,7 +115,7 @@ def _after(ws: Workspace, start: Record, shifts: list[tuple[Event, str]]) -> lis
 
 
 def _kind(record: Record) -> str:
-    return "correction" if "corrects" in record else str(record["kind"])
+    return "assumption" if record.get("assumption") else "correction" if "corrects" in record else str(record["kind"])
 
 
 def _touches(event: Event, text: str, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from shiftkit.errors import Refused
 from shiftkit.facts.typed import book_typed
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of, unrelayed
 from shiftkit.shift import marks
@@ -75,6 +76,11 @@ def shift_fields(ws: Workspace) -> Record:
 def save_notes(tx: Transaction, notes: Notes, *, kind: str = "capture") -> Record | None:
     """Record the hand edits and the notes. Returns the record that holds them: an earlier one, for a repeat."""
     ws = tx.ws
+    if ws.missing_state() == ws.paths.status:
+        name = ws.paths.status
+        raise Refused(
+            f"{name} is missing; `git checkout -- {name}`, or start anew with `shiftkit init`", code="missing"
+        )
     book = ws.book()
     noticed = notice_edits(ws, book)
     edits = noticed.edits + book_typed(tx, book)
@@ -92,11 +98,13 @@ def save_notes(tx: Transaction, notes: Notes, *, kind: str = "capture") -> Recor
         return None
     # A closed or dropped line is quoted from the file, where someone may have typed a credential.
     written = [e if mask(e.text) == e.text else e._replace(text=mask(e.text), key=e.item) for e in writer.edits]
-    said = {"summary": notes.summary, "goal": notes.goal, "edits": [edit.to_json() for edit in edits + written]}
-    return tx.add(
-        ws.trail,
-        record | {key: value for key, value in (said | {"notes": any(notes) and _request(ws, notes)}).items() if value},
-    )
+    said = {
+        "summary": notes.summary,
+        "goal": notes.goal,
+        "edits": [edit.to_json() for edit in edits + written],
+        "notes": any(notes) and _request(ws, notes),
+    }
+    return tx.add(ws.trail, record | {key: value for key, value in said.items() if value})
 
 
 def _request(ws: Workspace, notes: Notes) -> str:

@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from shiftkit.assets import template
 from shiftkit.facts.typed import under_own_heading
-from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit
+from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.store.secrets import mask
+from shiftkit.terms import likeness, terms
 from shiftkit.text import Language
 from shiftkit.workspace.workspace import Workspace
 
 TRACKED: tuple[Role, ...] = ("progress", "next", "pitfalls", "index")
 _TEXT_LIMIT = 500
+_REWORDED = 0.6
 _MERGE_SIGNS = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
 
@@ -55,24 +57,45 @@ def _found_slot(item: Item) -> str:
     return f"done:{item_key(item.text)}" if item.role == "next" and item.done else slot_of(item)
 
 
-def _was_unticked(ws: Workspace, step: Item) -> bool:
-    """Whether a step that stood ticked in the file was opened in an editor, as far as git can tell."""
-    if any(item.done and slot_of(item) == slot_of(step) for item in ws.status.items("next")):
+def _fate(ws: Workspace, slot: str, new: list[str]) -> str:
+    """`forget` for a step that was only reworded, so that its old wording does not count as closed."""
+    edits = (edit for record in ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
+    old = next((edit.text for edit in edits if edit.text and edit.slot == slot), "") if new else ""
+    is_reworded = any(likeness(set(terms(old)), set(terms(text))) >= _REWORDED for text in new)
+    return "forget" if slot.startswith("next:") and is_reworded else "drop"
+
+
+def _was_reopened(ws: Workspace, step: Item, *, stood_ticked: bool) -> bool:
+    """Whether a closed step was opened again in an editor, and not by a merge or an old copy of the file."""
+    slot, git = slot_of(step), ws.git
+
+    def state_at(revision: str) -> set[bool]:
+        text = (git.file_at(revision, ws.paths.status) or b"").decode("utf-8", "replace")
+        return {item.done for item in Document(text, ws.outlines.read).items("next") if slot_of(item) == slot}
+
+    relays, shown = ws.last_relays(), ws.status.field("relay") or ""
+    if relays and not any(relay["id"] in shown for relay in relays):
         return False
-    if ws.tree is None or ws.git.location is None:
+    if any(item.done and slot_of(item) == slot for item in ws.status.items("next")):
+        return False
+    if ws.tree is None or git.location is None:
         return True
-    if any((ws.git.location.git_dir / name).exists() for name in _MERGE_SIGNS):
+    if any((git.location.git_dir / name).exists() for name in _MERGE_SIGNS):
         return False
-    committed = (ws.git.file_at("HEAD", ws.paths.status) or b"").decode("utf-8", "replace")
-    open_at_head = any(slot_of(item) == slot_of(step) for item in Document(committed, ws.outlines.read).steps())
-    return not open_at_head or ws.paths.trail in ws.tree.changed
+    if False not in state_at("HEAD") or (stood_ticked and ws.paths.trail in ws.tree.changed):
+        return True
+    # It is committed as open. An ordinary commit that only took the tick out is still an edit.
+    commit, *parents = (git.read("log", "-1", "--format=%H %P", "--", ws.paths.status) or "HEAD").split()
+    with_records = len(parents) != 1 or git.read("diff-tree", "-r", "--name-only", commit, "--", ws.paths.trail)
+    return not with_records and state_at(parents[0]) == {True}
 
 
 def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> None:
     items = ws.status.items(role)
     present = {slot_of(item): item for item in sorted(items, key=lambda item: not item.done)}
     gone = [slot for slot in book.lines if slot.startswith(f"{role}:") and slot not in present]
-    noticed.edits.extend(Edit("drop", role, key=slot.partition(":")[2], hand=True) for slot in gone)
+    new = [item.text for slot, item in present.items() if slot not in book.lines]
+    noticed.edits.extend(Edit(_fate(ws, slot, new), role, key=slot.partition(":")[2], hand=True) for slot in gone)
     # A new line may be an edit of one that predates shiftkit, or stand in a list that is someone's own.
     ours = [] if any(book.lines[slot] for slot in gone) else under_own_heading(ws, role)
     for item in sorted(present.values(), key=lambda item: item.start):
@@ -82,12 +105,10 @@ def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> 
         text = mask(item.text)[:_TEXT_LIMIT]
         edit = Edit("add", role, text, "" if text == item.text else item_key(item.text), hand=True)
         if role == "next" and not item.done and edit.item in book.closed:
-            if slot in book.lines:
-                # A reopened step is open again. One that a merge brought back leaves the book, and stays flagged.
-                reopened = _was_unticked(ws, item)
-                noticed.edits.append(
-                    edit._replace(op="reopen" if reopened else "drop", text=edit.text * reopened, key=edit.item)
-                )
+            if _was_reopened(ws, item, stood_ticked=slot in book.lines):
+                noticed.edits.append(edit._replace(op="reopen"))
+            elif slot in book.lines:
+                noticed.edits.append(Edit("forget", role, key=edit.item, hand=True))
         elif slot not in book.lines:
             noticed.edits.append(edit)
             noticed.found.extend([] if item in ours else [slot])

@@ -1,10 +1,10 @@
 """What a relay puts in its package, and which lines of STATUS.md it may then retire."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit import times
+from shiftkit.drift.figures import figures_in
 from shiftkit.drift.index import indexed_path
 from shiftkit.facts.booking import split_line
 from shiftkit.folds.shifts import edits_of
@@ -41,15 +41,17 @@ def raw_lines(ws: Workspace, item: Item) -> list[str]:
     return mask("\n".join(lines)).rstrip().split("\n")
 
 
-def _stays(item: Item) -> timedelta:
-    """Unverified work stays in sight for longer, so that someone checks it."""
-    return timedelta(days=UNVERIFIED_DAYS - 1 if item.text.startswith(UNVERIFIED) else 0)
+def is_old(ws: Workspace, item: Item, packaged_at: str) -> bool:
+    """Of an earlier day. Unverified work stays in sight for longer, and a tied figure is still kept fresh."""
+    moment = times.parse_stamp(packaged_at)
+    days = UNVERIFIED_DAYS if item.text.startswith(UNVERIFIED) else 1
+    is_due = moment is not None and (ws.now.astimezone().date() - moment.astimezone().date()).days >= days
+    return is_due and not any(figures_in(ws.status.block(item)))
 
 
 def sort_lines(ws: Workspace) -> Lines:
     """A line retires once an earlier day's relay has packaged it exactly as it is, and there is newer work."""
     book, status = ws.book(), ws.status
-    today = ws.now.astimezone().date()
     lines = Lines([], {}, {})
     for item in (*status.items("progress"), *status.items("facts"), *(i for i in status.items("next") if i.done)):
         slot = line_slot(item)
@@ -60,7 +62,7 @@ def sort_lines(ws: Workspace) -> Lines:
         if packaged_digest != digest:
             lines.packed.append(item)
             lines.digests.setdefault(slot, digest)
-        elif (moment := times.parse_stamp(packaged_at)) and moment.astimezone().date() < today - _stays(item):
+        elif is_old(ws, item, packaged_at):
             lines.retired[slot] = item
     return lines._replace(retired={s: i for s, i in lines.retired.items() if s not in lines.digests and lines.packed})
 

@@ -1,8 +1,9 @@
 """Getting a relay to other people: its diff, its commit, and how far it has come."""
 
-from shiftkit.errors import MachineError
+from shiftkit.errors import MachineError, Refused
 from shiftkit.store.log_writer import HEADER
 from shiftkit.store.records import Record, text_of, to_line
+from shiftkit.store.secrets import find_credential
 from shiftkit.text import clip
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
@@ -29,10 +30,21 @@ def _unsaved(ws: Workspace) -> list[str]:
     return [path for path in (ws.tree.changed if ws.tree else ()) if ws.paths.is_state(path)]
 
 
+def credential_warning(ws: Workspace) -> str | None:
+    """Where someone typed a credential into the status file."""
+    kind = find_credential(ws.status.text)
+    if kind is None:
+        return None
+    line = next((number for number, line in enumerate(ws.status.lines, 1) if find_credential(line)), 1)
+    return f"{ws.paths.status}:{line} holds {kind}; take it out before it is committed"
+
+
 def commit_state(ws: Workspace, record: Record) -> bool:
     """Commit the state files, and leave whatever else is staged as it is. True when they are committed."""
     if ws.tree is None or ws.settings.flag("private"):
         return False
+    if warning := credential_warning(ws):
+        raise Refused(f"relay {record['id']} is saved, but not committed: {warning}", code="credential")
     if paths := [f":(literal){path}" for path in _unsaved(ws)]:
         subject = clip(f"Relay by {record['by']}: {text_of(record, 'summary') or record['id']}", 72)
         try:

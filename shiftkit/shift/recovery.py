@@ -29,9 +29,11 @@ class Interrupted(NamedTuple):
 
 def capture_gist(record: Record) -> str:
     """A capture in a few words."""
-    texts = {(edit.role, edit.op): edit.text for edit in edits_of(record) if edit.text}
-    done = texts.get(("progress", "add")) or texts.get(("next", "close"))
-    other = next((f"{op if op != 'add' else role}: {text}" for (role, op), text in texts.items()), record["id"])
+    texts = {(edit.role, edit.op): edit.text for edit in reversed(edits_of(record)) if edit.text}
+    done = texts.get(("progress", "add"))
+    other = next(
+        (f"{op if op != 'add' else role}: {text}" for (role, op), text in reversed(texts.items())), record["id"]
+    )
     return text_of(record, "summary") or done or other
 
 
@@ -45,8 +47,10 @@ def unfinished_shifts(ws: Workspace, contents: Contents, drift: Drift) -> list[t
         party = Party.of(record)
         calls = (mark.seen for mark in begun if mark.party.same(party))
         seen = max([record["at"], *(call for call in calls if party.session or call <= _reach(ws, record["at"]))])
-        files = _within_reach(ws, seen, unsaved) if party.tree == ws.tree_tag else {}
-        files |= dict.fromkeys(_committed_by_it(ws, drift), "")
+        before = next((mark.files for mark in begun if mark.party.same(party)), {})
+        since = [path for path in unsaved if before.get(path) != contents.uncommitted[path].after]
+        files = _within_reach(ws, seen, since) if party.tree == ws.tree_tag else {}
+        files |= dict.fromkeys(_committed_by_it(ws, drift, seen), "")
         found.append((party, _interrupted(ws, party, seen, capture_gist(record), files)))
     # What changed between the start of one shift and the start of the next is the first one's.
     ends = [*(mark.files for mark in begun[1:]), marks.snapshot(contents)]
@@ -79,14 +83,15 @@ def _within_reach(ws: Workspace, seen: str, paths: list[str]) -> dict[str, str]:
     return {path: stamp for path, stamp in stamps.items() if stamp <= latest}
 
 
-def _committed_by_it(ws: Workspace, drift: Drift) -> list[str]:
-    """The drift that was committed under the same name as the shift's captures, and so did not come with a pull."""
+def _committed_by_it(ws: Workspace, drift: Drift, seen: str) -> list[str]:
+    """The drift that was committed soon enough, and under the same name as the shift's captures."""
     if not drift.commits or ws.tree is None:
         return []
     unsaved = ws.paths.trail in ws.tree.changed
     author = ws.git.read(*(("config", "user.name") if unsaved else ("log", "-1", "--format=%an", "--", ws.paths.trail)))
     own = [commit.id for commit in drift.commits if commit.author == author]
-    touched = ws.git.read_fields("show", "--format=", "--name-only", "--relative", "-z", *own, "--") if own else []
+    options = ("--no-walk", f"--until={_reach(ws, seen)}", "--format=", "--name-only", "--relative", "-z")
+    touched = ws.git.read_fields("log", *options, *own, "--") if own else []
     return [path for path in drift.files if path in touched]
 
 

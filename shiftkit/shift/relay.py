@@ -8,6 +8,7 @@ from shiftkit.drift.changes import find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.drift.position import position, printable
 from shiftkit.errors import Refused
+from shiftkit.facts.doubt import assess
 from shiftkit.folds.shifts import edits_of, unrelayed
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.results import ProbeResult
@@ -18,11 +19,12 @@ from shiftkit.shift.packaging import relay_package, sort_lines
 from shiftkit.shift.recovery import capture_gist, unfinished_shifts
 from shiftkit.shift.steps import open_steps
 from shiftkit.shift.summary import Relay, summarise
+from shiftkit.shift.survey import doubt_notices
 from shiftkit.shift.writer import Writer
 from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import clip, some_of
+from shiftkit.text import clip, fold, some_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
@@ -49,8 +51,7 @@ def relay(
 ) -> Relay:
     """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = ws.settings.table("relay").flag("commit") if commit is None else commit
-    # A mistake in the settings must stop the relay before its first write, not between the two.
-    load_probes(ws.settings), probing.budget_for(ws, "relay"), figures.figure_files(ws)
+    _check_settings(ws)
     request = [notes, stand_in_for]
     if key is not None:
         with write(ws, key=key, request=request) as tx:
@@ -64,6 +65,13 @@ def relay(
         ended = _end(second, notes, results, stand_in_for, key, request)
     marks.end_shifts(ws)
     return _answer(ws, ended, results, first.remarks + second.remarks, commit)
+
+
+def _check_settings(ws: Workspace) -> None:
+    """A mistake in them must stop the relay before its first write, not between the two."""
+    load_probes(ws.settings)
+    probing.budget_for(ws, "relay")
+    figures.figure_files(ws)
 
 
 def preview_relay(ws: Workspace, notes: Notes, stand_in_for: str | None) -> Relay:
@@ -92,6 +100,13 @@ def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None
     shift = next((shift for party, shift in reversed(shifts) if party.is_named(stand_in_for)), None)
     resumed = [r for r in unrelayed(ws.trail.records) if r["kind"] == "capture" and Party.of(r).is_named(stand_in_for)]
     if shift is None and not resumed:
+        last = ws.last_relays()[-1:]
+        if (
+            last
+            and fold(text_of(last[0], "for")) == fold(stand_in_for)
+            and last[0]["at"] >= marks.still_running_since(ws)
+        ):
+            return text_of(last[0], "for")
         waiting = f"there is one by {some_of([each.agent for _, each in shifts])}" if shifts else "run `shiftkit relay`"
         raise Refused(f"{clip(stand_in_for, 64)} left no unrelayed shift here; {waiting}", code="no_shift")
     name = shift.agent if shift else resumed[-1]["by"]
@@ -118,6 +133,8 @@ def _end(
     warnings = [notice.text for notice in probing.probe_notices(ws, results)] + _refresh_figures(tx, dry_run=dry_run)
     # Someone may have edited the file while the probes ran.
     save_notes(tx, Notes())
+    warnings += filter(None, [publishing.credential_warning(ws)])
+    warnings += [notice.text for notice in doubt_notices(ws, assess(ws, ws.facts.records, results))]
     pending = unrelayed(ws.trail.records)
     captures = [record for record in pending if record["kind"] == "capture"]
     contents = Contents(ws)
@@ -198,7 +215,9 @@ def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...],
         name = say(f"{name} for {other} (unverified)", f"{name} 代 {other}（未验证）")
     who = say(f"{times.local_stamp(ws.now)} by {name}", f"{times.local_stamp(ws.now)}，{name}")
     link = f"[{say('package', '交接包')}]({ws.paths.link(package)})"
-    return say(", ", "，").join(filter(None, (who, probing.score(results, say), link)))
+    # What someone typed after the link is theirs.
+    typed = (ws.status.field("relay") or "").partition(".md)")[2]
+    return say(", ", "，").join(filter(None, (who, probing.score(results, say), link))) + typed
 
 
 def _answer(ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:

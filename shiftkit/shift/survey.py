@@ -74,10 +74,10 @@ def survey(
         *_file_notices(ws),
         *(red_when_last_run(ws) if probes is None else probe_notices(ws, probes)),
         *([_interruption(ws, interrupted)] if interrupted else []),
-        *_doubt_notices(ws, facts),
+        *doubt_notices(ws, facts),
         *_drift_notices(ws, drift, interrupted),
         *_gone_notices(ws, gone_files(ws, contents, drift.files)),
-        *_step_notices(ws, steps),
+        *(() if ws.status.conflict_line else _step_notices(ws, steps)),
         *(notice for feature in ws.features() for notice in feature.notices(ws)),
     ]
     relays = tuple(as_last_relay(record) for record in ws.last_relays())
@@ -128,7 +128,7 @@ def _interruption(ws: Workspace, shift: Interrupted) -> Notice:
     )
 
 
-def _doubt_notices(ws: Workspace, facts: list[Fact]) -> Iterator[Notice]:
+def doubt_notices(ws: Workspace, facts: list[Fact]) -> Iterator[Notice]:
     say = ws.say
     if torn := [fact for fact in facts if fact.contradicts]:
         pair = f"{torn[0].id}, {torn[0].contradicts[0]}"

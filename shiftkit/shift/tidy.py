@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from shiftkit import times
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.hand_edits import is_past
 from shiftkit.shift.notes import Notes
-from shiftkit.shift.packaging import line_slot, raw_lines
+from shiftkit.shift.packaging import is_old, line_slot, raw_lines
 from shiftkit.shift.publishing import diff_of
 from shiftkit.status.outline import HEADINGS, ROLES, Item, item_key
 from shiftkit.store import packages
@@ -40,20 +39,16 @@ def _finished(ws: Workspace) -> list[Item]:
     status, book = ws.status, ws.book()
     first_contact = not book.lines
 
-    def day(stamp: str) -> object:
-        moment = times.parse_stamp(stamp)
-        return moment and moment.astimezone().date()
-
-    def is_old(item: Item) -> bool:
+    def is_stale(item: Item) -> bool:
         slot = line_slot(item)
         if slot in book.packaged:
-            return day(book.packaged[slot][1]) != ws.now.astimezone().date()
+            return is_old(ws, item, book.packaged[slot][1])
         return item.role == "progress" and book.lines.get(slot, first_contact)
 
     # What is only read, such as a "Current status" paragraph, may be all that the file says of the present.
     lists = [section for section in status.sections("progress") if section.writable]
     old = [item for item in status.items("progress") if any(s.start <= item.start < s.end for s in lists)]
-    old = [item for item in (*old, *status.items("facts")) if item.form == "bullet" and is_old(item)]
+    old = [item for item in (*old, *status.items("facts")) if item.form == "bullet" and is_stale(item)]
     ticked = [item for item in status.items("next") if item.done] + [
         i for i in status.items("pitfalls") if is_past(ws, i)
     ]

@@ -11,6 +11,7 @@ from shiftkit.facts import booking
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of
 from shiftkit.shift import steps
 from shiftkit.shift.notes import UNVERIFIED, Notes
+from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.store.secrets import mask
 from shiftkit.text import clip, fold, one_line
@@ -69,6 +70,8 @@ class Writer:
             elif role == "next" and twin.done:
                 tx.status = tx.status.untick(twin)
             elif book and edit.slot not in book.packaged and not (role == "next" and edit.item in book.closed):
+                if twin.text != text:
+                    tx.remarks.append(tx.ws.say("Already there as: ", "已有同样的一项：") + clip(twin.text, 80))
                 continue
             self.edits.append(edit)
         tx.status = tx.status.add(role, new, self.language, first=first)
@@ -77,6 +80,7 @@ class Writer:
             item = next(item for item in tx.status.items(role) if item.text == text)
             line = tx.status.lines[item.start]
             indent = line[: len(line) - len(line.lstrip())]
+            block = line.split()[0] + block[len(block.split()[0]) :]
             tx.status = tx.status.splice(item.start, item.end, textwrap.indent(block, indent).split("\n"))
 
     def _unverified(self) -> list[Item]:
@@ -84,9 +88,14 @@ class Writer:
 
     def _clear_verified(self, done: Sequence[str]) -> None:
         claims = {item_key(label + text) for label in UNVERIFIED for text in done}
-        if checked := [item for item in self._unverified() if item_key(item.text) in claims and not item.children]:
-            self.tx.status = self.tx.status.remove(checked)
-            self.edits += [Edit("drop", "progress", key=item_key(item.text)) for item in checked]
+        for item in reversed([item for item in self._unverified() if item_key(item.text) in claims]):
+            status = self.tx.status
+            label = next(label for label in UNVERIFIED if item.text.startswith(label))
+            if booking.is_annotated(status, item):
+                self.tx.status = _rewritten(status, item.start, label, "")
+            else:
+                self.tx.status = status.remove([item])
+            self.edits.append(Edit("drop", "progress", key=item_key(item.text)))
 
     def _remark_on_owners(self, texts: Sequence[str]) -> None:
         """`Reply to @octocat` reads as a step for octocat, which its writer may not have meant."""
@@ -118,22 +127,37 @@ class Writer:
         )
 
     def _close(self, fragment: str, *, strict: bool) -> bool:
-        tx = self.tx
-        step = self._match(fragment, tx.status.steps())
-        if step is None:
-            if any(fold(fragment) in fold(item.text) for item in tx.status.items("next") if item.done):
-                return True
-            if strict:
-                raise self._no_match(fragment, "open step", tx.status.steps())
+        """False when nothing holds the fragment, unless `strict`."""
+        tx, say = self.tx, self.tx.ws.say
+        if step := self._match(fragment, tx.status.steps()):
+            tx.status = tx.status.tick(step)
+            self._clear_dead_ends(step)
+            self.edits.append(Edit("close", "next", step.text))
+            if boxes := len(_open_parts(tx.status, [step])):
+                left = say(f"{boxes} unticked under it", f"其下还有 {boxes} 项未勾选")
+                tx.remarks.append(say("Closed, with ", "已关闭，") + f"{left}: {clip(step.text, 60)}")
+        elif part := self._match(fragment, _open_parts(tx.status, tx.status.steps())):
+            tx.status = _rewritten(tx.status, part.start, "[ ]", "[x]")
+        elif done := [item for item in tx.status.items("next") if item.done and fold(fragment) in fold(item.text)]:
+            tx.remarks.append(say("Already closed: ", "早已关闭：") + clip(done[0].text, 80))
+        elif strict:
+            raise self._no_match(fragment, "open step", tx.status.steps())
+        else:
             return False
-        tx.status = tx.status.tick(step)
-        ticked = next((item for item in tx.status.items("next") if item.start == step.start), None)
-        # Only the dead ends that the trail holds go. One that was typed by hand stays with its step.
-        tried = {e.text for record in tx.ws.trail.of_kind(*SHIFT_KINDS) for e in edits_of(record) if e.op == "tried"}
-        if ticked and tried:
-            tx.status = tx.status.remove_children(ticked, [label + text for label in steps.TRIED for text in tried])
-        self.edits.append(Edit("close", "next", step.text))
         return True
+
+    def _clear_dead_ends(self, step: Item) -> None:
+        """Only those that the trail holds go. What was typed by hand stays with its step."""
+        status = self.tx.status
+        edits = (edit for record in self.tx.ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
+        written = {label + edit.text for edit in edits if edit.op == "tried" for label in steps.TRIED}
+        ours = [
+            text
+            for text, (start, end) in zip(step.children, step.child_spans, strict=True)
+            if text in written and end == start + 1 and "<!--" not in status.lines[start]
+        ]
+        if ours and (ticked := next((item for item in status.items("next") if item.start == step.start), None)):
+            self.tx.status = status.remove_children(ticked, ours)
 
     def _drop(self, fragment: str) -> None:
         status = self.tx.status
@@ -209,14 +233,34 @@ class Writer:
                 tx.remarks.append(ws.say(f"{path} is indexed, but does not exist.", f"{path} 已加入索引，但并不存在。"))
         text = f"`{path}`: {note}" if note else f"`{path}`"
         old = next((item for item in tx.status.items("index") if indexed_path(item.text) == path), None)
-        if old is None or (
-            note and ws.book().lines.get(Edit("add", "index", old.text).slot, True) and old.text != text
-        ):
-            # An entry that predates shiftkit is someone's own, so the new note goes beside it.
+        if old is None:
             self.add("index", [text])
         elif note and old.text != text:
-            tx.status = tx.status.retext(old, text)
-            self.edits += [Edit("drop", "index", old.text), Edit("add", "index", text)]
+            self._replace_entry(old, text)
+
+    def _replace_entry(self, old: Item, text: str) -> None:
+        tx = self.tx
+        if tx.ws.book().lines.get(Edit("add", "index", old.text).slot, True) or booking.is_annotated(tx.status, old):
+            # The entry is someone's own, so the new note goes beside it.
+            self.add("index", [text])
+            return
+        tx.status = tx.status.retext(old, text)
+        tx.remarks.append(tx.ws.say("Replaced: ", "已替换：") + clip(old.text, 80))
+        self.edits += [Edit("drop", "index", old.text), Edit("add", "index", text)]
+
+
+def _open_parts(status: Document, parents: Sequence[Item]) -> list[Item]:
+    """The unticked boxes directly under these steps."""
+    return [
+        Item("next", text, start, end, done=False)
+        for parent in parents
+        for text, (start, end) in zip(parent.children, parent.child_spans, strict=True)
+        if re.match(r"\s*\S+\s+\[ \]", status.lines[start])
+    ]
+
+
+def _rewritten(status: Document, line: int, old: str, new: str) -> Document:
+    return status.splice(line, line + 1, [status.lines[line].rstrip("\r\n").replace(old, new, 1)])
 
 
 def _is_entry_of(entry: Item, fragment: str) -> bool:

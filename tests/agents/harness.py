@@ -21,6 +21,10 @@ CODEX_CONFIG = """\
 model = "mock-model"
 model_provider = "mock"
 
+# Or Codex spends seconds after each turn on trying to send them.
+[analytics]
+enabled = false
+
 [model_providers.mock]
 name = "mock"
 base_url = "{url}/v1"

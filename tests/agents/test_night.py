@@ -19,9 +19,6 @@ def shop(agents, repo):
     repo.commit()
     # The night must bring its own way to shiftkit.
     (agents.home / ".profile").unlink()
-    # Or Codex spends seconds after each turn on trying to send them.
-    with (agents.home / ".codex/config.toml").open("a") as config:
-        config.write("\n[analytics]\nenabled = false\n")
     return repo
 
 

@@ -94,7 +94,8 @@ def test_a_credential_typed_elsewhere_is_never_copied_or_shown(project):
     project.write("leak.txt", SECRET)
     project.ok("probe", "add", "leak", "cat leak.txt; exit 1")
     shown = [project.ok(*words) for words in (("open", "--full"), ("open", "--json"), ("relay", "--close", "Use"))]
-    assert SECRET not in "".join(shown)
+    assert (SECRET not in "".join(shown), "holds a GitHub token" in shown[-1]) == (True, True)
+    assert (project.run("relay", "--commit").code, project.git("rev-list", "--count", "HEAD")) == (1, "2")
     assert [name for name, data in project.files().items() if SECRET.encode() in data if name != "leak.txt"] == [
         "STATUS.md"
     ]

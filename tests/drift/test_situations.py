@@ -1,6 +1,7 @@
 """Each situation starts from a relay on a dirty tree, and says what the next agent's `open` must warn of."""
 
 import os
+from unittest import mock
 
 import pytest
 
@@ -142,7 +143,8 @@ def an_interrupted_shift_was_closed(repo):
     os.utime(repo.path / "half.py", (1, 1))
     repo.ok("relay", "--for", "Claude", agent="gemini")
     assert "Unverified: claude's shift ended with no relay; it changed `half.py`" in repo.ok("context")
-    assert repo.run("relay", "--for", "claude").code == 1
+    assert repo.json("relay", "--for", "claude", agent="gemini")["id"] == repo.json("log")["events"][0]["id"]
+    assert repo.run("relay", "--for", "nobody").code == 1
 
 
 @silent
@@ -190,10 +192,13 @@ def a_status_page_in_the_docs_is_no_project(repo):
     repo.write("docs/api.md", "")
 
 
-@warns("drift", "interrupted", files=["other.py", "mine.py"], says="left mine.py;")
+@warns("drift", "interrupted", files=["other.py", "later.py", "mine.py"], says="left mine.py;")
 def an_interrupted_shift_is_not_blamed_for_a_pull(repo):
     repo.ok("capture", "--done", "Half", now=LONG_AGO)
     repo.write("mine.py", "")
+    with mock.patch.dict(os.environ, GIT_COMMITTER_DATE=LONG_AGO):
+        repo.commit()
+    repo.write("later.py", "")
     repo.commit()
     repo.write("other.py", "2\n")
     repo.git("commit", "-qam", "Change", "--author", "Ana <ana@example.invalid>")

@@ -145,8 +145,9 @@ def test_editing_the_file_equals_passing_flags(project):
 def test_a_closed_step_that_comes_back_is_flagged_and_put_last(project):
     project.ok("relay", "--next", "Back", "--next", "Other")
     project.ok("relay", "--close", "Back")
+    project.edit("STATUS.md", "- [x] Back\n", "")
     project.commit()
-    project.edit("STATUS.md", "[x] Back", "[ ] Back")
+    project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] Back\n")
     project.commit("As a merge would")
     project.ok("capture", "--done", "Something else")
     project.ok("capture", "--done", "And more")
@@ -261,11 +262,13 @@ def test_the_briefing_tells_of_a_probe_that_was_red(project):
     assert "Red when last run: tests (fail just now)" in project.clone("clone").ok("context")
 
 
-@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize("committed", [0, 1, 2])
 def test_unticking_a_step_reopens_it(project, committed):
     project.ok("relay", "--next", "Again", "--next", "Other", "--commit")
-    project.ok("relay", "--close", "Again", *["--commit"] * committed)
+    project.ok("relay", "--close", "Again", *["--commit"] * bool(committed))
     project.edit("STATUS.md", "[x] Again", "[ ] Again")
+    if committed == 2:
+        project.commit()
     project.ok("relay")
     assert (steps(project), project.json("open")["notices"]) == (["Again", "Other"], [])
 
