@@ -1,6 +1,7 @@
 """`shiftkit.toml`: typed access to its tables. Each idea reads its own table."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,9 @@ from shiftkit.store.cache import Cache
 from shiftkit.text import did_you_mean
 
 SETTINGS_FILE = "shiftkit.toml"
+_SIZE_LIMIT = 256 << 10
+# The parser's time and memory grow with the square of a dotted key's length.
+_DEEP_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}"""
 
 
 class Table:
@@ -73,10 +77,19 @@ class Table:
 def parse_settings(text: str) -> Table:
     import tomllib
 
-    try:
-        return Table(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{SETTINGS_FILE} is not valid TOML: {error}", code="settings") from None
+    too_deep = "is nested deeper than the limit"
+    if len(text) > _SIZE_LIMIT:
+        fault = f"is larger than the limit of {_SIZE_LIMIT >> 10} KB"
+    elif text.count(".") >= 32 and re.search(_DEEP_KEY, text):
+        fault = too_deep
+    else:
+        try:
+            return Table(tomllib.loads(text))
+        except ValueError as error:
+            fault = f"is not valid TOML: {str(error).partition('; use sys.')[0]}"
+        except RecursionError:
+            fault = too_deep
+    raise BadInput(f"{SETTINGS_FILE} {fault}", code="settings")
 
 
 def load_settings(root: Path, cache: Cache | None = None) -> Table:
@@ -90,6 +103,6 @@ def load_settings(root: Path, cache: Cache | None = None) -> Table:
     table = parse_settings(file.text)
     if cache:
         # TOML's dates and times are not JSON; a file that has one is parsed every time.
-        with suppress(TypeError):
+        with suppress(TypeError, RecursionError):
             cache.put("settings", {"text": file.text, "values": table.values})
     return table

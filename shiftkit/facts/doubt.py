@@ -123,6 +123,8 @@ class _Evidence:
     def _reasons(self, statement: Statement, fact: Fact, contradicts: tuple[str, ...]) -> Iterator[str]:
         if contradicts:
             yield self._ws.say("contradicts ", "与之矛盾：") + ", ".join(contradicts)
+        if fact.until and not times.parse_stamp(fact.until):
+            yield self._ws.say(f"until `{fact.until}` is not one clear date", f"有效期 `{fact.until}` 不是明确的日期")
         if statement.doubt:
             yield statement.doubt
         for spec, watch in zip(fact.watch, maps_of(statement.checked, "watch"), strict=False):

@@ -9,7 +9,7 @@ from shiftkit.errors import MachineError
 from shiftkit.night.story import Story, stories
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.lock import locked
-from shiftkit.store.records import FORMAT_VERSION, Record, maps_of, new_id
+from shiftkit.store.records import FORMAT_VERSION, Record, maps_of, new_id, text_of
 from shiftkit.workspace.identity import tree_tag
 from shiftkit.workspace.workspace import Workspace
 
@@ -46,7 +46,9 @@ class NightJournal:
     def records(self) -> list[Record]:
         saved = self.load("records")
         # A journal from another working tree came with a clone or a copy. Its commands are not ours to run.
-        return maps_of(saved, "records") if saved.get("tree") == tree_tag(self.root) else []
+        records = maps_of(saved, "records") if saved.get("tree") == tree_tag(self.root) else []
+        sound = [record for record in records if all(text_of(record, key) for key in ("id", "at", "by", "kind"))]
+        return sound if sound and sound[0]["kind"] == "night.start" else []
 
     @property
     def story(self) -> Story:
@@ -103,7 +105,7 @@ def journals(root: Path) -> list[NightJournal]:
     """The nights that were started from this working tree, oldest first."""
     names = (name.removeprefix("night/") for name in LocalFolder(root).names("night"))
     saved = (NightJournal(root, name) for name in names if name.startswith("n-"))
-    found = [journal for journal in saved if journal.load("place") and journal.records]
+    found = [journal for journal in saved if isinstance(journal.load("place").get("sequence"), int) and journal.records]
     return sorted(found, key=lambda journal: journal.load("place")["sequence"])
 
 

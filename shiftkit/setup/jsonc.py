@@ -41,7 +41,10 @@ Keys = Sequence[str | int]
 
 def parse(text: str) -> Node:
     """The document's object. Raises `json.JSONDecodeError`."""
-    root = _value(text, _skip(text, 0)[1])
+    try:
+        root = _value(text, _skip(text, 0)[1])
+    except RecursionError:
+        _fail("Nested too deeply", text, 0)
     if not isinstance(root.value, dict):
         _fail("Expecting an object", text, root.start)
     if _skip(text, root.end)[1] < len(text):
@@ -109,7 +112,7 @@ def find(root: Node, keys: Keys) -> Node | None:
 
 def add(text: str | None, keys: Sequence[str], value: object, *, listed: bool = False) -> str:
     """Set `value` at `keys`, which must be free, or with `listed` append it to the list there."""
-    if text is None or not text.strip():
+    if text is None or _SPACE.fullmatch(text):
         document = json.dumps(_nested(keys, value, listed), indent=2)
         # The final line end tells a file that we made from one that was there, blank.
         return document + "\n" if text is None else text + document

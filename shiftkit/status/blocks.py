@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal
 
 from shiftkit.status.headings import meaning_of
-from shiftkit.status.markdown import Layout
+from shiftkit.status.markdown import MOST_LEVELS, Layout, past_limit
 from shiftkit.status.outline import LABEL_LEVEL
 from shiftkit.status.syntax import ADDED, Bullet, indent_of, parse_bullet, without_comments
 
@@ -133,6 +133,8 @@ def _joins_list(block: Block, indent: int, bullets: list[Block]) -> bool:
         if block.kind == "bullet":
             bullets[-1].children.append(block)
             bullets.append(block)
+            if len(bullets) > MOST_LEVELS:
+                raise past_limit(f"{MOST_LEVELS} levels in a list, at line {block.start + 1}")
         elif block.is_label and bullets[-1].text_end == block.start:
             bullets[-1].wrap(block.text)
     for bullet in bullets:

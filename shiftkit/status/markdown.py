@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from shiftkit.errors import BadInput
 from shiftkit.status.syntax import ADDED
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+
+MOST_LINES = 50_000
+MOST_LEVELS = 32
 
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
@@ -31,8 +35,14 @@ class Layout(NamedTuple):
     conflict_line: int | None
 
 
+def past_limit(what: str) -> BadInput:
+    return BadInput(f"STATUS.md is past the limit of {what}; shorten it, or restore it from git", code="too_large")
+
+
 def lay_out(source: Sequence[str]) -> Layout:
     """Lay out lines that have no line ends."""
+    if len(source) > MOST_LINES:
+        raise past_limit(f"{MOST_LINES:,} lines")
     body_start = _front_matter_end(source)
     conflicted = any(line.startswith("<<<<<<<") for line in source)
     lines = [
@@ -44,11 +54,16 @@ def lay_out(source: Sequence[str]) -> Layout:
     return Layout(lines, headings, hidden, body_start, closer, next(markers, None))
 
 
-def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], str]:
+def _scan(lines: list[str], offset: int, unclosed: int = 0) -> tuple[dict[int, Heading], set[int], str]:
+    if unclosed > MOST_LEVELS:
+        raise past_limit(f"{MOST_LEVELS} unclosed comments and code blocks")
     headings: dict[int, Heading] = {}
     hidden: set[int] = set()
     tokens = _parser().parse("".join(f"{line}\n" for line in lines[offset:]))
     for position, token in enumerate(tokens):
+        # At its own limit the parser would drop the rest of the file without a word.
+        if token.type == "list_item_open" and token.level > 2 * MOST_LEVELS and token.map:
+            raise past_limit(f"{MOST_LEVELS} levels in a list, at line {token.map[0] + offset + 1}")
         if token.map is None:
             continue
         start, end = token.map[0] + offset, token.map[1] + offset
@@ -63,7 +78,7 @@ def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], 
             resume = next((n for n in range(start + 1, end) if forgotten and _starts_section(lines, n)), None)
             hidden.update(range(start, resume or end))
             if resume:
-                later_headings, later_hidden, closer = _scan(lines, resume)
+                later_headings, later_hidden, closer = _scan(lines, resume, unclosed + 1)
                 return headings | later_headings, hidden | later_hidden, closer
             if closer:
                 return headings, hidden, closer
@@ -74,7 +89,7 @@ def _scan(lines: list[str], offset: int) -> tuple[dict[int, Heading], set[int], 
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["inline", "reference"])
+    return MarkdownIt("commonmark", {"maxNesting": 2 * MOST_LEVELS + 4}).disable(["inline", "reference"])
 
 
 def _is_meant(opening: "Token", text: str) -> bool:
@@ -107,8 +122,8 @@ def _mend(line: str) -> str:
         return re.sub(r"^(?:[#＃]{2,6}(?![#＃])|[#＃](?=\s|[^\x00-\x7f]))\s*", _hashes, line)
     if line.lstrip().startswith("<") and not line.lstrip().startswith("<!--") and "-->" not in line:
         # An HTML block would swallow the Markdown on the lines that follow it.
-        line = re.sub(r"<h([1-6])\b[^>]*>", lambda found: "#" * int(found[1]) + " ", line)
-        bare = re.sub(r"</?[a-zA-Z][^>]*>", "", line).rstrip()
+        line = re.sub(r"<h([1-6])\b[^<>]*>", lambda found: "#" * int(found[1]) + " ", line)
+        bare = re.sub(r"</?[a-zA-Z][^<>]*>", "", line).rstrip()
         return f"**{bare.strip(' *')}**" if "<summary" in line and bare else bare
     return line
 

@@ -44,7 +44,8 @@ def indent_of(line: str) -> int:
 def without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
-    return re.sub(r"(`[^`]*`)|\s*<!--.*?-->", lambda found: found[1] or "", text).strip()
+    # A comment that is never closed takes the rest with it, so that no later one scans that again.
+    return re.sub(r"(`[^`]*`)|(?<!\s)\s*<!--.*?-->|(<!--.*)", lambda found: found[1] or found[2] or "", text).strip()
 
 
 def escape(text: str, *, boxed: bool) -> str:

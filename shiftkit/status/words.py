@@ -93,7 +93,7 @@ def is_statement(text: str) -> bool:
 def looks_done(text: str) -> bool:
     """Whether an entry without a checkbox, or a heading, is marked as finished."""
     text = re.sub(r"`[^`]*`", "code", text).replace("\ufe0f", "")
-    bare = re.sub(r"^[\s*_]*(?:\d+[.)]\s)?[\s*_]*|[\s*_.。!]+$", "", text)
+    bare = re.sub(r"^[\s*_]*(?:\d+[.)]\s)?[\s*_]*|(?<![\s*_.。!])[\s*_.。!]+$", "", text)
     if bare.startswith(_TICKS) or bare.endswith(_TICKS):
         return True
     if bare.startswith(_OPEN_MARKS):

@@ -112,7 +112,8 @@ def take(root: Path, spec: str, git: Git) -> Fingerprint:
     if found.kind != "file" and found.items == sum(name in _FOLDER_KEEPERS for name, _ in found.files):
         reason = f"has no line with {some_of(words)}" if words else "holds no file, or only ignored ones"
         raise BadInput(f"{path} {reason}, so its fingerprint would check nothing", code="empty")
-    return found._replace(files=found.files if found.items <= LISTED_FILES else (), portable=not _is_absolute(path))
+    portable = not _is_absolute(path)
+    return found._replace(files=found.files if portable and found.items <= LISTED_FILES else (), portable=portable)
 
 
 def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
@@ -132,7 +133,8 @@ def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
         return "is no longer a regular file"
     if (now.sha256_lf or now.sha256) == (fingerprint.sha256_lf or fingerprint.sha256):
         return None
-    return _describe(fingerprint, now)
+    # A record may come from a stranger, so nothing more is told of what lies outside the project.
+    return "changed" if _is_absolute(fingerprint.path) else _describe(fingerprint, now)
 
 
 def _describe(then: Fingerprint, now: Fingerprint) -> str:

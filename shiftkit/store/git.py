@@ -79,7 +79,7 @@ class Git:
             # Fetching a missing object of a partial clone would touch the network.
             env = environment({"GIT_NO_LAZY_FETCH": "1"})
             done = subprocess.run(command, input=stdin, capture_output=True, env=env, check=False)
-        except OSError:
+        except (OSError, ValueError):
             return None
         return done.stdout if done.returncode == 0 else None
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.errors import BadInput, ShiftkitError
 from shiftkit.store import files
 
 FOLDER = ".shiftkit"
@@ -17,8 +17,14 @@ class LocalFolder:
         self.root = root
 
     def path(self, name: str) -> Path:
-        """Where `name` lives. The file and its folder may not exist."""
-        return files.inside(self.root, f"{FOLDER}/{name}")
+        """Where `name` lives. The file and its folder may not exist.
+
+        No link is followed, since what is in here gets overwritten and deleted without a thought.
+        """
+        path = files.inside(self.root, f"{FOLDER}/{name}")
+        if path != self.root / FOLDER / name:
+            raise BadInput(f"{FOLDER}/{name} leads through a link; delete {FOLDER}/", code="outside")
+        return path
 
     def prepare(self, name: str) -> Path:
         """Like `path`, with the folders made and git told to ignore them."""

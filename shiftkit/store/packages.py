@@ -71,4 +71,4 @@ def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
     try:
         return frontmatter.parse(text, handler=Handler())
     except yaml.YamlError as error:
-        raise BadInput(f"{name}:{error.line}: the front matter is {error}") from None
+        raise BadInput(f"{name}:{error.line}: in the front matter: {error}") from None

@@ -21,6 +21,10 @@ FOUND = [
     ("log", b"- |+\n  kept\n"),
     ("log", b'- {"text": "One"}\n...\n# the end\n'),
     ("document", b"%YAML 1.3\n---\nr"),
+    ("jsonc", b"\x1d"),
+    ("jsonc", b"[" * 2000),
+    ("answers", b"1. Drop it,\n   or not? Answer: no"),
+    ("answers", "1. Drop it\n\n  → no\n→ no".encode()),
     ("figures", b"3-4<!-- source: a.json#0 -->\0[-1e+30]"),
     ("figures", b"4<!-- source: a.json#0 -->\0[123456789012345678901]"),
 ]
@@ -76,6 +80,12 @@ def test_a_typed_fact_lapses_however_its_date_is_spelt(project, day):
     project.write("FACTS.yaml", f"- text: Tea is free\n  date: {day}\n  until: {day}\n")
     [fact] = project.json("fact", "list", "--all", now="2026-03-02T10:00:00Z")["facts"]
     assert (fact["state"], fact["at"]) == ("lapsed", "2026-02-28T00:00:00Z")
+
+
+def test_a_typed_fact_with_an_ambiguous_last_day_is_in_doubt(project):
+    project.write("FACTS.yaml", "- text: Tea is free\n  until: 01/02/2026\n")
+    [fact] = project.json("fact", "list")["facts"]
+    assert (fact["state"], "01/02/2026" in fact["reason"]) == ("doubtful", True)
 
 
 @pytest.mark.parametrize("text", ["```yaml\nnext: Retry\n```\n", '// for the night\n{"next": "Retry"}'])

@@ -14,8 +14,8 @@ from shiftkit.text import Language, fold
 _ANSWER_LABELS = "answer|answered|my answer|decision|decided|reply|owner|答|答案|答复|回答|回复|决定|拍板|结论|选择"
 _ANSWER = rf"(?i)[>\s*_]*(?:(?:{_ANSWER_LABELS})[*_\s]*[:：][*_]*|→|->|=>)\s*(.*)"
 _ID = r"<!--\s*(q-[0-9a-z]{10})\s*-->"
-_DUE = r"(?i)\s*[(（](?:due|截止)[:：\s]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)[)）]"
-_RECOMMENDED = r"(?i)\s*[(（](?:recommended|推荐)(?:[:：]\s*(.*))?[)）]"
+_DUE = r"(?i)(?<!\s)\s*[(（](?:due|截止)[:：\s]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)[)）]"
+_RECOMMENDED = r"(?i)(?<!\s)\s*[(（](?:recommended|推荐)(?:[:：]\s*+(.{0,2000}))?[)）]"
 _TICK = r"[\[［【]\s*[xX✓✔√✅]\s*[\]］】]"
 
 
@@ -163,4 +163,6 @@ def disarmed(document: Document, block: Block, language: Language) -> Document:
             changed[line] = f"{text[: len(text) - len(text.lstrip())]}- {label('suggested', language)}{words}"
     for line, text in changed.items():
         document = document.splice(line, line + 1, [text])
-    return document
+    # An answer that became a bullet can draw the line below it into the question.
+    again = next((each for each in read_blocks(document) if each.item.start == block.item.start), None)
+    return disarmed(document, again, language) if again and again.item.end > block.item.end else document

@@ -53,7 +53,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
 def read_lines(text: str) -> Iterator[Line]:
     """Blank lines, comments and the headings of the two sections are left out."""
     section, fenced, level = "", False, 0
-    text = re.sub(r"(?s)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), text)
+    text = re.sub(r"(?s)<!--.*?-->|(<!--.*)", lambda found: found[1] or "\n" * found[0].count("\n"), text)
     for number, raw in enumerate(_unwrapped(text.splitlines()), 1):
         fence = raw.lstrip().startswith(_FENCES)
         fenced ^= fence

@@ -11,7 +11,7 @@ from shiftkit.owner.spend.amounts import spell
 from shiftkit.owner.spend.journal import AUTHORIZE, RESERVE, rewound
 from shiftkit.owner.spend.ledger import Attempt, Books
 from shiftkit.owner.spend.statement import read_books
-from shiftkit.store.records import Record, find
+from shiftkit.store.records import Record, find, text_of
 from shiftkit.text import fold
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
@@ -63,7 +63,7 @@ def add_reservation(tx: Transaction, item: str, cost: Decimal, kind: str | None,
 
 
 def _why_unauthorised(books: Books, tree: str) -> str:
-    trees = {record.get("tree") for record in books.records if record["kind"] == AUTHORIZE}
+    trees = {text_of(record, "tree") for record in books.records if record["kind"] == AUTHORIZE}
     if tree in trees:
         return "this working tree's spending journal is gone, so a charge may be missing"
     return "spending is authorised only in another working tree" if trees else "no spending is authorised"
