@@ -18,6 +18,7 @@ _NUMBER = r"(?<![\d.])(?:(?<![A-Za-z\d_-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+
 _TIE = r"<!--\s*source:\s*(probe:[^>]{1,200}?|[^#>:\s][^#>:]{0,200}#[^>]{1,200}?)\s*-->"
 # The `5` of `87,5` is not a figure of its own.
 _BEFORE_TIE = rf"(?<!\d,)({_NUMBER})[^\d`<>|]{{0,12}}$"
+_EXACT_DECIMALS = 4
 _SOURCE_LIMIT = 32 * files.MEGABYTE
 
 
@@ -82,6 +83,7 @@ def refresh(ws: Workspace, name: str, text: str) -> Refreshed:
             message = f"the figure tied to {figure.source} is not checked: {error.message}"
             broken.append(Problem(name, figure.line, message, warning=error.code == "not_run"))
             continue
+        value = _as_shown(value, written)
         if _number(written) != value:
             fresh = f"{value:,}" if "," in written else str(value)
             message = f"the figure is {written}, but {figure.source} says {fresh}; `shiftkit relay` refreshes it"
@@ -89,6 +91,14 @@ def refresh(ws: Workspace, name: str, text: str) -> Refreshed:
             pieces += [text[position : figure.start], fresh]
             position = figure.end
     return Refreshed("".join(pieces) + text[position:], stale, broken)
+
+
+def _as_shown(value: int | float, written: str) -> int | float:
+    """A measurement with many decimals is rounded as the figure is; a value such as 0.95 is taken whole."""
+    if isinstance(value, int) or "e" in str(value) or len(str(value).partition(".")[2]) <= _EXACT_DECIMALS:
+        return value
+    decimals = len(written.partition(".")[2])
+    return (round(value, decimals) if decimals else round(value)) or value
 
 
 def _number(spelt: str) -> int | float:

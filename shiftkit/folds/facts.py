@@ -42,7 +42,7 @@ def fold_facts(records: Sequence[Record]) -> dict[str, Statement]:
     for record in records:
         if record["kind"] == "fact":
             corrects = texts_of(record, "corrects") if "corrects" in record else ()
-            family = min((statements[old].family if old in statements else old for old in corrects), default=None)
+            family = corrects and min(statements[old].family if old in statements else old for old in corrects)
             state = "redacted" if record.get("redacted") and record.get("text") == REDACTED else "current"
             statements[record["id"]] = Statement(record, family or record["id"], record, state)
             for old in corrects:
@@ -83,7 +83,7 @@ def compact_facts(working: WorkingSet) -> WorkingSet | None:
         if statement.state == "current"
         and len(families[statement.family]) == 1
         and not statement.doubt
-        and not any(tie in statement.record for tie in _TIES)
+        and statement.record.keys().isdisjoint(_TIES)
     ]
     if older and len(plain) < RECENT_FACTS:
         return None

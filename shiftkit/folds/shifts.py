@@ -47,17 +47,12 @@ class Edit(NamedTuple):
 
 
 def edits_of(record: Record) -> list[Edit]:
-    return [
-        Edit(
-            text_of(e, "op"),
-            text_of(e, "in"),
-            text_of(e, "text"),
-            text_of(e, "key"),
-            bool(e.get("hand")),
-            text_of(e, "below"),
-        )
+    """One with a field of the wrong type is passed over."""
+    given = (
+        Edit(e.get("op", ""), e.get("in", ""), e.get("text", ""), e.get("key", ""), "hand" in e, e.get("below", ""))
         for e in maps_of(record, "edits")
-    ]
+    )
+    return [edit for edit in given if tuple(map(type, edit)) == (str, str, str, str, bool, str)]
 
 
 class Book(NamedTuple):
@@ -78,8 +73,9 @@ def _write_up(book: Book, record: Record) -> None:
         book.lines.setdefault(slot, True)
     for edit in edits_of(record):
         if edit.op in ("add", "first", "reopen"):
-            book.lines.setdefault(edit.slot, False)
-            book.packaged.pop(edit.slot, None)
+            slot = edit.slot
+            book.lines.setdefault(slot, False)
+            book.packaged.pop(slot, None)
             # A line that merely shows up may come from a merge, and reopens nothing.
             if edit.role == "next" and (edit.op == "reopen" or not edit.hand):
                 book.closed.pop(edit.item, None)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from functools import lru_cache
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.text import Language, fold
@@ -105,6 +106,7 @@ class Outline(NamedTuple):
 
 
 @lru_cache(4096)
+@lru_cache(maxsize=4096)
 def item_key(text: str) -> str:
     """Eight hex digits that name an item's text, whatever its case, spacing and done marks."""
     plain = fold(text)

@@ -19,6 +19,7 @@ DAMAGE_LIMIT = 1000
 _MAX_DEPTH = 32
 _SHORTEST_RECORD = 80
 _YAML_BATCH = 50
+_COMMON_KEYS = ("v", "id", "at", "by", "kind")
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _CAME_BACK = "a redacted record came back; run `shiftkit fact redact` on it again"
@@ -146,7 +147,7 @@ def _obvious_value(chunk: Chunk) -> Any:
     """A JSON line's value, or what is plainly wrong with the chunk. None when it takes a YAML parser."""
     first, *rest = chunk.lines
     source = "\n".join(chunk.lines) if rest else first
-    if len(source.strip()) > len("- ") + RECORD_LIMIT:
+    if len(source) > RECORD_LIMIT and len(source.strip()) > len("- ") + RECORD_LIMIT:
         return _Unusable("larger than the limit of 1 MB")
     if not source.isascii():
         try:
@@ -156,7 +157,7 @@ def _obvious_value(chunk: Chunk) -> Any:
     if chunk.stray:
         return _Unusable(_why_stray(first))
     body = first.lstrip()[2:]
-    if not body.startswith('{"') or any(line.strip()[:1] not in ("", "#") for line in rest):
+    if not body.startswith('{"') or (rest and any(line.strip()[:1] not in ("", "#") for line in rest)):
         return None
     try:
         value = _decode_json(body)
@@ -219,11 +220,11 @@ def _as_record(value: Any) -> Record | _Unusable:
         value = {"text": str(value)}
     if not isinstance(value, dict) or not value:
         return _Unusable("neither a record nor a text")
-    if type(value.get("v")) is int and all(type(value.get(key)) is str for key in ("id", "at", "by", "kind")):
+    if tuple(map(type, map(value.get, _COMMON_KEYS))) == (int, str, str, str, str):
         return value
     given = {key: entry for key, entry in value.items() if entry is not None}
     record: Record = {"v": FORMAT_VERSION, "id": content_id("f", value), "at": "", "by": "", "kind": "fact"} | given
-    for key in ("v", "id", "at", "by", "kind"):
+    for key in _COMMON_KEYS:
         if isinstance(record[key], list | dict):
             return _Unusable(f"`{key}` must be a single value")
         record[key] = str(record[key])
@@ -248,7 +249,7 @@ def _typed_text(given: dict[str, Any]) -> str:
         if isinstance(given.get(key), str | int | float):
             return str(given[key])
     # `- Gateway: caps a page at 500 rows` is a sentence to its writer and a mapping to YAML.
-    return "; ".join(f"{key}: {entry}" for key, entry in given.items() if key not in ("v", "id", "at", "by", "kind"))
+    return "; ".join(f"{key}: {entry}" for key, entry in given.items() if key not in _COMMON_KEYS)
 
 
 def combine(parts: Iterable[Parsed]) -> Parsed:

@@ -170,17 +170,17 @@ _SHAPES = (
         _is_key,
     ),
 )
+_HINTS = tuple((hint, shape) for shape in _SHAPES for hint in shape.hints.split())
 
 
 def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     """The kind and place of each credential, the most specific shapes first."""
     lowered = text.lower()
-    for shape in _SHAPES:
-        if any(hint in lowered for hint in shape.hints.split()):
-            for match in re.finditer(shape.pattern, text, re.ASCII):
-                group = match.lastindex or 0
-                if shape.is_real(match[group][:500]):
-                    yield shape.kind, match.span(group)
+    for shape in dict.fromkeys([shape for hint, shape in _HINTS if hint in lowered]):
+        for match in re.finditer(shape.pattern, text, re.ASCII):
+            group = match.lastindex or 0
+            if shape.is_real(match[group][:500]):
+                yield shape.kind, match.span(group)
 
 
 def find_credential(text: str) -> str | None:

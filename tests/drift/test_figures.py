@@ -21,3 +21,14 @@ def test_a_source_that_cannot_be_read_is_named_and_the_figure_kept(project, tmp_
     assert ("gone.json does not exist" in problems, "outside the project" in problems) == (True, True)
     assert "not checked" in project.ok("relay")
     assert "\n2<!--" in project.read()
+
+
+def test_a_long_measurement_is_rounded_as_the_figure_is(project):
+    project.write("c.json", '{"cover": 87.456789, "rate": 0.95}')
+    project.append("STATUS.md", "\n80.0%<!-- source: c.json#cover --> at 0.9<!-- source: c.json#rate -->\n")
+    project.ok("relay")
+    assert ("87.5%<!--" in project.read(), "at 0.95<!--" in project.read(), project.run("check").code) == (
+        True,
+        True,
+        0,
+    )
