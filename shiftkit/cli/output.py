@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from shiftkit.errors import ShiftkitError
-from shiftkit.errors import as_error as as_error
 from shiftkit.plain import plain
 from shiftkit.store.secrets import mask
 from shiftkit.text import one_line

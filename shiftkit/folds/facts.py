@@ -42,7 +42,7 @@ def fold_facts(records: Sequence[Record]) -> dict[str, Statement]:
     for record in records:
         if record["kind"] == "fact":
             corrects = texts_of(record, "corrects") if "corrects" in record else ()
-            family = corrects and min(statements[old].family if old in statements else old for old in corrects)
+            family = min(statements[old].family if old in statements else old for old in corrects) if corrects else ""
             state = "redacted" if record.get("redacted") and record.get("text") == REDACTED else "current"
             statements[record["id"]] = Statement(record, family or record["id"], record, state)
             for old in corrects:

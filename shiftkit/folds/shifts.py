@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.status.outline import item_key
 from shiftkit.store.log import WorkingSet
-from shiftkit.store.records import Record, heads, map_of, maps_of, text_of, texts_of
+from shiftkit.store.records import Record, heads, map_of, maps_of, texts_of
 
 SHIFT_KINDS = ("capture", "relay", "tidy")
 _KEPT_RECORDS = 60

@@ -18,7 +18,7 @@ from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
 from shiftkit.shift.recovery import capture_gist, unfinished_shifts
 from shiftkit.shift.steps import open_steps
-from shiftkit.shift.summary import Relay, summarise
+from shiftkit.shift.summary import Outlook, Relay, outlook, summarise
 from shiftkit.shift.survey import doubt_notices
 from shiftkit.shift.writer import Writer
 from shiftkit.status.document import Document
@@ -57,14 +57,15 @@ def relay(
         with write(ws, key=key, request=request) as tx:
             earlier = tx.repeat
         if earlier:
-            return _answer(ws, _Ended(earlier, [], []), (), [], commit)
+            return _answer(ws, _Ended(earlier, [], []), (), [], outlook(ws), commit)
     with write(ws) as first:
         stand_in_for = _save(first, notes, stand_in_for)
     results = probing.run_for(ws, "relay", enabled=probes) if results is None else results
     with write(ws) as second:
         ended = _end(second, notes, results, stand_in_for, key, request)
+        ahead = outlook(ws)
     marks.end_shifts(ws)
-    return _answer(ws, ended, results, first.remarks + second.remarks, commit)
+    return _answer(ws, ended, results, first.remarks + second.remarks, ahead, commit)
 
 
 def _check_settings(ws: Workspace) -> None:
@@ -220,11 +221,13 @@ def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...],
     return say(", ", "，").join(filter(None, (who, probing.score(results, say), link))) + typed
 
 
-def _answer(ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:
+def _answer(
+    ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], ahead: Outlook, commit: bool
+) -> Relay:
     # Only a repeat can find itself committed already, and it has no captures.
     committed = (
         publishing.commit_state(ws, ended.record)
         if commit
         else not ended.captures and publishing.is_committed(ws, ended.record)
     )
-    return summarise(ws, ended.record, ended.captures, results, [*ended.warnings, *remarks], committed)
+    return summarise(ws, ended.record, ended.captures, results, [*ended.warnings, *remarks], ahead, committed)

@@ -32,24 +32,36 @@ class Relay(NamedTuple):
     diff: str | None = None
 
 
+class Outlook(NamedTuple):
+    """The steps that a relay leaves, and the line that tells of them."""
+
+    steps: tuple[Step, ...]
+    line: str
+
+
+def outlook(ws: Workspace) -> Outlook:
+    steps = open_steps(ws)
+    no_step = ws.say(
+        "Warning: no next step is recorded; add one with `shiftkit relay --next`",
+        "警告：没有记录下一步；用 `shiftkit relay --next` 补上",
+    )
+    return Outlook(steps.mine, next_line(ws, steps) if steps.mine or steps.others else no_step)
+
+
 def summarise(
     ws: Workspace,
     record: Record,
     captures: list[Record],
     results: tuple[ProbeResult, ...],
     remarks: Sequence[str],
+    ahead: Outlook,
     committed: bool,
 ) -> Relay:
-    say, package, steps = ws.say, text_of(record, "package"), open_steps(ws)
+    say, package = ws.say, text_of(record, "package")
     edits = [edit for capture in captures for edit in edits_of(capture)]
     saved = " | ".join(filter(None, (count_edits(edits, say), probing.score(results, say))))
     head = [say(f"Relayed {record['id']}: {package}", f"已交班 {record['id']}：{package}"), *filter(None, [saved])]
-    no_step = say(
-        "Warning: no next step is recorded; add one with `shiftkit relay --next`",
-        "警告：没有记录下一步；用 `shiftkit relay --next` 补上",
-    )
-    tail = [next_line(ws, steps) if steps.mine or steps.others else no_step]
-    tail += filter(None, [publishing.reach(ws, committed)])
+    tail = [ahead.line, *filter(None, [publishing.reach(ws, committed)])]
     unverified = [edit.text for edit in edits if edit.op == "add" and edit.text.startswith(UNVERIFIED)]
     middle = shown = list(dict.fromkeys([*remarks, *unverified]))
     room = MAX_LINES - len(head) - len(tail)
@@ -60,4 +72,4 @@ def summarise(
             say(f"+{more} more: `shiftkit open --full`", f"另有 {more} 项：`shiftkit open --full`"),
         ]
     lines = tuple(clip(mask(line), MAX_COLUMNS) for line in (*head, *shown, *tail))
-    return Relay(record["id"], package, booked_facts(captures), steps.mine, results, committed, tuple(middle), lines)
+    return Relay(record["id"], package, booked_facts(captures), ahead.steps, results, committed, tuple(middle), lines)

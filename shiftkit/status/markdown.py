@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from shiftkit.errors import BadInput
+from shiftkit.status.outline import Scans
 from shiftkit.status.syntax import ADDED
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 MOST_LINES = 50_000
 MOST_LEVELS = 32
 
+_BULLET = "- text"
+_WORDED_BULLET = r"- (?:\[[ xX]\] |`(?!``))?[^\W\d_]"
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
@@ -39,8 +42,8 @@ def past_limit(what: str) -> BadInput:
     return BadInput(f"STATUS.md is past the limit of {what}; shorten it, or restore it from git", code="too_large")
 
 
-def lay_out(source: Sequence[str]) -> Layout:
-    """Lay out lines that have no line ends."""
+def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:
+    """Lay out lines that have no line ends. `scans` is looked in, and added to."""
     if len(source) > MOST_LINES:
         raise past_limit(f"{MOST_LINES:,} lines")
     body_start = _front_matter_end(source)
@@ -49,9 +52,40 @@ def lay_out(source: Sequence[str]) -> Layout:
         "" if number < body_start or (conflicted and line.startswith(_CONFLICT_MARKERS)) else _mend(line)
         for number, line in enumerate(source)
     ]
-    headings, hidden, closer = _scan(lines, body_start)
+    headings, hidden, closer = _scan_once(lines, body_start, {} if scans is None else scans)
     markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
     return Layout(lines, headings, hidden, body_start, closer, next(markers, None))
+
+
+def _skeleton(lines: list[str]) -> tuple[list[str], list[int]]:
+    """The lines without the words that cannot bear on the layout, and the line that each of them starts on."""
+    skeleton: list[str] = []
+    starts = []
+    for number, line in enumerate(lines):
+        is_alone = not any(lines[number - 1 : number] + lines[number + 1 : number + 2])
+        if "--" not in line and re.match(_WORDED_BULLET, line):
+            line = _BULLET
+        elif "--" not in line and line[:1].isalpha() and is_alone:
+            line = "text"
+        if line is not _BULLET or skeleton[-1:] != [_BULLET]:
+            skeleton.append(line)
+            starts.append(number)
+    return skeleton, [*starts, len(lines)]
+
+
+def _scan_once(lines: list[str], offset: int, scans: Scans) -> tuple[dict[int, Heading], set[int], str]:
+    """Adding a bullet to a list leaves the skeleton as it was, so most writes need not load the parser."""
+    skeleton, starts = _skeleton(lines)
+    key = "\n".join([str(offset), *skeleton])
+    if key not in scans:
+        found, unread, closer = _scan(skeleton, offset)
+        scans[key] = [[[start, *heading] for start, heading in found.items()], sorted(unread), closer]
+    headings, hidden, closer = scans[key]
+    return (
+        {starts[start]: Heading(level, text, starts[end]) for start, level, text, end in headings},
+        {number for start in hidden for number in range(starts[start], starts[start + 1])},
+        closer,
+    )
 
 
 def _scan(lines: list[str], offset: int, unclosed: int = 0) -> tuple[dict[int, Heading], set[int], str]:
@@ -62,8 +96,8 @@ def _scan(lines: list[str], offset: int, unclosed: int = 0) -> tuple[dict[int, H
     tokens = _parser().parse("".join(f"{line}\n" for line in lines[offset:]))
     for position, token in enumerate(tokens):
         # At its own limit the parser would drop the rest of the file without a word.
-        if token.type == "list_item_open" and token.level > 2 * MOST_LEVELS and token.map:
-            raise past_limit(f"{MOST_LEVELS} levels in a list, at line {token.map[0] + offset + 1}")
+        if token.type == "list_item_open" and token.level > 2 * MOST_LEVELS:
+            raise past_limit(f"{MOST_LEVELS} levels in a list")
         if token.map is None:
             continue
         start, end = token.map[0] + offset, token.map[1] + offset

@@ -3,7 +3,6 @@
 import re
 import zlib
 from functools import lru_cache
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.text import Language, fold
@@ -11,6 +10,8 @@ from shiftkit.text import Language, fold
 Role = Literal["progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index"]
 ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
 Form = Literal["bullet", "heading", "prose", "row"]
+# What the Markdown parser found in texts that it has seen, as JSON values.
+Scans = dict[str, list[Any]]
 FieldName = Literal["goal", "relay"]
 
 # Levels below those of Markdown: `**Next:**` on a line of its own (without the bold, one more), and `Next: ship it`.

@@ -17,6 +17,7 @@ from shiftkit.status.outline import (
     Item,
     Outline,
     Role,
+    Scans,
     Section,
     split_lines,
 )
@@ -26,9 +27,9 @@ from shiftkit.status.syntax import unescape
 from shiftkit.text import Language
 
 
-def read_outline(text: str, headings: Mapping[str, Role | None]) -> Outline:
+def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | None = None) -> Outline:
     """`headings` maps a heading's text to its role, or to None to have it ignored. It wins over the vocabulary."""
-    layout = lay_out([line.rstrip("\r\n") for line in split_lines(text)])
+    layout = lay_out([line.rstrip("\r\n") for line in split_lines(text)], scans)
     root = block_tree(layout)
     title = _title(root, headings)
     preamble = (title or root).opening()

@@ -38,12 +38,19 @@ def _is_utf8(data: bytes) -> bool:
         return False
 
 
+def _plain_tail(data: bytes, records: Sequence[Record]) -> bytes | None:
+    """The bytes to add to a log that is as shiftkit writes it; None for any other."""
+    if not (is_plain(data) and _is_utf8(data)):
+        return None
+    newline = "\r\n" if data.endswith(b"\r\n") else "\n"
+    return "".join(f"- {to_line(record)}{newline}" for record in records).encode()
+
+
 def with_records(data: bytes, records: Sequence[Record], name: str) -> bytes:
     """A log's bytes with records added."""
     data = data or HEADER.encode()
-    if is_plain(data) and _is_utf8(data):
-        newline = "\r\n" if data.endswith(b"\r\n") else "\n"
-        return data + "".join(f"- {to_line(record)}{newline}" for record in records).encode()
+    if tail := _plain_tail(data, records):
+        return data + tail
     file = decode_log(data)
     before = parse_log(data, name)
     layout = find_layout(file.text)
@@ -121,13 +128,16 @@ def _into_flow_list(text: str, records: Sequence[Record], name: str) -> str:
 def append(path: Path, name: str, records: Sequence[Record], scratch: Path) -> None:
     """Add records and sync them. When the disk refuses, the file is left as it was."""
     before = files.read_bytes(path, name, LOG_LIMIT) or b""
-    after = with_records(before, records, name)
-    if not before or not after.startswith(before):
-        files.replace(path, after, scratch=scratch)
-        return
+    tail = _plain_tail(before, records)
+    if tail is None:
+        after = with_records(before, records, name)
+        if not before or not after.startswith(before):
+            files.replace(path, after, scratch=scratch)
+            return
+        tail = after[len(before) :]
     with files.machine_errors(f"write {name}"), path.open("ab", buffering=0) as file:
         try:
-            rest = memoryview(after)[len(before) :]
+            rest = memoryview(tail)
             while rest:
                 rest = rest[file.write(rest) :]
             os.fsync(file.fileno())

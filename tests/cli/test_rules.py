@@ -144,12 +144,12 @@ def test_a_closed_pipe_is_no_traceback(project):
     assert project.spawn("open", stdout=writer).communicate()[1] == ""
 
 
-def test_the_daily_reads_load_no_slow_library(project):
+def test_the_daily_commands_load_no_slow_library(project):
     project.ok("relay", "--fact", "A", "--next", "B")
-    for command in ("open", "context"):
-        imports = project.spawn(command, env={"PYTHONPROFILEIMPORTTIME": "1"}, stdout=subprocess.DEVNULL).communicate()[
-            1
-        ]
+    for command in (["open"], ["context"], ["capture", "--fact", "C", "--next", "D"]):
+        imports = project.spawn(
+            *command, env={"PYTHONPROFILEIMPORTTIME": "1"}, stdout=subprocess.DEVNULL
+        ).communicate()[1]
         loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
         assert "typer" in loaded
         assert not loaded & {"git", "markdown_it", "ruamel", "frontmatter", "tomlkit", "tomllib", "psutil", "rich"}

@@ -52,7 +52,7 @@ def test_every_record_can_be_shown(shop):
     ids = [line.split('"')[5] for log in logs for line in log.splitlines() if line.startswith("- ")]
     shown = [shop.json("show", name, now=NOW) for name in ids]
     assert len(shown) > 40
-    assert [each["state"] for each in shown if each["kind"].startswith("handoff")][0] == "verified"
+    assert next(each["state"] for each in shown if each["kind"].startswith("handoff")) == "verified"
     assert "2.80" in "".join(line for each in shown for line in each["lines"])
 
 

@@ -1,10 +1,14 @@
 import json
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from shiftkit.status.document import Document
+from shiftkit.status.markdown import lay_out
 from shiftkit.status.outline import Outline, item_key
 from shiftkit.status.reader import read_outline
 from shiftkit.text import Language
@@ -184,3 +188,17 @@ def test_a_cached_outline_needs_no_parser():
 )
 def test_state_is_told_from_work(text, expected):
     assert steps(text) == expected
+
+
+PIECES = (
+    "# A|## B #|  ## D|- a|- [x] b|- `c`|- d -->|  - e|1. f|> q||"
+PIECES += "text|Goal: g|```|- ```|---|===|<!-- x -->|<!--|-->|\tz"
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*cases(PIECES), *["## F", "- g", ""] * 4]), max_size=10))
+def test_the_skeleton_is_laid_out_as_the_whole_text_is(lines):
+    with mock.patch("shiftkit.status.markdown._skeleton", lambda all: (all, list(range(len(all) + 1)))):
+        whole = lay_out(lines)
+    assert lay_out(lines) == whole
