@@ -8,12 +8,10 @@ from typing import NamedTuple
 from shiftkit.drift.contents import ABSENT, Contents, short
 from shiftkit.drift.position import digest_of, recorded_names
 from shiftkit.store.records import Record, map_of, text_of
-from shiftkit.terms import mentions
 from shiftkit.workspace.workspace import Workspace
 
 _MOST_RELAYS = 8
 _MOST_COMMITS = 20
-_MOST_RANKED = 200
 _MOST_CRLF_CHECKS = 50
 
 
@@ -52,8 +50,7 @@ def commit_of(record: Record, key: str) -> str | None:
     return text_of(record, key) if re.fullmatch(r"[0-9a-f]{40,64}", text_of(record, key)) else None
 
 
-def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
-    """`notes` is the text whose files are named first."""
+def find_drift(ws: Workspace, contents: Contents) -> Drift:
     relays = [relay for relay in ws.last_relays() if "base" in relay][-_MOST_RELAYS:]
     if relays and ws.git.is_unreadable():
         return Drift("unknown", unknown=ws.say("git cannot read this repository", "git 读不了这个仓库"))
@@ -68,10 +65,9 @@ def find_drift(ws: Workspace, contents: Contents, notes: str = "") -> Drift:
     # A night's branch is gone once its work is adopted.
     elsewhere = (ws.tree.branch or "") not in branches and not branches[-1].startswith("night/")
     ordered = sorted(files)
-    first = [path for path in ordered[:_MOST_RANKED] if mentions(notes, path)]
     return Drift(
         state="changed" if files else "unknown" if unknown else "none",
-        files=tuple(dict.fromkeys(first + ordered)),
+        files=tuple(ordered),
         uncommitted=tuple(path for path in ordered if path in contents.uncommitted),
         commits=_commits(ws, relays[-1], ordered) if files else (),
         branch=branches[-1] or None if elsewhere else None,

@@ -224,10 +224,9 @@ def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...],
 def _answer(
     ws: Workspace, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], ahead: Outlook, commit: bool
 ) -> Relay:
-    # Only a repeat can find itself committed already, and it has no captures.
-    committed = (
-        publishing.commit_state(ws, ended.record)
-        if commit
-        else not ended.captures and publishing.is_committed(ws, ended.record)
-    )
+    if commit:
+        committed = publishing.commit_state(ws, ended.record)
+    else:
+        # Only a repeat can find itself committed already, and it has no captures.
+        committed = not ended.captures and publishing.is_committed(ws, ended.record)
     return summarise(ws, ended.record, ended.captures, results, [*ended.warnings, *remarks], ahead, committed)

@@ -14,9 +14,12 @@ from shiftkit.shift.probing import probe_notices, red_when_last_run
 from shiftkit.shift.recovery import Interrupted, find_interrupted
 from shiftkit.shift.steps import Steps, open_steps
 from shiftkit.store.records import FORMAT_VERSION, Record, text_of
+from shiftkit.terms import mentions
 from shiftkit.text import clip, plural, some_of
 from shiftkit.workspace.feature import Notice, Urgency
 from shiftkit.workspace.workspace import Workspace
+
+_MOST_RANKED = 1000
 
 
 class LastRelay(NamedTuple):
@@ -66,9 +69,7 @@ def survey(
         for fact in assess(ws, ws.facts.everything() if all_facts else ws.facts.records, probes or ())
         if fact.holds
     ]
-    notes = [" ".join((item.text, *item.children)) for item in (*ws.status.steps(), *ws.status.items("index"))]
-    notes += [" ".join((fact.text, *fact.evidence, *fact.watch)).replace("#", " ") for fact in facts[-RECENT_FACTS:]]
-    drift = find_drift(ws, contents, "\n".join(notes))
+    drift = _mentioned_first(ws, find_drift(ws, contents), facts)
     interrupted = find_interrupted(ws, contents, drift)
     notices = [
         *_file_notices(ws),
@@ -84,6 +85,17 @@ def survey(
     older = 0 if all_facts else ws.facts.settled.get("older", 0)
     notices.sort(key=lambda notice: notice.urgency)
     return Survey(steps, relays, drift, interrupted, facts, older, tuple(probes or ()), notices)
+
+
+def _mentioned_first(ws: Workspace, drift: Drift, facts: list[Fact]) -> Drift:
+    """The changed files that a step, the index or a recent fact names lead the list."""
+    if not drift.files[1:]:
+        return drift
+    notes = [" ".join((item.text, *item.children)) for item in (*ws.status.steps(), *ws.status.items("index"))]
+    notes += [" ".join((fact.text, *fact.evidence, *fact.watch)).replace("#", " ") for fact in facts[-RECENT_FACTS:]]
+    text = "\n".join(notes)
+    first = [path for path in drift.files[:_MOST_RANKED] if mentions(text, path)]
+    return drift._replace(files=tuple(dict.fromkeys([*first, *drift.files])))
 
 
 def _file_notices(ws: Workspace) -> Iterator[Notice]:

@@ -190,14 +190,13 @@ def test_state_is_told_from_work(text, expected):
     assert steps(text) == expected
 
 
-PIECES = (
-    "# A|## B #|  ## D|- a|- [x] b|- `c`|- d -->|  - e|1. f|> q||"
-PIECES += "text|Goal: g|```|- ```|---|===|<!-- x -->|<!--|-->|\tz"
-)
+PIECES = """
+# A|## B #|  ## D|- a|- [x] b|- `c`|- d -->|  - e|1. f|> q|text|Goal: g|```|- ```|---|===|<!-- x -->|<!--|-->|\tz
+""".strip().split("|")
 
 
 @settings(max_examples=500)
-@given(st.lists(st.sampled_from([*cases(PIECES), *["## F", "- g", ""] * 4]), max_size=10))
+@given(st.lists(st.sampled_from([*PIECES, *["## F", "- g", ""] * 4]), max_size=10))
 def test_the_skeleton_is_laid_out_as_the_whole_text_is(lines):
     with mock.patch("shiftkit.status.markdown._skeleton", lambda all: (all, list(range(len(all) + 1)))):
         whole = lay_out(lines)
