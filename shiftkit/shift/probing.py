@@ -51,8 +51,12 @@ def budget_for(ws: Workspace, occasion: str) -> float:
     return ws.settings.table(occasion).positive("probe_seconds", BUDGET_SECONDS[occasion])
 
 
+def due(ws: Workspace, occasion: str) -> list[Probe]:
+    return [probe for probe in load_probes(ws.settings) if occasion in probe.when]
+
+
 def run_for(ws: Workspace, occasion: str, *, enabled: bool = True) -> tuple[ProbeResult, ...]:
-    probes = [probe for probe in load_probes(ws.settings) if occasion in probe.when]
+    probes = due(ws, occasion)
     results = run(ws, probes, budget_for(ws, occasion)) if enabled else not_run(probes, ws.root)
     return tuple(_with_last_relay(ws, result) for result in results)
 

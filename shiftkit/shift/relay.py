@@ -58,14 +58,20 @@ def relay(
             earlier = tx.repeat
         if earlier:
             return _answer(ws, _Ended(earlier, [], []), (), [], outlook(ws), commit)
-    with write(ws) as first:
-        stand_in_for = _save(first, notes, stand_in_for)
-    results = probing.run_for(ws, "relay", enabled=probes) if results is None else results
-    with write(ws) as second:
-        ended = _end(second, notes, results, stand_in_for, key, request)
+    if results is None and not (probes and probing.due(ws, "relay")):
+        results = probing.run_for(ws, "relay", enabled=False)
+    remarks, is_saved = [], results is None
+    if results is None:
+        # The notes are on disk before the first probe starts. With none to run, one write does for both.
+        with write(ws) as tx:
+            stand_in_for, remarks = _save(tx, notes, stand_in_for), tx.remarks
+        results = probing.run_for(ws, "relay")
+    with write(ws) as tx:
+        stand_in_for = stand_in_for if is_saved else _save(tx, notes, stand_in_for)
+        ended = _end(tx, notes, results, stand_in_for, key, request)
         ahead = outlook(ws)
     marks.end_shifts(ws)
-    return _answer(ws, ended, results, first.remarks + second.remarks, ahead, commit)
+    return _answer(ws, ended, results, remarks + tx.remarks, ahead, commit)
 
 
 def _check_settings(ws: Workspace) -> None:

@@ -122,7 +122,7 @@ class Workspace:
 
     def missing_state(self) -> str | None:
         """The status file or the facts log, where the trail knows of lines that it should hold."""
-        slots = self.book().lines
+        slots = self._stored_book.lines
         if slots and self.status_file is None and not self.trail.unbooked_files:
             return self.paths.status
         has_facts = self.facts.data or self.facts.unbooked_files

@@ -43,6 +43,8 @@ def sabotaged(repo, how, step, *args):
 @pytest.mark.parametrize("how", ["kill", "full disk"])
 def test_a_relay_cut_short_at_any_step_loses_and_doubles_nothing(project, tmp_path, how):
     project.ok("relay", "--fact", "Earlier fact")
+    # With a probe to run, a relay is two writes.
+    project.ok("probe", "add", "ok", "true")
     for step in itertools.count(1):
         copy = Repo(shutil.copytree(project.path, tmp_path / f"copy{step}"))
         done = sabotaged(copy, how, step, *RELAY)

@@ -39,6 +39,7 @@ def test_the_loop_works_anywhere_without_init(repo, tmp_path, place):
     if place == "subfolder":
         root.write("src/a.py", "")
         here = Repo(root.path / "src")
+    assert "+- [ ] Carry on" in here.ok("relay", "--dry-run", "--next", "Carry on", env=env)
     assert "No STATUS.md" in here.ok("open", env=env)
     here.ok("relay", "--next", "Carry on", "--fact", "It works", env=env)
     assert len(here.ok("open", agent="codex", env=env).splitlines()) == 2
