@@ -165,6 +165,9 @@ def table_items(rows: Sequence[Block], role: Role, done: bool) -> list[Item]:
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip("|"))]
         if position + 1 < len(rows) and not rows[position + 1].text.strip("|-: "):
             header = cells
+        elif role == "decisions" and not header:
+            # A row with no table above it was stranded here from another section.
+            continue
         elif not is_placeholder(text := _row_text(cells, header, role)):
             finished = done or any(map(_cell_is_done, cells)) or looks_done(text) or cells[-1].endswith("✅")
             found.append(_item(row, role, "row", text, finished))

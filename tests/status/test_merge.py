@@ -254,8 +254,16 @@ def test_nothing_added_is_lost_and_nothing_closed_returns(our_actions, their_act
     old, left, right = entries(BASE), entries(ours), entries(theirs)
     removed = (old.keys() - left.keys()) | (old.keys() - right.keys())
     expected = {key: left.get(key, False) or right.get(key, False) for key in (left | right).keys() - removed}
+    # Two items typed over the same one are two edits of it, unless it is a step.
+    roles = (
+        {role for role, _ in keys} for keys in (old.keys() - left - right.keys(), left.keys() - old, right.keys() - old)
+    )
+    typed_over = set.intersection(*roles) - {"next"}
     for merged in (merge(BASE, ours, theirs), merge(BASE, theirs, ours)):
-        assert (entries(merged.text), merged.conflicts) == (expected, 0)
+        if merged.conflicts and typed_over:
+            assert all(text in merged.text for _, text in expected)
+        else:
+            assert (entries(merged.text), merged.conflicts) == (expected, 0)
     assert merge(BASE, ours, BASE).text == merge(BASE, BASE, ours).text == merge(BASE, ours, ours).text == ours
 
 

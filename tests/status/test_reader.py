@@ -201,3 +201,7 @@ def test_the_skeleton_is_laid_out_as_the_whole_text_is(lines):
     with mock.patch("shiftkit.status.markdown._skeleton", lambda all: (all, list(range(len(all) + 1)))):
         whole = lay_out(lines)
     assert lay_out(lines) == whole
+
+
+def test_a_stranded_table_row_is_no_question():
+    assert Document("## Open questions\n\nSee the plan.\n\n---\n\n| 2026-04-02 | fixed |\n").items("decisions") == ()
