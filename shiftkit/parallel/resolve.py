@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -155,7 +156,9 @@ def _sides(text: str, marked: Sides | None, staged: Sides | None) -> Sides | Non
         return None
     base, ours, theirs = (set(version.splitlines()) for version in staged)
     present = {*marked.ours.splitlines(), *marked.theirs.splitlines()}
-    untouched = (ours & theirs) | ((ours | theirs) - base) <= present <= ours | theirs
+    # Git itself drops a line that the base has twice, as a criss-cross one can, when each side kept another copy.
+    doubled = {line for line, count in Counter(staged.base.splitlines()).items() if count > 1}
+    untouched = ((ours & theirs) - doubled) | ((ours | theirs) - base) <= present <= ours | theirs
     return staged if untouched else marked._replace(base=staged.base)
 
 

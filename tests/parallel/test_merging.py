@@ -354,3 +354,22 @@ def test_resolve_gives_the_command_for_a_nested_project(repo):
     assert "`shiftkit resolve --project 'web shop'`" in repo.ok("resolve")
     repo.ok("resolve", "--project", str(repo.path / "web shop"))
     assert unmerged(repo) == []
+
+
+def test_resolve_keeps_a_line_that_gits_own_merge_dropped(repo):
+    """After a criss-cross merge the base can hold a line twice, and each side seems to have deleted one copy."""
+
+    def commit(first, last, step):
+        middle = "".join(f"- Pitfall {number}\n" for number in range(4))
+        repo.write("STATUS.md", f"# S\n\n## Next\n- [ ] Old\n{step}\n## Pitfalls\n{first}{middle}{last}")
+        repo.commit()
+
+    commit("- Twice\n", "- Twice\n", "")
+    repo.git("checkout", "-q", "-b", "side")
+    commit("- Twice\n", "", "- [ ] Theirs\n")
+    repo.git("checkout", "-q", "main")
+    commit("", "- Twice\n", "- [ ] Ours\n")
+    repo.git("merge", "side", check=False)
+    assert "Twice" not in repo.read()
+    repo.ok("resolve")
+    assert [repo.read().count(text) for text in ("Twice", "Ours", "Theirs")] == [1, 1, 1]
