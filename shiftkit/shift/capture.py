@@ -7,7 +7,7 @@ from shiftkit.facts.typed import book_typed
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of, unrelayed
 from shiftkit.shift import marks
 from shiftkit.shift.hand_edits import notice_edits
-from shiftkit.shift.notes import Notes
+from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.shift.writer import Writer
 from shiftkit.store.records import Record, digest, heads, new_id, text_of
 from shiftkit.store.secrets import mask
@@ -48,12 +48,18 @@ def count_edits(edits: list[Edit], say: Language) -> str:
     def count(role: str, *ops: str) -> int:
         return sum(edit.role == role and edit.op in ops for edit in edits)
 
-    done, closed, steps = count("progress", "add"), count("next", "close"), count("next", "add", "first", "reopen")
+    unverified = sum((edit.role, edit.op) == ("progress", "add") and edit.text.startswith(UNVERIFIED) for edit in edits)
+    done, closed, steps = (
+        count("progress", "add") - unverified,
+        count("next", "close"),
+        count("next", "add", "first", "reopen"),
+    )
     facts, pitfalls, files = count("facts", "add"), count("pitfalls", "add"), count("index", "add")
     tried, taken = count("next", "tried"), count("next", "take")
     dropped = count("next", "drop") + count("pitfalls", "drop")
     parts = [
         (done, say(plural(done, "progress line"), f"进展 {done}")),
+        (unverified, say(f"{unverified} unverified", f"未验证 {unverified}")),
         (closed, say(f"{closed} closed", f"完成步骤 {closed}")),
         (steps, say(plural(steps, "new step"), f"新步骤 {steps}")),
         (taken, say(f"{taken} taken", f"认领 {taken}")),
