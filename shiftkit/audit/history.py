@@ -68,14 +68,24 @@ def history_problems(ws: Workspace, commit: str, label: str) -> Iterator[Problem
 
 
 def _before_removals(ws: Workspace) -> list[str]:
-    """The parent of each commit that took lines out of a log, as `git revert` does."""
-    listing = ws.git.read("log", "--format=%x00%P", "--numstat", "--no-renames", "--", ws.paths.facts, ws.paths.trail)
+    """The parents of each commit that took lines out of a log, as `git revert` does and a merge can."""
+    listing = ws.git.read(
+        "log",
+        "-m",
+        "--full-history",
+        "--format=%x00%P",
+        "--numstat",
+        "--no-renames",
+        "--",
+        ws.paths.facts,
+        ws.paths.trail,
+    )
     parents = []
     for commit in (listing or "").split("\0")[1:]:
         header, *counts = commit.split("\n")
         if header and any(count.split("\t")[1] != "0" for count in counts if "\t" in count):
-            parents.append(header.split()[0])
-    return parents[:_MOST_REMOVALS]
+            parents += header.split()
+    return list(dict.fromkeys(parents))[:_MOST_REMOVALS]
 
 
 def restore(ws: Workspace, base: str | None) -> list[str]:

@@ -23,11 +23,25 @@ _COMMAND = (
 )
 
 
+# Git's union drops a line that the base has twice, as a criss-cross one can, when each side kept another copy.
+# So for our logs such lines are first taken out of the base. Any other file gets git's union as it is.
+_UNION = (
+    "if grep -q '^# shiftkit log' %A; then "
+    "once=$(awk 'NR == FNR { seen[$0]++; next } seen[$0] == 1' %O %O) && printf '%%s\\n' \"$once\" >%O; fi; "
+    "git merge-file --union %A %O %B || exit 1"
+)
+
+
 def register_driver(ws: Workspace) -> None:
-    """Declare the driver in this clone. Where `.git` is read-only, git's own merge stays in place."""
+    """Declare the drivers in this clone. Where `.git` is read-only, git's own merges stay in place."""
+    if ws.git.location is None:
+        return
     key = f"merge.{MERGE_DRIVER}.driver"
-    if ws.git.location and ws.git.read("config", "--local", key) != _COMMAND:
+    if ws.git.read("config", "--local", key) != _COMMAND:
         ws.git.attempt("config", "--local", key, _COMMAND)
+    # Someone's own union driver is left alone.
+    if ws.git.read("config", "merge.union.driver") is None:
+        ws.git.attempt("config", "--local", "merge.union.driver", _UNION)
 
 
 def merge_files(base: Path, ours: Path, theirs: Path, path: Path) -> int:

@@ -373,3 +373,27 @@ def test_resolve_keeps_a_line_that_gits_own_merge_dropped(repo):
     assert "Twice" not in repo.read()
     repo.ok("resolve")
     assert [repo.read().count(text) for text in ("Twice", "Ours", "Theirs")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("registered", [True, False])
+def test_a_record_that_the_base_holds_twice_is_kept_or_can_be_restored(project, registered):
+    """Git's union drops it when each side kept another copy. A criss-cross merge makes such bases."""
+    header, middle = project.read("FACTS.yaml"), "".join(f"- Fact {number}\n" for number in range(4))
+    project.append(".gitattributes", "CHANGES merge=union\n")
+
+    def commit(first, last, change):
+        project.write("FACTS.yaml", header + first + middle + last)
+        project.write("CHANGES", f"Start\n{change}")
+        project.commit()
+
+    commit("- Twice\n", "- Twice\n", "")
+    project.git("checkout", "-q", "-b", "side")
+    commit("- Twice\n", "", "Theirs\n")
+    project.git("checkout", "-q", "main")
+    commit("", "- Twice\n", "Ours\n")
+    if not registered:
+        project.git("config", "--remove-section", "merge.union")
+    project.git("merge", "-q", "side")
+    assert (project.read("CHANGES"), "Twice" in project.read("FACTS.yaml")) == ("Start\nOurs\nTheirs\n", registered)
+    assert len(project.json("check", "--restore")["restored"]) == (not registered)
+    assert "Twice" in project.ok("fact", "list")
