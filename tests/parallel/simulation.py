@@ -2,16 +2,19 @@
 
     python -m tests.parallel.simulation [SEED...]
 
-The seed fixes what is done; record ids stay random. Every other clone has no driver and no `merge=union`.
+The seed fixes what is done, and the record ids. Every other clone has no driver and no `merge=union`.
+A run that fails leaves its clones behind.
 """
 
 import os
 import random
+import shutil
 import sys
 import tempfile
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 from shiftkit import Project
 from shiftkit.errors import Refused
@@ -181,13 +184,17 @@ class World:
 
 def simulate(folder, seed, *, clones=8, operations=500):
     """How often each thing happened. An assertion fails as soon as a clone has lost something."""
-    return World(folder, seed, clones).run(operations)
+    with mock.patch("shiftkit.store.records.os", urandom=random.Random(f"ids {seed}").randbytes):
+        return World(folder, seed, clones).run(operations)
 
 
 if __name__ == "__main__":
     for role in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{role}_NAME": "Simulation", f"GIT_{role}_EMAIL": "simulation@example.invalid"}
     os.environ |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "init.defaultBranch", "GIT_CONFIG_VALUE_0": "main"}
+    # Git finds the merge driver there.
+    os.environ["PATH"] = Repo.bin_folder + os.pathsep + os.environ["PATH"]
     for seed in sys.argv[1:] or ["1"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            print(f"seed {seed}:", simulate(Path(scratch).resolve(), int(seed)))
+        scratch = Path(tempfile.mkdtemp(prefix="shiftkit-simulation-")).resolve()
+        print(f"seed {seed}:", simulate(scratch, int(seed)), flush=True)
+        shutil.rmtree(scratch)
