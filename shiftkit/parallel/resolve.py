@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from shiftkit.errors import BadInput, MachineError, Problem, Refused
+from shiftkit.parallel.bases import own_base
 from shiftkit.parallel.logs import merge_log
 from shiftkit.parallel.markers import Merge, Sides, settled_base, split_sides
 from shiftkit.settings import SETTINGS_FILE
@@ -125,6 +126,9 @@ def _resolve_file(ws: Workspace, name: str, stages: str, merger: Merge) -> _Outc
         stray = ws.outlines.read(file.text).conflict_line if is_status else None
         return _Outcome(None, stray or 0) if stray or stages else None
     try:
+        if is_status and stages:
+            base = own_base(ws.git, lambda commit: _version(ws, commit, name) or "", sides, merger)
+            sides = sides._replace(base=base)
         merged = _merge_nested(sides, merger, split)
     except BadInput:
         merged = None
@@ -133,13 +137,15 @@ def _resolve_file(ws: Workspace, name: str, stages: str, merger: Merge) -> _Outc
     return _Outcome(file.encode(merged.text), _first_marker(merged.text) if merged.conflicts else 0)
 
 
+def _version(ws: Workspace, revision: str, name: str) -> str | None:
+    """With the line ends that a checkout would give it."""
+    data = ws.git.read_bytes("cat-file", "--filters", f"{revision}:./{name}")
+    return None if data is None else decode_log(data).text
+
+
 def _staged(ws: Workspace, name: str, stages: str) -> Sides:
-    """Git's three versions, with the line ends that a checkout would give them."""
-    versions = (
-        ws.git.read_bytes("cat-file", "--filters", f":{stage}:./{name}") if stage in stages else b""
-        for stage in (_BASE, _OURS, _THEIRS)
-    )
-    texts = [decode_log(version).text for version in versions if version is not None]
+    versions = (_version(ws, f":{stage}", name) if stage in stages else "" for stage in (_BASE, _OURS, _THEIRS))
+    texts = [version for version in versions if version is not None]
     if len(texts) < len(Sides._fields):
         raise MachineError(f"git cannot read the conflicting versions of {name}; run `git fetch`", code="git")
     return Sides(*texts)

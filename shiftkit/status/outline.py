@@ -106,7 +106,6 @@ class Outline(NamedTuple):
         )
 
 
-@lru_cache(4096)
 @lru_cache(maxsize=4096)
 def item_key(text: str) -> str:
     """Eight hex digits that name an item's text, whatever its case, spacing and done marks."""

@@ -152,17 +152,45 @@ def test_two_edits_of_one_text_stay_marked(project, driver):
     assert_merged(project)
 
 
-def test_a_criss_cross_merge_keeps_what_each_side_chose(project):
+@pytest.mark.parametrize("driver", [True, False])
+def test_a_criss_cross_merge_keeps_what_each_side_chose(project, driver):
+    if not driver:
+        without_driver(project)
     reword_on_both_sides(project)
     project.git("tag", "before")
     for branch, other, lost in (("main", "side", "kiosk"), ("side", "before", "office")):
         project.git("checkout", "-q", branch)
         project.git("merge", other, check=False)
+        project.run("resolve")
         lines = project.read().splitlines(keepends=True)
         project.write("STATUS.md", "".join(x for x in lines if lost not in x and x[:3] not in ("<<<", "===", ">>>")))
         project.commit()
-    project.git("merge", "main")
+    project.git("merge", "main", check=driver)
+    project.ok("resolve")
     assert {"Sell the tickets at the kiosk", "Sell the tickets at the office"} <= set(steps(project))
+
+
+def test_steps_deleted_after_a_criss_cross_stay_deleted_without_the_driver(project):
+    """Git's own base calls the two new steps a conflict, and each side seems to have settled it its own way."""
+    without_driver(project)
+    for branch, step in (("side", "Draw the map"), ("other", "Price the fares")):
+        project.git("checkout", "-qb", branch, "main")
+        project.edit("STATUS.md", "## Next\n", f"## Next\n- [ ] {step}\n")
+        project.commit()
+    project.git("tag", "before")
+    for branch, other, old, new in (
+        ("other", "side", "Draw the map", "Sell tickets"),
+        ("side", "before", "Price the fares", "Print posters"),
+    ):
+        project.git("checkout", "-q", branch)
+        project.git("merge", other, check=False)
+        project.ok("resolve")
+        project.commit()
+        project.edit("STATUS.md", old, new)
+        project.commit()
+    project.git("merge", "other", check=False)
+    project.ok("resolve")
+    assert sorted(steps(project)) == ["Print posters", "Sell tickets"]
 
 
 def test_what_was_typed_during_the_conflict_stays(project):
