@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from shiftkit.status.outline import item_key
 from shiftkit.store.log import WorkingSet
-from shiftkit.store.records import Record, heads, map_of, maps_of, texts_of
+from shiftkit.store.records import Record, heads, map_of, maps_of, text_of, texts_of
+from shiftkit.text import fold
 
 SHIFT_KINDS = ("capture", "relay", "tidy")
 _KEPT_RECORDS = 60
@@ -128,8 +129,33 @@ def last_captures(records: Sequence[Record]) -> list[Record]:
     return found[::-1]
 
 
+def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
+    """The record that took each step which is still taken, by the step's key."""
+    taken: dict[str, Record] = {}
+    for record in records:
+        if gone := text_of(record, "for"):
+            # Closing an interrupted shift frees its steps.
+            seat = fold(gone), record.get("tree")
+            taken = {key: take for key, take in taken.items() if (fold(take["by"]), take.get("tree")) != seat}
+        for edit in edits_of(record):
+            if edit.op == "take":
+                taken[edit.item] = record
+            elif edit.op in ("close", "drop") and edit.role == "next":
+                taken.pop(edit.item, None)
+    return taken
+
+
+def _lasting_takes(records: Iterable[Record]) -> list[Record]:
+    """The records whose takes still hold, with no other edit left in them."""
+    lasting: dict[str, Record] = {}
+    for key, record in fold_takes(records).items():
+        kept = lasting.setdefault(record["id"], record | {"edits": []})
+        kept["edits"].append(Edit("take", "next", key=key).to_json())
+    return list(lasting.values())
+
+
 def compact_trail(working: WorkingSet) -> WorkingSet | None:
-    """Fold all but the latest captures and relays into the book. Other kinds of record are all kept."""
+    """Fold all but the latest captures and relays into the book and the takes. Other kinds of record are all kept."""
     shifts = [record for record in working.records if record["kind"] in SHIFT_KINDS]
     if working.settled and any("after" not in record for record in shifts):
         return None
@@ -139,4 +165,5 @@ def compact_trail(working: WorkingSet) -> WorkingSet | None:
         return working
     old = {record["id"] for record in shifts[:cut]}
     kept = [record for record in working.records if record["id"] not in old]
-    return WorkingSet(kept, fold_book(shifts[:cut], working.settled)._asdict())
+    takes = _lasting_takes([*maps_of(working.settled, "takes"), *shifts[:cut]])
+    return WorkingSet(kept, fold_book(shifts[:cut], working.settled)._asdict() | {"takes": takes})

@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit import times
-from shiftkit.folds.shifts import SHIFT_KINDS, edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.status.outline import item_key
-from shiftkit.store.records import in_order, maps_of, text_of
+from shiftkit.store.records import in_order, maps_of
 from shiftkit.text import fold
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
@@ -63,23 +63,14 @@ def named_owners(text: str, known: set[str]) -> list[str]:
 
 def holders(ws: Workspace) -> dict[str, Party]:
     """Who holds each taken step, by the step's key, in this working tree and its siblings."""
-    records = [record for tree in (ws, *ws.siblings) for record in tree.trail.of_kind(*SHIFT_KINDS)]
+    trails = [tree.trail for tree in (ws, *ws.siblings)]
+    records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
+    records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
     if not any(edit.get("op") == "take" for record in records for edit in maps_of(record, "edits")):
         return {}
-    records = in_order(records)
     lapse = times.stamp(ws.now - TAKE_LASTS)
     active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
-    taken: dict[str, Party] = {}
-    for record in records:
-        party = Party.of(record)
-        if gone := text_of(record, "for"):
-            # Closing an interrupted shift frees its steps.
-            taken = {key: holder for key, holder in taken.items() if _seat(holder) != (fold(gone), party.tree)}
-        for edit in edits_of(record):
-            if edit.op == "take":
-                taken[edit.item] = party
-            elif edit.op == "close":
-                taken.pop(edit.item, None)
+    taken = {key: Party.of(record) for key, record in fold_takes(in_order(records)).items()}
     return {key: holder for key, holder in taken.items() if _seat(holder) in active}
 
 

@@ -126,6 +126,16 @@ def test_a_lapsed_take_passes_on_for_good(project, side):
     assert offered(side, agent="codex", now=NEXT_WEEK) == ["Print posters"]
 
 
+def test_a_take_outlasts_a_long_shift(project, side, monkeypatch):
+    monkeypatch.setattr("shiftkit.folds.shifts._KEPT_RECORDS", 2)
+    side.ok("capture", "--take", "Parse", "--take", "Print", agent="codex")
+    side.ok("capture", "--close", "Print", agent="codex")
+    for number in range(4):
+        side.ok("relay", "--done", f"Part {number}", agent="codex")
+    assert project.run("capture", "--take", "Parse").code == 1
+    assert "Parse dates" not in offered(project)
+
+
 def test_closing_an_interrupted_shift_frees_its_step(side):
     side.ok("capture", "--take", "Parse", agent="codex")
     side.ok("relay", "--for", "codex")
