@@ -16,6 +16,7 @@ from shiftkit.workspace.workspace import Workspace
 TRACKED: tuple[Role, ...] = ("progress", "next", "pitfalls", "index")
 _TEXT_LIMIT = 500
 _REWORDED = 0.6
+_OPEN_BULLET = r"\s*(?:[-*+]|\d+[.)])\s+(?!\[[xX-]\])(.+)"
 _MERGE_SIGNS = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
 
@@ -58,11 +59,15 @@ def _found_slot(item: Item) -> str:
 
 
 def _fate(ws: Workspace, slot: str, new: list[str]) -> str:
-    """`forget` for a step that was only reworded, so that its old wording does not count as closed."""
+    """`forget` for a step that nobody closed: it was reworded, or still stands open in an older block of a log."""
+    if not slot.startswith("next:"):
+        return "drop"
     edits = (edit for record in ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
     old = next((edit.text for edit in edits if edit.text and edit.slot == slot), "") if new else ""
     is_reworded = any(likeness(set(terms(old)), set(terms(text))) >= _REWORDED for text in new)
-    return "forget" if slot.startswith("next:") and is_reworded else "drop"
+    standing = {item_key(found[1]) for line in ws.status.lines if (found := re.match(_OPEN_BULLET, line))}
+    standing -= {item_key(item.text) for item in ws.status.items("progress")}
+    return "forget" if is_reworded or slot.removeprefix("next:") in standing else "drop"
 
 
 def _was_reopened(ws: Workspace, step: Item, *, stood_ticked: bool) -> bool:

@@ -52,6 +52,28 @@ def test_a_reworded_step_was_never_closed(project):
         project.ok("relay", "--commit")
 
 
+def test_a_step_left_in_an_older_block_of_a_log_was_never_closed(repo):
+    def block(day, step):
+        return f"\n## 2026-03-0{day}\n### Next\n- [ ] {step}\n"
+
+    repo.write("STATUS.md", "# Log\n" + block(1, "Renew the certificate"))
+    for day, step in ((2, "Print posters"), (3, "Renew the certificate")):
+        repo.ok("relay", "--commit")
+        repo.append("STATUS.md", block(day, step))
+        repo.commit()
+    report = repo.json("open")
+    assert ([step["text"] for step in report["next"]], report["notices"]) == (["Renew the certificate"], [])
+
+
+def test_a_step_moved_to_progress_is_closed(project):
+    project.ok("relay", "--next", "Print posters", "--commit")
+    project.edit("STATUS.md", "- [ ] Print posters\n", "")
+    project.edit("STATUS.md", "## Progress\n", "## Progress\n- Print posters\n")
+    project.ok("relay", "--commit")
+    project.git("checkout", "HEAD~1", "--", "STATUS.md")
+    assert project.json("open")["next"][0]["closed_on"]
+
+
 def test_a_box_under_a_step_can_be_closed(project):
     project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] Big\n  - [ ] part one\n  - [ ] part two\n")
     project.ok("capture", "--close", "part one")
