@@ -102,7 +102,10 @@ def changed_since(ws: Workspace, contents: Contents, relay: Record) -> Compariso
             differing[path] = expected
     resaved = [path for path in sorted(differing) if differing[path] and path in contents.uncommitted]
     same = {path for path in resaved[:_MOST_CRLF_CHECKS] if contents.lf_id(path) == differing[path]}
-    return Comparison(differing.keys() - same, unknown, frozenset(paths - now.keys()))
+    absent = paths - now.keys()
+    # A scratch file that the relay saw, and that git has since been told to ignore.
+    same |= ws.git.ignored(absent)
+    return Comparison(differing.keys() - same, unknown, frozenset(absent))
 
 
 def _after_merge(ws: Workspace, contents: Contents, relays: Sequence[Record], differing: list[set[str]]) -> set[str]:

@@ -16,7 +16,7 @@ from shiftkit.shift import marks, probing, publishing
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
-from shiftkit.shift.recovery import capture_gist, unfinished_shifts
+from shiftkit.shift.recovery import Interrupted, capture_gist, unfinished_shifts
 from shiftkit.shift.steps import open_steps
 from shiftkit.shift.summary import Outlook, Relay, outlook, summarise
 from shiftkit.shift.survey import doubt_notices
@@ -24,7 +24,7 @@ from shiftkit.shift.writer import Writer
 from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import clip, fold, some_of
+from shiftkit.text import Language, clip, fold, some_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
@@ -101,7 +101,7 @@ def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None
     if stand_in_for is None:
         save_notes(tx, notes)
         return None
-    ws, say = tx.ws, tx.ws.file_language
+    ws = tx.ws
     contents = Contents(ws)
     shifts = unfinished_shifts(ws, contents, find_drift(ws, contents))
     shift = next((shift for party, shift in reversed(shifts) if party.is_named(stand_in_for)), None)
@@ -117,13 +117,21 @@ def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None
         waiting = f"there is one by {some_of([each.agent for _, each in shifts])}" if shifts else "run `shiftkit relay`"
         raise Refused(f"{clip(stand_in_for, 64)} left no unrelayed shift here; {waiting}", code="no_shift")
     name = shift.agent if shift else resumed[-1]["by"]
-    line = say(f"{name}'s shift ended with no relay", f"{name} 没有交班")
-    if gist := shift.last_capture if shift else capture_gist(resumed[-1]):
-        line += say("; its last capture: ", "；最后记录：") + gist
-    if shift and shift.files:
-        line += say("; it changed ", "；改动了 ") + some_of([f"`{path}`" for path in shift.files], 8)
-    save_notes(tx, notes._replace(unverified=(*notes.unverified, line)))
+    named = shift or Interrupted(name, resumed[-1]["at"], False, capture_gist(resumed[-1]), ())
+    # A relay ends every shift in its tree, so each that was cut off is written down.
+    others = [each for party, each in shifts if each is not shift and not each.running and not party.same(ws.me)]
+    lines = [_left_by(each, ws.file_language) for each in (*others, named)]
+    save_notes(tx, notes._replace(unverified=(*notes.unverified, *dict.fromkeys(lines))))
     return name
+
+
+def _left_by(shift: Interrupted, say: Language) -> str:
+    line = say(f"{shift.agent}'s shift ended with no relay", f"{shift.agent} 没有交班")
+    if shift.last_capture:
+        line += say("; its last capture: ", "；最后记录：") + shift.last_capture
+    if shift.files:
+        line += say("; it changed ", "；改动了 ") + some_of([f"`{path}`" for path in shift.files], 8)
+    return line
 
 
 def _end(

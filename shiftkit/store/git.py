@@ -6,7 +6,7 @@ more than all of them. Commands that change a repository go through GitPython's 
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -178,7 +178,12 @@ class Git:
         return bool(self.read("ls-files", "--", path))
 
     def is_ignored(self, path: str) -> bool:
-        return self.read("--no-literal-pathspecs", "check-ignore", "--quiet", "--", path) is not None
+        return bool(self.ignored([path]))
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        names = "".join(f"./{path}\0" for path in paths)
+        output = names and self.read("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=names)
+        return {name.removeprefix("./") for name in (output or "").split("\0") if name}
 
     def worktrees(self) -> list[Path]:
         """This folder's counterparts in the repository's other working trees."""

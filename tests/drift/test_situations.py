@@ -113,6 +113,11 @@ def an_ignored_file_appeared(repo):
 
 
 @silent
+def a_file_that_the_relay_saw_is_now_ignored(repo):
+    repo.write(".git/info/exclude", "draft.py\n")
+
+
+@silent
 def other_lines_of_a_watched_file_changed(repo):
     repo.append("app.py", "OTHER = 1\n")
     repo.write("notes.txt", "Evidence may change\n")
@@ -145,6 +150,17 @@ def an_interrupted_shift_was_closed(repo):
     assert "Unverified: claude's shift ended with no relay; it changed `half.py`" in repo.ok("context")
     assert repo.json("relay", "--for", "claude", agent="gemini")["id"] == repo.json("log")["events"][0]["id"]
     assert repo.run("relay", "--for", "nobody").code == 1
+
+
+@silent
+def two_interrupted_shifts_were_closed_at_once(repo):
+    for agent in ("claude", "cursor"):
+        repo.ok("open", agent=agent, now=LONG_AGO)
+        repo.write(f"{agent}.py", "")
+        os.utime(repo.path / f"{agent}.py", (1, 1))
+    repo.ok("relay", "--for", "cursor", agent="gemini")
+    for agent in ("claude", "cursor"):
+        assert f"Unverified: {agent}'s shift ended with no relay; it changed `{agent}.py`" in repo.ok("context")
 
 
 @silent
