@@ -31,8 +31,8 @@ class Clone:
     def __init__(self, world, number):
         self.repo = world.remote.clone(f"clone{number}")
         self.name = f"agent{number}"
-        skew = timedelta(minutes=world.random.randint(-20, 20))
-        self.project = Project(self.repo.path, agent=self.name, clock=lambda: world.now + skew)
+        self.skew = timedelta(minutes=world.random.randint(-20, 20))
+        self.project = Project(self.repo.path, agent=self.name, clock=lambda: world.now + self.skew)
         self.knows = {kind: set() for kind in ("opened", "closed", "pitfalls", "records")}
         if number % 2:
             self.repo.write(".git/info/attributes", "* merge=text\n")
@@ -43,6 +43,8 @@ class Clone:
         return self.project.context().next
 
     def state(self):
+        # By one clock, since an offer may be about to expire.
+        self.skew = timedelta()
         facts = [(fact.id, fact.text, fact.state) for fact in self.project.facts.list(all=True)]
         handoffs = self.project.handoffs.inbox(mermaid=True).lines
         return self.repo.files(), facts, self.steps(), handoffs
@@ -54,6 +56,8 @@ class World:
         self.now = datetime(2026, 3, 2, tzinfo=UTC)
         self.counts = Counter()
         self.offers = []
+        self.closed_by_hand = set()
+        self.returned = set()
         first = Repo.create(folder / "first")
         Project(first.path, agent="first").init()
         first.commit()
@@ -117,6 +121,7 @@ class World:
             old = self.random.choice(steps).text
             clone.repo.edit("STATUS.md", f"- [ ] {old}\n", self.random.choice([f"- [x] {old}\n", ""]))
             clone.knows["closed"].add(old)
+            self.closed_by_hand.add(old)
         return [clone.project.capture().id] if self.random.random() < 0.5 else []
 
     def take_in(self, clone, source, knows, way):
@@ -153,14 +158,21 @@ class World:
         knows, repo, steps = clone.knows, clone.repo, clone.steps()
         logs = "".join(path.read_text("utf-8") for path in repo.path.rglob("*.yaml"))
         offered, status = {step.text for step in steps if not step.closed_on}, repo.read()
+        back = (offered & knows["closed"]) - self.returned
+        self.returned |= {step for step in back & self.closed_by_hand if self.was_added_twice(repo, step)}
         faults = {
             "records lost": {name for name in knows["records"] if f'"id": "{name}"' not in logs},
             "pitfalls lost": {text for text in knows["pitfalls"] if text not in status},
             "steps lost": knows["opened"] - knows["closed"] - offered,
-            "closed steps back with no flag": offered & knows["closed"],
+            "closed steps back with no flag": back - self.returned,
             "steps doubled": {text for text, count in Counter(step.text for step in steps).items() if count > 1},
         }
         assert not any(faults.values()), (repo.path, {name: found for name, found in faults.items() if found})
+
+    def was_added_twice(self, repo, step):
+        """The known limit: a commit and its rebased copy both add a step, whose closing no command recorded."""
+        log = repo.git("log", "--no-merges", "--full-history", "--format=", "-U0", f"-S{step}", "--", "STATUS.md")
+        return log.splitlines().count(f"+- [ ] {step}") > 1
 
     def run(self, operations):
         for _ in range(operations):
@@ -179,7 +191,7 @@ class World:
         assert all(state == states[0] for state in states)
         del self.counts["texts"]
         flagged = sum(bool(step.closed_on) for step in self.clones[0].steps())
-        return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged)
+        return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged, unflagged=len(self.returned))
 
 
 def simulate(folder, seed, *, clones=8, operations=500):
