@@ -137,6 +137,8 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
             # Closing an interrupted shift frees its steps.
             seat = fold(gone), record.get("tree")
             taken = {key: take for key, take in taken.items() if (fold(take["by"]), take.get("tree")) != seat}
+        if not taken and all(edit.get("op") != "take" for edit in maps_of(record, "edits")):
+            continue
         for edit in edits_of(record):
             if edit.op == "take":
                 taken[edit.item] = record

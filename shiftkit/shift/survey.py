@@ -63,13 +63,11 @@ def as_last_relay(record: Record) -> LastRelay:
 def survey(
     ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] | None = None, *, all_facts: bool = False
 ) -> Survey:
-    steps = open_steps(ws)
-    facts = [
-        fact
-        for fact in assess(ws, ws.facts.everything() if all_facts else ws.facts.records, probes or ())
-        if fact.holds
-    ]
-    drift = _mentioned_first(ws, find_drift(ws, contents), facts)
+    with ws.git.status_ahead():
+        steps = open_steps(ws)
+        records = ws.facts.everything() if all_facts else ws.facts.records
+        facts = [fact for fact in assess(ws, records, probes or ()) if fact.holds]
+        drift = _mentioned_first(ws, find_drift(ws, contents), facts)
     interrupted = find_interrupted(ws, contents, drift)
     notices = [
         *_file_notices(ws),

@@ -6,9 +6,11 @@ more than all of them. Commands that change a repository go through GitPython's 
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 from shiftkit.errors import MachineError
@@ -17,6 +19,7 @@ from shiftkit.text import clip
 # A git hook hands these down, and they would point every call at the hook's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_STATUS = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
 
 
 class Location(NamedTuple):
@@ -64,24 +67,36 @@ def _text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
+def _output(process: subprocess.Popen[bytes] | None, stdin: bytes = b"") -> bytes | None:
+    """None unless the process started and succeeded."""
+    if process is None:
+        return None
+    with process:
+        output, _ = process.communicate(stdin)
+    return output if process.returncode == 0 else None
+
+
 class Git:
     """Git, run in one folder. Queries answer None where git is absent or says no."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._early_status: subprocess.Popen[bytes] | None = None
 
     def _command(self, args: Sequence[str]) -> list[str]:
         return ["git", "-C", str(self.folder), "-c", "core.quotePath=false", *args]
 
-    def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
+    def _start(self, args: Sequence[str]) -> subprocess.Popen[bytes] | None:
         command = self._command(["--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", *args])
+        # Fetching a missing object of a partial clone would touch the network.
+        env = environment({"GIT_NO_LAZY_FETCH": "1"})
         try:
-            # Fetching a missing object of a partial clone would touch the network.
-            env = environment({"GIT_NO_LAZY_FETCH": "1"})
-            done = subprocess.run(command, input=stdin, capture_output=True, env=env, check=False)
+            return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env)
         except (OSError, ValueError):
             return None
-        return done.stdout if done.returncode == 0 else None
+
+    def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
+        return _output(self._start(args), stdin)
 
     def read(self, *args: str, stdin: str = "") -> str | None:
         output = self.read_bytes(*args, stdin=stdin.encode("utf-8", "surrogateescape"))
@@ -132,14 +147,24 @@ class Git:
             (folder / ".git/HEAD").exists() for folder in (self.folder, *self.folder.parents)
         )
 
+    @contextmanager
+    def status_ahead(self) -> Iterator[None]:
+        """Let `git status` run while the block does other work. The block must change none of the project's work."""
+        self._early_status = self._start(_STATUS)
+        try:
+            yield
+        finally:
+            unread, self._early_status = self._early_status, None
+            _output(unread)
+
     def status(self) -> TreeStatus | None:
         if self.location is None:
             return None
         headers: dict[str, str] = {}
         changed: dict[str, str] = {}
         unmerged: list[str] = []
-        options = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
-        for entry in self.read_fields("status", *options, "--", "."):
+        process, self._early_status = self._early_status or self._start(_STATUS), None
+        for entry in filter(None, _text(_output(process) or b"").split("\0")):
             if entry.startswith("# "):
                 name, _, value = entry[2:].partition(" ")
                 headers[name] = value
