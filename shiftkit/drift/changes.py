@@ -62,8 +62,9 @@ def find_drift(ws: Workspace, contents: Contents) -> Drift:
     if len(relays) > 1:
         files = _after_merge(ws, contents, relays, [each.files for each in comparisons])
     branches = [text_of(relay, "branch") for relay in relays]
-    # A night's branch is gone once its work is adopted.
-    elsewhere = (ws.tree.branch or "") not in branches and not branches[-1].startswith("night/")
+    # A night's branch carries on from the owner's, and is gone once its work is adopted.
+    here = ws.tree.branch or ""
+    elsewhere = here not in branches and not any(name.startswith("night/") for name in (here, branches[-1]))
     ordered = sorted(files)
     return Drift(
         state="changed" if files else "unknown" if unknown else "none",

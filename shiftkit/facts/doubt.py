@@ -15,6 +15,18 @@ from shiftkit.text import Language, fold, one_line
 from shiftkit.workspace.workspace import Workspace
 
 
+_CHINESE_STATES = {
+    "doubtful": "存疑",
+    "lapsed": "已过期",
+    "corrected": "已更正",
+    "retracted": "已撤回",
+    "redacted": "已抹除",
+    "closed": "已完成",
+    "dropped": "已删除",
+    "replaced": "已被取代",
+}
+
+
 class Fact(NamedTuple):
     """`state` is `current`, `doubtful`, `lapsed`, `corrected`, `retracted` or `redacted`; `reason` says why."""
 
@@ -38,12 +50,17 @@ class Fact(NamedTuple):
         return self.state in ("current", "doubtful")
 
 
+def state_mark(state: str | None, reason: str | None, say: Language) -> str:
+    """What goes before a text that is in doubt or no longer holds."""
+    if state is None or state == "current":
+        return ""
+    return f"[{say(state, _CHINESE_STATES[state])}" + (f": {one_line(reason)}] " if reason else "] ")
+
+
 def describe(fact: Fact, say: Language) -> str:
     """One line, with its marks first so that cutting it cannot drop them."""
-    names = {"doubtful": "存疑", "lapsed": "已过期", "corrected": "已更正", "retracted": "已撤回", "redacted": "已抹除"}
-    state = say(fact.state, names.get(fact.state, "")) + (f": {one_line(fact.reason)}" if fact.reason else "")
-    marks = ([] if fact.state == "current" else [state]) + ([say("assumption", "假设")] if fact.assumption else [])
-    return "".join(f"[{mark}] " for mark in marks) + one_line(fact.text)
+    assumed = say("[assumption] ", "[假设] ") if fact.assumption else ""
+    return state_mark(fact.state, fact.reason, say) + assumed + one_line(fact.text)
 
 
 def assess(ws: Workspace, records: Sequence[Record], probes: Sequence[ProbeResult] = ()) -> list[Fact]:

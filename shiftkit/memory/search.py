@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.errors import BadInput
 from shiftkit.facts.booking import split_line
-from shiftkit.facts.doubt import assess
+from shiftkit.facts.doubt import assess, state_mark
 from shiftkit.folds.shifts import edits_of
 from shiftkit.memory.show import gist
 from shiftkit.status.outline import item_key, split_lines
@@ -15,7 +15,7 @@ from shiftkit.store import files
 from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.terms import terms
-from shiftkit.text import clip, fold, one_line
+from shiftkit.text import Language, clip, fold, one_line
 from shiftkit.workspace.workspace import Workspace
 
 _WEIGHTS = {"fact": 1.3, "status": 1.2, "trail": 1.0, "package": 0.9}
@@ -24,7 +24,10 @@ _SNIPPET = 140
 
 
 class Hit(NamedTuple):
-    """`source` is `fact`, `status`, `trail` or `package`. `state` is set for a fact, and for what no longer holds."""
+    """`source` is `fact`, `status`, `trail` or `package`. `state` is set for a fact, and for what no longer holds.
+
+    `reason` says why a fact is doubtful.
+    """
 
     source: str
     file: str
@@ -32,6 +35,7 @@ class Hit(NamedTuple):
     id: str | None
     text: str
     state: str | None = None
+    reason: str | None = None
 
 
 class Search(NamedTuple):
@@ -74,7 +78,7 @@ def search(ws: Workspace, words: str, limit: int) -> Search:
 
     hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in sorted(matches, key=score, reverse=True)[:limit])
     more = len(matches) - len(hits)
-    lines = [_line(hit, wanted) for hit in hits] or [ws.say("No match.", "没有匹配。")]
+    lines = [_line(hit, wanted, ws.say) for hit in hits] or [ws.say("No match.", "没有匹配。")]
     lines += [ws.say(f"+{more} more: raise --limit", f"另有 {more} 条：可调大 --limit")] if more else []
     return Search(hits, more, tuple(lines))
 
@@ -86,11 +90,11 @@ def _is_inside(term: str, text: str, own: list[str]) -> bool:
     return len(term) >= 4 and any(word.startswith(term) for word in own)
 
 
-def _line(hit: Hit, wanted: list[str]) -> str:
+def _line(hit: Hit, wanted: list[str], say: Language) -> str:
     text = one_line(hit.text)
     first = min((at for term in wanted if (at := text.casefold().find(term)) >= 0), default=0)
     snippet = clip(text if first < _SNIPPET // 2 else "…" + text[first - 30 :], _SNIPPET)
-    mark = "" if hit.state in (None, "current") else f"[{hit.state}] "
+    mark = state_mark(hit.state, hit.reason and clip(hit.reason, _SNIPPET), say)
     return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
 
 
@@ -100,8 +104,9 @@ def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
     facts = {fact.id: fact for fact in assess(ws, ws.facts.everything())}
     for fact in reversed(facts.values()):
         file, line, _ = places[fact.id]
-        text = f"[assumption] {fact.text}" if fact.assumption else fact.text
-        yield Hit("fact", file, line, fact.id, text, fact.state), " ".join((*fact.tags, *fact.evidence, *fact.watch))
+        text = (ws.say("[assumption] ", "[假设] ") if fact.assumption else "") + fact.text
+        hit = Hit("fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None)
+        yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
     closed = ws.book().closed
     standing = {item_key(item.text) for item in ws.status.outline.items if not item.done}
     shifts = ws.trail.everything()

@@ -259,6 +259,12 @@ def another_branch_is_told_but_is_no_drift(repo):
     repo.git("checkout", "-q", "-b", "side")
 
 
+@silent
+def a_night_branch_carries_on(repo):
+    repo.git("checkout", "-q", "-b", "night/2026-03-02")
+    assert "another branch" not in repo.ok("context")
+
+
 @warns("drift_unknown", says="shallow")
 def a_shallow_clone(repo):
     repo.commit()

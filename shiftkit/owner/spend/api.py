@@ -164,7 +164,8 @@ class Spending:
             return booked
         code, output = run_paid(ws, program, booked.id, seconds)
         if code != 0:
-            how = ws.say("was cut short", "被中止") if code is None else ws.say(f"exited {code}", f"退出码 {code}")
+            killed = code is None or code < 0
+            how = ws.say("was cut short", "被中止") if killed else ws.say(f"exited {code}", f"退出码 {code}")
             steps = ledger.next_steps(read_books(ws).attempts[booked.id])
             advice = ws.say(
                 f"The command {how}. Ask the provider, then {steps}", f"命令{how}。先向平台核对，再 {steps}"
