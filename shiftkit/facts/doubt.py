@@ -14,7 +14,6 @@ from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.text import Language, fold, one_line
 from shiftkit.workspace.workspace import Workspace
 
-
 _CHINESE_STATES = {
     "doubtful": "存疑",
     "lapsed": "已过期",

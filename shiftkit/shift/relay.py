@@ -22,7 +22,7 @@ from shiftkit.shift.summary import Outlook, Relay, outlook, summarise
 from shiftkit.shift.survey import doubt_notices
 from shiftkit.shift.writer import Writer
 from shiftkit.status.document import Document
-from shiftkit.store import files
+from shiftkit.store import files, git
 from shiftkit.store.records import Record, text_of
 from shiftkit.text import Language, clip, fold, some_of
 from shiftkit.workspace.identity import Party
@@ -66,7 +66,7 @@ def relay(
         with write(ws) as tx:
             stand_in_for, remarks = _save(tx, notes, stand_in_for), tx.remarks
         results = probing.run_for(ws, "relay")
-    with write(ws) as tx:
+    with write(ws) as tx, ws.git.ahead(git.STATUS, git.DEFAULT_BRANCH):
         stand_in_for = stand_in_for if is_saved else _save(tx, notes, stand_in_for)
         ended = _end(tx, notes, results, stand_in_for, key, request)
         ahead = outlook(ws)

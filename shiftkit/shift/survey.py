@@ -13,6 +13,7 @@ from shiftkit.probes.results import ProbeResult
 from shiftkit.shift.probing import probe_notices, red_when_last_run
 from shiftkit.shift.recovery import Interrupted, find_interrupted
 from shiftkit.shift.steps import Steps, open_steps
+from shiftkit.store import git
 from shiftkit.store.records import FORMAT_VERSION, Record, text_of
 from shiftkit.terms import mentions
 from shiftkit.text import clip, plural, some_of
@@ -63,7 +64,7 @@ def as_last_relay(record: Record) -> LastRelay:
 def survey(
     ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] | None = None, *, all_facts: bool = False
 ) -> Survey:
-    with ws.git.status_ahead():
+    with ws.git.ahead(git.STATUS):
         steps = open_steps(ws)
         records = ws.facts.everything() if all_facts else ws.facts.records
         facts = [fact for fact in assess(ws, records, probes or ()) if fact.holds]

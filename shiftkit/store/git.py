@@ -19,7 +19,14 @@ from shiftkit.text import clip
 # A git hook hands these down, and they would point every call at the hook's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
-_STATUS = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+_DEFAULT_REFS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master", "trunk")),
+    *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),
+)
+
+Query = tuple[str, ...]
+STATUS: Query = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+DEFAULT_BRANCH: Query = ("for-each-ref", "--format=%(refname) %(symref)", *_DEFAULT_REFS)
 
 
 class Location(NamedTuple):
@@ -81,7 +88,7 @@ class Git:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._early_status: subprocess.Popen[bytes] | None = None
+        self._started: dict[Query, subprocess.Popen[bytes] | None] = {}
 
     def _command(self, args: Sequence[str]) -> list[str]:
         return ["git", "-C", str(self.folder), "-c", "core.quotePath=false", *args]
@@ -96,7 +103,20 @@ class Git:
             return None
 
     def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
-        return _output(self._start(args), stdin)
+        return _output(self._started.pop(args, None) or self._start(args), stdin)
+
+    @contextmanager
+    def ahead(self, *queries: Query) -> Iterator[None]:
+        """Let these run while the block does other work. If it changes what they see, it must call `forget`."""
+        self._started = {query: self._start(query) for query in queries}
+        try:
+            yield
+        finally:
+            self.forget()
+
+    def forget(self) -> None:
+        while self._started:
+            _output(self._started.popitem()[1])
 
     def read(self, *args: str, stdin: str = "") -> str | None:
         output = self.read_bytes(*args, stdin=stdin.encode("utf-8", "surrogateescape"))
@@ -147,24 +167,13 @@ class Git:
             (folder / ".git/HEAD").exists() for folder in (self.folder, *self.folder.parents)
         )
 
-    @contextmanager
-    def status_ahead(self) -> Iterator[None]:
-        """Let `git status` run while the block does other work. The block must change none of the project's work."""
-        self._early_status = self._start(_STATUS)
-        try:
-            yield
-        finally:
-            unread, self._early_status = self._early_status, None
-            _output(unread)
-
     def status(self) -> TreeStatus | None:
         if self.location is None:
             return None
         headers: dict[str, str] = {}
         changed: dict[str, str] = {}
         unmerged: list[str] = []
-        process, self._early_status = self._early_status or self._start(_STATUS), None
-        for entry in filter(None, _text(_output(process) or b"").split("\0")):
+        for entry in self.read_fields(*STATUS):
             if entry.startswith("# "):
                 name, _, value = entry[2:].partition(" ")
                 headers[name] = value
@@ -189,11 +198,8 @@ class Git:
 
     def default_branch(self) -> str | None:
         """The full ref that work is merged into: the remote's default branch if there is one."""
-        names = ("HEAD", "main", "master", "trunk")
-        wanted = [f"refs/remotes/origin/{name}" for name in names] + [f"refs/heads/{name}" for name in names[1:]]
-        listed = self.read("for-each-ref", "--format=%(refname) %(symref)", *wanted) or ""
-        found = dict(line.split(" ", 1) for line in listed.splitlines())
-        return next((found[ref] or ref for ref in wanted if ref in found), None)
+        found = dict(line.split(" ", 1) for line in (self.read(*DEFAULT_BRANCH) or "").splitlines())
+        return next((found[ref] or ref for ref in _DEFAULT_REFS if ref in found), None)
 
     def file_at(self, revision: str, path: str) -> bytes | None:
         """A file as committed. `path` is relative to the folder."""

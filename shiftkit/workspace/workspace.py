@@ -63,6 +63,7 @@ class Workspace:
     def forget_tree(self) -> None:
         """Ask git again, after changing a file that is not one of shiftkit's."""
         self.__dict__.pop("tree", None)
+        self.git.forget()
 
     @cached_property
     def now(self) -> datetime:
