@@ -6,6 +6,7 @@ from typing import NamedTuple
 from shiftkit.assets import template
 from shiftkit.facts.typed import under_own_heading
 from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
+from shiftkit.shift.returns import closed_in_history, open_bullets
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.store.secrets import mask
@@ -16,7 +17,6 @@ from shiftkit.workspace.workspace import Workspace
 TRACKED: tuple[Role, ...] = ("progress", "next", "pitfalls", "index")
 _TEXT_LIMIT = 500
 _REWORDED = 0.6
-_OPEN_BULLET = r"\s*(?:[-*+]|\d+[.)])\s+(?!\[[xX-]\])(.+)"
 _MERGE_SIGNS = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
 
@@ -50,6 +50,7 @@ def notice_edits(ws: Workspace, book: Book) -> Noticed:
     noticed = Noticed([], [])
     for role in TRACKED:
         _notice_section(ws, book, role, noticed)
+    noticed.edits.extend(Edit("drop", "next", key=key, hand=True) for key in closed_in_history(ws))
     return noticed
 
 
@@ -65,8 +66,7 @@ def _fate(ws: Workspace, slot: str, new: list[str]) -> str:
     edits = (edit for record in ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
     old = next((edit.text for edit in edits if edit.text and edit.slot == slot), "") if new else ""
     is_reworded = any(likeness(set(terms(old)), set(terms(text))) >= _REWORDED for text in new)
-    standing = {item_key(found[1]) for line in ws.status.lines if (found := re.match(_OPEN_BULLET, line))}
-    standing -= {item_key(item.text) for item in ws.status.items("progress")}
+    standing = open_bullets(ws.status.lines) - {item_key(item.text) for item in ws.status.items("progress")}
     return "forget" if is_reworded or slot.removeprefix("next:") in standing else "drop"
 
 

@@ -66,7 +66,7 @@ def relay(
         with write(ws) as tx:
             stand_in_for, remarks = _save(tx, notes, stand_in_for), tx.remarks
         results = probing.run_for(ws, "relay")
-    with write(ws) as tx, ws.git.ahead(git.STATUS, git.DEFAULT_BRANCH):
+    with write(ws) as tx, ws.git.ahead(git.STATUS, git.DEFAULT_BRANCH, git.RECENT_COMMITS):
         stand_in_for = stand_in_for if is_saved else _save(tx, notes, stand_in_for)
         ended = _end(tx, notes, results, stand_in_for, key, request)
         ahead = outlook(ws)

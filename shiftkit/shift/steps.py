@@ -7,6 +7,7 @@ from typing import NamedTuple
 from shiftkit import times
 from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes
 from shiftkit.shells.catalog import INNERMOST_FIRST
+from shiftkit.shift.returns import closed_in_history
 from shiftkit.status.outline import item_key
 from shiftkit.store.records import in_order, maps_of
 from shiftkit.text import fold
@@ -100,7 +101,8 @@ def open_steps(ws: Workspace) -> Steps:
     items = ws.status.steps()
     if not items:
         return Steps((), ())
-    closed, taken, finished = ws.book().closed, holders(ws), _closed_elsewhere(ws)
+    taken, finished = holders(ws), _closed_elsewhere(ws)
+    closed = ws.book().closed | closed_in_history(ws)
     authors = {record["by"] for tree in (ws, *ws.siblings) for record in tree.trail.records}
     known = {shell.name for shell in INNERMOST_FIRST} | set(map(fold, {ws.me.name, *authors}))
     ranked: list[tuple[int, Step]] = []

@@ -64,10 +64,10 @@ def as_last_relay(record: Record) -> LastRelay:
 def survey(
     ws: Workspace, contents: Contents, probes: Sequence[ProbeResult] | None = None, *, all_facts: bool = False
 ) -> Survey:
-    with ws.git.ahead(git.STATUS):
-        steps = open_steps(ws)
+    with ws.git.ahead(git.STATUS, git.RECENT_COMMITS):
         records = ws.facts.everything() if all_facts else ws.facts.records
         facts = [fact for fact in assess(ws, records, probes or ()) if fact.holds]
+        steps = open_steps(ws)
         drift = _mentioned_first(ws, find_drift(ws, contents), facts)
     interrupted = find_interrupted(ws, contents, drift)
     notices = [

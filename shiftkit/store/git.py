@@ -27,6 +27,7 @@ _DEFAULT_REFS = (
 Query = tuple[str, ...]
 STATUS: Query = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
 DEFAULT_BRANCH: Query = ("for-each-ref", "--format=%(refname) %(symref)", *_DEFAULT_REFS)
+RECENT_COMMITS: Query = ("rev-list", "-300", "--format=%H %at %as %s", "HEAD", "--")
 
 
 class Location(NamedTuple):
@@ -51,6 +52,14 @@ class TreeStatus(NamedTuple):
     behind: int
     changed: dict[str, str]
     unmerged: tuple[str, ...]
+
+
+class Authored(NamedTuple):
+    """What a rebased or cherry-picked copy of a commit has in common with it."""
+
+    time: int
+    day: str
+    subject: str
 
 
 class Outcome(NamedTuple):
@@ -200,6 +209,11 @@ class Git:
         """The full ref that work is merged into: the remote's default branch if there is one."""
         found = dict(line.split(" ", 1) for line in (self.read(*DEFAULT_BRANCH) or "").splitlines())
         return next((found[ref] or ref for ref in _DEFAULT_REFS if ref in found), None)
+
+    @cached_property
+    def recent_commits(self) -> dict[str, Authored]:
+        rows = (line.split(" ", 3) for line in (self.read(*RECENT_COMMITS) or "").split("\n"))
+        return {row[0]: Authored(int(row[1]), *row[2:]) for row in rows if len(row) == 4 and row[1].isdecimal()}
 
     def file_at(self, revision: str, path: str) -> bytes | None:
         """A file as committed. `path` is relative to the folder."""

@@ -56,8 +56,6 @@ class World:
         self.now = datetime(2026, 3, 2, tzinfo=UTC)
         self.counts = Counter()
         self.offers = []
-        self.closed_by_hand = set()
-        self.returned = set()
         first = Repo.create(folder / "first")
         Project(first.path, agent="first").init()
         first.commit()
@@ -121,7 +119,6 @@ class World:
             old = self.random.choice(steps).text
             clone.repo.edit("STATUS.md", f"- [ ] {old}\n", self.random.choice([f"- [x] {old}\n", ""]))
             clone.knows["closed"].add(old)
-            self.closed_by_hand.add(old)
         return [clone.project.capture().id] if self.random.random() < 0.5 else []
 
     def take_in(self, clone, source, knows, way):
@@ -158,21 +155,14 @@ class World:
         knows, repo, steps = clone.knows, clone.repo, clone.steps()
         logs = "".join(path.read_text("utf-8") for path in repo.path.rglob("*.yaml"))
         offered, status = {step.text for step in steps if not step.closed_on}, repo.read()
-        back = (offered & knows["closed"]) - self.returned
-        self.returned |= {step for step in back & self.closed_by_hand if self.was_added_twice(repo, step)}
         faults = {
             "records lost": {name for name in knows["records"] if f'"id": "{name}"' not in logs},
             "pitfalls lost": {text for text in knows["pitfalls"] if text not in status},
             "steps lost": knows["opened"] - knows["closed"] - offered,
-            "closed steps back with no flag": back - self.returned,
+            "closed steps back with no flag": offered & knows["closed"],
             "steps doubled": {text for text, count in Counter(step.text for step in steps).items() if count > 1},
         }
         assert not any(faults.values()), (repo.path, {name: found for name, found in faults.items() if found})
-
-    def was_added_twice(self, repo, step):
-        """The known limit: a commit and its rebased copy both add a step, whose closing no command recorded."""
-        log = repo.git("log", "--no-merges", "--full-history", "--format=", "-U0", f"-S{step}", "--", "STATUS.md")
-        return log.splitlines().count(f"+- [ ] {step}") > 1
 
     def run(self, operations):
         for _ in range(operations):
@@ -191,7 +181,7 @@ class World:
         assert all(state == states[0] for state in states)
         del self.counts["texts"]
         flagged = sum(bool(step.closed_on) for step in self.clones[0].steps())
-        return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged, unflagged=len(self.returned))
+        return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged)
 
 
 def simulate(folder, seed, *, clones=8, operations=500):

@@ -193,6 +193,44 @@ def test_steps_deleted_after_a_criss_cross_stay_deleted_without_the_driver(proje
     assert sorted(steps(project)) == ["Print posters", "Sell tickets"]
 
 
+def copy_a_step_to_main(repo):
+    """A commit on `side` adds a step, and main has a copy of that commit."""
+    relay(repo, "--next", "Parse dates")
+    repo.git("checkout", "-qb", "side")
+    repo.edit("STATUS.md", "## Next\n", "## Next\n- [ ] Draw the map\n")
+    repo.git("commit", "-qam", "Plan", "--date", "2026-03-02T10:00:00Z")
+    repo.git("checkout", "-q", "main")
+    repo.commit("Move on")
+    repo.git("cherry-pick", "side")
+
+
+def flags(repo):
+    return {step["text"]: bool(step["closed_on"]) for step in repo.json("open")["next"]}
+
+
+def test_a_step_deleted_unseen_that_a_copied_commit_brings_back_is_flagged_until_reopened(project):
+    copy_a_step_to_main(project)
+    project.edit("STATUS.md", "- [ ] Draw the map\n", "")
+    project.commit()
+    project.git("merge", "side")
+    for notes in (("--done", "Other work"), ("--done", "More"), ("--next", "Draw the map")):
+        assert list(flags(project).items()) == [("Parse dates", False), ("Draw the map", True)]
+        relay(project, *notes)
+    assert flags(project) == {"Parse dates": False, "Draw the map": False}
+
+
+def test_a_step_from_a_copied_commit_that_is_open_or_typed_again_is_not_flagged(project):
+    copy_a_step_to_main(project)
+    project.git("merge", "side")
+    assert flags(project) == {"Draw the map": False, "Parse dates": False}
+    project.edit("STATUS.md", "- [ ] Draw the map\n", "")
+    project.git("commit", "-qam", "Delete", "--date", "2026-03-02T11:00:00Z")
+    project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] Draw the map\n")
+    for _ in ("uncommitted", "committed"):
+        assert flags(project) == {"Draw the map": False, "Parse dates": False}
+        project.commit()
+
+
 def test_what_was_typed_during_the_conflict_stays(project):
     without_driver(project)
     diverge(project)
