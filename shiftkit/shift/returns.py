@@ -22,7 +22,8 @@ def closed_in_history(ws: Workspace) -> dict[str, str]:
     commits = ws.git.recent_commits if keys else {}
     copies = Counter(commits.values())
     twins = [commit for commit, authored in commits.items() if copies[authored] > 1]
-    keys &= {key for _, opened, _ in _changes(ws, twins) for key in opened}
+    openings = Counter((key, commits[commit]) for commit, opened, _ in _changes(ws, twins) for key in opened)
+    keys &= {key for (key, _), count in openings.items() if count > 1}
     if not keys:
         return {}
     keys &= open_bullets((ws.git.file_at("HEAD", ws.paths.status) or b"").decode("utf-8", "replace").splitlines())
