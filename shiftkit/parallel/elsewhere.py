@@ -81,8 +81,11 @@ def both_changed(ws: Workspace, contents: Contents, sibling: Workspace) -> list[
         return []
     theirs = Contents(sibling).since(fork) or {}
     differing = sorted(path for path in ours.keys() & theirs.keys() if ours[path].after != theirs[path].after)
-    taken_in = _versions(ws, f"{fork}..HEAD", differing[:_MOST_TRACED]) if differing else set()
-    return [path for path in differing if (path, theirs[path].after) not in taken_in]
+    # A tree that once had the other's version has built on it.
+    for head, other in ((ws.tree.head, theirs), (sibling.tree.head, ours)):
+        taken_in = _versions(ws, f"{fork}..{head}", differing[:_MOST_TRACED]) if differing else set()
+        differing = [path for path in differing if (path, other[path].after) not in taken_in]
+    return differing
 
 
 def _versions(ws: Workspace, commits: str, paths: list[str]) -> set[tuple[str, str]]:

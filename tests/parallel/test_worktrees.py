@@ -59,7 +59,7 @@ def test_a_merged_worktree_raises_no_alarm(project, side, way):
     side.ok("relay", "--done", "Limit changed", agent="codex")
     side.commit()
     project.git(*way)
-    project.commit()
+    project.commit("Take the side in")
     project.write("app.py", "built upon")
     assert list(notices(project)) == ["drift"]
     project.ok("relay", "--done", "Built upon it")
