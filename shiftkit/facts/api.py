@@ -131,8 +131,7 @@ class Facts:
                 )
             if has_lapsed(ws, old.record):
                 raise Refused(f"{old.id} has lapsed; state it again with `shiftkit fact add`", code="not_current")
-            is_doubtful = next(fact for fact in assess(ws, ws.facts.everything()) if fact.id == old.id).reason
-            if old.record.get("assumption") and not is_doubtful:
+            if old.record.get("assumption") and not _is_doubtful(ws, old):
                 return _correct(tx, [old], old.text, {})
             ties, dropped = retaken(ws, old)
             tx.keyed(booking.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
@@ -157,6 +156,10 @@ class Facts:
 
 def _find(known: dict[str, Statement], fact_id: str) -> Statement:
     return known[find((s.record for s in known.values()), fact_id, "fact", "shiftkit fact list --all")["id"]]
+
+
+def _is_doubtful(ws: Workspace, statement: Statement) -> bool:
+    return any(fact.reason for fact in assess(ws, ws.facts.everything()) if fact.id == statement.id)
 
 
 def _require_current(statement: Statement, known: dict[str, Statement]) -> Statement:

@@ -56,10 +56,13 @@ def state_mark(state: str | None, reason: str | None, say: Language) -> str:
     return f"[{say(state, _CHINESE_STATES[state])}" + (f": {one_line(reason)}] " if reason else "] ")
 
 
+def assumption_mark(fact: Fact, say: Language) -> str:
+    return say("[assumption] ", "[假设] ") if fact.assumption else ""
+
+
 def describe(fact: Fact, say: Language) -> str:
     """One line, with its marks first so that cutting it cannot drop them."""
-    assumed = say("[assumption] ", "[假设] ") if fact.assumption else ""
-    return state_mark(fact.state, fact.reason, say) + assumed + one_line(fact.text)
+    return state_mark(fact.state, fact.reason, say) + assumption_mark(fact, say) + one_line(fact.text)
 
 
 def assess(ws: Workspace, records: Sequence[Record], probes: Sequence[ProbeResult] = ()) -> list[Fact]:

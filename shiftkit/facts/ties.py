@@ -36,7 +36,7 @@ def _evidence_file(ws: Workspace, reference: str) -> str | None:
         if spelt.strip() and spelt.isprintable():
             path = fingerprints.project_path(ws.root, spelt, base=ws.caller.folder)
             if not os.path.isabs(path) and os.path.exists(ws.root / path):
-                return None if ws.git.is_ignored(path) else path
+                return None if ws.git.ignored([path]) else path
     return None
 
 

@@ -129,6 +129,10 @@ def last_captures(records: Sequence[Record]) -> list[Record]:
     return found[::-1]
 
 
+def takes_a_step(record: Record) -> bool:
+    return any(edit.get("op") == "take" for edit in maps_of(record, "edits"))
+
+
 def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
     """The record that took each step which is still taken, by the step's key."""
     taken: dict[str, Record] = {}
@@ -137,7 +141,7 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
             # Closing an interrupted shift frees its steps.
             seat = fold(gone), record.get("tree")
             taken = {key: take for key, take in taken.items() if (fold(take["by"]), take.get("tree")) != seat}
-        if not taken and all(edit.get("op") != "take" for edit in maps_of(record, "edits")):
+        if not taken and not takes_a_step(record):
             continue
         for edit in edits_of(record):
             if edit.op == "take":

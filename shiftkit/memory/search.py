@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.errors import BadInput
 from shiftkit.facts.booking import split_line
-from shiftkit.facts.doubt import assess, state_mark
+from shiftkit.facts.doubt import assess, assumption_mark, state_mark
 from shiftkit.folds.shifts import edits_of
 from shiftkit.memory.show import gist
 from shiftkit.status.outline import item_key, split_lines
@@ -104,7 +104,7 @@ def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
     facts = {fact.id: fact for fact in assess(ws, ws.facts.everything())}
     for fact in reversed(facts.values()):
         file, line, _ = places[fact.id]
-        text = (ws.say("[assumption] ", "[假设] ") if fact.assumption else "") + fact.text
+        text = assumption_mark(fact, ws.say) + fact.text
         hit = Hit("fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None)
         yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
     closed = ws.book().closed

@@ -59,15 +59,18 @@ def _found_slot(item: Item) -> str:
     return f"done:{item_key(item.text)}" if item.role == "next" and item.done else slot_of(item)
 
 
-def _fate(ws: Workspace, slot: str, new: list[str]) -> str:
-    """`forget` for a step that nobody closed: it was reworded, or still stands open in an older block of a log."""
-    if not slot.startswith("next:"):
-        return "drop"
-    edits = (edit for record in ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
-    old = next((edit.text for edit in edits if edit.text and edit.slot == slot), "") if new else ""
-    is_reworded = any(likeness(set(terms(old)), set(terms(text))) >= _REWORDED for text in new)
+def _never_closed(ws: Workspace, gone: list[str], new: list[str]) -> set[str]:
+    """The gone steps that were reworded, or that still stand open in an older block of a log."""
+    edits = [edit for record in ws.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record)] if new else []
+    first_texts = {edit.slot: edit.text for edit in reversed(edits) if edit.text}
+    wordings = [set(terms(text)) for text in new]
     standing = open_bullets(ws.status.lines) - {item_key(item.text) for item in ws.status.items("progress")}
-    return "forget" if is_reworded or slot.removeprefix("next:") in standing else "drop"
+
+    def is_reworded(slot: str) -> bool:
+        old = set(terms(first_texts.get(slot, "")))
+        return any(likeness(old, wording) >= _REWORDED for wording in wordings)
+
+    return {slot for slot in gone if slot.removeprefix("next:") in standing or is_reworded(slot)}
 
 
 def _was_reopened(ws: Workspace, step: Item, *, stood_ticked: bool) -> bool:
@@ -100,7 +103,11 @@ def _notice_section(ws: Workspace, book: Book, role: Role, noticed: Noticed) -> 
     present = {slot_of(item): item for item in sorted(items, key=lambda item: not item.done)}
     gone = [slot for slot in book.lines if slot.startswith(f"{role}:") and slot not in present]
     new = [item.text for slot, item in present.items() if slot not in book.lines]
-    noticed.edits.extend(Edit(_fate(ws, slot, new), role, key=slot.partition(":")[2], hand=True) for slot in gone)
+    unclosed = _never_closed(ws, gone, new) if gone and role == "next" else set()
+    for slot in gone:
+        noticed.edits.append(
+            Edit("forget" if slot in unclosed else "drop", role, key=slot.partition(":")[2], hand=True)
+        )
     # A new line may be an edit of one that predates shiftkit, or stand in a list that is someone's own.
     ours = [] if any(book.lines[slot] for slot in gone) else under_own_heading(ws, role)
     for item in sorted(present.values(), key=lambda item: item.start):

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit import times
-from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes
+from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes, takes_a_step
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.shift.returns import closed_in_history
 from shiftkit.status.outline import item_key
@@ -67,7 +67,7 @@ def holders(ws: Workspace) -> dict[str, Party]:
     trails = [tree.trail for tree in (ws, *ws.siblings)]
     records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
     records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
-    if not any(edit.get("op") == "take" for record in records for edit in maps_of(record, "edits")):
+    if not any(map(takes_a_step, records)):
         return {}
     lapse = times.stamp(ws.now - TAKE_LASTS)
     active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}

@@ -222,9 +222,6 @@ class Git:
     def is_tracked(self, path: str) -> bool:
         return bool(self.read("ls-files", "--", path))
 
-    def is_ignored(self, path: str) -> bool:
-        return bool(self.ignored([path]))
-
     def ignored(self, paths: Iterable[str]) -> set[str]:
         names = "".join(f"./{path}\0" for path in paths)
         output = names and self.read("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=names)

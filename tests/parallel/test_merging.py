@@ -422,19 +422,27 @@ def test_resolve_gives_the_command_for_a_nested_project(repo):
     assert unmerged(repo) == []
 
 
+def keep_one_copy_on_each_side(repo, write):
+    """The base has a line first and last; `side` keeps the first, and main the last. Each adds a line of its own."""
+    write("- Twice\n", "- Twice\n", "")
+    repo.commit()
+    repo.git("checkout", "-q", "-b", "side")
+    write("- Twice\n", "", "Theirs\n")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    write("", "- Twice\n", "Ours\n")
+    repo.commit()
+
+
 def test_resolve_keeps_a_line_that_gits_own_merge_dropped(repo):
     """After a criss-cross merge the base can hold a line twice, and each side seems to have deleted one copy."""
 
-    def commit(first, last, step):
+    def write(first, last, own):
+        step = own and f"- [ ] {own}"
         middle = "".join(f"- Pitfall {number}\n" for number in range(4))
         repo.write("STATUS.md", f"# S\n\n## Next\n- [ ] Old\n{step}\n## Pitfalls\n{first}{middle}{last}")
-        repo.commit()
 
-    commit("- Twice\n", "- Twice\n", "")
-    repo.git("checkout", "-q", "-b", "side")
-    commit("- Twice\n", "", "- [ ] Theirs\n")
-    repo.git("checkout", "-q", "main")
-    commit("", "- Twice\n", "- [ ] Ours\n")
+    keep_one_copy_on_each_side(repo, write)
     repo.git("merge", "side", check=False)
     assert "Twice" not in repo.read()
     repo.ok("resolve")
@@ -447,16 +455,11 @@ def test_a_record_that_the_base_holds_twice_is_kept_or_can_be_restored(project, 
     header, middle = project.read("FACTS.yaml"), "".join(f"- Fact {number}\n" for number in range(4))
     project.append(".gitattributes", "CHANGES merge=union\n")
 
-    def commit(first, last, change):
+    def write(first, last, change):
         project.write("FACTS.yaml", header + first + middle + last)
         project.write("CHANGES", f"Start\n{change}")
-        project.commit()
 
-    commit("- Twice\n", "- Twice\n", "")
-    project.git("checkout", "-q", "-b", "side")
-    commit("- Twice\n", "", "Theirs\n")
-    project.git("checkout", "-q", "main")
-    commit("", "- Twice\n", "Ours\n")
+    keep_one_copy_on_each_side(project, write)
     if not registered:
         project.git("config", "--remove-section", "merge.union")
     project.git("merge", "-q", "side")
