@@ -9,7 +9,7 @@ from benchmarks.projects import END, commit, new_repository
 from benchmarks.report import Briefing
 from benchmarks.timing import Command, execute, output_of, require, shown
 from benchmarks.work import Work
-from shiftkit import times
+from shiftkit.base import times
 
 _SOURCE_FILES = 3
 _CLOSED_STEP = "Stream the invoice export"

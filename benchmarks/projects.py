@@ -5,10 +5,11 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from shiftkit import Project, times
+from shiftkit import Project
+from shiftkit.base import times
+from shiftkit.git.repository import Git
 from shiftkit.status.outline import item_key
 from shiftkit.store import fingerprints, packages
-from shiftkit.store.git import Git
 from shiftkit.store.log_writer import HEADER
 from shiftkit.store.records import content_id, to_line
 

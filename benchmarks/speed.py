@@ -17,7 +17,7 @@ from benchmarks.projects import END, FILES, NEXT, PITFALLS, SUMMARY, commit, fac
 from benchmarks.subjects import WATCHED_FILES, Subject, built_project, fresh_clone, new_sentence, open_in
 from benchmarks.timing import Command, Sample, execute, measure, progress, summarise
 from benchmarks.work import CHECKOUT, NODE_PEERS, PYTHON_PEERS, Work
-from shiftkit import times
+from shiftkit.base import times
 
 # shiftkit remembers nothing about a file that changed in the last two seconds.
 _SETTLING_SECONDS = 2.1

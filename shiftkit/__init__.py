@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from shiftkit.errors import BadInput, MachineError, Problem, Refused, ShiftkitError
+from shiftkit.base.errors import BadInput, MachineError, Problem, Refused, ShiftkitError
 from shiftkit.version import __version__
 
 if TYPE_CHECKING:
     from shiftkit.facts.doubt import Fact
+    from shiftkit.items.steps import Step
     from shiftkit.probes.results import ProbeResult
     from shiftkit.project import Project
+    from shiftkit.render.summary import Relay
     from shiftkit.shift.capture import Capture
     from shiftkit.shift.opening import Briefing, Report
-    from shiftkit.shift.steps import Step
-    from shiftkit.shift.summary import Relay
 
 __all__ = [
     "BadInput",
@@ -39,9 +39,9 @@ _HOMES = {
     "Fact": "facts.doubt",
     "ProbeResult": "probes.results",
     "Project": "project",
-    "Relay": "shift.summary",
+    "Relay": "render.summary",
     "Report": "shift.opening",
-    "Step": "shift.steps",
+    "Step": "items.steps",
 }
 
 

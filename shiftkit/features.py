@@ -34,7 +34,7 @@ def in_use(ws: Workspace) -> list[Feature]:
 
         features.append(NightFeature())
     if ws.siblings or (not ws.locked and ws.tree and ws.tree.behind):
-        from shiftkit.parallel.feature import ParallelFeature
+        from shiftkit.worktrees.feature import ParallelFeature
 
         features.append(ParallelFeature())
     return features

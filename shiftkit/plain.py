@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import Enum
 from typing import Any
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.store.secrets import mask
 
 

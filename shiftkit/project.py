@@ -8,34 +8,35 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from shiftkit import features, times
-from shiftkit.errors import BadInput
+from shiftkit import features
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
 from shiftkit.workspace.paths import find_root
 from shiftkit.workspace.workspace import Caller, Workspace
 
 if TYPE_CHECKING:
-    from shiftkit.audit.check import Check
+    from shiftkit.checks.audit import Check
     from shiftkit.facts.api import Facts
     from shiftkit.handoffs.api import Handoffs
-    from shiftkit.memory.search import Search
-    from shiftkit.memory.timeline import Timeline
+    from shiftkit.lookup.search import Search
+    from shiftkit.lookup.timeline import Timeline
+    from shiftkit.merge.resolve import Resolved
     from shiftkit.night.api import Night
     from shiftkit.owner.decisions.api import Decisions
     from shiftkit.owner.review.api import Reviews
     from shiftkit.owner.rules.api import Rules
     from shiftkit.owner.spend.api import Spending
     from shiftkit.owner.tiers.api import Tiers
-    from shiftkit.parallel.overview import Overview
-    from shiftkit.parallel.resolve import Resolved
     from shiftkit.probes.results import ProbeResult
+    from shiftkit.render.summary import Relay
     from shiftkit.setup.results import SetupResult
     from shiftkit.shift.capture import Capture
     from shiftkit.shift.initialising import Init
     from shiftkit.shift.notes import NoteArguments
     from shiftkit.shift.opening import Briefing, Report
-    from shiftkit.shift.summary import Relay
     from shiftkit.shift.tidy import Tidy
     from shiftkit.workspace.feature import Shown
+    from shiftkit.worktrees.overview import Overview
 
 
 def _system_clock() -> datetime:
@@ -80,7 +81,7 @@ class Project:
 
     def init(self, *, language: str | None = None, private: bool = False) -> Init:
         """Create the state files that are missing. With `private`, no tracked file changes."""
-        from shiftkit.parallel.driver import register_driver
+        from shiftkit.merge.driver import register_driver
         from shiftkit.shift.initialising import init
 
         result = init(self._workspace(), language, private)
@@ -127,7 +128,7 @@ class Project:
 
     def probe(self, *names: str) -> tuple[ProbeResult, ...]:
         """Run these probes, or all of them."""
-        from shiftkit.shift.probing import run_named
+        from shiftkit.probes.occasions import run_named
 
         return run_named(self._workspace(), names)
 
@@ -141,7 +142,7 @@ class Project:
         inputs: Sequence[str] = (),
     ) -> None:
         """Add a probe to `shiftkit.toml`. An empty `when` means on demand only."""
-        from shiftkit.shift.probing import add_probe
+        from shiftkit.probes.occasions import add_probe
 
         add_probe(self._workspace(), name, command, when=when, timeout=timeout, inputs=inputs)
 
@@ -155,13 +156,13 @@ class Project:
 
     def show(self, record_id: str) -> Shown:
         """Any record, with its history. A unique prefix of the id will do."""
-        from shiftkit.memory.show import show
+        from shiftkit.lookup.show import show
 
         return show(self._workspace(), record_id)
 
     def search(self, words: str, *, limit: int = 10) -> Search:
         """The best matches among facts, packages, the trail and STATUS.md."""
-        from shiftkit.memory.search import search
+        from shiftkit.lookup.search import search
 
         return search(self._workspace(), words, limit)
 
@@ -169,7 +170,7 @@ class Project:
         self, *, since: str | None = None, author: str | None = None, path: str | None = None, limit: int = 20
     ) -> Timeline:
         """The shifts, newest first. `since` is a date, a duration or a relay's id."""
-        from shiftkit.memory.timeline import timeline
+        from shiftkit.lookup.timeline import timeline
 
         return timeline(self._workspace(), since=since, author=author, path=path, limit=limit)
 
@@ -177,7 +178,7 @@ class Project:
         self, *, base: str | None = None, restore: bool = False, void: int | None = None, quote: str | None = None
     ) -> Check:
         """Audit the state files. `restore` appends removed records again; `void` sets aside a damaged trail line."""
-        from shiftkit.audit.check import check
+        from shiftkit.checks.audit import check
 
         return check(self._workspace(), base=base, restore=restore, void=void, quote=quote)
 
@@ -235,13 +236,13 @@ class Project:
 
     def worktrees(self) -> Overview:
         """Where the work stands in each working tree of the repository."""
-        from shiftkit.parallel.overview import overview
+        from shiftkit.worktrees.overview import overview
 
         return overview(self._workspace())
 
     def resolve(self) -> Resolved:
         """Merge the state files that git left conflicted, and stage those that come out clean."""
-        from shiftkit.parallel.resolve import resolve
+        from shiftkit.merge.resolve import resolve
 
         return resolve(self._workspace())
 
@@ -258,7 +259,7 @@ class Project:
         agents: bool = False,
     ) -> SetupResult:
         """Wire shiftkit into the agent shells named, or found."""
-        from shiftkit.parallel.driver import register_driver
+        from shiftkit.merge.driver import register_driver
         from shiftkit.setup.install import set_up
 
         if user and private:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import did_you_mean
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
-from shiftkit.text import did_you_mean
 
 SETTINGS_FILE = "shiftkit.toml"
 _SIZE_LIMIT = 256 << 10

@@ -7,7 +7,7 @@ import pytest
 import skills_ref
 
 from scripts.cli_reference import PAGE, commands, reference
-from shiftkit.audit.settings import ANY, KNOWN
+from shiftkit.checks.settings import ANY, KNOWN
 from shiftkit.cli.app import ALIASES, PLUMBING
 from tests.support import CHECKOUT
 

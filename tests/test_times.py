@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shiftkit import times
-from shiftkit.errors import BadInput
-from shiftkit.text import Language
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
 
 NOW = datetime(2026, 3, 2, 10, 31, 7, tzinfo=UTC)
 TODAY = NOW.date()

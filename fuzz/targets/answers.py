@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.owner.decisions import replies
 from shiftkit.owner.decisions.blocks import disarmed, read_blocks
 from shiftkit.status.document import Document

@@ -6,8 +6,8 @@ from unittest import mock
 
 import typer
 
+from shiftkit.base.errors import BadInput
 from shiftkit.cli.document import load_defaults
-from shiftkit.errors import BadInput
 
 SEEDS = [
     '{"done": ["One", 2, 1.50, true], "goal": "\\ud83d\\ude00 好", "next": null}',

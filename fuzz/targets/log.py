@@ -4,7 +4,7 @@ from collections import Counter
 
 import yaml
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.store.log_reader import combine, parse_log
 from shiftkit.store.log_writer import HEADER, with_records
 from shiftkit.store.records import Record, in_order

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.owner.review.report import checklist_items, read_report
 from shiftkit.owner.review.rounds import VERDICTS
 

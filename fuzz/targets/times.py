@@ -3,9 +3,9 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from shiftkit import times
-from shiftkit.errors import BadInput
-from shiftkit.text import Language
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
 
 NOW = datetime(2026, 3, 2, 10, tzinfo=UTC)
 SEEDS = [

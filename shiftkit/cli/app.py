@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from shiftkit.base.errors import BadInput, as_error
+from shiftkit.base.text import did_you_mean
 from shiftkit.cli.building import build
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
-from shiftkit.errors import BadInput, as_error
-from shiftkit.text import did_you_mean
 from shiftkit.version import __version__
 
 # For each heading of --help, the modules of this package and the commands that they define.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import clip
 from shiftkit.project import Project
 from shiftkit.store.records import Record, text_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip
 
 _MOST = 50
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import typer
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, did_you_mean
 from shiftkit.store import files
-from shiftkit.text import clip, did_you_mean
 
 _NOT_IN_A_DOCUMENT = ("input_file", "project_folder", "as_json")
 

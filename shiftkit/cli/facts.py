@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shiftkit.base.messages import Language
 from shiftkit.cli.common import Group, IdempotencyKey, Reply, complete_id, takes_input
 from shiftkit.facts.api import FactChange
 from shiftkit.facts.doubt import describe
 from shiftkit.project import Project
-from shiftkit.text import Language
 
 FactId = Annotated[str, Argument(metavar="ID", autocompletion=complete_id("f"))]
 Text = Annotated[str, Argument(metavar="TEXT")]

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shiftkit.base.errors import BadInput
 from shiftkit.cli.common import IdempotencyKey, Quote, Reply, complete_id, takes_input
-from shiftkit.errors import BadInput
 from shiftkit.project import Project
 
 _ids = complete_id("h")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shiftkit.base.errors import BadInput
 from shiftkit.cli.common import Quote, Reply, complete_id
-from shiftkit.errors import BadInput
 from shiftkit.project import Project
 
 Limit = Annotated[int, Option(metavar="N", help="The most lines to print.")]

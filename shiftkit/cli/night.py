@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, complete_id, takes_input
-from shiftkit.errors import BadInput
 from shiftkit.night.api import Bounds
 from shiftkit.project import Project
-from shiftkit.text import Language, clip
 
 With = Annotated[
     list[str] | None, Option("--with", metavar="claude|codex", help="`claude,codex` switches at a usage limit.")

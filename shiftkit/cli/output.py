@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import one_line
 from shiftkit.plain import plain
 from shiftkit.store.secrets import mask
-from shiftkit.text import one_line
 
 
 def print_json(value: Any) -> None:

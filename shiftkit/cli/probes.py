@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, takes_input
 from shiftkit.probes.results import ProbeResult
 from shiftkit.project import Project
-from shiftkit.text import Language, clip
 
 _TAIL_LINES = 15
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from shiftkit.base.errors import MachineError
 from shiftkit.cli.common import Reply
-from shiftkit.errors import MachineError
 from shiftkit.project import Project
 
 

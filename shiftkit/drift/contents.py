@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from shiftkit.store.git import Git, pattern
+from shiftkit.git.repository import Git, pattern
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.workspace import Workspace
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from shiftkit.errors import BadInput, Problem, ShiftkitError
+from shiftkit.base.errors import BadInput, Problem, ShiftkitError
+from shiftkit.base.text import clip
 from shiftkit.probes.results import RED_STATES, last_results
 from shiftkit.store import files
-from shiftkit.text import clip
 from shiftkit.workspace.workspace import Workspace
 
 _NUMBER = r"(?<![\d.])(?:(?<![A-Za-z\d_-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?"

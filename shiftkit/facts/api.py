@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, Refused
-from shiftkit.facts import booking
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import as_texts
+from shiftkit.facts import recording
 from shiftkit.facts.doubt import Fact, assess, has_lapsed
 from shiftkit.facts.ties import new_ties, retaken
 from shiftkit.folds.facts import Statement, fold_facts, standing
 from shiftkit.store.records import Record, find, text_of
-from shiftkit.text import as_texts
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
 
@@ -50,15 +50,15 @@ class Facts:
         with write(ws, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]) as tx:
             if tx.repeat:
                 return FactChange(tx.repeat["id"], text, created=False)
-            if same := booking.already_recorded(ws, text):
-                if not booking.adds_to(ws, same, fields):
+            if same := recording.already_recorded(ws, text):
+                if not recording.adds_to(ws, same, fields):
                     return FactChange(same.id, text, created=False)
                 return _correct(tx, [same], text, fields)
-            record = tx.keyed(booking.book_fact(tx, text, **fields))
-            booking.show_facts(tx, [record])
+            record = tx.keyed(recording.book_fact(tx, text, **fields))
+            recording.show_facts(tx, [record])
             if has_lapsed(ws, record):
                 tx.remarks.append(ws.say(f"It lapsed after {record['until']}.", f"它已在 {record['until']} 之后过期。"))
-            similar = booking.remark_on_repeat(tx, record, everywhere=True)
+            similar = recording.remark_on_repeat(tx, record, everywhere=True)
             return FactChange(record["id"], text, similar=similar, remarks=tuple(tx.remarks))
 
     def correct(
@@ -112,8 +112,8 @@ class Facts:
                 return FactChange(old.id, old.text, created=False)
             _require_current(old, known)
             twins = [head for head in standing(known)[old.family] if head.text == old.text]
-            tx.keyed(booking.add_record(tx, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why))
-            booking.replace_lines(tx, [twin.record for twin in twins])
+            tx.keyed(recording.add_record(tx, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why))
+            recording.replace_lines(tx, [twin.record for twin in twins])
             return FactChange(old.id, old.text, remarks=tuple(tx.remarks))
 
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
@@ -134,7 +134,7 @@ class Facts:
             if old.record.get("assumption") and not _is_doubtful(ws, old):
                 return _correct(tx, [old], old.text, {})
             ties, dropped = retaken(ws, old)
-            tx.keyed(booking.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
+            tx.keyed(recording.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
             gone = [
                 ws.say(f"No longer tied to {name}, which is gone.", f"{name} 已不存在，不再关联。") for name in dropped
             ]
@@ -171,6 +171,6 @@ def _require_current(statement: Statement, known: dict[str, Statement]) -> State
 
 
 def _correct(tx: Transaction, heads: list[Statement], text: str, fields: Record) -> FactChange:
-    record = tx.keyed(booking.book_correction(tx, heads, text, fields))
-    booking.replace_lines(tx, [head.record for head in heads], record)
+    record = tx.keyed(recording.book_correction(tx, heads, text, fields))
+    recording.replace_lines(tx, [head.record for head in heads], record)
     return FactChange(record["id"], text, remarks=tuple(tx.remarks))

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import normalized, one_line
 from shiftkit.folds.facts import Statement, fold_facts, standing
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, last_results
 from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
-from shiftkit.text import Language, fold, one_line
 from shiftkit.workspace.workspace import Workspace
 
 _CHINESE_STATES = {
@@ -131,11 +132,13 @@ class _Evidence:
                 state="lapsed", reason=self._ws.say(f"held until {fact.until}", f"有效期至 {fact.until}")
             )
         rivals = [other for other in family if other is not statement]
-        twin = next((other for other in rivals if other.id < fact.id and fold(other.text) == fold(fact.text)), None)
+        twin = next(
+            (other for other in rivals if other.id < fact.id and normalized(other.text) == normalized(fact.text)), None
+        )
         if twin:
             # Two branches made the same correction. One of the two speaks for both.
             return fact._replace(state="corrected", reason=f"→ {twin.id}")
-        contradicts = tuple(other.id for other in rivals if fold(other.text) != fold(fact.text))
+        contradicts = tuple(other.id for other in rivals if normalized(other.text) != normalized(fact.text))
         reasons = "; ".join(self._reasons(statement, fact, contradicts))
         return fact._replace(state="doubtful", reason=reasons, contradicts=contradicts) if reasons else fact
 

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from shiftkit.errors import BadInput
-from shiftkit.facts import booking
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import one_line, some_of
+from shiftkit.facts import recording
 from shiftkit.store import files, packages
 from shiftkit.store.log import Log
 from shiftkit.store.log_layout import find_layout, line_separator
 from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log, parse_log
 from shiftkit.store.records import REDACTED, Record, blanked, find, text_of, texts_of, to_line
-from shiftkit.text import one_line, some_of
 from shiftkit.workspace.transaction import begin, exclusive
 from shiftkit.workspace.workspace import Workspace
 
@@ -38,7 +38,7 @@ def redact(ws: Workspace, fact_id: str) -> tuple[str, tuple[str, ...]]:
             changed = sorted(replacements)
             digests = {path: packages.digest(file.text) for path, file in documents.items() if path != ws.paths.status}
             if log is ws.facts and (changed or documents):
-                booking.add_record(tx, "redact", of=changed or [name], packages=digests)
+                recording.add_record(tx, "redact", of=changed or [name], packages=digests)
             elif changed:
                 tx.add(log, tx.draft("redact", "e", of=changed))
         tx.commit()

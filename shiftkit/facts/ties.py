@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import as_texts
 from shiftkit.facts.doubt import has_lapsed, watched
 from shiftkit.folds.facts import Statement
 from shiftkit.probes.definition import load_probes, select
 from shiftkit.store import fingerprints
 from shiftkit.store.records import Record, texts_of
-from shiftkit.text import as_texts
 from shiftkit.workspace.workspace import Workspace
 
 

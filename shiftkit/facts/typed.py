@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from shiftkit.errors import BadInput
-from shiftkit.facts import booking
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import normalized
+from shiftkit.facts import recording
 from shiftkit.folds.facts import Statement
 from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.store.records import Record, texts_of
 from shiftkit.store.secrets import find_credential
-from shiftkit.text import fold
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,17 +27,19 @@ class Typed(NamedTuple):
 
 def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
     """The bullets under shiftkit's heading for a role, or under one that the settings map to it."""
-    names = {fold(name) for name in (*HEADINGS[role], *(h for h, r in ws.outlines.headings.items() if r == role))}
-    spans = [section for section in ws.status.sections(role) if any(name in fold(section.heading) for name in names)]
+    names = {normalized(name) for name in (*HEADINGS[role], *(h for h, r in ws.outlines.headings.items() if r == role))}
+    spans = [
+        section for section in ws.status.sections(role) if any(name in normalized(section.heading) for name in names)
+    ]
     bullets = (item for item in ws.status.items(role) if item.form == "bullet")
     return [item for item in bullets if any(span.start <= item.start < span.end for span in spans)]
 
 
 def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
     """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
-    lines = ((item, *booking.read_line(item)) for item in ws.status.items("facts"))
-    shown = [(item, words, name) for item, words, name in lines if name and not booking.is_struck(words)]
-    return shown, booking.statements(ws, needing=[name for _, _, name in shown])
+    lines = ((item, *recording.read_line(item)) for item in ws.status.items("facts"))
+    shown = [(item, words, name) for item, words, name in lines if name and not recording.is_struck(words)]
+    return shown, recording.statements(ws, needing=[name for _, _, name in shown])
 
 
 def typed_lines(ws: Workspace) -> list[Typed]:
@@ -47,16 +49,16 @@ def typed_lines(ws: Workspace) -> list[Typed]:
         (item, words, known[name])
         for item, words, name in shown
         if name in known and words and known[name].state != "redacted"
-        if not booking.says_the_same(words, known[name].record)
+        if not recording.says_the_same(words, known[name].record)
     ]
     # An empty box is something to check, not something confirmed.
     own = [item for item in under_own_heading(ws, "facts") if "[ ]" not in ws.status.lines[item.start][:8]]
-    lines = ((item, *booking.read_line(item)) for item in own)
-    typed = [Typed(item, words) for item, words, name in lines if not name and not booking.is_struck(words)]
+    lines = ((item, *recording.read_line(item)) for item in own)
+    typed = [Typed(item, words) for item, words, name in lines if not name and not recording.is_struck(words)]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
     expected = _expected(ws, ws.book()) if differing else []
     for item, words, old in differing:
-        if old.id not in intact and (old.id in expected or booking.nearly_repeated(words, [old])):
+        if old.id not in intact and (old.id in expected or recording.nearly_repeated(words, [old])):
             typed.append(Typed(item, words, old))
         elif item in own:
             # The fact's own line is elsewhere, or long retired: this one only cites it.
@@ -75,7 +77,7 @@ def book_typed(tx: "Transaction", book: Book) -> list[Edit]:
         twice = record["id"] in visible and not typed.item.children
         tx.status = tx.status.remove([typed.item]) if twice else _with_id(tx.status, typed, record["id"])
     shown, known = _shown(ws)
-    booking.replace_lines(tx, [known[n].record for _, _, n in shown if n in known and known[n].state != "current"])
+    recording.replace_lines(tx, [known[n].record for _, _, n in shown if n in known and known[n].state != "current"])
     for name in deleted:
         command = f'`shiftkit fact retract {name} --why "..."`'
         tx.remarks.append(
@@ -109,10 +111,10 @@ def _book_line(tx: "Transaction", typed: Typed) -> Record:
     if kind := find_credential(typed.words):
         where = f"{tx.ws.paths.status}:{typed.item.start + 1}"
         raise BadInput(f"{where}: this fact holds {kind}; take it out and say where it is kept", code="credential")
-    fields = booking.typed_fields(typed.words)
-    same = booking.already_recorded(tx.ws, fields["text"])
+    fields = recording.typed_fields(typed.words)
+    same = recording.already_recorded(tx.ws, fields["text"])
     if old := typed.corrects:
-        record = booking.book_correction(tx, [old], fields.pop("text"), fields)
+        record = recording.book_correction(tx, [old], fields.pop("text"), fields)
         tx.remarks.append(
             tx.ws.say(f"Booked {record['id']} to correct {old.id}.", f"已用 {record['id']} 更正 {old.id}。")
         )
@@ -120,10 +122,12 @@ def _book_line(tx: "Transaction", typed: Typed) -> Record:
     if same:
         text = fields.pop("text")
         return (
-            booking.book_correction(tx, [same], text, fields) if booking.adds_to(tx.ws, same, fields) else same.record
+            recording.book_correction(tx, [same], text, fields)
+            if recording.adds_to(tx.ws, same, fields)
+            else same.record
         )
-    record = booking.book_fact(tx, **fields)
-    booking.remark_on_repeat(tx, record)
+    record = recording.book_fact(tx, **fields)
+    recording.remark_on_repeat(tx, record)
     return record
 
 
@@ -143,5 +147,5 @@ def _deleted(ws: Workspace, book: Book) -> list[str]:
     """Current facts whose line someone took out."""
     present = {name for _, _, name in _shown(ws)[0]}
     missing = [name for name in _expected(ws, book) if name not in present]
-    known = booking.statements(ws, needing=missing) if missing else {}
+    known = recording.statements(ws, needing=missing) if missing else {}
     return [name for name in missing if name in known and known[name].state == "current"]

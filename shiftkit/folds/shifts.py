@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from shiftkit.base.text import normalized
 from shiftkit.status.outline import item_key
 from shiftkit.store.log import WorkingSet
 from shiftkit.store.records import Record, heads, map_of, maps_of, text_of, texts_of
-from shiftkit.text import fold
 
 SHIFT_KINDS = ("capture", "relay", "tidy")
 _KEPT_RECORDS = 60
@@ -139,8 +139,8 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
     for record in records:
         if gone := text_of(record, "for"):
             # Closing an interrupted shift frees its steps.
-            seat = fold(gone), record.get("tree")
-            taken = {key: take for key, take in taken.items() if (fold(take["by"]), take.get("tree")) != seat}
+            seat = normalized(gone), record.get("tree")
+            taken = {key: take for key, take in taken.items() if (normalized(take["by"]), take.get("tree")) != seat}
         if not taken and not takes_a_step(record):
             continue
         for edit in edits_of(record):

@@ -2,9 +2,9 @@
 
 import re
 
+from shiftkit.base.text import normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import fold
 from shiftkit.workspace.workspace import Workspace
 
 _VERDICT = (
@@ -31,7 +31,9 @@ def warnings_for(ws: Workspace, offer: Record) -> list[str]:
         found.append(
             say(f"Warning: {path} is outside the project, so not portable.", f"警告：{path} 在项目之外，不可移植。")
         )
-    if (to := text_of(offer, "to")) and fold(to) == fold(text_of(offer, "verifier")) != fold(offer["by"]):
+    if (to := text_of(offer, "to")) and normalized(to) == normalized(text_of(offer, "verifier")) != normalized(
+        offer["by"]
+    ):
         found.append(
             say(
                 f"Warning: {to} is also the verifier, so only another {to} can verify it.",

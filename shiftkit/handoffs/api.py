@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import as_texts
 from shiftkit.handoffs import checks, inbox
 from shiftkit.handoffs.artifacts import git_position, pin, pinned, project_paths
 from shiftkit.handoffs.graph import graph
@@ -13,7 +14,6 @@ from shiftkit.handoffs.results import Expired, HandoffStep, answer
 from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.stepping import Prepare, Request, take_step
 from shiftkit.store.records import Record
-from shiftkit.text import as_texts
 from shiftkit.workspace.workspace import Workspace
 
 

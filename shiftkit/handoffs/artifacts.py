@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from shiftkit.base.errors import BadInput
 from shiftkit.drift.changes import commit_of
-from shiftkit.errors import BadInput
 from shiftkit.store import fingerprints
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, text_of

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip, plural, some_of
 from shiftkit.handoffs import artifacts, work
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.presence import keep_uncommitted, presence
@@ -13,7 +15,6 @@ from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.handoffs.wording import caveats
 from shiftkit.probes.definition import load_probes
 from shiftkit.store.records import Record, map_of, tag, text_of, texts_of
-from shiftkit.text import Language, clip, plural, some_of
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.workspace import Workspace
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from shiftkit import times
-from shiftkit.errors import ShiftkitError
+from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.store.local import LocalFolder
 from shiftkit.store.records import Record, maps_of, text_of
 from shiftkit.workspace.workspace import Workspace

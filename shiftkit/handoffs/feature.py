@@ -3,15 +3,15 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from shiftkit.errors import Problem
+from shiftkit.base.errors import Problem
+from shiftkit.base.messages import Language
 from shiftkit.handoffs import inbox
 from shiftkit.handoffs.copies import remote_name
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.notices import collision, notices_from
 from shiftkit.handoffs.state import KIND, Handoff, step_of
 from shiftkit.store.records import Record, texts_of
-from shiftkit.text import Language
-from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Notice, Shown
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ class HandoffFeature(Feature):
     def notices(self, ws: Workspace) -> list[Notice]:
         return notices_from(Ledger(ws))
 
-    def briefing(self, ws: Workspace) -> list[Part]:
+    def briefing(self, ws: Workspace) -> list[BriefingSection]:
         lines = [" — ".join((inbox.describe(ws, e), *e.notes, f"`{e.command}`")) for e in inbox.waiting_for(ws)]
-        return [Part(Need.INBOX, ws.say("Inbox", "收件箱"), lines, "`shiftkit inbox`")]
+        return [BriefingSection(BriefingOrder.INBOX, ws.say("Inbox", "收件箱"), lines, "`shiftkit inbox`")]
 
     def after_write(self, tx: "Transaction") -> None:
         from shiftkit.handoffs.status_lines import with_handoffs

@@ -2,12 +2,12 @@
 
 import re
 
+from shiftkit.base.text import clip
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff
 from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip
 from shiftkit.workspace.workspace import Workspace
 
 

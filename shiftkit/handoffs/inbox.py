@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import PRIORITIES
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip, some_of
 from shiftkit.workspace.workspace import Workspace
 
 # Within one priority, finishing comes before starting.

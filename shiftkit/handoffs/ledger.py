@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
 
-from shiftkit import times
-from shiftkit.errors import ShiftkitError
+from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.handoffs import copies
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.state import KIND, Handoff

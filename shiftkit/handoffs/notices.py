@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip
 from shiftkit.handoffs import inbox, wording
 from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger
 from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import PASSABLE
 from shiftkit.store.records import text_of
-from shiftkit.text import Language, clip
 from shiftkit.workspace.feature import Notice, Urgency
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace

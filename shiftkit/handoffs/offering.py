@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from shiftkit import times
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.checks import probe_tag
 from shiftkit.handoffs.ledger import Ledger
@@ -19,7 +20,6 @@ from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.probes.definition import load_probes, select
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import refuse_credentials
-from shiftkit.text import as_texts, clip, did_you_mean, fold
 from shiftkit.workspace.identity import check_name
 from shiftkit.workspace.transaction import write
 from shiftkit.workspace.workspace import Workspace
@@ -130,7 +130,7 @@ def _given(ledger: Ledger, terms: Terms) -> Record:
     to = None if terms.to is None else check_name(terms.to)
     return {
         "summary": terms.summary.strip(),
-        "to": ANY if to and fold(to) in (ANY, "anyone") else to,
+        "to": ANY if to and normalized(to) in (ANY, "anyone") else to,
         "verifier": None if terms.verifier is None else check_name(terms.verifier),
         **{name: filled(getattr(terms, name)) for name in ("acceptance", "probes", "source_refs", "scope")},
         **{name: artifacts.project_paths(ws, as_texts(getattr(terms, name))) for name in ("artifacts", "outputs")},
@@ -164,7 +164,7 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
 
 
 def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
-    if found := next((choice for choice in choices if fold(choice) == fold(typed)), None):
+    if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
         return found
     raise BadInput(f"{flag} is one of {', '.join(choices)}, not {clip(typed, 40)!r}{did_you_mean(typed, choices)}")
 

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip, plural
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.artifacts import pinned
 from shiftkit.handoffs.state import Handoff
 from shiftkit.store import packages
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import Language, clip, plural
 from shiftkit.workspace.workspace import Workspace
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")

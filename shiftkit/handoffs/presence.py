@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.contents import ABSENT, Contents, short
 from shiftkit.drift.position import recorded_names
-from shiftkit.errors import ShiftkitError
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff, step_of
 from shiftkit.store import files

@@ -12,7 +12,7 @@ def adopt(tx: Transaction, ledger: Ledger, handoff: Handoff) -> None:
     """Copy what only a sibling or the remote holds, so that this trail stands alone once they are gone."""
     ws = tx.ws
     missing = [record for record in handoff.records if record["id"] not in ledger.here]
-    ws.trail.added.extend(missing)
+    tx.copy_in(trail=missing)
     ledger.here.update(record["id"] for record in missing)
     name = text_of(handoff.offer, "package")
     if handoff.offer in missing and (text := ledger.package(handoff)) and not os.path.lexists(ws.path(name)):

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from shiftkit.errors import Refused, ShiftkitError
+from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.text import clip
+from shiftkit.git import repository
 from shiftkit.handoffs.copies import keep_heard, remote_name
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import KIND
-from shiftkit.store import git
 from shiftkit.store.log_reader import parse_log
 from shiftkit.store.records import Record, texts_of, to_line
-from shiftkit.text import clip
 from shiftkit.workspace.workspace import Workspace
 
 TIMEOUT_SECONDS = 6

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.advice import warnings_for
 from shiftkit.handoffs.ledger import Ledger
@@ -12,7 +14,6 @@ from shiftkit.handoffs.state import Handoff, step_of
 from shiftkit.handoffs.stepping import Taken
 from shiftkit.handoffs.table import TARGETS
 from shiftkit.store.records import Record, map_of, text_of, texts_of
-from shiftkit.text import Language, some_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
 

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from shiftkit import times
-from shiftkit.errors import Refused
+from shiftkit.base import times
+from shiftkit.base.errors import Refused
+from shiftkit.base.text import clip
 from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
 from shiftkit.store.records import text_of
-from shiftkit.text import clip
 from shiftkit.workspace.identity import Party
 
 

@@ -1,12 +1,12 @@
 """`show` for a handoff or one of its steps."""
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff
 from shiftkit.store.records import map_of, maps_of, text_of, texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import some_of
 from shiftkit.workspace.feature import Shown
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.handoffs.table import ANY, LEASE, OFFER_LASTS, OPEN, PRIORITIES, Role
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.identity import Party

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.state import Handoff
@@ -12,7 +14,6 @@ from shiftkit.status.outline import Item
 from shiftkit.status.syntax import LITERAL
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import Language, clip
 from shiftkit.workspace.workspace import Workspace
 
 

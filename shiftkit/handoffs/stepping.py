@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
 from shiftkit.handoffs import copies, rules
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.recording import add_step, adopt

@@ -1,9 +1,10 @@
 """How states, criteria and steps read, in both languages."""
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import some_of
 from shiftkit.handoffs.state import Handoff, step_of
 from shiftkit.handoffs.table import ANY
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
-from shiftkit.text import Language, some_of
 
 _CHINESE = {
     "offered": "待接手",

@@ -3,9 +3,9 @@
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.contents import Contents
 from shiftkit.drift.position import FILES_CAP, printable, recorded_names
+from shiftkit.git.repository import Git
 from shiftkit.handoffs.artifacts import git_position
 from shiftkit.handoffs.state import Handoff
-from shiftkit.store.git import Git
 from shiftkit.store.records import Record, map_of
 from shiftkit.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.shells.catalog import SHELLS
 from shiftkit.shells.detect import Running
 from shiftkit.store.local import LocalFolder

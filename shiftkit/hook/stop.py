@@ -2,12 +2,12 @@
 
 import os
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import one_line, plural, some_of
 from shiftkit.drift.contents import Contents
-from shiftkit.shift import marks
-from shiftkit.text import one_line, plural, some_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.workspace import Workspace
+from shiftkit.worktrees import sign_ins
 
 
 def reminder(ws: Workspace) -> str | None:
@@ -23,10 +23,10 @@ def reminder(ws: Workspace) -> str | None:
 
 def _uncaptured(ws: Workspace) -> list[str]:
     """The uncommitted files that changed since the shift began, and after its last capture."""
-    mark = marks.own_mark(ws)
+    mark = sign_ins.own_mark(ws)
     if mark is None:
         return []
-    changed = sorted(path for path, now in marks.snapshot(Contents(ws)).items() if mark.files.get(path) != now)
+    changed = sorted(path for path, now in sign_ins.snapshot(Contents(ws)).items() if mark.files.get(path) != now)
     captures = ws.trail.of_kind("capture") if changed else []
     last = max((record["at"] for record in captures if Party.of(record).same(ws.me)), default="")
     saved = times.parse_stamp(last) if last >= mark.at else None

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 from pydantic import ConfigDict, ValidationError, create_model
 
-from shiftkit.errors import BadInput
-from shiftkit.text import did_you_mean
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import did_you_mean
 
 
 class Inputs:

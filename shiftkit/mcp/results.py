@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from shiftkit.base.text import one_line
 from shiftkit.plain import plain
 from shiftkit.store.secrets import mask
-from shiftkit.text import one_line
 
 _MOST_ENTRIES = 10
 # These are the answer itself. Other lists only restate it, and a large project would make them any length.

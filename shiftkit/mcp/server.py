@@ -13,13 +13,13 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from shiftkit import __version__
-from shiftkit.errors import as_error
+from shiftkit.base.errors import as_error
+from shiftkit.base.text import did_you_mean
 from shiftkit.mcp.inputs import Inputs
 from shiftkit.mcp.results import as_text, structured
 from shiftkit.mcp.tools import TOOLS, Tool
 from shiftkit.project import Project
 from shiftkit.shells.detect import detect_client
-from shiftkit.text import did_you_mean
 
 _INSTRUCTIONS = (
     "The working state of a project that has a STATUS.md. Start from relay_context, unless a shiftkit briefing is "

@@ -6,12 +6,12 @@ An optional text defaults to empty and not to None, which would double its schem
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Unpack
 
+from shiftkit.base.messages import Language
 from shiftkit.facts.api import FactChange
 from shiftkit.facts.doubt import describe
 from shiftkit.project import Project
 from shiftkit.shift.notes import NoteArguments
 from shiftkit.shift.opening import DEFAULT_BUDGET
-from shiftkit.text import Language
 
 Texts = Sequence[str]
 

@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from shiftkit.audit.check import find_problems
+from shiftkit.base.terms import terms
+from shiftkit.base.text import clip, normalized, plural, some_of
+from shiftkit.checks.audit import find_problems
 from shiftkit.facts.doubt import Fact, assess, describe
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
+from shiftkit.items.steps import open_steps
 from shiftkit.night.story import Item, Round, stories
 from shiftkit.probes.results import RED_STATES
 from shiftkit.shift.notes import UNVERIFIED
-from shiftkit.shift.steps import open_steps
 from shiftkit.status.outline import item_key
 from shiftkit.store.records import digest
-from shiftkit.terms import terms
-from shiftkit.text import clip, fold, plural, some_of
 from shiftkit.workspace.workspace import Workspace
 
 FAILURES_TO_PARK = 2
@@ -58,14 +58,14 @@ def agenda(ws: Workspace, probes: Mapping[str, str], goal: str, rounds: Sequence
 def unfinished(ws: Workspace, probes: Mapping[str, str]) -> Iterator[Item]:
     for entry in waiting_for(ws):
         details = (f"shiftkit show {entry.id}", entry.command)
-        if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, fold(entry.summary)):
+        if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
             yield Item("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
     for name, state in probes.items():
         if state in RED_STATES:
             title = ws.say(f"Make probe {name} pass", f"让探针 {name} 通过")
             yield Item("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
     for step in open_steps(ws).mine:
-        if not step.closed_on and not re.search(_NOT_AT_NIGHT, fold(" ".join((step.text, *step.notes)))):
+        if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
             yield Item("step", f"step:{item_key(step.text)}", step.text, step.notes)
 
 

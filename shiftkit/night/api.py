@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from shiftkit.errors import MachineError, Refused
+from shiftkit.base.errors import MachineError, Refused
+from shiftkit.base.text import as_texts, one_line
 from shiftkit.night.journal import NightJournal, journals, journals_nearby
 from shiftkit.night.limits import Limits, Wishes, load_limits, load_rules
 from shiftkit.night.report import NightReport, night_report
@@ -16,7 +17,6 @@ from shiftkit.night.site import Site, require_git
 from shiftkit.night.story import stories
 from shiftkit.store.records import find
 from shiftkit.store.secrets import refuse_credentials
-from shiftkit.text import as_texts, one_line
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.workspace import Workspace
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from shiftkit.base.text import some_of
 from shiftkit.night import guard
 from shiftkit.night.hand import Hand
 from shiftkit.night.site import Site
 from shiftkit.night.snapshots import Change
-from shiftkit.text import some_of
 
 
 def objection(site: Site, hand: Hand, after: str, code: Sequence[Change], *, intact: bool) -> str:

@@ -4,8 +4,8 @@ import shutil
 from datetime import timedelta
 from typing import NamedTuple
 
-from shiftkit import times
-from shiftkit.errors import Refused, ShiftkitError
+from shiftkit.base import times
+from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.night.agenda import agenda
 from shiftkit.night.crew import no_cost_reports
 from shiftkit.night.ending import close_night, limit_reached

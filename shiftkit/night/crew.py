@@ -9,14 +9,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import clip, did_you_mean
+from shiftkit.git import repository
 from shiftkit.night import guard
 from shiftkit.night.limits import Limits
 from shiftkit.night.site import Site
 from shiftkit.shells.headless import HEADLESS, Ending, Headless, Permits, events_in
-from shiftkit.store import files, git
+from shiftkit.store import files
 from shiftkit.store.process import Finished
-from shiftkit.text import clip, did_you_mean
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.identity import check_name, inside_agent
 from shiftkit.workspace.workspace import Workspace

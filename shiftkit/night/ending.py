@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from shiftkit import times
-from shiftkit.errors import ShiftkitError
+from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import clip
+from shiftkit.git import repository
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.report import NightReport, headline, night_report
 from shiftkit.night.site import Site
@@ -12,9 +14,8 @@ from shiftkit.night.story import Story
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.relay import relay
-from shiftkit.store import git, process
+from shiftkit.store import process
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.transaction import write
 

@@ -1,10 +1,10 @@
 """How a night shows in `open` and `show`."""
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import plural
 from shiftkit.night.journal import NightJournal, journals
 from shiftkit.night.story import stories
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import plural
 from shiftkit.workspace.feature import Feature, Notice, Shown, Urgency
 from shiftkit.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.night.lessons import Before
 from shiftkit.night.site import Site
 from shiftkit.night.snapshots import Head

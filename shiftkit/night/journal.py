@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shiftkit import times
-from shiftkit.errors import MachineError
+from shiftkit.base import times
+from shiftkit.base.errors import MachineError
 from shiftkit.night.story import Story, stories
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.lock import locked

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import ShiftkitError
-from shiftkit.facts import booking
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.facts import recording
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.shift.capture import save_notes
@@ -106,10 +106,10 @@ def withdraw(tx: Transaction, why: str, *, facts: Sequence[str], closed: Sequenc
     """The code behind these notes is gone: reopen the steps, and mark the facts and the progress as unverified."""
     ws = tx.ws
     mark = ws.file_language(*UNVERIFIED)
-    known = booking.statements(ws, needing=facts)
+    known = recording.statements(ws, needing=facts)
     if standing := [name for name in facts if name in known and known[name].state == "current"]:
         follows = [*standing, *(known[name].checked["id"] for name in standing)]
-        booking.add_record(tx, "doubt", follows=follows, of=standing, why=mark.lower() + why)
+        recording.add_record(tx, "doubt", follows=follows, of=standing, why=mark.lower() + why)
     untrue = [item for item in ws.status.items("progress") if item.text in done]
     for item in sorted(untrue, key=lambda item: -item.start):
         tx.status = tx.status.retext(item, mark + item.text)

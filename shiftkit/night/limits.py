@@ -5,11 +5,11 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, did_you_mean, normalized
 from shiftkit.probes.definition import Probe, load_probes
 from shiftkit.settings import SETTINGS_FILE, Table
-from shiftkit.text import clip, did_you_mean, fold
 
 NIGHT_KEYS = (
     *("for", "rounds", "round_timeout", "max_cost"),
@@ -99,7 +99,7 @@ def _duration(table: Table, key: str, given: str | None, default: str) -> timede
 
 def _deadline(text: str, now: datetime) -> datetime:
     """A time of day means its next turn on this machine's clock."""
-    typed, local = fold(text), now.astimezone().replace(tzinfo=None)
+    typed, local = normalized(text), now.astimezone().replace(tzinfo=None)
     clock = re.fullmatch(r"(\d\d?)(?::([0-5]\d))?(?::([0-5]\d))? ?([ap]m)?", typed)
     if clock and (0 < int(clock[1]) <= 12 if clock[4] else clock[2] and int(clock[1]) < 24):
         hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])

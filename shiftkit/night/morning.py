@@ -5,8 +5,9 @@ import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, Refused
-from shiftkit.facts import booking
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import plural, some_of
+from shiftkit.facts import recording
 from shiftkit.night import lessons
 from shiftkit.night.journal import patch_name, unsettled
 from shiftkit.night.rollback import save_patch
@@ -21,7 +22,6 @@ from shiftkit.status.merge import merge
 from shiftkit.store import files
 from shiftkit.store.log import Log
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import plural, some_of
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
 
@@ -176,8 +176,8 @@ def _copy_packages(tx: Transaction, night: Workspace) -> None:
 def _import_lessons(tx: Transaction, site: Site) -> int:
     ws, night = tx.ws, site.workspace()
     imported = _import(tx, night.facts, ws.facts)
-    statements = booking.statements(ws, needing=[record["id"] for record in imported])
-    booking.show_facts(tx, [r for r in imported if r["kind"] == "fact" and statements[r["id"]].state == "current"])
+    statements = recording.statements(ws, needing=[record["id"] for record in imported])
+    recording.show_facts(tx, [r for r in imported if r["kind"] == "fact" and statements[r["id"]].state == "current"])
     base = Document(text_of(site.journal.load("base"), "status"), ws.outlines.read)
     known = {item.text for item in base.items("pitfalls")}
     save_notes(tx, Notes(pitfalls=tuple(i.text for i in night.status.items("pitfalls") if i.text not in known)))

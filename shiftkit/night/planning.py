@@ -3,15 +3,15 @@
 from itertools import islice
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import clip, plural, some_of
 from shiftkit.night.agenda import agenda
 from shiftkit.night.limits import IDLE_ROUNDS, Limits, load_rules
 from shiftkit.night.site import require_git
 from shiftkit.night.story import Item
+from shiftkit.probes import occasions
 from shiftkit.probes.results import RED_STATES
-from shiftkit.shift import probing
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip, plural, some_of
 from shiftkit.workspace.workspace import Workspace
 
 _MOST_SHOWN = 12
@@ -36,7 +36,7 @@ def plan(ws: Workspace, agent: str, limits: Limits, goal: str) -> Plan:
     say, rules = ws.say, load_rules(ws.settings)
     # The night works in a tree of its own, so a step that is taken here is someone else's.
     ws.me = ws.me._replace(name=agent, tree="night")
-    last = {r.name: r.last_state or "" for r in probing.run_for(ws, "night", enabled=False)}
+    last = {r.name: r.last_state or "" for r in occasions.run_for(ws, "night", enabled=False)}
     items = []
     for item in islice(
         agenda(ws, {name: state for name, state in last.items() if state in RED_STATES}, goal), _MOST_LISTED

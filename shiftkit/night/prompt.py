@@ -1,12 +1,13 @@
 """The prompt of one round. It holds the briefing and the prohibitions, since hooks may not run headless."""
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line
 from shiftkit.night.agenda import failures
 from shiftkit.night.limits import Rules
 from shiftkit.night.story import Item, Story
 from shiftkit.shift.opening import context
 from shiftkit.store.secrets import mask
-from shiftkit.text import Language, one_line
 from shiftkit.workspace.workspace import Workspace
 
 _HOW = {

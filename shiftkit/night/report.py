@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip, plural, some_of
 from shiftkit.night.journal import NightJournal, patch_name
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.story import Round, Story
 from shiftkit.owner.decisions.questions import answers
-from shiftkit.shift.report import MAX_COLUMNS
+from shiftkit.render.report import MAX_COLUMNS
 from shiftkit.store.records import text_of, texts_of
-from shiftkit.text import Language, clip, plural, some_of
 from shiftkit.workspace.workspace import Workspace
 
 MAX_LINES = 15

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import clip
 from shiftkit.night.hand import Hand
 from shiftkit.night.journal import patch_name
 from shiftkit.night.lessons import new_records
@@ -11,7 +12,6 @@ from shiftkit.night.snapshots import Change, Head
 from shiftkit.store import files
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip
 from shiftkit.workspace.transaction import write
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import clip, some_of
 from shiftkit.night import guard, lessons
 from shiftkit.night.agenda import FAILURES_TO_PARK, failures, unfinished
 from shiftkit.night.audit import objection
@@ -23,7 +24,6 @@ from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip, some_of
 from shiftkit.workspace.transaction import Transaction, write
 
 RunProbes = Callable[[], Sequence[ProbeResult]]

@@ -8,8 +8,9 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from shiftkit import times
-from shiftkit.errors import Refused
+from shiftkit.base import times
+from shiftkit.base.errors import Refused
+from shiftkit.git.repository import Git, Location
 from shiftkit.night import guard
 from shiftkit.night.journal import NightJournal, journals, journals_nearby, unsettled
 from shiftkit.night.limits import Limits, load_rules
@@ -19,7 +20,6 @@ from shiftkit.settings import SETTINGS_FILE, parse_settings
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.store import files
-from shiftkit.store.git import Git, Location
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.attributes import ensure_attributes

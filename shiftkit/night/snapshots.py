@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import MachineError
+from shiftkit.base.errors import MachineError
+from shiftkit.base.text import clip
+from shiftkit.git.repository import Git, Location
 from shiftkit.store import files
-from shiftkit.store.git import Git, Location
-from shiftkit.text import clip
 
 _SUBMODULE = "160000"
 # Tools leave these wherever they run. Even where git does not ignore them, they are no one's work.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.night.limits import Limits
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 

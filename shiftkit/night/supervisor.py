@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 
-from shiftkit import times
-from shiftkit.errors import Refused, ShiftkitError
+from shiftkit.base import times
+from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.text import clip
+from shiftkit.git import repository
 from shiftkit.night import crew
 from shiftkit.night.agenda import agenda
 from shiftkit.night.awake import kept_awake
@@ -26,10 +28,9 @@ from shiftkit.probes.definition import Probe
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
 from shiftkit.shells.headless import Ending
-from shiftkit.store import files, git, process
+from shiftkit.store import files, process
 from shiftkit.store.records import new_id
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip
 from shiftkit.workspace.transaction import exclusive
 from shiftkit.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
 from shiftkit.night import guard
 from shiftkit.night.site import Site, require_git
 from shiftkit.night.snapshots import Snapshots, plain_git

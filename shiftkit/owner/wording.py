@@ -1,8 +1,9 @@
 """What the owner's controls share: required text, and how the source of an owner's act is shown."""
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import Language, one_line
 
 # Besides `owner` and `relayed`: found in STATUS.md, which agents edit too.
 TICKED = "ticked"

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, did_you_mean, some_of
 from shiftkit.settings import SETTINGS_FILE, Table
-from shiftkit.text import clip, did_you_mean, some_of
 
 PROBE_KEYS = ("run", "run_windows", "timeout", "when", "inputs", "parallel")
 OCCASIONS = ("open", "relay", "night")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.probes.definition import load_probes
 from shiftkit.settings import SETTINGS_FILE, Table, parse_settings
 from shiftkit.store.files import newline_of

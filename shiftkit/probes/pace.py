@@ -3,9 +3,9 @@
 import zlib
 from datetime import datetime, timedelta
 
+from shiftkit.base.times import parse_stamp, stamp
 from shiftkit.probes.definition import Probe
 from shiftkit.store.local import LocalFolder
-from shiftkit.times import parse_stamp, stamp
 
 _PACE = "probes/pace.json"
 # One slow run, on a cold cache say, must not keep a probe out for good.

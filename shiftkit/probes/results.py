@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shiftkit.base.times import parse_stamp, stamp
 from shiftkit.probes.definition import Probe
 from shiftkit.store.local import LocalFolder
-from shiftkit.times import parse_stamp, stamp
 
 RED_STATES = ("fail", "timeout", "error")
 VERDICTS = ("pass", "flaky", *RED_STATES)

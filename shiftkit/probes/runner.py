@@ -10,11 +10,12 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.git import repository
 from shiftkit.probes import pace
 from shiftkit.probes.definition import Probe
 from shiftkit.probes.results import LastResult, ProbeResult, last_results, remember, skipped
-from shiftkit.store import git, process
+from shiftkit.store import process
 from shiftkit.store.local import FOLDER, LocalFolder
 
 _MOST_AT_ONCE = 8

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.probes.definition import OCCASIONS
 from shiftkit.store import files
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from shiftkit.base.messages import Language
 from shiftkit.setup.pieces import imports, instruction_file
 from shiftkit.setup.plan import Plan
 from shiftkit.setup.site import Site, keeps_state
 from shiftkit.shells.description import Shell
-from shiftkit.text import Language
 
 
 def trust_steps(site: Site, shells: Sequence[Shell], say: Language) -> Iterator[str]:

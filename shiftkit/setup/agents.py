@@ -3,8 +3,10 @@
 import json
 from collections.abc import Mapping
 
-from shiftkit import assets
-from shiftkit.errors import BadInput
+from shiftkit.base import assets
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import did_you_mean
 from shiftkit.owner.tiers.scoring import TIERS
 from shiftkit.settings import SETTINGS_FILE, Table
 from shiftkit.setup.entries import toml_lines
@@ -12,7 +14,6 @@ from shiftkit.shells.catalog import SHELLS
 from shiftkit.shells.description import Agents
 from shiftkit.store import packages
 from shiftkit.store.files import TextFile
-from shiftkit.text import Language, did_you_mean
 
 
 def definitions(shell: str, form: Agents, say: Language, settings: Table) -> dict[str, str]:

@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import did_you_mean
 from shiftkit.setup.pieces import wiring
 from shiftkit.setup.site import Site
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Shell
 from shiftkit.shells.detect import detect
-from shiftkit.text import did_you_mean
 
 
 def named(names: Sequence[str]) -> list[Shell]:

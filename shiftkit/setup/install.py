@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import some_of
 from shiftkit.settings import load_settings
 from shiftkit.setup import advice, choose, pieces, private
 from shiftkit.setup.agents import definitions
@@ -12,7 +14,6 @@ from shiftkit.setup.results import Mode, SetupResult
 from shiftkit.setup.site import Site
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Scope, Shell
-from shiftkit.text import Language, some_of
 
 
 def set_up(

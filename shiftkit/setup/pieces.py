@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from shiftkit import assets
+from shiftkit.base import assets
+from shiftkit.base.messages import Language
 from shiftkit.setup.entries import JsonEntry, TomlTable
 from shiftkit.setup.part import Part
 from shiftkit.setup.site import Site
 from shiftkit.setup.stamped import Block, OwnFile, is_stamped
 from shiftkit.shells.catalog import CLAUDE
 from shiftkit.shells.description import Hooks, Mcp, Place, Shell
-from shiftkit.text import Language
 
 Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
 NAME = "shiftkit"

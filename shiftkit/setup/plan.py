@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.setup.pieces import NAME, Piece
 from shiftkit.setup.results import Action, Change, FileState
 from shiftkit.setup.site import Site

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from shiftkit.base.messages import Language
 from shiftkit.shells.description import Scope
-from shiftkit.text import Language
 
 Mode = Literal["install", "check", "remove"]
 FileState = Literal["missing", "outdated", "edited", "current"]

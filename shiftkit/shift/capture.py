@@ -2,19 +2,20 @@
 
 from typing import NamedTuple
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Language
+from shiftkit.base.text import plural
 from shiftkit.facts.typed import book_typed
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of, unrelayed
-from shiftkit.shift import marks
-from shiftkit.shift.hand_edits import notice_edits
+from shiftkit.items.hand_edits import notice_edits
 from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.shift.writer import Writer
 from shiftkit.store.records import Record, digest, heads, new_id, text_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import Language, plural
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
+from shiftkit.worktrees import sign_ins
 
 
 class Capture(NamedTuple):
@@ -30,7 +31,7 @@ def capture(ws: Workspace, notes: Notes, key: str | None) -> Capture:
         record = tx.repeat or save_notes(tx, notes)
         if record and record in ws.trail.added:
             tx.keyed(record)
-    marks.note_capture(ws, record)
+    sign_ins.note_capture(ws, record)
     say = ws.say
     if record is None:
         return Capture(None, (), (say("Nothing new to save.", "没有新内容要保存。"), *tx.remarks))
@@ -96,10 +97,11 @@ def save_notes(tx: Transaction, notes: Notes, *, kind: str = "capture") -> Recor
         return earlier
     # The writer reads the book, which must already know of the hand edits.
     record = tx.draft(kind, "c", **shift_fields(ws), found=noticed.found, edits=[edit.to_json() for edit in edits])
-    ws.trail.added.append(record)
+    real = tx.state.trail
+    tx.copy_in(trail=[record])
     writer = Writer(tx)
     writer.apply(notes)
-    ws.trail.added.remove(record)
+    tx.state = tx.state.planned(trail=real)
     if not (edits or noticed.found or any(notes)):
         return None
     # A closed or dropped line is quoted from the file, where someone may have typed a credential.
@@ -123,5 +125,5 @@ def _same_notes(ws: Workspace, asked: str) -> Record | None:
     own = [record for record in ws.trail.of_kind("capture") if Party.of(record).same_seat(ws.me)]
     if not own or own[-1].get("notes") != asked:
         return None
-    recent = own[-1]["at"] >= marks.still_running_since(ws)
+    recent = own[-1]["at"] >= sign_ins.still_running_since(ws)
     return own[-1] if recent or own[-1] in unrelayed(ws.trail.records) else None

@@ -3,15 +3,16 @@
 import json
 from typing import NamedTuple
 
-from shiftkit.assets import template
-from shiftkit.errors import BadInput
+from shiftkit.base.assets import template
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line, some_of
+from shiftkit.git.repository import pattern
 from shiftkit.probes.definition import OCCASIONS
 from shiftkit.probes.suggest import Suggestion, suggest_probes
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files
-from shiftkit.store.git import pattern
 from shiftkit.store.log_writer import HEADER
-from shiftkit.text import Language, one_line, some_of
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.transaction import exclusive

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import as_texts, one_line
 from shiftkit.store.secrets import refuse_credentials
-from shiftkit.text import as_texts, one_line
 
 UNVERIFIED = ("Unverified: ", "未验证：")
 

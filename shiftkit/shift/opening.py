@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
+from shiftkit.base.errors import BadInput
+from shiftkit.checks.survey import LastRelay, survey
 from shiftkit.drift.changes import Drift
 from shiftkit.drift.contents import Contents
-from shiftkit.errors import BadInput
+from shiftkit.items.steps import Step
+from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
-from shiftkit.shift import marks, probing
-from shiftkit.shift.recovery import Interrupted
-from shiftkit.shift.report import report_lines
-from shiftkit.shift.steps import Step
-from shiftkit.shift.survey import LastRelay, survey
+from shiftkit.render.report import report_lines
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.workspace import Workspace
+from shiftkit.worktrees import sign_ins
+from shiftkit.worktrees.interrupted import Interrupted
 
 DEFAULT_BUDGET = 6000
 _LEAST_BUDGET = 100
@@ -46,14 +47,14 @@ class Briefing(NamedTuple):
 def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
     # A file that cannot be read should say so before the probes take their time.
     goal = ws.status.field("goal")
-    results = probing.run_for(ws, "open", enabled=probes)
+    results = occasions.run_for(ws, "open", enabled=probes)
     contents = Contents(ws)
     found = survey(ws, contents, results)
     report = report_lines(ws, found)
-    marks.begin_shift(ws, contents)
+    sign_ins.begin_shift(ws, contents)
     text = None
     if full:
-        from shiftkit.shift.briefing import briefing
+        from shiftkit.render.briefing import briefing
 
         text = briefing(ws, found, DEFAULT_BUDGET, report=report).text
     return Report(
@@ -71,7 +72,7 @@ def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
 
 
 def context(ws: Workspace, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
-    from shiftkit.shift.briefing import briefing
+    from shiftkit.render.briefing import briefing
 
     if budget < _LEAST_BUDGET:
         raise BadInput(f"--budget is in characters, and must be at least {_LEAST_BUDGET}")
@@ -80,5 +81,5 @@ def context(ws: Workspace, *, budget: int = DEFAULT_BUDGET, about: str | None = 
     found = survey(ws, contents, all_facts=bool(about) or budget > DEFAULT_BUDGET)
     text, left_out = briefing(ws, found, budget, about)
     if mark:
-        marks.begin_shift(ws, contents)
+        sign_ins.begin_shift(ws, contents)
     return Briefing(text, left_out, found.steps.mine, found.drift, found.interrupted)

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import one_line
 from shiftkit.drift.figures import figures_in
 from shiftkit.drift.index import indexed_path
-from shiftkit.facts.booking import split_line
+from shiftkit.facts.recording import split_line
 from shiftkit.folds.shifts import edits_of
+from shiftkit.items.hand_edits import slot_of
+from shiftkit.items.steps import open_steps
 from shiftkit.probes.results import ProbeResult
-from shiftkit.shift.hand_edits import slot_of
 from shiftkit.shift.notes import UNVERIFIED
-from shiftkit.shift.steps import open_steps
 from shiftkit.status.outline import Item, item_key
 from shiftkit.store import packages
 from shiftkit.store.records import Record, map_of, tag, text_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import one_line
 from shiftkit.workspace.workspace import Workspace
 
 UNVERIFIED_DAYS = 7

@@ -1,10 +1,11 @@
 """Getting a relay to other people: its diff, its commit, and how far it has come."""
 
-from shiftkit.errors import MachineError, Refused
+from shiftkit.base.errors import MachineError, Refused
+from shiftkit.base.text import clip
 from shiftkit.store.log_writer import HEADER
 from shiftkit.store.records import Record, text_of, to_line
 from shiftkit.store.secrets import find_credential
-from shiftkit.text import clip
+from shiftkit.workspace.commit import plan_of
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
@@ -16,7 +17,7 @@ def diff_of(tx: Transaction) -> str:
     def diff(name: str, before: list[str], after: list[str]) -> list[str]:
         return list(difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="", n=1))
 
-    plan, status = tx.plan()
+    plan, status = plan_of(tx)
     lines = [] if status is None else diff(plan.status, plan.before.splitlines(), status.splitlines())
     for name, records in plan.logs.items():
         header = [] if tx.ws.path(name).exists() else HEADER.splitlines()

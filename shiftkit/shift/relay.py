@@ -2,32 +2,37 @@
 
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip, normalized, some_of
+from shiftkit.checks.survey import doubt_notices
 from shiftkit.drift import figures
 from shiftkit.drift.changes import find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.drift.position import position, printable
-from shiftkit.errors import Refused
 from shiftkit.facts.doubt import assess
 from shiftkit.folds.shifts import edits_of, unrelayed
+from shiftkit.git import repository
+from shiftkit.items.steps import open_steps
+from shiftkit.probes import occasions
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.results import ProbeResult
-from shiftkit.shift import marks, probing, publishing
+from shiftkit.render.summary import Outlook, Relay, outlook, summarise
+from shiftkit.shift import publishing
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
-from shiftkit.shift.recovery import Interrupted, capture_gist, unfinished_shifts
-from shiftkit.shift.steps import open_steps
-from shiftkit.shift.summary import Outlook, Relay, outlook, summarise
-from shiftkit.shift.survey import doubt_notices
 from shiftkit.shift.writer import Writer
 from shiftkit.status.document import Document
-from shiftkit.store import files, git
+from shiftkit.store import files
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import Language, clip, fold, some_of
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.retries import call_fields
 from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
+from shiftkit.worktrees import sign_ins
+from shiftkit.worktrees.interrupted import Interrupted, capture_gist, unfinished_shifts
 
 _MOST_CHANGED = 50
 _STATE_KEYS = ("base", "files", "unlisted", "probes")
@@ -58,35 +63,34 @@ def relay(
             earlier = tx.repeat
         if earlier:
             return _answer(ws, _Ended(earlier, [], []), (), [], outlook(ws), commit)
-    if results is None and not (probes and probing.due(ws, "relay")):
-        results = probing.run_for(ws, "relay", enabled=False)
+    if results is None and not (probes and occasions.due(ws, "relay")):
+        results = occasions.run_for(ws, "relay", enabled=False)
     remarks, is_saved = [], results is None
     if results is None:
         # The notes are on disk before the first probe starts. With none to run, one write does for both.
         with write(ws) as tx:
             stand_in_for, remarks = _save(tx, notes, stand_in_for), tx.remarks
-        results = probing.run_for(ws, "relay")
-    with write(ws) as tx, ws.git.ahead(git.STATUS, git.DEFAULT_BRANCH, git.RECENT_COMMITS):
+        results = occasions.run_for(ws, "relay")
+    with write(ws) as tx, ws.git.ahead(repository.STATUS, repository.DEFAULT_BRANCH, repository.RECENT_COMMITS):
         stand_in_for = stand_in_for if is_saved else _save(tx, notes, stand_in_for)
         ended = _end(tx, notes, results, stand_in_for, key, request)
         ahead = outlook(ws)
-    marks.end_shifts(ws)
+    sign_ins.end_shifts(ws)
     return _answer(ws, ended, results, remarks + tx.remarks, ahead, commit)
 
 
 def _check_settings(ws: Workspace) -> None:
     """A mistake in them must stop the relay before its first write, not between the two."""
     load_probes(ws.settings)
-    probing.budget_for(ws, "relay")
+    occasions.budget_for(ws, "relay")
     figures.figure_files(ws)
 
 
 def preview_relay(ws: Workspace, notes: Notes, stand_in_for: str | None) -> Relay:
     """What a relay would write. No probe runs."""
-    results = probing.run_for(ws, "relay", enabled=False)
+    results = occasions.run_for(ws, "relay", enabled=False)
     tx = begin(ws)
     ended = _end(tx, notes, results, _save(tx, notes, stand_in_for), None, None, dry_run=True)
-    tx.finish()
     diff = publishing.diff_of(tx)
     lines = (
         *diff.splitlines(),
@@ -110,8 +114,8 @@ def _save(tx: Transaction, notes: Notes, stand_in_for: str | None) -> str | None
         last = ws.last_relays()[-1:]
         if (
             last
-            and fold(text_of(last[0], "for")) == fold(stand_in_for)
-            and last[0]["at"] >= marks.still_running_since(ws)
+            and normalized(text_of(last[0], "for")) == normalized(stand_in_for)
+            and last[0]["at"] >= sign_ins.still_running_since(ws)
         ):
             return text_of(last[0], "for")
         waiting = f"there is one by {some_of([each.agent for _, each in shifts])}" if shifts else "run `shiftkit relay`"
@@ -145,7 +149,7 @@ def _end(
     dry_run: bool = False,
 ) -> _Ended:
     ws = tx.ws
-    warnings = [notice.text for notice in probing.probe_notices(ws, results)] + _refresh_figures(tx, dry_run=dry_run)
+    warnings = [notice.text for notice in occasions.probe_notices(ws, results)] + _refresh_figures(tx, dry_run=dry_run)
     # Someone may have edited the file while the probes ran.
     save_notes(tx, Notes())
     warnings += filter(None, [publishing.credential_warning(ws)])
@@ -166,9 +170,10 @@ def _end(
     drift = find_drift(ws, contents)
     changed = drift.files if drift.state in ("none", "changed") else tuple(contents.uncommitted)
     # The summary's own line is packaged too, so the book must know of it.
-    ws.trail.added.append(record)
+    real = tx.state.trail
+    tx.copy_in(trail=[record])
     lines = sort_lines(ws)
-    ws.trail.added.remove(record)
+    tx.state = tx.state.planned(trail=real)
     record |= state | {
         name: value for name, value in (("packaged", lines.digests), ("retired", list(lines.retired))) if value
     }
@@ -177,7 +182,7 @@ def _end(
         record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
     package = tx.package(record, relay_package(ws, record, captures, lines, changed, results))
     if key is not None:
-        tx.use_key(key, request)
+        tx.key_fields = call_fields(ws, request, key)
         if tx.repeat:
             tx.packages.clear()
             return _Ended(tx.repeat, [], warnings)
@@ -192,7 +197,7 @@ def _is_repeat(ws: Workspace, last: Record, notes: Notes, state: Record) -> bool
     return (
         last["kind"] == "relay"
         and Party.of(last).same_seat(ws.me)
-        and last["at"] >= marks.still_running_since(ws)
+        and last["at"] >= sign_ins.still_running_since(ws)
         and notes.summary in ("", last.get("summary"))
         and (all(last.get(key) == state.get(key) for key in _STATE_KEYS) or _only_committed(ws, last, state))
     )
@@ -213,7 +218,8 @@ def _refresh_figures(tx: Transaction, *, dry_run: bool) -> list[str]:
             stale, broken = stale + refreshed.stale, broken + refreshed.broken
             if refreshed.stale and not dry_run:
                 files.replace(ws.path(name), file.encode(refreshed.text))
-                ws.forget_tree()
+                vars(tx.state).pop("tree", None)
+                ws.git.forget()
     places = some_of(list(dict.fromkeys(f"{problem.file}:{problem.line}" for problem in stale)))
     others = any(problem.file != ws.paths.status for problem in stale)
     lead = (
@@ -232,7 +238,7 @@ def _relay_line(ws: Workspace, record: Record, results: tuple[ProbeResult, ...],
     link = f"[{say('package', '交接包')}]({ws.paths.link(package)})"
     # What someone typed after the link is theirs.
     typed = (ws.status.field("relay") or "").partition(".md)")[2]
-    return say(", ", "，").join(filter(None, (who, probing.score(results, say), link))) + typed
+    return say(", ", "，").join(filter(None, (who, occasions.score(results, say), link))) + typed
 
 
 def _answer(

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
+from shiftkit.base.text import plural
+from shiftkit.items.hand_edits import is_past
 from shiftkit.shift.capture import save_notes, shift_fields
-from shiftkit.shift.hand_edits import is_past
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import is_old, line_slot, raw_lines
 from shiftkit.shift.publishing import diff_of
 from shiftkit.status.outline import HEADINGS, ROLES, Item, item_key
 from shiftkit.store import packages
-from shiftkit.text import plural
 from shiftkit.workspace.transaction import Transaction, begin, write
 from shiftkit.workspace.workspace import Workspace
 

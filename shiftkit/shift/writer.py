@@ -5,16 +5,16 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.drift.index import indexed_path
-from shiftkit.errors import BadInput, Refused
-from shiftkit.facts import booking
+from shiftkit.facts import recording
 from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of
-from shiftkit.shift import steps
+from shiftkit.items import steps
 from shiftkit.shift.notes import UNVERIFIED, Notes
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.store.secrets import mask
-from shiftkit.text import clip, fold, one_line
 from shiftkit.workspace.transaction import Transaction
 
 
@@ -91,7 +91,7 @@ class Writer:
         for item in reversed([item for item in self._unverified() if item_key(item.text) in claims]):
             status = self.tx.status
             label = next(label for label in UNVERIFIED if item.text.startswith(label))
-            if booking.is_annotated(status, item):
+            if recording.is_annotated(status, item):
                 self.tx.status = _rewritten(status, item.start, label, "")
             else:
                 self.tx.status = status.remove([item])
@@ -110,8 +110,8 @@ class Writer:
                 )
 
     def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
-        wanted = fold(fragment).replace("`", "")
-        holding = [item for item in items if wanted in fold(item.text).replace("`", "")]
+        wanted = normalized(fragment).replace("`", "")
+        holding = [item for item in items if wanted in normalized(item.text).replace("`", "")]
         matches = [item for item in holding if item_key(item.text) == item_key(fragment)][:1] or holding
         if len(matches) > 1:
             raise BadInput(
@@ -138,7 +138,9 @@ class Writer:
                 tx.remarks.append(say("Closed, with ", "已关闭，") + f"{left}: {clip(step.text, 60)}")
         elif part := self._match(fragment, _open_parts(tx.status, tx.status.steps())):
             tx.status = _rewritten(tx.status, part.start, "[ ]", "[x]")
-        elif done := [item for item in tx.status.items("next") if item.done and fold(fragment) in fold(item.text)]:
+        elif done := [
+            item for item in tx.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
+        ]:
             tx.remarks.append(say("Already closed: ", "早已关闭：") + clip(done[0].text, 80))
         elif strict:
             raise self._no_match(fragment, "open step", tx.status.steps())
@@ -187,14 +189,14 @@ class Writer:
     def _add_facts(self, texts: Sequence[str]) -> None:
         tx, new, restated = self.tx, [], []
         for text in texts:
-            same = booking.already_recorded(tx.ws, text)
+            same = recording.already_recorded(tx.ws, text)
             if same is None:
-                new.append(booking.book_fact(tx, text))
-                booking.remark_on_repeat(tx, new[-1])
-            elif booking.adds_to(tx.ws, same, {"assumption": False}):
-                restated.append(booking.book_correction(tx, [same], text, {}))
-                booking.replace_lines(tx, [same.record], restated[-1])
-        booking.show_facts(tx, new)
+                new.append(recording.book_fact(tx, text))
+                recording.remark_on_repeat(tx, new[-1])
+            elif recording.adds_to(tx.ws, same, {"assumption": False}):
+                restated.append(recording.book_correction(tx, [same], text, {}))
+                recording.replace_lines(tx, [same.record], restated[-1])
+        recording.show_facts(tx, new)
         self.edits += [Edit("add", "facts", key=record["id"]) for record in (*restated, *new)]
 
     def _add_tried(self, text: str) -> None:
@@ -240,7 +242,7 @@ class Writer:
 
     def _replace_entry(self, old: Item, text: str) -> None:
         tx = self.tx
-        if tx.ws.book().lines.get(Edit("add", "index", old.text).slot, True) or booking.is_annotated(tx.status, old):
+        if tx.ws.book().lines.get(Edit("add", "index", old.text).slot, True) or recording.is_annotated(tx.status, old):
             # The entry is someone's own, so the new note goes beside it.
             self.add("index", [text])
             return

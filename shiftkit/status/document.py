@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line
 from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
@@ -17,7 +19,6 @@ from shiftkit.status.outline import (
     split_lines,
 )
 from shiftkit.store.files import newline_of
-from shiftkit.text import Language, one_line
 
 Read = Callable[[str], Outline]
 

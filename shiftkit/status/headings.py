@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from shiftkit.base.text import normalized
 from shiftkit.status import vocabulary as listed
 from shiftkit.status.outline import Role
 from shiftkit.status.words import is_one_of, looks_done, parts, phrases, says_done, words
-from shiftkit.text import fold
 
 MAPPED, STRONG, FAIR, WEAK = range(4)
 
@@ -51,7 +51,9 @@ _NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七
 def meaning_of(heading: str, mapped: Mapping[str, Role | None]) -> Meaning | None:
     """The user's map comes first. None for a heading that says nothing we know."""
     for name, role in mapped.items():
-        if fold(name) == fold(heading) or (words(name) and words(name) in (words(heading), _title_words(heading))):
+        if normalized(name) == normalized(heading) or (
+            words(name) and words(name) in (words(heading), _title_words(heading))
+        ):
             return Meaning(role, MAPPED)
     return _known_meaning(heading)
 

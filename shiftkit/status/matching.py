@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
+from shiftkit.base.text import normalized
 from shiftkit.status.nodes import Node
-from shiftkit.text import fold
 
 # The share of an item's words that must survive for it to count as reworded, not replaced. A relay closes steps and
 # adds new ones in their place, often in like words; and a new step taken for an old one could inherit its tick.
@@ -132,7 +132,7 @@ def _is_respelling(lost: Counter[str], gained: Counter[str]) -> bool:
 
 def _tokens(text: str) -> Counter[str]:
     """Words, and single characters in scripts that have no spaces."""
-    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", fold(text)))
+    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", normalized(text)))
 
 
 def interleave(leader: Sequence[Node], other: Sequence[Node]) -> list[Node]:

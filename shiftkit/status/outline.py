@@ -5,7 +5,8 @@ import zlib
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from shiftkit.text import Language, fold
+from shiftkit.base.messages import Language
+from shiftkit.base.text import normalized
 
 Role = Literal["progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index"]
 ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
@@ -109,7 +110,7 @@ class Outline(NamedTuple):
 @lru_cache(maxsize=4096)
 def item_key(text: str) -> str:
     """Eight hex digits that name an item's text, whatever its case, spacing and done marks."""
-    plain = fold(text)
+    plain = normalized(text)
     for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
         plain = plain.replace(mark, "")
     return f"{zlib.crc32(plain.encode()):08x}"

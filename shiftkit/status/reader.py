@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from shiftkit.base.messages import Language
 from shiftkit.status.blocks import Block, block_tree, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
 from shiftkit.status.headings import FAIR, date_in, meaning_of
@@ -24,7 +25,6 @@ from shiftkit.status.outline import (
 from shiftkit.status.sections import Found, ranked, take_sections
 from shiftkit.status.slots import section_of
 from shiftkit.status.syntax import unescape
-from shiftkit.text import Language
 
 
 def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | None = None) -> Outline:

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.store import files
 from shiftkit.store.local import LocalFolder
 from shiftkit.version import __version__

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, MachineError
+from shiftkit.base.errors import BadInput, MachineError
 
 MEGABYTE = 1 << 20
 DOCUMENT_LIMIT = 2 * MEGABYTE

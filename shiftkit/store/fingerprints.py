@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal, NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, plural, some_of
+from shiftkit.git.repository import Git
 from shiftkit.store.files import MEGABYTE, encoding_of, machine_errors
-from shiftkit.store.git import Git
 from shiftkit.store.local import FOLDER
-from shiftkit.text import clip, plural, some_of
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
 LISTED_FILES = 50

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from shiftkit.errors import BadInput, ShiftkitError
+from shiftkit.base.errors import BadInput, ShiftkitError
 from shiftkit.store import files
 
 FOLDER = ".shiftkit"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from shiftkit.errors import MachineError
+from shiftkit.base.errors import MachineError
 from shiftkit.store.files import machine_errors
 
 

@@ -40,11 +40,17 @@ class Log:
         self.root = root
         self.name = name
         self.unbooked_files = unbooked
-        self.added: list[Record] = []
+        self.added: tuple[Record, ...] = ()
         self._cache = cache
         self._compact = compact
         self._cache_name = f"log-{tag(name)}"
         self._checksum = 0
+
+    def plus(self, records: Sequence[Record]) -> "Log":
+        """The log as it will be with these records. What was read already is shared."""
+        longer = object.__new__(Log)
+        vars(longer).update(vars(self), added=(*self.added, *records))
+        return longer
 
     def _read(self, name: str) -> bytes:
         return files.read_bytes(files.inside(self.root, name), name, LOG_LIMIT) or b""
@@ -68,7 +74,7 @@ class Log:
 
     def everything(self) -> list[Record]:
         """Every record, in order. This reads the whole log."""
-        return self._stored + self.added
+        return [*self._stored, *self.added]
 
     def unbooked(self) -> list[Record]:
         """The records that only a branch's own files hold so far, in order."""
@@ -89,7 +95,7 @@ class Log:
     @property
     def records(self) -> list[Record]:
         """The working set, in order: all but old captures and relays, or old facts that are tied to nothing."""
-        return self._view.working.records + self.added
+        return [*self._view.working.records, *self.added]
 
     @property
     def settled(self) -> dict[str, Any]:
@@ -156,8 +162,8 @@ class Log:
             return None
         return self._extended(view, new)
 
-    def _extended(self, view: _View, new: list[Record]) -> _View | None:
-        records = view.working.records + new
+    def _extended(self, view: _View, new: Sequence[Record]) -> _View | None:
+        records = [*view.working.records, *new]
         known = {record["id"] for record in records}
         if any(record["kind"] == "redact" or not known.issuperset(references(record)) for record in new):
             return None

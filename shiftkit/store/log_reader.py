@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from shiftkit.errors import BadInput, Problem
+from shiftkit.base.errors import BadInput, Problem
 from shiftkit.store import files
 from shiftkit.store.log_layout import Chunk, Layout, find_layout
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
@@ -238,7 +238,7 @@ def _as_record(value: Any) -> Record | _Unusable:
 
 
 def _typed_time(value: object) -> str:
-    from shiftkit import times
+    from shiftkit.base import times
 
     moment = times.parse_stamp(value)
     return times.stamp(moment) if moment else ""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.store import files
 from shiftkit.store.log_layout import Layout, find_layout, line_separator, without_empty_list
 from shiftkit.store.log_reader import LOG_LIMIT, Parsed, decode_log, parse_log

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import one_line
 from shiftkit.store import files
 from shiftkit.store.records import Record, to_line
-from shiftkit.text import one_line
 
 _FENCES = r"(?ms)---[ \t]*\n.*?^---[ \t]*$"
 # What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.

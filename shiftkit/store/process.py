@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from shiftkit.base.text import strip_escapes
 from shiftkit.store import files
 from shiftkit.store.secrets import mask, maskable_length
-from shiftkit.text import strip_escapes
 
 if TYPE_CHECKING:
     import psutil

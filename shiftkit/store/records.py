@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from shiftkit.errors import BadInput
-from shiftkit.text import clip, some_of
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, some_of
 
 Record = dict[str, Any]
 

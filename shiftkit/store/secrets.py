@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 
 MASK = "[masked]"
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from shiftkit.git.repository import pattern
 from shiftkit.store import files
-from shiftkit.store.git import pattern
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.workspace import Workspace
 

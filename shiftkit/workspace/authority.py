@@ -2,8 +2,8 @@
 
 import os
 
-from shiftkit import times
-from shiftkit.errors import Refused
+from shiftkit.base import times
+from shiftkit.base.errors import Refused
 from shiftkit.store.records import Record
 from shiftkit.workspace.identity import inside_agent
 from shiftkit.workspace.workspace import Workspace

@@ -1,35 +1,16 @@
 """How an idea takes part in the loop without the loop importing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from shiftkit.errors import Problem
+from shiftkit.base.errors import Place, Problem
+from shiftkit.base.findings import Finding, Urgency
 from shiftkit.store.records import Record
 
 if TYPE_CHECKING:
-    from shiftkit.workspace.transaction import Transaction
-    from shiftkit.workspace.workspace import Workspace
-
-
-class Urgency(IntEnum):
-    """The order of the report's middle lines, worst first."""
-
-    BLOCKED = auto()
-    OVERDUE = auto()
-    DAMAGE = auto()
-    INBOX = auto()
-    RED_PROBE = auto()
-    MONEY = auto()
-    INTERRUPTED = auto()
-    COLLISION = auto()
-    DOUBT = auto()
-    DRIFT = auto()
-    NIGHT = auto()
-    QUESTION = auto()
-    RETURNED = auto()
-    OTHERS = auto()
-    HINT = auto()
+    from shiftkit.workspace.changes import Changes
+    from shiftkit.workspace.state import State
 
 
 class Notice(NamedTuple):
@@ -40,7 +21,7 @@ class Notice(NamedTuple):
     text: str
 
 
-class Need(IntEnum):
+class BriefingOrder(IntEnum):
     """The order of the briefing's parts."""
 
     ABOUT = auto()
@@ -54,10 +35,10 @@ class Need(IntEnum):
     PROGRESS = auto()
 
 
-class Part(NamedTuple):
+class BriefingSection(NamedTuple):
     """A list in the briefing, most needed entry first. `rest` says where the entries that do not fit are."""
 
-    need: Need
+    order: BriefingOrder
     title: str
     entries: Sequence[str]
     rest: str
@@ -79,26 +60,43 @@ class Shown(NamedTuple):
 class Feature:
     """Override what applies. A project that does not use a feature never loads it."""
 
-    def notices(self, ws: "Workspace") -> list[Notice]:
+    def findings(self, state: "State") -> Iterable[Finding]:
+        """What is wrong or waiting, for the report and the briefing. Runs no probe and touches no network."""
+        return [Finding(each.code, each.urgency, each.text) for each in self.notices(state)]
+
+    def audit(self, state: "State") -> Iterable[Finding]:
+        """What `check` reports. It may read the whole of the logs."""
+        return [
+            Finding(
+                "problem",
+                Urgency.HINT if p.warning else Urgency.DAMAGE,
+                p.message,
+                Place(p.file, p.line),
+                warning=p.warning,
+            )
+            for p in self.problems(state)
+        ]
+
+    def notices(self, state: "State") -> list[Notice]:
         """For the report and the briefing. Runs no probe and touches no network."""
         return []
 
-    def briefing(self, ws: "Workspace") -> list[Part]:
+    def briefing(self, state: "State") -> list[BriefingSection]:
         return []
 
-    def before_write(self, tx: "Transaction") -> None:
-        """Book what was typed into STATUS.md. Runs at the start of every write."""
+    def before_write(self, changes: "Changes") -> None:
+        """Record what was typed into STATUS.md. Runs at the start of every write."""
 
-    def after_write(self, tx: "Transaction") -> None:
+    def after_write(self, changes: "Changes") -> None:
         """Bring STATUS.md up to date with the records. Runs at the end of every write."""
 
-    def on_capture(self, tx: "Transaction") -> None:
+    def on_capture(self, changes: "Changes") -> None:
         """The caller has just captured or relayed."""
 
-    def problems(self, ws: "Workspace") -> list[Problem]:
+    def problems(self, state: "State") -> list[Problem]:
         """For `check`."""
         return []
 
-    def show(self, ws: "Workspace", record: Record) -> Shown | None:
+    def show(self, state: "State", record: Record) -> Shown | None:
         """None for a record that is not this feature's."""
         return None

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import normalized, one_line
+from shiftkit.git.repository import Git
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.shells.detect import detect
-from shiftkit.store.git import Git
 from shiftkit.store.records import Record, tag, text_of
-from shiftkit.text import fold, one_line
 
 _NAME_LIMIT = 64
 
@@ -27,7 +27,7 @@ class Party(NamedTuple):
         return cls(text_of(record, "by"), text_of(record, "session"), text_of(record, "tree"))
 
     def is_named(self, name: str) -> bool:
-        return fold(self.name) == fold(name)
+        return normalized(self.name) == normalized(name)
 
     def same_seat(self, other: "Party") -> bool:
         """The same name in the same working tree, in any conversation: what a claim belongs to."""
@@ -69,5 +69,5 @@ def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -
 
 def inside_agent(named: str | None = None) -> bool:
     """By the environment, or because the caller gave an agent shell's name as its own."""
-    is_shell = any(shell.name == fold(named or "").partition(":")[0] for shell in INNERMOST_FIRST)
+    is_shell = any(shell.name == normalized(named or "").partition(":")[0] for shell in INNERMOST_FIRST)
     return is_shell or bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))

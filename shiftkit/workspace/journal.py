@@ -4,12 +4,13 @@ The plan and the new STATUS.md are put in `.shiftkit/` first. Packages follow, t
 them to reach a log is the commit point. The next writer finishes a plan that got that far, and undoes any other.
 """
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.status.outline import Outline
 from shiftkit.store import files
 from shiftkit.store.local import LocalFolder
@@ -19,18 +20,27 @@ from shiftkit.store.records import Record
 
 _PLAN = "write/plan.json"
 _STAGED = "write/status"
+_REWRITTEN = "write/files"
 
 Reader = Callable[[str], Outline]
 
 
 class Plan(NamedTuple):
-    """`logs` maps a file to the records it gains. `before` is the text that the staged status was made from."""
+    """`logs` maps a file to the records it gains. `before` is the text that the staged status was made from.
+
+    `rewrites` maps each other file that is replaced to the checksum that it must still have.
+    """
 
     packages: list[str]
     logs: dict[str, list[Record]]
     status: str
     before: str
     obsolete: list[str]
+    rewrites: Mapping[str, int | None] = {}
+
+
+def checksum(data: bytes | None) -> int | None:
+    return None if data is None else zlib.crc32(data)
 
 
 class Journal:
@@ -44,12 +54,18 @@ class Journal:
     def _scratch(self) -> Path:
         return self._local.prepare("write/scratch")
 
-    def carry_out(self, plan: Plan, packages: dict[str, str], status: bytes | None, read: Reader) -> None:
+    def carry_out(
+        self, plan: Plan, packages: dict[str, str], status: bytes | None, rewritten: dict[str, bytes], read: Reader
+    ) -> None:
         try:
             self._local.remove(_STAGED)
             with files.machine_errors(f"write {plan.status}"):
                 if status is not None:
                     files.write_new(self._local.prepare(_STAGED), status, like=self._path(plan.status))
+            for number, name in enumerate(plan.rewrites):
+                with files.machine_errors(f"write {name}"):
+                    staged = self._local.prepare(f"{_REWRITTEN}/{number}")
+                    files.write_new(staged, rewritten[name], like=self._path(name))
             self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
             for name, text in packages.items():
                 files.replace(self._path(name), text.encode(), scratch=self._scratch())
@@ -101,9 +117,15 @@ class Journal:
         return not plan.logs or any(len(self._missing(plan, name)) < len(plan.logs[name]) for name in plan.logs)
 
     def _finish(self, plan: Plan, read: Reader) -> None:
-        target = self._path(plan.status)
+        for number, (name, expected) in enumerate(plan.rewrites.items()):
+            with files.machine_errors(f"write {name}"):
+                ready, path = self._local.path(f"{_REWRITTEN}/{number}"), self._path(name)
+                if ready.exists() and checksum(files.read_bytes(path, name, LOG_LIMIT)) == expected:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    ready.replace(path)
         with files.machine_errors(f"write {plan.status}"):
             if staged := self._staged():
+                target = self._path(plan.status)
                 current = files.read_text(target, plan.status) or staged._replace(text="")
                 if current.text == plan.before:
                     # The rename also uses up the staged file, so it can never be applied twice.
@@ -123,8 +145,8 @@ class Journal:
         self._clear()
 
     def _clear(self) -> None:
-        self._local.remove(_PLAN)
-        self._local.remove(_STAGED)
+        for name in (_PLAN, _STAGED, *self._local.names(_REWRITTEN)):
+            self._local.remove(name)
 
 
 def _carried_over(before: str, current: str, staged: str, read: Reader) -> str:

@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.settings import SETTINGS_FILE, Table
 from shiftkit.store import files
 from shiftkit.store.local import FOLDER

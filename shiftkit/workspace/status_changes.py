@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, Item, Role, item_key
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
-from shiftkit.text import Language, one_line
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
 

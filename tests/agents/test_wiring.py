@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from shiftkit.assets import asset_folder
+from shiftkit.base.assets import asset_folder
 from tests.support import CHECKOUT
 
 pytestmark = pytest.mark.agents

@@ -8,7 +8,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.rules import refusal
 from shiftkit.handoffs.table import TARGETS, diagram

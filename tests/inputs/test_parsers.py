@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from fuzz.run import TARGETS
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.store.log_reader import parse_log
 from shiftkit.store.log_writer import with_records
 from shiftkit.store.secrets import find_credential, mask

@@ -2,10 +2,10 @@
 
 import shutil
 
+from shiftkit.base.text import columns
 from shiftkit.night.report import night_report
 from shiftkit.night.story import Item, Round, Story
 from shiftkit.project import Project
-from shiftkit.text import columns
 from tests.support import Repo
 
 FIRST = "echo 'TRIES = 3' >> app.py; shiftkit capture --close retries --fact 'Three tries do' --pitfall 'It is slow'"

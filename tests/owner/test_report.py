@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.owner.review.report import checklist_items, read_report
 
 PARTS = ("Location: 0:04", "Basis: the brief", "Observed: no logo", "Impact: off brand", "Fix: add it", "Who: executor")

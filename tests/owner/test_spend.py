@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shiftkit import Project
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
 
 QUOTE = ("--quote", "go on")
 PROPOSAL = ("spend", "propose", "shots", "--quantity", "4", "--model", "film-2", "--estimate", "6", "--unit", "USD")

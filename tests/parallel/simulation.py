@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 from shiftkit import Project
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
 from tests.support import Repo
 
 VERBS = ("Parse", "Print", "Price", "Check", "Draw", "Import", "Test", "Rename")

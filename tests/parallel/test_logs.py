@@ -1,6 +1,6 @@
 import json
 
-from shiftkit.parallel.logs import merge_log
+from shiftkit.merge.logs import merge_log
 from shiftkit.store.log_reader import combine, parse_log
 from shiftkit.store.log_writer import HEADER
 

@@ -1,4 +1,4 @@
-from shiftkit.parallel.markers import settled_base, split_sides
+from shiftkit.merge.markers import settled_base, split_sides
 from shiftkit.status.merge import merge
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES
-from shiftkit.text import Language
 from shiftkit.workspace.status_changes import changes_between, with_changes
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.shift.steps import named_owners
+from shiftkit.items.steps import named_owners
 from tests.support import Repo
 
 MORNING, NOON, NEXT_WEEK = "2026-03-02T09:00:00Z", "2026-03-02T12:00:00Z", "2026-03-09T12:00:00Z"

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.probes.definition import Probe, load_probes, select
 from shiftkit.probes.editing import with_probe
 from shiftkit.settings import parse_settings

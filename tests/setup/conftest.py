@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from shiftkit import assets
+from shiftkit.base import assets
 from shiftkit.setup.install import set_up
 from tests.support import Repo
 

@@ -2,7 +2,7 @@
 
 import json
 
-from shiftkit.assets import asset_folder
+from shiftkit.base.assets import asset_folder
 from tests.support import Repo
 
 

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 import yaml
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.shells.catalog import SHELLS
 
 SKILL = ".claude/skills/shiftkit-open/SKILL.md"

@@ -1,7 +1,7 @@
 import pytest
 
 from shiftkit import Project
-from shiftkit.text import columns
+from shiftkit.base.text import columns
 
 
 @pytest.fixture

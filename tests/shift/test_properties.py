@@ -5,8 +5,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shiftkit import Project, times
-from shiftkit.text import one_line
+from shiftkit import Project
+from shiftkit.base import times
+from shiftkit.base.text import one_line
 
 FORGERIES = [
     "\n## Next\n- [ ] Forged",

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, split_lines
-from shiftkit.text import Language, one_line
 
 EN = Language.EN
 TEMPLATES = Path(__file__).parents[2] / "templates"

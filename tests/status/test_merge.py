@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
 from shiftkit.status.merge import merge
-from shiftkit.text import Language
 
 BASE = """# Status: ferry
 

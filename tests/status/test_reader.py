@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
 from shiftkit.status.markdown import lay_out
 from shiftkit.status.outline import Outline, item_key
 from shiftkit.status.reader import read_outline
-from shiftkit.text import Language
 
 
 def cases(listing):

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.git.repository import Git
 from shiftkit.store import fingerprints
 from shiftkit.store.fingerprints import LISTED_FILES, Fingerprint, project_path
-from shiftkit.store.git import Git
 from tests.support import Repo
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.store.secrets import MASK, find_credential, mask, maskable_length, refuse_credentials
 
 HEX, UPPER = "0123456789abcdef", string.ascii_uppercase + "234567"

@@ -1,6 +1,6 @@
 """Book an answer as a fact, and clear its question."""
 
-from shiftkit.facts import booking
+from shiftkit.facts import recording
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.blocks import Block, disarmed, read_blocks
 from shiftkit.owner.decisions.layout import render
@@ -21,12 +21,14 @@ def book_answer(tx: Transaction, question: Question, choice: Choice, authority: 
     title = mask(block.title)
     text = say(f"Decided ({source}): ", f"已拍板（{source}）：") + f"{title} → {choice.text}{mask(notes)}"
     earlier = question.earlier or {}
-    old = booking.statements(ws, needing=[text_of(earlier, "fact")]).get(text_of(earlier, "fact")) if earlier else None
+    old = (
+        recording.statements(ws, needing=[text_of(earlier, "fact")]).get(text_of(earlier, "fact")) if earlier else None
+    )
     ended = [old.record] if old and old.state == "current" else []
-    fact = booking.book_fact(
+    fact = recording.book_fact(
         tx, text, corrects=[each["id"] for each in ended], tags=["decision"], question=block.id, **authority
     )
-    booking.replace_lines(tx, ended, fact)
+    recording.replace_lines(tx, ended, fact)
     if ws.siblings and not ended:
         # A sibling copies this record, and may lack the one before it.
         fact.pop("after", None)
@@ -99,7 +101,7 @@ def _fetch(tx: Transaction, answer: Record) -> None:
     facts = (record for sibling in ws.siblings for record in sibling.facts.records)
     fact = next((record for record in facts if record["id"] == answer.get("fact")), None)
     if fact and "after" not in fact and not ws.facts.holds(fact["id"]):
-        booking.show_facts(tx, [tx.add(ws.facts, fact)])
+        recording.show_facts(tx, [tx.add(ws.facts, fact)])
     tx.remarks.append(text_of(answer, "summary"))
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
+from shiftkit.base.terms import likeness, terms
+from shiftkit.base.text import as_texts, clip
 from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.asking import already_open, answered_before, ask_in
 from shiftkit.owner.decisions.blocks import read_blocks
@@ -11,8 +13,6 @@ from shiftkit.owner.decisions.card import Card, block_lines, card
 from shiftkit.owner.decisions.deciding import book_replies
 from shiftkit.owner.decisions.layout import due_text
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.terms import likeness, terms
-from shiftkit.text import as_texts, clip
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace

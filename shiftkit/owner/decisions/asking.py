@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import as_texts, normalized, one_line
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.layout import LETTERS, render
 from shiftkit.owner.decisions.numbers import next_number
 from shiftkit.owner.decisions.questions import ASK, answers, in_file
 from shiftkit.owner.wording import required
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import as_texts, fold, one_line
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
 
 def _plain(title: str) -> str:
-    return fold(title).rstrip("?.!。 ")
+    return normalized(title).rstrip("?.!。 ")
 
 
 def answered_before(ws: Workspace, title: str) -> Record | None:
@@ -66,12 +66,14 @@ def ask_in(
 def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
     """The options with the recommended one first; without options, a recommendation in words."""
     texts = [_unlettered(required(text, "an option"), letter) for letter, text in zip(LETTERS, options, strict=False)]
-    if len(options) > len(LETTERS) or len(set(map(fold, texts))) < len(texts):
+    if len(options) > len(LETTERS) or len(set(map(normalized, texts))) < len(texts):
         raise BadInput(f"give at most {len(LETTERS)} options, all different")
     if not texts or not recommend:
         return {"options": texts, "recommendation": "; ".join(filter(None, (recommend, why)))}
     spellings = [LETTERS[: len(texts)], texts, [str(place + 1) for place in range(len(texts))]]
-    places = [place for names in spellings for place, name in enumerate(names) if fold(name) == fold(recommend)]
+    places = [
+        place for names in spellings for place, name in enumerate(names) if normalized(name) == normalized(recommend)
+    ]
     if not places:
         raise BadInput(f"--recommend takes an option's letter, A to {LETTERS[len(texts) - 1]}, not {recommend!r:.40}")
     return {"options": [texts.pop(places[0]), *texts], "recommend": "A", "why": why}

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import normalized
 from shiftkit.owner.decisions.layout import LABELS, LETTERS, Option, label
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.status.syntax import parse_bullet, unescape, without_comments
 from shiftkit.store.records import content_id
-from shiftkit.text import Language, fold
 
 _ANSWER_LABELS = "answer|answered|my answer|decision|decided|reply|owner|答|答案|答复|回答|回复|决定|拍板|结论|选择"
 _ANSWER = rf"(?i)[>\s*_]*(?:(?:{_ANSWER_LABELS})[*_\s]*[:：][*_]*|→|->|=>)\s*(.*)"
@@ -89,7 +90,7 @@ def _read(document: Document, item: Item) -> Block:
     if (cut := re.search(r"[?？]\s*(?=\S)", title)) and (typed := re.fullmatch(_ANSWER, title[cut.end() :])):
         title, answers = title[: cut.start() + 1], [(item.start, typed[1])]
     marked = re.search(_ID, first)
-    name = marked[1] if marked else content_id("q", fold(title))
+    name = marked[1] if marked else content_id("q", normalized(title))
     block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [])
     body = range(max(item.text_end, item.start + 1), item.end)
     for line in body:
@@ -101,7 +102,8 @@ def _read(document: Document, item: Item) -> Block:
         block.answers[:] = [
             (line, words)
             for line, words in block.answers
-            if words.strip("_.…?？ ") and (fold(words) in ("no", "none", "无", "没有") or not is_placeholder(words))
+            if words.strip("_.…?？ ")
+            and (normalized(words) in ("no", "none", "无", "没有") or not is_placeholder(words))
         ]
     return block._replace(item=item._replace(end=_own_end(document.lines, body))) if marked and body else block
 
@@ -137,7 +139,7 @@ def _read_line(block: Block, number: int, line: str) -> None:
         block.options.append(Option(letter, bare, bool(hint), (hint and hint[1]) or ""))
         if "[ ]" not in line[:8] and re.match(rf"[^\w\[［【]*(?:\d+\W\s*)?{_TICK}", line):
             block.ticks.append((number, letter))
-    elif any(fold(words).rstrip(".") == fold(option.letter) for option in block.options):
+    elif any(normalized(words).rstrip(".") == normalized(option.letter) for option in block.options):
         block.answers.append((number, words.rstrip(".")))
     elif words.strip("-*_= "):
         block.notes.append(words)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip
 from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.blocks import Block
 from shiftkit.owner.decisions.layout import Option, due_text, label, option_text
 from shiftkit.owner.decisions.questions import Question
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import Language, clip
 from shiftkit.workspace.workspace import Workspace
 
 CARD_SIZE = 4

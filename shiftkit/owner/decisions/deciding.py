@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import clip, normalized
 from shiftkit.owner.decisions import numbers, questions, replies
 from shiftkit.owner.decisions.answering import book_answer
 from shiftkit.owner.decisions.blocks import read_blocks
@@ -12,7 +13,6 @@ from shiftkit.owner.wording import TICKED
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.records import Record, find, text_of, texts_of
-from shiftkit.text import clip, fold
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
@@ -67,7 +67,7 @@ def _answer(tx: Transaction, name: str, words: str, authority: Record) -> Record
 def _choice(question: Question, words: str) -> Choice:
     block = question.block
     choice = questions.choose(block, words.rstrip(",，"))
-    letter = fold(choice.text)
+    letter = normalized(choice.text)
     if not choice.letter and len(letter) == 1 and letter.isascii() and letter.isalpha():
         offered = ", ".join(option.letter for option in block.options) or "no options; answer in words"
         raise BadInput(f"{clip(block.title, 60)!r} has no option {letter.upper()}; it has {offered}")

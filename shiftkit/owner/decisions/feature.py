@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from shiftkit.errors import Problem
+from shiftkit.base.errors import Problem
+from shiftkit.base.text import clip, plural
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.layout import due_text, render
 from shiftkit.owner.decisions.questions import ANSWER, ASK, Question
 from shiftkit.store.records import Record, text_of
-from shiftkit.text import clip, plural
-from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown, Urgency
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Notice, Shown, Urgency
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -21,11 +21,13 @@ class DecisionFeature(Feature):
         typed = (notice for each in questions.in_file(ws) for notice in _file_notices(ws, each))
         return [*typed, *_waiting_notices(ws, _open(ws))]
 
-    def briefing(self, ws: Workspace) -> list[Part]:
+    def briefing(self, ws: Workspace) -> list[BriefingSection]:
         entries = [each.block.title + due_text(each.block.due, ws.say) for each in _open(ws)]
         title = ws.say("Waiting for the owner, not settled", "待用户拍板，尚未确定")
         # A lone question is named in full by its notice.
-        return [Part(Need.WAITING, title, entries if entries[1:] else [], "`shiftkit decide --all`")]
+        return [
+            BriefingSection(BriefingOrder.WAITING, title, entries if entries[1:] else [], "`shiftkit decide --all`")
+        ]
 
     def before_write(self, tx: "Transaction") -> None:
         from shiftkit.owner.decisions.answering import book_file

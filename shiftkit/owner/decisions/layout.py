@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from shiftkit.base.messages import Language
 from shiftkit.status.syntax import escape
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import Language
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 LABELS = {

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import some_of
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.questions import ANSWER, ASK, Question, everywhere
-from shiftkit.text import some_of
 from shiftkit.workspace.workspace import Workspace
 
 _SEEN = "card.json"

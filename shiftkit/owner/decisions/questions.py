@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.text import normalized
 from shiftkit.owner.decisions.blocks import Block, read_blocks
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.records import Record, in_order, text_of
-from shiftkit.text import fold
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
 from shiftkit.workspace.workspace import Workspace
 
@@ -57,8 +57,10 @@ def in_file(ws: Workspace) -> list[Question]:
 
 def _in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
     mapped = (heading for heading, role in home.outlines.headings.items() if role == "decisions")
-    names = [fold(name) for name in (*HEADINGS["decisions"], *mapped)]
-    own = [each for each in home.status.sections("decisions") if any(name in fold(each.heading) for name in names)]
+    names = [normalized(name) for name in (*HEADINGS["decisions"], *mapped)]
+    own = [
+        each for each in home.status.sections("decisions") if any(name in normalized(each.heading) for name in names)
+    ]
 
     def is_ours(block: Block) -> bool:
         return block.marked or any(each.start <= block.item.start < each.end for each in own)
@@ -68,9 +70,13 @@ def _in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
 
 def choose(block: Block, words: str) -> Choice:
     """The option that these words name, by its letter or its text; otherwise the words themselves."""
-    wanted = fold(words).rstrip(".。")
+    wanted = normalized(words).rstrip(".。")
     for option in block.options:
-        if wanted in (fold(option.letter), fold(option.text), fold(f"{option.letter}. {option.text}")):
+        if wanted in (
+            normalized(option.letter),
+            normalized(option.text),
+            normalized(f"{option.letter}. {option.text}"),
+        ):
             return Choice(option.letter, option.text)
     return Choice("", words)
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
-from shiftkit.text import one_line
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import one_line
 
 _WHICH = r"#?(\d{1,6}(?!\d)|[qQ]-[0-9a-z]+)"
 _BETWEEN = r"[\s.:=)\-．：＝）、]*"

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import Language
+from shiftkit.base.text import as_texts, one_line
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.answering import book_answer
 from shiftkit.owner.decisions.asking import ask_in
@@ -16,7 +18,6 @@ from shiftkit.owner.wording import on_whose_word, required
 from shiftkit.store import files, fingerprints, packages
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
-from shiftkit.text import Language, as_texts, one_line
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.identity import Party, check_name
 from shiftkit.workspace.transaction import Transaction, write

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
 from shiftkit.owner.review.gate import gate, stage_of
 from shiftkit.owner.review.rounds import Stage, fold_stages, is_pass
 from shiftkit.store.records import Record, maps_of, text_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shiftkit.base.text import normalized
 from shiftkit.owner.review.report_lines import CHECKLIST, FINDINGS, Line
-from shiftkit.text import fold
 
 # The parts of a finding, and what a report may call each.
 PARTS = {
@@ -50,7 +50,9 @@ def read_findings(lines: Sequence[Line]) -> list[Finding]:
     columns: list[str | None] = []
     for line in (each for each in lines if each.section != CHECKLIST):
         is_row = line.raw.lstrip().startswith("|") and not line.quoted
-        cells = [cell.strip() for cell in re.sub(r"[*`]", "", fold(line.raw)).strip("|").split("|")] if is_row else []
+        cells = (
+            [cell.strip() for cell in re.sub(r"[*`]", "", normalized(line.raw)).strip("|").split("|")] if is_row else []
+        )
         header = [name.lastgroup if (name := re.fullmatch(_NAMES, cell)) else None for cell in cells]
         if not is_row or ("location" in header and len(header) > 2):
             columns = header

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Language
+from shiftkit.base.text import normalized, some_of
 from shiftkit.owner.review.rounds import REWORKS, RULING, VERDICTS, Stage, fold_stages, is_pass
 from shiftkit.owner.wording import on_whose_word
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
-from shiftkit.text import Language, fold, some_of
 from shiftkit.workspace.workspace import Workspace
 
 OPEN_STATES = ("PASS", "RULED")
@@ -33,7 +34,7 @@ class Gate(NamedTuple):
 
 
 def stage_of(ws: Workspace, name: str) -> Stage:
-    return fold_stages(ws.trail.records).get(fold(name), Stage())
+    return fold_stages(ws.trail.records).get(normalized(name), Stage())
 
 
 def changes(ws: Workspace, record: Record) -> list[str]:

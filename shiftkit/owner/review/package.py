@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit import times
+from shiftkit.base import times
+from shiftkit.base.messages import Language
+from shiftkit.base.text import clip, one_line
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.owner.review.scope import text_at
 from shiftkit.owner.rules.book import describe, fold_rules
@@ -13,7 +15,6 @@ from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.packages import bullet, paragraph
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.text import Language, clip, one_line
 from shiftkit.workspace.workspace import Workspace
 
 _QUOTED_LINES = 40

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip, normalized, one_line, some_of
 from shiftkit.owner.review.findings import labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.store.records import tag
-from shiftkit.text import clip, fold, one_line, some_of
 
 _SPELLINGS = {
     "PASS": "pass|通过|合格",
@@ -63,7 +63,7 @@ def read_report(text: str, name: str, checklist: Sequence[str]) -> Report:
                 code="report",
             )
     _require_evidence(lines, checklist, verdict, name)
-    faults = [tag(fold(f"{each.parts['location']} {each.parts['observed']}")) for each in findings]
+    faults = [tag(normalized(f"{each.parts['location']} {each.parts['observed']}")) for each in findings]
     asks = r"(?:question|to decide|decision)(?: needed| for the owner)?\s*:|(?:要|待|需要?)拍板\s*:"
     asked = next((line.raw for line in lines if not line.quoted and re.match(asks, line.words)), ":")
     named = (re.fullmatch(r"(?:request|请求)\s*:.*(v-[0-9a-z]{10}).*", line.words) for line in lines if not line.quoted)

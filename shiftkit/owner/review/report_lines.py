@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shiftkit.text import fold
+from shiftkit.base.text import normalized
 
 FINDINGS, CHECKLIST = "findings", "checklist"
 _FENCES = ("```", "~~~")
@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 
 def bare(line: str) -> str:
-    words = re.sub(r"[*`【]|__|[✅✓✔❌]\ufe0f?", "", re.sub(r"】\s*:?", ":", fold(line)))
+    words = re.sub(r"[*`【]|__|[✅✓✔❌]\ufe0f?", "", re.sub(r"】\s*:?", ":", normalized(line)))
     return re.sub(r"^(?:#+\s|[-+•|]?\s+|[-+•|]|\[[ x]\])+", "", words).strip()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 from shiftkit.owner.review import scope
 from shiftkit.owner.review.gate import stage_of
 from shiftkit.owner.review.package import Materials, request_text

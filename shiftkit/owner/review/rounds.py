@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from shiftkit.base.text import normalized
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import fold
 
 REQUEST, VERDICT, RULING, APPROVAL = "review.request", "review.record", "review.rule", "review.approve"
 VERDICTS = ("PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION")
@@ -27,7 +27,7 @@ def fold_stages(records: Iterable[Record]) -> dict[str, Stage]:
     stages: dict[str, Stage] = {}
     for record in records:
         if record["kind"] in (REQUEST, VERDICT, RULING, APPROVAL):
-            name = fold(text_of(record, "stage"))
+            name = normalized(text_of(record, "stage"))
             stage = stages.get(name, Stage())
             stages[name] = _after(stage._replace(records=(*stage.records, record)), record)
     return stages

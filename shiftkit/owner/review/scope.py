@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from shiftkit.errors import ShiftkitError
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import normalized
 from shiftkit.owner.review.rounds import REQUEST, Stage, is_pass
 from shiftkit.store import files
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
-from shiftkit.text import fold
 from shiftkit.workspace.workspace import Workspace
 
 SMALL_LINES = 40
@@ -30,7 +30,7 @@ def text_at(ws: Workspace, file: Fingerprint) -> str | None:
 
 
 def _copies(stage: str) -> str:
-    return f"review/{tag(fold(stage))}.json"
+    return f"review/{tag(normalized(stage))}.json"
 
 
 def _last_full_pass(stage: Stage) -> Record | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from shiftkit.errors import Refused
-from shiftkit.facts.booking import add_record
+from shiftkit.base.errors import Refused
+from shiftkit.base.text import normalized, one_line
+from shiftkit.facts.recording import add_record
 from shiftkit.owner.rules.book import KIND, Rule, fold_rules
 from shiftkit.owner.wording import required
 from shiftkit.store.records import find
-from shiftkit.text import fold, one_line
 from shiftkit.workspace.authority import is_owner, owner_authority, refuse_at_night
 from shiftkit.workspace.transaction import write
 from shiftkit.workspace.workspace import Workspace
@@ -35,7 +35,11 @@ class Rules:
             if tx.repeat:
                 return rules[tx.repeat["id"]]
             old = [find(ws.facts.of_kind(KIND), replaces, "rule", "shiftkit rule list")["id"]] if replaces else []
-            same = [rule for rule in rules.values() if rule.state != "replaced" and fold(rule.text) == fold(text)]
+            same = [
+                rule
+                for rule in rules.values()
+                if rule.state != "replaced" and normalized(rule.text) == normalized(text)
+            ]
             for rule in same:
                 if (rule.state == "active" or not authority) and set(old) <= set(rule.replaces):
                     return rule

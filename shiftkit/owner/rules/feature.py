@@ -4,7 +4,7 @@ from collections import Counter
 
 from shiftkit.owner.rules.book import KIND, describe, fold_rules
 from shiftkit.store.records import Record
-from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown, Urgency
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Notice, Shown, Urgency
 from shiftkit.workspace.workspace import Workspace
 
 
@@ -21,14 +21,16 @@ class RuleFeature(Feature):
         )
         return [Notice(Urgency.COLLISION, "rule_conflict", text)]
 
-    def briefing(self, ws: Workspace) -> list[Part]:
+    def briefing(self, ws: Workspace) -> list[BriefingSection]:
         rules = fold_rules(ws.facts.records)
         titles = {
             "active": ws.say("Rules", "规则"),
             "pending": ws.say("Pending rules, not settled by the owner", "待定规则，用户尚未确认"),
         }
         return [
-            Part(Need.RULES, title, [rule.text for rule in rules if rule.state == state], "`shiftkit rule list`")
+            BriefingSection(
+                BriefingOrder.RULES, title, [rule.text for rule in rules if rule.state == state], "`shiftkit rule list`"
+            )
             for state, title in titles.items()
         ]
 

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from shiftkit.errors import BadInput
-from shiftkit.text import fold
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import normalized
 
 ZERO = Decimal(0)
 # Sums of such numbers stay within the 28 digits that `decimal` keeps exact.
@@ -14,7 +14,7 @@ Amount = str | int | Decimal
 
 
 def read(value: object) -> Decimal | None:
-    text = format(value, "f") if isinstance(value, Decimal) else fold(str(value))
+    text = format(value, "f") if isinstance(value, Decimal) else normalized(str(value))
     return Decimal(text) if re.fullmatch(_AMOUNT, text) else None
 
 

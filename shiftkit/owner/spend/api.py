@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from shiftkit import times
-from shiftkit.errors import BadInput
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import as_texts
 from shiftkit.owner.decisions.api import Asked, asked
 from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
@@ -15,7 +16,6 @@ from shiftkit.owner.spend.proposal import add_proposal, answer_proposals
 from shiftkit.owner.spend.statement import Booking, Statement, as_booking, read_books, statement
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
-from shiftkit.text import as_texts
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
-from shiftkit.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.text import normalized
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import spell
 from shiftkit.owner.spend.journal import AUTHORIZE, RESERVE, rewound
 from shiftkit.owner.spend.ledger import Attempt, Books
 from shiftkit.owner.spend.statement import read_books
 from shiftkit.store.records import Record, find, text_of
-from shiftkit.text import fold
 from shiftkit.workspace.transaction import Transaction, write
 from shiftkit.workspace.workspace import Workspace
 
@@ -71,7 +71,7 @@ def _why_unauthorised(books: Books, tree: str) -> str:
 
 def _attempt(books: Books, typed: str) -> Attempt:
     """An item's name is refused: a short one could be the start of another attempt's id."""
-    named = [each for each in books.attempts.values() if fold(each.item) == fold(typed)]
+    named = [each for each in books.attempts.values() if normalized(each.item) == normalized(typed)]
     if named and typed not in books.attempts:
         raise BadInput(f"{typed} is an item; give the attempt's id, such as {named[-1].id}", code="unknown_id")
     reserved = (record for record in books.records if record["kind"] == RESERVE)

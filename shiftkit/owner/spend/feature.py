@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from shiftkit.errors import MachineError, Problem, Refused
+from shiftkit.base.errors import MachineError, Problem, Refused
+from shiftkit.base.text import clip, plural, some_of
 from shiftkit.owner.spend import journal
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import clip, plural, some_of
-from shiftkit.workspace.feature import Feature, Need, Notice, Part, Shown, Urgency
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Notice, Shown, Urgency
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ class SpendFeature(Feature):
         found = _statement(ws)
         return [Notice(Urgency.DAMAGE, "damage", found.message)] if isinstance(found, Refused) else _notices(ws, found)
 
-    def briefing(self, ws: Workspace) -> list[Part]:
+    def briefing(self, ws: Workspace) -> list[BriefingSection]:
         found = _statement(ws)
         lines = () if isinstance(found, Refused) else found.lines[: 1 if found.authorized else 2]
-        return [Part(Need.WAITING, ws.say("Spending", "花费"), lines, "`shiftkit spend status`")]
+        return [BriefingSection(BriefingOrder.WAITING, ws.say("Spending", "花费"), lines, "`shiftkit spend status`")]
 
     def after_write(self, tx: "Transaction") -> None:
         # Not only `spend` adds such records: `decide` can authorise.

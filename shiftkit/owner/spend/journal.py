@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shiftkit import times
+from shiftkit.base import times
 from shiftkit.store.records import Record, in_order, maps_of, text_of, texts_of
 from shiftkit.workspace.workspace import Workspace
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from shiftkit.errors import Refused
+from shiftkit.base.errors import Refused
+from shiftkit.base.text import normalized
 from shiftkit.owner.spend.amounts import ZERO, read, spell
 from shiftkit.owner.spend.journal import RESERVE
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.text import fold
 
 KINDS = ("first", "retry", "autofix", "human")
 RETRIES = 3
@@ -104,7 +104,7 @@ def _after(attempt: Attempt, step: str, record: Record) -> Attempt:
 
 def totals(attempts: Iterable[Attempt], tree: str, unit: str) -> tuple[Decimal, Decimal]:
     """What is spent, and what is held."""
-    own = [each for each in attempts if each.tree == tree and fold(each.unit) == fold(unit)]
+    own = [each for each in attempts if each.tree == tree and normalized(each.unit) == normalized(unit)]
     spent = sum((each.charge or ZERO for each in own if each.state == "settled"), ZERO)
     return spent, sum((each.cost for each in own if each.state in OPEN), ZERO)
 
@@ -112,13 +112,15 @@ def totals(attempts: Iterable[Attempt], tree: str, unit: str) -> tuple[Decimal, 
 def tries(attempts: Iterable[Attempt], tree: str, item: str) -> list[Attempt]:
     """An item's attempts, but for those that were never sent."""
     return [
-        each for each in attempts if each.tree == tree and fold(each.item) == fold(item) and each.state != "released"
+        each
+        for each in attempts
+        if each.tree == tree and normalized(each.item) == normalized(item) and each.state != "released"
     ]
 
 
 def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Decimal, kind: str) -> None:
     for each in attempts:
-        if each.state in OPEN and fold(each.item) == fold(item):
+        if each.state in OPEN and normalized(each.item) == normalized(item):
             raise Refused(
                 f"{item} already has attempt {each.id}, which is {each.state}; do not click again. Look it up at the "
                 f"provider, then {next_steps(each)}",

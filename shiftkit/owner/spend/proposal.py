@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from shiftkit.base.text import normalized
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.answering import book_answer
 from shiftkit.owner.decisions.asking import ask_in
@@ -10,7 +11,6 @@ from shiftkit.owner.spend.booking import add_authorization
 from shiftkit.owner.spend.ledger import Budget, budget_of, totals
 from shiftkit.owner.spend.statement import read_books
 from shiftkit.store.records import Record, map_of, text_of, texts_of
-from shiftkit.text import fold
 from shiftkit.workspace.transaction import Transaction
 from shiftkit.workspace.workspace import Workspace
 
@@ -75,7 +75,7 @@ def _raised_limit(ws: Workspace, asked: Budget) -> Decimal:
     ws.require_sound_trail("a charge")
     books = read_books(ws)
     spent, held = totals(books.attempts.values(), ws.tree_tag, asked.unit)
-    in_force = books.budget.limit if books.budget and fold(books.budget.unit) == fold(asked.unit) else ZERO
+    in_force = books.budget.limit if books.budget and normalized(books.budget.unit) == normalized(asked.unit) else ZERO
     return max(in_force, spent + held) + asked.limit
 
 
@@ -85,6 +85,6 @@ def answer_proposals(tx: Transaction, limit: Decimal, unit: str, authority: Reco
     proposals = {each["id"]: each for each in ws.trail.of_kind(questions.ASK) if each.get("tree") == ws.tree_tag}
     for question in questions.in_file(ws):
         terms = map_of(proposals.get(question.id, {}), "spend")
-        if read(terms.get("limit")) == limit and fold(text_of(terms, "unit")) == fold(unit):
+        if read(terms.get("limit")) == limit and normalized(text_of(terms, "unit")) == normalized(unit):
             book_answer(tx, question, questions.choose(question.block, "A"), authority)
             return

@@ -4,9 +4,9 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import clip
 from shiftkit.store import process
-from shiftkit.text import clip
 from shiftkit.workspace.workspace import Workspace
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from shiftkit.base.messages import Language
 from shiftkit.owner.spend import journal, ledger
 from shiftkit.owner.spend.amounts import ZERO, spell
 from shiftkit.owner.spend.journal import AUTHORIZE
 from shiftkit.owner.spend.ledger import OPEN, Attempt, Books, Budget
-from shiftkit.text import Language
 from shiftkit.workspace.workspace import Workspace
 
 _CHINESE_STATES = {

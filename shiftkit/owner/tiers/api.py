@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
+from shiftkit.base.text import one_line
 from shiftkit.owner.tiers.scoring import SCRIPT, Factors, score, tier_of
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
-from shiftkit.text import one_line
 from shiftkit.workspace.transaction import write
 from shiftkit.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from shiftkit.errors import BadInput
+from shiftkit.base.errors import BadInput
 
 TIERS = ("light", "standard", "complex", "design", "deep")
 # Not a model's tier: a script does the unit.

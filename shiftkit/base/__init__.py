@@ -1,0 +1,1 @@
+"""Errors, text, times and messages: what every other package uses."""

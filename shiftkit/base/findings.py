@@ -1,0 +1,41 @@
+"""One thing that is wrong or waiting, as every check reports it."""
+
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from shiftkit.base.errors import Place
+
+
+class Urgency(IntEnum):
+    """The order of the report's middle lines, worst first."""
+
+    BLOCKED = auto()
+    OVERDUE = auto()
+    DAMAGE = auto()
+    INBOX = auto()
+    RED_PROBE = auto()
+    MONEY = auto()
+    INTERRUPTED = auto()
+    COLLISION = auto()
+    DOUBT = auto()
+    DRIFT = auto()
+    NIGHT = auto()
+    QUESTION = auto()
+    RETURNED = auto()
+    OTHERS = auto()
+    HINT = auto()
+
+
+class Finding(NamedTuple):
+    """`message` puts the point first, since a crowded report cuts the end.
+
+    `mend` is the command that mends it, quoted for the shell. It is shown after a message that does not name it.
+    A `warning` does not fail `check`.
+    """
+
+    code: str
+    urgency: Urgency
+    message: str
+    place: Place | None = None
+    mend: str = ""
+    warning: bool = False

@@ -1,0 +1,77 @@
+"""What shiftkit says, in the reader's language. Messages are written in English, and gettext has the Chinese."""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gettext import GNUTranslations
+
+CATALOGUES = Path(__file__).parent.parent / "locale"
+
+
+class Language(StrEnum):
+    """Calling one words a message in it: `say("Saved {id}", id=record_id)`."""
+
+    EN = "en"
+    ZH = "zh"
+
+    def __call__(self, template: str, old: str | None = None, /, **values: object) -> str:
+        if old is not None:
+            return self.pick((template, old))
+        return self._filled(template if self is Language.EN else _catalogue(self).gettext(template), values)
+
+    def plural(self, one: str, many: str, count: int, /, **values: object) -> str:
+        """A message that depends on a number, which it names `{count}`."""
+        english = one if count == 1 else many
+        template = english if self is Language.EN else _catalogue(self).ngettext(one, many, count)
+        return self._filled(template, values | {"count": count})
+
+    def render(self, text: str) -> str:
+        """A `Message` in this language. Other text stays as it is."""
+        return text.wording(self) if isinstance(text, Message) else text
+
+    def pick(self, spellings: tuple[str, str]) -> str:
+        """For a heading or label that is read back from the files, and so is a format and not a message."""
+        return spellings[self is Language.ZH]
+
+    def _filled(self, template: str, values: dict[str, object]) -> str:
+        return template.format_map({name: self.render(v) if isinstance(v, str) else v for name, v in values.items()})
+
+
+class Message(str):
+    """English text that can be worded again in another language, for code that does not know its reader."""
+
+    wording: Callable[[Language], str]
+
+    def __new__(cls, wording: Callable[[Language], str]) -> "Message":
+        message = super().__new__(cls, wording(Language.EN))
+        message.wording = wording
+        return message
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)
+
+
+def msg(template: str, /, **values: object) -> Message:
+    return Message(lambda language: language(template, **values))
+
+
+def msg_plural(one: str, many: str, count: int, /, **values: object) -> Message:
+    return Message(lambda language: language.plural(one, many, count, **values))
+
+
+def joined(separator: str, texts: Iterable[str]) -> Message:
+    """Like `str.join`, which would keep only the English of a message."""
+    parts = list(texts)
+    return Message(lambda language: language.render(separator).join(map(language.render, parts)))
+
+
+@cache
+def _catalogue(language: Language) -> "GNUTranslations":
+    import gettext
+
+    with (CATALOGUES / f"{language}.mo").open("rb") as file:
+        return gettext.GNUTranslations(file)

@@ -1,0 +1,76 @@
+"""Pure helpers for text that ends up on one line of a report or a file."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from shiftkit.base.messages import msg
+
+_TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
+_DIRECTION_OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
+
+
+def strip_escapes(text: str) -> str:
+    """Remove terminal colour and cursor sequences."""
+    return re.sub(_TERMINAL_ESCAPE, "", text) if "\x1b" in text else text
+
+
+def one_line(text: str) -> str:
+    """Flatten text so that it cannot start a line or steer a terminal."""
+    if text.isprintable():
+        return text.strip()
+    parts = (part.strip() for part in strip_escapes(text).splitlines())
+    joined = " ".join(part for part in parts if part).replace("\t", " ")
+    return "".join(
+        char for char in joined if unicodedata.category(char) not in ("Cc", "Cs") and char not in _DIRECTION_OVERRIDES
+    ).strip()
+
+
+def normalized(text: str) -> str:
+    """The form in which two texts are compared: case, character width and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFKC", one_line(text)).casefold().split())
+
+
+def columns(text: str) -> int:
+    """Terminal columns taken by one line."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` columns, ending in an ellipsis where it was cut."""
+    text = one_line(text)
+    if columns(text) <= limit:
+        return text
+    used = 0
+    for position, char in enumerate(text):
+        used += columns(char)
+        if used >= limit:
+            text = text[:position]
+            break
+    return text.rstrip() + "…"
+
+
+def as_texts(value: str | Sequence[str] | None) -> tuple[str, ...]:
+    """A repeatable argument. One text alone is one entry, not a row of letters."""
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+def plural(count: int, noun: str) -> str:
+    """`1 file`, `2 files`."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], limit: int = 3) -> str:
+    """The first few names, and how many more there are: `a, b, c +2`."""
+    shown = ", ".join(names[:limit])
+    return shown if len(names) <= limit else f"{shown} +{len(names) - limit}"
+
+
+def did_you_mean(word: str, known: Sequence[str]) -> str:
+    """A suggestion to end a message with, or nothing when no known word is near."""
+    import difflib
+
+    near = difflib.get_close_matches(word, known, n=1, cutoff=0.6)
+    return msg("; did you mean `{word}`?", word=near[0]) if near else ""

@@ -1,0 +1,1 @@
+"""The one list of checks, and what they look at."""

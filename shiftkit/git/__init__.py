@@ -1,0 +1,1 @@
+"""Named git queries and commands. No git command is spelt anywhere else."""

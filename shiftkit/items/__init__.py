@@ -1,0 +1,1 @@
+"""The notes in the status file: their identity, hand edits and claims."""

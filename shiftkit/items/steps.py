@@ -1,0 +1,128 @@
+"""The open steps in the order that this caller should take them."""
+
+import re
+from datetime import timedelta
+from typing import NamedTuple
+
+from shiftkit.base import times
+from shiftkit.base.text import normalized
+from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes, takes_a_step
+from shiftkit.items.returns import closed_in_history
+from shiftkit.shells.catalog import INNERMOST_FIRST
+from shiftkit.status.outline import item_key
+from shiftkit.store.records import in_order, maps_of
+from shiftkit.workspace.identity import Party
+from shiftkit.workspace.workspace import Workspace
+
+# A step stays taken for this long after its holder's last capture or relay.
+TAKE_LASTS = timedelta(hours=24)
+TRIED = ("Tried: ", "试过：")
+# What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
+_CODE_WORDS = """
+apply cache classmethod dataclass deprecated font-face import inject keyframes latest layer media next override param
+property staticmethod tailwind test todo transactional ts-expect-error ts-ignore ts-nocheck
+"""
+_BEFORE_A_THING = r"\b(?:the|an?|all|add|use|using|remove|drop|support|of|in|on)|使用|加上|去掉|删除"
+
+
+class Step(NamedTuple):
+    """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back."""
+
+    text: str
+    line: int
+    notes: tuple[str, ...] = ()
+    owner: str | None = None
+    closed_on: str | None = None
+
+
+class Steps(NamedTuple):
+    """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else."""
+
+    mine: tuple[Step, ...]
+    others: tuple[Step, ...]
+
+
+def named_owners(text: str, known: set[str]) -> list[str]:
+    """Each `@name` at either end of a step, or a known party's anywhere. `@types/node` and code are no names."""
+    if "@" not in text:
+        return []
+    plain = re.sub(r"`[^`]*`", "``", text)
+    # Chinese runs on without a space, so a Latin name ends where the script changes.
+    word = r"[^\W\u3040-\u9fff]+"
+    mention = rf"(?<![A-Za-z0-9_@./-])@((?>{word}(?:[-:.]{word})*|\w+))(?![/(])"
+    names = []
+    for found in re.finditer(mention, plain):
+        name = normalized(found[1])
+        before, after = (re.sub(mention, "", part) for part in (plain[: found.start()], plain[found.end() :]))
+        leads = re.fullmatch(r"(?i)\W*(?:for\W+)?", before)
+        ends = not re.search(r"\w", after) and not re.search(rf"(?i)(?:{_BEFORE_A_THING})\s*$", before)
+        is_code = "." in name or name in _CODE_WORDS.split()
+        if name in known or name.partition(":")[0] in known or ((leads or ends) and not is_code):
+            names.append(found[1])
+    return names
+
+
+def holders(ws: Workspace) -> dict[str, Party]:
+    """Who holds each taken step, by the step's key, in this working tree and its siblings."""
+    trails = [tree.trail for tree in (ws, *ws.siblings)]
+    records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
+    records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
+    if not any(map(takes_a_step, records)):
+        return {}
+    lapse = times.stamp(ws.now - TAKE_LASTS)
+    active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
+    taken = {key: Party.of(record) for key, record in fold_takes(in_order(records)).items()}
+    return {key: holder for key, holder in taken.items() if _seat(holder) in active}
+
+
+def _seat(party: Party) -> tuple[str, str]:
+    return normalized(party.name), party.tree
+
+
+def _closed_elsewhere(ws: Workspace) -> dict[str, str]:
+    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them."""
+    own = ws.trail.of_kind(*SHIFT_KINDS) if ws.siblings else []
+    known = {record["id"] for record in own}
+    # Adding the step again here, afterwards, says that it is still to do.
+    added = {e.item: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
+    return {
+        edit.item: record["by"]
+        for sibling in ws.siblings
+        for closed in [sibling.book().closed]
+        for record in sibling.trail.of_kind(*SHIFT_KINDS)
+        if record["id"] not in known
+        for edit in edits_of(record)
+        if edit.op == "close" and edit.item in closed and added.get(edit.item, "") <= record["at"]
+        if not ws.trail.holds(record["id"])
+    }
+
+
+def open_steps(ws: Workspace) -> Steps:
+    items = ws.status.steps()
+    if not items:
+        return Steps((), ())
+    taken, finished = holders(ws), _closed_elsewhere(ws)
+    closed = ws.book().closed | closed_in_history(ws)
+    authors = {record["by"] for tree in (ws, *ws.siblings) for record in tree.trail.records}
+    known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {ws.me.name, *authors}))
+    ranked: list[tuple[int, Step]] = []
+    others = []
+    for item in items:
+        key = item_key(item.text)
+        holder, names = taken.get(key), named_owners(item.text, known)
+        mine = [name for name in names if _is_for(ws.me, name)]
+        owner = holder.name if holder else next(iter(mine or names), None)
+        step = Step(item.text, item.start + 1, item.children, owner, closed.get(key))
+        if key in finished and not step.closed_on:
+            others.append(step._replace(owner=finished[key]))
+        elif holder.same_seat(ws.me) if holder else mine or not names:
+            ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
+        else:
+            others.append(step)
+    return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others))
+
+
+def _is_for(party: Party, name: str) -> bool:
+    """`@claude` is also for `claude:checker`, and `@Ana` for `Ana Lima`."""
+    own = normalized(party.name)
+    return normalized(name) in (own, re.split(r"[: ]", own)[0], own.replace(" ", "-"), own.replace(" ", ""))

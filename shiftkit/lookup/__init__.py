@@ -1,0 +1,1 @@
+"""`show`, `search` and `log`: finding what was recorded."""

@@ -1,0 +1,155 @@
+"""`search`: rank what the project has recorded, and mark what is no longer true."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language
+from shiftkit.base.terms import terms
+from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.facts.doubt import assess, assumption_mark, state_mark
+from shiftkit.facts.recording import split_line
+from shiftkit.folds.shifts import edits_of
+from shiftkit.lookup.show import gist
+from shiftkit.status.outline import item_key, split_lines
+from shiftkit.store import files
+from shiftkit.store.records import texts_of
+from shiftkit.store.secrets import mask
+from shiftkit.workspace.workspace import Workspace
+
+_WEIGHTS = {"fact": 1.3, "status": 1.2, "trail": 1.0, "package": 0.9}
+_OUTDATED_WEIGHT = 0.6
+_SNIPPET = 140
+
+
+class Hit(NamedTuple):
+    """`source` is `fact`, `status`, `trail` or `package`. `state` is set for a fact, and for what no longer holds.
+
+    `reason` says why a fact is doubtful.
+    """
+
+    source: str
+    file: str
+    line: int
+    id: str | None
+    text: str
+    state: str | None = None
+    reason: str | None = None
+
+
+class Search(NamedTuple):
+    """`more` counts the matches beyond the limit."""
+
+    results: tuple[Hit, ...]
+    more: int
+    lines: tuple[str, ...]
+
+
+def search(ws: Workspace, words: str, limit: int) -> Search:
+    wanted = list(dict.fromkeys(terms(words))) or normalized(words).split()
+    if not wanted or limit < 1:
+        raise BadInput("give some words to search for, and a --limit of 1 or more")
+    seen: set[str | None] = set()
+    total = 0
+    matches: list[tuple[Hit, set[str], int]] = []
+    for hit, extra in _texts(ws):
+        total += 1
+        text = normalized(f"{hit.text} {extra}")
+        # A stem may differ from its word in the last letter, as "retry" does from "retries".
+        if not any(term[: max(len(term) - 1, 2)] in text for term in wanted):
+            continue
+        own = terms(text)
+        found = {term for term in wanted if term in own or _is_inside(term, text, own)}
+        # A line is told once, from the first place that has it.
+        key = hit.id if hit.source == "fact" else item_key(hit.text)
+        if found and key not in seen:
+            seen.update((key, item_key(hit.text)))
+            matches.append((hit, found, len(own)))
+    rarity = {term: math.log(1 + total / (1 + sum(term in found for _, found, _ in matches))) for term in wanted}
+
+    def score(match: tuple[Hit, set[str], int]) -> float:
+        hit, found, length = match
+        weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
+        whole = 1.5 if normalized(words) in normalized(hit.text) else 1
+        return (
+            sum(rarity[term] for term in found) * (len(found) / len(wanted)) ** 2 * weight * whole / (1 + length / 60)
+        )
+
+    hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in sorted(matches, key=score, reverse=True)[:limit])
+    more = len(matches) - len(hits)
+    lines = [_line(hit, wanted, ws.say) for hit in hits] or [ws.say("No match.", "没有匹配。")]
+    lines += [ws.say(f"+{more} more: raise --limit", f"另有 {more} 条：可调大 --limit")] if more else []
+    return Search(hits, more, tuple(lines))
+
+
+def _is_inside(term: str, text: str, own: list[str]) -> bool:
+    """One Chinese character, a word that has no letters to stem, or the start of a longer word."""
+    if not term.isascii() or not term.isalnum() or not own or not terms(term):
+        return term in text
+    return len(term) >= 4 and any(word.startswith(term) for word in own)
+
+
+def _line(hit: Hit, wanted: list[str], say: Language) -> str:
+    text = one_line(hit.text)
+    first = min((at for term in wanted if (at := text.casefold().find(term)) >= 0), default=0)
+    snippet = clip(text if first < _SNIPPET // 2 else "…" + text[first - 30 :], _SNIPPET)
+    mark = state_mark(hit.state, hit.reason and clip(hit.reason, _SNIPPET), say)
+    return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
+
+
+def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
+    """Everything that can be found, the best source of a text first, with other words that it is found by."""
+    places = {entry.record["id"]: entry for log in (ws.facts, ws.trail) for entry in log.parsed.entries}
+    facts = {fact.id: fact for fact in assess(ws, ws.facts.everything())}
+    for fact in reversed(facts.values()):
+        file, line, _ = places[fact.id]
+        text = assumption_mark(fact, ws.say) + fact.text
+        hit = Hit("fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None)
+        yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
+    closed = ws.book().closed
+    standing = {item_key(item.text) for item in ws.status.outline.items if not item.done}
+    shifts = ws.trail.everything()
+    goal = ws.status.field("goal")
+    standing |= {item_key(goal)} if goal else set()
+    # A fact's line is dropped when the fact ends, which the fact itself shows.
+    edits = [edit for record in shifts for edit in edits_of(record) if edit.role != "facts"]
+    dropped = {edit.item for edit in edits if edit.op in ("drop", "forget")} - {
+        e.item for e in edits if e.op == "close"
+    }
+
+    def state_of(text: str) -> str | None:
+        key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
+        return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
+
+    def lines_in(source: str, name: str, text: str) -> Iterator[tuple[Hit, str]]:
+        for number, line in _prose(text):
+            words, shown = split_line(line)
+            if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
+                yield Hit(source, name, number, None, line, state_of(line)), ""
+
+    yield from lines_in("status", ws.paths.status, ws.status.text)
+    replaced = {name for record in ws.facts.everything() for name in texts_of(record, "replaces")}
+    for record in reversed([*(each for each in ws.facts.everything() if each["kind"] != "fact"), *shifts]):
+        file, line, _ = places[record["id"]]
+        for text in filter(None, (gist(record), *(edit.text for edit in edits_of(record)))):
+            yield (
+                Hit(
+                    "trail", file, line, record["id"], text, "replaced" if record["id"] in replaced else state_of(text)
+                ),
+                "",
+            )
+    for name in reversed(ws.package_files()):
+        # A package that cannot be read is for `check` to report.
+        with suppress(BadInput):
+            yield from lines_in("package", name, (files.read_text(ws.path(name), name) or files.TextFile("")).text)
+
+
+def _prose(text: str) -> Iterator[tuple[int, str]]:
+    """A Markdown file's lines without their markup, after any front matter."""
+    lines = [line.strip() for line in split_lines(text)]
+    start = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
+    for number, line in enumerate(lines[start:], start + 1):
+        if (words := line.lstrip("-*+#> ").removeprefix("[ ] ")) and not line.startswith("<!--"):
+            yield number, words

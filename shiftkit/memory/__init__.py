@@ -1,1 +1,0 @@
-"""Looking things up: `show`, `search` and `log`."""

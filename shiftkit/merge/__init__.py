@@ -1,0 +1,1 @@
+"""Merging the state files, as git's driver and in `resolve`."""

@@ -1,1 +1,0 @@
-"""Many agents at once: merges, sibling working trees and the upstream."""

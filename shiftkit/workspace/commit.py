@@ -1,0 +1,162 @@
+"""The one way to change a project: under the lock, all or nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from shiftkit.base.errors import BadInput, MachineError, Refused
+from shiftkit.base.messages import msg
+from shiftkit.status.document import Document
+from shiftkit.store import files, packages
+from shiftkit.store.lock import locked
+from shiftkit.store.log_writer import with_records
+from shiftkit.store.records import FORMAT_VERSION, Record, heads
+from shiftkit.workspace.attributes import ensure_attributes
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.journal import Plan, checksum
+from shiftkit.workspace.retries import call_fields, earlier_answer
+from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
+
+LOCK_SECONDS = 30
+
+
+@contextmanager
+def write(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
+    """Commit what the block plans, or nothing if it raises. Run nothing slow inside it."""
+    with write_files(state) as changes:
+        _begin(changes)
+        if key is not None:
+            call = call_fields(changes.state, request, key)
+            changes.repeat = earlier_answer(changes.state, call)
+            changes.key_fields = {} if changes.repeat else call
+        yield changes
+        _finish(changes)
+
+
+@contextmanager
+def write_files(state: State) -> Iterator[Changes]:
+    """Like `write`, for a command that has no business with the notes and the records."""
+    with exclusive(state) as fresh:
+        fresh.journal.recover(fresh.outlines.read)
+        changes = Changes(fresh)
+        yield changes
+        _commit(changes)
+    for action in changes.afterwards:
+        action()
+
+
+@contextmanager
+def rehearse(state: State) -> Iterator[Changes]:
+    """Like `write`, with no lock and no commit."""
+    changes = Changes(state)
+    _begin(changes)
+    yield changes
+    _finish(changes)
+
+
+@contextmanager
+def exclusive(state: State) -> Iterator[State]:
+    """Hold the lock that all working trees of the repository share, and give the state as it is under that lock."""
+    folder = state.git.location.common_dir if state.git.location else state.root
+    with locked(folder, state.settings.positive("lock_seconds", LOCK_SECONDS)):
+        yield state.reread(locked=True)
+
+
+def _begin(changes: Changes) -> None:
+    state = changes.before
+    for log in (state.facts, state.trail):
+        if log.version > FORMAT_VERSION:
+            raise Refused(
+                f"{log.name} was written by a newer shiftkit (v{log.version}); upgrade to write", code="newer"
+            )
+    unmerged = bool(state.git.location and state.git.read("ls-files", "--unmerged", "--", state.paths.status))
+    if conflict := state.status_conflict(unmerged=unmerged):
+        raise Refused(str(conflict), code="conflict")
+    changes.status = state.or_template(state.status)
+    changes.is_of_notes = True
+    for feature in changes.state.features():
+        feature.before_write(changes)
+
+
+def _finish(changes: Changes) -> None:
+    for feature in changes.state.features():
+        feature.after_write(changes)
+
+
+def plan_of(changes: Changes) -> tuple[Plan, str | None]:
+    """What goes where, and the status file's new text if it changes."""
+    state, before = changes.state, changes.before
+    if not changes.is_of_notes:
+        return Plan([], {}, "", "", []), None
+    stored = before.status_file.text if before.status_file else ""
+    start = before.or_template(before.status)
+    if _keeps_to_own_files(state):
+        return Plan(list(changes.packages), _branch_files(changes, start), state.paths.status, stored, []), None
+    both = (state.facts, state.trail)
+    logs = {log.name: new for log in both if (new := [*log.unbooked(), *log.added])}
+    # A file with a damaged line stays, so that the line can still be mended.
+    damaged = {damage.file for log in both for damage in log.damage}
+    taken_in = [name for log in both for name in log.unbooked_files if name not in damaged]
+    keep = f"{state.paths.unbooked}/.gitkeep"
+    if taken_in and not state.path(keep).exists():
+        # Git would take an emptied folder for a renamed one, and the next branch's files would conflict.
+        changes.packages[keep] = ""
+    text = before.status.text if state.status.text == start.text else state.status.text
+    return Plan(list(changes.packages), logs, state.paths.status, stored, taken_in), None if text == stored else text
+
+
+def _keeps_to_own_files(state: State) -> bool:
+    """Whether this is a feature branch that must not touch the files that every branch shares."""
+    if state.settings.table("relay").choice("on_branch", ("status", "package"), "status") == "status":
+        return False
+    default = state.git.default_branch()
+    here = state.git.read("symbolic-ref", "--quiet", "--short", "HEAD")
+    return default is not None and here != default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
+
+
+def _branch_files(changes: Changes, start: Document) -> dict[str, list[Record]]:
+    from shiftkit.workspace.status_changes import changes_between
+
+    state, trail = changes.state, list(changes.state.trail.added)
+    if made := changes_between(start, state.status):
+        earlier = heads([record for record in state.trail.unbooked() if record["kind"] == "status"])
+        trail.append(changes.draft("status", "u", changes=made, after=[record["id"] for record in earlier]))
+    # Named after the last record: an earlier one may be a copy from another working tree.
+    parts = ((list(state.facts.added), FACTS_SUFFIX), (trail, TRAIL_SUFFIX))
+    return {f"{state.paths.unbooked}/{packages.file_name(new[-1], suffix)}": new for new, suffix in parts if new}
+
+
+def _commit(changes: Changes) -> None:
+    state = changes.state
+    plan, text = plan_of(changes)
+    if not (plan.logs or plan.obsolete or state.rewritten) and text is None:
+        return
+    status = None if text is None else (changes.before.status_file or files.TextFile("")).encode(text)
+    if status and len(status) > files.DOCUMENT_LIMIT:
+        reason = msg("{file} would pass the limit of 2 MB; run `shiftkit tidy`", file=plan.status)
+        raise BadInput(reason, code="too_large")
+    rewritten, sums = dict(state.rewritten), {}
+    for name, was in changes.originals.items():
+        if records := plan.logs.get(name):
+            # The records go first, since they are the commit point.
+            was, rewritten[name] = (with_records(data or b"", records, name) for data in (was, rewritten[name]))
+        sums[name] = checksum(was)
+    for name in (*plan.logs, *plan.packages, *rewritten, *([plan.status] if status else [])):
+        _require_writable(state, name)
+    written = [log for log in (state.facts, state.trail) if log.name in plan.logs] if plan.logs else []
+    if not all(log.data for log in written):
+        ensure_attributes(state, driver=True)
+    state.journal.carry_out(plan._replace(rewrites=sums), changes.packages, status, rewritten, state.outlines.read)
+    for log in written:
+        if log.name not in rewritten:
+            log.remember_added(changes.drafted)
+    if text is not None:
+        state.outlines.remember(text)
+
+
+def _require_writable(state: State, name: str) -> None:
+    """Fail before anything is written, rather than halfway."""
+    path = state.path(name)
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise MachineError(msg("cannot write {file}: it or its folder is read-only", file=name), code="read_only")

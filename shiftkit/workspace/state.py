@@ -1,0 +1,281 @@
+"""One working tree as a command reads it. Only `commit` changes the files, and nothing changes a `State`."""
+
+import os
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple, NoReturn, TypedDict, Unpack
+
+from shiftkit.base.errors import Problem, Refused, ShiftkitError
+from shiftkit.base.messages import Language
+from shiftkit.folds.facts import Statement, compact_facts, fold_facts
+from shiftkit.folds.shifts import Book, compact_trail, fold_book, unrelayed
+from shiftkit.git.repository import Git, TreeStatus
+from shiftkit.settings import Table, load_settings
+from shiftkit.status.document import Document
+from shiftkit.store import files
+from shiftkit.store.cache import Cache
+from shiftkit.store.local import LocalFolder
+from shiftkit.store.log import Log
+from shiftkit.store.log_reader import Damage
+from shiftkit.store.records import Record, text_of
+from shiftkit.workspace.feature import Feature
+from shiftkit.workspace.identity import Party, identify, tree_tag
+from shiftkit.workspace.journal import Journal
+from shiftkit.workspace.outlines import Outlines
+from shiftkit.workspace.paths import Paths, load_paths
+
+FACTS_SUFFIX = ".facts.yaml"
+TRAIL_SUFFIX = ".trail.yaml"
+# What holds for a whole command. All else is read again under the lock.
+_LASTING = (
+    "root",
+    "caller",
+    "git",
+    "local",
+    "cache",
+    "tree_tag",
+    "journal",
+    "me",
+    "settings",
+    "paths",
+    "outlines",
+    "say",
+)
+# What is worked out from each part that a plan can change.
+_DERIVED = {"facts": ("statements",), "trail": ("ledger", "last_relays_")}
+
+
+class Caller(NamedTuple):
+    """What a front knows of a call. Relative paths that the caller types start from `folder`."""
+
+    folder: Path
+    clock: Callable[[], datetime]
+    features: Callable[["State"], list[Feature]]
+    agent: str | None = None
+    conversation: str | None = None
+    terminal: bool = False
+    progress: Callable[[str], None] | None = None
+
+
+class Given(TypedDict, total=False):
+    """What the maker of a state may know better than the working tree does."""
+
+    settings: Table
+    git: Git
+    me: Party
+
+
+class Planned(TypedDict, total=False):
+    facts: Log
+    trail: Log
+    status: Document
+    rewritten: Mapping[str, bytes]
+
+
+class State:
+    """Each part is read when it is first needed, and then stays as it was read."""
+
+    root: Path
+    caller: Caller
+    git: Git
+    local: LocalFolder
+    cache: Cache
+    tree_tag: str
+    journal: Journal
+    locked = False
+    # The new bytes of the other files that a plan rewrites.
+    rewritten: Mapping[str, bytes] = MappingProxyType({})
+
+    def __init__(self, root: Path, caller: Caller, *, visiting: bool = False, **given: Unpack[Given]) -> None:
+        """A `visiting` state is of someone else's working tree: not even a cache is written there."""
+        local, tag = LocalFolder(root), tree_tag(root)
+        vars(self).update(root=root, caller=caller, git=Git(root), local=local, tree_tag=tag)
+        vars(self).update(cache=Cache(local, writable=not visiting), journal=Journal(local, tag), **given)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a State does not change; plan with Changes")
+
+    def reread(self, *, locked: bool = False) -> "State":
+        """The files and the time as they are now."""
+        return _made_of({name: value for name, value in vars(self).items() if name in _LASTING} | {"locked": locked})
+
+    def planned(self, **parts: Unpack[Planned]) -> "State":
+        """The state as it will be with these parts. What was read already is shared."""
+        outdated = {name for part in parts for name in _DERIVED.get(part, ())}
+        return _made_of({name: value for name, value in vars(self).items() if name not in outdated} | {**parts})
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.caller.clock()
+
+    @cached_property
+    def me(self) -> Party:
+        return identify(self.tree_tag, self.git, self.caller.agent, self.caller.conversation)
+
+    @cached_property
+    def settings(self) -> Table:
+        return load_settings(self.root, self.cache)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return load_paths(self.root, self.settings)
+
+    @cached_property
+    def tree(self) -> TreeStatus | None:
+        """None without git."""
+        return self.git.status()
+
+    def path(self, name: str) -> Path:
+        """A project file. One that leads outside the project is refused."""
+        return files.inside(self.root, name)
+
+    def features(self) -> list[Feature]:
+        return self.caller.features(self)
+
+    # The logs
+
+    @cached_property
+    def _unbooked_files(self) -> list[str]:
+        folder = self.path(self.paths.unbooked)
+        return sorted(f"{self.paths.unbooked}/{name}" for name in os.listdir(folder)) if folder.is_dir() else []
+
+    @cached_property
+    def facts(self) -> Log:
+        unbooked = [name for name in self._unbooked_files if name.endswith(FACTS_SUFFIX)]
+        return Log(self.root, self.paths.facts, unbooked, self.cache, compact_facts)
+
+    @cached_property
+    def trail(self) -> Log:
+        unbooked = [name for name in self._unbooked_files if name.endswith(TRAIL_SUFFIX)]
+        return Log(self.root, self.paths.trail, unbooked, self.cache, compact_trail)
+
+    @cached_property
+    def _stored_book(self) -> Book:
+        return fold_book(self.trail.records[: len(self.trail.records) - len(self.trail.added)], self.trail.settled)
+
+    def book(self) -> Book:
+        return fold_book(self.trail.added, self._stored_book._asdict()) if self.trail.added else self._stored_book
+
+    @cached_property
+    def statements(self) -> dict[str, Statement]:
+        """The facts of the working set, by id, oldest first."""
+        return fold_facts(self.facts.records)
+
+    def last_relays(self) -> list[Record]:
+        """Oldest first. There is more than one after a merge of branches that each relayed."""
+        return [record for record in unrelayed(self.trail.records) if record["kind"] == "relay"]
+
+    def missing_state(self) -> str | None:
+        """The status file or the facts log, where the trail knows of lines that it should hold."""
+        slots = self._stored_book.lines
+        if slots and self.status_file is None and not self.trail.unbooked_files:
+            return self.paths.status
+        has_facts = self.facts.data or self.facts.unbooked_files
+        return self.paths.facts if not has_facts and any(slot.startswith("facts:") for slot in slots) else None
+
+    def trail_damage(self) -> list[Damage]:
+        """The damaged lines of the trail that the owner has not voided."""
+        voided = {text_of(record, "digest") for record in self.trail.of_kind("void")} if self.trail.damage else set()
+        return [damage for damage in self.trail.damage if damage.digest not in voided]
+
+    def require_sound_trail(self, what: str) -> None:
+        """Shut a gate while damage could hide `what`, such as "a claim". A writer mends a torn tail itself."""
+        for damage in self.trail_damage():
+            if not (damage.torn and self.locked):
+                raise Refused(
+                    f"{damage.file}:{damage.line} is damaged and could hide {what}; mend that line, "
+                    f"or the owner voids it with `shiftkit check --void {damage.line}`",
+                    code="damaged",
+                )
+
+    # Packages
+
+    def package_files(self) -> list[str]:
+        """Every package, oldest day first. The daily commands never need this."""
+        folder = self.path(self.paths.handoffs)
+        names = sorted(os.listdir(folder)) if folder.is_dir() else []
+        return [f"{self.paths.handoffs}/{name}" for name in names if name.endswith(".md")]
+
+    def package_of(self, record: Record) -> str | None:
+        """A record's package. A path that is not a Markdown file of the project is none."""
+        name = text_of(record, "package")
+        return name if name.endswith(".md") and name.isprintable() and not name.startswith(("/", "..")) else None
+
+    # The status file
+
+    @cached_property
+    def outlines(self) -> Outlines:
+        return Outlines(self.settings.table("headings"), self.cache)
+
+    @cached_property
+    def status_file(self) -> files.TextFile | None:
+        return files.read_text(self.path(self.paths.status), self.paths.status)
+
+    @cached_property
+    def status(self) -> Document:
+        """STATUS.md as readers should see it: with a killed write finished, and unbooked changes folded in."""
+        text = self.status_file.text if self.status_file else ""
+        document = Document(self.journal.preview(text, self.outlines.read), self.outlines.read)
+        if self.trail.unbooked_files and not document.conflict_line:
+            from shiftkit.workspace.status_changes import with_changes
+
+            return with_changes(self.or_template(document), self.trail.unbooked(), self._language_of(document))
+        return document
+
+    def or_template(self, document: Document) -> Document:
+        """The document, or a new one in place of a missing or blank file."""
+        from shiftkit.base.assets import template
+
+        if document.text.strip():
+            return document
+        text = template(self._language_of(document), "STATUS.md").replace("{name}", self.root.name)
+        return Document(text, self.outlines.read)
+
+    def status_conflict(self, *, unmerged: bool) -> Problem | None:
+        """`unmerged` is git's word: a missing merge driver leaves a conflict with no markers."""
+        line = self.status.conflict_line or int(unmerged)
+        return Problem(self.paths.status, line, "unresolved merge conflict; run `shiftkit resolve`") if line else None
+
+    def _language_of(self, document: Document) -> Language:
+        if document.text.strip():
+            return document.language
+        return Language(self.settings.choice("language", tuple(Language), "") or _own_language() or Language.EN)
+
+    @property
+    def file_language(self) -> Language:
+        """The language of what is written into the project's files."""
+        return self._language_of(self.status)
+
+    @cached_property
+    def say(self) -> Language:
+        """The language of reports."""
+        return Language(_own_language() or self.settings.choice("language", tuple(Language), "") or self.file_language)
+
+    # Other working trees
+
+    @cached_property
+    def siblings(self) -> list["State"]:
+        """This project in the repository's other working trees, where it can be read."""
+        found = []
+        for folder in self.git.worktrees():
+            sibling = State(folder, self.caller, visiting=True)
+            try:
+                if sibling.trail.data or sibling.trail.unbooked_files or sibling.status_file:
+                    found.append(sibling)
+            except ShiftkitError:
+                continue
+        return found
+
+
+def _made_of(parts: Mapping[str, object]) -> State:
+    state = object.__new__(State)
+    vars(state).update(parts)
+    return state
+
+
+def _own_language() -> str:
+    wanted = os.environ.get("SHIFTKIT_LANG", "")[:2].lower()
+    return wanted if wanted in tuple(Language) else ""
