@@ -89,7 +89,7 @@ def command_line(agent: Agent, site: Site) -> str | list[str]:
 
 
 def environment(agent: Agent, site: Site, number: int, *, keys: bool) -> dict[str, str]:
-    inherited = {name: value for name, value in git.environment().items() if keys or name not in API_KEYS}
+    inherited = {name: value for name, value in repository.environment().items() if keys or name not in API_KEYS}
     return inherited | {
         ROUND_VARIABLE: str(number),
         "SHIFTKIT_AGENT": agent.name,

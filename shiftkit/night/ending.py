@@ -69,7 +69,7 @@ def _notify(site: Site) -> None:
     if not site.rules.notify:
         return
     report = night_report(site.owner, site.journal.story, site.journal)
-    env = git.environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
+    env = repository.environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
     text = "".join(f"{line}\n" for line in report.lines).encode()
     done = process.run(site.rules.notify, cwd=site.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)
     if done.code != 0:

@@ -137,7 +137,7 @@ class _Supervisor:
 
     def _set_up(self) -> None:
         site = self.site
-        env = git.environment(self.marks | {"SHIFTKIT_CHECKOUT": str(site.owner.root)})
+        env = repository.environment(self.marks | {"SHIFTKIT_CHECKOUT": str(site.owner.root)})
         for command in site.rules.setup:
             self.tell(command)
             done = process.run(command, cwd=site.root, timeout=self.seconds_left(), env=env, stop=self.stop)

@@ -39,7 +39,7 @@ def run_probes(
     """
     results: list[ProbeResult] = []
     with process.deferred_signals(stop) as stop:
-        batch = _Batch(root, now, budget, progress, git.environment(env), stop)
+        batch = _Batch(root, now, budget, progress, repository.environment(env), stop)
         for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
             neighbours = list(group)
             results += _together(batch, neighbours) if parallel else map(batch.check, neighbours)
