@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, did_you_mean, some_of
-from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.settings import SETTINGS_FILE, Settings, schema
+from shiftkit.settings.schema import OCCASIONS as OCCASIONS
 
-PROBE_KEYS = ("run", "run_windows", "timeout", "when", "inputs", "parallel")
-OCCASIONS = ("open", "relay", "night")
-DEFAULT_TIMEOUT = 120.0
+PROBE_KEYS = tuple(schema.TREE["probes"]["NAME"])
+DEFAULT_TIMEOUT = schema.PROBE_TIMEOUT.default
 
 
 class Probe(NamedTuple):
@@ -18,37 +19,27 @@ class Probe(NamedTuple):
 
     name: str
     command: str
-    timeout: float = DEFAULT_TIMEOUT
-    when: tuple[str, ...] = OCCASIONS
-    inputs: tuple[str, ...] = ()
-    parallel: bool = False
+    timeout: float = schema.PROBE_TIMEOUT.default
+    when: tuple[str, ...] = schema.PROBE_WHEN.default
+    inputs: tuple[str, ...] = schema.PROBE_INPUTS.default
+    parallel: bool = schema.PROBE_PARALLEL.default
 
 
-def load_probes(settings: Table) -> tuple[Probe, ...]:
+def load_probes(settings: Settings) -> tuple[Probe, ...]:
     """Every probe, in the order of the file."""
-    tables = settings.table("probes")
-    return tuple(_probe(name, tables.table(name)) for name in tables.values)
+    return tuple(_probe(name, settings) for name in settings.names("probes"))
 
 
-def _probe(name: str, table: Table) -> Probe:
-    if not name.strip() or not name.isprintable():
-        raise BadInput(
-            f"{SETTINGS_FILE}: {name!r:.60} cannot name a probe; use a word such as `tests`", code="settings"
-        )
-    command, for_windows = table.text("run").strip(), table.text("run_windows").strip()
-    if not command and not for_windows:
-        raise BadInput(f'{SETTINGS_FILE}: [{table.name}] has no command; add run = "..."', code="settings")
-    when = tuple(occasion.lower() for occasion in table.texts("when", OCCASIONS))
-    for occasion in when:
-        if occasion not in OCCASIONS:
-            table.refuse("when", f"any of {', '.join(OCCASIONS)}", did_you_mean(occasion, OCCASIONS))
+def _probe(name: str, settings: Settings) -> Probe:
+    settings.require_probe(name)
+    for_windows = settings[schema.PROBE_RUN_WINDOWS.of(name)].strip() if sys.platform == "win32" else ""
     return Probe(
         name=name,
-        command=(for_windows or command) if sys.platform == "win32" else command,
-        timeout=table.positive("timeout", DEFAULT_TIMEOUT),
-        when=when,
-        inputs=table.texts("inputs"),
-        parallel=table.flag("parallel"),
+        command=for_windows or settings[schema.PROBE_RUN.of(name)].strip(),
+        timeout=settings[schema.PROBE_TIMEOUT.of(name)],
+        when=settings[schema.PROBE_WHEN.of(name)],
+        inputs=settings[schema.PROBE_INPUTS.of(name)],
+        parallel=settings[schema.PROBE_PARALLEL.of(name)],
     )
 
 
@@ -57,7 +48,10 @@ def select(probes: Sequence[Probe], names: Sequence[str]) -> tuple[Probe, ...]:
     known = {probe.name: probe for probe in probes}
     for name in names:
         if name not in known:
-            listed = f"there is {some_of(list(known), 6)}" if known else "add it: shiftkit probe add NAME COMMAND"
-            hint = did_you_mean(name, list(known)) or f"; {listed}"
-            raise BadInput(f"{SETTINGS_FILE} has no probe `{clip(name, 60)}`{hint}", code="unknown_probe")
+            listed = msg("; there is {names}", names=some_of(list(known), 6))
+            hint = did_you_mean(name, list(known)) or (
+                listed if known else msg("; add it: shiftkit probe add NAME COMMAND")
+            )
+            message = msg("{file} has no probe `{name}`{hint}", file=SETTINGS_FILE, name=clip(name, 60), hint=hint)
+            raise BadInput(message, code="unknown_probe")
     return tuple(known[name] for name in dict.fromkeys(names))

@@ -1,0 +1,7 @@
+"""`shiftkit.toml`: what it may hold, and reading it."""
+
+from shiftkit.settings.file import SETTINGS_FILE, Settings, load_settings, parse_settings
+
+Table = Settings
+
+__all__ = ["SETTINGS_FILE", "Settings", "Table", "load_settings", "parse_settings"]
