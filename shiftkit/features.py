@@ -1,19 +1,19 @@
 """Which ideas a project uses. One that it does not use is never imported, and prints nothing."""
 
 from shiftkit.workspace.feature import Feature
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 
-def in_use(ws: Workspace) -> list[Feature]:
+def in_use(state: State) -> list[Feature]:
     """A feature owns the record kinds that start with its name, such as `spend.reserve`."""
-    kinds = {record["kind"].partition(".")[0] for log in (ws.facts, ws.trail) for record in log.records}
-    nearby = {record["kind"].partition(".")[0] for sibling in ws.siblings for record in sibling.trail.records}
+    kinds = {record["kind"].partition(".")[0] for log in (state.facts, state.trail) for record in log.records}
+    nearby = {record["kind"].partition(".")[0] for sibling in state.siblings for record in sibling.trail.records}
     features: list[Feature] = []
     if "handoff" in kinds | nearby:
         from shiftkit.handoffs.feature import HandoffFeature
 
         features.append(HandoffFeature())
-    if "question" in kinds | nearby or ws.status.items("decisions"):
+    if "question" in kinds | nearby or state.status.items("decisions"):
         from shiftkit.owner.decisions.feature import DecisionFeature
 
         features.append(DecisionFeature())
@@ -25,15 +25,15 @@ def in_use(ws: Workspace) -> list[Feature]:
         from shiftkit.owner.review.feature import ReviewFeature
 
         features.append(ReviewFeature())
-    if "spend" in kinds or ws.local.names("spend"):
+    if "spend" in kinds or state.local.names("spend"):
         from shiftkit.owner.spend.feature import SpendFeature
 
         features.append(SpendFeature())
-    if "night" in kinds or ws.local.names("night"):
+    if "night" in kinds or state.local.names("night"):
         from shiftkit.night.feature import NightFeature
 
         features.append(NightFeature())
-    if ws.siblings or (not ws.locked and ws.tree and ws.tree.behind):
+    if state.siblings or (not state.locked and state.tree and state.tree.behind):
         from shiftkit.worktrees.feature import ParallelFeature
 
         features.append(ParallelFeature())

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Unpack
 from shiftkit import features
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language, msg
 from shiftkit.workspace.paths import find_root
-from shiftkit.workspace.workspace import Caller, Workspace
+from shiftkit.workspace.state import Caller, State
+from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from shiftkit.checks.audit import Check
@@ -65,17 +67,19 @@ class Project:
         here = Path.cwd().resolve()
         self.root = find_root(here) if root is None else Path(root).expanduser().resolve()
         if not self.root.is_dir():
-            raise BadInput(f"{root} is not a folder; give the project's folder to --project", code="no_project")
+            raise BadInput(
+                msg("{path} is not a folder; give the project's folder to --project", path=root), code="no_project"
+            )
         folder = here if here.is_relative_to(self.root) else self.root
         self._caller = Caller(folder, clock or _system_clock, features.in_use, agent, conversation, terminal, progress)
 
-    def _workspace(self) -> Workspace:
+    def _state(self) -> State:
         return Workspace(self.root, self._caller)
 
     @property
     def language(self) -> str:
         """The language of reports: `en` or `zh`."""
-        return self._workspace().say.value
+        return self._state().say.value
 
     # A shift
 
@@ -84,28 +88,28 @@ class Project:
         from shiftkit.merge.driver import register_driver
         from shiftkit.shift.initialising import init
 
-        result = init(self._workspace(), language, private)
-        register_driver(self._workspace())
+        result = init(self._state(), language, private)
+        register_driver(self._state())
         return result
 
     def open(self, *, probes: bool = True, full: bool = False) -> Report:
         """Start a shift. `full` adds the briefing."""
         from shiftkit.shift.opening import open_shift
 
-        return open_shift(self._workspace(), probes=probes, full=full)
+        return open_shift(self._state(), probes=probes, full=full)
 
     def context(self, *, budget: int = 6000, about: str | None = None, mark: bool = False) -> Briefing:
         """The briefing, in at most `budget` characters. `mark` notes locally that a shift began, as `open` does."""
         from shiftkit.shift.opening import context
 
-        return context(self._workspace(), budget=budget, about=about, mark=mark)
+        return context(self._state(), budget=budget, about=about, mark=mark)
 
     def capture(self, *, idempotency_key: str | None = None, **notes: Unpack[NoteArguments]) -> Capture:
         """Save notes, and any hand edits of STATUS.md, without ending the shift."""
         from shiftkit.shift.capture import capture
         from shiftkit.shift.notes import checked_notes
 
-        return capture(self._workspace(), checked_notes(notes), idempotency_key)
+        return capture(self._state(), checked_notes(notes), idempotency_key)
 
     def relay(
         self,
@@ -121,16 +125,16 @@ class Project:
         from shiftkit.shift.notes import checked_notes
         from shiftkit.shift.relay import preview_relay, relay
 
-        ws, checked = self._workspace(), checked_notes(notes)
+        state, checked = self._state(), checked_notes(notes)
         if dry_run:
-            return preview_relay(ws, checked, for_agent)
-        return relay(ws, checked, probes=probes, commit=commit, stand_in_for=for_agent, key=idempotency_key)
+            return preview_relay(state, checked, for_agent)
+        return relay(state, checked, probes=probes, commit=commit, stand_in_for=for_agent, key=idempotency_key)
 
     def probe(self, *names: str) -> tuple[ProbeResult, ...]:
         """Run these probes, or all of them."""
         from shiftkit.probes.occasions import run_named
 
-        return run_named(self._workspace(), names)
+        return run_named(self._state(), names)
 
     def add_probe(
         self,
@@ -144,7 +148,7 @@ class Project:
         """Add a probe to `shiftkit.toml`. An empty `when` means on demand only."""
         from shiftkit.probes.occasions import add_probe
 
-        add_probe(self._workspace(), name, command, when=when, timeout=timeout, inputs=inputs)
+        add_probe(self._state(), name, command, when=when, timeout=timeout, inputs=inputs)
 
     # Memory
 
@@ -152,19 +156,19 @@ class Project:
     def facts(self) -> Facts:
         from shiftkit.facts.api import Facts
 
-        return Facts(self._workspace)
+        return Facts(self._state)
 
     def show(self, record_id: str) -> Shown:
         """Any record, with its history. A unique prefix of the id will do."""
         from shiftkit.lookup.show import show
 
-        return show(self._workspace(), record_id)
+        return show(self._state(), record_id)
 
     def search(self, words: str, *, limit: int = 10) -> Search:
         """The best matches among facts, packages, the trail and STATUS.md."""
         from shiftkit.lookup.search import search
 
-        return search(self._workspace(), words, limit)
+        return search(self._state(), words, limit)
 
     def log(
         self, *, since: str | None = None, author: str | None = None, path: str | None = None, limit: int = 20
@@ -172,7 +176,7 @@ class Project:
         """The shifts, newest first. `since` is a date, a duration or a relay's id."""
         from shiftkit.lookup.timeline import timeline
 
-        return timeline(self._workspace(), since=since, author=author, path=path, limit=limit)
+        return timeline(self._state(), since=since, author=author, path=path, limit=limit)
 
     def check(
         self, *, base: str | None = None, restore: bool = False, void: int | None = None, quote: str | None = None
@@ -180,13 +184,13 @@ class Project:
         """Audit the state files. `restore` appends removed records again; `void` sets aside a damaged trail line."""
         from shiftkit.checks.audit import check
 
-        return check(self._workspace(), base=base, restore=restore, void=void, quote=quote)
+        return check(self._state(), base=base, restore=restore, void=void, quote=quote)
 
     def tidy(self, *, dry_run: bool = False) -> Tidy:
         """Move finished and old items out of STATUS.md, into a package."""
         from shiftkit.shift.tidy import tidy
 
-        return tidy(self._workspace(), dry_run=dry_run)
+        return tidy(self._state(), dry_run=dry_run)
 
     # Handoffs, the owner and the night
 
@@ -194,43 +198,43 @@ class Project:
     def handoffs(self) -> Handoffs:
         from shiftkit.handoffs.api import Handoffs
 
-        return Handoffs(self._workspace)
+        return Handoffs(self._state)
 
     @property
     def decisions(self) -> Decisions:
         from shiftkit.owner.decisions.api import Decisions
 
-        return Decisions(self._workspace)
+        return Decisions(self._state)
 
     @property
     def rules(self) -> Rules:
         from shiftkit.owner.rules.api import Rules
 
-        return Rules(self._workspace)
+        return Rules(self._state)
 
     @property
     def reviews(self) -> Reviews:
         from shiftkit.owner.review.api import Reviews
 
-        return Reviews(self._workspace)
+        return Reviews(self._state)
 
     @property
     def spending(self) -> Spending:
         from shiftkit.owner.spend.api import Spending
 
-        return Spending(self._workspace)
+        return Spending(self._state)
 
     @property
     def tiers(self) -> Tiers:
         from shiftkit.owner.tiers.api import Tiers
 
-        return Tiers(self._workspace)
+        return Tiers(self._state)
 
     @property
     def night(self) -> Night:
         from shiftkit.night.api import Night
 
-        return Night(self._workspace)
+        return Night(self._state)
 
     # Branches and shells
 
@@ -238,13 +242,13 @@ class Project:
         """Where the work stands in each working tree of the repository."""
         from shiftkit.worktrees.overview import overview
 
-        return overview(self._workspace())
+        return overview(self._state())
 
     def resolve(self) -> Resolved:
         """Merge the state files that git left conflicted, and stage those that come out clean."""
         from shiftkit.merge.resolve import resolve
 
-        return resolve(self._workspace())
+        return resolve(self._state())
 
     def setup(
         self,
@@ -263,13 +267,13 @@ class Project:
         from shiftkit.setup.install import set_up
 
         if user and private:
-            raise BadInput("--user and --private are two scopes; choose one")
-        ws = self._workspace()
+            raise BadInput(msg("--user and --private are two scopes; choose one"))
+        state = self._state()
         result = set_up(
             self.root,
             shells,
-            language=ws.say,
-            file_language=ws.say if user else ws.file_language,
+            language=state.say,
+            file_language=state.say if user else state.file_language,
             scope="user" if user else "private" if private else "project",
             home=Path.home(),
             env=os.environ,
@@ -280,5 +284,14 @@ class Project:
             force=force,
         )
         if not (user or dry_run or check or remove):
-            register_driver(ws)
+            register_driver(state)
         return result
+
+
+def report_language(root: str | os.PathLike[str] | None) -> Language:
+    """For a front that has an error to show, which may be that the project cannot be read. Writes no cache."""
+    try:
+        project = Project(root)
+        return State(project.root, project._caller, visiting=True).say
+    except Exception:
+        return Language.ZH if os.environ.get("SHIFTKIT_LANG", "").lower().startswith("zh") else Language.EN

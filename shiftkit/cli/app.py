@@ -5,30 +5,33 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from shiftkit.base.errors import BadInput, as_error
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean
-from shiftkit.cli.building import build
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
+from shiftkit.cli.typer_command import build
+from shiftkit.project import report_language
 from shiftkit.version import __version__
 
 # For each heading of --help, the modules of this package and the commands that they define.
 SECTIONS = {
-    "Every day": {"initialise": "init", "opening": "open", "saving": "relay"},
-    "During a shift": {"opening": "context", "saving": "capture", "probes": "probe"},
-    "Memory": {"facts": "fact", "memory": "search log show check tidy"},
+    "Every day": {"initialise": "init", "opening": "open", "capture_and_relay": "relay"},
+    "During a shift": {"opening": "context", "capture_and_relay": "capture", "probes": "probe"},
+    "Memory": {"facts": "fact", "lookup": "search log show", "upkeep": "check tidy"},
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
     "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend", "tiers": "tier"},
     "The night": {"night": "night"},
-    "Wiring": {"setup": "setup", "serving": "mcp", "merging": "resolve"},
+    "Wiring": {"setup": "setup", "mcp_and_hook": "mcp", "merging": "resolve"},
 }
 # Called by git and by the agent shells, not by people.
-PLUMBING = {"merging": "merge-driver", "serving": "hook"}
+PLUMBING = {"merging": "merge-driver", "mcp_and_hook": "hook"}
 ALIASES = {"resume": "context", "doctor": "check"}
 
 Loader = Callable[[], Command | Group]
@@ -72,8 +75,8 @@ class _LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if self.get_name(args[0]) not in self.loaders and not ctx.resilient_parsing:
-            hint = did_you_mean(args[0], list(self.loaders)) or f"; see `{ctx.command_path} --help`"
-            raise BadInput(f"no such command {args[0]!r:.40}{hint}", code="usage")
+            hint = did_you_mean(args[0], list(self.loaders)) or _see_help(ctx)
+            raise BadInput(msg("no such command {name}{hint}", name=repr(args[0])[:40], hint=hint), code="usage")
         return super().resolve_command(ctx, [self.get_name(args[0]), *args[1:]])
 
     def get_name(self, typed: str) -> str:
@@ -105,8 +108,19 @@ class _Root(_LazyGroup):
             if os.environ.get("SHIFTKIT_DEBUG"):
                 raise
             error = _usage_error(failure) if hasattr(failure, "format_message") else as_error(failure)
-            print_error(error, as_json="--json" in words[: words.index("--") if "--" in words else None])
+            options = words[: words.index("--") if "--" in words else None]
+            print_error(error, report_language(_project_named(options)), as_json="--json" in options)
             sys.exit(error.exit_code)
+
+
+def _project_named(words: list[str]) -> str | None:
+    """Read from the words themselves, since the error may be that they cannot be parsed."""
+    parts = (part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word]))
+    return dict(pairwise(parts)).get("--project")
+
+
+def _see_help(ctx: Any) -> str:
+    return msg("; see `{command} --help`", command=ctx.command_path if ctx else "shiftkit")
 
 
 def _usage_error(failure: Any) -> BadInput:
@@ -114,8 +128,9 @@ def _usage_error(failure: Any) -> BadInput:
     ctx = getattr(failure, "ctx", None)
     message = " ".join(failure.format_message().split()).rstrip(".")
     if ctx and ctx.parent is None and getattr(failure, "option_name", None) in ("--project", "--agent", "--json"):
-        return BadInput(f"{failure.option_name} goes after the command, as in `shiftkit open --json`", code="usage")
-    return BadInput(f"{message}; see `{ctx.command_path if ctx else 'shiftkit'} --help`", code="usage")
+        misplaced = msg("{option} goes after the command, as in `shiftkit open --json`", option=failure.option_name)
+        return BadInput(misplaced, code="usage")
+    return BadInput(joined("", [message, _see_help(ctx)]), code="usage")
 
 
 def _print_version(wanted: bool) -> None:

@@ -20,8 +20,11 @@ def _description(record: Record) -> str:
 def ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tuple[str, str]]:
     """Recent ids with a few words on each, newest first."""
     try:
-        ws = Project(folder)._workspace()
-        records = [*ws.facts.records, *(record for tree in (ws, *ws.siblings) for record in tree.trail.records)]
+        state = Project(folder)._state()
+        records = [
+            *state.facts.records,
+            *(record for tree in (state, *state.siblings) for record in tree.trail.records),
+        ]
     except ShiftkitError:
         return []
     found = {

@@ -79,12 +79,9 @@ def _add_rule(
     added = project.rules.add(text, quote=quote, source=source, replaces=replaces, idempotency_key=idempotency_key)
     say = Language(project.language)
     if added.state == "pending":
-        line = say(
-            f"Rule {added.id} is pending: add it again with the owner's words in --quote",
-            f"规则 {added.id} 待定（pending）：拿到用户原话后，带上 --quote 再添加一次",
-        )
+        line = say("Rule {id} is pending: add it again with the owner's words in --quote", id=added.id)
     else:
-        line = say(f"Rule {added.id} is {added.state}", f"规则 {added.id}：{added.state}")
+        line = say("Rule {id} is {state}", id=added.id, state=added.state)
     return Reply(added, [line])
 
 
@@ -100,7 +97,7 @@ def _list_rules(
         mask(f"{each.id} [{each.state}] {describe(each) if everything or not each.replaced_by else each.text}")
         for each in rules
     ]
-    return Reply({"rules": rules}, lines or [say("No rules.", "还没有规则。")])
+    return Reply({"rules": rules}, lines or [say("No rules.")])
 
 
 rule = Group(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.cli.common import Group, IdempotencyKey, Reply, complete_id, takes_input
 from shiftkit.facts.api import FactChange
 from shiftkit.facts.doubt import describe
@@ -21,10 +21,10 @@ Probe = Annotated[str | None, Option(metavar="NAME", help="Doubt it while this p
 Until = Annotated[str | None, Option(metavar="DATE", help="The last day on which it holds.")]
 
 
-def _reply(project: Project, change: FactChange, english: str, chinese: str) -> Reply:
+def _reply(project: Project, change: FactChange, done: str) -> Reply:
     say = Language(project.language)
-    verb = say(english, chinese) if change.created else say("Already recorded:", "已有记录：")
-    return Reply(change, [f"{verb} {change.id}", *change.remarks])
+    line = say.render(done) if change.created else say("Already recorded: {id}", id=change.id)
+    return Reply(change, [line, *change.remarks])
 
 
 @takes_input
@@ -53,7 +53,7 @@ def _add(
         until=until,
         idempotency_key=idempotency_key,
     )
-    return _reply(project, change, "Added", "已记录")
+    return _reply(project, change, msg("Added {id}", id=change.id))
 
 
 @takes_input
@@ -82,7 +82,7 @@ def _correct(
         until=until,
         idempotency_key=idempotency_key,
     )
-    return _reply(project, change, "Corrected; the new fact is", "已更正，新的事实是")
+    return _reply(project, change, msg("Corrected; the new fact is {id}", id=change.id))
 
 
 @takes_input
@@ -96,7 +96,8 @@ def _retract(
 
     Example: shiftkit fact retract f-7d2k --why "The cap was lifted"
     """
-    return _reply(project, project.facts.retract(id, why, idempotency_key=idempotency_key), "Retracted", "已撤回")
+    change = project.facts.retract(id, why, idempotency_key=idempotency_key)
+    return _reply(project, change, msg("Retracted {id}", id=change.id))
 
 
 def _confirm(project: Project, id: FactId, idempotency_key: IdempotencyKey = None) -> Reply:
@@ -104,7 +105,8 @@ def _confirm(project: Project, id: FactId, idempotency_key: IdempotencyKey = Non
 
     Example: shiftkit fact confirm f-7d2k
     """
-    return _reply(project, project.facts.confirm(id, idempotency_key=idempotency_key), "Confirmed", "已确认")
+    change = project.facts.confirm(id, idempotency_key=idempotency_key)
+    return _reply(project, change, msg("Confirmed {id}", id=change.id))
 
 
 def _redact(project: Project, id: FactId) -> Reply:
@@ -112,7 +114,8 @@ def _redact(project: Project, id: FactId) -> Reply:
 
     Example: shiftkit fact redact f-7d2k
     """
-    return _reply(project, project.facts.redact(id), "Redacted", "已抹除")
+    change = project.facts.redact(id)
+    return _reply(project, change, msg("Redacted {id}", id=change.id))
 
 
 def _list(
@@ -126,7 +129,7 @@ def _list(
     """
     facts, say = project.facts.list(all=everything, tag=tag), Language(project.language)
     lines = [f"{each.id} {describe(each, say)}" for each in facts]
-    return Reply({"facts": facts}, lines or [say("No facts.", "还没有事实记录。")])
+    return Reply({"facts": facts}, lines or [say("No facts.")])
 
 
 fact = Group(

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.cli.common import IdempotencyKey, Quote, Reply, complete_id, takes_input
 from shiftkit.project import Project
 
@@ -18,9 +19,9 @@ SourceRef = Annotated[list[str] | None, Option(metavar="REF", help="A commit, an
 
 def _id(argument: str | None, option: str | None) -> str:
     if argument and option and argument != option:
-        raise BadInput("two handoffs are named; give the id once, as an argument or with --relay", code="usage")
+        raise BadInput(msg("two handoffs are named; give the id once, as an argument or with --relay"), code="usage")
     if not (name := argument or option):
-        raise BadInput("name the handoff by its id; `shiftkit inbox` lists yours", code="usage")
+        raise BadInput(msg("name the handoff by its id; `shiftkit inbox` lists yours"), code="usage")
     return name
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, complete_id, takes_input
 from shiftkit.night.api import Bounds
@@ -116,8 +116,8 @@ def _status(project: Project) -> Reply:
     """
     if report := project.night.status():
         return Reply(report._asdict() | {"running": report.state == "running"}, report.lines)
-    line = Language(project.language)("No night is running.", "没有进行中的夜班。")
-    return Reply({"state": "none", "running": False}, [line])
+    say = Language(project.language)
+    return Reply({"state": "none", "running": False}, [say("No night is running.")])
 
 
 def _stop(project: Project) -> Reply:
@@ -150,7 +150,9 @@ def _adopt(
     words = [word for each in (*(chosen or ()), *(rounds or ())) for word in re.split(r"[,，\s]+", each.strip())]
     night = next((word for word in words if word.startswith("n-")), None)
     for word in (word for word in words if word != night and not word.isdecimal()):
-        raise BadInput(f"{clip(word, 40)!r} is not the number of a round; see `shiftkit night report`")
+        raise BadInput(
+            msg("{word} is not the number of a round; see `shiftkit night report`", word=repr(clip(word, 40)))
+        )
     settled = project.night.adopt([int(word) for word in words if word != night], night=night)
     return Reply(settled, settled.lines)
 

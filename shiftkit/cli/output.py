@@ -1,4 +1,4 @@
-"""Printing: one JSON object or plain lines, and one place where errors become exit codes."""
+"""Printing: one JSON object or plain lines, or an error."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
 from shiftkit.plain import plain
 from shiftkit.store.secrets import mask
@@ -28,8 +29,8 @@ def print_lines(lines: Iterable[str]) -> None:
     print(mask(text), end="", flush=True)
 
 
-def print_error(error: ShiftkitError, *, as_json: bool) -> None:
-    lines = [one_line(line) for line in mask(error.message).split("\n", 1)]
+def print_error(error: ShiftkitError, say: Language, *, as_json: bool) -> None:
+    lines = [one_line(line) for line in mask(say.render(error.message)).split("\n", 1)]
     if as_json:
         print_json({"error": {"code": error.code, "message": "\n".join(lines)}})
     print("shiftkit: " + "\n".join(lines), file=sys.stderr)

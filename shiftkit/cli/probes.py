@@ -15,12 +15,12 @@ _TAIL_LINES = 15
 
 
 def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
-    how = say("reused: its inputs are unchanged", "沿用：输入未变") if result.reused else f"{result.seconds:.1f}s"
+    how = say("reused: its inputs are unchanged") if result.reused else f"{result.seconds:.1f}s"
     yield f"{result.name}: {result.state} ({how})"
     if result.red:
         yield from (f"  {clip(line, 200)}" for line in result.tail.strip().splitlines()[-_TAIL_LINES:])
         if result.log:
-            yield say(f"  The whole log: {result.log}", f"  完整日志：{result.log}")
+            yield "  " + say("The whole log: {log}", log=result.log)
 
 
 def _run(project: Project, names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None) -> Reply:
@@ -29,9 +29,7 @@ def _run(project: Project, names: Annotated[list[str] | None, Argument(metavar="
     Example: shiftkit probe tests
     """
     results, say = project.probe(*names or ()), Language(project.language)
-    none = say(
-        "No probes. Add one: `shiftkit probe add NAME COMMAND`", "还没有探针。添加：`shiftkit probe add NAME COMMAND`"
-    )
+    none = say("No probes. Add one: `shiftkit probe add NAME COMMAND`")
     lines = [line for result in results for line in _lines(result, say)] or [none]
     return Reply({"probes": results}, lines, ok=not any(result.red for result in results))
 
@@ -54,7 +52,7 @@ def _add(
     occasions = [word.strip() for each in when for word in each.split(",") if word != "never"] if when else None
     project.add_probe(name, command, when=occasions, timeout=timeout, inputs=inputs or ())
     say = Language(project.language)
-    return Reply({"id": name, "name": name, "run": command}, [say(f"Added probe {name}.", f"已添加探针 {name}。")])
+    return Reply({"id": name, "name": name, "run": command}, [say("Added probe {name}.", name=name)])
 
 
 probe = Group(

@@ -164,7 +164,7 @@ def _run(
     timeout: Annotated[str, Option(metavar="DURATION", help="End the command after this long.")] = "1h",
     idempotency_key: IdempotencyKey = None,
 ) -> Reply:
-    """Do the booking around a command. Exit 1, and `unknown`, unless it exits 0.
+    """Record the spending around a command. Exit 1, and `unknown`, unless it exits 0.
 
     Example: shiftkit spend run shot-1 --cost 2.50 -- ./render.sh shot-1
     """
@@ -175,7 +175,7 @@ def _run(
 
 
 spend = Group(
-    "Book paid actions against the owner's limit.\n\nExample: shiftkit spend reserve shot-1 --cost 2.50",
+    "Record paid actions against the owner's limit.\n\nExample: shiftkit spend reserve shot-1 --cost 2.50",
     {
         "propose": _propose,
         "authorize": _authorize,

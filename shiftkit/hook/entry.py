@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shiftkit.hook.payload import folder_of, read_payload
-from shiftkit.setup.site import keeps_state
+from shiftkit.setup.destination import keeps_state
 from shiftkit.shells import hooks
 from shiftkit.shells.detect import Running
 from shiftkit.store.local import LocalFolder
@@ -51,7 +51,7 @@ def respond(named: str | None, folder: str | None, agent: str | None) -> str | N
         return None
     from shiftkit.hook.stop import reminder
 
-    message = reminder(_project(root, shell, agent)._workspace())
+    message = reminder(_project(root, shell, agent)._state())
     if message is None:
         return None
     once.note_reminded(local, shell)

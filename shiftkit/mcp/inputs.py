@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import ConfigDict, ValidationError, create_model
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean
 
 
@@ -39,13 +40,14 @@ class Inputs:
             checked = self._model.model_validate(given)
         except ValidationError as invalid:
             # Pydantic's own text is long, and repeats the values.
-            raise BadInput("; ".join(map(self._explain, invalid.errors()[:3])), code="usage") from None
+            raise BadInput(joined(msg("; "), map(self._explain, invalid.errors()[:3])), code="usage") from None
         return {name: getattr(checked, name) for name in given}
 
     def _explain(self, error: Mapping[str, Any]) -> str:
         name, known = str(error["loc"][0])[:40], list(self._properties)
         if error["type"] == "extra_forbidden":
-            return f"no argument `{name}`" + (did_you_mean(name, known) or f"; there are: {', '.join(known)}")
+            hint = did_you_mean(name, known) or msg("; there are: {names}", names=", ".join(known))
+            return msg("no argument `{name}`{hint}", name=name, hint=hint)
         return f"`{name}`: {error['msg'].lower()}"
 
 

@@ -13,12 +13,13 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from shiftkit import __version__
-from shiftkit.base.errors import as_error
+from shiftkit.base.errors import BadInput, as_error
+from shiftkit.base.messages import msg
 from shiftkit.base.text import did_you_mean
 from shiftkit.mcp.inputs import Inputs
 from shiftkit.mcp.results import as_text, structured
 from shiftkit.mcp.tools import TOOLS, Tool
-from shiftkit.project import Project
+from shiftkit.project import Project, report_language
 from shiftkit.shells.detect import detect_client
 
 _INSTRUCTIONS = (
@@ -49,15 +50,17 @@ class Server(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> types.CallToolResult:
-        if name not in self._offered:
-            raise ToolError(f"no such tool {name!r:.40}{did_you_mean(name, list(self._offered))}")
-        tool, inputs = self._offered[name]
         try:
+            if name not in self._offered:
+                hint = did_you_mean(name, list(self._offered))
+                raise BadInput(msg("no such tool {name}{hint}", name=repr(name)[:40], hint=hint), code="usage")
+            tool, inputs = self._offered[name]
             call = partial(tool.call, self._project(context), **inputs.check(arguments))
             executor = self._for_probes if tool.effect == "runs" else None
             answer = await asyncio.get_running_loop().run_in_executor(executor, call)
         except Exception as failure:
-            raise ToolError(as_text(as_error(failure).message.split("\n", 1))) from failure
+            message = report_language(self._root).render(as_error(failure).message)
+            raise ToolError(as_text(message.split("\n", 1))) from failure
         content = types.TextContent(type="text", text=as_text(answer.lines))
         return types.CallToolResult(content=[content], structured_content=structured(answer.value))
 

@@ -84,11 +84,9 @@ def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int =
     """List the latest facts that hold now."""
     found, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
     facts = found[-max(limit, 1) :]
-    lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.", "还没有事实记录。")]
+    lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.")]
     if more := len(found) - len(facts):
-        lines.append(
-            say(f"{more} older: use relay_search, or raise limit", f"另有 {more} 条：用 relay_search，或调大 limit")
-        )
+        lines.append(say("{more} older: use relay_search, or raise limit", more=more))
     return Answer({"facts": facts, "more": more}, lines)
 
 

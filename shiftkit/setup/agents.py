@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 
 from shiftkit.base import assets
-from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import did_you_mean
 from shiftkit.owner.tiers.scoring import TIERS
 from shiftkit.settings import SETTINGS_FILE, Table
@@ -34,14 +34,10 @@ def _tier_agents(shell: str, form: Agents, say: Language, tiers: Table) -> list[
         settings = {"model": chosen.text("model"), form.effort_key: chosen.text("effort")}
         if not (settings := {key: value for key, value in settings.items() if key and value}):
             continue
-        description = say(
-            f"Does one unit of work that `shiftkit tier` scored as {tier}.",
-            f"完成一个被 `shiftkit tier` 评为 {tier} 档的工作单元。",
-        )
+        description = say("Does one unit of work that `shiftkit tier` scored as {tier}.", tier=tier)
         body = say(
-            "Do only the unit you were given, up to its finishing condition. Report what you changed, how you checked "
-            "it and what is unverified. Do not pass your own work.",
-            "只做交给你的这个单元，做到完成条件为止。汇报改了什么、怎么验证的、哪些未验证。不要自己判定通过。",
+            "Do only the unit you were given, up to its finishing condition. Report what you changed, how you "
+            "checked it and what is unverified. Do not pass your own work."
         )
         fields: dict[str, object] = {"name": f"shiftkit-{tier}", "description": description, **settings}
         agents.append((fields, body))
@@ -52,8 +48,9 @@ def _known(table: Table, names: tuple[str, ...]) -> None:
     """A mistyped tier or shell would otherwise just get no agent."""
     for key in table.values:
         if key not in names:
-            hint = did_you_mean(key, names) or f"; use one of {', '.join(names)}"
-            raise BadInput(f"{SETTINGS_FILE}: `{table.full_name(key)}` is not known{hint}", code="settings")
+            hint = did_you_mean(key, names) or msg("; use one of {names}", names=", ".join(names))
+            reason = msg("`{key}` is not known{hint}", key=table.full_name(key), hint=hint)
+            raise BadInput(reason, place=Place(SETTINGS_FILE), code="settings")
 
 
 def _render(form: Agents, fields: Mapping[str, object], body: str) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import did_you_mean
-from shiftkit.setup.pieces import wiring
-from shiftkit.setup.site import Site
+from shiftkit.setup.components import wiring
+from shiftkit.setup.destination import Destination
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Shell
 from shiftkit.shells.detect import detect
@@ -19,35 +20,35 @@ def named(names: Sequence[str]) -> list[Shell]:
     names = list(dict.fromkeys(titles.get(name.lower().replace("-", " "), name.lower()) for name in names))
     for name in names:
         if name not in SHELLS:
-            hint = did_you_mean(name, list(SHELLS)) or f"; use one of {', '.join(SHELLS)}"
-            raise BadInput(f"no shell is called {name!r}{hint}", code="unknown_shell")
+            hint = did_you_mean(name, list(SHELLS)) or msg("; use one of {names}", names=", ".join(SHELLS))
+            raise BadInput(msg("no shell is called {name}{hint}", name=repr(name), hint=hint), code="unknown_shell")
     return [SHELLS[name] for name in names]
 
 
-def found(site: Site) -> list[Shell]:
+def found(destination: Destination) -> list[Shell]:
     """The shells that are running, on PATH, set up already, or have a folder in the project or at home."""
-    running = detect(site.env)
-    home = site._replace(scope="user")
-    wired = installed(site)
+    running = detect(destination.env)
+    home = destination._replace(scope="user")
+    wired = installed(destination)
     shells = [
         shell
         for shell in SHELLS.values()
         if shell in wired
         or (running and running.name == shell.name)
         or (shell.folder.user and home.path(shell.folder.user).is_dir())
-        or (shell.folder.project and (site.root / shell.folder.project).is_dir())
-        or any(shutil.which(program, path=site.env.get("PATH", "")) for program in shell.programs)
+        or (shell.folder.project and (destination.root / shell.folder.project).is_dir())
+        or any(shutil.which(program, path=destination.env.get("PATH", "")) for program in shell.programs)
     ]
     return shells or [GENERIC]
 
 
-def installed(site: Site) -> list[Shell]:
+def installed(destination: Destination) -> list[Shell]:
     """The shells that have an entry of ours in a settings file that no other shell reads."""
-    pieces = [(shell, piece) for shell in SHELLS.values() for piece in wiring(site, shell)]
+    wired = [(shell, component) for shell in SHELLS.values() for component in wiring(destination, shell)]
     shells = {}
-    for shell, piece in pieces:
+    for shell, component in wired:
         with suppress(ValueError, RecursionError):
-            shared = any(other is not shell and theirs.name == piece.name for other, theirs in pieces)
-            if not shared and piece.part.state(site.peek(piece.name)) != "missing":
+            shared = any(other is not shell and theirs.name == component.name for other, theirs in wired)
+            if not shared and component.edit.state(destination.peek(component.name)) != "missing":
                 shells[shell.name] = shell
     return list(shells.values())

@@ -6,8 +6,9 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
-from shiftkit.setup.part import State
+from shiftkit.setup.text_edit import Presence
 from shiftkit.store.files import newline_of
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
@@ -26,7 +27,7 @@ class JsonEntry(NamedTuple):
     grouped: bool = False
     versioned: bool = False
 
-    def state(self, text: str | None) -> State:
+    def state(self, text: str | None) -> Presence:
         found = self._find(text) if text and text.strip() else None
         if found is None:
             return "missing"
@@ -76,7 +77,7 @@ class TomlTable(NamedTuple):
     name: str
     value: Mapping[str, object]
 
-    def state(self, text: str | None) -> State:
+    def state(self, text: str | None) -> Presence:
         found = self._split(text or "")[0]
         if found is None:
             return "missing"
@@ -108,7 +109,7 @@ class TomlTable(NamedTuple):
         settings = tomllib.loads(text)
         siblings = settings.setdefault(self.parent, {})
         if not isinstance(siblings, dict):
-            raise ValueError(f"`{self.parent}` is not a table")
+            raise ValueError(msg("`{key}` is not a table", key=self.parent))
         return siblings.pop(self.name, None), settings
 
     def _checked(self, before: str, after: str, wanted: object) -> str:
@@ -117,5 +118,5 @@ class TomlTable(NamedTuple):
         except tomllib.TOMLDecodeError:
             sound = False
         if not sound:
-            raise ValueError(f"the servers are not all written as [{self.parent}.NAME] tables")
+            raise ValueError(msg("the servers are not all written as [{key}.NAME] tables", key=self.parent))
         return after

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
 from shiftkit.settings import load_settings
-from shiftkit.setup import advice, choose, pieces, private
+from shiftkit.setup import advice, choose, components, private
 from shiftkit.setup.agents import definitions
+from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
 from shiftkit.setup.results import Mode, SetupResult
-from shiftkit.setup.site import Site
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Scope, Shell
 
@@ -33,20 +33,15 @@ def set_up(
 ) -> SetupResult:
     """Install for the shells named, or found. `language` is the report's, and by default that of the files."""
     if check and (remove or force):
-        raise BadInput("--check only looks; use it without --remove and --force")
+        raise BadInput(msg("--check only looks; use it without --remove and --force"))
     mode: Mode = "check" if check else "remove" if remove else "install"
     say, written = Language(language), Language(file_language or language)
-    site = Site(root.resolve(), home.resolve(), scope, env)
-    chosen = choose.named(shells) or _unnamed(site, mode)
-    plan = Plan(site, force=force)
+    destination = Destination(root.resolve(), home.resolve(), scope, env)
+    chosen = choose.named(shells) or _unnamed(destination, mode)
+    plan = Plan(destination, force=force)
     notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say, written)
     if not shells and chosen == [GENERIC]:
-        notes.append(
-            say(
-                "No agent shell was found; name yours, as in `shiftkit setup claude`.",
-                "没有发现 agent 工具；请指明名称，例如 `shiftkit setup claude`。",
-            )
-        )
+        notes.append(say("No agent shell was found; name yours, as in `shiftkit setup claude`."))
     exclusions = None if check else private.exclusions(plan, removing=remove)
     drafts = plan.touched() + ([exclusions] if exclusions else [])
     if not (check or dry_run):
@@ -62,55 +57,63 @@ def set_up(
         ok=not check or all(draft.action == "keep" for draft in drafts),
         changes=tuple(draft.change() for draft in drafts),
         diff="".join(draft.diff() for draft in drafts) if dry_run else "",
-        trust=tuple(advice.trust_steps(site, chosen, say)) if mode == "install" else (),
+        trust=tuple(advice.trust_steps(destination, chosen, say)) if mode == "install" else (),
         notes=(*_kept_edits(plan, say), *(() if check else notes)),
         language=say,
     )
 
 
-def _unnamed(site: Site, mode: Mode) -> list[Shell]:
+def _unnamed(destination: Destination, mode: Mode) -> list[Shell]:
     """A check is about what was set up, not about which other shells this machine happens to have."""
     if mode == "remove":
         return list(SHELLS.values())
-    return (choose.installed(site) if mode == "check" else []) or choose.found(site)
+    return (choose.installed(destination) if mode == "check" else []) or choose.found(destination)
 
 
 def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, written: Language) -> list[str]:
-    site = plan.site
-    wanted: list[pieces.Piece] = []
+    destination = plan.destination
+    wanted: list[components.Component] = []
     for shell in shells:
-        wanted += pieces.wanted(site, shell, written)
+        wanted += components.wanted(destination, shell, written)
         # Agents that were asked for once are kept up to date like the rest.
-        if shell.agents and (agents or any(pieces.agent_files(site, shell, {}))):
-            wanted += pieces.agent_files(
-                site, shell, definitions(shell.name, shell.agents, written, load_settings(site.root))
+        if shell.agents and (agents or any(components.agent_files(destination, shell, {}))):
+            wanted += components.agent_files(
+                destination, shell, definitions(shell.name, shell.agents, written, load_settings(destination.root))
             )
-    tracked = private.tracked_names(site, {piece.name for piece in wanted}) if site.scope == "private" else set()
-    for piece in wanted:
-        if piece.name not in tracked:
-            plan.put(piece)
+    tracked = (
+        private.tracked_names(destination, {component.name for component in wanted})
+        if destination.scope == "private"
+        else set()
+    )
+    for component in wanted:
+        if component.name not in tracked:
+            plan.put(component)
     notes = list(advice.notes(plan, shells, tracked, say))
     if tracked:
         names = some_of(sorted(tracked))
-        notes.insert(0, say(f"Left alone, since git tracks them: {names}", f"这些文件受 git 跟踪，未改动：{names}"))
+        notes.insert(0, say("Left alone, since git tracks them: {names}", names=names))
     return notes
 
 
 def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
-    site = plan.site
-    staying = [shell for shell in choose.installed(site) if shell not in shells]
-    needed = {site.path(piece.name).resolve() for shell in staying for piece in pieces.wanted(site, shell, say)}
-    ours = [piece for shell in shells for piece in pieces.possible(site, shell)]
-    shared = {piece.name for piece in ours if site.path(piece.name).resolve() in needed}
-    present = {piece.name for piece in ours if pieces.NAME in site.peek(piece.name)}
-    tracked = private.tracked_names(site, present) if site.scope == "private" else set()
-    for piece in reversed(ours):
-        if piece.name not in shared | tracked:
-            plan.take(piece)
+    destination = plan.destination
+    staying = [shell for shell in choose.installed(destination) if shell not in shells]
+    needed = {
+        destination.path(component.name).resolve()
+        for shell in staying
+        for component in components.wanted(destination, shell, say)
+    }
+    ours = [component for shell in shells for component in components.possible(destination, shell)]
+    shared = {component.name for component in ours if destination.path(component.name).resolve() in needed}
+    present = {component.name for component in ours if components.NAME in destination.peek(component.name)}
+    tracked = private.tracked_names(destination, present) if destination.scope == "private" else set()
+    for component in reversed(ours):
+        if component.name not in shared | tracked:
+            plan.take(component)
     if not shared & present:
         return []
     names = ", ".join(shell.title for shell in staying)
-    return [say(f"Kept what is still used by {names}.", f"{names} 仍在使用的文件已保留。")]
+    return [say("Kept what is still used by {names}.", names=names)]
 
 
 def _kept_edits(plan: Plan, say: Language) -> list[str]:
@@ -118,6 +121,4 @@ def _kept_edits(plan: Plan, say: Language) -> list[str]:
     if plan.force or not edited:
         return []
     names = some_of(edited)
-    return [
-        say(f"Kept your edits in {names}; --force discards them.", f"保留了你对 {names} 的修改；--force 会丢弃它们。")
-    ]
+    return [say("Kept your edits in {names}; --force discards them.", names=names)]

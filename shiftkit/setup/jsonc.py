@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from shiftkit.base.messages import msg
 from shiftkit.store.files import newline_of
 
 _COMMENTS = re.compile(r"(?:[ \t\r\n]*(?://[^\r\n]*|/\*.*?\*/))*", re.DOTALL)
@@ -44,11 +45,11 @@ def parse(text: str) -> Node:
     try:
         root = _value(text, _skip(text, 0)[1])
     except RecursionError:
-        _fail("Nested too deeply", text, 0)
+        _fail(msg("Nested too deeply"), text, 0)
     if not isinstance(root.value, dict):
-        _fail("Expecting an object", text, root.start)
+        _fail(msg("Expecting an object"), text, root.start)
     if _skip(text, root.end)[1] < len(text):
-        _fail("Extra data", text, root.end)
+        _fail(msg("Extra data"), text, root.end)
     return root
 
 
@@ -76,7 +77,7 @@ def _value(text: str, start: int) -> Node:
     lead, position = _skip(text, start + 1)
     while not text.startswith(closer, position):
         if entries and entries[-1].comma is None:
-            _fail(f"Expecting ',' or '{closer}'", text, position)
+            _fail(msg("Expecting ',' or '{closer}'", closer=closer), text, position)
         key, value_start = _key(text, position) if closer == "}" else (len(entries), position)
         node = _value(text, value_start)
         after = _skip(text, node.end)[1]
@@ -89,11 +90,11 @@ def _value(text: str, start: int) -> Node:
 
 def _key(text: str, start: int) -> tuple[str, int]:
     if not text.startswith('"', start):
-        _fail("Expecting a name in double quotes", text, start)
+        _fail(msg("Expecting a name in double quotes"), text, start)
     key, end = _SCALAR.raw_decode(text, start)
     colon = _skip(text, end)[1]
     if not text.startswith(":", colon):
-        _fail("Expecting ':'", text, colon)
+        _fail(msg("Expecting ':'"), text, colon)
     return key, _skip(text, colon + 1)[1]
 
 
@@ -119,13 +120,13 @@ def add(text: str | None, keys: Sequence[str], value: object, *, listed: bool = 
     node = parse(text)
     for depth, key in enumerate(keys):
         if not isinstance(node.value, dict):
-            _fail(f"Expecting an object for `{keys[depth - 1]}`", text, node.start)
+            _fail(msg("Expecting an object for `{key}`", key=keys[depth - 1]), text, node.start)
         entry = _entry(node, key)
         if entry is None:
             return _append(text, node, json.dumps(key) + ": ", _nested(keys[depth + 1 :], value, listed))
         node = entry.node
     if not listed or not isinstance(node.value, list):
-        _fail(f"Expecting a list for `{keys[-1]}`", text, node.start)
+        _fail(msg("Expecting a list for `{key}`", key=keys[-1]), text, node.start)
     return _append(text, node, "", value)
 
 

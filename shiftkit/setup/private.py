@@ -3,8 +3,8 @@
 import re
 
 from shiftkit.git.repository import Git
+from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Draft, Plan
-from shiftkit.setup.site import Site
 from shiftkit.store.files import newline_of
 
 # A heading of our own, since `init --private` and the user keep lines in the same file.
@@ -12,21 +12,21 @@ _BEGIN, _END = "# shiftkit setup --private", "# end of shiftkit setup"
 _SECTION = re.compile(rf"(?:\r?\n)?^{_BEGIN}\r?\n(.*?)^{_END}\r?\n", re.MULTILINE | re.DOTALL)
 
 
-def tracked_names(site: Site, names: set[str]) -> set[str]:
+def tracked_names(destination: Destination, names: set[str]) -> set[str]:
     """Those of `names` that are tracked files, or symlinks to them."""
-    real = {name: site.target(name).relative_to(site.root).as_posix() for name in names}
-    tracked = set(Git(site.root).read_fields("ls-files", "-z", "--", *real.values())) if real else set()
+    real = {name: destination.target(name).relative_to(destination.root).as_posix() for name in names}
+    tracked = set(Git(destination.root).read_fields("ls-files", "-z", "--", *real.values())) if real else set()
     return {name for name in names if real[name] in tracked}
 
 
 def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
     """The change to git's exclude file. An install for the whole team brings its files back into git's view."""
-    site = plan.site
-    location = Git(site.root).location if site.scope != "user" else None
+    destination = plan.destination
+    location = Git(destination.root).location if destination.scope != "user" else None
     if location is None:
         return None
     path = location.common_dir / "info" / "exclude"
-    if site.scope != "private" and _BEGIN not in site.peek(str(path)):
+    if destination.scope != "private" and _BEGIN not in destination.peek(str(path)):
         return None
     draft = Draft(path.resolve(), ".git/info/exclude")
     text = draft.text or ""
@@ -34,8 +34,10 @@ def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
     listed = set(section[1].splitlines()) if section else set()
     lines = set(listed)
     for file in plan.touched():
-        line = "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", location.prefix + file.path.relative_to(site.root).as_posix())
-        if file.text is None or (site.scope == "project" and not removing):
+        line = "/" + re.sub(
+            r"[\\*?\[]", r"\\\g<0>", location.prefix + file.path.relative_to(destination.root).as_posix()
+        )
+        if file.text is None or (destination.scope == "project" and not removing):
             lines.discard(line)
         elif file.action == "create":
             lines.add(line)

@@ -10,7 +10,7 @@ FileState = Literal["missing", "outdated", "edited", "current"]
 Action = Literal["create", "update", "delete", "keep"]
 
 
-class Change(NamedTuple):
+class SetupChange(NamedTuple):
     """One file: what setup keeps in it, the state in which that was found, and what is (or would be) done."""
 
     path: str
@@ -27,7 +27,7 @@ class SetupResult(NamedTuple):
     mode: Mode
     dry_run: bool
     ok: bool
-    changes: tuple[Change, ...]
+    changes: tuple[SetupChange, ...]
     diff: str
     trust: tuple[str, ...]
     notes: tuple[str, ...]

@@ -4,7 +4,8 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from shiftkit.setup.part import State
+from shiftkit.base.messages import msg
+from shiftkit.setup.text_edit import Presence
 from shiftkit.store.files import newline_of
 
 _STAMP = re.compile(r"^(?:<!--|#) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
@@ -19,7 +20,7 @@ def digest(text: str) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 
 
-def _judge(stamp: str, found: str, wanted: str | None) -> State:
+def _judge(stamp: str, found: str, wanted: str | None) -> Presence:
     if wanted is not None and digest(found) == digest(wanted):
         return "current"
     return "outdated" if digest(found) == stamp else "edited"
@@ -35,7 +36,7 @@ class OwnFile(NamedTuple):
     content: str | None
     markdown: bool = True
 
-    def state(self, text: str | None) -> State:
+    def state(self, text: str | None) -> Presence:
         if text is None:
             return "missing"
         if stamp := _STAMP.search(text):
@@ -58,7 +59,7 @@ class Block(NamedTuple):
 
     body: str
 
-    def state(self, text: str | None) -> State:
+    def state(self, text: str | None) -> Presence:
         markers = _markers(text or "")
         if text is None or markers is None:
             return "missing"
@@ -91,5 +92,5 @@ def _markers(text: str) -> tuple[re.Match[str], re.Match[str]] | None:
         return None
     end = _END.search(text, begin.end())
     if end is None:
-        raise ValueError("the shiftkit block has lost its last line, `<!-- shiftkit:end -->`")
+        raise ValueError(msg("the shiftkit block has lost its last line, `<!-- shiftkit:end -->`"))
     return begin, end

@@ -1,8 +1,9 @@
 """Every shell that shiftkit knows. To add one, describe it here; nothing else names a shell."""
 
-from shiftkit.shells.description import Agents, Hooks, Instructions, Mcp, Place, Shell
+from shiftkit.base.messages import msg
+from shiftkit.shells.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
 
-_SHARED_SKILLS = Place(".agents/skills", ".agents/skills")
+_SHARED_SKILLS = ByScope(".agents/skills", ".agents/skills")
 _SERVER = {"command": "shiftkit", "args": ["mcp"]}
 # Three shells read .mcp.json. Without `alwaysLoad`, Claude Code shows the model only the names of the tools.
 _SHARED_SERVER = {**_SERVER, "alwaysLoad": True}
@@ -13,35 +14,29 @@ CLAUDE = Shell(
     variables=("CLAUDECODE",),
     conversation_variable="CLAUDE_CODE_SESSION_ID",
     programs=("claude",),
-    folder=Place(".claude", ".claude"),
+    folder=ByScope(".claude", ".claude"),
     folder_variable="CLAUDE_CONFIG_DIR",
-    skills=Place(".claude/skills", ".claude/skills"),
+    skills=ByScope(".claude/skills", ".claude/skills"),
     # Any CLAUDE.md hides AGENTS.md, so none is ever created. A rules file hides nothing.
     instructions=Instructions(
-        Place("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
-        rivals=(Place("CLAUDE.md"), Place(".claude/CLAUDE.md")),
+        ByScope("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
+        rivals=(ByScope("CLAUDE.md"), ByScope(".claude/CLAUDE.md")),
         imports=True,
         hiders=("CLAUDE.md", "CLAUDE.local.md"),
     ),
     hooks=Hooks(
-        Place(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
+        ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
         stop="Stop",
         cap_unit="characters",
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
     mcp=Mcp(
-        Place(".mcp.json"),
+        ByScope(".mcp.json"),
         _SHARED_SERVER,
-        by_hand=(
-            "run `claude mcp add --scope user shiftkit -- shiftkit mcp`",
-            "运行 `claude mcp add --scope user shiftkit -- shiftkit mcp`",
-        ),
+        by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`"),
     ),
-    agents=Agents(Place(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
-    project_trust=(
-        "trust the folder and approve the `shiftkit` MCP server when asked",
-        "按提示信任该文件夹，并批准 `shiftkit` MCP 服务",
-    ),
+    agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
+    project_trust=msg("trust the folder and approve the `shiftkit` MCP server when asked"),
     sandboxed=True,
     evidence="run",
 )
@@ -53,30 +48,30 @@ CODEX = Shell(
     conversation_variable="CODEX_THREAD_ID",
     conversation_meta="threadId",
     programs=("codex",),
-    folder=Place(".codex", ".codex"),
+    folder=ByScope(".codex", ".codex"),
     folder_variable="CODEX_HOME",
     skills=_SHARED_SKILLS,
     instructions=Instructions(
-        Place("AGENTS.md", ".codex/AGENTS.md"),
-        rivals=(Place("AGENTS.override.md", ".codex/AGENTS.override.md"),),
+        ByScope("AGENTS.md", ".codex/AGENTS.md"),
+        rivals=(ByScope("AGENTS.override.md", ".codex/AGENTS.override.md"),),
         cap=32_768,
     ),
-    hooks=Hooks(Place(".codex/hooks.json", ".codex/hooks.json"), stop="Stop", windows_key="commandWindows"),
+    hooks=Hooks(ByScope(".codex/hooks.json", ".codex/hooks.json"), stop="Stop", windows_key="commandWindows"),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
     # outside the sandbox. Codex strips the variables that are not listed.
     mcp=Mcp(
-        Place(".codex/config.toml", ".codex/config.toml"),
+        ByScope(".codex/config.toml", ".codex/config.toml"),
         {**_SERVER, "env_vars": ["SHIFTKIT_AGENT", "SHIFTKIT_LANG", "SHIFTKIT_ROUND", "SHIFTKIT_SESSION"]},
         key="mcp_servers",
     ),
     agents=Agents(
-        Place(".codex/agents", ".codex/agents"),
+        ByScope(".codex/agents", ".codex/agents"),
         suffix=".toml",
         read_only={"sandbox_mode": "read-only"},
         effort_key="model_reasoning_effort",
     ),
-    project_trust=("trust the project when asked", "按提示信任该项目"),
-    trust=("approve the hooks in `/hooks`, or they are skipped", "在 `/hooks` 里批准钩子，否则它们不会运行"),
+    project_trust=msg("trust the project when asked"),
+    trust=msg("approve the hooks in `/hooks`, or they are skipped"),
     sandboxed=True,
     evidence="run",
 )
@@ -86,11 +81,11 @@ CURSOR = Shell(
     title="Cursor",
     variables=("CURSOR_AGENT",),
     programs=("cursor", "cursor-agent"),
-    folder=Place(".cursor", ".cursor"),
-    skills=Place(".agents/skills", ".cursor/skills"),
-    instructions=Instructions(Place("AGENTS.md")),
+    folder=ByScope(".cursor", ".cursor"),
+    skills=ByScope(".agents/skills", ".cursor/skills"),
+    instructions=Instructions(ByScope("AGENTS.md")),
     hooks=Hooks(
-        Place(".cursor/hooks.json", ".cursor/hooks.json"),
+        ByScope(".cursor/hooks.json", ".cursor/hooks.json"),
         start="sessionStart",
         layout="flat",
         typed=False,
@@ -100,12 +95,9 @@ CURSOR = Shell(
     borrows_hooks_of="claude",
     hook_variables=("CURSOR_VERSION",),
     payload_keys=("cursor_version",),
-    mcp=Mcp(Place(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
-    agents=Agents(Place(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
-    project_trust=(
-        "trust the workspace and approve the `shiftkit` MCP server",
-        "信任该工作区，并批准 `shiftkit` MCP 服务",
-    ),
+    mcp=Mcp(ByScope(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
+    agents=Agents(ByScope(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
+    project_trust=msg("trust the workspace and approve the `shiftkit` MCP server"),
     sandboxed=True,
 )
 
@@ -114,16 +106,13 @@ TRAE = Shell(
     title="TRAE",
     variables=("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
     programs=("trae",),
-    folder=Place(".trae", ".trae"),
-    skills=Place(".trae/skills", ".trae/skills"),
-    instructions=Instructions(Place(".trae/rules/shiftkit.md")),
-    hooks=Hooks(Place(".trae/hooks.json"), versioned=True),
+    folder=ByScope(".trae", ".trae"),
+    skills=ByScope(".trae/skills", ".trae/skills"),
+    instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
+    hooks=Hooks(ByScope(".trae/hooks.json"), versioned=True),
     borrows_hooks_of="claude",
-    mcp=Mcp(Place(".trae/mcp.json"), _SERVER),
-    project_trust=(
-        "trust the folder, and switch on project hooks and MCP servers in the settings",
-        "信任该文件夹，并在设置里开启项目级钩子和 MCP 服务",
-    ),
+    mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
+    project_trust=msg("trust the folder, and switch on project hooks and MCP servers in the settings"),
     sandboxed=True,
 )
 
@@ -132,15 +121,15 @@ ATOMCODE = Shell(
     title="AtomCode",
     variables=("ATOMCODE_PROJECT_DIR",),
     programs=("atomcode",),
-    folder=Place(".atomcode", ".atomcode"),
+    folder=ByScope(".atomcode", ".atomcode"),
     folder_variable="ATOMCODE_HOME",
     skills=_SHARED_SKILLS,
     instructions=Instructions(
-        Place("AGENTS.md"), rivals=tuple(map(Place, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md")))
+        ByScope("AGENTS.md"), rivals=tuple(map(ByScope, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md")))
     ),
-    hooks=Hooks(Place(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
-    mcp=Mcp(Place(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
-    project_trust=("run `/mcp trust`", "运行 `/mcp trust`"),
+    hooks=Hooks(ByScope(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
+    mcp=Mcp(ByScope(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
+    project_trust=msg("run `/mcp trust`"),
 )
 
 OPENCLAW = Shell(
@@ -148,16 +137,13 @@ OPENCLAW = Shell(
     title="OpenClaw",
     variables=("OPENCLAW_SHELL",),
     programs=("openclaw",),
-    folder=Place(user=".openclaw"),
+    folder=ByScope(user=".openclaw"),
     skills=_SHARED_SKILLS,
-    instructions=Instructions(Place("AGENTS.md")),
+    instructions=Instructions(ByScope("AGENTS.md")),
     mcp=Mcp(
-        Place(),
+        ByScope(),
         _SERVER,
-        by_hand=(
-            "add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`",
-            "把 `shiftkit mcp` 加到 `~/.openclaw/openclaw.json` 的 `mcp.servers` 下",
-        ),
+        by_hand=msg("add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`"),
     ),
     sandboxed=True,
 )
@@ -168,16 +154,13 @@ DSH = Shell(
     variables=("DSH_SHELL",),
     conversation_variable="DSH_SESSION_ID",
     programs=("dsh",),
-    folder=Place(".dsh", ".dsh"),
+    folder=ByScope(".dsh", ".dsh"),
     skills=_SHARED_SKILLS,
-    instructions=Instructions(Place("AGENTS.md")),
+    instructions=Instructions(ByScope("AGENTS.md")),
     mcp=Mcp(
-        Place(),
+        ByScope(),
         _SERVER,
-        by_hand=(
-            "add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`",
-            "把 `shiftkit mcp` 加到 `~/.dsh/cordis.patch.yml` 的 MCP 客户端插件里",
-        ),
+        by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`"),
     ),
     sandboxed=True,
 )
@@ -188,16 +171,16 @@ GEMINI = Shell(
     variables=("GEMINI_CLI",),
     conversation_variable="GEMINI_SESSION_ID",
     programs=("gemini",),
-    folder=Place(".gemini", ".gemini"),
+    folder=ByScope(".gemini", ".gemini"),
     skills=_SHARED_SKILLS,
-    instructions=Instructions(Place("GEMINI.md", ".gemini/GEMINI.md")),
-    hooks=Hooks(Place(".gemini/settings.json", ".gemini/settings.json"), stop="AfterAgent"),
-    mcp=Mcp(Place(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
+    instructions=Instructions(ByScope("GEMINI.md", ".gemini/GEMINI.md")),
+    hooks=Hooks(ByScope(".gemini/settings.json", ".gemini/settings.json"), stop="AfterAgent"),
+    mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
     agents=Agents(
-        Place(".gemini/agents", ".gemini/agents"),
+        ByScope(".gemini/agents", ".gemini/agents"),
         read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
     ),
-    project_trust=("trust the folder and accept the notice about new hooks", "信任该文件夹，并确认新钩子的提示"),
+    project_trust=msg("trust the folder and accept the notice about new hooks"),
 )
 
 OPENCODE = Shell(
@@ -206,20 +189,20 @@ OPENCODE = Shell(
     variables=("OPENCODE",),
     conversation_variable="OPENCODE_SESSION_ID",
     programs=("opencode",),
-    folder=Place(".opencode", ".config/opencode"),
-    skills=Place(".agents/skills", ".config/opencode/skills"),
+    folder=ByScope(".opencode", ".config/opencode"),
+    skills=ByScope(".agents/skills", ".config/opencode/skills"),
     instructions=Instructions(
-        Place("AGENTS.md", ".config/opencode/AGENTS.md"),
-        rivals=(Place("AGENTS.md", ".config/opencode/AGENTS.md"), Place("CLAUDE.md", ".claude/CLAUDE.md")),
+        ByScope("AGENTS.md", ".config/opencode/AGENTS.md"),
+        rivals=(ByScope("AGENTS.md", ".config/opencode/AGENTS.md"), ByScope("CLAUDE.md", ".claude/CLAUDE.md")),
     ),
     mcp=Mcp(
-        Place("opencode.json", ".config/opencode/opencode.json"),
+        ByScope("opencode.json", ".config/opencode/opencode.json"),
         {"type": "local", "command": ["shiftkit", "mcp"]},
         key="mcp",
-        rivals=(Place("opencode.jsonc", ".config/opencode/opencode.jsonc"),),
+        rivals=(ByScope("opencode.jsonc", ".config/opencode/opencode.jsonc"),),
     ),
     agents=Agents(
-        Place(".opencode/agents", ".config/opencode/agents"),
+        ByScope(".opencode/agents", ".config/opencode/agents"),
         fields={"mode": "subagent"},
         read_only={"permissions": [{"action": act, "resource": "*", "effect": "deny"} for act in ("edit", "shell")]},
     ),
@@ -231,12 +214,12 @@ COPILOT = Shell(
     variables=("COPILOT_CLI",),
     conversation_variable="COPILOT_AGENT_SESSION_ID",
     programs=("copilot",),
-    folder=Place(user=".copilot"),
+    folder=ByScope(user=".copilot"),
     folder_variable="COPILOT_HOME",
     skills=_SHARED_SKILLS,
-    instructions=Instructions(Place("AGENTS.md", ".copilot/copilot-instructions.md")),
+    instructions=Instructions(ByScope("AGENTS.md", ".copilot/copilot-instructions.md")),
     hooks=Hooks(
-        Place(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
+        ByScope(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
         start="sessionStart",
         layout="flat",
         command_key="bash",
@@ -246,17 +229,17 @@ COPILOT = Shell(
     ),
     borrows_hooks_of="claude",
     mcp=Mcp(
-        Place(".mcp.json"),
+        ByScope(".mcp.json"),
         _SHARED_SERVER,
-        by_hand=("add `shiftkit mcp` with `/mcp add`", "用 `/mcp add` 添加 `shiftkit mcp`"),
+        by_hand=msg("add `shiftkit mcp` with `/mcp add`"),
     ),
     agents=Agents(
-        Place(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
+        ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),
-    project_trust=("trust the folder when asked", "按提示信任该文件夹"),
+    project_trust=msg("trust the folder when asked"),
 )
 
-GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(Place("AGENTS.md")))
+GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(ByScope("AGENTS.md")))
 
 SHELLS = {
     shell.name: shell

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 Scope = Literal["project", "user", "private"]
-# In English and in Chinese.
-Wording = tuple[str, str]
 
 
-class Place(NamedTuple):
+class ByScope(NamedTuple):
     """A path for each scope, empty where the shell has none. `user` is relative to the home folder."""
 
     project: str = ""
@@ -30,8 +28,8 @@ class Instructions(NamedTuple):
     write. The shell reads no more than `cap` bytes.
     """
 
-    file: Place
-    rivals: tuple[Place, ...] = ()
+    file: ByScope
+    rivals: tuple[ByScope, ...] = ()
     imports: bool = False
     hiders: tuple[str, ...] = ()
     cap: int | None = None
@@ -45,7 +43,7 @@ class Hooks(NamedTuple):
     `context_keys` lead to the text in the start hook's JSON. `cap` is 10,000 where a shell documents none.
     """
 
-    file: Place
+    file: ByScope
     start: str = "SessionStart"
     stop: str = ""
     layout: Literal["grouped", "flat", "named"] = "grouped"
@@ -61,11 +59,11 @@ class Hooks(NamedTuple):
 class Mcp(NamedTuple):
     """The server's entry, under `key`. `by_hand` is the step for a scope in which setup cannot write it."""
 
-    file: Place
+    file: ByScope
     entry: Mapping[str, object]
     key: str = "mcpServers"
-    rivals: tuple[Place, ...] = ()
-    by_hand: Wording | None = None
+    rivals: tuple[ByScope, ...] = ()
+    by_hand: str = ""
 
 
 class Agents(NamedTuple):
@@ -74,7 +72,7 @@ class Agents(NamedTuple):
     With `named_tools`, the shell knows the tools by the names that the reviewer's template uses.
     """
 
-    folder: Place
+    folder: ByScope
     suffix: str = ".md"
     fields: Mapping[str, object] = {}
     read_only: Mapping[str, object] = {}
@@ -95,7 +93,7 @@ class Shell(NamedTuple):
     name: str
     title: str
     instructions: Instructions
-    skills: Place = Place()
+    skills: ByScope = ByScope()
     hooks: Hooks | None = None
     mcp: Mcp | None = None
     agents: Agents | None = None
@@ -103,12 +101,12 @@ class Shell(NamedTuple):
     conversation_variable: str = ""
     conversation_meta: str = ""
     programs: tuple[str, ...] = ()
-    folder: Place = Place()
+    folder: ByScope = ByScope()
     folder_variable: str = ""
     borrows_hooks_of: str = ""
     hook_variables: tuple[str, ...] = ()
     payload_keys: tuple[str, ...] = ()
-    project_trust: Wording | None = None
-    trust: Wording | None = None
+    project_trust: str = ""
+    trust: str = ""
     sandboxed: bool = False
     evidence: Literal["run", "docs"] = "docs"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from shiftkit.shells.catalog import CLAUDE, INNERMOST_FIRST, SHELLS
-from shiftkit.shells.description import Hooks, Place, Shell
+from shiftkit.shells.description import ByScope, Hooks, Shell
 from shiftkit.shells.detect import Running, detect
 
 _CONVERSATION_KEYS = ("session_id", "sessionId", "conversation_id")
@@ -34,7 +34,7 @@ def _borrows(shell: Shell, owner: Shell, env: Mapping[str, str], payload: Mappin
 
 def _hooks(shell: str) -> Hooks:
     """A shell without hooks of its own can only be running ours through a bridge, which takes the common form."""
-    return SHELLS[shell].hooks or Hooks(Place())
+    return SHELLS[shell].hooks or Hooks(ByScope())
 
 
 def event_of(shell: str, payload: Mapping[str, object]) -> Literal["start", "stop"] | None:

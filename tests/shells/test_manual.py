@@ -5,7 +5,7 @@ import json
 import pytest
 
 import shiftkit
-from shiftkit.setup.pieces import hook_entry
+from shiftkit.setup.components import hook_entry
 from shiftkit.shells.catalog import CLAUDE, SHELLS
 from tests.support import CHECKOUT
 
@@ -30,7 +30,7 @@ def files_row(shell, scope):
 def shell_row(shell):
     hooks = shell.hooks
     events = ", ".join(filter(None, (hooks.start, hooks.stop))) if hooks else "–"
-    steps = "; ".join(step[0] for step in (shell.project_trust, shell.trust) if step) or "–"
+    steps = "; ".join(step for step in (shell.project_trust, shell.trust) if step) or "–"
     return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], events, steps]
 
 

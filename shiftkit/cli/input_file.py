@@ -8,7 +8,8 @@ from typing import Any
 
 import typer
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, did_you_mean
 from shiftkit.store import files
 
@@ -19,11 +20,11 @@ def _read(source: str) -> tuple[str, str]:
     if source != "-":
         file = files.read_text(Path(source), source)
         if file is None:
-            raise BadInput(f"--input: {source} does not exist")
+            raise BadInput(msg("--input: {file} does not exist", file=source))
         return source, file.text
     data = sys.stdin.buffer.read(files.DOCUMENT_LIMIT + 1) if sys.stdin else b""
     if len(data) > files.DOCUMENT_LIMIT:
-        raise BadInput("--input is larger than the limit of 2 MB", code="too_large")
+        raise BadInput(msg("--input is larger than the limit of 2 MB"), code="too_large")
     return "stdin", files.decode(data, "stdin").text
 
 
@@ -49,10 +50,12 @@ def _parse(name: str, text: str) -> dict[str, Any]:
         try:
             value = yaml.load(text, prose=True)
         except yaml.YamlError as error:
-            hint = "" if "the limit of" in str(error) else "; put text that holds `: ` or starts with a mark in quotes"
-            raise BadInput(f"{name}:{error.line}: {error}{hint}") from None
+            reason = error.args[0]
+            if "the limit of" not in reason:
+                reason = msg("{problem}; put text that holds `: ` or starts with a mark in quotes", problem=reason)
+            raise BadInput(reason, place=Place(name, error.line)) from None
     if not isinstance(value, dict):
-        raise BadInput(f"{name} must be a JSON or YAML mapping, with the command's flags as its keys")
+        raise BadInput(msg("{file} must be a JSON or YAML mapping, with the command's flags as its keys", file=name))
     return value
 
 
@@ -65,7 +68,7 @@ def _text(name: str, key: str, value: Any) -> str:
         # `- Fix: the thing` is a sentence to its writer and a mapping to YAML.
         return ": ".join("" if part is None else _text(name, key, part) for part in next(iter(value.items()))).strip()
     if isinstance(value, dict | list) or value is None:
-        raise BadInput(f"{name}: `{key}` takes plain text; put it in quotes")
+        raise BadInput(msg("`{key}` takes plain text; put it in quotes", key=key), place=Place(name))
     return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -83,10 +86,12 @@ def load_defaults(ctx: typer.Context, source: str) -> dict[str, Any]:
         found = next((known[spelling] for spelling in spellings if spelling in known), None)
         if found is None or found.name is None:
             hint = (
-                "; type a plain space after the colon" if ":" in key else did_you_mean(spellings[0][:80], list(known))
+                msg("; type a plain space after the colon")
+                if ":" in key
+                else did_you_mean(spellings[0][:80], list(known))
             )
-            hint = hint or "; the keys are the flags that --help lists"
-            raise BadInput(f"{name}: unknown key {key!r:.40}{hint}")
+            hint = hint or msg("; the keys are the flags that --help lists")
+            raise BadInput(msg("unknown key {key}{hint}", key=repr(key)[:40], hint=hint), place=Place(name))
         key = clip(key, 40)
         if value is None:
             continue
@@ -94,7 +99,7 @@ def load_defaults(ctx: typer.Context, source: str) -> dict[str, Any]:
             entries = value if isinstance(value, list) else [value]
             values.setdefault(found.name, []).extend(_text(name, key, entry) for entry in entries)
         elif found.name in values:
-            raise BadInput(f"{name}: `{key}` is given twice")
+            raise BadInput(msg("`{key}` is given twice", key=key), place=Place(name))
         else:
             values[found.name] = _text(name, key, value)
     return values

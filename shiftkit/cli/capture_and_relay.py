@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from shiftkit.cli.common import Command, IdempotencyKey, Reply, takes_input
-from shiftkit.project import Project
+from shiftkit.project import Project, report_language
 
 _SINGLE = {"summary": "Where the work stands, in a sentence.", "goal": "What the work is for. Kept until changed."}
 _REPEATABLE = {
@@ -66,7 +66,7 @@ def relay(
 ) -> Reply:
     """End a shift: write down the state for whoever comes next.
 
-    Books the facts, runs the probes, updates STATUS.md and writes a package. With no options, it takes
+    Records the facts, runs the probes, updates STATUS.md and writes a package. With no options, it takes
     what was edited in STATUS.md. Running it again after a time-out duplicates nothing.
     The options for notes are those of `capture`, and repeat in the same way.
 
@@ -82,6 +82,7 @@ def relay(
             **notes,
         )
     except KeyboardInterrupt:
-        print("shiftkit: not relayed; run the same command again, and nothing is doubled", file=sys.stderr)
+        say = report_language(project.root)
+        print(say("shiftkit: not relayed; run the same command again, and nothing is doubled"), file=sys.stderr)
         raise
     return Reply(result, result.lines)

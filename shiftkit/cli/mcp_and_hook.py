@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from shiftkit.base.errors import MachineError
+from shiftkit.base.messages import msg
 from shiftkit.cli.common import Reply
 from shiftkit.project import Project
 
@@ -19,8 +20,10 @@ def mcp(project: Project) -> Reply:
     """
     if find_spec("mcp") is None or find_spec("mcp.server.mcpserver") is None:
         raise MachineError(
-            "the MCP server needs the extra shiftkit[mcp]; reinstall with it, or add the SDK as in "
-            "`pipx inject shiftkit 'mcp>=2.4,<3'`",
+            msg(
+                "the MCP server needs the extra shiftkit[mcp]; reinstall with it, or add the SDK as in `pipx inject "
+                "shiftkit 'mcp>=2.4,<3'`"
+            ),
             code="no_mcp",
         )
     from shiftkit.mcp.stdio import serve

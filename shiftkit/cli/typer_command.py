@@ -14,7 +14,7 @@ from shiftkit.project import Project
 
 def _load_input(ctx: typer.Context, source: str | None) -> str | None:
     if source is not None and not ctx.resilient_parsing:
-        from shiftkit.cli.document import load_defaults
+        from shiftkit.cli.input_file import load_defaults
 
         ctx.default_map = load_defaults(ctx, source)
     return source

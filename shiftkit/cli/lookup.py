@@ -1,11 +1,12 @@
-"""`search`, `log`, `show`, `check` and `tidy`."""
+"""`search`, `log` and `show`."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 from shiftkit.base.errors import BadInput
-from shiftkit.cli.common import Quote, Reply, complete_id
+from shiftkit.base.messages import msg
+from shiftkit.cli.common import Reply, complete_id
 from shiftkit.project import Project
 
 Limit = Annotated[int, Option(metavar="N", help="The most lines to print.")]
@@ -38,7 +39,7 @@ def log(
     Example: shiftkit log --since 2d --path billing/
     """
     if relay and since:
-        raise BadInput("give a relay's id or --since, not both")
+        raise BadInput(msg("give a relay's id or --since, not both"))
     result = project.log(since=relay or since, author=author, path=path, limit=limit)
     return Reply(result, result.lines)
 
@@ -49,32 +50,4 @@ def show(project: Project, id: Annotated[str, Argument(metavar="ID", autocomplet
     Example: shiftkit show f-7d2k
     """
     result = project.show(id)
-    return Reply(result, result.lines)
-
-
-def check(
-    project: Project,
-    base: Annotated[str | None, Option(metavar="REF", help="Compare the records with this commit, not HEAD.")] = None,
-    restore: Annotated[bool, Option("--restore", help="Append again the records that were removed.")] = False,
-    void: Annotated[
-        int | None, Option(metavar="LINE", help="The owner's: set aside a damaged line of the trail.")
-    ] = None,
-    quote: Quote = None,
-) -> Reply:
-    """Audit the state files; exit 1 on a problem. Also: doctor.
-
-    Example: shiftkit check --base origin/main
-    """
-    result = project.check(base=base, restore=restore, void=void, quote=quote)
-    return Reply(result, result.lines, ok=result.ok)
-
-
-def tidy(
-    project: Project, dry_run: Annotated[bool, Option("--dry-run", help="Show the diff, and write nothing.")] = False
-) -> Reply:
-    """Move finished and old items out of STATUS.md, into a package.
-
-    Example: shiftkit tidy --dry-run
-    """
-    result = project.tidy(dry_run=dry_run)
     return Reply(result, result.lines)

@@ -18,7 +18,7 @@ def keeps_state(root: Path) -> bool:
     return any(os.path.lexists(root / name) for name in (usual.status, usual.facts, SETTINGS_FILE))
 
 
-class Site(NamedTuple):
+class Destination(NamedTuple):
     """Names are the paths in the shells' descriptions: relative to the project, or to the home folder."""
 
     root: Path

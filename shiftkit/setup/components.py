@@ -1,0 +1,144 @@
+"""From a shell's description to the components that setup keeps in its files: skill pages, a block, hooks, a server."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from shiftkit.base import assets
+from shiftkit.base.messages import Language
+from shiftkit.setup.destination import Destination
+from shiftkit.setup.entries import JsonEntry, TomlTable
+from shiftkit.setup.stamped import Block, OwnFile, is_stamped
+from shiftkit.setup.text_edit import TextEdit
+from shiftkit.shells.catalog import CLAUDE
+from shiftkit.shells.description import ByScope, Hooks, Mcp, Shell
+
+Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
+NAME = "shiftkit"
+
+
+class Component(NamedTuple):
+    kind: Kind
+    name: str
+    edit: TextEdit
+
+
+def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Component]:
+    """All that `shell` gets in this scope, apart from agents."""
+    if folder := shell.skills.at(destination.scope):
+        yield from own_files(destination, "skill", folder, _skill_pages(), f"{NAME}-*/**/*")
+    if name := instruction_file(destination, shell):
+        yield Component("instructions", name, Block(_block_body(destination, name, say)))
+    yield from wiring(destination, shell)
+
+
+def possible(destination: Destination, shell: Shell) -> Iterator[Component]:
+    """All that setup may have left for `shell`, in whatever version and whichever file the shell read then."""
+    if folder := shell.skills.at(destination.scope):
+        yield from own_files(destination, "skill", folder, {}, f"{NAME}-*/**/*")
+    for place in (shell.instructions.file, *shell.instructions.rivals):
+        if name := place.at(destination.scope):
+            yield Component("instructions", name, Block(""))
+    yield from wiring(destination, shell)
+    if shell.mcp and shell.mcp.rivals:
+        yield _server(shell.mcp, shell.mcp.file.at(destination.scope))
+    yield from agent_files(destination, shell, {})
+
+
+def wiring(destination: Destination, shell: Shell) -> Iterator[Component]:
+    """The entries in the shell's settings."""
+    if shell.hooks and (name := shell.hooks.file.at(destination.scope)):
+        for event in filter(None, (shell.hooks.start, shell.hooks.stop)):
+            yield Component("hooks", name, hook_entry(shell.name, shell.hooks, event))
+    if shell.mcp and (name := _first_present(destination, shell.mcp.rivals) or shell.mcp.file.at(destination.scope)):
+        yield _server(shell.mcp, name)
+
+
+def agent_files(destination: Destination, shell: Shell, definitions: Mapping[str, str]) -> Iterator[Component]:
+    if shell.agents:
+        yield from own_files(destination, "agent", shell.agents.folder.at(destination.scope), definitions, "*")
+
+
+def own_files(
+    destination: Destination, kind: Kind, folder: str, contents: Mapping[str, str], pattern: str
+) -> Iterator[Component]:
+    """`contents` in `folder`, and the stamped files there that are no longer among them."""
+    shipped = {f"{folder}/{name}": text for name, text in contents.items()}
+    left = [
+        name
+        for name in destination.names_in(folder, pattern)
+        if name not in shipped and is_stamped(destination.peek(name))
+    ]
+    for name in (*shipped, *left):
+        yield Component(kind, name, OwnFile(shipped.get(name), markdown=name.endswith(".md")))
+
+
+def _skill_pages() -> dict[str, str]:
+    """Every page of every skill, by its path in a skills folder."""
+    folder = assets.asset_folder("skills")
+    pages = (page for skill in folder.glob("*/SKILL.md") for page in skill.parent.rglob("[!.]*") if page.is_file())
+    return {page.relative_to(folder).as_posix(): page.read_text(encoding="utf-8") for page in sorted(pages)}
+
+
+def hook_entry(shell: str, hooks: Hooks, event: str) -> JsonEntry:
+    """A hook that ends with 0, in silence, where shiftkit is not installed."""
+    command = f"{NAME} hook --shell {shell}"
+    entry = {"type": "command"} if hooks.typed else {}
+    entry[hooks.command_key] = f"{command} 2>/dev/null || true"
+    if hooks.windows_key:
+        entry[hooks.windows_key] = f'cmd /d /c "{command} 2>nul & exit 0"'
+    if hooks.layout == "named":
+        return JsonEntry(("hooks", f"{NAME}-{event}"), {"event": event, **entry})
+    return JsonEntry(("hooks", event), entry, listed=True, grouped=hooks.layout == "grouped", versioned=hooks.versioned)
+
+
+def _server(mcp: Mcp, name: str) -> Component:
+    edit = TomlTable(mcp.key, NAME, mcp.entry) if name.endswith(".toml") else JsonEntry((mcp.key, NAME), mcp.entry)
+    return Component("mcp", name, edit)
+
+
+def _first_present(destination: Destination, places: tuple[ByScope, ...]) -> str:
+    names = (place.at(destination.scope) for place in places)
+    return next((name for name in names if name and destination.path(name).is_file()), "")
+
+
+def instruction_file(destination: Destination, shell: Shell) -> str:
+    """The file that the shell reads today, or else one that can be created without hiding another."""
+    instructions = shell.instructions
+    own = instructions.file.at(destination.scope)
+    if destination.scope == "private" and instructions.file.private:
+        return own
+    rival = _first_present(destination, instructions.rivals)
+    return own if not rival or (instructions.imports and imports(destination, rival, own)) else rival
+
+
+def imports(destination: Destination, name: str, other: str) -> bool:
+    """Whether the file `name` pulls in `other`, by an `@` and the path from its own folder."""
+    folder, wanted_path = destination.path(name).parent, os.path.normpath(destination.path(other))
+    words = destination.peek(name).split()
+    return any(word[0] == "@" and os.path.normpath(folder / word[1:]) == wanted_path for word in words)
+
+
+def _block_body(destination: Destination, name: str, say: Language) -> str:
+    body = assets.template(say, "AGENTS.md").strip()
+    if destination.scope == "user":
+        heading, _, rest = body.partition("\n")
+        limit = say("This applies only in a project that has a `STATUS.md`.")
+        return f"{heading}\n\n{limit}\n{rest}"
+    # Some shells fall back on CLAUDE.md only while there is no AGENTS.md, so one that is all ours must point to it.
+    other = _first_present(destination, CLAUDE.instructions.rivals)
+    if (
+        name == CLAUDE.instructions.file.project
+        and other
+        and _only_ours(destination, name)
+        and not _only_ours(destination, other)
+    ):
+        return body + "\n\n" + say("This project's own instructions are in `{other}`: read it too.", other=other)
+    return body
+
+
+def _only_ours(destination: Destination, name: str) -> bool:
+    try:
+        return not (Block("").take(destination.peek(name)) or "").strip()
+    except ValueError:
+        return False
