@@ -1,0 +1,59 @@
+"""The branch and the worktree of a supervised night."""
+
+import os
+import shutil
+from pathlib import Path
+
+from shiftkit.git.repository import Git
+
+NIGHT_BRANCHES = "night/"
+# The user's settings that would run a hook, refuse a file, or change what is written and where.
+_PLAIN = {
+    "core.hooksPath": "/dev/null",
+    "core.safecrlf": "false",
+    "core.splitIndex": "false",
+    "submodule.recurse": "false",
+    "apply.ignoreWhitespace": "no",
+    "i18n.commitEncoding": "UTF-8",
+}
+
+
+def plain_git() -> dict[str, str]:
+    """Variables under which the user's settings do not change what a night's commands do."""
+    return _with_settings(list(_PLAIN.items())) | {"GIT_DIFF_OPTS": ""}
+
+
+def no_pushing(git: Git) -> dict[str, str]:
+    """Variables under which a push to any of this repository's remotes goes nowhere."""
+    settings = []
+    for entry in git.read_fields("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"):
+        key, _, url = entry.partition("\n")
+        rule = "insteadOf" if key.endswith(".pushurl") else "pushInsteadOf"
+        settings.append((f"url.no-push-at-night://.{rule}", url))
+    return _with_settings(settings)
+
+
+def _with_settings(settings: list[tuple[str, str]]) -> dict[str, str]:
+    quoted = ("'" + f"{key}={value}".replace("'", r"'\''") + "'" for key, value in settings)
+    return {"GIT_CONFIG_PARAMETERS": " ".join((os.environ.get("GIT_CONFIG_PARAMETERS", ""), *quoted)).strip()}
+
+
+def branch_tip(git: Git, branch: str) -> str | None:
+    return git.read("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
+
+
+def delete_branch(git: Git, branch: str) -> None:
+    """One that is checked out stays."""
+    git.attempt("branch", "-D", branch, env=plain_git())
+
+
+def add_worktree(git: Git, top: Path, branch: str, base: str) -> None:
+    git.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(top), base, env=plain_git())
+
+
+def remove_worktree(git: Git, top: Path) -> None:
+    command = ("worktree", "remove", "--force", "--force", str(top))
+    if git.attempt(*command).code:
+        # Git refuses a damaged worktree, but forgets one that is gone.
+        shutil.rmtree(top, ignore_errors=True)
+        git.attempt(*command)
