@@ -6,6 +6,7 @@ from typing import Any
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts, normalized, one_line
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.layout import LETTERS, render
@@ -13,28 +14,28 @@ from shiftkit.owner.decisions.numbers import next_number
 from shiftkit.owner.decisions.questions import ASK, answers, in_file
 from shiftkit.owner.wording import required
 from shiftkit.store.records import Record, text_of
-from shiftkit.workspace.transaction import Transaction
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
 
 
 def _plain(title: str) -> str:
     return normalized(title).rstrip("?.!。 ")
 
 
-def answered_before(ws: Workspace, title: str) -> Record | None:
-    same = [record for record in answers(ws).values() if _plain(text_of(record, "title")) == _plain(title)]
+def answered_before(state: State, title: str) -> Record | None:
+    same = [record for record in answers(state).values() if _plain(text_of(record, "title")) == _plain(title)]
     return same[-1] if same else None
 
 
-def already_open(ws: Workspace, title: str) -> Record | None:
+def already_open(state: State, title: str) -> Record | None:
     """The record of an open question with this title."""
-    open_here = (each for each in in_file(ws) if not each.earlier)
+    open_here = (each for each in in_file(state) if not each.earlier)
     names = {each.id for each in open_here if _plain(each.block.title) == _plain(title)}
-    return next((record for record in ws.trail.of_kind(ASK) if record["id"] in names), None)
+    return next((record for record in state.trail.of_kind(ASK) if record["id"] in names), None)
 
 
 def ask_in(
-    tx: Transaction,
+    changes: Changes,
     title: str,
     *,
     details: str | None = None,
@@ -46,28 +47,33 @@ def ask_in(
     **fields: Any,
 ) -> Record:
     """Add a question, or return the record of the same one if it is open. An earlier answer is shown under it."""
-    ws = tx.ws
-    title = required(title, "the question")
+    title = required(title, msg("the question"))
     offered = _offer(as_texts(options), one_line(recommend or ""), one_line(why or ""))
-    day = times.parse_date(str(due), today=ws.now.astimezone().date()).isoformat() if due else ""
+    day = times.parse_date(str(due), today=changes.state.now.astimezone().date()).isoformat() if due else ""
     said: Record = {"details": one_line(details or ""), "decide": one_line(decide or ""), "due": day, **offered}
-    same = already_open(ws, title)
+    same = already_open(changes.state, title)
     if same and all(same.get(key) == value for key, value in (said | fields).items() if value):
         return same
-    if earlier := answered_before(ws, title):
+    if earlier := answered_before(changes.state, title):
         said["before"] = f"{text_of(earlier, 'answer')} ({earlier['at'][:10]})"
-    record = tx.add(ws.trail, tx.draft(ASK, "q", summary=title, number=next_number(ws), **said, **fields))
-    marked = (block for block in read_blocks(tx.status) if block.marked)
+    record = changes.add_to_trail(
+        changes.draft(ASK, "q", summary=title, number=next_number(changes.state), **said, **fields)
+    )
+    marked = (block for block in read_blocks(changes.status) if block.marked)
     later = next((block.item for block in marked if day and (block.due or "9") > day), None)
-    tx.status = tx.status.insert_block("decisions", render(record, ws.file_language), ws.file_language, before=later)
+    changes.status = changes.status.insert_block(
+        "decisions", render(record, changes.state.file_language), changes.state.file_language, before=later
+    )
     return record
 
 
 def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
     """The options with the recommended one first; without options, a recommendation in words."""
-    texts = [_unlettered(required(text, "an option"), letter) for letter, text in zip(LETTERS, options, strict=False)]
+    texts = [
+        _unlettered(required(text, msg("an option")), letter) for letter, text in zip(LETTERS, options, strict=False)
+    ]
     if len(options) > len(LETTERS) or len(set(map(normalized, texts))) < len(texts):
-        raise BadInput(f"give at most {len(LETTERS)} options, all different")
+        raise BadInput(msg("give at most {most} options, all different", most=len(LETTERS)))
     if not texts or not recommend:
         return {"options": texts, "recommendation": "; ".join(filter(None, (recommend, why)))}
     spellings = [LETTERS[: len(texts)], texts, [str(place + 1) for place in range(len(texts))]]
@@ -75,7 +81,13 @@ def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
         place for names in spellings for place, name in enumerate(names) if normalized(name) == normalized(recommend)
     ]
     if not places:
-        raise BadInput(f"--recommend takes an option's letter, A to {LETTERS[len(texts) - 1]}, not {recommend!r:.40}")
+        raise BadInput(
+            msg(
+                "--recommend takes an option's letter, A to {last}, not {recommend}",
+                last=LETTERS[len(texts) - 1],
+                recommend=f"{recommend!r:.40}",
+            )
+        )
     return {"options": [texts.pop(places[0]), *texts], "recommend": "A", "why": why}
 
 

@@ -1,4 +1,4 @@
-"""How a question is written, in STATUS.md and on the card."""
+"""How a question is written, in STATUS.md and on the card. `blocks` reads these labels back, so they are format."""
 
 from typing import NamedTuple
 
@@ -24,16 +24,18 @@ class Option(NamedTuple):
 
 
 def label(part: str, say: Language) -> str:
-    return say(*LABELS[part])
+    return say.pick(LABELS[part])
 
 
 def due_text(due: str, say: Language) -> str:
-    return say(f" (due {due})", f"（截止 {due}）") if due else ""
+    return say.pick((f" (due {due})", f"（截止 {due}）")) if due else ""
 
 
 def option_text(option: Option, say: Language) -> str:
-    why = say(": ", "：") + option.why if option.why else ""
-    return f"{option.letter}. {option.text}" + (say(f" (recommended{why})", f"（推荐{why}）") * option.recommended)
+    why = say.pick((": ", "：")) + option.why if option.why else ""
+    return f"{option.letter}. {option.text}" + (
+        say.pick((f" (recommended{why})", f"（推荐{why}）")) * option.recommended
+    )
 
 
 def render(asked: Record, language: Language) -> list[str]:

@@ -8,7 +8,7 @@ from shiftkit.owner.decisions.blocks import Block, read_blocks
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.records import Record, in_order, text_of
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 ASK, ANSWER = "question.ask", "question.answer"
 
@@ -24,7 +24,7 @@ class Question(NamedTuple):
     """`ours` is false in a list that someone keeps under a heading of their own, which is never rewritten."""
 
     block: Block
-    home: Workspace
+    home: State
     ours: bool
     earlier: Record | None
 
@@ -33,29 +33,29 @@ class Question(NamedTuple):
         return self.block.id
 
 
-def everywhere(ws: Workspace, kind: str) -> list[Record]:
+def everywhere(state: State, kind: str) -> list[Record]:
     """The records of this kind in all working trees, in order."""
-    return in_order(record for each in (*ws.siblings, ws) for record in each.trail.of_kind(kind))
+    return in_order(record for each in (*state.siblings, state) for record in each.trail.of_kind(kind))
 
 
-def as_asked(ws: Workspace, name: str) -> Record:
+def as_asked(state: State, name: str) -> Record:
     """The record that asked this question. Empty for one that was typed."""
-    return next((record for record in everywhere(ws, ASK) if record["id"] == name), {})
+    return next((record for record in everywhere(state, ASK) if record["id"] == name), {})
 
 
-def answers(ws: Workspace) -> dict[str, Record]:
+def answers(state: State) -> dict[str, Record]:
     """The latest answer to each question."""
-    given = everywhere(ws, ANSWER)
+    given = everywhere(state, ANSWER)
     replaced = {text_of(record, "replaces") for record in given}
     return {text_of(record, "question"): record for record in given if record["id"] not in replaced}
 
 
-def in_file(ws: Workspace) -> list[Question]:
+def in_file(state: State) -> list[Question]:
     """The questions in this working tree's STATUS.md, answered or not."""
-    return _in_file(ws, answers(ws))
+    return _in_file(state, answers(state))
 
 
-def _in_file(home: Workspace, answered: dict[str, Record]) -> list[Question]:
+def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
     mapped = (heading for heading, role in home.outlines.headings.items() if role == "decisions")
     names = [normalized(name) for name in (*HEADINGS["decisions"], *mapped)]
     own = [
@@ -92,12 +92,12 @@ def marks(block: Block) -> list[Choice]:
 
 
 def ticked(question: Question) -> Choice | None:
-    """The answer in the file that is ready to be booked."""
+    """The answer in the file that is ready to be recorded."""
     found = marks(question.block)
     return found[0] if question.ours and not question.earlier and len(found) == 1 else None
 
 
-def is_leftover(ws: Workspace, question: Question) -> bool:
+def is_leftover(state: State, question: Question) -> bool:
     """Whether the block only repeats a question that has its answer, as after a merge."""
     block, earlier = question.block, question.earlier
     if earlier is None:
@@ -106,25 +106,25 @@ def is_leftover(ws: Workspace, question: Question) -> bool:
     if not question.ours or found == [text_of(earlier, "answer")]:
         return not question.ours or all(note in text_of(earlier, "summary") for note in block.notes)
     # Without an id, it may be someone asking again on purpose.
-    return not found and not block.notes and (block.marked or earlier not in ws.trail.records)
+    return not found and not block.notes and (block.marked or earlier not in state.trail.records)
 
 
-def edited_at_night(ws: Workspace) -> bool:
+def edited_at_night(state: State) -> bool:
     """Also true past the deadline of a night that nobody has ended, until the file is edited again."""
-    if at_night(ws):
+    if at_night(state):
         return True
-    until, file = times.parse_stamp(ws.local.load(NIGHT_MARK).get("until")), ws.path(ws.paths.status)
+    until, file = times.parse_stamp(state.local.load(NIGHT_MARK).get("until")), state.path(state.paths.status)
     return until is not None and file.exists() and file.stat().st_mtime <= until.timestamp()
 
 
-def waiting(ws: Workspace, *, typed_elsewhere: bool = True) -> list[Question]:
+def waiting(state: State, *, typed_elsewhere: bool = True) -> list[Question]:
     """The open questions here and in sibling worktrees, the earliest deadline first."""
-    answered = answers(ws)
-    here = _in_file(ws, answered)
-    found = [question for question in here if not is_leftover(ws, question)]
+    answered = answers(state)
+    here = _in_file(state, answered)
+    found = [question for question in here if not is_leftover(state, question)]
     # One that was asked here and is no longer in this file was deleted here.
-    seen = {question.id for question in here} | {record["id"] for record in ws.trail.of_kind(ASK)} | answered.keys()
-    for sibling in ws.siblings:
+    seen = {question.id for question in here} | {record["id"] for record in state.trail.of_kind(ASK)} | answered.keys()
+    for sibling in state.siblings:
         if typed_elsewhere or any(record["id"] not in seen for record in sibling.trail.of_kind(ASK)):
             new = [question for question in _in_file(sibling, answered) if question.id not in seen]
             seen.update(question.id for question in new)
@@ -133,5 +133,5 @@ def waiting(ws: Workspace, *, typed_elsewhere: bool = True) -> list[Question]:
     return sorted((each for each in found if unique[each.id] is each), key=lambda each: each.block.due or "9")
 
 
-def is_overdue(ws: Workspace, block: Block) -> bool:
-    return bool(block.due) and block.due < ws.now.astimezone().date().isoformat()
+def is_overdue(state: State, block: Block) -> bool:
+    return bool(block.due) and block.due < state.now.astimezone().date().isoformat()

@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
 
 _WHICH = r"#?(\d{1,6}(?!\d)|[qQ]-[0-9a-z]+)"
@@ -36,15 +37,19 @@ def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
         elif last:
             if start and start[1].isdecimal() and start[1] != last.which and int(start[1]) in numbers:
                 raise BadInput(
-                    f"{start[1]} may start another answer; put each answer in quotes of its own, as in "
-                    f'`shiftkit decide "{last.which}: ..." "{start[1]}: ..."`',
+                    msg(
+                        "{number} may start another answer; put each answer in quotes of its own, as in `shiftkit decide "
+                        '"{which}: ..." "{number}: ..."`',
+                        number=start[1],
+                        which=last.which,
+                    ),
                     code="ambiguous",
                 )
             found[-1] = last._replace(words=f"{last.words} {argument}")
         else:
             found.append(Said("", argument))
     if not found or not all(said.words for said in found):
-        raise BadInput('give each question its answer, as in `shiftkit decide 1A "2: only after June"`')
+        raise BadInput(msg('give each question its answer, as in `shiftkit decide 1A "2: only after June"`'))
     return found
 
 

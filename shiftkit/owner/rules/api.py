@@ -3,19 +3,20 @@
 from collections.abc import Callable
 
 from shiftkit.base.errors import Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.facts.recording import add_record
-from shiftkit.owner.rules.book import KIND, Rule, fold_rules
+from shiftkit.owner.rules.standing import KIND, Rule, fold_rules
 from shiftkit.owner.wording import required
 from shiftkit.store.records import find
 from shiftkit.workspace.authority import is_owner, owner_authority, refuse_at_night
-from shiftkit.workspace.transaction import write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
 
 
 class Rules:
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
     def add(
         self,
@@ -27,14 +28,18 @@ class Rules:
         idempotency_key: str | None = None,
     ) -> Rule:
         """Record a rule. Without the owner's word it is pending; the same text with their word settles it."""
-        ws, text = self._workspace(), required(text, "the rule")
-        refuse_at_night(ws, "set a rule")
-        authority = owner_authority(ws, "set a rule", quote) if is_owner(ws) or one_line(quote or "") else {}
-        with write(ws, key=idempotency_key, request=[text, quote, source, replaces]) as tx:
-            rules = {rule.id: rule for rule in fold_rules(ws.facts.records)}
-            if tx.repeat:
-                return rules[tx.repeat["id"]]
-            old = [find(ws.facts.of_kind(KIND), replaces, "rule", "shiftkit rule list")["id"]] if replaces else []
+        state, text = self._read(), required(text, msg("the rule"))
+        refuse_at_night(state, msg("set a rule"))
+        authority = owner_authority(state, msg("set a rule"), quote) if is_owner(state) or one_line(quote or "") else {}
+        with write(state, key=idempotency_key, request=[text, quote, source, replaces]) as changes:
+            rules = {rule.id: rule for rule in fold_rules(changes.state.facts.records)}
+            if changes.repeat:
+                return rules[changes.repeat["id"]]
+            old = (
+                [find(changes.state.facts.of_kind(KIND), replaces, msg("rule"), "shiftkit rule list")["id"]]
+                if replaces
+                else []
+            )
             same = [
                 rule
                 for rule in rules.values()
@@ -44,15 +49,19 @@ class Rules:
                 if (rule.state == "active" or not authority) and set(old) <= set(rule.replaces):
                     return rule
             if old and (successor := rules[old[0]].replaced_by):
-                raise Refused(f"{old[0]} was already replaced by {successor}; replace that one", code="replaced")
+                raise Refused(
+                    msg("{id} was already replaced by {successor}; replace that one", id=old[0], successor=successor),
+                    code="replaced",
+                )
             ended = [*old, *(rule.id for rule in same)]
             # Settling a proposal also ends what it proposed to replace.
             ended += [name for each in ended if rules[each].state == "pending" for name in rules[each].replaces]
             ended = [name for name in dict.fromkeys(ended) if name in rules]
-            record = add_record(tx, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
-            tx.keyed(record)
-            return fold_rules(ws.facts.records)[-1]
+            changes.keyed(
+                add_record(changes, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
+            )
+            return fold_rules(changes.state.facts.records)[-1]
 
     def list(self) -> tuple[Rule, ...]:
         """Every rule: the active ones, then the pending, then the replaced."""
-        return tuple(sorted(fold_rules(self._workspace().facts.records), key=lambda rule: rule.state))
+        return tuple(sorted(fold_rules(self._read().facts.records), key=lambda rule: rule.state))

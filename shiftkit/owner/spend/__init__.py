@@ -1,1 +1,1 @@
-"""Paid actions: book first, then click."""
+"""Paid actions: reserve first, then click."""

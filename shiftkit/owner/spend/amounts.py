@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized
 
 ZERO = Decimal(0)
@@ -21,7 +22,13 @@ def read(value: object) -> Decimal | None:
 def parse(value: Amount, flag: str) -> Decimal:
     amount = read(value)
     if amount is None:
-        raise BadInput(f"{flag} is a plain amount such as 12.50, with at most 9 decimals, not {value!r:.40}")
+        raise BadInput(
+            msg(
+                "{flag} is a plain amount such as 12.50, with at most 9 decimals, not {value}",
+                flag=flag,
+                value=f"{value!r:.40}",
+            )
+        )
     return amount
 
 

@@ -5,20 +5,23 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
 from shiftkit.owner.decisions.api import Asked, asked
 from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import Amount, parse, spell
-from shiftkit.owner.spend.booking import add_authorization, add_reservation, add_step, check_retries, spending
 from shiftkit.owner.spend.proposal import add_proposal, answer_proposals
-from shiftkit.owner.spend.statement import Booking, Statement, as_booking, read_books, statement
+from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, check_retries, spending
+from shiftkit.owner.spend.running import run_paid, runnable
+from shiftkit.owner.spend.statement import PaidAttempt, Statement, as_result, read_accounts, statement
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
-from shiftkit.workspace.transaction import Transaction, write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
 
 
 class Authorized(NamedTuple):
@@ -40,8 +43,8 @@ class _Reservation(NamedTuple):
 class Spending:
     """Amounts are given as text, whole numbers or `Decimal`."""
 
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
     def propose(
         self,
@@ -62,12 +65,12 @@ class Spending:
         cost = parse(estimate, "--estimate")
         most = cost if limit is None else parse(limit, "--limit")
         if most < cost:
-            raise BadInput(f"--limit {spell(most)} is below the estimate of {spell(cost)}")
+            raise BadInput(msg("--limit {most} is below the estimate of {cost}", most=spell(most), cost=spell(cost)))
         request = [item, quantity, model, cost, unit, retries, most, why, due]
-        with write(self._workspace(), key=idempotency_key, request=request) as tx:
-            record = tx.repeat or add_proposal(
-                tx,
-                required(item, "the item"),
+        with write(self._read(), key=idempotency_key, request=request) as changes:
+            record = changes.repeat or add_proposal(
+                changes,
+                required(item, msg("the item")),
                 quantity=required(str(quantity), "--quantity"),
                 model=required(model, "--model"),
                 estimate=cost,
@@ -77,7 +80,7 @@ class Spending:
                 why=why,
                 due=due,
             )
-            return asked(tx, tx.keyed(record) if record in tx.ws.trail.added else record)
+            return asked(changes, changes.keyed(record) if record in changes.state.trail.added else record)
 
     def authorize(
         self,
@@ -89,16 +92,16 @@ class Spending:
         idempotency_key: str | None = None,
     ) -> Authorized:
         """Set this working tree's limit, earlier spending included."""
-        ws, amount, unit = self._workspace(), parse(limit, "--limit"), required(unit, "--unit")
+        state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
         check_retries(retries)
-        authority = owner_authority(ws, "authorise spending", quote)
-        with spending(ws, idempotency_key, [amount, unit, retries, quote]) as tx:
-            record = tx.repeat
+        authority = owner_authority(state, msg("authorise spending"), quote)
+        with spending(state, idempotency_key, [amount, unit, retries, quote]) as changes:
+            record = changes.repeat
             if record is None:
-                record = tx.keyed(add_authorization(tx, amount, unit, retries, **authority))
-                answer_proposals(tx, amount, unit, authority)
-            found = statement(ws, read_books(ws))
-            lines = (ws.say("Authorised ", "已授权 ") + record["id"], found.lines[0], *tx.remarks)
+                record = changes.keyed(add_authorization(changes, amount, unit, retries, **authority))
+                answer_proposals(changes, amount, unit, authority)
+            found = statement(changes.state, read_accounts(changes.state))
+            lines = (changes.state.say("Authorised {id}", id=record["id"]), found.lines[0], *changes.remarks)
             return Authorized(record["id"], text_of(record, "limit"), unit, found.left, lines)
 
     def reserve(
@@ -110,36 +113,37 @@ class Spending:
         gate: str | None = None,
         quote: str | None = None,
         idempotency_key: str | None = None,
-    ) -> Booking:
+    ) -> PaidAttempt:
         """Hold the cost before paying. `kind` defaults to `first`, then `retry`; `human` needs the owner's word."""
-        wanted = _Reservation(required(item, "the item"), parse(cost, "--cost"), kind, gate, quote)
-        return _reserve(self._workspace(), wanted, idempotency_key)[0]
+        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
+        return _reserve(self._read(), wanted, idempotency_key)[0]
 
-    def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> Booking:
+    def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> PaidAttempt:
         """The provider has taken it, as this task."""
-        return self._step(attempt, "submitted", idempotency_key, task=required(task, "--task"))
+        return self._transition(attempt, "submitted", idempotency_key, task=required(task, "--task"))
 
-    def unknown(self, attempt: str, *, idempotency_key: str | None = None) -> Booking:
+    def unknown(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
         """It may or may not have reached the provider. The cost stays held."""
-        return self._step(attempt, "unknown", idempotency_key)
+        return self._transition(attempt, "unknown", idempotency_key)
 
-    def settle(self, attempt: str, charge: Amount, *, idempotency_key: str | None = None) -> Booking:
+    def settle(self, attempt: str, charge: Amount, *, idempotency_key: str | None = None) -> PaidAttempt:
         """Record the real charge, even one above the reservation or the limit."""
-        return self._step(attempt, "settle", idempotency_key, charge=parse(charge, "--charge"))
+        return self._transition(attempt, "settle", idempotency_key, charge=parse(charge, "--charge"))
 
-    def refund(self, attempt: str, *, idempotency_key: str | None = None) -> Booking:
+    def refund(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
         """It was sent, and the provider gave the money back. It still counts as an attempt."""
-        return self._step(attempt, "refund", idempotency_key)
+        return self._transition(attempt, "refund", idempotency_key)
 
-    def release(self, attempt: str, *, idempotency_key: str | None = None) -> Booking:
+    def release(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
         """It never reached the provider."""
-        return self._step(attempt, "release", idempotency_key)
+        return self._transition(attempt, "release", idempotency_key)
 
     def status(self) -> Statement:
-        ws = self._workspace()
-        found = statement(ws, read_books(ws))
-        doubt = ws.say("The trail is damaged and may hide a charge: ", "记录已损坏，可能漏掉花费：")
-        return found._replace(lines=(*found.lines, *(f"{doubt}{d.file}:{d.line}" for d in ws.trail_damage()[:1])))
+        state = self._read()
+        found = statement(state, read_accounts(state))
+        places = (Place(damage.file, damage.line) for damage in state.trail_damage()[:1])
+        doubts = (state.say("The trail is damaged and may hide a charge: {place}", place=place) for place in places)
+        return found._replace(lines=(*found.lines, *doubts))
 
     def run(
         self,
@@ -152,62 +156,67 @@ class Spending:
         quote: str | None = None,
         timeout: str = "1h",
         idempotency_key: str | None = None,
-    ) -> Booking:
+    ) -> PaidAttempt:
         """Reserve, run, and settle at `cost` on exit 0. Any other end leaves `unknown`. A repeated key runs nothing."""
-        from shiftkit.owner.spend.running import run_paid, runnable
-
-        ws, words, seconds = self._workspace(), as_texts(command), times.parse_duration(timeout).total_seconds()
-        wanted = _Reservation(required(item, "the item"), parse(cost, "--cost"), kind, gate, quote)
-        program = runnable(ws, words)
-        booked, is_new = _reserve(ws, wanted, idempotency_key, words)
+        state, words, seconds = self._read(), as_texts(command), times.parse_duration(timeout).total_seconds()
+        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
+        program = runnable(state, words)
+        reserved, is_new = _reserve(state, wanted, idempotency_key, words)
         if not is_new:
-            return booked
-        code, output = run_paid(ws, program, booked.id, seconds)
+            return reserved
+        code, output = run_paid(state, program, reserved.id, seconds)
         if code != 0:
-            killed = code is None or code < 0
-            how = ws.say("was cut short", "被中止") if killed else ws.say(f"exited {code}", f"退出码 {code}")
-            steps = ledger.next_steps(read_books(ws).attempts[booked.id])
-            advice = ws.say(
-                f"The command {how}. Ask the provider, then {steps}", f"命令{how}。先向平台核对，再 {steps}"
-            )
-            return booked._replace(lines=(*output, booked.lines[0], advice))
-        with spending(ws, None, None) as tx:
-            # The command may have booked its real charge itself.
-            if read_books(ws).attempts[booked.id].state in ledger.OPEN:
-                add_step(tx, booked.id, "settle", charge=wanted.cost, assumed=True)
-            settled = _booking(tx, booked.id)
+            commands = ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
+            if code is None or code < 0:
+                advice = state.say("The command was cut short. Ask the provider, then {commands}", commands=commands)
+            else:
+                advice = state.say(
+                    "The command exited {code}. Ask the provider, then {commands}", code=code, commands=commands
+                )
+            return reserved._replace(lines=(*output, reserved.lines[0], advice))
+        with spending(state, None, None) as changes:
+            # The command may have recorded its real charge itself.
+            if read_accounts(changes.state).attempts[reserved.id].state in ledger.OPEN:
+                add_transition(changes, reserved.id, "settle", charge=wanted.cost, assumed=True)
+            settled = _result(changes, reserved.id)
         return settled._replace(lines=(*output, *settled.lines))
 
-    def _step(
-        self, attempt: str, step: str, key: str | None, task: str | None = None, charge: Decimal | None = None
-    ) -> Booking:
-        with spending(self._workspace(), key, [attempt, step, task, charge]) as tx:
-            if tx.repeat:
-                return _booking(tx, tx.repeat["of"][0])
-            name, record = add_step(tx, attempt, step, task=task, charge=charge)
+    def _transition(
+        self, attempt: str, transition: str, key: str | None, task: str | None = None, charge: Decimal | None = None
+    ) -> PaidAttempt:
+        with spending(self._read(), key, [attempt, transition, task, charge]) as changes:
+            if changes.repeat:
+                return _result(changes, changes.repeat["of"][0])
+            name, record = add_transition(changes, attempt, transition, task=task, charge=charge)
             if record:
-                tx.keyed(record)
-            return _booking(tx, name)
+                changes.keyed(record)
+            return _result(changes, name)
 
 
-def _reserve(ws: Workspace, wanted: _Reservation, key: str | None, command: Sequence[str] = ()) -> tuple[Booking, bool]:
-    """The booking, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
+def _reserve(
+    state: State, wanted: _Reservation, key: str | None, command: Sequence[str] = ()
+) -> tuple[PaidAttempt, bool]:
+    """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
     if wanted.kind not in (None, *ledger.KINDS):
-        raise BadInput(f"--kind is one of {', '.join(ledger.KINDS)}, not {wanted.kind!r:.40}")
-    refuse_at_night(ws, "pay for anything")
-    authority = owner_authority(ws, "name a redo", wanted.quote) if wanted.kind == "human" else {}
+        raise BadInput(
+            msg("--kind is one of {kinds}, not {kind}", kinds=", ".join(ledger.KINDS), kind=f"{wanted.kind!r:.40}")
+        )
+    refuse_at_night(state, msg("pay for anything"))
+    authority = owner_authority(state, msg("name a redo"), wanted.quote) if wanted.kind == "human" else {}
     # Large files are read before the lock is taken.
-    if wanted.gate is not None and not (key and any(each.get("key") == key for each in read_books(ws).records)):
-        require_open(ws, wanted.gate, full=True)
-    with spending(ws, key, [wanted, command]) as tx:
-        if tx.repeat:
-            return _booking(tx, tx.repeat["id"]), False
-        record = add_reservation(tx, wanted.item, wanted.cost, wanted.kind, gate=wanted.gate, **authority)
+    if wanted.gate is not None and not (key and any(each.get("key") == key for each in read_accounts(state).records)):
+        require_open(state, wanted.gate, full=True)
+    with spending(state, key, [wanted, command]) as changes:
+        if changes.repeat:
+            return _result(changes, changes.repeat["id"]), False
+        record = add_reservation(changes, wanted.item, wanted.cost, wanted.kind, gate=wanted.gate, **authority)
         if command:
-            add_step(tx, record["id"], "unknown")
-        return _booking(tx, record["id"]), True
+            add_transition(changes, record["id"], "unknown")
+        return _result(changes, record["id"]), True
 
 
-def _booking(tx: Transaction, attempt_id: str) -> Booking:
-    ws, books = tx.ws, read_books(tx.ws)
-    return as_booking(books.attempts[attempt_id], ws.say, statement(ws, books).lines[0], *tx.remarks)
+def _result(changes: Changes, attempt_id: str) -> PaidAttempt:
+    accounts = read_accounts(changes.state)
+    return as_result(
+        accounts.attempts[attempt_id], changes.state.say, statement(changes.state, accounts).lines[0], *changes.remarks
+    )

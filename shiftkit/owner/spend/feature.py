@@ -3,83 +3,100 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from shiftkit.base.errors import MachineError, Problem, Refused
-from shiftkit.base.text import clip, plural, some_of
+from shiftkit.base.errors import MachineError, Place, Refused
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.text import clip, some_of
 from shiftkit.owner.spend import journal
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Notice, Shown, Urgency
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.state import State
 
 if TYPE_CHECKING:
+    from shiftkit.owner.spend.ledger import DamagedAmount
     from shiftkit.owner.spend.statement import Statement
-    from shiftkit.workspace.transaction import Transaction
 
 
 class SpendFeature(Feature):
-    def notices(self, ws: Workspace) -> list[Notice]:
-        if not any(record["kind"] == journal.RESERVE for record in journal.in_sight(ws)):
+    def findings(self, state: State) -> list[Finding]:
+        if not any(record["kind"] == journal.RESERVE for record in journal.in_sight(state)):
             return []
-        found = _statement(ws)
-        return [Notice(Urgency.DAMAGE, "damage", found.message)] if isinstance(found, Refused) else _notices(ws, found)
+        found = _statement(state)
+        return (
+            [Finding("damage", Urgency.DAMAGE, found.message)]
+            if isinstance(found, Refused)
+            else _money_findings(state, found)
+        )
 
-    def briefing(self, ws: Workspace) -> list[BriefingSection]:
-        found = _statement(ws)
+    def briefing(self, state: State) -> list[BriefingSection]:
+        found = _statement(state)
         lines = () if isinstance(found, Refused) else found.lines[: 1 if found.authorized else 2]
-        return [BriefingSection(BriefingOrder.WAITING, ws.say("Spending", "花费"), lines, "`shiftkit spend status`")]
+        return [BriefingSection(BriefingOrder.WAITING, state.say("Spending"), lines, "`shiftkit spend status`")]
 
-    def after_write(self, tx: "Transaction") -> None:
+    def after_write(self, changes: Changes) -> None:
         # Not only `spend` adds such records: `decide` can authorise.
-        if added := [record for record in tx.ws.trail.added if record["kind"].startswith("spend.")]:
-            journal.mirror(tx.ws)
-            for sibling in tx.ws.siblings:
-                # A sandbox may keep us out of a sibling, which still reads the step from this trail.
+        if added := [record for record in changes.state.trail.added if record["kind"].startswith("spend.")]:
+            journal.mirror(changes.state)
+            for sibling in changes.state.siblings:
+                # A sandbox may keep us out of a sibling, which still reads the transition from this trail.
                 with suppress(MachineError):
                     journal.mirror(sibling, added)
 
-    def problems(self, ws: Workspace) -> list[Problem]:
-        found = _statement(ws)
+    def audit(self, state: State) -> list[Finding]:
+        found = _statement(state)
         if not isinstance(found, Refused):
             return []
-        lines = (each.line for each in ws.trail.parsed.entries if each.record["id"] in found.message)
-        return [Problem(ws.paths.trail, next(lines, 1), found.message)]
+        lines = (each.line for each in state.trail.parsed.entries if each.record["id"] == found.record_id)
+        return [Finding("damage", Urgency.DAMAGE, found.message, Place(state.paths.trail, next(lines, 1)))]
 
-    def show(self, ws: Workspace, record: Record) -> Shown | None:
+    def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("spend."):
             return None
-        from shiftkit.owner.spend.statement import describe, read_books
+        from shiftkit.owner.spend.statement import describe, read_accounts
 
-        books = read_books(ws)
-        attempt = books.attempts.get(next(iter(texts_of(record, "of")), record["id"]))
+        accounts = read_accounts(state)
+        attempt = accounts.attempts.get(next(iter(texts_of(record, "of")), record["id"]))
         if attempt is None:
             return None
-        history = tuple(books.history(attempt))
-        steps = (f"  {each['at']} {each['by']}: {text_of(each, 'summary')}" for each in history)
-        lines = (describe(attempt, ws.say), *steps)
-        return Shown(record["id"], record["kind"], attempt.state, attempt.item, record, history, lines)
+        history = tuple(accounts.history(attempt))
+        told = (f"  {each['at']} {each['by']}: {text_of(each, 'summary')}" for each in history)
+        return Shown(
+            record["id"],
+            record["kind"],
+            attempt.state,
+            attempt.item,
+            record,
+            history,
+            (describe(attempt, state.say), *told),
+        )
 
 
-def _statement(ws: Workspace) -> "Statement | Refused":
+def _statement(state: State) -> "Statement | DamagedAmount":
     """Where spending stands, or the damage that hides it."""
-    from shiftkit.owner.spend.statement import read_books, statement
+    from shiftkit.owner.spend.ledger import DamagedAmount
+    from shiftkit.owner.spend.statement import read_accounts, statement
 
     try:
-        return statement(ws, read_books(ws))
-    except Refused as damage:
+        return statement(state, read_accounts(state))
+    except DamagedAmount as damage:
         return damage
 
 
-def _notices(ws: Workspace, found: "Statement") -> list[Notice]:
+def _money_findings(state: State, found: "Statement") -> list[Finding]:
     from shiftkit.owner.spend.ledger import OPEN
 
-    say, notices = ws.say, []
+    findings = []
     if pending := [each for each in found.attempts if each.state in OPEN]:
         pending.sort(key=lambda each: each.state != "unknown")
         names = some_of([f"{clip(each.item, 30)} {each.state} ({each.id})" for each in pending], 2)
-        text = say(
-            f"{plural(len(pending), 'paid attempt')} open: {names}; reconcile, do not click again",
-            f"{len(pending)} 笔付费操作未了结：{names}；先对账，不要再点",
+        text = msg_plural(
+            "{count} paid attempt open: {names}; reconcile, do not click again",
+            "{count} paid attempts open: {names}; reconcile, do not click again",
+            len(pending),
+            names=names,
         )
-        notices.append(Notice(Urgency.MONEY, "spend_open", text))
+        findings.append(Finding("spend_open", Urgency.MONEY, text))
     if found.left.startswith("-"):
-        notices.append(Notice(Urgency.MONEY, "overspent", say("Over the limit. ", "已超限。") + found.lines[0]))
-    return notices
+        findings.append(Finding("overspent", Urgency.MONEY, msg("Over the limit. {totals}", totals=found.lines[0])))
+    return findings

@@ -4,55 +4,59 @@ from collections.abc import Sequence
 
 from shiftkit.base import times
 from shiftkit.store.records import Record, in_order, maps_of, text_of, texts_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 AUTHORIZE, RESERVE = "spend.authorize", "spend.reserve"
 _FILE = "spend/journal.json"
 
 
-def _load(ws: Workspace) -> tuple[list[Record], str]:
+def _load(state: State) -> tuple[list[Record], str]:
     """The mirrored records, and the id of the authorisation in force. A copied folder's journal is not ours."""
-    saved = ws.local.load(_FILE)
+    saved = state.local.load(_FILE)
     records = maps_of(saved, "records")
     sound = all(text_of(record, key) for record in records for key in ("id", "at", "kind"))
-    return (records, text_of(saved, "authorization")) if sound and saved.get("tree") == ws.tree_tag else ([], "")
+    return (records, text_of(saved, "authorization")) if sound and saved.get("tree") == state.tree_tag else ([], "")
 
 
-def _in_trail(ws: Workspace) -> list[Record]:
-    return [record for record in ws.trail.records if record["kind"].startswith("spend.")]
+def _in_trail(state: State) -> list[Record]:
+    return [record for record in state.trail.records if record["kind"].startswith("spend.")]
 
 
-def in_sight(ws: Workspace) -> list[Record]:
+def in_sight(state: State) -> list[Record]:
     """The spending records of all working trees and of the journal, in order."""
     # The journal comes last, so that its version of a record outweighs an edited trail.
-    return in_order([*(record for each in (*ws.siblings, ws) for record in _in_trail(each)), *_load(ws)[0]])
+    return in_order([*(record for each in (*state.siblings, state) for record in _in_trail(each)), *_load(state)[0]])
 
 
-def in_force(ws: Workspace) -> Record | None:
+def in_force(state: State) -> Record | None:
     """The authorisation that this very write makes, or else the journal's. One that is imported grants nothing."""
-    mirrored, name = _load(ws)
-    here_and_now = (AUTHORIZE, ws.tree_tag, times.stamp(ws.now))
-    new = [r for r in ws.trail.added if (r["kind"], r.get("tree"), r["at"]) == here_and_now and r not in mirrored]
+    mirrored, name = _load(state)
+    here_and_now = (AUTHORIZE, state.tree_tag, times.stamp(state.now))
+    new = [r for r in state.trail.added if (r["kind"], r.get("tree"), r["at"]) == here_and_now and r not in mirrored]
     return new[-1] if new else next((record for record in mirrored if record["id"] == name), None)
 
 
-def rewound(ws: Workspace) -> list[Record]:
+def rewound(state: State) -> list[Record]:
     """What git took out of the trail."""
-    tracked = {record["id"] for record in _in_trail(ws)}
-    return [record for record in _load(ws)[0] if record["id"] not in tracked]
+    tracked = {record["id"] for record in _in_trail(state)}
+    return [record for record in _load(state)[0] if record["id"] not in tracked]
 
 
-def mirror(ws: Workspace, elsewhere: Sequence[Record] = ()) -> None:
-    """Sync the journal. This ends a write: from here on the step counts, whatever becomes of the trail.
+def mirror(state: State, elsewhere: Sequence[Record] = ()) -> None:
+    """Sync the journal. This ends a write: from here on the transition counts, whatever becomes of the trail.
 
     `elsewhere` is what a write in a sibling adds, which may settle an attempt of this working tree.
     """
-    mirrored = _load(ws)[0]
-    records = in_order([*_in_trail(ws), *elsewhere, *mirrored])
+    mirrored = _load(state)[0]
+    records = in_order([*_in_trail(state), *elsewhere, *mirrored])
     known = {record["id"] for record in mirrored}
-    own = {record["id"] for record in records if record.get("tree") == ws.tree_tag}
+    own = {record["id"] for record in records if record.get("tree") == state.tree_tag}
     # Another working tree's settlement of our attempt counts too, and must survive a reset or that tree's removal.
     new = [each for each in records if each["id"] not in known and own & {each["id"], *texts_of(each, "of")}]
     if new and (mirrored or not elsewhere):
-        value = {"tree": ws.tree_tag, "authorization": text_of(in_force(ws) or {}, "id"), "records": mirrored + new}
-        ws.local.save(_FILE, value, sync=True)
+        value = {
+            "tree": state.tree_tag,
+            "authorization": text_of(in_force(state) or {}, "id"),
+            "records": mirrored + new,
+        }
+        state.local.save(_FILE, value, sync=True)

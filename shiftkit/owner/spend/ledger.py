@@ -1,20 +1,23 @@
-"""What the spending records add up to, and which step may follow which. Pure."""
+"""What the spending records add up to, and which transition may follow which. Pure."""
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 from shiftkit.base.errors import Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized
 from shiftkit.owner.spend.amounts import ZERO, read, spell
 from shiftkit.owner.spend.journal import RESERVE
 from shiftkit.store.records import Record, text_of, texts_of
 
-KINDS = ("first", "retry", "autofix", "human")
+AttemptKind = Literal["first", "retry", "autofix", "human"]
+AttemptState = Literal["reserved", "submitted", "unknown", "settled", "refunded", "released"]
+KINDS: tuple[AttemptKind, ...] = get_args(AttemptKind)
 RETRIES = 3
 OPEN = ("reserved", "submitted", "unknown")
-# Each step's resulting state, and the states that it may start from.
-STEPS = {
+# Each transition's resulting state, and the states that it may start from.
+TRANSITIONS: dict[str, tuple[AttemptState, tuple[str, ...]]] = {
     "submitted": ("submitted", ("reserved", "unknown")),
     "unknown": ("unknown", ("reserved", "submitted")),
     "settle": ("settled", OPEN),
@@ -28,11 +31,11 @@ class Attempt(NamedTuple):
 
     id: str
     item: str
-    kind: str
+    kind: AttemptKind
     cost: Decimal
     unit: str
     tree: str
-    state: str = "reserved"
+    state: AttemptState = "reserved"
     task: str | None = None
     charge: Decimal | None = None
     assumed: bool = False
@@ -51,7 +54,7 @@ class Budget(NamedTuple):
     retries: int
 
 
-class Books(NamedTuple):
+class Accounts(NamedTuple):
     """All spending in sight, in order. `budget` is None unless the journal holds this tree's authorisation."""
 
     records: list[Record]
@@ -62,10 +65,17 @@ class Books(NamedTuple):
         return [each for each in self.records if attempt.id in (each["id"], *texts_of(each, "of"))]
 
 
+class DamagedAmount(Refused):
+    def __init__(self, record: Record, key: str) -> None:
+        self.record_id = record["id"]
+        reason = msg("the {field} of {id} in the trail is not an amount; mend that line", field=key, id=self.record_id)
+        super().__init__(reason, code="damaged")
+
+
 def amount_in(record: Record, key: str) -> Decimal:
     amount = read(record.get(key))
     if amount is None:
-        raise Refused(f"the {key} of {record['id']} in the trail is not an amount; mend that line", code="damaged")
+        raise DamagedAmount(record, key)
     return amount
 
 
@@ -81,20 +91,21 @@ def fold_attempts(records: Iterable[Record]) -> dict[str, Attempt]:
     for record in records:
         if record["kind"] == RESERVE:
             item, kind, unit, tree = (text_of(record, key) for key in ("item", "attempt", "unit", "tree"))
-            attempts[record["id"]] = Attempt(record["id"], item, kind, amount_in(record, "cost"), unit, tree)
-        elif (step := record["kind"].removeprefix("spend.")) in STEPS:
+            cost = amount_in(record, "cost")
+            attempts[record["id"]] = Attempt(record["id"], item, cast(AttemptKind, kind), cost, unit, tree)
+        elif (transition := record["kind"].removeprefix("spend.")) in TRANSITIONS:
             for name in attempts.keys() & texts_of(record, "of"):
-                attempts[name] = _after(attempts[name], step, record)
+                attempts[name] = _after(attempts[name], transition, record)
     return attempts
 
 
-def _after(attempt: Attempt, step: str, record: Record) -> Attempt:
-    if step == "settle" and attempt.state != "refunded":
+def _after(attempt: Attempt, transition: str, record: Record) -> Attempt:
+    if transition == "settle" and attempt.state != "refunded":
         # Where two clones disagree, a charge beats a release and the higher charge stands.
         other = attempt.charge if attempt.charge and not attempt.assumed else ZERO
         charge = max(amount_in(record, "charge"), other)
         return attempt._replace(state="settled", charge=charge, assumed=bool(record.get("assumed")))
-    state, starts = STEPS[step]
+    state, starts = TRANSITIONS[transition]
     return (
         attempt._replace(state=state, task=text_of(record, "task") or attempt.task)
         if attempt.state in starts
@@ -122,46 +133,82 @@ def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Deci
     for each in attempts:
         if each.state in OPEN and normalized(each.item) == normalized(item):
             raise Refused(
-                f"{item} already has attempt {each.id}, which is {each.state}; do not click again. Look it up at the "
-                f"provider, then {next_steps(each)}",
+                msg(
+                    "{item} already has attempt {id}, which is {state}; do not click again. Look it up at the provider,"
+                    " then {commands}",
+                    item=item,
+                    id=each.id,
+                    state=each.state,
+                    commands=next_commands(each),
+                ),
                 code="open_attempt",
             )
     counted = [each.kind for each in tries(attempts, budget.tree, item) if each.kind != "human"]
     if kind == "autofix" and "autofix" in counted:
-        raise Refused(f"{item} has had its one autofix; show it to the owner with `shiftkit ask`", code="autofix")
+        raise Refused(
+            msg("{item} has had its one autofix; show it to the owner with `shiftkit ask`", item=item), code="autofix"
+        )
     if kind != "human" and len(counted) > budget.retries:
         raise Refused(
-            f"{item} has used its first attempt and the cap of {budget.retries} on retries; "
-            "a redo that the owner names is `--kind human --quote WORDS`",
+            msg(
+                "{item} has used its first attempt and the cap of {retries} on retries; a redo that the owner names"
+                " is `--kind human --quote WORDS`",
+                item=item,
+                retries=budget.retries,
+            ),
             code="retries",
         )
     spent, held = totals(attempts, budget.tree, budget.unit)
     if spent + held + cost > budget.limit:
         raise Refused(
-            f"{spell(cost)} {budget.unit} is over the limit of {spell(budget.limit)}: {spell(spent)} is spent and "
-            f"{spell(held)} held; ask the owner with `shiftkit spend propose`",
+            msg(
+                "{cost} {unit} is over the limit of {limit}: {spent} is spent and {held} held; ask the owner with "
+                "`shiftkit spend propose`",
+                cost=spell(cost),
+                unit=budget.unit,
+                limit=spell(budget.limit),
+                spent=spell(spent),
+                held=spell(held),
+            ),
             code="over_limit",
         )
 
 
-def is_new_step(attempt: Attempt, step: str, task: str | None, charge: Decimal | None) -> bool:
-    """False for a step that was already taken. One that cannot follow is refused."""
-    state, starts = STEPS[step]
-    if attempt.state in starts or (step == "settle" and attempt.state == state and attempt.assumed):
+def is_new_transition(attempt: Attempt, transition: str, task: str | None, charge: Decimal | None) -> bool:
+    """False for a transition that was already taken. One that cannot follow is refused."""
+    state, starts = TRANSITIONS[transition]
+    if attempt.state in starts or (transition == "settle" and attempt.state == state and attempt.assumed):
         return True
-    if step == "submitted" and attempt.task == task:
+    if transition == "submitted" and attempt.task == task:
         return False
-    if step == "settle" and attempt.charge == charge:
+    if transition == "settle" and attempt.charge == charge:
         return False
-    if attempt.state == state and step not in ("submitted", "settle"):
+    if attempt.state == state and transition not in ("submitted", "settle"):
         return False
-    detail = {"submitted": f" as task {attempt.task}", "settled": f" at {spell(attempt.charge or ZERO)}"}
-    hint = f"; next is {next_steps(attempt)}" if attempt.state in OPEN else ""
-    raise Refused(
-        f"{attempt.id} is {attempt.state}{detail.get(attempt.state, '')}, so `{step}` cannot follow{hint}", code="state"
+    reason = msg(
+        "{id} is {state}, so `{command}` cannot follow", id=attempt.id, state=attempt.state, command=transition
     )
+    if attempt.state == "submitted":
+        reason = msg(
+            "{id} is submitted as task {task}, so `{command}` cannot follow",
+            id=attempt.id,
+            task=attempt.task,
+            command=transition,
+        )
+    elif attempt.state == "settled":
+        paid = spell(attempt.charge or ZERO)
+        reason = msg(
+            "{id} is settled at {charge}, so `{command}` cannot follow", id=attempt.id, charge=paid, command=transition
+        )
+    if attempt.state in OPEN:
+        reason = msg("{reason}; next is {commands}", reason=reason, commands=next_commands(attempt))
+    raise Refused(reason, code="state")
 
 
-def next_steps(attempt: Attempt) -> str:
-    steps = [step for step, (_, starts) in STEPS.items() if attempt.state in starts and step != "unknown"]
-    return f"`shiftkit spend {'|'.join(steps)} {attempt.id}`"
+def next_commands(attempt: Attempt) -> str:
+    commands = [
+        transition
+        for transition, (_, starts) in TRANSITIONS.items()
+        if attempt.state in starts and transition != "unknown"
+    ]
+    return f"`shiftkit spend {'|'.join(commands)} {attempt.id}`"

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
-from shiftkit.owner.tiers.scoring import SCRIPT, Factors, score, tier_of
+from shiftkit.owner.tiers.scoring import SCRIPT, Factors, Tier, score, tier_of
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
-from shiftkit.workspace.transaction import write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
 
 
 class Model(NamedTuple):
@@ -23,15 +24,15 @@ class Delegation(NamedTuple):
     id: str
     unit: str
     score: int | None
-    tier: str
+    tier: Tier
     why: str
     models: dict[str, Model]
     lines: tuple[str, ...]
 
 
 class Tiers:
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
     def score(
         self,
@@ -49,33 +50,41 @@ class Tiers:
         idempotency_key: str | None = None,
     ) -> Delegation:
         """Score one unit of work and log the delegation. Only a `script` may go without the five factors."""
-        ws, unit, why = self._workspace(), required(unit, "the unit"), required(why, "--why")
+        state, unit, why = self._read(), required(unit, msg("the unit")), required(why, "--why")
         given = dict(zip(Factors._fields, (novelty, coupling, ambiguity, failure, existing), strict=True))
         factors = {name: value for name, value in given.items() if value is not None}
         missing = [f"--{name}" for name in given if name not in factors]
         if missing and (factors or not script):
-            raise BadInput(f"give {', '.join(missing)} too; only --script needs no scores")
+            raise BadInput(msg("give {flags} too; only --script needs no scores", flags=", ".join(missing)))
         points = score(Factors(**factors)) if factors else None
         tier = SCRIPT if script or points is None else tier_of(points)
         stated = {"difficulty": one_line(difficulty or ""), "done_when": one_line(done_when or "")}
         if tier == "deep" and not all(stated.values()):
             raise BadInput(
-                f"{points} is tier deep: state what is hard with --difficulty and when it is finished with "
-                "--done-when, or split the unit",
+                msg(
+                    "{points} is tier deep: state what is hard with --difficulty and when it is finished with "
+                    "--done-when, or split the unit",
+                    points=points,
+                ),
                 code="deep",
             )
-        models = _models(ws, tier)
+        models = _models(state, tier)
         summary = f"{unit}: {tier}" + ("" if points is None else f" (score {points})")
-        with write(ws, key=idempotency_key, request=[unit, why, factors, script, stated]) as tx:
+        with write(state, key=idempotency_key, request=[unit, why, factors, script, stated]) as changes:
             fields = {"unit": unit, "score": points, "tier": tier, "why": why, "factors": factors, **stated}
-            record = tx.repeat or tx.add(ws.trail, tx.keyed(tx.draft("tier", "d", summary=summary, **fields)))
-            lines = [f"{summary}, {record['id']}"]
+            record = changes.repeat or changes.add_to_trail(
+                changes.keyed(changes.draft("tier", "d", summary=summary, **fields))
+            )
+            scored = changes.state.say("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
+            lines = [f"{summary if points is None else scored}, {record['id']}"]
             lines += [f"  {shell}: {', '.join(filter(None, chosen))}" for shell, chosen in models.items()]
-            lines += [ws.say("  No model is needed.", "  不需要模型。")] if tier == SCRIPT else []
-            return Delegation(record["id"], unit, points, tier, text_of(record, "why"), models, (*lines, *tx.remarks))
+            lines += ["  " + changes.state.say("No model is needed.")] if tier == SCRIPT else []
+            return Delegation(
+                record["id"], unit, points, tier, text_of(record, "why"), models, (*lines, *changes.remarks)
+            )
 
 
-def _models(ws: Workspace, tier: str) -> dict[str, Model]:
-    table = ws.settings.table("tiers").table(tier)
+def _models(state: State, tier: str) -> dict[str, Model]:
+    table = state.settings.table("tiers").table(tier)
     shells = {shell: table.table(shell) for shell in table.values}
     return {shell: Model(each.text("model") or None, each.text("effort") or None) for shell, each in shells.items()}

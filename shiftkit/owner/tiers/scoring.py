@@ -1,13 +1,15 @@
 """S = 2N + 2K + A + F - 2E, and the tier that a score falls in."""
 
 from bisect import bisect_left
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 
-TIERS = ("light", "standard", "complex", "design", "deep")
+Tier = Literal["light", "standard", "complex", "design", "deep", "script"]
+TIERS: tuple[Tier, ...] = ("light", "standard", "complex", "design", "deep")
 # Not a model's tier: a script does the unit.
-SCRIPT = "script"
+SCRIPT: Tier = "script"
 _TOP_SCORES = (1, 7, 12, 17)
 
 
@@ -26,9 +28,16 @@ _WEIGHTS = Factors(2, 2, 1, 1, -2)
 def score(factors: Factors) -> int:
     for name, value, highest in zip(Factors._fields, factors, HIGHEST, strict=True):
         if value not in range(highest + 1):
-            raise BadInput(f"--{name} is a whole number from 0 to {highest}, not {value}")
+            raise BadInput(
+                msg(
+                    "--{name} is a whole number from 0 to {highest}, not {value}",
+                    name=name,
+                    highest=highest,
+                    value=value,
+                )
+            )
     return sum(value * weight for value, weight in zip(factors, _WEIGHTS, strict=True))
 
 
-def tier_of(points: int) -> str:
+def tier_of(points: int) -> Tier:
     return TIERS[bisect_left(_TOP_SCORES, points)]
