@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from shiftkit.base.messages import Language
 from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, complete_id, takes_input
-from shiftkit.owner.rules.book import describe
+from shiftkit.owner.rules.standing import describe
 from shiftkit.project import Project
 from shiftkit.store.secrets import mask
 

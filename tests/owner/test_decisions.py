@@ -2,12 +2,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shiftkit import Project
+from shiftkit.base.errors import Place
+from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.feature import DecisionFeature
 from shiftkit.owner.decisions.replies import parse
 from shiftkit.status.document import Document
-from shiftkit.workspace.transaction import write
-from shiftkit.workspace.workspace import Caller, Workspace
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import Caller, State
 
 QUOTE = ("--quote", "as I said")
 NIGHT = {"SHIFTKIT_ROUND": "1"}
@@ -15,6 +16,10 @@ NIGHT = {"SHIFTKIT_ROUND": "1"}
 
 def ask(repo, title="Drop v1?", *more, **options):
     return repo.json("ask", title, "--option", "Keep it", "--option", "Cut it", *more, **options)
+
+
+def state_of(repo):
+    return State(repo.path, Caller(repo.path, lambda: datetime.now(UTC), lambda state: [DecisionFeature()]))
 
 
 def facts(repo):
@@ -78,7 +83,7 @@ def test_answers_as_people_type_them(typed, meant):
     assert parse(typed) == meant
 
 
-def test_answers_are_booked_together_or_not_at_all(project):
+def test_answers_are_recorded_together_or_not_at_all(project):
     empty = project.read()
     ask(project), ask(project, "New logo?")
     before = project.files()
@@ -186,7 +191,7 @@ def test_two_questions_with_one_number_after_a_merge(project):
         ("- [x] B. Cut it\n  - but warn them", "Cut it; notes: but warn them"),
     ],
 )
-def test_an_answer_in_the_file_is_reported_then_booked(project, new, answer):
+def test_an_answer_in_the_file_is_reported_then_recorded(project, new, answer):
     ask(project)
     project.edit("STATUS.md", "- [ ] B. Cut it", new)
     before = project.files()
@@ -234,16 +239,16 @@ def test_a_tick_left_by_a_killed_night_does_not_count_after_its_deadline(project
     ask(project)
     project.write(".shiftkit/night/active.json", '{"until": "2099-01-01T07:00:00Z"}')
     project.edit("STATUS.md", "[ ] B", "[x] B")
-    morning = Caller(project.path, lambda: datetime(2099, 1, 1, 9, tzinfo=UTC), lambda ws: [DecisionFeature()])
-    with write(Workspace(project.path, morning)) as tx:
-        assert tx.ws.facts.added == []
+    morning = Caller(project.path, lambda: datetime(2099, 1, 1, 9, tzinfo=UTC), lambda state: [DecisionFeature()])
+    with write(State(project.path, morning)) as changes:
+        assert changes.state.facts.added == []
     assert "- [ ] B. Cut it" in project.read()
 
 
 def test_a_tick_that_a_command_brings_in_does_not_count(project):
     ask(project)
-    with write(Project(project.path)._workspace()) as tx:
-        tx.status = Document(tx.status.text.replace("[ ] B", "[x] B"))
+    with write(state_of(project)) as changes:
+        changes.status = Document(changes.status.text.replace("[ ] B", "[x] B"))
     project.ok("capture", "--done", "Adopted the night")
     assert (facts(project), titles(project)) == ([], {1: "Drop v1?"})
 
@@ -341,3 +346,21 @@ def test_keys_repeat_the_first_result(project):
     answer = ("decide", "1A", "2B", *QUOTE, "--idempotency-key", "d")
     assert sorted(project.json(*answer)["answers"], key=str) == sorted(project.json(*answer)["answers"], key=str)
     assert len(facts(project)) == 2
+
+
+def test_numbers_follow_both_another_writer_and_the_same_write(project):
+    early = state_of(project)
+    assert not early.trail.of_kind("question.ask")
+    ask(project)
+    with write(early) as changes:
+        ask_in(changes, "Which font?")
+        ask_in(changes, "Which colour?")
+    assert titles(project) == {1: "Drop v1?", 2: "Which font?", 3: "Which colour?"}
+
+
+def test_a_finding_about_a_question_has_its_line(project):
+    ask(project)
+    project.write("STATUS.md", project.read().replace("[ ] A", "[x] A").replace("[ ] B", "[x] B"))
+    line = next(number for number, text in enumerate(project.read().splitlines(), 1) if "Drop v1?" in text)
+    found = [(each.code, each.place, each.warning) for each in DecisionFeature().audit(state_of(project))]
+    assert found == [("two_ticks", Place("STATUS.md", line), True)]

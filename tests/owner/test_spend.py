@@ -1,6 +1,7 @@
 import shutil
 import sys
 import time
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import psutil
@@ -10,6 +11,9 @@ from hypothesis import strategies as st
 
 from shiftkit import Project
 from shiftkit.base.errors import Refused
+from shiftkit.owner.spend.recording import add_reservation, spending
+from shiftkit.owner.spend.statement import read_accounts
+from shiftkit.workspace.state import Caller, State
 
 QUOTE = ("--quote", "go on")
 PROPOSAL = ("spend", "propose", "shots", "--quantity", "4", "--model", "film-2", "--estimate", "6", "--unit", "USD")
@@ -105,7 +109,7 @@ def test_an_items_name_is_not_taken_for_the_start_of_an_id(funded):
     assert totals(funded) == ("0", "2", "8")
 
 
-def test_a_charge_booked_in_a_sibling_outlives_that_worktree(funded):
+def test_a_charge_recorded_in_a_sibling_outlives_that_worktree(funded):
     side, attempt = funded.worktree("side"), reserve(funded, "2")
     side.ok("spend", "settle", attempt, "--charge", "9")
     funded.git("worktree", "remove", "--force", str(side.path))
@@ -254,3 +258,13 @@ def test_no_sequence_of_steps_reserves_past_the_limit(tmp_path_factory, steps):
             pass
         versions.append(trail.read_bytes())
         assert Decimal(spending.status().left) == 10 - sum(owed.values())
+
+
+def test_the_limit_counts_both_another_writer_and_the_same_write(funded):
+    early = State(funded.path, Caller(funded.path, lambda: datetime.now(UTC), lambda state: []))
+    assert read_accounts(early).attempts == {}
+    reserve(funded, "4")
+    with pytest.raises(Refused, match="0 is spent and 8 held") as refusal, spending(early, None, None) as changes:
+        for item in ("second", "third"):
+            add_reservation(changes, item, Decimal(4), None)
+    assert (refusal.value.code, totals(funded)) == ("over_limit", ("0", "4", "6"))

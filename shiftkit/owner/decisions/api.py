@@ -10,7 +10,7 @@ from shiftkit.base.text import as_texts, clip
 from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.asking import already_open, answered_before, ask_in
 from shiftkit.owner.decisions.blocks import read_blocks
-from shiftkit.owner.decisions.card import Card, block_lines, card
+from shiftkit.owner.decisions.card import DecisionCard, block_lines, card
 from shiftkit.owner.decisions.deciding import record_replies
 from shiftkit.owner.decisions.layout import due_text
 from shiftkit.owner.wording import Authority
@@ -75,8 +75,8 @@ class Decisions:
             if earlier and not again and not same:
                 raise Refused(
                     msg(
-                        "the owner answered this on {day}: {answer} ({fact}); if things have changed, say how in --details "
-                        "and pass --again",
+                        "the owner answered this on {day}: {answer} ({fact}); "
+                        "if things have changed, say how in --details and pass --again",
                         day=earlier["at"][:10],
                         answer=clip(text_of(earlier, "answer"), 80),
                         fact=earlier.get("fact"),
@@ -99,7 +99,7 @@ class Decisions:
                 _remark_on_likeness(changes, title)
             return asked(changes, record if record is same else changes.keyed(record))
 
-    def card(self, *, all: bool = False) -> Card:
+    def card(self, *, all: bool = False) -> DecisionCard:
         """The four most urgent questions, here and in sibling worktrees."""
         return card(self._read(), everything=all)
 

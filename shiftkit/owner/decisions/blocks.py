@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized
-from shiftkit.owner.decisions.layout import LABELS, LETTERS, Option, label
+from shiftkit.owner.decisions.layout import LABELS, LETTERS, QuestionOption, label
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.status.syntax import parse_bullet, unescape, without_comments
@@ -33,7 +33,7 @@ class Block(NamedTuple):
     title: str
     due: str
     parts: dict[str, str]
-    options: list[Option]
+    options: list[QuestionOption]
     ticks: list[tuple[int, str]]
     answers: list[tuple[int, str]]
     notes: list[str]
@@ -136,7 +136,7 @@ def _read_line(block: Block, number: int, line: str) -> None:
         text = lettered[2] if lettered else words
         hint = re.search(_RECOMMENDED, text)
         bare = (text[: hint.start()] + text[hint.end() :] if hint else text).rstrip("✅ ")
-        block.options.append(Option(letter, bare, bool(hint), (hint and hint[1]) or ""))
+        block.options.append(QuestionOption(letter, bare, bool(hint), (hint and hint[1]) or ""))
         if "[ ]" not in line[:8] and re.match(rf"[^\w\[［【]*(?:\d+\W\s*)?{_TICK}", line):
             block.ticks.append((number, letter))
     elif any(normalized(words).rstrip(".") == normalized(option.letter) for option in block.options):

@@ -7,7 +7,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
 from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.blocks import Block
-from shiftkit.owner.decisions.layout import Option, due_text, label, option_text
+from shiftkit.owner.decisions.layout import QuestionOption, due_text, label, option_text
 from shiftkit.owner.decisions.questions import Question
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
@@ -24,14 +24,14 @@ class CardQuestion(NamedTuple):
     title: str
     details: str
     decide: str
-    options: tuple[Option, ...]
+    options: tuple[QuestionOption, ...]
     recommendation: str
     due: str | None
     overdue: bool
     worktree: str | None
 
 
-class Card(NamedTuple):
+class DecisionCard(NamedTuple):
     """`more` counts the open questions that are not on it."""
 
     questions: tuple[CardQuestion, ...]
@@ -39,7 +39,7 @@ class Card(NamedTuple):
     lines: tuple[str, ...]
 
 
-def card(state: State, *, everything: bool = False) -> Card:
+def card(state: State, *, everything: bool = False) -> DecisionCard:
     say, waiting = state.say, questions.waiting(state)
     if not questions.edited_at_night(state):
         # Those answered in the file go last: they only wait to be recorded.
@@ -55,7 +55,7 @@ def card(state: State, *, everything: bool = False) -> Card:
         sample = f"{number}{first.block.options[0].letter}" if first.block.options else f'{number} "..."'
         lines.append(say("To answer: `shiftkit decide {sample}`", sample=sample))
     shown = tuple(_entry(state, number, question) for number, question in numbered)
-    return Card(shown, more, tuple(lines) or (say("No open questions."),))
+    return DecisionCard(shown, more, tuple(lines) or (say("No open questions."),))
 
 
 def _entry(state: State, number: int, question: Question) -> CardQuestion:

@@ -16,7 +16,7 @@ LABELS = {
 }
 
 
-class Option(NamedTuple):
+class QuestionOption(NamedTuple):
     letter: str
     text: str
     recommended: bool = False
@@ -31,7 +31,7 @@ def due_text(due: str, say: Language) -> str:
     return say.pick((f" (due {due})", f"（截止 {due}）")) if due else ""
 
 
-def option_text(option: Option, say: Language) -> str:
+def option_text(option: QuestionOption, say: Language) -> str:
     why = say.pick((": ", "：")) + option.why if option.why else ""
     return f"{option.letter}. {option.text}" + (
         say.pick((f" (recommended{why})", f"（推荐{why}）")) * option.recommended
@@ -44,7 +44,7 @@ def render(asked: Record, language: Language) -> list[str]:
     lines = [f"- {label(part, language)}{text}" for part in LABELS if (text := text_of(asked, part))]
     for letter, text in zip(LETTERS, texts_of(asked, "options"), strict=False):
         recommended = letter == "A" and "recommend" in asked
-        lines.append(f"- [ ] {option_text(Option(letter, text, recommended, text_of(asked, 'why')), language)}")
+        lines.append(f"- [ ] {option_text(QuestionOption(letter, text, recommended, text_of(asked, 'why')), language)}")
     return [
         f"### {asked.get('number', 0)}. {title} <!-- {asked['id']} -->",
         *(escape(line, boxed=True) for line in lines),

@@ -38,8 +38,8 @@ def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
             if start and start[1].isdecimal() and start[1] != last.which and int(start[1]) in numbers:
                 raise BadInput(
                     msg(
-                        "{number} may start another answer; put each answer in quotes of its own, as in `shiftkit decide "
-                        '"{which}: ..." "{number}: ..."`',
+                        "{number} may start another answer; put each answer in quotes of its own, as in "
+                        '`shiftkit decide "{which}: ..." "{number}: ..."`',
                         number=start[1],
                         which=last.which,
                     ),

@@ -15,7 +15,7 @@ from shiftkit.owner.spend.amounts import Amount, parse, spell
 from shiftkit.owner.spend.proposal import add_proposal, answer_proposals
 from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, check_retries, spending
 from shiftkit.owner.spend.running import run_paid, runnable
-from shiftkit.owner.spend.statement import PaidAttempt, Statement, as_result, read_accounts, statement
+from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, statement
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
@@ -24,7 +24,7 @@ from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
 
 
-class Authorized(NamedTuple):
+class SpendAuthorization(NamedTuple):
     id: str
     limit: str
     unit: str
@@ -90,7 +90,7 @@ class Spending:
         retries: int = ledger.RETRIES,
         quote: str | None = None,
         idempotency_key: str | None = None,
-    ) -> Authorized:
+    ) -> SpendAuthorization:
         """Set this working tree's limit, earlier spending included."""
         state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
         check_retries(retries)
@@ -102,7 +102,7 @@ class Spending:
                 answer_proposals(changes, amount, unit, authority)
             found = statement(changes.state, read_accounts(changes.state))
             lines = (changes.state.say("Authorised {id}", id=record["id"]), found.lines[0], *changes.remarks)
-            return Authorized(record["id"], text_of(record, "limit"), unit, found.left, lines)
+            return SpendAuthorization(record["id"], text_of(record, "limit"), unit, found.left, lines)
 
     def reserve(
         self,
@@ -113,32 +113,32 @@ class Spending:
         gate: str | None = None,
         quote: str | None = None,
         idempotency_key: str | None = None,
-    ) -> PaidAttempt:
+    ) -> SpendAttempt:
         """Hold the cost before paying. `kind` defaults to `first`, then `retry`; `human` needs the owner's word."""
         wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
         return _reserve(self._read(), wanted, idempotency_key)[0]
 
-    def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> PaidAttempt:
+    def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """The provider has taken it, as this task."""
         return self._transition(attempt, "submitted", idempotency_key, task=required(task, "--task"))
 
-    def unknown(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
+    def unknown(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """It may or may not have reached the provider. The cost stays held."""
         return self._transition(attempt, "unknown", idempotency_key)
 
-    def settle(self, attempt: str, charge: Amount, *, idempotency_key: str | None = None) -> PaidAttempt:
+    def settle(self, attempt: str, charge: Amount, *, idempotency_key: str | None = None) -> SpendAttempt:
         """Record the real charge, even one above the reservation or the limit."""
         return self._transition(attempt, "settle", idempotency_key, charge=parse(charge, "--charge"))
 
-    def refund(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
+    def refund(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """It was sent, and the provider gave the money back. It still counts as an attempt."""
         return self._transition(attempt, "refund", idempotency_key)
 
-    def release(self, attempt: str, *, idempotency_key: str | None = None) -> PaidAttempt:
+    def release(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """It never reached the provider."""
         return self._transition(attempt, "release", idempotency_key)
 
-    def status(self) -> Statement:
+    def status(self) -> SpendStatement:
         state = self._read()
         found = statement(state, read_accounts(state))
         places = (Place(damage.file, damage.line) for damage in state.trail_damage()[:1])
@@ -156,7 +156,7 @@ class Spending:
         quote: str | None = None,
         timeout: str = "1h",
         idempotency_key: str | None = None,
-    ) -> PaidAttempt:
+    ) -> SpendAttempt:
         """Reserve, run, and settle at `cost` on exit 0. Any other end leaves `unknown`. A repeated key runs nothing."""
         state, words, seconds = self._read(), as_texts(command), times.parse_duration(timeout).total_seconds()
         wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
@@ -183,7 +183,7 @@ class Spending:
 
     def _transition(
         self, attempt: str, transition: str, key: str | None, task: str | None = None, charge: Decimal | None = None
-    ) -> PaidAttempt:
+    ) -> SpendAttempt:
         with spending(self._read(), key, [attempt, transition, task, charge]) as changes:
             if changes.repeat:
                 return _result(changes, changes.repeat["of"][0])
@@ -195,7 +195,7 @@ class Spending:
 
 def _reserve(
     state: State, wanted: _Reservation, key: str | None, command: Sequence[str] = ()
-) -> tuple[PaidAttempt, bool]:
+) -> tuple[SpendAttempt, bool]:
     """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
     if wanted.kind not in (None, *ledger.KINDS):
         raise BadInput(
@@ -215,8 +215,7 @@ def _reserve(
         return _result(changes, record["id"]), True
 
 
-def _result(changes: Changes, attempt_id: str) -> PaidAttempt:
+def _result(changes: Changes, attempt_id: str) -> SpendAttempt:
     accounts = read_accounts(changes.state)
-    return as_result(
-        accounts.attempts[attempt_id], changes.state.say, statement(changes.state, accounts).lines[0], *changes.remarks
-    )
+    totals = statement(changes.state, accounts).lines[0]
+    return as_result(accounts.attempts[attempt_id], changes.state.say, totals, *changes.remarks)

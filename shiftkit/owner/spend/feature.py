@@ -15,7 +15,7 @@ from shiftkit.workspace.state import State
 
 if TYPE_CHECKING:
     from shiftkit.owner.spend.ledger import DamagedAmount
-    from shiftkit.owner.spend.statement import Statement
+    from shiftkit.owner.spend.statement import SpendStatement
 
 
 class SpendFeature(Feature):
@@ -72,7 +72,7 @@ class SpendFeature(Feature):
         )
 
 
-def _statement(state: State) -> "Statement | DamagedAmount":
+def _statement(state: State) -> "SpendStatement | DamagedAmount":
     """Where spending stands, or the damage that hides it."""
     from shiftkit.owner.spend.ledger import DamagedAmount
     from shiftkit.owner.spend.statement import read_accounts, statement
@@ -83,7 +83,7 @@ def _statement(state: State) -> "Statement | DamagedAmount":
         return damage
 
 
-def _money_findings(state: State, found: "Statement") -> list[Finding]:
+def _money_findings(state: State, found: "SpendStatement") -> list[Finding]:
     from shiftkit.owner.spend.ledger import OPEN
 
     findings = []

@@ -96,7 +96,7 @@ def add_transition(
     charge: Decimal | None = None,
     **fields: Any,
 ) -> tuple[str, Record | None]:
-    """The attempt's whole id, and the transition's record unless the transition was already taken."""
+    """The attempt's whole id, and the new record, unless the attempt is in that state already."""
     accounts = read_accounts(changes.state)
     attempt = _attempt(accounts, attempt_id)
     if not ledger.is_new_transition(attempt, transition, task, charge):

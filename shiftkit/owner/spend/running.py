@@ -12,7 +12,7 @@ from shiftkit.workspace.state import State
 
 
 def runnable(state: State, words: Sequence[str]) -> str | list[str]:
-    """A program with its arguments, or one text for the shell. A missing program is refused before anything is reserved."""
+    """A program with its arguments, or one text for the shell. Check this before reserving anything."""
     if not words:
         raise BadInput(msg("give the command after `--`, as in `shiftkit spend run shot-1 --cost 2 -- ./render.sh`"))
     program = shutil.which(str(state.caller.folder / words[0]) if os.path.dirname(words[0]) else words[0])

@@ -11,7 +11,7 @@ from shiftkit.owner.spend.ledger import OPEN, Accounts, Attempt, AttemptKind, At
 from shiftkit.workspace.state import State
 
 
-class PaidAttempt(NamedTuple):
+class SpendAttempt(NamedTuple):
     """One attempt. `over` flags a charge above the reservation."""
 
     id: str
@@ -26,7 +26,7 @@ class PaidAttempt(NamedTuple):
     lines: tuple[str, ...]
 
 
-class Statement(NamedTuple):
+class SpendStatement(NamedTuple):
     """Amounts are exact, as text. `left` is negative after charges above the limit, and 0 when not `authorized`."""
 
     spent: str
@@ -36,7 +36,7 @@ class Statement(NamedTuple):
     unit: str | None
     retries: int
     authorized: bool
-    attempts: tuple[PaidAttempt, ...]
+    attempts: tuple[SpendAttempt, ...]
     lines: tuple[str, ...]
 
 
@@ -64,10 +64,10 @@ def describe(attempt: Attempt, say: Language) -> str:
     return say("{line}, charge assumed", line=line) if settled and attempt.assumed else line
 
 
-def as_result(attempt: Attempt, say: Language, *more: str) -> PaidAttempt:
+def as_result(attempt: Attempt, say: Language, *more: str) -> SpendAttempt:
     charge = None if attempt.charge is None else spell(attempt.charge)
     head = (attempt.id, attempt.item, attempt.kind, attempt.state, spell(attempt.cost))
-    return PaidAttempt(*head, charge, attempt.unit, attempt.task, attempt.over, (describe(attempt, say), *more))
+    return SpendAttempt(*head, charge, attempt.unit, attempt.task, attempt.over, (describe(attempt, say), *more))
 
 
 def _last_known(state: State, accounts: Accounts) -> Budget | None:
@@ -77,13 +77,13 @@ def _last_known(state: State, accounts: Accounts) -> Budget | None:
     return ledger.budget_of(granted[-1]) if granted else None
 
 
-def statement(state: State, accounts: Accounts) -> Statement:
+def statement(state: State, accounts: Accounts) -> SpendStatement:
     """Its first line has the totals."""
     say, budget = state.say, accounts.budget or _last_known(state, accounts)
     if budget is None:
         nothing = say("No spending is authorised.")
         pending = tuple(as_result(each, say) for each in accounts.attempts.values() if each.state in OPEN)
-        return Statement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
+        return SpendStatement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
     spent, held = ledger.totals(accounts.attempts.values(), budget.tree, budget.unit)
     amounts = (spent, held, budget.limit - spent - held if accounts.budget else ZERO, budget.limit)
     paid, holding, left, limit = map(spell, amounts)
@@ -107,9 +107,6 @@ def statement(state: State, accounts: Accounts) -> Statement:
         lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
     lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
     shown = tuple(as_result(each, say) for each in attempts)
-    return Statement(
+    return SpendStatement(
         paid, holding, left, limit, budget.unit, budget.retries, bool(accounts.budget), shown, tuple(lines)
     )
-
-
-Booking = PaidAttempt

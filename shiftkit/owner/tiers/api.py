@@ -8,12 +8,13 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
 from shiftkit.owner.tiers.scoring import SCRIPT, Factors, Tier, score, tier_of
 from shiftkit.owner.wording import required
+from shiftkit.settings.schema import TIER_EFFORT, TIER_MODEL
 from shiftkit.store.records import text_of
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
 
 
-class Model(NamedTuple):
+class TierModel(NamedTuple):
     model: str | None
     effort: str | None
 
@@ -26,7 +27,7 @@ class Delegation(NamedTuple):
     score: int | None
     tier: Tier
     why: str
-    models: dict[str, Model]
+    models: dict[str, TierModel]
     lines: tuple[str, ...]
 
 
@@ -84,7 +85,9 @@ class Tiers:
             )
 
 
-def _models(state: State, tier: str) -> dict[str, Model]:
-    table = state.settings.table("tiers").table(tier)
-    shells = {shell: table.table(shell) for shell in table.values}
-    return {shell: Model(each.text("model") or None, each.text("effort") or None) for shell, each in shells.items()}
+def _models(state: State, tier: str) -> dict[str, TierModel]:
+    settings = state.settings
+    return {
+        shell: TierModel(settings[TIER_MODEL.of(tier, shell)] or None, settings[TIER_EFFORT.of(tier, shell)] or None)
+        for shell in settings.names("tiers", tier)
+    }

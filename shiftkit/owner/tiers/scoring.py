@@ -1,13 +1,13 @@
 """S = 2N + 2K + A + F - 2E, and the tier that a score falls in."""
 
 from bisect import bisect_left
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.settings.schema import TIERS
 
 Tier = Literal["light", "standard", "complex", "design", "deep", "script"]
-TIERS: tuple[Tier, ...] = ("light", "standard", "complex", "design", "deep")
 # Not a model's tier: a script does the unit.
 SCRIPT: Tier = "script"
 _TOP_SCORES = (1, 7, 12, 17)
@@ -40,4 +40,4 @@ def score(factors: Factors) -> int:
 
 
 def tier_of(points: int) -> Tier:
-    return TIERS[bisect_left(_TOP_SCORES, points)]
+    return cast(Tier, TIERS[bisect_left(_TOP_SCORES, points)])
