@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from shiftkit import Project
 from shiftkit.base.errors import Place
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.feature import DecisionFeature
@@ -241,7 +242,7 @@ def test_a_tick_left_by_a_killed_night_does_not_count_after_its_deadline(project
     project.edit("STATUS.md", "[ ] B", "[x] B")
     morning = Caller(project.path, lambda: datetime(2099, 1, 1, 9, tzinfo=UTC), lambda state: [DecisionFeature()])
     with write(State(project.path, morning)) as changes:
-        assert changes.state.facts.added == []
+        assert changes.state.facts.added == ()
     assert "- [ ] B. Cut it" in project.read()
 
 

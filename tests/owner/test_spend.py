@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from shiftkit import Project
 from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Language
 from shiftkit.owner.spend.recording import add_reservation, spending
 from shiftkit.owner.spend.statement import read_accounts
 from shiftkit.workspace.state import Caller, State
@@ -268,3 +269,9 @@ def test_the_limit_counts_both_another_writer_and_the_same_write(funded):
         for item in ("second", "third"):
             add_reservation(changes, item, Decimal(4), None)
     assert (refusal.value.code, totals(funded)) == ("over_limit", ("0", "4", "6"))
+
+
+def test_a_refusal_is_worded_again_for_a_chinese_reader(funded):
+    with pytest.raises(Refused, match="is over the limit of 10") as refusal:
+        Project(funded.path).spending.reserve("shot", "11")
+    assert Language.ZH.render(refusal.value.message).startswith("11 USD 会超出上限 10")
