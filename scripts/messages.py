@@ -14,22 +14,32 @@ CALLS = {"say": 1, "file_language": 1, "msg": 1, "plural": 2, "msg_plural": 2}
 HEADER = 'msgid ""\nmsgstr ""\n"Language: zh\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n'
 
 
-def message_calls():
-    """Each call that words a message: its file, its node, and the arguments that are the message's forms."""
-    for path in sorted(PACKAGE.rglob("*.py")):
-        nodes = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
-        for call in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
-            if forms := CALLS.get(getattr(call.func, "attr", None) or getattr(call.func, "id", None)):
-                yield path.relative_to(PACKAGE).as_posix(), call, call.args[:forms]
+def sources():
+    """Each module's name and syntax tree, apart from the one that defines the calls."""
+    names = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
+    return {name: ast.parse((PACKAGE / name).read_bytes()) for name in names if name != "base/messages.py"}
 
 
-def messages():
-    """The files that use each message. A message is its text, or its singular and its plural."""
+def calls_in(tree):
+    """Each call with the name of what it calls, in the order of the source."""
+    calls = sorted((n for n in ast.walk(tree) if isinstance(n, ast.Call)), key=lambda n: (n.lineno, n.col_offset))
+    return [(getattr(call.func, "attr", None) or getattr(call.func, "id", None), call) for call in calls]
+
+
+def forms_of(callee, call):
+    """A message's text, or its singular and its plural. None unless they are literals, followed only by a count."""
+    count = CALLS[callee]
+    forms = tuple(getattr(form, "value", None) for form in call.args[:count])
+    return forms if len(call.args) == 2 * count - 1 and all(isinstance(form, str) for form in forms) else None
+
+
+def messages(trees):
+    """The files that use each message."""
     found = {}
-    for name, call, forms in message_calls():
-        if len(call.args) == len(forms) + (len(forms) > 1) and all(isinstance(form, ast.Constant) for form in forms):
-            texts = tuple(form.value for form in forms)
-            found.setdefault(texts if texts[1:] else texts[0], {})[name] = None
+    for name, tree in trees.items():
+        for callee, call in calls_in(tree):
+            if callee in CALLS and (forms := forms_of(callee, call)):
+                found.setdefault(forms if forms[1:] else forms[0], {})[name] = None
     return found
 
 
@@ -40,17 +50,21 @@ def stored():
 
 def updated(known):
     catalogue = Catalog(locale="zh", project="shiftkit", fuzzy=False)
-    for key, names in messages().items():
+    for key, names in messages(sources()).items():
         old = known.get(key)
         catalogue.add(key, old.string if old else None, [(name, None) for name in names]).flags.clear()
     return catalogue
 
 
 def save(catalogue):
+    SOURCE.write_bytes(as_source(catalogue))
+    COMPILED.write_bytes(compiled())
+
+
+def as_source(catalogue):
     text = io.BytesIO()
     pofile.write_po(text, catalogue, width=120, omit_header=True, include_lineno=False)
-    SOURCE.write_bytes(f"{HEADER}\n".encode() + text.getvalue().rstrip() + b"\n")
-    COMPILED.write_bytes(compiled())
+    return f"{HEADER}\n".encode() + text.getvalue().rstrip() + b"\n"
 
 
 def compiled():

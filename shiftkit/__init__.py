@@ -3,49 +3,28 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from shiftkit.base.errors import BadInput, MachineError, Problem, Refused, ShiftkitError
-from shiftkit.version import __version__
+from shiftkit.base.errors import BadInput as BadInput
+from shiftkit.base.errors import MachineError as MachineError
+from shiftkit.base.errors import Refused as Refused
+from shiftkit.base.errors import ShiftkitError as ShiftkitError
+from shiftkit.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from shiftkit.facts.doubt import Fact
-    from shiftkit.items.steps import Step
-    from shiftkit.probes.results import ProbeResult
-    from shiftkit.project import Project
-    from shiftkit.render.summary import Relay
-    from shiftkit.shift.capture import Capture
-    from shiftkit.shift.opening import Briefing, Report
-
-__all__ = [
-    "BadInput",
-    "Briefing",
-    "Capture",
-    "Fact",
-    "MachineError",
-    "ProbeResult",
-    "Problem",
-    "Project",
-    "Refused",
-    "Relay",
-    "Report",
-    "ShiftkitError",
-    "Step",
-    "__version__",
-]
-
-# Loaded on first use, so that a hook with nothing to say pays for none of them.
-_HOMES = {
-    "Briefing": "shift.opening",
-    "Capture": "shift.capture",
-    "Fact": "facts.doubt",
-    "ProbeResult": "probes.results",
-    "Project": "project",
-    "Relay": "render.summary",
-    "Report": "shift.opening",
-    "Step": "items.steps",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    from shiftkit.project import Project as Project
+    from shiftkit.results import *  # noqa: F403
+else:
+    # Hidden from type checkers, which would take any name for one that it gives.
+    def __getattr__(name: str) -> object:
+        """Names are loaded on first use, so that a hook with nothing to say pays for none of them."""
+        if name == "Project":
+            return import_module("shiftkit.project").Project
+        if name == "__all__":
+            own = ["BadInput", "MachineError", "Project", "Refused", "ShiftkitError", "__version__"]
+            return sorted(own + import_module("shiftkit.results").__all__)
+        # `from shiftkit import features` asks here first, and must not load every result.
+        if name[:1].isupper() and name in (results := import_module("shiftkit.results")).__all__:
+            return getattr(results, name)
         raise AttributeError(f"module 'shiftkit' has no attribute {name!r}")
-    return getattr(import_module(f"shiftkit.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__getattr__("__all__")})

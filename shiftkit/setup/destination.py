@@ -1,11 +1,12 @@
 """The folder that a scope installs into, and how a shell's paths land in it."""
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.settings import SETTINGS_FILE, Settings
 from shiftkit.shells.catalog import SHELLS
 from shiftkit.shells.description import Scope
 from shiftkit.store import files
@@ -14,7 +15,7 @@ from shiftkit.workspace.paths import load_paths
 
 def keeps_state(root: Path) -> bool:
     """Whether the hooks have anything to say in this folder. A lone status file is enough."""
-    usual = load_paths(root, Table({}))
+    usual = load_paths(root, Settings())
     return any(os.path.lexists(root / name) for name in (usual.status, usual.facts, SETTINGS_FILE))
 
 
@@ -52,9 +53,10 @@ class Destination(NamedTuple):
         """A file's text for a look only: empty if it is not there or cannot be read."""
         path = self.path(name)
         try:
-            return path.read_bytes().decode("utf-8-sig", "replace") if path.is_file() else ""
+            data = path.read_bytes() if path.is_file() else b""
         except OSError:
             return ""
+        return data.decode(json.detect_encoding(data), "replace")
 
     def names_in(self, folder: str, pattern: str) -> list[str]:
         top = self.path(folder)

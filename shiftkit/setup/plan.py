@@ -44,7 +44,7 @@ class Draft:
 
     def write(self) -> None:
         if self.action == "delete":
-            with files.machine_errors(msg("delete {file}", file=self.shown)):
+            with files.machine_errors(msg("cannot delete {file}", file=self.shown)):
                 self.path.unlink()
         elif self.text is not None and self.action != "keep":
             files.replace(

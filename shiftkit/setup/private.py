@@ -15,7 +15,7 @@ _SECTION = re.compile(rf"(?:\r?\n)?^{_BEGIN}\r?\n(.*?)^{_END}\r?\n", re.MULTILIN
 def tracked_names(destination: Destination, names: set[str]) -> set[str]:
     """Those of `names` that are tracked files, or symlinks to them."""
     real = {name: destination.target(name).relative_to(destination.root).as_posix() for name in names}
-    tracked = set(Git(destination.root).read_fields("ls-files", "-z", "--", *real.values())) if real else set()
+    tracked = Git(destination.root).tracked(list(real.values()))
     return {name for name in names if real[name] in tracked}
 
 

@@ -1,0 +1,119 @@
+"""Every type that `Project` can hand back. `shiftkit` exports these names, and loads this module on first use."""
+
+from shiftkit.base.errors import Place, Problem
+from shiftkit.base.findings import Urgency
+from shiftkit.base.messages import Language
+from shiftkit.checks.audit import Check as CheckResult
+from shiftkit.checks.survey import LastRelay
+from shiftkit.drift.changes import Commit, Drift
+from shiftkit.facts.api import FactChange, Facts
+from shiftkit.facts.doubt import Fact
+from shiftkit.handoffs.api import Handoffs
+from shiftkit.handoffs.inbox import Entry as InboxEntry
+from shiftkit.handoffs.inbox import Inbox
+from shiftkit.handoffs.results import Expired as ExpiredHandoffs
+from shiftkit.handoffs.results import HandoffStep
+from shiftkit.items.steps import Step
+from shiftkit.lookup.search import Hit as SearchHit
+from shiftkit.lookup.search import Search as SearchResult
+from shiftkit.lookup.timeline import Event as TimelineEvent
+from shiftkit.lookup.timeline import Timeline
+from shiftkit.merge.resolve import Resolved as ResolveResult
+from shiftkit.night.api import Night
+from shiftkit.night.conversation import Turn as NightTurn
+from shiftkit.night.limits import Limits as NightLimits
+from shiftkit.night.morning import Settled as NightSettlement
+from shiftkit.night.planning import Plan as NightPlan
+from shiftkit.night.report import NightReport
+from shiftkit.night.story import Item as AgendaItem
+from shiftkit.night.story import Round as NightRound
+from shiftkit.owner.decisions.api import Answer, Asked, Decided, Decisions
+from shiftkit.owner.decisions.card import CardQuestion, DecisionCard
+from shiftkit.owner.decisions.layout import QuestionOption
+from shiftkit.owner.review.api import Reviewed, Reviews
+from shiftkit.owner.review.gate import Gate as ReviewGate
+from shiftkit.owner.review.requesting import Requested as ReviewRequest
+from shiftkit.owner.rules.api import Rules
+from shiftkit.owner.rules.standing import Rule
+from shiftkit.owner.spend.api import SpendAuthorization, Spending
+from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement
+from shiftkit.owner.tiers.api import Delegation, TierModel, Tiers
+from shiftkit.probes.results import ProbeResult
+from shiftkit.render.summary import Relay
+from shiftkit.setup.results import SetupChange, SetupResult
+from shiftkit.shift.capture import Capture
+from shiftkit.shift.initialising import Init as InitResult
+from shiftkit.shift.opening import Briefing, Report
+from shiftkit.shift.tidy import Tidy as TidyResult
+from shiftkit.workspace.feature import Notice
+from shiftkit.workspace.feature import Shown as ShownRecord
+from shiftkit.worktrees.interrupted import Interrupted
+from shiftkit.worktrees.overview import Overview as WorktreeOverview
+from shiftkit.worktrees.overview import Worktree
+
+__all__ = [
+    "AgendaItem",
+    "Answer",
+    "Asked",
+    "Briefing",
+    "Capture",
+    "CardQuestion",
+    "CheckResult",
+    "Commit",
+    "Decided",
+    "DecisionCard",
+    "Decisions",
+    "Delegation",
+    "Drift",
+    "ExpiredHandoffs",
+    "Fact",
+    "FactChange",
+    "Facts",
+    "HandoffStep",
+    "Handoffs",
+    "Inbox",
+    "InboxEntry",
+    "InitResult",
+    "Interrupted",
+    "Language",
+    "LastRelay",
+    "Night",
+    "NightLimits",
+    "NightPlan",
+    "NightReport",
+    "NightRound",
+    "NightSettlement",
+    "NightTurn",
+    "Notice",
+    "Place",
+    "ProbeResult",
+    "Problem",
+    "QuestionOption",
+    "Relay",
+    "Report",
+    "ResolveResult",
+    "ReviewGate",
+    "ReviewRequest",
+    "Reviewed",
+    "Reviews",
+    "Rule",
+    "Rules",
+    "SearchHit",
+    "SearchResult",
+    "SetupChange",
+    "SetupResult",
+    "ShownRecord",
+    "SpendAttempt",
+    "SpendAuthorization",
+    "SpendStatement",
+    "Spending",
+    "Step",
+    "TidyResult",
+    "TierModel",
+    "Tiers",
+    "Timeline",
+    "TimelineEvent",
+    "Urgency",
+    "Worktree",
+    "WorktreeOverview",
+]
