@@ -7,17 +7,23 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from shiftkit.base.errors import BadInput, Problem, ShiftkitError
+from shiftkit.base.errors import BadInput, Place, Problem, ShiftkitError
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
 from shiftkit.probes.results import RED_STATES, last_results
+from shiftkit.settings import schema
+from shiftkit.status.document import Document
 from shiftkit.store import files
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
 
 _NUMBER = r"(?<![\d.])(?:(?<![A-Za-z\d_-])-)?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?"
 # A source has a `#` or starts with `probe:`, which sets it apart from other people's `source:` comments.
 _TIE = r"<!--\s*source:\s*(probe:[^>]{1,200}?|[^#>:\s][^#>:]{0,200}#[^>]{1,200}?)\s*-->"
 # The `5` of `87,5` is not a figure of its own.
 _BEFORE_TIE = rf"(?<!\d,)({_NUMBER})[^\d`<>|]{{0,12}}$"
+STALE, UNCHECKED = "figure_stale", "figure_unchecked"
 _EXACT_DECIMALS = 4
 _SOURCE_LIMIT = 32 * files.MEGABYTE
 
@@ -38,16 +44,23 @@ class Figure(NamedTuple):
 
 
 class Refreshed(NamedTuple):
-    """`stale` has the figures that were rewritten, `broken` those whose source could not be read."""
+    """`findings` are `STALE` for the figures that were rewritten, `UNCHECKED` where a source could not be read."""
 
     text: str
-    stale: list[Problem]
-    broken: list[Problem]
+    findings: list[Finding]
+
+    @property
+    def stale(self):
+        return [Problem(*f.place, f.message) for f in self.findings if f.code == STALE]
+
+    @property
+    def broken(self):
+        return [Problem(*f.place, f.message, f.warning) for f in self.findings if f.code != STALE]
 
 
-def figure_files(ws: Workspace) -> list[str]:
+def figure_files(state: State) -> list[str]:
     """The Markdown files, besides the status file, that may hold tied figures."""
-    return [name for name in ws.settings.table("figures").texts("files") if name != ws.paths.status]
+    return [name for name in dict.fromkeys(state.settings[schema.FIGURES_FILES]) if name != state.paths.status]
 
 
 def figures_in(text: str) -> Iterator[Figure]:
@@ -68,29 +81,52 @@ def figures_in(text: str) -> Iterator[Figure]:
         offset += len(line) + 1
 
 
-def refresh(ws: Workspace, name: str, text: str) -> Refreshed:
-    stale, broken, pieces = [], [], []
-    position, load = 0, cache(partial(_load, ws))
+def refresh_figures(changes: Changes) -> list[Finding]:
+    """Plan the refresh of the status file and the listed files."""
+    state = changes.state
+    text, findings = refresh(state, state.paths.status, state.status.text)
+    if text != state.status.text:
+        changes.status = Document(text, state.status.read)
+    for name in figure_files(state):
+        if data := files.read_bytes(state.path(name), name):
+            file = files.decode(data, name)
+            refreshed = refresh(state, name, file.text)
+            findings += refreshed.findings
+            if refreshed.text != file.text:
+                changes.rewrite(name, file.encode(refreshed.text), was=data)
+    return findings
+
+
+def refresh(state: State, name: str, text: str) -> Refreshed:
+    findings, pieces = [], []
+    position, load = 0, cache(partial(_load, state))
     for figure in figures_in(text):
-        written = text[figure.start : figure.end]
+        written, place = text[figure.start : figure.end], Place(name, figure.line)
         try:
             if not written:
-                raise BadInput("no number stands before it")
-            value = _from_probe(ws, figure) if figure.probe else _from_file(load, figure.source)
+                raise BadInput(msg("no number stands before it"))
+            value = _from_probe(state, figure) if figure.probe else _from_file(load, figure.source)
             if str(value).startswith("-") and re.fullmatch(r"[A-Za-z\d_-]", text[figure.start - 1 : figure.start]):
-                raise BadInput("a minus sign would read as a hyphen here; put a space before the number")
+                raise BadInput(msg("a minus sign would read as a hyphen here; put a space before the number"))
         except ShiftkitError as error:
-            message = f"the figure tied to {figure.source} is not checked: {error.message}"
-            broken.append(Problem(name, figure.line, message, warning=error.code == "not_run"))
+            message = msg(
+                "the figure tied to {source} is not checked: {reason}", source=figure.source, reason=error.message
+            )
+            findings.append(Finding(UNCHECKED, Urgency.DOUBT, message, place, warning=error.code == "not_run"))
             continue
         value = _as_shown(value, written)
         if _number(written) != value:
             fresh = f"{value:,}" if "," in written else str(value)
-            message = f"the figure is {written}, but {figure.source} says {fresh}; `shiftkit relay` refreshes it"
-            stale.append(Problem(name, figure.line, message))
+            message = msg(
+                "the figure is {written}, but {source} says {fresh}; `shiftkit relay` refreshes it",
+                written=written,
+                source=figure.source,
+                fresh=fresh,
+            )
+            findings.append(Finding(STALE, Urgency.DRIFT, message, place, "shiftkit relay"))
             pieces += [text[position : figure.start], fresh]
             position = figure.end
-    return Refreshed("".join(pieces) + text[position:], stale, broken)
+    return Refreshed("".join(pieces) + text[position:], findings)
 
 
 def _as_shown(value: int | float, written: str) -> int | float:
@@ -109,50 +145,50 @@ def _number(spelt: str) -> int | float:
 def _as_number(value: Any) -> int | float:
     spelt = "" if isinstance(value, dict | list) else str(value).strip()
     if len(spelt) > 40 or not re.fullmatch(_NUMBER, spelt) or not math.isfinite(_number(spelt)):
-        raise BadInput("its value is not a number")
+        raise BadInput(msg("its value is not a number"))
     return _number(spelt)
 
 
-def _load(ws: Workspace, name: str) -> Any:
+def _load(state: State, name: str) -> Any:
     """A source's document, or the error that reading it gave, so that either is worked out once."""
     from shiftkit.store import yaml
 
     try:
-        file = files.read_text(ws.path(name), name, _SOURCE_LIMIT)
+        file = files.read_text(state.path(name), name, _SOURCE_LIMIT)
         if file is None:
-            return BadInput(f"{name} does not exist")
+            return BadInput(msg("{file} does not exist", file=name))
         return json.loads(file.text) if name.endswith(".json") else yaml.load(file.text)
     except ShiftkitError as error:
         return error
     except (ValueError, RecursionError) as error:
-        return BadInput(f"{name} does not parse ({clip(str(error), 80)})")
+        return BadInput(msg("{file} does not parse ({reason})", file=name, reason=clip(str(error), 80)))
 
 
 def _from_file(load: Callable[[str], Any], source: str) -> int | float:
-    name, _, key = (part.strip() for part in source.partition("#"))
+    name, _, key = map(str.strip, source.partition("#"))
     value = load(name)
     if isinstance(value, ShiftkitError):
         raise value
-    for step in [key] if isinstance(value, dict) and key in value else key.split("."):
-        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-            value = value[int(step)]
-        elif isinstance(value, dict) and step in value:
-            value = value[step]
+    for part in [key] if isinstance(value, dict) and key in value else key.split("."):
+        if isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            value = value[int(part)]
+        elif isinstance(value, dict) and part in value:
+            value = value[part]
         else:
-            raise BadInput(f"{name} has no key `{key}`")
+            raise BadInput(msg("{file} has no key `{key}`", file=name, key=key))
     return _as_number(value)
 
 
-def _from_probe(ws: Workspace, figure: Figure) -> int | float:
+def _from_probe(state: State, figure: Figure) -> int | float:
     """The number beside a word in the probe's output; with no word, the last number."""
-    if figure.probe not in ws.settings.table("probes").values:
-        raise BadInput("there is no such probe")
-    last = last_results(ws.local).get(figure.probe or "")
+    if figure.probe not in state.settings.names("probes"):
+        raise BadInput(msg("there is no such probe"))
+    last = last_results(state.local).get(figure.probe or "")
     if last is None or last.state in RED_STATES:
-        raise BadInput("the probe has not passed here", code="not_run")
+        raise BadInput(msg("the probe has not passed here"), code="not_run")
     word = re.escape(figure.source.partition("#")[2].strip())
     beside = (rf"{word}\s*[:=：]\s*({_NUMBER})", rf"({_NUMBER})%? ?{word}", rf"{word}[^\d\n]{{0,20}}?({_NUMBER})")
     for pattern in beside if word else (f"({_NUMBER})",):
         if found := re.findall(pattern, last.output):
             return _as_number(found[-1])
-    raise BadInput("the probe's output has no such number")
+    raise BadInput(msg("the probe's output has no such number"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.drift.contents import Contents
 from shiftkit.folds.shifts import Edit
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 _MOST_TRACED = 5
 
@@ -23,32 +23,32 @@ def indexed_path(entry: str) -> str:
     return (found[1] or found[2] or found[3]).removeprefix("./") if found else ""
 
 
-def gone_files(ws: Workspace, contents: Contents, changed: tuple[str, ...]) -> list[GoneFile]:
+def gone_files(state: State, contents: Contents, changed: tuple[str, ...]) -> list[GoneFile]:
     """People index globs, folders elsewhere and bare names too, so only a file known to have been there counts."""
     gone: list[GoneFile] = []
-    for item in ws.status.items("index"):
+    for item in state.status.items("index"):
         path = indexed_path(item.text)
-        if not path or os.path.lexists(f"{ws.root}/{path}") or re.search(r"^[/~]|[*?{<:]|\.\./", path):
+        if not path or os.path.lexists(f"{state.root}/{path}") or re.search(r"^[/~]|[*?{<:]|\.\./", path):
             continue
         was_there = path in changed or path in contents.uncommitted
-        if was_there or (ws.book().lines.get(Edit("add", "index", item.text).slot) is False and _was_known(ws, path)):
+        if was_there or (
+            state.book().lines.get(Edit("add", "index", item.text).slot) is False and _was_known(state, path)
+        ):
             gone.append(
-                GoneFile(path, item.start + 1, _new_name(ws, contents, path) if len(gone) < _MOST_TRACED else None)
+                GoneFile(path, item.start + 1, _new_name(state, contents, path) if len(gone) < _MOST_TRACED else None)
             )
     return gone
 
 
-def _was_known(ws: Workspace, path: str) -> bool:
+def _was_known(state: State, path: str) -> bool:
     """An ignored file is missing from every fresh clone, and a planned one has never been."""
-    return ws.tree is None or bool(ws.git.read("rev-list", "-1", "HEAD", "--", path))
+    return state.tree is None or bool(state.git.last_commit(path))
 
 
-def _new_name(ws: Workspace, contents: Contents, path: str) -> str | None:
+def _new_name(state: State, contents: Contents, path: str) -> str | None:
     if change := contents.uncommitted.get(path):
         moved = (name for name, other in contents.uncommitted.items() if other == (change.after, change.before))
         if name := next(moved, None):
             return name
-    removal = None if change else ws.git.read("rev-list", "-1", "HEAD", "--", path)
-    start = f"{removal}^" if removal else "HEAD"
-    fields = ws.git.read_fields("diff", "-M", "-z", "--name-status", "--diff-filter=R", "--relative", start)
-    return dict(zip(fields[1::3], fields[2::3], strict=True)).get(path)
+    removal = None if change else state.git.last_commit(path)
+    return state.git.renames_since(f"{removal}^" if removal else "HEAD").get(path)

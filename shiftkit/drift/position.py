@@ -2,7 +2,7 @@
 
 from shiftkit.drift.contents import Change, Contents
 from shiftkit.store.records import Record, digest
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 # People read the trail's diff. Past this many paths, one digest stands for the rest.
 FILES_CAP = 200
@@ -12,20 +12,20 @@ def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
     return digest({path: change.after for path, change in changes.items() if path > beyond})
 
 
-def position(ws: Workspace, contents: Contents) -> Record:
+def position(state: State, contents: Contents) -> Record:
     """`head`, `branch`, `base`, and in `files` the content id of each path that differs from `base`."""
-    if ws.tree is None:
+    if state.tree is None:
         return {}
-    head = ws.tree.head
-    default = ws.git.default_branch() if head else None
-    elsewhere = default if default != f"refs/heads/{ws.tree.branch}" else None
-    base = (elsewhere and ws.git.read("merge-base", "HEAD", elsewhere)) or head
+    head = state.tree.head
+    default = state.git.default_branch() if head else None
+    elsewhere = default if default != f"refs/heads/{state.tree.branch}" else None
+    base = (elsewhere and state.git.merge_base("HEAD", elsewhere)) or head
     changes = contents.since(base) or {}
     is_published = bool(default and default.startswith("refs/remotes/"))
     if len(changes) > FILES_CAP and base != head:
         base, changes, is_published = head, contents.uncommitted, False
     listed = sorted(changes)[:FILES_CAP]
-    fields: Record = {"head": head, "branch": ws.tree.branch, "base": base or "none"}
+    fields: Record = {"head": head, "branch": state.tree.branch, "base": base or "none"}
     fields["files"] = {printable(path): changes[path].after for path in listed}
     if len(changes) > FILES_CAP:
         fields["unlisted"] = {"count": len(changes) - FILES_CAP, "digest": digest_of(changes, beyond=listed[-1])}

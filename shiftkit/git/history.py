@@ -65,6 +65,9 @@ class History(Runner):
         """The latest that changed one of the paths. With `first_parent`, the one that brought the change here."""
         return self.read("rev-list", "-1", *(["--first-parent"] if first_parent else []), "HEAD", "--", *paths) or None
 
+    def last_author(self, path: str) -> str | None:
+        return self.read("log", "-1", "--format=%an", "--", path)
+
     def commits_since(self, *revisions: str) -> list[str]:
         """Those of HEAD that none of these has."""
         return (self.ask("rev-list", "HEAD", *(f"^{revision}" for revision in revisions), "--") or "").split()

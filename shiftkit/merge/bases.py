@@ -10,9 +10,6 @@ from shiftkit.merge.markers import Merge, Sides, settled_base
 def own_base(git: Git, version_at: Callable[[str], str], sides: Sides, merge: Merge) -> str:
     """Merge the ancestors by item. Git's own merge of them, by line, doubles items and calls neighbours a conflict."""
 
-    def ancestors(*commits: str) -> tuple[str, ...]:
-        return tuple((git.read("merge-base", "--all", *commits) or "").split())
-
     def settled(text: str) -> str:
         return settled_base(text, sides.ours, sides.theirs, merge)
 
@@ -21,8 +18,8 @@ def own_base(git: Git, version_at: Callable[[str], str], sides: Sides, merge: Me
         if len(commits) < 2:
             return settled(version_at(commits[0])) if commits else ""
         first, rest = merged(commits[:1]), merged(commits[1:])
-        result = merge(merged(ancestors(*commits)), first, rest)
+        result = merge(merged(git.merge_bases(*commits)), first, rest)
         return settled(result.text) if result else first
 
-    common = ancestors("HEAD", "MERGE_HEAD")
+    common = git.merge_bases("HEAD", "MERGE_HEAD")
     return merged(common) if len(common) > 1 else sides.base

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.status.merge import CLOSING, DIVIDER, OPENING, Merged
 from shiftkit.status.reconcile import pick
 from shiftkit.store.files import newline_of
@@ -80,7 +81,7 @@ def _merge_entry(base: _Entry | None, ours: _Entry, theirs: _Entry) -> list[str]
 def _merge_bracketed(mine: _Version, other: _Version, name: str) -> Merged:
     """A list in brackets cannot be cut into lines, so the other side's records are added as a writer would."""
     if other.parsed.damage:
-        raise BadInput(f"the other side's {other.parsed.damage[0].problem}", code="damaged")
+        raise BadInput(msg("the other side's version of {file} is damaged", file=name), code="damaged")
     known = [entry.record for entry in mine.parsed.entries]
     new = [entry.record for entry in other.parsed.entries if entry.record not in known]
     return Merged((with_records(mine.data, new, name) if new else mine.data).decode("utf-8", "surrogateescape"), 0)

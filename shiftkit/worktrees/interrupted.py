@@ -1,7 +1,7 @@
 """A shift that was opened or captured, and never relayed."""
 
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from shiftkit.base import times
@@ -10,11 +10,8 @@ from shiftkit.drift.contents import Contents
 from shiftkit.folds.shifts import edits_of, last_captures
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 from shiftkit.worktrees import sign_ins
-
-# A file changed this long after a shift's last call is someone else's doing.
-_LONGEST_SILENCE = timedelta(hours=8)
 
 
 class Interrupted(NamedTuple):
@@ -37,73 +34,74 @@ def capture_gist(record: Record) -> str:
     return text_of(record, "summary") or done or other
 
 
-def unfinished_shifts(ws: Workspace, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
+def unfinished_shifts(state: State, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
     """Those that left something unsaved, and that nobody has carried on."""
-    captures = last_captures(ws.trail.records)
+    captures = last_captures(state.trail.records)
     unsaved = list(drift.uncommitted if drift.state in ("none", "changed") else contents.uncommitted)
-    begun = sign_ins.all_marks(ws)
+    begun = sign_ins.all_sign_ins(state)
     found = []
     for record in captures:
         party = Party.of(record)
-        calls = (mark.seen for mark in begun if mark.party.same(party))
-        seen = max([record["at"], *(call for call in calls if party.session or call <= _reach(ws, record["at"]))])
-        before = next((mark.files for mark in begun if mark.party.same(party)), {})
+        calls = (sign_in.seen for sign_in in begun if sign_in.party.same(party))
+        seen = max([record["at"], *(call for call in calls if party.session or call <= _reach(state, record["at"]))])
+        before = next((sign_in.files for sign_in in begun if sign_in.party.same(party)), {})
         since = [path for path in unsaved if before.get(path) != contents.uncommitted[path].after]
-        files = _within_reach(ws, seen, since) if party.tree == ws.tree_tag else {}
-        files |= dict.fromkeys(_committed_by_it(ws, drift, seen), "")
-        found.append((party, _interrupted(ws, party, seen, capture_gist(record), files)))
+        files = _within_reach(state, seen, since) if party.tree == state.tree_tag else {}
+        files |= dict.fromkeys(_committed_by_it(state, drift, seen), "")
+        found.append((party, _interrupted(state, party, seen, capture_gist(record), files)))
     # What changed between the start of one shift and the start of the next is the first one's.
-    ends = [*(mark.files for mark in begun[1:]), sign_ins.snapshot(contents)]
-    for mark, end in zip(begun, ends, strict=False):
-        changed = [path for path in unsaved if path in end and mark.files.get(path) != end[path]]
-        if (files := _within_reach(ws, mark.seen, changed)) and not any(mark.party.same(party) for party, _ in found):
-            found.append((mark.party, _interrupted(ws, mark.party, mark.seen, None, files)))
+    ends = [*(sign_in.files for sign_in in begun[1:]), sign_ins.snapshot(contents)]
+    for sign_in, end in zip(begun, ends, strict=False):
+        changed = [path for path in unsaved if path in end and sign_in.files.get(path) != end[path]]
+        if (files := _within_reach(state, sign_in.seen, changed)) and not any(
+            sign_in.party.same(party) for party, _ in found
+        ):
+            found.append((sign_in.party, _interrupted(state, sign_in.party, sign_in.seen, None, files)))
     return sorted(found, key=lambda pair: pair[1].at)
 
 
-def find_interrupted(ws: Workspace, contents: Contents, drift: Drift) -> Interrupted | None:
+def find_interrupted(state: State, contents: Contents, drift: Drift) -> Interrupted | None:
     """The latest that is not the caller's own. With no conversation id, a long silence says that it is not."""
     others = [
         shift
-        for party, shift in unfinished_shifts(ws, contents, drift)
-        if not party.same(ws.me) or (not party.session and _reach(ws, shift.at) < times.stamp(ws.now))
+        for party, shift in unfinished_shifts(state, contents, drift)
+        if not party.same(state.me) or (not party.session and _reach(state, shift.at) < times.stamp(state.now))
     ]
     return others[-1] if others else None
 
 
-def _reach(ws: Workspace, seen: str) -> str:
-    return times.stamp(min(times.parse_stamp(seen) or ws.now, ws.now) + _LONGEST_SILENCE)
+def _reach(state: State, seen: str) -> str:
+    return times.stamp(min(times.parse_stamp(seen) or state.now, state.now) + sign_ins.LONGEST_SILENCE)
 
 
-def _within_reach(ws: Workspace, seen: str, paths: list[str]) -> dict[str, str]:
+def _within_reach(state: State, seen: str, paths: list[str]) -> dict[str, str]:
     """The files that a shift last heard of at `seen` can have changed, each with its time where that is known."""
-    now = times.stamp(ws.now)
-    latest = _reach(ws, seen)
-    stamps = {path: stamp if (stamp := _modified(ws, path)) <= now else "" for path in paths}
+    now = times.stamp(state.now)
+    latest = _reach(state, seen)
+    stamps = {path: stamp if (stamp := _modified(state, path)) <= now else "" for path in paths}
     return {path: stamp for path, stamp in stamps.items() if stamp <= latest}
 
 
-def _committed_by_it(ws: Workspace, drift: Drift, seen: str) -> list[str]:
+def _committed_by_it(state: State, drift: Drift, seen: str) -> list[str]:
     """The drift that was committed soon enough, and under the same name as the shift's captures."""
-    if not drift.commits or ws.tree is None:
+    if not drift.commits or state.tree is None:
         return []
-    unsaved = ws.paths.trail in ws.tree.changed
-    author = ws.git.read(*(("config", "user.name") if unsaved else ("log", "-1", "--format=%an", "--", ws.paths.trail)))
-    own = [commit.id for commit in drift.commits if commit.author == author]
-    options = ("--no-walk", f"--until={_reach(ws, seen)}", "--format=", "--name-only", "--relative", "-z")
-    touched = ws.git.read_fields("log", *options, *own, "--") if own else []
+    git, reach = state.git, times.parse_stamp(_reach(state, seen)) or state.now
+    author = git.user_name() if state.paths.trail in state.tree.changed else git.last_author(state.paths.trail)
+    own = git.commits([commit.id for commit in drift.commits if commit.author == author])
+    touched = {path for commit in own if commit.time <= reach.timestamp() for path in commit.files}
     return [path for path in drift.files if path in touched]
 
 
-def _interrupted(ws: Workspace, party: Party, seen: str, gist: str | None, files: dict[str, str]) -> Interrupted:
+def _interrupted(state: State, party: Party, seen: str, gist: str | None, files: dict[str, str]) -> Interrupted:
     # A file's time says when the shift last worked, as long as nobody else has started here since.
-    alone = not any(mark.at > seen and not mark.party.same(party) for mark in sign_ins.all_marks(ws))
+    alone = not any(sign_in.at > seen and not sign_in.party.same(party) for sign_in in sign_ins.all_sign_ins(state))
     at = max([seen, *(files.values() if alone else ())])
-    return Interrupted(party.name, at, at >= sign_ins.still_running_since(ws), gist, tuple(files))
+    return Interrupted(party.name, at, at >= sign_ins.still_running_since(state), gist, tuple(files))
 
 
-def _modified(ws: Workspace, path: str) -> str:
+def _modified(state: State, path: str) -> str:
     try:
-        return times.stamp(datetime.fromtimestamp(os.lstat(ws.root / path).st_mtime, UTC))
+        return times.stamp(datetime.fromtimestamp(os.lstat(state.root / path).st_mtime, UTC))
     except (OSError, ValueError, OverflowError):
         return ""
