@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from shiftkit.handoffs.api import Handoffs
     from shiftkit.lookup.search import Search
     from shiftkit.lookup.timeline import Timeline
-    from shiftkit.merge.resolve import Resolved
+    from shiftkit.merge.resolve import ResolveResult
     from shiftkit.night.api import Night
     from shiftkit.owner.decisions.api import Decisions
     from shiftkit.owner.review.api import Reviews
@@ -244,7 +244,7 @@ class Project:
 
         return overview(self._state())
 
-    def resolve(self) -> Resolved:
+    def resolve(self) -> ResolveResult:
         """Merge the state files that git left conflicted, and stage those that come out clean."""
         from shiftkit.merge.resolve import resolve
 

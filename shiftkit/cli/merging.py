@@ -22,7 +22,8 @@ def merge_driver(project: Project, base: Path, ours: Path, theirs: Path, path: P
 
     Example: shiftkit merge-driver base.md ours.md theirs.md STATUS.md
     """
-    from shiftkit.merge.driver import CONFLICT, MERGED, merge_files
+    from shiftkit.git.config import CONFLICT, MERGED
+    from shiftkit.merge.driver import merge_files
 
     conflicts = merge_files(base, ours, theirs, path)
     return Reply({"conflicts": conflicts}, [CONFLICT if conflicts else MERGED], ok=not conflicts)

@@ -24,13 +24,13 @@ def reminder(state: State) -> str | None:
 
 def _uncaptured(state: State) -> list[str]:
     """The uncommitted files that changed since the shift began, and after its last capture."""
-    mark = sign_ins.own_mark(state)
-    if mark is None:
+    sign_in = sign_ins.own_sign_in(state)
+    if sign_in is None:
         return []
-    changed = sorted(path for path, now in sign_ins.snapshot(Contents(state)).items() if mark.files.get(path) != now)
+    changed = sorted(path for path, now in sign_ins.snapshot(Contents(state)).items() if sign_in.files.get(path) != now)
     captures = state.trail.of_kind("capture") if changed else []
     last = max((record["at"] for record in captures if Party.of(record).same(state.me)), default="")
-    saved = times.parse_stamp(last) if last >= mark.at else None
+    saved = times.parse_stamp(last) if last >= sign_in.at else None
     return [path for path in changed if saved is None or _second_written(state, path) > saved.timestamp()]
 
 
