@@ -73,7 +73,7 @@ def _clear(changes: Changes, gone: Block) -> None:
 
 def record_file(changes: Changes) -> None:
     """Record what was ticked or typed, and clear the questions that were answered elsewhere."""
-    at_night = questions.edited_at_night(changes.state)
+    say, at_night = changes.state.say, questions.edited_at_night(changes.state)
     for name in dict.fromkeys(block.id for block in read_blocks(changes.status)):
         copies = [each for each in questions.in_file(changes.state) if each.id == name]
         question = next((each for each in copies if questions.marks(each.block)), copies[0])
@@ -85,9 +85,7 @@ def record_file(changes: Changes) -> None:
             changes.remarks.append(f"{record['summary']} ({record['fact']})")
             if "spend" in questions.as_asked(changes.state, name):
                 changes.remarks.append(
-                    changes.state.say(
-                        "A tick authorises no spending: that takes the owner's `shiftkit spend authorize`."
-                    )
+                    say("A tick authorises no spending: that takes the owner's `shiftkit spend authorize`.")
                 )
 
 
@@ -108,11 +106,8 @@ def disarm(changes: Changes) -> None:
     for question in questions.in_file(changes.state):
         if questions.ticked(question):
             changes.status = disarmed(changes.status, question.block, changes.state.file_language)
-            changes.remarks.append(
-                changes.state.say(
-                    "An answer made at night does not count; still open: {title}", title=question.block.title
-                )
-            )
+            say, title = changes.state.say, question.block.title
+            changes.remarks.append(say("An answer made at night does not count; still open: {title}", title=title))
 
 
 book_answer = record_answer

@@ -66,35 +66,30 @@ class Decisions:
         idempotency_key: str | None = None,
     ) -> Asked:
         """Add a question to STATUS.md. The recommended option becomes A. One that was answered needs `again`."""
-        with write(
-            self._read(), key=idempotency_key, request=[title, details, decide, options, recommend, why, due]
-        ) as changes:
+        request = [title, details, decide, options, recommend, why, due]
+        with write(self._read(), key=idempotency_key, request=request) as changes:
             if changes.repeat:
                 return asked(changes, changes.repeat)
             same, earlier = already_open(changes.state, title), answered_before(changes.state, title)
             if earlier and not again and not same:
-                raise Refused(
-                    msg(
-                        "the owner answered this on {day}: {answer} ({fact}); "
-                        "if things have changed, say how in --details and pass --again",
-                        day=earlier["at"][:10],
-                        answer=clip(text_of(earlier, "answer"), 80),
-                        fact=earlier.get("fact"),
-                    ),
-                    code="answered",
+                reason = msg(
+                    "the owner answered this on {day}: {answer} ({fact}); "
+                    "if things have changed, say how in --details and pass --again",
+                    day=earlier["at"][:10],
+                    answer=clip(text_of(earlier, "answer"), 80),
+                    fact=earlier.get("fact"),
                 )
+                raise Refused(reason, code="answered")
             record = ask_in(
                 changes, title, details=details, decide=decide, options=options, recommend=recommend, why=why, due=due
             )
             if same and same is not record and not again:
-                raise Refused(
-                    msg(
-                        "{id} already asks this; edit it in {file}, or pass --again",
-                        id=same["id"],
-                        file=changes.state.paths.status,
-                    ),
-                    code="open",
+                reason = msg(
+                    "{id} already asks this; edit it in {file}, or pass --again",
+                    id=same["id"],
+                    file=changes.state.paths.status,
                 )
+                raise Refused(reason, code="open")
             if not earlier:
                 _remark_on_likeness(changes, title)
             return asked(changes, record if record is same else changes.keyed(record))
@@ -113,9 +108,8 @@ class Decisions:
         with write(state, key=idempotency_key, request=[typed, quote]) as changes:
             if changes.repeat:
                 wanted = (*texts_of(changes.repeat, "together"), changes.repeat["id"])
-                records = [
-                    each for each in questions.everywhere(changes.state, questions.ANSWER) if each["id"] in wanted
-                ]
+                given = questions.everywhere(changes.state, questions.ANSWER)
+                records = [each for each in given if each["id"] in wanted]
             else:
                 records = record_replies(changes, typed, authority)
                 if new := [each for each in records if each in changes.state.trail.added]:

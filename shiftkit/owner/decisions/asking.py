@@ -81,12 +81,9 @@ def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
         place for names in spellings for place, name in enumerate(names) if normalized(name) == normalized(recommend)
     ]
     if not places:
+        last, got = LETTERS[len(texts) - 1], f"{recommend!r:.40}"
         raise BadInput(
-            msg(
-                "--recommend takes an option's letter, A to {last}, not {recommend}",
-                last=LETTERS[len(texts) - 1],
-                recommend=f"{recommend!r:.40}",
-            )
+            msg("--recommend takes an option's letter, A to {last}, not {recommend}", last=last, recommend=got)
         )
     return {"options": [texts.pop(places[0]), *texts], "recommend": "A", "why": why}
 

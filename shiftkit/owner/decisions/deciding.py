@@ -42,10 +42,10 @@ def _question(state: State, which: str) -> Question:
     if found := next((each for each in waiting if each.id == name), None):
         return found
     if name not in answered:
-        raise Refused(
-            msg("question {which} is no longer in {file}; see `shiftkit decide`", which=which, file=state.paths.status),
-            code="gone",
+        reason = msg(
+            "question {which} is no longer in {file}; see `shiftkit decide`", which=which, file=state.paths.status
         )
+        raise Refused(reason, code="gone")
     return _as_answered(state, answered[name])
 
 
@@ -56,16 +56,14 @@ def _answer(changes: Changes, name: str, words: str, authority: Record) -> Recor
     if earlier and earlier.get("authority") != TICKED and not any(b.id == name for b in read_blocks(changes.status)):
         if choice.text == earlier.get("answer"):
             return earlier
-        raise Refused(
-            msg(
-                "{title} was answered: {answer}; to change that, use `shiftkit fact correct {fact}` or `shiftkit "
-                "ask --again`",
-                title=repr(clip(question.block.title, 60)),
-                answer=clip(text_of(earlier, "answer"), 60),
-                fact=earlier.get("fact"),
-            ),
-            code="answered",
+        reason = msg(
+            "{title} was answered: {answer}; to change that, use `shiftkit fact correct {fact}` or `shiftkit "
+            "ask --again`",
+            title=repr(clip(question.block.title, 60)),
+            answer=clip(text_of(earlier, "answer"), 60),
+            fact=earlier.get("fact"),
         )
+        raise Refused(reason, code="answered")
     record = record_answer(changes, question, choice, authority)
     proposal = questions.as_asked(changes.state, name)
     if "spend" in proposal:

@@ -65,18 +65,14 @@ def meant_by(state: State, questions: Sequence[Question], number: int) -> str:
     names.update(name for each, name in _seen(state).items() if each == number)
     names = names or {str(each.get("question")) for each in everywhere(state, ANSWER) if each.get("number") == number}
     if not names:
-        raise BadInput(
-            msg("no open question has the number {number}; `shiftkit decide` shows them", number=number),
-            code="unknown_id",
-        )
+        reason = msg("no open question has the number {number}; `shiftkit decide` shows them", number=number)
+        raise BadInput(reason, code="unknown_id")
     if len(names) > 1:
-        raise Refused(
-            msg(
-                "{number} can mean more than one question ({ids}); show the owner a new card with `shiftkit "
-                "decide`, or answer by id",
-                number=number,
-                ids=some_of(sorted(names)),
-            ),
-            code="ambiguous",
+        reason = msg(
+            "{number} can mean more than one question ({ids}); show the owner a new card with `shiftkit "
+            "decide`, or answer by id",
+            number=number,
+            ids=some_of(sorted(names)),
         )
+        raise Refused(reason, code="ambiguous")
     return names.pop()

@@ -36,15 +36,13 @@ def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
             found.append(Said(unicodedata.normalize("NFKC", start[1]), start[2]))
         elif last:
             if start and start[1].isdecimal() and start[1] != last.which and int(start[1]) in numbers:
-                raise BadInput(
-                    msg(
-                        "{number} may start another answer; put each answer in quotes of its own, as in "
-                        '`shiftkit decide "{which}: ..." "{number}: ..."`',
-                        number=start[1],
-                        which=last.which,
-                    ),
-                    code="ambiguous",
+                reason = msg(
+                    "{number} may start another answer; put each answer in quotes of its own, as in "
+                    '`shiftkit decide "{which}: ..." "{number}: ..."`',
+                    number=start[1],
+                    which=last.which,
                 )
+                raise BadInput(reason, code="ambiguous")
             found[-1] = last._replace(words=f"{last.words} {argument}")
         else:
             found.append(Said("", argument))

@@ -49,17 +49,16 @@ class Rules:
                 if (rule.state == "active" or not authority) and set(old) <= set(rule.replaces):
                     return rule
             if old and (successor := rules[old[0]].replaced_by):
-                raise Refused(
-                    msg("{id} was already replaced by {successor}; replace that one", id=old[0], successor=successor),
-                    code="replaced",
+                reason = msg(
+                    "{id} was already replaced by {successor}; replace that one", id=old[0], successor=successor
                 )
+                raise Refused(reason, code="replaced")
             ended = [*old, *(rule.id for rule in same)]
             # Settling a proposal also ends what it proposed to replace.
             ended += [name for each in ended if rules[each].state == "pending" for name in rules[each].replaces]
             ended = [name for name in dict.fromkeys(ended) if name in rules]
-            changes.keyed(
-                add_record(changes, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
-            )
+            record = add_record(changes, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
+            changes.keyed(record)
             return fold_rules(changes.state.facts.records)[-1]
 
     def list(self) -> tuple[Rule, ...]:

@@ -132,46 +132,40 @@ def tries(attempts: Iterable[Attempt], tree: str, item: str) -> list[Attempt]:
 def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Decimal, kind: str) -> None:
     for each in attempts:
         if each.state in OPEN and normalized(each.item) == normalized(item):
-            raise Refused(
-                msg(
-                    "{item} already has attempt {id}, which is {state}; do not click again. Look it up at the provider,"
-                    " then {commands}",
-                    item=item,
-                    id=each.id,
-                    state=each.state,
-                    commands=next_commands(each),
-                ),
-                code="open_attempt",
+            reason = msg(
+                "{item} already has attempt {id}, which is {state}; do not click again. Look it up at the provider,"
+                " then {commands}",
+                item=item,
+                id=each.id,
+                state=each.state,
+                commands=next_commands(each),
             )
+            raise Refused(reason, code="open_attempt")
     counted = [each.kind for each in tries(attempts, budget.tree, item) if each.kind != "human"]
     if kind == "autofix" and "autofix" in counted:
         raise Refused(
             msg("{item} has had its one autofix; show it to the owner with `shiftkit ask`", item=item), code="autofix"
         )
     if kind != "human" and len(counted) > budget.retries:
-        raise Refused(
-            msg(
-                "{item} has used its first attempt and the cap of {retries} on retries; a redo that the owner names"
-                " is `--kind human --quote WORDS`",
-                item=item,
-                retries=budget.retries,
-            ),
-            code="retries",
+        reason = msg(
+            "{item} has used its first attempt and the cap of {retries} on retries; a redo that the owner names"
+            " is `--kind human --quote WORDS`",
+            item=item,
+            retries=budget.retries,
         )
+        raise Refused(reason, code="retries")
     spent, held = totals(attempts, budget.tree, budget.unit)
     if spent + held + cost > budget.limit:
-        raise Refused(
-            msg(
-                "{cost} {unit} is over the limit of {limit}: {spent} is spent and {held} held; ask the owner with "
-                "`shiftkit spend propose`",
-                cost=spell(cost),
-                unit=budget.unit,
-                limit=spell(budget.limit),
-                spent=spell(spent),
-                held=spell(held),
-            ),
-            code="over_limit",
+        reason = msg(
+            "{cost} {unit} is over the limit of {limit}: {spent} is spent and {held} held; ask the owner with "
+            "`shiftkit spend propose`",
+            cost=spell(cost),
+            unit=budget.unit,
+            limit=spell(budget.limit),
+            spent=spell(spent),
+            held=spell(held),
         )
+        raise Refused(reason, code="over_limit")
 
 
 def is_new_transition(attempt: Attempt, transition: str, task: str | None, charge: Decimal | None) -> bool:
@@ -185,30 +179,19 @@ def is_new_transition(attempt: Attempt, transition: str, task: str | None, charg
         return False
     if attempt.state == state and transition not in ("submitted", "settle"):
         return False
-    reason = msg(
-        "{id} is {state}, so `{command}` cannot follow", id=attempt.id, state=attempt.state, command=transition
-    )
+    values = {"id": attempt.id, "command": transition}
     if attempt.state == "submitted":
-        reason = msg(
-            "{id} is submitted as task {task}, so `{command}` cannot follow",
-            id=attempt.id,
-            task=attempt.task,
-            command=transition,
-        )
+        reason = msg("{id} is submitted as task {task}, so `{command}` cannot follow", task=attempt.task, **values)
     elif attempt.state == "settled":
         paid = spell(attempt.charge or ZERO)
-        reason = msg(
-            "{id} is settled at {charge}, so `{command}` cannot follow", id=attempt.id, charge=paid, command=transition
-        )
+        reason = msg("{id} is settled at {charge}, so `{command}` cannot follow", charge=paid, **values)
+    else:
+        reason = msg("{id} is {state}, so `{command}` cannot follow", state=attempt.state, **values)
     if attempt.state in OPEN:
         reason = msg("{reason}; next is {commands}", reason=reason, commands=next_commands(attempt))
     raise Refused(reason, code="state")
 
 
 def next_commands(attempt: Attempt) -> str:
-    commands = [
-        transition
-        for transition, (_, starts) in TRANSITIONS.items()
-        if attempt.state in starts and transition != "unknown"
-    ]
+    commands = [name for name, (_, starts) in TRANSITIONS.items() if attempt.state in starts and name != "unknown"]
     return f"`shiftkit spend {'|'.join(commands)} {attempt.id}`"

@@ -32,10 +32,8 @@ def spending(state: State, key: str | None, request: object) -> Iterator[Changes
         if key is not None and changes.repeat is None:
             changes.repeat = next((record for record in restored if record.get("key") == key), None)
             if changes.repeat and changes.repeat.get("request") != changes.keyed({})["request"]:
-                raise Refused(
-                    msg("the key {key} was used with other content; use a new key", key=f"{key!r:.60}"),
-                    code="key_reused",
-                )
+                reason = msg("the key {key} was used with other content; use a new key", key=f"{key!r:.60}")
+                raise Refused(reason, code="key_reused")
         yield changes
 
 
@@ -50,14 +48,12 @@ def add_reservation(changes: Changes, item: str, cost: Decimal, kind: str | None
     changes.state.require_sound_trail(msg("a charge"))
     accounts = read_accounts(changes.state)
     if accounts.budget is None:
-        raise Refused(
-            msg(
-                "{reason}; the owner runs `shiftkit spend authorize --limit AMOUNT --unit UNIT`, "
-                "or ask with `shiftkit spend propose`",
-                reason=_why_unauthorised(accounts, changes.state.tree_tag),
-            ),
-            code="not_authorized",
+        reason = msg(
+            "{reason}; the owner runs `shiftkit spend authorize --limit AMOUNT --unit UNIT`, "
+            "or ask with `shiftkit spend propose`",
+            reason=_why_unauthorised(accounts, changes.state.tree_tag),
         )
+        raise Refused(reason, code="not_authorized")
     attempts = list(accounts.attempts.values())
     if kind in (None, "first"):
         kind = "retry" if ledger.tries(attempts, changes.state.tree_tag, item) else "first"
@@ -79,10 +75,8 @@ def _attempt(accounts: Accounts, typed: str) -> Attempt:
     """An item's name is refused: a short one could be the start of another attempt's id."""
     named = [each for each in accounts.attempts.values() if normalized(each.item) == normalized(typed)]
     if named and typed not in accounts.attempts:
-        raise BadInput(
-            msg("{typed} is an item; give the attempt's id, such as {id}", typed=typed, id=named[-1].id),
-            code="unknown_id",
-        )
+        reason = msg("{typed} is an item; give the attempt's id, such as {id}", typed=typed, id=named[-1].id)
+        raise BadInput(reason, code="unknown_id")
     reserved = (record for record in accounts.records if record["kind"] == RESERVE)
     return accounts.attempts[find(reserved, typed, msg("attempt"), "shiftkit spend status")["id"]]
 

@@ -20,10 +20,8 @@ def runnable(state: State, words: Sequence[str]) -> str | list[str]:
         return [program, *words[1:]]
     if len(words) == 1 and " " in words[0]:
         return words[0]
-    raise BadInput(
-        msg("{program} is not a program that can be run; nothing was booked", program=clip(words[0], 80)),
-        code="missing",
-    )
+    reason = msg("{program} is not a program that can be run; nothing was booked", program=clip(words[0], 80))
+    raise BadInput(reason, code="missing")
 
 
 def run_paid(state: State, command: str | list[str], attempt_id: str, seconds: float) -> tuple[int | None, list[str]]:

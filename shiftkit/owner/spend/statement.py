@@ -85,18 +85,9 @@ def statement(state: State, accounts: Accounts) -> SpendStatement:
         pending = tuple(as_result(each, say) for each in accounts.attempts.values() if each.state in OPEN)
         return SpendStatement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
     spent, held = ledger.totals(accounts.attempts.values(), budget.tree, budget.unit)
-    amounts = (spent, held, budget.limit - spent - held if accounts.budget else ZERO, budget.limit)
-    paid, holding, left, limit = map(spell, amounts)
-    lines = [
-        say(
-            "Spent {paid}, held {holding}, left {left} of {limit} {unit}",
-            paid=paid,
-            holding=holding,
-            left=left,
-            limit=limit,
-            unit=budget.unit,
-        )
-    ]
+    left = budget.limit - spent - held if accounts.budget else ZERO
+    sums = {"spent": spell(spent), "held": spell(held), "left": spell(left), "limit": spell(budget.limit)}
+    lines = [say("Spent {spent}, held {held}, left {left} of {limit} {unit}", unit=budget.unit, **sums)]
     if not accounts.budget:
         lines.append(
             say("No authorisation is in force in this working tree: the owner runs `shiftkit spend authorize`")
@@ -107,6 +98,7 @@ def statement(state: State, accounts: Accounts) -> SpendStatement:
         lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
     lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
     shown = tuple(as_result(each, say) for each in attempts)
+    authorized = bool(accounts.budget)
     return SpendStatement(
-        paid, holding, left, limit, budget.unit, budget.retries, bool(accounts.budget), shown, tuple(lines)
+        **sums, unit=budget.unit, retries=budget.retries, authorized=authorized, attempts=shown, lines=tuple(lines)
     )

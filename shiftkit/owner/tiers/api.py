@@ -61,21 +61,18 @@ class Tiers:
         tier = SCRIPT if script or points is None else tier_of(points)
         stated = {"difficulty": one_line(difficulty or ""), "done_when": one_line(done_when or "")}
         if tier == "deep" and not all(stated.values()):
-            raise BadInput(
-                msg(
-                    "{points} is tier deep: state what is hard with --difficulty and when it is finished with "
-                    "--done-when, or split the unit",
-                    points=points,
-                ),
-                code="deep",
+            reason = msg(
+                "{points} is tier deep: state what is hard with --difficulty and when it is finished with "
+                "--done-when, or split the unit",
+                points=points,
             )
+            raise BadInput(reason, code="deep")
         models = _models(state, tier)
         summary = f"{unit}: {tier}" + ("" if points is None else f" (score {points})")
         with write(state, key=idempotency_key, request=[unit, why, factors, script, stated]) as changes:
             fields = {"unit": unit, "score": points, "tier": tier, "why": why, "factors": factors, **stated}
-            record = changes.repeat or changes.add_to_trail(
-                changes.keyed(changes.draft("tier", "d", summary=summary, **fields))
-            )
+            draft = changes.draft("tier", "d", summary=summary, **fields)
+            record = changes.repeat or changes.add_to_trail(changes.keyed(draft))
             scored = changes.state.say("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
             lines = [f"{summary if points is None else scored}, {record['id']}"]
             lines += [f"  {shell}: {', '.join(filter(None, chosen))}" for shell, chosen in models.items()]
