@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from shiftkit.base.errors import BadInput, as_error
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.text import did_you_mean
+from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
 from shiftkit.cli.typer_command import build
@@ -126,11 +126,26 @@ def _see_help(ctx: Any) -> str:
 def _usage_error(failure: Any) -> BadInput:
     """Typer keeps its usage errors in a private module, so they are known by their shape."""
     ctx = getattr(failure, "ctx", None)
-    message = " ".join(failure.format_message().split()).rstrip(".")
     if ctx and ctx.parent is None and getattr(failure, "option_name", None) in ("--project", "--agent", "--json"):
         misplaced = msg("{option} goes after the command, as in `shiftkit open --json`", option=failure.option_name)
         return BadInput(misplaced, code="usage")
-    return BadInput(joined("", [message, _see_help(ctx)]), code="usage")
+    return BadInput(joined("", [_parser_complaint(failure), _see_help(ctx)]), code="usage")
+
+
+def _parser_complaint(failure: Any) -> str:
+    """The commonest two are worded here, so that they are translated. The others stay in Typer's English."""
+    match type(failure).__name__:
+        case "NoSuchOption" if failure.possibilities:
+            near = ", ".join(sorted(failure.possibilities))
+            return msg(
+                "No such option: {option} (Possible options: {near})", option=one_line(failure.option_name), near=near
+            )
+        case "NoSuchOption":
+            return msg("No such option: {option}", option=one_line(failure.option_name))
+        case "MissingParameter" if failure.param:
+            name, is_option = failure.param.get_error_hint(failure.ctx), failure.param.param_type_name == "option"
+            return msg("Missing option {name}", name=name) if is_option else msg("Missing argument {name}", name=name)
+    return " ".join(failure.format_message().split()).rstrip(".")
 
 
 def _print_version(wanted: bool) -> None:

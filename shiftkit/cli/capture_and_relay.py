@@ -46,8 +46,7 @@ def capture(project: Project, idempotency_key: IdempotencyKey = None, **notes: A
 
     Example: shiftkit capture --done "Export streams" --fact "The gateway caps a page at 500 rows"
     """
-    result = project.capture(idempotency_key=idempotency_key, **notes)
-    return Reply(result, result.lines)
+    return Reply.of(project.capture(idempotency_key=idempotency_key, **notes))
 
 
 @_takes_notes

@@ -17,6 +17,11 @@ class Reply(NamedTuple):
     lines: Sequence[str]
     ok: bool = True
 
+    @classmethod
+    def of(cls, result: Any) -> "Reply":
+        """For a result that has its own `lines`."""
+        return cls(result, result.lines)
+
 
 Command = Callable[..., Reply]
 _C = TypeVar("_C", bound=Command)

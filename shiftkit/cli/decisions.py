@@ -39,7 +39,7 @@ def ask(
         again=again,
         idempotency_key=idempotency_key,
     )
-    return Reply(asked, asked.lines)
+    return Reply.of(asked)
 
 
 @takes_input
@@ -55,10 +55,8 @@ def decide(
     Example: shiftkit decide 1A 2C "3: only after June"
     """
     if not answers:
-        card = project.decisions.card(all=everything)
-        return Reply(card, card.lines)
-    decided = project.decisions.decide(answers, quote=quote, idempotency_key=idempotency_key)
-    return Reply(decided, decided.lines)
+        return Reply.of(project.decisions.card(all=everything))
+    return Reply.of(project.decisions.decide(answers, quote=quote, idempotency_key=idempotency_key))
 
 
 @takes_input

@@ -87,7 +87,7 @@ def offer(
         refresh=refresh,
         idempotency_key=idempotency_key,
     )
-    return Reply(step, step.lines)
+    return Reply.of(step)
 
 
 def inbox(
@@ -99,8 +99,7 @@ def inbox(
 
     Example: shiftkit inbox --all
     """
-    found = project.handoffs.inbox(all=everyone, mermaid=mermaid)
-    return Reply(found, found.lines)
+    return Reply.of(project.handoffs.inbox(all=everyone, mermaid=mermaid))
 
 
 @takes_input
@@ -122,7 +121,7 @@ def accept(
     step = project.handoffs.accept(
         _id(id, relay), summary, allow_changed=allow_changed, lease=lease, idempotency_key=idempotency_key
     )
-    return Reply(step, step.lines)
+    return Reply.of(step)
 
 
 @takes_input
@@ -133,8 +132,7 @@ def reject(
 
     Example: shiftkit reject h-7d2k --summary "I have no access to the gateway"
     """
-    step = project.handoffs.reject(_id(id, relay), summary, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+    return Reply.of(project.handoffs.reject(_id(id, relay), summary, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -150,8 +148,7 @@ def heartbeat(
 
     Example: shiftkit heartbeat h-7d2k --lease 3h
     """
-    step = project.handoffs.heartbeat(_id(id, relay), summary, lease=lease, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+    return Reply.of(project.handoffs.heartbeat(_id(id, relay), summary, lease=lease, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -173,7 +170,7 @@ def complete(
     step = project.handoffs.complete(
         _id(id, relay), summary, artifacts=artifact or (), source_refs=source_ref or (), idempotency_key=idempotency_key
     )
-    return Reply(step, step.lines)
+    return Reply.of(step)
 
 
 @takes_input
@@ -199,7 +196,7 @@ def verify(
         accept_all_criteria=accept_all_criteria,
         idempotency_key=idempotency_key,
     )
-    return Reply(step, step.lines)
+    return Reply.of(step)
 
 
 @takes_input
@@ -215,8 +212,7 @@ def revise(
 
     Example: shiftkit revise h-7d2k --summary "Criterion 2: nothing waits between tries"
     """
-    step = project.handoffs.revise(_id(id, relay), summary, quote=quote, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+    return Reply.of(project.handoffs.revise(_id(id, relay), summary, quote=quote, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -227,8 +223,7 @@ def fail(
 
     Example: shiftkit fail h-7d2k --summary "Export step: data/march.csv has no totals"
     """
-    step = project.handoffs.fail(_id(id, relay), summary, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+    return Reply.of(project.handoffs.fail(_id(id, relay), summary, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -239,8 +234,7 @@ def cancel(
 
     Example: shiftkit cancel h-7d2k --summary "The endpoint is gone"
     """
-    step = project.handoffs.cancel(_id(id, relay), summary, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+    return Reply.of(project.handoffs.cancel(_id(id, relay), summary, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -252,7 +246,5 @@ def expire(
     Example: shiftkit expire h-7d2k
     """
     if id is None and relay is None:
-        swept = project.handoffs.expire_all(summary, idempotency_key=idempotency_key)
-        return Reply(swept, swept.lines)
-    step = project.handoffs.expire(_id(id, relay), summary, idempotency_key=idempotency_key)
-    return Reply(step, step.lines)
+        return Reply.of(project.handoffs.expire_all(summary, idempotency_key=idempotency_key))
+    return Reply.of(project.handoffs.expire(_id(id, relay), summary, idempotency_key=idempotency_key))

@@ -20,5 +20,4 @@ def init(
 
     Example: shiftkit init --language zh
     """
-    result = project.init(language=language, private=private)
-    return Reply(result, result.lines)
+    return Reply.of(project.init(language=language, private=private))

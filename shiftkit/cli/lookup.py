@@ -19,8 +19,7 @@ def search(project: Project, words: Annotated[list[str], Argument(metavar="WORDS
 
     Example: shiftkit search gateway page size
     """
-    result = project.search(" ".join(words), limit=limit)
-    return Reply(result, result.lines)
+    return Reply.of(project.search(" ".join(words), limit=limit))
 
 
 def log(
@@ -40,8 +39,7 @@ def log(
     """
     if relay and since:
         raise BadInput(msg("give a relay's id or --since, not both"))
-    result = project.log(since=relay or since, author=author, path=path, limit=limit)
-    return Reply(result, result.lines)
+    return Reply.of(project.log(since=relay or since, author=author, path=path, limit=limit))
 
 
 def show(project: Project, id: Annotated[str, Argument(metavar="ID", autocompletion=complete_id())]) -> Reply:
@@ -49,5 +47,4 @@ def show(project: Project, id: Annotated[str, Argument(metavar="ID", autocomplet
 
     Example: shiftkit show f-7d2k
     """
-    result = project.show(id)
-    return Reply(result, result.lines)
+    return Reply.of(project.show(id))

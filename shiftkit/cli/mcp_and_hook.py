@@ -8,6 +8,7 @@ from typer import Option
 from shiftkit.base.errors import MachineError
 from shiftkit.base.messages import msg
 from shiftkit.cli.common import Reply
+from shiftkit.hook.entry import respond
 from shiftkit.project import Project
 
 
@@ -41,7 +42,5 @@ def hook(
     Example: shiftkit hook --shell claude
     """
     # `shiftkit.__main__` answers before Typer is loaded; this is for the help, and for callers of the Typer app.
-    from shiftkit.hook.entry import respond
-
     output = respond(shell, str(project.root), project._caller.agent)
     return Reply({"output": output}, [output] if output else [])

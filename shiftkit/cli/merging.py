@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from shiftkit.cli.common import Reply
+from shiftkit.merge.driver import merge_files
 from shiftkit.project import Project
 
 
@@ -22,8 +23,5 @@ def merge_driver(project: Project, base: Path, ours: Path, theirs: Path, path: P
 
     Example: shiftkit merge-driver base.md ours.md theirs.md STATUS.md
     """
-    from shiftkit.git.config import CONFLICT, MERGED
-    from shiftkit.merge.driver import merge_files
-
     conflicts = merge_files(base, ours, theirs, path)
     return Reply({"conflicts": conflicts}, [CONFLICT if conflicts else MERGED], ok=not conflicts)

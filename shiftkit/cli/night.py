@@ -47,8 +47,7 @@ def _plan(
     Example: shiftkit night plan --until 07:00
     """
     bounds = _bounds(duration, until, rounds, round_timeout, max_cost)
-    plan = project.night.plan(shells=shells or (), goal=goal, **bounds)
-    return Reply(plan, plan.lines)
+    return Reply.of(project.night.plan(shells=shells or (), goal=goal, **bounds))
 
 
 @takes_input
@@ -87,8 +86,7 @@ def _start(
 
     Example: shiftkit night start --for 2h
     """
-    turn = project.night.start(goal=goal, **_bounds(duration, until, rounds, round_timeout, max_cost))
-    return Reply(turn, turn.lines)
+    return Reply.of(project.night.start(goal=goal, **_bounds(duration, until, rounds, round_timeout, max_cost)))
 
 
 def _next(project: Project) -> Reply:
@@ -96,8 +94,7 @@ def _next(project: Project) -> Reply:
 
     Example: shiftkit night next
     """
-    turn = project.night.next()
-    return Reply(turn, turn.lines)
+    return Reply.of(project.night.next())
 
 
 def _end(project: Project) -> Reply:
@@ -105,8 +102,7 @@ def _end(project: Project) -> Reply:
 
     Example: shiftkit night end
     """
-    report = project.night.end()
-    return Reply(report, report.lines)
+    return Reply.of(project.night.end())
 
 
 def _status(project: Project) -> Reply:
@@ -125,8 +121,7 @@ def _stop(project: Project) -> Reply:
 
     Example: shiftkit night stop
     """
-    report = project.night.stop()
-    return Reply(report, report.lines)
+    return Reply.of(project.night.stop())
 
 
 def _report(project: Project, night: NightId = None) -> Reply:
@@ -134,8 +129,7 @@ def _report(project: Project, night: NightId = None) -> Reply:
 
     Example: shiftkit night report
     """
-    report = project.night.report(night)
-    return Reply(report, report.lines)
+    return Reply.of(project.night.report(night))
 
 
 def _adopt(
@@ -153,8 +147,7 @@ def _adopt(
         raise BadInput(
             msg("{word} is not the number of a round; see `shiftkit night report`", word=repr(clip(word, 40)))
         )
-    settled = project.night.adopt([int(word) for word in words if word != night], night=night)
-    return Reply(settled, settled.lines)
+    return Reply.of(project.night.adopt([int(word) for word in words if word != night], night=night))
 
 
 def _discard(
@@ -166,8 +159,7 @@ def _discard(
 
     Example: shiftkit night discard --keep-lessons
     """
-    settled = project.night.discard(night=night, keep_lessons=keep_lessons)
-    return Reply(settled, settled.lines)
+    return Reply.of(project.night.discard(night=night, keep_lessons=keep_lessons))
 
 
 night = Group(

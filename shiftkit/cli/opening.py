@@ -22,8 +22,7 @@ def open_(
     Example: shiftkit open --full
     """
     if everywhere:
-        overview = project.worktrees()
-        return Reply(overview, overview.lines)
+        return Reply.of(project.worktrees())
     report = project.open(probes=not no_probes, full=full)
     lines = [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])]
     return Reply(report, lines, ok=not (strict and any(probe.red for probe in report.probes)))

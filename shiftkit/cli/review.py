@@ -41,7 +41,7 @@ def _request(
         full=full,
         idempotency_key=idempotency_key,
     )
-    return Reply(requested, requested.lines)
+    return Reply.of(requested)
 
 
 @takes_input
@@ -60,7 +60,7 @@ def _record(
     Example: shiftkit review record script --report report.md --reviewer codex
     """
     done = project.reviews.record(stage, report=report, reviewer=reviewer, mode=mode, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(done)
 
 
 def _check(project: Project, stage: Stage) -> Reply:
@@ -84,8 +84,7 @@ def _rule(
 
     Example: shiftkit review rule script --quote "Good enough, go on"
     """
-    done = project.reviews.rule(stage, quote=quote, rework=rework, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.reviews.rule(stage, quote=quote, rework=rework, idempotency_key=idempotency_key))
 
 
 @takes_input
@@ -94,8 +93,7 @@ def _approve(project: Project, stage: Stage, quote: Quote = None, idempotency_ke
 
     Example: shiftkit review approve script --quote "That is the one"
     """
-    done = project.reviews.approve(stage, quote=quote, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.reviews.approve(stage, quote=quote, idempotency_key=idempotency_key))
 
 
 review = Group(

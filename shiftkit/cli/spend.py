@@ -49,7 +49,7 @@ def _propose(
         due=due,
         idempotency_key=idempotency_key,
     )
-    return Reply(asked, asked.lines)
+    return Reply.of(asked)
 
 
 @takes_input
@@ -66,7 +66,7 @@ def _authorize(
     Example: shiftkit spend authorize --limit 20 --unit USD
     """
     done = project.spending.authorize(limit, unit, retries=retries, quote=quote, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(done)
 
 
 @takes_input
@@ -84,7 +84,7 @@ def _reserve(
     Example: shiftkit spend reserve shot-1 --cost 2.50 --gate script
     """
     done = project.spending.reserve(item, cost, kind=kind, gate=gate, quote=quote, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(done)
 
 
 @takes_input
@@ -98,8 +98,7 @@ def _submitted(
 
     Example: shiftkit spend submitted p-7d2k --task 8841
     """
-    done = project.spending.submitted(id, task, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.spending.submitted(id, task, idempotency_key=idempotency_key))
 
 
 def _unknown(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = None) -> Reply:
@@ -107,8 +106,7 @@ def _unknown(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = 
 
     Example: shiftkit spend unknown p-7d2k
     """
-    done = project.spending.unknown(id, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.spending.unknown(id, idempotency_key=idempotency_key))
 
 
 def _settle(
@@ -121,8 +119,7 @@ def _settle(
 
     Example: shiftkit spend settle p-7d2k --charge 2.40
     """
-    done = project.spending.settle(id, charge, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.spending.settle(id, charge, idempotency_key=idempotency_key))
 
 
 def _refund(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = None) -> Reply:
@@ -130,8 +127,7 @@ def _refund(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = N
 
     Example: shiftkit spend refund p-7d2k
     """
-    done = project.spending.refund(id, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.spending.refund(id, idempotency_key=idempotency_key))
 
 
 def _release(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = None) -> Reply:
@@ -139,8 +135,7 @@ def _release(project: Project, id: AttemptId, idempotency_key: IdempotencyKey = 
 
     Example: shiftkit spend release p-7d2k
     """
-    done = project.spending.release(id, idempotency_key=idempotency_key)
-    return Reply(done, done.lines)
+    return Reply.of(project.spending.release(id, idempotency_key=idempotency_key))
 
 
 def _status(project: Project) -> Reply:
@@ -148,8 +143,7 @@ def _status(project: Project) -> Reply:
 
     Example: shiftkit spend status
     """
-    found = project.spending.status()
-    return Reply(found, found.lines)
+    return Reply.of(project.spending.status())
 
 
 @takes_input

@@ -42,4 +42,4 @@ def tier(
         done_when=done_when,
         idempotency_key=idempotency_key,
     )
-    return Reply(delegation, delegation.lines)
+    return Reply.of(delegation)

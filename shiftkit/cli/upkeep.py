@@ -32,5 +32,4 @@ def tidy(
 
     Example: shiftkit tidy --dry-run
     """
-    result = project.tidy(dry_run=dry_run)
-    return Reply(result, result.lines)
+    return Reply.of(project.tidy(dry_run=dry_run))

@@ -35,6 +35,20 @@ def test_the_language_is_that_of_the_project_named_even_when_the_command_is_mist
     assert CHINESE in elsewhere.run(*BOTH, f"--project={chinese.path}").err
 
 
+@pytest.mark.parametrize(
+    ("command", "english", "translated"),
+    [
+        ("open --ful", "No such option: --ful (Possible options: --all, --full); see", "没有选项 --ful（也许是："),
+        ("open --zzz", "No such option: --zzz; see `shiftkit open --help`", "没有选项 --zzz；参见"),
+        ("show", "Missing argument 'ID'; see", "缺少参数 'ID'"),
+        ("fact retract f-7d2k", "Missing option '--why'; see", "缺少选项 '--why'"),
+    ],
+)
+def test_a_wrong_or_missing_option_is_told_in_either_language(chinese, command, english, translated):
+    assert translated in chinese.run(*command.split()).err
+    assert english in chinese.run(*command.split(), env={"SHIFTKIT_LANG": "en"}).err
+
+
 def test_a_project_that_cannot_be_read_leaves_it_to_the_environment(repo):
     assert "nowhere is not a folder" in repo.run("open", "--project", "nowhere").err
     assert "nowhere 不是文件夹" in repo.run("open", "--project", "nowhere", env={"SHIFTKIT_LANG": "zh_CN"}).err
