@@ -1,23 +1,23 @@
 """`check`: run every check, so that one pass can mend everything."""
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Problem
-from shiftkit.base.text import plural, some_of
-from shiftkit.checks import history, integrity
-from shiftkit.checks.settings import as_problem, settings_problems
+from shiftkit.base.messages import Language, msg, msg_plural
+from shiftkit.base.text import some_of
+from shiftkit.checks import catalogue, history, notes, wording
+from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import figures_in
 from shiftkit.probes import occasions
 from shiftkit.probes.definition import load_probes
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.authority import owner_authority
-from shiftkit.workspace.transaction import write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
 
 
-class Check(NamedTuple):
+class CheckResult(NamedTuple):
     """`ok` is true when there is nothing but warnings. `restored` has the ids of the records put back."""
 
     ok: bool
@@ -27,70 +27,60 @@ class Check(NamedTuple):
     lines: tuple[str, ...]
 
 
-def find_problems(ws: Workspace, base: str | None = None) -> list[Problem]:
-    """Warnings too, in the order of the files. Runs no probe."""
-    commit = history.baseline(ws, base) if base else None
-
-    def against_git(ws: Workspace) -> Iterable[Problem]:
-        since = commit or history.baseline(ws, None)
-        return history.history_problems(ws, since, base or "HEAD") if since else ()
-
-    def of_features(ws: Workspace) -> Iterable[Problem]:
-        return (
-            Problem(*f.place, ws.say.render(f.message), f.warning)
-            for feature in ws.features()
-            for f in feature.audit(ws)
-        )
-
-    checks: tuple[Callable[[Workspace], Iterable[Problem]], ...] = (
-        settings_problems,
-        *integrity.CHECKS,
-        against_git,
-        of_features,
-    )
-    found: list[Problem] = []
-    for run in checks:
-        try:
-            found.extend(run(ws))
-        except BadInput as error:
-            found.append(as_problem(ws, error))
-    return sorted({problem._replace(message=mask(problem.message)) for problem in found})
-
-
-def check(ws: Workspace, *, base: str | None, restore: bool, void: int | None, quote: str | None) -> Check:
-    lines = []
-    if void is not None:
-        _void(ws, void, quote)
-        lines.append(ws.say(f"Voided line {void} of {ws.paths.trail}.", f"已作废 {ws.paths.trail} 第 {void} 行。"))
-    restored = history.restore(ws, base) if restore else []
+def check(state: State, *, base: str | None, restore: bool, void: int | None, quote: str | None) -> CheckResult:
+    if base:
+        # A mistyped --base is bad input, and no finding.
+        history.baseline(state, base)
+    lines, restored = [], []
+    if void is not None or restore:
+        with write(state) as changes:
+            if void is not None:
+                _void(changes, void, quote)
+                lines.append(msg("Voided line {line} of {file}.", line=void, file=state.paths.trail))
+            restored = history.restore(changes, base) if restore else []
+        state = state.reread()
     if restored:
+        ids = some_of(restored)
         lines.append(
-            ws.say(f"Restored {plural(len(restored), 'record')}: ", f"已恢复 {len(restored)} 条记录：")
-            + some_of(restored)
+            msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", len(restored), ids=ids)
         )
-    _run_figure_probes(ws)
-    found = find_problems(ws, base)
+    _run_figure_probes(state)
+    say = _language(state)
+    found = wording.problems(catalogue.findings(Survey(state, base=base), "check"), say)
     problems = tuple(problem for problem in found if not problem.warning)
     warnings = tuple(problem for problem in found if problem.warning)
-    lines += [str(problem) for problem in (*problems, *warnings)] or [ws.say("No problems found.", "没有发现问题。")]
-    return Check(not problems, problems, warnings, tuple(restored), tuple(lines))
+    listed = [str(problem) for problem in (*problems, *warnings)] or [say("No problems found.")]
+    return CheckResult(not problems, problems, warnings, tuple(restored), (*map(say.render, lines), *listed))
 
 
-def _run_figure_probes(ws: Workspace) -> None:
+def _language(state: State) -> Language:
+    """The files that name it may be the very ones that cannot be read."""
+    try:
+        return state.say
+    except BadInput:
+        return Language.EN
+
+
+def _run_figure_probes(state: State) -> None:
     """A figure that is tied to a probe can only be checked by running it."""
     # The checks themselves report a file that cannot be read.
     with suppress(BadInput):
-        wanted = {figure.probe for text in integrity.figure_texts(ws).values() for figure in figures_in(text or "")}
+        wanted = {figure.probe for text in notes.figure_texts(state).values() for figure in figures_in(text or "")}
         occasions.run(
-            ws, [probe for probe in load_probes(ws.settings) if probe.name in wanted], occasions.budget_for(ws, "relay")
+            state,
+            [probe for probe in load_probes(state.settings) if probe.name in wanted],
+            occasions.budget_for(state, "relay"),
         )
 
 
-def _void(ws: Workspace, line: int, quote: str | None) -> None:
-    authority = owner_authority(ws, "void a damaged line", quote)
-    with write(ws) as tx:
-        damage = next((each for each in ws.trail_damage() if each.line == line), None)
-        if damage is None:
-            raise BadInput(f"line {line} of {ws.paths.trail} is not damaged; `shiftkit check` lists those that are")
-        summary = f"Voided a damaged line ({damage.file}:{line})"
-        tx.add(ws.trail, tx.draft("void", "e", summary=summary, digest=damage.digest, **authority))
+def _void(changes: Changes, line: int, quote: str | None) -> None:
+    state = changes.state
+    authority = owner_authority(state, msg("void a damaged line"), quote)
+    damage = next((each for each in state.trail_damage() if each.line == line), None)
+    if damage is None:
+        file = state.paths.trail
+        raise BadInput(
+            msg("line {line} of {file} is not damaged; `shiftkit check` lists those that are", line=line, file=file)
+        )
+    summary = state.file_language("Voided a damaged line ({file}:{line})", file=damage.file, line=line)
+    changes.add_to_trail(changes.draft("void", "e", summary=summary, digest=damage.digest, **authority))

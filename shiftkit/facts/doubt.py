@@ -66,9 +66,9 @@ def describe(fact: Fact, say: Language) -> str:
     return state_mark(fact.state, fact.reason, say) + assumption_mark(fact, say) + one_line(fact.text)
 
 
-def assess(ws: Workspace, records: Sequence[Record], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
-    """Every fact in `records`, oldest first. `probes` are results newer than any on disk."""
-    statements = fold_facts(records)
+def assess(ws: Workspace, statements: dict[str, Statement], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
+    """These statements as facts, oldest first. `probes` are results newer than any on disk."""
+    statements = statements if isinstance(statements, dict) else fold_facts(statements)
     evidence = _Evidence(ws, probes)
     families = standing(statements)
     facts = [evidence.judge(statement, families.get(statement.family, ())) for statement in statements.values()]

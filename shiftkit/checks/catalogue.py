@@ -1,0 +1,62 @@
+"""The one list of checks. Each is a plain function from a survey to findings."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
+
+from shiftkit.base.errors import BadInput
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.checks import history, integrity, news, notes
+from shiftkit.checks.survey import Survey
+from shiftkit.git import repository
+
+# The briefing has the checks of `open`.
+Occasion = Literal["open", "relay", "check", "night"]
+Check = Callable[[Survey], Iterable[Finding]]
+
+_AUDITS: set[Occasion] = {"check", "night"}
+
+# Equally urgent findings keep this order. The first checks read the logs, while `git status` is still running.
+CHECKS: dict[Check, set[Occasion]] = {
+    integrity.settings: _AUDITS,
+    integrity.missing_files: {"open", *_AUDITS},
+    news.probes: {"open", "relay"},
+    notes.contradictions: {"open", "relay", *_AUDITS},
+    notes.doubtful_facts: {"open", "relay"},
+    notes.returned_steps: {"open", "relay"},
+    integrity.conflicts: {"open", *_AUDITS},
+    integrity.newer_logs: {"open", *_AUDITS},
+    integrity.damaged_records: {"open", *_AUDITS},
+    news.interruption: {"open"},
+    news.drift: {"open"},
+    notes.gone_index_entries: {"open", *_AUDITS},
+    notes.overgrown_status: _AUDITS,
+    notes.redactions_undone: _AUDITS,
+    notes.stale_figures: _AUDITS,
+    integrity.credential_in_status: {"relay", *_AUDITS},
+    integrity.credentials_elsewhere: _AUDITS,
+    integrity.dangling_references: _AUDITS,
+    integrity.changed_packages: _AUDITS,
+    integrity.merge_attributes: _AUDITS,
+    history.rewritten_records: _AUDITS,
+    news.of_features: {"open"},
+    integrity.of_features: _AUDITS,
+}
+
+
+def findings(survey: Survey, occasion: Occasion) -> list[Finding]:
+    """Worst first. Runs no probe. Call it before reading the survey, since it starts git early."""
+    if occasion == "open":
+        with survey.state.git.ahead(repository.STATUS):
+            return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
+    return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
+
+
+def _run(survey: Survey, occasion: Occasion) -> Iterator[Finding]:
+    """A file that cannot be read stops a daily command. To an audit it is one more finding."""
+    for check in (check for check, occasions in CHECKS.items() if occasion in occasions):
+        try:
+            yield from check(survey)
+        except BadInput as error:
+            if occasion not in _AUDITS:
+                raise
+            yield Finding(error.code, Urgency.DAMAGE, error.reason, error.place)

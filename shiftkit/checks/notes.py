@@ -1,0 +1,104 @@
+"""Checks of what the notes say: facts, steps, the index and figures."""
+
+from collections.abc import Iterator
+
+from shiftkit.base.errors import Place
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.text import clip
+from shiftkit.checks.survey import Survey
+from shiftkit.checks.wording import Listed
+from shiftkit.drift import figures
+from shiftkit.drift.index import gone_files
+from shiftkit.facts.recording import split_line
+from shiftkit.settings import SETTINGS_FILE
+from shiftkit.store import files
+from shiftkit.store.records import REDACTED, texts_of
+from shiftkit.workspace.state import State
+
+OVERGROWN_LINES = 200
+OVERGROWN_CHARACTERS = 16_000
+
+
+def contradictions(survey: Survey) -> Iterator[Finding]:
+    log = survey.state.facts
+    families = {frozenset((fact.id, *fact.contradicts)): fact for fact in reversed(survey.facts) if fact.contradicts}
+    for fact in reversed(families.values()):
+        places = (Place(e.file, e.line) for e in log.parsed.entries if e.record["id"] == fact.contradicts[-1])
+        message = Listed(
+            lambda ids: msg(
+                "Contradiction: two branches corrected one fact differently ({ids}); `shiftkit fact retract` one",
+                ids=ids,
+            ),
+            ", ".join((fact.id, *fact.contradicts)),
+        )
+        yield Finding(
+            "contradiction", Urgency.COLLISION, message, next(places, Place(log.name)), "shiftkit fact retract"
+        )
+
+
+def doubtful_facts(survey: Survey) -> Iterator[Finding]:
+    if doubtful := [fact for fact in survey.facts if fact.state == "doubtful" and not fact.contradicts]:
+        message = msg_plural(
+            "{count} doubtful fact: {text} ({id}): {reason}",
+            "{count} doubtful facts: {text} ({id}): {reason}",
+            len(doubtful),
+            text=clip(doubtful[-1].text, 50),
+            id=doubtful[-1].id,
+            reason=doubtful[-1].reason,
+        )
+        yield Finding("doubt", Urgency.DOUBT, message)
+
+
+def returned_steps(survey: Survey) -> Iterator[Finding]:
+    state = survey.state
+    back = [step for step in (*survey.steps.mine, *survey.steps.others) if step.closed_on]
+    if back and not state.status.conflict_line:
+        which = f"{clip(back[0].text, 50)} ({back[0].closed_on})" + (f" +{len(back) - 1}" if back[1:] else "")
+        message = msg("A closed step came back: {step}; `capture --close` it, or `--next` to reopen", step=which)
+        yield Finding("step_returned", Urgency.RETURNED, message, Place(state.paths.status, back[0].line))
+
+
+def gone_index_entries(survey: Survey) -> Iterator[Finding]:
+    state = survey.state
+    for gone in gone_files(state, survey.contents, survey.drift.files):
+        name = gone.path + (f" → {gone.renamed_to}" if gone.renamed_to else "")
+        message = Listed(lambda names: msg("Indexed but gone: {files}", files=names), name)
+        yield Finding("index_gone", Urgency.DRIFT, message, Place(state.paths.status, gone.line), warning=True)
+
+
+def overgrown_status(survey: Survey) -> Iterator[Finding]:
+    name, status = survey.state.paths.status, survey.state.status
+    if len(status.lines) > OVERGROWN_LINES or len(status.text) > OVERGROWN_CHARACTERS:
+        message = msg(
+            "has grown to {count} lines; `shiftkit tidy` moves out what is finished or old", count=len(status.lines)
+        )
+        yield Finding("overgrown", Urgency.HINT, message, Place(name), "shiftkit tidy", warning=True)
+
+
+def redactions_undone(survey: Survey) -> Iterator[Finding]:
+    """A merge can bring a redacted fact's line back into STATUS.md."""
+    state = survey.state
+    redacted = {name for record in state.facts.of_kind("redact") for name in texts_of(record, "of")}
+    for item in state.status.items("facts"):
+        words, name = split_line(item.text)
+        if name in redacted and REDACTED not in words:
+            place, mend = Place(state.paths.status, item.start + 1), f"shiftkit fact redact {name}"
+            yield Finding("redaction_undone", Urgency.DAMAGE, msg("a redacted fact came back"), place, mend)
+
+
+def figure_texts(state: State) -> dict[str, str | None]:
+    """The text of each file that may hold tied figures; None for one that is missing."""
+    listed = {name: files.read_text(state.path(name), name) for name in figures.figure_files(state)}
+    return {state.paths.status: state.status.text} | {name: f.text if f else None for name, f in listed.items()}
+
+
+def stale_figures(survey: Survey) -> Iterator[Finding]:
+    for name, text in figure_texts(survey.state).items():
+        if text is None:
+            message = msg("[figures] lists {file}, which does not exist", file=name)
+            yield Finding("figure", Urgency.DAMAGE, message, Place(SETTINGS_FILE))
+        else:
+            refreshed = figures.refresh(survey.state, name, text)
+            for p in (*refreshed.stale, *refreshed.broken):
+                yield Finding("figure", Urgency.DAMAGE, p.message, Place(p.file, p.line), warning=p.warning)
