@@ -17,10 +17,10 @@ from shiftkit.workspace.state import Caller, State
 from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from shiftkit.checks.audit import Check
+    from shiftkit.checks.audit import CheckResult
     from shiftkit.facts.api import Facts
     from shiftkit.handoffs.api import Handoffs
-    from shiftkit.lookup.search import Search
+    from shiftkit.lookup.search import SearchResult
     from shiftkit.lookup.timeline import Timeline
     from shiftkit.merge.resolve import ResolveResult
     from shiftkit.night.api import Night
@@ -164,7 +164,7 @@ class Project:
 
         return show(self._state(), record_id)
 
-    def search(self, words: str, *, limit: int = 10) -> Search:
+    def search(self, words: str, *, limit: int = 10) -> SearchResult:
         """The best matches among facts, packages, the trail and STATUS.md."""
         from shiftkit.lookup.search import search
 
@@ -180,7 +180,7 @@ class Project:
 
     def check(
         self, *, base: str | None = None, restore: bool = False, void: int | None = None, quote: str | None = None
-    ) -> Check:
+    ) -> CheckResult:
         """Audit the state files. `restore` appends removed records again; `void` sets aside a damaged trail line."""
         from shiftkit.checks.audit import check
 

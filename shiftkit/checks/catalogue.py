@@ -7,7 +7,6 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.checks import history, integrity, news, notes
 from shiftkit.checks.survey import Survey
-from shiftkit.git import repository
 
 # The briefing has the checks of `open`.
 Occasion = Literal["open", "relay", "check", "night"]
@@ -46,7 +45,7 @@ CHECKS: dict[Check, set[Occasion]] = {
 def findings(survey: Survey, occasion: Occasion) -> list[Finding]:
     """Worst first. Runs no probe. Call it before reading the survey, since it starts git early."""
     if occasion == "open":
-        with survey.state.git.ahead(repository.STATUS):
+        with survey.state.git.reading_ahead():
             return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
     return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
 

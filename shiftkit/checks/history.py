@@ -29,17 +29,17 @@ def baseline(state: State, base: str | None) -> str | None:
     """The commit to compare with: where this branch left `base`, since what `base` gained later was never here."""
     if base is None:
         return state.tree.head if state.tree else None
-    commit = state.git.read("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
+    commit = state.git.commit_id(base)
     if not commit:
         raise BadInput(
             msg("--base {base} is not a commit in this clone; fetch it, or name another", base=repr(base)[:60])
         )
-    return state.git.read("merge-base", commit, "HEAD") or commit
+    return state.git.merge_base(commit, "HEAD") or commit
 
 
 def _committed(state: State, log: Log, commit: str) -> Iterator[_Committed]:
     suffix = FACTS_SUFFIX if log.name == state.paths.facts else TRAIL_SUFFIX
-    unbooked = state.git.read_fields("ls-tree", "-r", "-z", "--name-only", commit, "--", state.paths.unbooked)
+    unbooked = state.git.files_at(commit, state.paths.unbooked)
     stored = state.path(log.name).relative_to(state.root).as_posix()
     for name in (stored, *(name for name in unbooked if name.endswith(suffix))):
         data = state.git.file_at(commit, name) or b""
@@ -81,32 +81,12 @@ def rewritten_records(survey: Survey) -> Iterator[Finding]:
             yield Finding("reformatted", Urgency.HINT, message, Place(log.name, reformatted.line), warning=True)
 
 
-def _before_removals(state: State) -> list[str]:
-    """The parents of each commit that took lines out of a log, as `git revert` does and a merge can."""
-    listing = state.git.read(
-        "log",
-        "-m",
-        "--full-history",
-        "--format=%x00%P",
-        "--numstat",
-        "--no-renames",
-        "--",
-        state.paths.facts,
-        state.paths.trail,
-    )
-    parents = []
-    for commit in (listing or "").split("\0")[1:]:
-        header, *counts = commit.split("\n")
-        if header and any(count.split("\t")[1] != "0" for count in counts if "\t" in count):
-            parents += header.split()
-    return list(dict.fromkeys(parents))[:_MOST_REMOVALS]
-
-
 def restore(changes: Changes, base: str | None) -> list[str]:
     """Append again the records that are gone, with their packages. Returns their ids."""
     state = changes.state
     commit = baseline(state, base)
-    commits = [commit, *([] if base else _before_removals(state))] if commit else []
+    earlier = [] if base or not commit else state.git.before_removals(state.paths.facts, state.paths.trail)
+    commits = [commit, *earlier[:_MOST_REMOVALS]] if commit else []
     restored = []
     for log in (state.facts, state.trail):
         # Two records that dispute an id are skipped as damage, but they are not gone.

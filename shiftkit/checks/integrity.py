@@ -8,6 +8,7 @@ from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.recording import split_line
+from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files, packages
@@ -29,10 +30,7 @@ def _unmerged(state: State) -> list[str]:
 
 
 def settings(survey: Survey) -> Iterable[Finding]:
-    from shiftkit.checks.settings import settings_problems
-
-    found = settings_problems(survey.state)
-    return (Finding("settings", Urgency.DAMAGE, p.message, Place(p.file, p.line)) for p in found)
+    return survey.state.settings.findings()
 
 
 def missing_files(survey: Survey) -> Iterable[Finding]:
@@ -59,8 +57,8 @@ def dangling_references(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     known = {entry.record["id"] for entry in _entries(state)}
     known |= {record["id"] for sibling in state.siblings for record in sibling.trail.records}
-    probes = state.settings.table("probes").values
-    current = {name for name, statement in state.all_statements.items() if statement.state == "current"}
+    probes = state.settings.names("probes")
+    current = {s.id for s in fold_facts(state.facts.everything()).values() if s.state == "current"}
     for file, line, record in _entries(state):
         own, place = record["id"], Place(file, line)
         for name in references(record):

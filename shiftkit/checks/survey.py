@@ -7,7 +7,7 @@ from shiftkit.base.terms import mentions
 from shiftkit.drift.changes import Drift, find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import Fact, assess
-from shiftkit.folds.facts import RECENT_FACTS
+from shiftkit.folds.facts import RECENT_FACTS, fold_facts
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
 from shiftkit.probes.results import ProbeResult
@@ -49,7 +49,7 @@ class Survey:
     @cached_property
     def facts(self) -> list[Fact]:
         """Those that hold now, oldest first."""
-        statements = self.state.all_statements if self._all_facts else self.state.statements
+        statements = fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
         return [fact for fact in assess(self.state, statements, self.probes) if fact.holds]
 
     @property

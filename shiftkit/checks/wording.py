@@ -11,7 +11,7 @@ from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
 
 # These are worded to follow their place, and those of one code share a notice.
-_OF_A_PLACE = ("conflict", "missing", "newer", "damage", "credential")
+_OF_A_PLACE = ("damage", "credential")
 
 
 class Listed(Message):
@@ -42,8 +42,7 @@ def _notice(group: Sequence[Finding], say: Language) -> str:
     text = _with_mend(first, say)
     if first.code not in _OF_A_PLACE:
         return text
-    places = [str(each.place) for each in group if each.place and (group[1:] or each.place.file not in first.message)]
-    return f"{some_of(places, 2)}: {text}" if places else text
+    return f"{some_of([str(each.place) for each in group], 2)}: {text}"
 
 
 def problems(findings: Iterable[Finding], say: Language) -> list[Problem]:

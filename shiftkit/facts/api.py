@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
 from shiftkit.facts import recording
-from shiftkit.facts.doubt import Fact, assess, has_lapsed
+from shiftkit.facts.doubt import STATE_NAMES, Fact, assess, has_lapsed
 from shiftkit.facts.ties import new_ties, retaken
 from shiftkit.folds.facts import Statement, fold_facts, standing
 from shiftkit.store.records import Record, find, text_of
-from shiftkit.workspace.transaction import Transaction, write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
 
 
 class FactChange(NamedTuple):
@@ -28,8 +30,8 @@ class FactChange(NamedTuple):
 
 
 class Facts:
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
     def add(
         self,
@@ -44,22 +46,24 @@ class Facts:
         idempotency_key: str | None = None,
     ) -> FactChange:
         """Record a fact. The same text again gives the first one, or corrects it if it brings new details."""
-        ws = self._workspace()
-        fields = new_ties(ws, evidence, watch, probe, until)
+        state = self._read()
+        fields = new_ties(state, evidence, watch, probe, until)
         fields.update(tags=list(as_texts(tags)), assumption=assumption)
-        with write(ws, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]) as tx:
-            if tx.repeat:
-                return FactChange(tx.repeat["id"], text, created=False)
-            if same := recording.already_recorded(ws, text):
-                if not recording.adds_to(ws, same, fields):
+        with write(
+            state, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]
+        ) as changes:
+            if changes.repeat:
+                return FactChange(changes.repeat["id"], text, created=False)
+            if same := recording.already_recorded(changes.state, text):
+                if not recording.adds_to(changes.state, same, fields):
                     return FactChange(same.id, text, created=False)
-                return _correct(tx, [same], text, fields)
-            record = tx.keyed(recording.book_fact(tx, text, **fields))
-            recording.show_facts(tx, [record])
-            if has_lapsed(ws, record):
-                tx.remarks.append(ws.say(f"It lapsed after {record['until']}.", f"它已在 {record['until']} 之后过期。"))
-            similar = recording.remark_on_repeat(tx, record, everywhere=True)
-            return FactChange(record["id"], text, similar=similar, remarks=tuple(tx.remarks))
+                return _correct(changes, [same], text, fields)
+            record = changes.keyed(recording.record_fact(changes, text, **fields))
+            recording.show_facts(changes, [record])
+            if has_lapsed(changes.state, record):
+                changes.remarks.append(changes.state.say("It lapsed after {day}.", day=record["until"]))
+            similar = recording.remark_on_repeat(changes, record, everywhere=True)
+            return FactChange(record["id"], text, similar=similar, remarks=tuple(changes.remarks))
 
     def correct(
         self,
@@ -77,12 +81,14 @@ class Facts:
 
         Its tags and ties carry over unless new ones are given. It is an assumption only if `assumption` says so.
         """
-        ws = self._workspace()
-        fields = new_ties(ws, evidence, watch, probe, until) | {"assumption": assumption}
-        with write(ws, key=idempotency_key, request=[fact_id, text, evidence, assumption, watch, probe, until]) as tx:
-            if tx.repeat:
-                return FactChange(tx.repeat["id"], text_of(tx.repeat, "text"), created=False)
-            known = fold_facts(ws.facts.everything())
+        state = self._read()
+        fields = new_ties(state, evidence, watch, probe, until) | {"assumption": assumption}
+        with write(
+            state, key=idempotency_key, request=[fact_id, text, evidence, assumption, watch, probe, until]
+        ) as changes:
+            if changes.repeat:
+                return FactChange(changes.repeat["id"], text_of(changes.repeat, "text"), created=False)
+            known = fold_facts(changes.state.facts.everything())
             old = _find(known, fact_id)
             heads = standing(known).get(old.family, [])
             if old.state == "corrected" and [head.text for head in heads] == [text]:
@@ -92,85 +98,88 @@ class Facts:
                 better = _require_current(known[text], known)
                 heads, text = [*heads, better], better.text
             if old.record.get("assumption") and not assumption:
-                tx.remarks.append(
-                    ws.say(
-                        "It is no longer marked as an assumption; --assumption keeps the mark.",
-                        "不再标为假设；要保留请加 --assumption。",
-                    )
+                changes.remarks.append(
+                    changes.state.say("It is no longer marked as an assumption; --assumption keeps the mark.")
                 )
-            return _correct(tx, heads, text, fields)
+            return _correct(changes, heads, text, fields)
 
     def retract(self, fact_id: str, why: str, *, idempotency_key: str | None = None) -> FactChange:
         """Withdraw a fact that was wrong or no longer holds."""
         if not why.strip():
-            raise BadInput("say why the fact is retracted, with --why")
-        ws = self._workspace()
-        with write(ws, key=idempotency_key, request=[fact_id, why]) as tx:
-            known = fold_facts(ws.facts.everything())
+            raise BadInput(msg("say why the fact is retracted, with --why"))
+        with write(self._read(), key=idempotency_key, request=[fact_id, why]) as changes:
+            known = fold_facts(changes.state.facts.everything())
             old = _find(known, fact_id)
-            if tx.repeat or old.state == "retracted":
+            if changes.repeat or old.state == "retracted":
                 return FactChange(old.id, old.text, created=False)
             _require_current(old, known)
             twins = [head for head in standing(known)[old.family] if head.text == old.text]
-            tx.keyed(recording.add_record(tx, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why))
-            recording.replace_lines(tx, [twin.record for twin in twins])
-            return FactChange(old.id, old.text, remarks=tuple(tx.remarks))
+            changes.keyed(
+                recording.add_record(changes, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why)
+            )
+            recording.replace_lines(changes, [twin.record for twin in twins])
+            return FactChange(old.id, old.text, remarks=tuple(changes.remarks))
 
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
         """Say that a doubtful fact still holds, on its evidence as it is now; or that an assumption is a fact."""
-        ws = self._workspace()
-        with write(ws, key=idempotency_key, request=["confirm", fact_id]) as tx:
-            known = fold_facts(ws.facts.everything())
+        with write(self._read(), key=idempotency_key, request=["confirm", fact_id]) as changes:
+            known = fold_facts(changes.state.facts.everything())
             old = _find(known, fact_id)
-            if tx.repeat:
+            if changes.repeat:
                 return FactChange(old.id, old.text, created=False)
             _require_current(old, known)
             if rivals := [head.id for head in standing(known)[old.family] if head.text != old.text]:
                 raise Refused(
-                    f"{old.id} contradicts {rivals[0]}; `shiftkit fact retract` the wrong one, or correct either"
+                    msg(
+                        "{id} contradicts {other}; `shiftkit fact retract` the wrong one, or correct either",
+                        id=old.id,
+                        other=rivals[0],
+                    )
                 )
-            if has_lapsed(ws, old.record):
-                raise Refused(f"{old.id} has lapsed; state it again with `shiftkit fact add`", code="not_current")
-            if old.record.get("assumption") and not _is_doubtful(ws, old):
-                return _correct(tx, [old], old.text, {})
-            ties, dropped = retaken(ws, old)
-            tx.keyed(recording.add_record(tx, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties))
-            gone = [
-                ws.say(f"No longer tied to {name}, which is gone.", f"{name} 已不存在，不再关联。") for name in dropped
-            ]
-            return FactChange(old.id, old.text, remarks=(*tx.remarks, *gone))
+            if has_lapsed(changes.state, old.record):
+                raise Refused(
+                    msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id), code="not_current"
+                )
+            if old.record.get("assumption") and not assess(changes.state, {old.id: old})[0].reason:
+                return _correct(changes, [old], old.text, {})
+            ties, dropped = retaken(changes.state, old)
+            changes.keyed(
+                recording.add_record(changes, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties)
+            )
+            gone = [changes.state.say("No longer tied to {path}, which is gone.", path=name) for name in dropped]
+            return FactChange(old.id, old.text, remarks=(*changes.remarks, *gone))
 
     def redact(self, fact_id: str) -> FactChange:
         """Blank a fact's text wherever shiftkit put it. Git history keeps what was committed."""
         from shiftkit.facts.redaction import redact
 
-        name, remarks = redact(self._workspace(), fact_id)
+        name, remarks = redact(self._read(), fact_id)
         return FactChange(name, "", remarks=remarks)
 
     def list(self, *, all: bool = False, tag: str | None = None) -> tuple[Fact, ...]:
         """The facts that hold now, oldest first; with `all`, also those that no longer do."""
-        ws = self._workspace()
-        facts = assess(ws, ws.facts.everything())
+        state = self._read()
+        facts = assess(state, fold_facts(state.facts.everything()))
         return tuple(fact for fact in facts if (all or fact.holds) and (tag is None or tag in fact.tags))
 
 
 def _find(known: dict[str, Statement], fact_id: str) -> Statement:
-    return known[find((s.record for s in known.values()), fact_id, "fact", "shiftkit fact list --all")["id"]]
-
-
-def _is_doubtful(ws: Workspace, statement: Statement) -> bool:
-    return any(fact.reason for fact in assess(ws, ws.facts.everything()) if fact.id == statement.id)
+    return known[find((s.record for s in known.values()), fact_id, msg("fact"), "shiftkit fact list --all")["id"]]
 
 
 def _require_current(statement: Statement, known: dict[str, Statement]) -> Statement:
     if statement.state != "current":
         heads = standing(known).get(statement.family)
-        mend = f"the current one is {heads[0].id}" if heads else "add a new one with `shiftkit fact add`"
-        raise Refused(f"{statement.id} is already {statement.state}; {mend}", code="not_current")
+        name, ended = statement.id, STATE_NAMES[statement.state]
+        if heads:
+            reason = msg("{id} is already {state}; the current one is {other}", id=name, state=ended, other=heads[0].id)
+        else:
+            reason = msg("{id} is already {state}; add a new one with `shiftkit fact add`", id=name, state=ended)
+        raise Refused(reason, code="not_current")
     return statement
 
 
-def _correct(tx: Transaction, heads: list[Statement], text: str, fields: Record) -> FactChange:
-    record = tx.keyed(recording.book_correction(tx, heads, text, fields))
-    recording.replace_lines(tx, [head.record for head in heads], record)
-    return FactChange(record["id"], text, remarks=tuple(tx.remarks))
+def _correct(changes: Changes, heads: list[Statement], text: str, fields: Record) -> FactChange:
+    record = changes.keyed(recording.record_correction(changes, heads, text, fields))
+    recording.replace_lines(changes, [head.record for head in heads], record)
+    return FactChange(record["id"], text, remarks=tuple(changes.remarks))

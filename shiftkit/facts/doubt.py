@@ -1,38 +1,41 @@
 """Facts as they stand now: the fold, checked against the files, the probes and the date."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.folds.facts import Statement, fold_facts, standing
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, last_results
 from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
-_CHINESE_STATES = {
-    "doubtful": "存疑",
-    "lapsed": "已过期",
-    "corrected": "已更正",
-    "retracted": "已撤回",
-    "redacted": "已抹除",
-    "closed": "已完成",
-    "dropped": "已删除",
-    "replaced": "已被取代",
+FactState = Literal["current", "doubtful", "lapsed", "corrected", "retracted", "redacted"]
+
+STATE_NAMES = {
+    "doubtful": msg("doubtful"),
+    "lapsed": msg("lapsed"),
+    "corrected": msg("corrected"),
+    "retracted": msg("retracted"),
+    "redacted": msg("redacted"),
+    "closed": msg("closed"),
+    "dropped": msg("dropped"),
+    "replaced": msg("replaced"),
 }
 
 
 class Fact(NamedTuple):
-    """`state` is `current`, `doubtful`, `lapsed`, `corrected`, `retracted` or `redacted`; `reason` says why."""
+    """`reason` says why it is in a state other than `current`."""
 
     id: str
     text: str
-    state: str
+    state: FactState
     reason: str | None = None
     at: str = ""
     by: str = ""
@@ -54,11 +57,11 @@ def state_mark(state: str | None, reason: str | None, say: Language) -> str:
     """What goes before a text that is in doubt or no longer holds."""
     if state is None or state == "current":
         return ""
-    return f"[{say(state, _CHINESE_STATES[state])}" + (f": {one_line(reason)}] " if reason else "] ")
+    return f"[{say.render(STATE_NAMES[state])}" + (f": {one_line(reason)}] " if reason else "] ")
 
 
 def assumption_mark(fact: Fact, say: Language) -> str:
-    return say("[assumption] ", "[假设] ") if fact.assumption else ""
+    return say("[assumption]") + " " if fact.assumption else ""
 
 
 def describe(fact: Fact, say: Language) -> str:
@@ -66,19 +69,19 @@ def describe(fact: Fact, say: Language) -> str:
     return state_mark(fact.state, fact.reason, say) + assumption_mark(fact, say) + one_line(fact.text)
 
 
-def assess(ws: Workspace, statements: dict[str, Statement], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
+def assess(state: State, statements: dict[str, Statement], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
     """These statements as facts, oldest first. `probes` are results newer than any on disk."""
     statements = statements if isinstance(statements, dict) else fold_facts(statements)
-    evidence = _Evidence(ws, probes)
+    evidence = _Evidence(state, probes)
     families = standing(statements)
     facts = [evidence.judge(statement, families.get(statement.family, ())) for statement in statements.values()]
     evidence.save()
     return facts
 
 
-def has_lapsed(ws: Workspace, record: Record) -> bool:
+def has_lapsed(state: State, record: Record) -> bool:
     last_day = times.parse_stamp(record.get("until"))
-    return last_day is not None and last_day.date() < ws.now.astimezone().date()
+    return last_day is not None and last_day.date() < state.now.astimezone().date()
 
 
 def watched(record: Record) -> tuple[str, ...]:
@@ -106,13 +109,13 @@ def plain_fact(statement: Statement) -> Fact:
 
 
 class _Evidence:
-    def __init__(self, ws: Workspace, probes: Sequence[ProbeResult]) -> None:
-        self._ws = ws
+    def __init__(self, state: State, probes: Sequence[ProbeResult]) -> None:
+        self._state = state
         self._fresh = probes
 
     @cached_property
     def _answers(self) -> WhileUnchanged:
-        return WhileUnchanged(self._ws.root, self._ws.cache, "watched")
+        return WhileUnchanged(self._state.root, self._state.cache, "watched")
 
     def save(self) -> None:
         if "_answers" in self.__dict__:
@@ -127,10 +130,8 @@ class _Evidence:
             )
         if fact.state != "current":
             return fact
-        if fact.until and has_lapsed(self._ws, statement.record):
-            return fact._replace(
-                state="lapsed", reason=self._ws.say(f"held until {fact.until}", f"有效期至 {fact.until}")
-            )
+        if fact.until and has_lapsed(self._state, statement.record):
+            return fact._replace(state="lapsed", reason=self._state.say("held until {day}", day=fact.until))
         rivals = [other for other in family if other is not statement]
         twin = next(
             (other for other in rivals if other.id < fact.id and normalized(other.text) == normalized(fact.text)), None
@@ -143,46 +144,47 @@ class _Evidence:
         return fact._replace(state="doubtful", reason=reasons, contradicts=contradicts) if reasons else fact
 
     def _reasons(self, statement: Statement, fact: Fact, contradicts: tuple[str, ...]) -> Iterator[str]:
+        say = self._state.say
         if contradicts:
-            yield self._ws.say("contradicts ", "与之矛盾：") + ", ".join(contradicts)
+            yield say("contradicts {ids}", ids=", ".join(contradicts))
         if fact.until and not times.parse_stamp(fact.until):
-            yield self._ws.say(f"until `{fact.until}` is not one clear date", f"有效期 `{fact.until}` 不是明确的日期")
+            yield say("until `{day}` is not one clear date", day=fact.until)
         if statement.doubt:
             yield statement.doubt
         for spec, watch in zip(fact.watch, maps_of(statement.checked, "watch"), strict=False):
             if difference := self._difference(spec, watch):
-                chinese = "已不存在" if difference == "is missing" else "已变动"
                 # A file's sizes say little; the names in a folder say a lot.
-                english = difference if "kind" in watch else difference.partition(" (")[0]
-                yield f"{text_of(watch, 'path')} {self._ws.say(english, chinese)}"
+                shown = difference if "kind" in watch else re.split(r" \(|（", difference)[0]
+                yield f"{text_of(watch, 'path')} {shown}"
         for path in texts_of(statement.checked, "files"):
-            if not os.path.lexists(f"{self._ws.root}/{path}"):
-                yield self._ws.say(f"its evidence {path} is gone", f"证据 {path} 已不存在")
+            if not os.path.lexists(f"{self._state.root}/{path}"):
+                yield say("its evidence {path} is gone", path=path)
         if fact.probe and (red_since := self._red_probes.get(fact.probe)):
             confirmed = statement.checked["at"] if statement.checked is not statement.record else ""
             if red_since > confirmed:
-                yield self._ws.say(f"probe {fact.probe} is red", f"探针 {fact.probe} 未通过")
+                yield say("probe {name} is red", name=fact.probe)
 
     def _difference(self, spec: str, watch: Record) -> str:
-        path, question = text_of(watch, "path"), f"{spec} {watch.get('sha256')}"
+        path, question = text_of(watch, "path"), f"{spec} {watch.get('sha256')} {self._state.say}"
         answer = self._answers.get(path, question)
         if answer is None:
             from shiftkit.store.fingerprints import Fingerprint, difference
 
             try:
-                self._ws.path(path)
-                answer = difference(self._ws.root, Fingerprint.from_json(watch), self._ws.git) or ""
+                self._state.path(path)
+                answer = difference(self._state.root, Fingerprint.from_json(watch), self._state.git) or ""
             except BadInput:
-                answer = "cannot be checked"
+                answer = msg("cannot be checked")
+            answer = self._state.say.render(answer)
             self._answers.put(question, answer)
         return answer
 
     @cached_property
     def _red_probes(self) -> dict[str, str]:
         """When each probe that is red was last seen so: in this run, in this working tree, or at the last relay."""
-        relays = self._ws.last_relays()
-        seen = [(relay["at"], name, state) for relay in relays for name, state in map_of(relay, "probes").items()]
-        seen += [(times.stamp(last.at), name, last.state) for name, last in last_results(self._ws.local).items()]
-        seen += [(times.stamp(self._ws.now), result.name, result.state) for result in self._fresh]
+        relays = self._state.last_relays()
+        seen = [(relay["at"], name, ended) for relay in relays for name, ended in map_of(relay, "probes").items()]
+        seen += [(times.stamp(last.at), name, last.state) for name, last in last_results(self._state.local).items()]
+        seen += [(times.stamp(self._state.now), result.name, result.state) for result in self._fresh]
         latest = {name: (at, state) for at, name, state in sorted(seen, key=lambda each: each[0]) if state in VERDICTS}
         return {name: at for name, (at, state) in latest.items() if state in RED_STATES}

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import one_line
 from shiftkit.facts.doubt import has_lapsed
 from shiftkit.folds.facts import RECENT_FACTS, Statement, fold_facts
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
+from shiftkit.status.syntax import LITERAL
 from shiftkit.store.records import Record, to_line
-from shiftkit.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
 
 # The last id is the line's own; a fact may cite others.
 _LINE_ID = r"(.*)[(（](f-[0-9a-z]{10})[)）](.*)"
@@ -29,7 +28,7 @@ def line_text(record: Record, language: Language) -> str:
     """What a fact's line says before its id."""
     text = one_line(str(record.get("text", "")))
     shown = text if len(text) <= _LINE_LIMIT else text[:_LINE_LIMIT] + "…"
-    return (language(*_ASSUMED) if record.get("assumption") else "") + shown
+    return (language.pick(_ASSUMED) if record.get("assumption") else "") + shown
 
 
 def fact_line(record: Record, language: Language) -> str:
@@ -63,30 +62,28 @@ def says_the_same(words: str, record: Record) -> bool:
     return any(bare(words) == bare(line_text(record, language)) for language in Language)
 
 
-def lines_of(ws: Workspace, fact_ids: Iterable[str]) -> list[Item]:
+def lines_of(state: State, fact_ids: Iterable[str]) -> list[Item]:
     wanted = set(fact_ids)
-    return [item for item in ws.status.items("facts") if split_line(item.text)[1] in wanted]
+    return [item for item in state.status.items("facts") if split_line(item.text)[1] in wanted]
 
 
-def statements(ws: Workspace, *, needing: Iterable[str] = ()) -> dict[str, Statement]:
+def statements(state: State, *, needing: Iterable[str] = ()) -> dict[str, Statement]:
     """The working set's statements, or all of them where one of these ids is older than that."""
-    recent = fold_facts(ws.facts.records)
-    if any(name not in recent and ws.facts.may_mention(name) for name in needing):
-        return fold_facts(ws.facts.everything())
-    return recent
+    if any(name not in state.statements and state.facts.may_mention(name) for name in needing):
+        return fold_facts(state.facts.everything())
+    return state.statements
 
 
-def already_recorded(ws: Workspace, text: str) -> Statement | None:
+def already_recorded(state: State, text: str) -> Statement | None:
     """The current statement with this very text."""
+    log = state.facts
 
-    def among(records: list[Record]) -> Statement | None:
-        if not any(record.get("text") == text for record in records):
-            return None
-        return next((s for s in fold_facts(records).values() if s.state == "current" and s.text == text), None)
+    def among(known: dict[str, Statement]) -> Statement | None:
+        return next((s for s in known.values() if s.state == "current" and s.text == text), None)
 
-    found = among(ws.facts.records)
-    if found is None and ws.facts.settled.get("older") and ws.facts.may_mention(to_line({"": text})[5:-1]):
-        return among(ws.facts.everything())
+    found = among(state.statements) if any(record.get("text") == text for record in log.records) else None
+    if found is None and log.settled.get("older") and log.may_mention(to_line({"": text})[5:-1]):
+        return among(fold_facts(log.everything()))
     return found
 
 
@@ -109,68 +106,66 @@ def nearly_repeated(text: str, known: Iterable[Statement]) -> Statement | None:
     return nearest if score >= _NEARLY_THE_SAME else None
 
 
-def remark_on_repeat(tx: "Transaction", record: Record, *, everywhere: bool = False) -> str | None:
+def remark_on_repeat(changes: Changes, record: Record, *, everywhere: bool = False) -> str | None:
     """Point to `fact correct` when a new fact looks like a new version of a current one. Returns that one's id.
 
     It is compared with the latest facts, or with all of them.
     """
-    log = tx.ws.facts
-    stored = (log.everything() if everywhere else log.records)[: -len(log.added)]
-    known = list(fold_facts(stored).values())
+    before = changes.before
+    known = list((fold_facts(before.facts.everything()) if everywhere else before.statements).values())
     nearest = nearly_repeated(record["text"], known if everywhere else known[-RECENT_FACTS:])
     if nearest:
-        mend = f"`shiftkit fact correct {nearest.id} {record['id']}`"
-        tx.remarks.append(
-            tx.ws.say(
-                f"{record['id']} nearly repeats {nearest.id}. If it replaces it: {mend}",
-                f"{record['id']} 与 {nearest.id} 很相近。若是更正：{mend}",
-            )
+        remark = changes.state.say(
+            "{new} nearly repeats {old}. If it replaces it: `shiftkit fact correct {old} {new}`",
+            new=record["id"],
+            old=nearest.id,
         )
+        changes.remarks.append(remark)
     return nearest.id if nearest else None
 
 
-def add_record(tx: "Transaction", kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
+def add_record(changes: Changes, kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
     """Add any record to the facts log."""
-    last = tx.ws.facts.records[-1:]
-    record = tx.draft(kind, "f" if kind == "fact" else "e", **fields)
+    last = changes.state.facts.records[-1:]
+    record = changes.draft(kind, "f" if kind == "fact" else "e", **fields)
     # Within one second, or on a slow clock, only `after` keeps facts in the order they were written.
     after = list(dict.fromkeys([*follows, *(each["id"] for each in last if each["at"] >= record["at"])]))
-    return tx.add(tx.ws.facts, record | ({"after": after} if after else {}))
+    return changes.add_to_facts(record | ({"after": after} if after else {}))
 
 
-def book_fact(tx: "Transaction", text: str, *, corrects: Iterable[str] = (), **fields: Any) -> Record:
+def record_fact(changes: Changes, text: str, *, corrects: Iterable[str] = (), **fields: Any) -> Record:
     """Add a fact, without its line."""
     if not one_line(text):
-        raise BadInput("a fact needs some text")
+        raise BadInput(msg("a fact needs some text"))
     replaced = list(corrects)
-    return add_record(tx, "fact", follows=replaced, text=text, **fields, corrects=replaced)
+    return add_record(changes, "fact", follows=replaced, text=text, **fields, corrects=replaced)
 
 
-def adds_to(ws: Workspace, same: Statement, fields: Record) -> bool:
+def adds_to(state: State, same: Statement, fields: Record) -> bool:
     """Whether stating a recorded text again says more: it confirms an assumption, renews it, or brings new ties."""
     given = {key: value for key, value in fields.items() if value or key == "assumption"}
-    return has_lapsed(ws, same.record) or any(same.record.get(key, False) != value for key, value in given.items())
+    return has_lapsed(state, same.record) or any(same.record.get(key, False) != value for key, value in given.items())
 
 
-def book_correction(tx: "Transaction", corrected: Sequence[Statement], text: str, fields: Record) -> Record:
+def record_correction(changes: Changes, corrected: Sequence[Statement], text: str, fields: Record) -> Record:
     """Add a fact in place of others, without its line."""
     from shiftkit.facts.ties import carried_over
 
     # New evidence brings its own files, or none.
     given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
-    return book_fact(tx, text, corrects=[old.id for old in corrected], **(carried_over(tx.ws, corrected) | given))
+    return record_fact(
+        changes, text, corrects=[old.id for old in corrected], **(carried_over(changes.state, corrected) | given)
+    )
 
 
-def show_facts(tx: "Transaction", records: Iterable[Record]) -> None:
+def show_facts(changes: Changes, records: Iterable[Record]) -> None:
     """Give facts their lines under New facts."""
-    language = tx.ws.file_language
-    tx.status = tx.status.add("facts", [fact_line(record, language) for record in records], language)
+    language = changes.state.file_language
+    changes.status = changes.status.add("facts", [fact_line(record, language) for record in records], language)
 
 
 def is_annotated(status: Document, item: Item) -> bool:
     """Whether someone added a comment to a line, or notes under it. Such a line is never taken out."""
-    from shiftkit.status.syntax import LITERAL
-
     return item.end > item.text_end or "<!--" in status.block(item).replace(LITERAL, "")
 
 
@@ -187,14 +182,18 @@ def is_struck(words: str) -> bool:
     return 2 * sum(map(len, re.findall(r"~~.+?~~", words))) > len(words) if "~~" in words else False
 
 
-def replace_lines(tx: "Transaction", ended: Iterable[Record], successor: Record | None = None) -> None:
+def replace_lines(changes: Changes, ended: Iterable[Record], successor: Record | None = None) -> None:
     """Take out the lines of facts that no longer hold, unless someone edited them, and show what follows them."""
     by_id = {record["id"]: record for record in ended}
-    shown = [(item, *read_line(item)) for item in lines_of(tx.ws, by_id)]
+    shown = [(item, *read_line(item)) for item in lines_of(changes.state, by_id)]
     untouched = [item for item, words, name in shown if says_the_same(words, by_id[name])]
-    if successor and len(untouched) == 1 and not is_annotated(tx.status, untouched[0]):
-        tx.status = tx.status.retext(untouched[0], fact_line(successor, tx.ws.file_language))
+    if successor and len(untouched) == 1 and not is_annotated(changes.status, untouched[0]):
+        changes.status = changes.status.retext(untouched[0], fact_line(successor, changes.state.file_language))
         return
     for item in reversed(untouched):
-        tx.status = _struck_through(tx.status, item) if is_annotated(tx.status, item) else tx.status.remove([item])
-    show_facts(tx, [successor] if successor else [])
+        changes.status = (
+            _struck_through(changes.status, item)
+            if is_annotated(changes.status, item)
+            else changes.status.remove([item])
+        )
+    show_facts(changes, [successor] if successor else [])

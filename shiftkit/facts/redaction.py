@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line, some_of
 from shiftkit.facts import recording
 from shiftkit.store import files, packages
@@ -11,58 +12,53 @@ from shiftkit.store.log import Log
 from shiftkit.store.log_layout import find_layout, line_separator
 from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log, parse_log
 from shiftkit.store.records import REDACTED, Record, blanked, find, text_of, texts_of, to_line
-from shiftkit.workspace.transaction import begin, exclusive
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write, write_files
+from shiftkit.workspace.state import State
 
 # A shorter text would match by chance, so it is blanked only where its id stands beside it.
 _LEAST_TELLING = 8
 
 
-def redact(ws: Workspace, fact_id: str) -> tuple[str, tuple[str, ...]]:
+def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
     """Returns the fact's full id, and what the caller must be told."""
-    with exclusive(ws):
-        ws.journal.recover(ws.outlines.read)
-        tx = begin(ws)
-        name = find((r for r in ws.facts.everything() if r["kind"] == "fact"), fact_id, "fact")["id"]
-        texts = {text_of(entry.record, "text") for entry in _stored(ws, ws.facts) if entry.record["id"] == name}
+    with write(state) as changes:
+        state = changes.state
+        name = find((r for r in state.facts.everything() if r["kind"] == "fact"), fact_id, msg("fact"))["id"]
+        texts = {text_of(entry.record, "text") for entry in _stored(state, state.facts) if entry.record["id"] == name}
         secrets = sorted(
             {form for text in texts - {REDACTED} for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING}
         )
-        documents = _scrubbed_documents(ws, name, secrets)
-        # The records go first: from then on every reader blanks the text, even if this process dies.
-        places = list(documents)
-        for log in (ws.facts, ws.trail):
-            replacements = _clean_records(ws, log, name, secrets)
-            # This also refuses a log that cannot be rewritten, before anything is.
-            places += _rewrites(ws, log, replacements)
-            changed = sorted(replacements)
-            digests = {path: packages.digest(file.text) for path, file in documents.items() if path != ws.paths.status}
-            if log is ws.facts and (changed or documents):
-                recording.add_record(tx, "redact", of=changed or [name], packages=digests)
-            elif changed:
-                tx.add(log, tx.draft("redact", "e", of=changed))
-        tx.commit()
-        ws.refresh()
-        for path, file in _scrubbed_documents(ws, name, secrets).items():
-            files.replace(ws.path(path), file.encode(file.text))
-        for log in (ws.trail, ws.facts):
-            for path, data in _rewrites(ws, log, _clean_records(ws, log, name, secrets)).items():
-                files.replace(ws.path(path), data)
-        ws.cache.clear()
-    warning = ws.say(
-        "If it was ever committed, git history still has it, and so may other clones: revoke the secret.",
-        "只要提交过，git 历史和其他克隆里就还有原文：请作废这个密钥。",
+        documents = _scrub_documents(changes, name, secrets)
+        in_facts, in_trail = (_scrub_log(changes, log, name, secrets) for log in (state.facts, state.trail))
+        if in_facts or documents:
+            digests = {path: packages.digest(text) for path, text in documents.items() if path != state.paths.status}
+            recording.add_record(changes, "redact", of=in_facts or [name], packages=digests)
+        if in_trail:
+            changes.add_to_trail(changes.draft("redact", "e", of=in_trail))
+    places = list(changes.state.rewritten)
+    if state.facts.unbooked_files or state.trail.unbooked_files:
+        # That write took in the files of merged branches as they were. Readers blank those copies until this one.
+        with write_files(state) as changes:
+            _scrub_documents(changes, name, secrets)
+            for log in (changes.state.facts, changes.state.trail):
+                _scrub_log(changes, log, name, secrets)
+    say = state.say
+    state.cache.clear()
+    remarks = [say("Blanked in {files}", files=some_of(places, 6))] if places else []
+    remarks.append(
+        say("If it was ever committed, git history still has it, and so may other clones: revoke the secret.")
     )
-    return name, (*[ws.say("Blanked in ", "已抹除：") + some_of(places, 6)] * bool(places), warning)
+    return name, tuple(remarks)
 
 
-def _read(ws: Workspace, name: str) -> bytes:
-    return files.read_bytes(ws.path(name), name, LOG_LIMIT) or b""
+def _read(state: State, name: str) -> bytes:
+    return files.read_bytes(state.path(name), name, LOG_LIMIT) or b""
 
 
-def _stored(ws: Workspace, log: Log) -> list[Entry]:
+def _stored(state: State, log: Log) -> list[Entry]:
     """Every copy of every record, as the files have it."""
-    return [entry for name in (log.name, *log.unbooked_files) for entry in parse_log(_read(ws, name), name).entries]
+    return [entry for name in (log.name, *log.unbooked_files) for entry in parse_log(_read(state, name), name).entries]
 
 
 def _scrub(value: Any, secrets: list[str]) -> Any:
@@ -75,9 +71,9 @@ def _scrub(value: Any, secrets: list[str]) -> Any:
     return value
 
 
-def _clean_records(ws: Workspace, log: Log, fact_id: str, secrets: list[str]) -> dict[str, Record]:
+def _clean_records(state: State, log: Log, fact_id: str, secrets: list[str]) -> dict[str, Record]:
     """By id, what must stand in place of each record that has a copy with the secret in it."""
-    stored = [entry.record for entry in _stored(ws, log)]
+    stored = [entry.record for entry in _stored(state, log)]
     clean = {record["id"]: record for record in stored if record.get("redacted")}
     named = {name for record in stored if record["kind"] == "redact" for name in texts_of(record, "of")}
     replacements = {}
@@ -92,20 +88,20 @@ def _clean_records(ws: Workspace, log: Log, fact_id: str, secrets: list[str]) ->
     return replacements
 
 
-def _rewrites(ws: Workspace, log: Log, replacements: dict[str, Record]) -> dict[str, bytes]:
-    """The log's files with those records' lines replaced, and every other line as it is."""
-    rewritten = {}
+def _scrub_log(changes: Changes, log: Log, fact_id: str, secrets: list[str]) -> list[str]:
+    """Replace the lines of the records that hold the text, and leave every other line. Returns their ids."""
+    state = changes.state
+    replacements = _clean_records(state, log, fact_id, secrets)
     for name in (log.name, *log.unbooked_files):
-        data = _read(ws, name)
+        data = _read(state, name)
         targets = {e.line: e.record["id"] for e in parse_log(data, name).entries if e.record["id"] in replacements}
         if not targets:
             continue
         file = decode_log(data)
         layout = find_layout(file.text)
         if layout.flow:
-            raise BadInput(
-                f"{name} is a list in brackets, which cannot be edited by line; write its entries as `- ` lines"
-            )
+            reason = msg("a list in brackets cannot be edited by line; write its entries as `- ` lines")
+            raise BadInput(reason, place=Place(name))
         lines = list(layout.lines)
         for chunk in reversed([chunk for chunk in layout.chunks if chunk.line in targets]):
             # Comments after the entry stay; indented ones may be part of its text.
@@ -116,17 +112,22 @@ def _rewrites(ws: Workspace, log: Log, replacements: dict[str, Record]) -> dict[
             lines[chunk.line - 1 : chunk.line - 1 + own] = [
                 f"{layout.indent}- {to_line(replacements[targets[chunk.line]])}{ending}"
             ]
-        rewritten[name] = file.encode(line_separator(file.text).join(lines))
-    return rewritten
+        changes.rewrite(name, file.encode(line_separator(file.text).join(lines)), was=data)
+    return sorted(replacements)
 
 
-def _scrubbed_documents(ws: Workspace, fact_id: str, secrets: list[str]) -> dict[str, files.TextFile]:
-    """STATUS.md and the packages that hold the text, without it."""
+def _scrub_documents(changes: Changes, fact_id: str, secrets: list[str]) -> dict[str, str]:
+    """Blank the text in STATUS.md and the packages. Returns the new text of each that held it.
+
+    STATUS.md is rewritten as a plain file: on a branch that keeps to its own files, an edit of the notes would leave
+    it as it is, and quote the old line in a record.
+    """
+    state, scrubbed = changes.state, {}
     line_with_id = re.compile(rf"^([ \t]*(?:[-*+]|\d+[.)]) )[^\r\n]*?( \({re.escape(fact_id)}\))", re.MULTILINE)
-    scrubbed = {}
-    for name in (ws.paths.status, *ws.package_files()):
-        if file := files.read_text(ws.path(name), name):
+    for name in (state.paths.status, *state.package_files()):
+        if file := files.read_text(state.path(name), name):
             text = _scrub(line_with_id.sub(rf"\1{REDACTED}\2", file.text), secrets)
             if text != file.text:
-                scrubbed[name] = file._replace(text=text)
+                scrubbed[name] = text
+                changes.rewrite(name, file.encode(text), was=file.encode(file.text))
     return scrubbed

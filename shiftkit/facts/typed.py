@@ -1,20 +1,19 @@
 """Facts typed, edited or deleted under New facts."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized
 from shiftkit.facts import recording
 from shiftkit.folds.facts import Statement
-from shiftkit.folds.shifts import SHIFT_KINDS, Book, Edit, edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.store.records import Record, texts_of
 from shiftkit.store.secrets import find_credential
-from shiftkit.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
 
 
 class Typed(NamedTuple):
@@ -25,26 +24,28 @@ class Typed(NamedTuple):
     corrects: Statement | None = None
 
 
-def under_own_heading(ws: Workspace, role: Role) -> list[Item]:
+def under_own_heading(state: State, role: Role) -> list[Item]:
     """The bullets under shiftkit's heading for a role, or under one that the settings map to it."""
-    names = {normalized(name) for name in (*HEADINGS[role], *(h for h, r in ws.outlines.headings.items() if r == role))}
+    names = {
+        normalized(name) for name in (*HEADINGS[role], *(h for h, r in state.outlines.headings.items() if r == role))
+    }
     spans = [
-        section for section in ws.status.sections(role) if any(name in normalized(section.heading) for name in names)
+        section for section in state.status.sections(role) if any(name in normalized(section.heading) for name in names)
     ]
-    bullets = (item for item in ws.status.items(role) if item.form == "bullet")
+    bullets = (item for item in state.status.items(role) if item.form == "bullet")
     return [item for item in bullets if any(span.start <= item.start < span.end for span in spans)]
 
 
-def _shown(ws: Workspace) -> tuple[list[tuple[Item, str, str]], dict[str, Statement]]:
+def _shown(state: State) -> list[tuple[Item, str, str]]:
     """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
-    lines = ((item, *recording.read_line(item)) for item in ws.status.items("facts"))
-    shown = [(item, words, name) for item, words, name in lines if name and not recording.is_struck(words)]
-    return shown, recording.statements(ws, needing=[name for _, _, name in shown])
+    lines = ((item, *recording.read_line(item)) for item in state.status.items("facts"))
+    return [(item, words, name) for item, words, name in lines if name and not recording.is_struck(words)]
 
 
-def typed_lines(ws: Workspace) -> list[Typed]:
+def typed_lines(state: State) -> list[Typed]:
     """In the order of the file. Notes under other headings are not taken for confirmed facts."""
-    shown, known = _shown(ws)
+    shown = _shown(state)
+    known = recording.statements(state, needing=[name for _, _, name in shown])
     differing = [
         (item, words, known[name])
         for item, words, name in shown
@@ -52,11 +53,11 @@ def typed_lines(ws: Workspace) -> list[Typed]:
         if not recording.says_the_same(words, known[name].record)
     ]
     # An empty box is something to check, not something confirmed.
-    own = [item for item in under_own_heading(ws, "facts") if "[ ]" not in ws.status.lines[item.start][:8]]
+    own = [item for item in under_own_heading(state, "facts") if "[ ]" not in state.status.lines[item.start][:8]]
     lines = ((item, *recording.read_line(item)) for item in own)
     typed = [Typed(item, words) for item, words, name in lines if not name and not recording.is_struck(words)]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
-    expected = _expected(ws, ws.book()) if differing else []
+    expected = _expected(state) if differing else []
     for item, words, old in differing:
         if old.id not in intact and (old.id in expected or recording.nearly_repeated(words, [old])):
             typed.append(Typed(item, words, old))
@@ -66,35 +67,29 @@ def typed_lines(ws: Workspace) -> list[Typed]:
     return sorted(typed, key=lambda each: each.item.start)
 
 
-def book_typed(tx: "Transaction", book: Book) -> list[Edit]:
-    """Book what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
-    ws = tx.ws
-    deleted = _deleted(ws, book)
-    booked = [(typed, _book_line(tx, typed)) for typed in typed_lines(ws)]
-    visible = {name for _, _, name in _shown(ws)[0]}
-    for typed, record in reversed(booked):
-        # A branch that keeps to its own files sees the typed line and, folded in, the booked one.
+def record_typed(changes: Changes) -> list[Edit]:
+    """Record what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
+    deleted, lined = _deleted(changes.state), dict.fromkeys(changes.state.ledger.keys("facts"))
+    recorded = [(typed, _record_line(changes, typed)) for typed in typed_lines(changes.state)]
+    visible = {name for _, _, name in _shown(changes.state)} if recorded else set()
+    for typed, record in reversed(recorded):
+        # A branch that keeps to its own files sees the typed line and, from those files, the recorded one.
         twice = record["id"] in visible and not typed.item.children
-        tx.status = tx.status.remove([typed.item]) if twice else _with_id(tx.status, typed, record["id"])
-    shown, known = _shown(ws)
-    recording.replace_lines(tx, [known[n].record for _, _, n in shown if n in known and known[n].state != "current"])
+        changes.status = changes.status.remove([typed.item]) if twice else _with_id(changes.status, typed, record["id"])
+    shown = [name for _, _, name in _shown(changes.state)]
+    known = recording.statements(changes.state, needing=shown)
+    recording.replace_lines(changes, [known[n].record for n in shown if n in known and known[n].state != "current"])
     for name in deleted:
-        command = f'`shiftkit fact retract {name} --why "..."`'
-        tx.remarks.append(
-            ws.say(
-                f"A deleted line's fact still stands. If it is wrong: {command}",
-                f"删掉的那条事实仍然有效。若不成立：{command}",
-            )
+        remark = changes.state.say(
+            "A deleted line's fact still stands. If it is wrong: `{command}`",
+            command=f'shiftkit fact retract {name} --why "..."',
         )
-    present = dict.fromkeys(name for _, _, name in _shown(ws)[0])
-    by_hand = {record["id"] for _, record in booked}
-    gone = {slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")} - present.keys()
+        changes.remarks.append(remark)
+    present = dict.fromkeys(name for _, _, name in _shown(changes.state))
+    by_hand = {record["id"] for _, record in recorded}
+    gone = lined.keys() - present.keys()
     return [
-        *(
-            Edit("add", "facts", key=name, hand=name in by_hand)
-            for name in present
-            if f"facts:{name}" not in book.lines
-        ),
+        *(Edit("add", "facts", key=name, hand=name in by_hand) for name in present if name not in lined),
         *(Edit("drop", "facts", key=name, hand=name in deleted) for name in sorted({*gone, *deleted})),
     ]
 
@@ -107,45 +102,42 @@ def _with_id(status: Document, typed: Typed, fact_id: str) -> Document:
     return status.splice(start, end, (before + fact_id + after if old else f"{text.rstrip()} ({fact_id})").split("\n"))
 
 
-def _book_line(tx: "Transaction", typed: Typed) -> Record:
+def _record_line(changes: Changes, typed: Typed) -> Record:
     if kind := find_credential(typed.words):
-        where = f"{tx.ws.paths.status}:{typed.item.start + 1}"
-        raise BadInput(f"{where}: this fact holds {kind}; take it out and say where it is kept", code="credential")
+        reason = msg("this fact holds {kind}; take it out and say where it is kept", kind=kind)
+        raise BadInput(reason, code="credential", place=Place(changes.state.paths.status, typed.item.start + 1))
     fields = recording.typed_fields(typed.words)
-    same = recording.already_recorded(tx.ws, fields["text"])
+    same = recording.already_recorded(changes.state, fields["text"])
     if old := typed.corrects:
-        record = recording.book_correction(tx, [old], fields.pop("text"), fields)
-        tx.remarks.append(
-            tx.ws.say(f"Booked {record['id']} to correct {old.id}.", f"已用 {record['id']} 更正 {old.id}。")
-        )
+        record = recording.record_correction(changes, [old], fields.pop("text"), fields)
+        changes.remarks.append(changes.state.say("Recorded {new} to correct {old}.", new=record["id"], old=old.id))
         return record
     if same:
         text = fields.pop("text")
         return (
-            recording.book_correction(tx, [same], text, fields)
-            if recording.adds_to(tx.ws, same, fields)
+            recording.record_correction(changes, [same], text, fields)
+            if recording.adds_to(changes.state, same, fields)
             else same.record
         )
-    record = recording.book_fact(tx, **fields)
-    recording.remark_on_repeat(tx, record)
+    record = recording.record_fact(changes, **fields)
+    recording.remark_on_repeat(changes, record)
     return record
 
 
-def _expected(ws: Workspace, book: Book) -> list[str]:
+def _expected(state: State) -> list[str]:
     """The facts whose line was there at the last capture or relay, or was written here since."""
-    shifts = ws.trail.of_kind(*SHIFT_KINDS)
+    shifts = state.trail.of_kind(*SHIFT_KINDS)
     since = max((record["at"] for record in shifts), default="")
     latest = [record for record in shifts if record["at"] == since]
     handled = {edit.key for record in latest for edit in edits_of(record)}
-    handled |= {slot.removeprefix("facts:") for record in latest for slot in texts_of(record, "retired")}
-    fresh = [r["id"] for r in ws.facts.of_kind("fact") if r.get("tree") == ws.tree_tag and r["at"] >= since]
-    lined = [slot.removeprefix("facts:") for slot in book.lines if slot.startswith("facts:")]
-    return list(dict.fromkeys([*lined, *(name for name in fresh if name not in handled)]))
+    handled |= {key.removeprefix("facts:") for record in latest for key in texts_of(record, "retired")}
+    fresh = [r["id"] for r in state.facts.of_kind("fact") if r.get("tree") == state.tree_tag and r["at"] >= since]
+    return list(dict.fromkeys([*state.ledger.keys("facts"), *(name for name in fresh if name not in handled)]))
 
 
-def _deleted(ws: Workspace, book: Book) -> list[str]:
+def _deleted(state: State) -> list[str]:
     """Current facts whose line someone took out."""
-    present = {name for _, _, name in _shown(ws)[0]}
-    missing = [name for name in _expected(ws, book) if name not in present]
-    known = recording.statements(ws, needing=missing) if missing else {}
+    present = {name for _, _, name in _shown(state)}
+    missing = [name for name in _expected(state) if name not in present]
+    known = recording.statements(state, needing=missing) if missing else {}
     return [name for name in missing if name in known and known[name].state == "current"]

@@ -3,58 +3,59 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, one_line
-from shiftkit.facts.doubt import assess, assumption_mark, state_mark
+from shiftkit.facts.doubt import FactState, assess, assumption_mark, state_mark
 from shiftkit.facts.recording import split_line
+from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.shifts import edits_of
 from shiftkit.lookup.show import gist
 from shiftkit.status.outline import item_key, split_lines
 from shiftkit.store import files
 from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
+
+Source = Literal["fact", "status", "trail", "package"]
+HitState = FactState | Literal["closed", "dropped", "replaced"]
 
 _WEIGHTS = {"fact": 1.3, "status": 1.2, "trail": 1.0, "package": 0.9}
 _OUTDATED_WEIGHT = 0.6
 _SNIPPET = 140
 
 
-class Hit(NamedTuple):
-    """`source` is `fact`, `status`, `trail` or `package`. `state` is set for a fact, and for what no longer holds.
+class SearchHit(NamedTuple):
+    """`state` is set for a fact, and for what no longer holds. `reason` says why a fact is doubtful."""
 
-    `reason` says why a fact is doubtful.
-    """
-
-    source: str
+    source: Source
     file: str
     line: int
     id: str | None
     text: str
-    state: str | None = None
+    state: HitState | None = None
     reason: str | None = None
 
 
-class Search(NamedTuple):
+class SearchResult(NamedTuple):
     """`more` counts the matches beyond the limit."""
 
-    results: tuple[Hit, ...]
+    results: tuple[SearchHit, ...]
     more: int
     lines: tuple[str, ...]
 
 
-def search(ws: Workspace, words: str, limit: int) -> Search:
+def search(state: State, words: str, limit: int) -> SearchResult:
     wanted = list(dict.fromkeys(terms(words))) or normalized(words).split()
     if not wanted or limit < 1:
-        raise BadInput("give some words to search for, and a --limit of 1 or more")
+        raise BadInput(msg("give some words to search for, and a --limit of 1 or more"))
     seen: set[str | None] = set()
     total = 0
-    matches: list[tuple[Hit, set[str], int]] = []
-    for hit, extra in _texts(ws):
+    matches: list[tuple[SearchHit, set[str], int]] = []
+    for hit, extra in _texts(state):
         total += 1
         text = normalized(f"{hit.text} {extra}")
         # A stem may differ from its word in the last letter, as "retry" does from "retries".
@@ -69,7 +70,7 @@ def search(ws: Workspace, words: str, limit: int) -> Search:
             matches.append((hit, found, len(own)))
     rarity = {term: math.log(1 + total / (1 + sum(term in found for _, found, _ in matches))) for term in wanted}
 
-    def score(match: tuple[Hit, set[str], int]) -> float:
+    def score(match: tuple[SearchHit, set[str], int]) -> float:
         hit, found, length = match
         weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
         whole = 1.5 if normalized(words) in normalized(hit.text) else 1
@@ -79,9 +80,9 @@ def search(ws: Workspace, words: str, limit: int) -> Search:
 
     hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in sorted(matches, key=score, reverse=True)[:limit])
     more = len(matches) - len(hits)
-    lines = [_line(hit, wanted, ws.say) for hit in hits] or [ws.say("No match.", "没有匹配。")]
-    lines += [ws.say(f"+{more} more: raise --limit", f"另有 {more} 条：可调大 --limit")] if more else []
-    return Search(hits, more, tuple(lines))
+    lines = [_line(hit, wanted, state.say) for hit in hits] or [state.say("No match.")]
+    lines += [state.say("+{count} more: raise --limit", count=more)] if more else []
+    return SearchResult(hits, more, tuple(lines))
 
 
 def _is_inside(term: str, text: str, own: list[str]) -> bool:
@@ -91,7 +92,7 @@ def _is_inside(term: str, text: str, own: list[str]) -> bool:
     return len(term) >= 4 and any(word.startswith(term) for word in own)
 
 
-def _line(hit: Hit, wanted: list[str], say: Language) -> str:
+def _line(hit: SearchHit, wanted: list[str], say: Language) -> str:
     text = one_line(hit.text)
     first = min((at for term in wanted if (at := text.casefold().find(term)) >= 0), default=0)
     snippet = clip(text if first < _SNIPPET // 2 else "…" + text[first - 30 :], _SNIPPET)
@@ -99,19 +100,21 @@ def _line(hit: Hit, wanted: list[str], say: Language) -> str:
     return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
 
 
-def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
+def _texts(state: State) -> Iterator[tuple[SearchHit, str]]:
     """Everything that can be found, the best source of a text first, with other words that it is found by."""
-    places = {entry.record["id"]: entry for log in (ws.facts, ws.trail) for entry in log.parsed.entries}
-    facts = {fact.id: fact for fact in assess(ws, ws.facts.everything())}
+    places = {entry.record["id"]: entry for log in (state.facts, state.trail) for entry in log.parsed.entries}
+    facts = {fact.id: fact for fact in assess(state, fold_facts(state.facts.everything()))}
     for fact in reversed(facts.values()):
         file, line, _ = places[fact.id]
-        text = assumption_mark(fact, ws.say) + fact.text
-        hit = Hit("fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None)
+        text = assumption_mark(fact, state.say) + fact.text
+        hit = SearchHit(
+            "fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None
+        )
         yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
-    closed = ws.book().closed
-    standing = {item_key(item.text) for item in ws.status.outline.items if not item.done}
-    shifts = ws.trail.everything()
-    goal = ws.status.field("goal")
+    closed = state.ledger.closed
+    standing = {item_key(item.text) for item in state.status.outline.items if not item.done}
+    shifts = state.trail.everything()
+    goal = state.status.field("goal")
     standing |= {item_key(goal)} if goal else set()
     # A fact's line is dropped when the fact ends, which the fact itself shows.
     edits = [edit for record in shifts for edit in edits_of(record) if edit.role != "facts"]
@@ -119,31 +122,31 @@ def _texts(ws: Workspace) -> Iterator[tuple[Hit, str]]:
         e.item for e in edits if e.op == "close"
     }
 
-    def state_of(text: str) -> str | None:
+    def state_of(text: str) -> HitState | None:
         key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
         return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
 
-    def lines_in(source: str, name: str, text: str) -> Iterator[tuple[Hit, str]]:
+    def lines_in(source: Source, name: str, text: str) -> Iterator[tuple[SearchHit, str]]:
         for number, line in _prose(text):
             words, shown = split_line(line)
             if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
-                yield Hit(source, name, number, None, line, state_of(line)), ""
+                yield SearchHit(source, name, number, None, line, state_of(line)), ""
 
-    yield from lines_in("status", ws.paths.status, ws.status.text)
-    replaced = {name for record in ws.facts.everything() for name in texts_of(record, "replaces")}
-    for record in reversed([*(each for each in ws.facts.everything() if each["kind"] != "fact"), *shifts]):
+    yield from lines_in("status", state.paths.status, state.status.text)
+    replaced = {name for record in state.facts.everything() for name in texts_of(record, "replaces")}
+    for record in reversed([*(each for each in state.facts.everything() if each["kind"] != "fact"), *shifts]):
         file, line, _ = places[record["id"]]
         for text in filter(None, (gist(record), *(edit.text for edit in edits_of(record)))):
             yield (
-                Hit(
+                SearchHit(
                     "trail", file, line, record["id"], text, "replaced" if record["id"] in replaced else state_of(text)
                 ),
                 "",
             )
-    for name in reversed(ws.package_files()):
+    for name in reversed(state.package_files()):
         # A package that cannot be read is for `check` to report.
         with suppress(BadInput):
-            yield from lines_in("package", name, (files.read_text(ws.path(name), name) or files.TextFile("")).text)
+            yield from lines_in("package", name, (files.read_text(state.path(name), name) or files.TextFile("")).text)
 
 
 def _prose(text: str) -> Iterator[tuple[int, str]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
 from shiftkit.drift.changes import Comparison, changed_since
@@ -16,11 +17,11 @@ from shiftkit.store.fingerprints import project_path
 from shiftkit.store.records import Record, find, map_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 from shiftkit.worktrees.interrupted import capture_gist
 
 
-class Event(NamedTuple):
+class TimelineEvent(NamedTuple):
     """A relay, a capture that no relay has followed yet, or since a given relay any other record."""
 
     id: str
@@ -35,22 +36,22 @@ class Event(NamedTuple):
 class Timeline(NamedTuple):
     """`more` counts the events beyond the limit. `changed` has the files that differ from a given relay."""
 
-    events: tuple[Event, ...]
+    events: tuple[TimelineEvent, ...]
     more: int
     changed: tuple[str, ...]
     lines: tuple[str, ...]
 
 
-def timeline(ws: Workspace, *, since: str | None, author: str | None, path: str | None, limit: int) -> Timeline:
+def timeline(state: State, *, since: str | None, author: str | None, path: str | None, limit: int) -> Timeline:
     if limit < 1:
-        raise BadInput("--limit must be 1 or more")
-    say, records = ws.say, ws.trail.everything()
+        raise BadInput(msg("--limit must be 1 or more"))
+    say, records = state.say, state.trail.everything()
     start = _relay_named(records, since) if since else None
-    events = _shifts(ws, records)
+    events = _shifts(state, records)
     if start:
-        events = _after(ws, start, events)
+        events = _after(state, start, events)
     elif since:
-        earliest = times.stamp(times.parse_since(since, now=ws.now))
+        earliest = times.stamp(times.parse_since(since, now=state.now))
         events = [pair for pair in events if pair[0].at >= earliest]
     if author:
         events = [
@@ -59,26 +60,26 @@ def timeline(ws: Workspace, *, since: str | None, author: str | None, path: str 
             if any(Party(n, "", "").is_named(author) for n in (pair[0].by, pair[0].by.partition(":")[0]))
         ]
     if path:
-        wanted = project_path(ws.root, path, base=ws.caller.folder)
+        wanted = project_path(state.root, path, base=state.caller.folder)
         events = [(event, text) for event, text in events if _touches(event, text, wanted)]
     newest = [event for event, _ in reversed(events)]
-    lines = [_line(event) for event in newest[:limit]] or [say("Nothing recorded.", "没有记录。")]
+    lines = [_line(event) for event in newest[:limit]] or [say("Nothing recorded.")]
     more = len(newest[limit:])
-    lines += [say(f"+{more} earlier: raise --limit", f"更早的还有 {more} 条：可调大 --limit")] if more else []
+    lines += [say("+{count} earlier: raise --limit", count=more)] if more else []
     changed, unknown, _ = (
-        changed_since(ws, Contents(ws), start) if start and "base" in start and ws.tree else Comparison(set())
+        changed_since(state, Contents(state), start) if start and "base" in start and state.tree else Comparison(set())
     )
-    lines += [say("Files changed since: ", "此后变动的文件：") + some_of(sorted(changed), 10)] if changed else []
-    lines += [say("Changes to files are unknown: ", "文件变动未知：") + unknown] if unknown else []
+    lines += [say("Files changed since: {files}", files=some_of(sorted(changed), 10))] if changed else []
+    lines += [say("Changes to files are unknown: {reason}", reason=unknown)] if unknown else []
     return Timeline(tuple(newest[:limit]), more, tuple(sorted(changed)), tuple(lines))
 
 
 def _relay_named(records: list[Record], since: str) -> Record | None:
     is_id = re.fullmatch(r"r-[0-9a-z]+|[0-9a-z]{10}", since) and not re.fullmatch(r"\d+[a-z]?", since)
-    return find((r for r in records if r["kind"] == "relay"), since, "relay", "shiftkit log") if is_id else None
+    return find((r for r in records if r["kind"] == "relay"), since, msg("relay"), "shiftkit log") if is_id else None
 
 
-def _shifts(ws: Workspace, records: list[Record]) -> list[tuple[Event, str]]:
+def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, str]]:
     """Each event with all the text of its shift."""
     captures: dict[str, list[Record]] = {}
     waiting = {record["id"] for record in unrelayed(records)}
@@ -90,25 +91,25 @@ def _shifts(ws: Workspace, records: list[Record]) -> list[tuple[Event, str]]:
         if record["kind"] == "relay" or (record["kind"] == "capture" and record["id"] in waiting):
             edits = [edit for each in (own if record["kind"] == "relay" else [record]) for edit in edits_of(each)]
             summary = gist(record) or (capture_gist(own[-1]) if own else "")
-            summary = count_edits(edits, ws.say) if own and summary == own[-1]["id"] else summary
+            summary = count_edits(edits, state.say) if own and summary == own[-1]["id"] else summary
             files = texts_of(record, "changed") if "changed" in record else tuple(map_of(record, "files"))
-            event = Event(
-                record["id"], record["at"], record["by"], record["kind"], mask(summary), files, ws.package_of(record)
+            event = TimelineEvent(
+                record["id"], record["at"], record["by"], record["kind"], mask(summary), files, state.package_of(record)
             )
             events.append((event, " ".join((summary, *(edit.text for edit in edits)))))
     return events
 
 
-def _after(ws: Workspace, start: Record, shifts: list[tuple[Event, str]]) -> list[tuple[Event, str]]:
+def _after(state: State, start: Record, shifts: list[tuple[TimelineEvent, str]]) -> list[tuple[TimelineEvent, str]]:
     """Shifts that the relay does not follow, whatever their clocks say, and other records by their time."""
     before = {start["id"]}
-    for record in reversed(ws.trail.everything()):
+    for record in reversed(state.trail.everything()):
         if record["id"] in before:
             before.update(texts_of(record, "after"))
-    known = {edit.key for record in ws.trail.everything() if record["id"] in before for edit in edits_of(record)}
+    known = {edit.key for record in state.trail.everything() if record["id"] in before for edit in edits_of(record)}
     others = [
-        (Event(record["id"], record["at"], record["by"], _kind(record), mask(gist(record))), gist(record))
-        for record in (*ws.facts.everything(), *ws.trail.everything())
+        (TimelineEvent(record["id"], record["at"], record["by"], _kind(record), mask(gist(record))), gist(record))
+        for record in (*state.facts.everything(), *state.trail.everything())
         if record["at"] >= start["at"] and record["id"] not in known and record["kind"] not in (*SHIFT_KINDS, "status")
     ]
     return sorted([*others, *(pair for pair in shifts if pair[0].id not in before)], key=lambda pair: pair[0].at)
@@ -118,11 +119,11 @@ def _kind(record: Record) -> str:
     return "assumption" if record.get("assumption") else "correction" if "corrects" in record else str(record["kind"])
 
 
-def _touches(event: Event, text: str, path: str) -> bool:
+def _touches(event: TimelineEvent, text: str, path: str) -> bool:
     return any(name == path or name.startswith(f"{path}/") for name in event.files) or mentions(text, path)
 
 
-def _line(event: Event) -> str:
+def _line(event: TimelineEvent) -> str:
     moment = times.parse_stamp(event.at)
     kind = "" if event.kind == "relay" else f"[{event.kind}] "
     return clip(

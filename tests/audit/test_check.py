@@ -27,7 +27,7 @@ FAULTS = {
     "FACTS.yaml:3: f-.* was changed since HEAD": lambda r: r.edit("FACTS.yaml", "First", "Frist"),
     "FACTS.yaml:4: f-.* was removed": lambda r: without_last_line(r, "FACTS.yaml"),
     "handoffs/TRAIL.yaml:4: r-.* was removed": lambda r: without_last_line(r, "handoffs/TRAIL.yaml"),
-    r"STATUS.md:\d+: unresolved merge": lambda r: r.append("STATUS.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"),
+    r"STATUS.md:\d+: Merge conflict": lambda r: r.append("STATUS.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"),
     r"STATUS.md:\d+: holds a credential": lambda r: r.append("STATUS.md", f"- {SECRET}\n"),
     "STATUS.md:1: not UTF-8": lambda r: r.write("STATUS.md", "下一步".encode("gbk")),
     r"handoffs/.*\.md:1: this package was changed": lambda r: r.append(package(r), "More\n"),
