@@ -3,21 +3,19 @@
 from shiftkit.base.errors import Place, Problem
 from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
-from shiftkit.checks.audit import Check as CheckResult
-from shiftkit.checks.survey import LastRelay
+from shiftkit.checks.audit import CheckResult
 from shiftkit.drift.changes import Commit, Drift
 from shiftkit.facts.api import FactChange, Facts
 from shiftkit.facts.doubt import Fact
+from shiftkit.folds.shifts import LastRelay
 from shiftkit.handoffs.api import Handoffs
 from shiftkit.handoffs.inbox import Entry as InboxEntry
 from shiftkit.handoffs.inbox import Inbox
 from shiftkit.handoffs.results import Expired as ExpiredHandoffs
 from shiftkit.handoffs.results import HandoffStep
 from shiftkit.items.steps import Step
-from shiftkit.lookup.search import Hit as SearchHit
-from shiftkit.lookup.search import Search as SearchResult
-from shiftkit.lookup.timeline import Event as TimelineEvent
-from shiftkit.lookup.timeline import Timeline
+from shiftkit.lookup.search import SearchHit, SearchResult
+from shiftkit.lookup.timeline import Timeline, TimelineEvent
 from shiftkit.merge.resolve import Resolved as ResolveResult
 from shiftkit.night.api import Night
 from shiftkit.night.conversation import Turn as NightTurn

@@ -25,7 +25,7 @@ def record_answer(changes: Changes, question: Question, choice: Choice, authorit
     name = text_of(earlier, "fact")
     old = recording.statements(changes.state, needing=[name]).get(name) if earlier else None
     ended = [old.record] if old and old.state == "current" else []
-    fact = recording.book_fact(
+    fact = recording.record_fact(
         changes, text, corrects=[each["id"] for each in ended], tags=["decision"], question=block.id, **authority
     )
     recording.replace_lines(changes, ended, fact)
