@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from shiftkit.base.messages import msg
 
+# The longest line of a report.
+MAX_COLUMNS = 160
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
 _DIRECTION_OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 

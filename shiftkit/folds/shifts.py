@@ -1,106 +1,34 @@
-"""What the trail says of shifts: the last relays, what is not yet relayed, and whose each line of STATUS.md is."""
+"""What the trail says of shifts: the last relays, what is not yet relayed, and who took which step."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.text import normalized
-from shiftkit.status.outline import item_key
+from shiftkit.folds.ledger import Edit, Ledger, edits_of
 from shiftkit.store.log import WorkingSet
-from shiftkit.store.records import Record, heads, map_of, maps_of, text_of, texts_of
+from shiftkit.store.records import Record, heads, maps_of, text_of, texts_of
 
 SHIFT_KINDS = ("capture", "relay", "tidy")
 _KEPT_RECORDS = 60
 
 
-class Edit(NamedTuple):
-    """One change to an item of STATUS.md. `hand` marks one that was noticed in the file rather than made.
+class LastRelay(NamedTuple):
+    """`stands_in_for` names the agent whose interrupted shift it closed, unverified."""
 
-    `op` is `add`, `first` (add at the top), `close`, `reopen`, `drop`, `forget` (gone, but not closed), `take` or
-    `tried`. `key` names the item where `text` does not: a fact's id, a line that is already gone, or the step that a
-    dead end belongs to. `below` keeps the lines that stood under a dropped item.
-    """
-
-    op: str
-    role: str
-    text: str = ""
-    key: str = ""
-    hand: bool = False
-    below: str = ""
-
-    @property
-    def item(self) -> str:
-        return self.key or item_key(self.text)
-
-    @property
-    def slot(self) -> str:
-        return f"{self.role}:{self.item}"
-
-    def to_json(self) -> Record:
-        fields = {
-            "op": self.op,
-            "in": self.role,
-            "text": self.text,
-            "key": self.key,
-            "hand": self.hand,
-            "below": self.below,
-        }
-        return {name: value for name, value in fields.items() if value}
+    id: str
+    at: str
+    by: str
+    summary: str
+    package: str
+    stands_in_for: str | None = None
 
 
-def edits_of(record: Record) -> list[Edit]:
-    """One with a field of the wrong type is passed over."""
-    given = (
-        Edit(e.get("op", ""), e.get("in", ""), e.get("text", ""), e.get("key", ""), "hand" in e, e.get("below", ""))
-        for e in maps_of(record, "edits")
-    )
-    return [edit for edit in given if tuple(map(type, edit)) == (str, str, str, str, bool, str)]
+def as_last_relay(record: Record) -> LastRelay:
+    summary, package = text_of(record, "summary"), text_of(record, "package")
+    return LastRelay(record["id"], record["at"], record["by"], summary, package, text_of(record, "for") or None)
 
 
-class Book(NamedTuple):
-    """What the trail knows of STATUS.md's items. A slot is a section's role and an item's key.
-
-    `lines` holds the slots that should be in the file, true for those that were there before shiftkit.
-    `packaged` has the digest of each line as a relay packaged it, and that relay's time.
-    `closed` has the day on which each step was closed or dropped.
-    """
-
-    lines: dict[str, bool]
-    packaged: dict[str, list[str]]
-    closed: dict[str, str]
-
-
-def _write_up(book: Book, record: Record) -> None:
-    for slot in texts_of(record, "found"):
-        book.lines.setdefault(slot, True)
-    for edit in edits_of(record):
-        if edit.op in ("add", "first", "reopen"):
-            slot = edit.slot
-            book.lines.setdefault(slot, False)
-            book.packaged.pop(slot, None)
-            # A line that merely shows up may come from a merge, and reopens nothing.
-            if edit.role == "next" and (edit.op == "reopen" or not edit.hand):
-                book.closed.pop(edit.item, None)
-        elif edit.op in ("close", "drop") and edit.role == "next":
-            book.closed.setdefault(edit.item, record["at"][:10])
-        if edit.op in ("drop", "forget"):
-            _forget(book, edit.slot)
-    for slot, digest in map_of(record, "packaged").items():
-        book.packaged[slot] = [str(digest), record["at"]]
-    for slot in texts_of(record, "retired"):
-        _forget(book, slot)
-
-
-def _forget(book: Book, slot: str) -> None:
-    book.lines.pop(slot, None)
-    book.packaged.pop(slot, None)
-
-
-def fold_book(records: Iterable[Record], settled: dict[str, object]) -> Book:
-    book = Book(*(dict(map_of(settled, field)) for field in Book._fields))
-    for record in records:
-        if record["kind"] in SHIFT_KINDS:
-            _write_up(book, record)
-    return book
+Book = Ledger
 
 
 def unrelayed(records: Sequence[Record]) -> list[Record]:
@@ -134,7 +62,7 @@ def takes_a_step(record: Record) -> bool:
 
 
 def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
-    """The record that took each step which is still taken, by the step's key."""
+    """The record that took each step which is still taken, by the step's identity."""
     taken: dict[str, Record] = {}
     for record in records:
         if gone := text_of(record, "for"):
@@ -145,9 +73,9 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
             continue
         for edit in edits_of(record):
             if edit.op == "take":
-                taken[edit.item] = record
+                taken[edit.identity] = record
             elif edit.op in ("close", "drop") and edit.role == "next":
-                taken.pop(edit.item, None)
+                taken.pop(edit.identity, None)
     return taken
 
 
@@ -161,7 +89,7 @@ def _lasting_takes(records: Iterable[Record]) -> list[Record]:
 
 
 def compact_trail(working: WorkingSet) -> WorkingSet | None:
-    """Fold all but the latest captures and relays into the book and the takes. Other kinds of record are all kept."""
+    """Fold all but the latest captures and relays into the ledger and the takes. Other kinds of record are all kept."""
     shifts = [record for record in working.records if record["kind"] in SHIFT_KINDS]
     if working.settled and any("after" not in record for record in shifts):
         return None
@@ -172,4 +100,4 @@ def compact_trail(working: WorkingSet) -> WorkingSet | None:
     old = {record["id"] for record in shifts[:cut]}
     kept = [record for record in working.records if record["id"] not in old]
     takes = _lasting_takes([*maps_of(working.settled, "takes"), *shifts[:cut]])
-    return WorkingSet(kept, fold_book(shifts[:cut], working.settled)._asdict() | {"takes": takes})
+    return WorkingSet(kept, Ledger.from_json(working.settled).after(shifts[:cut])._asdict() | {"takes": takes})

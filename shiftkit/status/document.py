@@ -90,7 +90,7 @@ class Document:
     def with_field(self, name: FieldName, value: str, language: Language) -> "Document":
         from shiftkit.status.syntax import escape
 
-        line = language(*FIELD_LABELS[name]) + escape(one_line(value), boxed=True)
+        line = language.pick(FIELD_LABELS[name]) + escape(one_line(value), boxed=True)
         present = {field.name: field.line for field in self.outline.fields}
         if name in present:
             return self.splice(present[name], present[name] + 1, [line])
@@ -242,7 +242,7 @@ class Document:
         """Add the section in its usual place among ours, or at the end of a file with other headings."""
         ours = [each for each in self.outline.sections if each.heading in HEADINGS[each.role] and each.level == 2]
         later = [each.start for each in ours if ROLES.index(each.role) > ROLES.index(role)]
-        section = [f"## {language(*HEADINGS[role])}", *lines]
+        section = [f"## {language.pick(HEADINGS[role])}", *lines]
         if later:
             at = min(later)
             return self._insert(at, section, pad_before=bool(self._line(at - 1).strip()), pad_after=True)

@@ -1,21 +1,11 @@
 """Which node of an edited version stands for which node of the base."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 
-from shiftkit.base.text import normalized
+from shiftkit.status import rewording
 from shiftkit.status.nodes import Node
-
-# The share of an item's words that must survive for it to count as reworded, not replaced. A relay closes steps and
-# adds new ones in their place, often in like words; and a new step taken for an old one could inherit its tick.
-_KEPT_BY_HAND = 0.7
-_KEPT_BY_RELAY = 0.85
-_KEPT_IN_PROSE = 0.4
-# Less will do where both sides wrote over one item: that makes a conflict, and a conflict loses nothing.
-_KEPT_BY_BOTH = 0.5
 
 Pairs = dict[Node, Node]
 Likeness = Callable[[Node, Node], float]
@@ -80,11 +70,7 @@ def same_keys(first: Sequence[Node], second: Sequence[Node]) -> Pairs:
 
 
 def _reworded(old: Sequence[Node], new: Sequence[Node], likeness: Likeness) -> Pairs:
-    scored = [(likeness(before, after), before, after) for before in old for after in new]
-    pairs: Pairs = {}
-    for score, before, after in sorted(scored, key=lambda entry: -entry[0]):
-        if score and before not in pairs and after not in pairs.values():
-            pairs[before] = after
+    pairs = rewording.best_pairs(old, new, likeness)
     # A line of prose written over another is an edit of it, however unlike they are.
     old_lines = [node for node in old if node.kind == "line" and node not in pairs]
     new_lines = [node for node in new if node.kind == "line" and node not in pairs.values()]
@@ -100,39 +86,22 @@ def _likeness(before: Node, after: Node, *, relayed: bool, disputed: bool = Fals
         or (before.ticked and not after.ticked)
     ):
         return 0
-    old, new = _tokens(before.text), _tokens(after.text)
-    if before.kind == "bullet":
-        # A relay rewrites these sections, and "import batch 4" comes after "import batch 3".
-        if before.role in ("progress", "index") and relayed:
-            return 0
-        renumbered = any(not word.isalpha() for word in old - new)
-        if renumbered and (not disputed or (relayed and before.role == "next")):
-            return 0
-    shared = (old & new).total()
-    if before.kind in ("line", "code"):
-        needed = _KEPT_IN_PROSE
-    elif before.kind == "section":
+    if before.kind == "section":
         kept = {child.key for child in before.children} & {child.key for child in after.children}
-        return len(kept) / len(before.children) if kept else float(shared == old.total())
+        lost_words = rewording.tokens(before.text) - rewording.tokens(after.text)
+        return len(kept) / len(before.children) if kept else float(not lost_words)
+    # A relay rewrites these sections.
+    if before.kind == "bullet" and before.role in ("progress", "index") and relayed:
+        return 0
+    is_relayed_step = relayed and before.role == "next"
+    if before.kind in ("line", "code"):
+        needed = rewording.KEPT_IN_PROSE
     elif disputed:
-        needed = _KEPT_BY_HAND if relayed and before.role == "next" else _KEPT_BY_BOTH
+        needed = rewording.KEPT_BY_HAND if is_relayed_step else rewording.KEPT_IN_DOUBT
     else:
-        needed = _KEPT_BY_RELAY if relayed else _KEPT_BY_HAND
-    if shared and shared >= needed * old.total():
-        return shared / (old | new).total()
-    return 0.5 if _is_respelling(old - new, new - old) and shared else 0
-
-
-def _is_respelling(lost: Counter[str], gained: Counter[str]) -> bool:
-    if len(lost) != 1 or len(gained) != 1:
-        return False
-    (old,), (new,) = lost, gained
-    return (old + new).isalpha() and SequenceMatcher(None, old, new).ratio() >= 0.8
-
-
-def _tokens(text: str) -> Counter[str]:
-    """Words, and single characters in scripts that have no spaces."""
-    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", normalized(text)))
+        needed = rewording.KEPT_BY_RELAY if relayed else rewording.KEPT_BY_HAND
+    figures_count = before.kind == "bullet" and (not disputed or is_relayed_step)
+    return rewording.likeness(before.text, after.text, needed, figures_count=figures_count)
 
 
 def interleave(leader: Sequence[Node], other: Sequence[Node]) -> list[Node]:

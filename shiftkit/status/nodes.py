@@ -6,7 +6,7 @@ from typing import Literal
 
 from shiftkit.status.blocks import Block, block_tree
 from shiftkit.status.markdown import lay_out
-from shiftkit.status.outline import HEADINGS, Outline, Role, item_key
+from shiftkit.status.outline import HEADINGS, Outline, Role, item_key, spelling_key
 from shiftkit.status.syntax import parse_bullet, without_comments
 
 Kind = Literal["section", "question", "bullet", "row", "line", "code", "title", "goal", "relay"]
@@ -126,7 +126,8 @@ class _Builder:
             prefix = _ID_PREFIXES.get(role) if node.kind != "section" else None
             ids = re.findall(rf"\b{prefix}-[0-9a-z]{{8,}}\b", source) if prefix else []
             name = f"id:{ids[-1 if role == 'facts' else 0]}" if ids else None
-            node.key = name or f"{node.kind}:{item_key(without_comments(node.text))}"
+            key_of = spelling_key if node.kind == "bullet" else item_key
+            node.key = name or f"{node.kind}:{key_of(without_comments(node.text))}"
         return node
 
     def _code(self, start: int, limit: int) -> tuple[Node, int]:

@@ -1,12 +1,13 @@
 """What a status file holds and on which lines. Light to import, so that a cached outline costs no parser."""
 
 import re
+import unicodedata
 import zlib
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.base.messages import Language
-from shiftkit.base.text import normalized
+from shiftkit.base.text import normalized, one_line
 
 Role = Literal["progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index"]
 ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
@@ -29,6 +30,7 @@ HEADINGS: dict[Role, tuple[str, str]] = {
     "pitfalls": ("Pitfalls", "环境坑"),
     "index": ("File index", "文件索引"),
 }
+UNVERIFIED = ("Unverified: ", "未验证：")
 FIELD_LABELS: dict[FieldName, tuple[str, str]] = {"goal": ("Goal: ", "目标："), "relay": ("Last relay: ", "上次交班：")}
 
 
@@ -109,8 +111,17 @@ class Outline(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def item_key(text: str) -> str:
-    """Eight hex digits that name an item's text, whatever its case, spacing and done marks."""
-    plain = normalized(text)
+    """Eight hex digits that name an item's text in the records, whatever its case, spacing and done marks."""
+    return _checksum(normalized(text))
+
+
+@lru_cache(maxsize=4096)
+def spelling_key(text: str) -> str:
+    """Like `item_key`, but `ls -r` is not `ls -R`."""
+    return _checksum("=" + unicodedata.normalize("NFKC", one_line(text)).replace("[X]", ""))
+
+
+def _checksum(plain: str) -> str:
     for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
         plain = plain.replace(mark, "")
     return f"{zlib.crc32(plain.encode()):08x}"

@@ -4,31 +4,28 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from shiftkit.base.errors import BadInput, MachineError, Refused
+from shiftkit.base.errors import BadInput, MachineError
 from shiftkit.base.messages import msg
+from shiftkit.settings import schema
 from shiftkit.status.document import Document
 from shiftkit.store import files, packages
 from shiftkit.store.lock import locked
 from shiftkit.store.log_writer import with_records
-from shiftkit.store.records import FORMAT_VERSION, Record, heads
+from shiftkit.store.records import Record, heads
+from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan, checksum
 from shiftkit.workspace.retries import call_fields, earlier_answer
 from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
 
-LOCK_SECONDS = 30
 
 
 @contextmanager
 def write(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
     """Commit what the block plans, or nothing if it raises. Run nothing slow inside it."""
     with write_files(state) as changes:
-        _begin(changes)
-        if key is not None:
-            call = call_fields(changes.state, request, key)
-            changes.repeat = earlier_answer(changes.state, call)
-            changes.key_fields = {} if changes.repeat else call
+        _begin(changes, key, request)
         yield changes
         _finish(changes)
 
@@ -46,10 +43,10 @@ def write_files(state: State) -> Iterator[Changes]:
 
 
 @contextmanager
-def rehearse(state: State) -> Iterator[Changes]:
+def rehearse(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
     """Like `write`, with no lock and no commit."""
     changes = Changes(state)
-    _begin(changes)
+    _begin(changes, key, request)
     yield changes
     _finish(changes)
 
@@ -58,24 +55,22 @@ def rehearse(state: State) -> Iterator[Changes]:
 def exclusive(state: State) -> Iterator[State]:
     """Hold the lock that all working trees of the repository share, and give the state as it is under that lock."""
     folder = state.git.location.common_dir if state.git.location else state.root
-    with locked(folder, state.settings.positive("lock_seconds", LOCK_SECONDS)):
+    with locked(folder, state.settings[schema.LOCK_SECONDS]):
         yield state.reread(locked=True)
 
 
-def _begin(changes: Changes) -> None:
+def _begin(changes: Changes, key: str | None = None, request: object = None) -> None:
     state = changes.before
-    for log in (state.facts, state.trail):
-        if log.version > FORMAT_VERSION:
-            raise Refused(
-                f"{log.name} was written by a newer shiftkit (v{log.version}); upgrade to write", code="newer"
-            )
-    unmerged = bool(state.git.location and state.git.read("ls-files", "--unmerged", "--", state.paths.status))
-    if conflict := state.status_conflict(unmerged=unmerged):
-        raise Refused(str(conflict), code="conflict")
+    obstacles.refuse(obstacles.newer_logs(state))
+    obstacles.refuse(obstacles.conflicts(state, state.git.conflicts(state.paths.status)))
     changes.status = state.or_template(state.status)
     changes.is_of_notes = True
     for feature in changes.state.features():
         feature.before_write(changes)
+    if key is not None:
+        call = call_fields(changes.state, request, key)
+        changes.repeat = earlier_answer(changes.state, call)
+        changes.key_fields = {} if changes.repeat else call
 
 
 def _finish(changes: Changes) -> None:
@@ -107,10 +102,10 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
 
 def _keeps_to_own_files(state: State) -> bool:
     """Whether this is a feature branch that must not touch the files that every branch shares."""
-    if state.settings.table("relay").choice("on_branch", ("status", "package"), "status") == "status":
+    if state.settings[schema.RELAY_ON_BRANCH] == "status":
         return False
     default = state.git.default_branch()
-    here = state.git.read("symbolic-ref", "--quiet", "--short", "HEAD")
+    here = state.git.current_branch()
     return default is not None and here != default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.git.repository import Git
 from shiftkit.shells.catalog import INNERMOST_FIRST
@@ -52,7 +53,7 @@ def tree_tag(root: Path) -> str:
 def check_name(name: str) -> str:
     name = name.strip()
     if not name or name != one_line(name) or len(name) > _NAME_LIMIT:
-        raise BadInput(f"an agent's name is one line of 1 to {_NAME_LIMIT} characters, not {name!r:.80}")
+        raise BadInput(msg("an agent's name is one line of 1 to {limit} characters, not {name!r:.80}", limit=_NAME_LIMIT, name=name))
     return name
 
 
@@ -61,7 +62,7 @@ def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -
     if agent is None:
         agent = os.environ.get("SHIFTKIT_AGENT") or (shell.name if shell else None)
     if agent is None:
-        person = git.read("config", "user.name") or os.environ.get("USER") or os.environ.get("USERNAME") or ""
+        person = git.user_name() or os.environ.get("USER") or os.environ.get("USERNAME") or ""
         agent = one_line(person)[:_NAME_LIMIT] or "someone"
     conversation = conversation or os.environ.get("SHIFTKIT_SESSION") or (shell.conversation if shell else None)
     return Party(check_name(agent), tag(conversation) if conversation else "", tree)

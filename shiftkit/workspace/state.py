@@ -8,10 +8,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple, NoReturn, TypedDict, Unpack
 
+from shiftkit.base import times
 from shiftkit.base.errors import Problem, Refused, ShiftkitError
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, Message, msg
 from shiftkit.folds.facts import Statement, compact_facts, fold_facts
-from shiftkit.folds.shifts import Book, compact_trail, fold_book, unrelayed
+from shiftkit.folds.ledger import Ledger
+from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
 from shiftkit.git.repository import Git, TreeStatus
 from shiftkit.settings import Table, load_settings
 from shiftkit.status.document import Document
@@ -45,7 +47,7 @@ _LASTING = (
     "say",
 )
 # What is worked out from each part that a plan can change.
-_DERIVED = {"facts": ("statements",), "trail": ("ledger", "last_relays_")}
+_DERIVED = {"facts": ("statements",), "trail": ("ledger",)}
 
 
 class Caller(NamedTuple):
@@ -72,6 +74,7 @@ class Planned(TypedDict, total=False):
     facts: Log
     trail: Log
     status: Document
+    ledger: Ledger
     rewritten: Mapping[str, bytes]
 
 
@@ -110,6 +113,11 @@ class State:
     @cached_property
     def now(self) -> datetime:
         return self.caller.clock()
+
+    def age(self, stamp: str) -> str:
+        """How long ago that was, as a message."""
+        moment, now = times.parse_stamp(stamp), self.now
+        return Message(lambda say: times.ago(moment, now, say)) if moment else msg("at an unknown time")
 
     @cached_property
     def me(self) -> Party:
@@ -153,11 +161,18 @@ class State:
         return Log(self.root, self.paths.trail, unbooked, self.cache, compact_trail)
 
     @cached_property
-    def _stored_book(self) -> Book:
-        return fold_book(self.trail.records[: len(self.trail.records) - len(self.trail.added)], self.trail.settled)
+    def stored_ledger(self) -> Ledger:
+        """Without what a plan adds."""
+        stored = self.trail.records[: len(self.trail.records) - len(self.trail.added)]
+        return Ledger.from_json(self.trail.settled).after(r for r in stored if r["kind"] in SHIFT_KINDS)
 
-    def book(self) -> Book:
-        return fold_book(self.trail.added, self._stored_book._asdict()) if self.trail.added else self._stored_book
+    @cached_property
+    def ledger(self) -> Ledger:
+        added = [record for record in self.trail.added if record["kind"] in SHIFT_KINDS]
+        return self.stored_ledger.after(added) if added else self.stored_ledger
+
+    def book(self) -> Ledger:
+        return self.ledger
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
@@ -170,7 +185,7 @@ class State:
 
     def missing_state(self) -> str | None:
         """The status file or the facts log, where the trail knows of lines that it should hold."""
-        slots = self._stored_book.lines
+        slots = self.stored_ledger.lines
         if slots and self.status_file is None and not self.trail.unbooked_files:
             return self.paths.status
         has_facts = self.facts.data or self.facts.unbooked_files
@@ -185,11 +200,14 @@ class State:
         """Shut a gate while damage could hide `what`, such as "a claim". A writer mends a torn tail itself."""
         for damage in self.trail_damage():
             if not (damage.torn and self.locked):
-                raise Refused(
-                    f"{damage.file}:{damage.line} is damaged and could hide {what}; mend that line, "
-                    f"or the owner voids it with `shiftkit check --void {damage.line}`",
-                    code="damaged",
+                reason = msg(
+                    "{file}:{line} is damaged and could hide {what}; mend that line, "
+                    "or the owner voids it with `shiftkit check --void {line}`",
+                    file=damage.file,
+                    line=damage.line,
+                    what=what,
                 )
+                raise Refused(reason, code="damaged")
 
     # Packages
 
