@@ -16,7 +16,7 @@ from shiftkit.handoffs.results import HandoffStep
 from shiftkit.items.steps import Step
 from shiftkit.lookup.search import SearchHit, SearchResult
 from shiftkit.lookup.timeline import Timeline, TimelineEvent
-from shiftkit.merge.resolve import Resolved as ResolveResult
+from shiftkit.merge.resolve import ResolveResult
 from shiftkit.night.api import Night
 from shiftkit.night.conversation import Turn as NightTurn
 from shiftkit.night.limits import Limits as NightLimits

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from shiftkit.cli.common import Reply
+from shiftkit.git.config import CONFLICT, MERGED
 from shiftkit.merge.driver import merge_files
 from shiftkit.project import Project
 
