@@ -2,22 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
+from shiftkit.base.errors import placed
 from shiftkit.base.terms import terms
-from shiftkit.base.text import clip, normalized, plural, some_of
-from shiftkit.checks.audit import find_problems
+from shiftkit.base.text import clip, normalized, some_of
+from shiftkit.checks.catalogue import Survey, findings
 from shiftkit.facts.doubt import Fact, assess, describe
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
 from shiftkit.items.steps import open_steps
-from shiftkit.night.story import Item, Round, stories
+from shiftkit.night.history import NightItem, NightRound, fold_nights
 from shiftkit.probes.results import RED_STATES
 from shiftkit.shift.notes import UNVERIFIED
 from shiftkit.status.outline import item_key
 from shiftkit.store.records import digest
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 FAILURES_TO_PARK = 2
 _NOT_AT_NIGHT = r"\( ?(?:not at night|夜班不做|夜间不做|不在夜班) ?\)"
@@ -28,68 +29,70 @@ _TURNS = 3
 _MOST_DETAILS = 8
 
 
-def agenda(ws: Workspace, probes: Mapping[str, str], goal: str, rounds: Sequence[Round] = ()) -> Iterator[Item]:
+def agenda(
+    state: State, probes: Mapping[str, str], goal: str, rounds: Sequence[NightRound] = ()
+) -> Iterator[NightItem]:
     """The items still to do, best first. It never runs out. `rounds` are those in which the agent got to work."""
-    earlier = [each for story in stories(ws.trail.records) for each in story.rounds]
-    parked = {each.item.key for each in earlier if each.parked and each.parked in ws.status.text}
-    work = [item for item in unfinished(ws, probes) if _in_scope(item, goal)]
+    earlier = [each for history in fold_nights(state.trail.records) for each in history.rounds]
+    parked = {each.item.key for each in earlier if each.parked and each.parked in state.status.text}
+    work = [item for item in unfinished(state, probes) if _in_scope(item, goal)]
     if goal and not work and not any(each.item.is_unfinished_work and not each.failed for each in rounds):
-        work = [Item("goal", "goal", goal)]
+        work = [NightItem("goal", "goal", goal)]
     work = [item for item in work if item.key not in parked and not _is_set_aside(item, rounds)]
     yield from sorted(work, key=lambda item: sum(each.item.key == item.key for each in rounds) // _TURNS)
 
-    facts = [fact for fact in assess(ws, ws.facts.records) if fact.holds]
+    facts = [fact for fact in assess(state, state.facts.records) if fact.holds]
     seen = {each.item.key for each in rounds} | {
         each.item.key for each in earlier if each.item.kind == "collision" and each.outcome in ("kept", "no_progress")
     }
     lanes = {
         kind: (item for item in items if item.key not in seen and _in_scope(item, goal))
-        for kind, items in (("collision", _collisions(ws, facts)), ("audit", _audits(ws, facts, rounds, goal)))
+        for kind, items in (("collision", _collisions(state, facts)), ("audit", _audits(state, facts, rounds, goal)))
     }
     last = next((each.item.kind for each in reversed(rounds) if each.item.kind in _IN_TURN), _IN_TURN[-1])
     for turn in count(_IN_TURN.index(last) + 1):
         kind = _IN_TURN[turn % len(_IN_TURN)]
         if kind == "exploration":
-            yield _exploration(ws, rounds)
+            yield _exploration(state, rounds)
         elif item := next(lanes[kind], None):
             yield item
 
 
-def unfinished(ws: Workspace, probes: Mapping[str, str]) -> Iterator[Item]:
-    for entry in waiting_for(ws):
+def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[NightItem]:
+    for entry in waiting_for(state):
         details = (f"shiftkit show {entry.id}", entry.command)
         if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
-            yield Item("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
-    for name, state in probes.items():
-        if state in RED_STATES:
-            title = ws.say(f"Make probe {name} pass", f"让探针 {name} 通过")
-            yield Item("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
-    for step in open_steps(ws).mine:
+            yield NightItem("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
+    for name, result in probes.items():
+        if result in RED_STATES:
+            title = state.say("Make probe {name} pass", name=name)
+            yield NightItem("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
+    for step in open_steps(state).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
-            yield Item("step", f"step:{item_key(step.text)}", step.text, step.notes)
+            yield NightItem("step", f"step:{item_key(step.text)}", step.text, step.notes)
 
 
-def failures(item: Item, rounds: Sequence[Round]) -> list[Round]:
+def failures(item: NightItem, rounds: Sequence[NightRound]) -> list[NightRound]:
     return [each for each in rounds if each.item.key == item.key and each.failed]
 
 
-def _is_set_aside(item: Item, rounds: Sequence[Round]) -> bool:
+def _is_set_aside(item: NightItem, rounds: Sequence[NightRound]) -> bool:
     """It failed too often, or its round asked the owner something."""
     asked = any(each.questions for each in rounds if each.item.key == item.key)
     return asked or len(failures(item, rounds)) >= FAILURES_TO_PARK
 
 
-def _in_scope(item: Item, goal: str) -> bool:
+def _in_scope(item: NightItem, goal: str) -> bool:
     return not goal or not set(terms(goal)).isdisjoint(terms(" ".join((item.title, *item.details))))
 
 
-def _collisions(ws: Workspace, facts: Sequence[Fact]) -> Iterator[Item]:
+def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[NightItem]:
     """Notes that name one file or share a tag, then those that share rare words."""
     notes = [
-        (f"{describe(fact, ws.say)} ({fact.id})", " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
+        (f"{describe(fact, state.say)} ({fact.id})", " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
         for fact in facts[-RECENT_FACTS:]
     ]
-    notes += [(ws.say("Pitfall: ", "环境坑：") + item.text, item.text, ()) for item in ws.status.items("pitfalls")]
+    notes += [(state.say("Pitfall: {text}", text=item.text), item.text, ()) for item in state.status.items("pitfalls")]
     named: dict[str, list[str]] = defaultdict(list)
     by_word: dict[str, list[str]] = defaultdict(list)
     for line, text, tags in notes:
@@ -107,8 +110,8 @@ def _collisions(ws: Workspace, facts: Sequence[Fact]) -> Iterator[Item]:
         subjects.setdefault(group, _spelling(words[:3], group[0]))
     for group, subject in subjects.items():
         if len(group) > 1:
-            title = ws.say(f"Compare {len(group)} notes on {subject}", f"对照关于 {subject} 的 {len(group)} 条记录")
-            yield Item("collision", f"collision:{digest(sorted(group))}", title, group)
+            title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
+            yield NightItem("collision", f"collision:{digest(sorted(group))}", title, group)
 
 
 def _spelling(stems: Sequence[str], text: str) -> str:
@@ -117,35 +120,36 @@ def _spelling(stems: Sequence[str], text: str) -> str:
     return ", ".join(words.get(stem, stem) for stem in stems)
 
 
-def _audits(ws: Workspace, facts: Sequence[Fact], rounds: Sequence[Round], goal: str) -> Iterator[Item]:
-    say = ws.say
+def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], goal: str) -> Iterator[NightItem]:
+    say = state.say
     # What tonight's failed rounds left in doubt would only be tried a third time.
     tonight = {text for each in rounds for text in each.unverified}
-    claims = [item.text for item in ws.status.items("progress") if item.text.startswith(UNVERIFIED)]
+    claims = [item.text for item in state.status.items("progress") if item.text.startswith(UNVERIFIED)]
+    claims = [text for text in claims if not text.endswith(tuple(tonight))]
     doubts = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "doubtful" and f.text not in tonight]
     guesses = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "current" and f.assumption]
-    lists = (
-        (doubts, "doubtful fact", "存疑的事实"),
-        (guesses, "assumption", "假设"),
-        ([text for text in claims if not text.endswith(tuple(tonight))], "unverified claim", "未验证的说法"),
-        ([str(problem) for problem in find_problems(ws) if not problem.warning], "problem", "问题"),
+    problems = [placed(each.place, each.message) for each in findings(Survey(state), "night") if not each.warning]
+    lists: tuple[tuple[list[str], Callable[[int], str]], ...] = (
+        (doubts, lambda n: say.plural("Check {count} doubtful fact", "Check {count} doubtful facts", n)),
+        (guesses, lambda n: say.plural("Check {count} assumption", "Check {count} assumptions", n)),
+        (claims, lambda n: say.plural("Check {count} unverified claim", "Check {count} unverified claims", n)),
+        (problems, lambda n: say.plural("Check {count} problem", "Check {count} problems", n)),
     )
-    for lines, english, chinese in lists:
+    for lines, title_for in lists:
         for start in range(0, len(lines), _MOST_DETAILS):
             batch = tuple(lines[start : start + _MOST_DETAILS])
-            title = say(f"Check {plural(len(batch), english)}", f"核查 {len(batch)} 条{chinese}")
-            yield Item("audit", f"audit:{digest(batch)}", title, batch)
+            yield NightItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), tuple(map(say.render, batch)))
     if changed := [each for each in rounds if each.outcome == "kept" and each.changed and each.item.kind != "audit"]:
-        title = say("Review tonight's own changes", "复查今晚的改动") + (f" ({goal})" if goal else "")
+        title = say("Review tonight's own changes") + (f" ({goal})" if goal else "")
         details = (
             f"{clip(each.item.title, 80)}: {some_of(each.files)}"
             + (f" (git show {each.commit})" if each.commit else "")
             for each in changed[-_MOST_DETAILS:]
         )
-        yield Item("audit", f"audit:diff:{changed[-1].number}", title, tuple(details))
+        yield NightItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(details))
 
 
-def _exploration(ws: Workspace, rounds: Sequence[Round]) -> Item:
+def _exploration(state: State, rounds: Sequence[NightRound]) -> NightItem:
     proposed = [title for each in rounds if each.item.kind == "exploration" for title in each.questions]
-    details = tuple(ws.say("Already proposed: ", "已提过：") + title for title in proposed[-_MOST_DETAILS:])
-    return Item("exploration", "exploration", ws.say("Explore one improvement", "探索一项改进"), details)
+    details = tuple(state.say("Already proposed: {title}", title=title) for title in proposed[-_MOST_DETAILS:])
+    return NightItem("exploration", "exploration", state.say("Explore one improvement"), details)

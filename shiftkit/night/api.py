@@ -1,56 +1,46 @@
 """`Project.night`."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import Unpack
 
 from shiftkit.base.errors import MachineError, Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts, one_line
-from shiftkit.night.journal import NightJournal, journals, journals_nearby
-from shiftkit.night.limits import Limits, Wishes, load_limits, load_rules
+from shiftkit.night import adoption, conversation, planning, supervisor
+from shiftkit.night.adoption import NightSettlement
+from shiftkit.night.agents import choose_agents, named_shells, own_name
+from shiftkit.night.conversation import NightTurn
+from shiftkit.night.folder import folders_nearby, night_folders
+from shiftkit.night.history import fold_nights
+from shiftkit.night.limits import NightBounds, NightLimits, load_limits, load_rules
+from shiftkit.night.night_tree import NightTree, require_git
+from shiftkit.night.planning import NightPlan
 from shiftkit.night.report import NightReport, night_report
-from shiftkit.night.site import Site, require_git
-from shiftkit.night.story import stories
 from shiftkit.store.records import find
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.authority import ROUND_VARIABLE
-from shiftkit.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from shiftkit.night.conversation import Turn
-    from shiftkit.night.morning import Settled
-    from shiftkit.night.planning import Plan
+from shiftkit.workspace.state import State
 
 _STOP_SECONDS = 90
-
-
-class Bounds(TypedDict, total=False):
-    """`duration` is `--for`. Times and durations are written as on the command line."""
-
-    duration: str | None
-    until: str | None
-    rounds: int | None
-    round_timeout: str | None
-    max_cost: float | None
+_NO_SECOND_NIGHT = msg("a night round may not start another night; finish its item and stop")
 
 
 class Night:
     """Unattended work. `night` names one by its id, and defaults to the latest."""
 
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
-    def plan(self, *, shells: str | Sequence[str] = (), goal: str | None = None, **bounds: Unpack[Bounds]) -> Plan:
+    def plan(
+        self, *, shells: str | Sequence[str] = (), goal: str | None = None, **bounds: Unpack[NightBounds]
+    ) -> NightPlan:
         """What a night would do. Nothing is started."""
-        from shiftkit.night import crew, planning
-
-        ws = self._workspace()
-        names = [agent.name for agent in crew.named_shells(ws, as_texts(shells))] or [crew.own_name(ws)]
-        return planning.plan(ws, names[0], _limits(ws, goal, bounds), one_line(goal or ""))
+        state = self._read()
+        names = [agent.name for agent in named_shells(state, as_texts(shells))] or [own_name(state)]
+        return planning.plan(state, names[0], _limits(state, goal, bounds), one_line(goal or ""))
 
     def run(
         self,
@@ -59,132 +49,122 @@ class Night:
         command: str | None = None,
         goal: str | None = None,
         allow_api_key: bool = False,
-        **bounds: Unpack[Bounds],
+        **bounds: Unpack[NightBounds],
     ) -> NightReport:
         """Supervise a whole night of `shells` (`claude`, `codex`), or of a `command` that reads its prompt on stdin."""
-        from shiftkit.night import crew, supervisor
+        state = self._outside_rounds(_NO_SECOND_NIGHT)
+        limits = _limits(state, goal, bounds)
+        agents = choose_agents(state, as_texts(shells), command, limits, allow_api_key)
+        return supervisor.supervise(state, agents, limits, one_line(goal or ""), keys=allow_api_key)
 
-        ws = self._outside_rounds("start another night")
-        limits = _limits(ws, goal, bounds)
-        agents = crew.choose_agents(ws, as_texts(shells), command, limits, allow_api_key)
-        return supervisor.supervise(ws, agents, limits, one_line(goal or ""), keys=allow_api_key)
-
-    def start(self, *, goal: str | None = None, **bounds: Unpack[Bounds]) -> Turn:
+    def start(self, *, goal: str | None = None, **bounds: Unpack[NightBounds]) -> NightTurn:
         """Begin a night in this checkout, for an agent that is already in a conversation."""
-        from shiftkit.night import conversation
+        state = self._outside_rounds(_NO_SECOND_NIGHT)
+        return conversation.start(state, _limits(state, goal, bounds), one_line(goal or ""))
 
-        ws = self._outside_rounds("start another night")
-        return conversation.start(ws, _limits(ws, goal, bounds), one_line(goal or ""))
-
-    def next(self) -> Turn:
+    def next(self) -> NightTurn:
         """Judge the round in hand, then give the next item or close the night."""
-        from shiftkit.night import conversation
-
-        return conversation.next_turn(conversation.open_site(self._workspace()))
+        return conversation.next_turn(conversation.night_under_way(self._read()))
 
     def end(self) -> NightReport:
         """Judge the round in hand and close the night. For one that is closed already, its report."""
-        from shiftkit.night import conversation
-
-        ws = self._workspace()
-        if (known := journals(ws.root)) and not known[-1].story.branch and known[-1].story.end:
-            return night_report(ws, known[-1].story, known[-1])
-        return conversation.end(conversation.open_site(ws))
+        state = self._read()
+        if (known := night_folders(state.root)) and not known[-1].history.branch and known[-1].history.end:
+            return night_report(state, known[-1].history, known[-1])
+        return conversation.end(conversation.night_under_way(state))
 
     def status(self) -> NightReport | None:
         """The night that is running in any of the repository's working trees, or else the latest, if any."""
-        ws = self._workspace()
-        known = journals_nearby(ws)
-        journal = next((each for each in known if each.is_running(ws)), known[-1] if known else None)
-        return night_report(ws, journal.story, journal) if journal else None
+        state = self._read()
+        known = folders_nearby(state)
+        folder = next((each for each in known if each.is_running(state)), known[-1] if known else None)
+        return night_report(state, folder.history, folder) if folder else None
 
     def stop(self) -> NightReport:
         """End the night that is under way, and wait until none of its processes is left."""
-        ws = self._outside_rounds("stop the night")
-        unended = [journal for journal in journals_nearby(ws) if not journal.story.end]
+        state = self._outside_rounds(msg("a night round may not stop the night; finish its item and stop"))
+        unended = [folder for folder in folders_nearby(state) if not folder.history.end]
         if not unended:
-            raise Refused("no night is under way; the last one is in `shiftkit night report`", code="no_night")
-        journal = max(reversed(unended), key=lambda each: each.is_running(ws))
-        is_supervised = bool(journal.story.branch)
-        journal.save("stop", {})
+            raise Refused(msg("no night is under way; the last one is in `shiftkit night report`"), code="no_night")
+        folder = max(reversed(unended), key=lambda each: each.is_running(state))
+        is_supervised = bool(folder.history.branch)
+        folder.save("stop", {})
         deadline = time.monotonic() + _STOP_SECONDS
-        while is_supervised and journal.is_held:
+        while is_supervised and folder.is_held:
             if time.monotonic() > deadline:
-                raise MachineError(f"night {journal.id} was told to stop and has not yet; see `shiftkit night status`")
-            if not journal.records:
-                raise Refused("the night was stopped before its first round", code="no_night")
-        _close_if_abandoned(Site(Workspace(journal.root, ws.caller), journal))
-        return night_report(ws, journal.story, journal)
+                raise MachineError(
+                    msg("night {id} was told to stop and has not yet; see `shiftkit night status`", id=folder.id)
+                )
+            if not folder.records:
+                raise Refused(msg("the night was stopped before its first round"), code="no_night")
+        _close_if_abandoned(NightTree(State(folder.root, state.caller), folder))
+        return night_report(state.reread(), folder.history, folder)
 
     def report(self, night: str | None = None) -> NightReport:
         """The morning report."""
-        ws = self._workspace()
-        local = {journal.id: journal for journal in journals_nearby(ws)}
-        known = {story.id: story for story in stories(ws.trail.records) if story.id not in local}
-        known |= {name: journal.story for name, journal in local.items()}
+        state = self._read()
+        local = {folder.id: folder for folder in folders_nearby(state)}
+        known = {history.id: history for history in fold_nights(state.trail.records) if history.id not in local}
+        known |= {name: folder.history for name, folder in local.items()}
         if not known:
-            raise Refused("there has been no night yet; see `shiftkit night plan`", code="no_night")
-        starts = [story.start for story in known.values()]
+            raise Refused(msg("there has been no night yet; see `shiftkit night plan`"), code="no_night")
+        starts = [history.start for history in known.values()]
         start = find(starts, night, "night", "shiftkit log") if night else max(starts[::-1], key=lambda s: s["at"])
-        return night_report(ws, known[start["id"]], local.get(start["id"]))
+        return night_report(state, known[start["id"]], local.get(start["id"]))
 
-    def adopt(self, rounds: Sequence[int] = (), *, night: str | None = None) -> Settled:
+    def adopt(self, rounds: Sequence[int] = (), *, night: str | None = None) -> NightSettlement:
         """Apply the kept rounds, or these, to the checkout, and import the night's records. Nothing is committed."""
-        from shiftkit.night import morning
+        state = self._outside_rounds(msg("a night round may not adopt a night; finish its item and stop"))
+        if_none = msg("there is no night to adopt in this checkout; see `shiftkit night plan`")
+        with _ended(state, night, if_none) as ended:
+            return adoption.adopt(ended, rounds)
 
-        with self._ended(night, "adopt") as site:
-            return morning.adopt(site, rounds)
-
-    def discard(self, *, night: str | None = None, keep_lessons: bool = False) -> Settled:
+    def discard(self, *, night: str | None = None, keep_lessons: bool = False) -> NightSettlement:
         """Drop a night's work. `keep_lessons` imports its facts and pitfalls all the same."""
-        from shiftkit.night import morning
+        state = self._outside_rounds(msg("a night round may not discard a night; finish its item and stop"))
+        if_none = msg("there is no night to discard in this checkout; see `shiftkit night plan`")
+        with _ended(state, night, if_none) as ended:
+            return adoption.discard(ended, keep_lessons=keep_lessons)
 
-        with self._ended(night, "discard") as site:
-            return morning.discard(site, keep_lessons=keep_lessons)
-
-    def _outside_rounds(self, act: str) -> Workspace:
+    def _outside_rounds(self, refusal: str) -> State:
         if os.environ.get(ROUND_VARIABLE):
-            raise Refused(f"a night round may not {act}; finish its item and stop", code="night")
-        return self._workspace()
-
-    @contextmanager
-    def _ended(self, night: str | None, act: str) -> Iterator[Site]:
-        ws = self._outside_rounds(f"{act} a night")
-        journal = _to_settle(journals(ws.root), night, act)
-        if journal.is_running(ws):
-            raise Refused(f"night {journal.id} is still running; `shiftkit night stop` ends it", code="night_running")
-        site = Site(ws, journal)
-        _close_if_abandoned(site)
-        with journal.held(_STOP_SECONDS):
-            yield site
+            raise Refused(refusal, code="night")
+        return self._read()
 
 
-def _limits(ws: Workspace, goal: str | None, bounds: Bounds) -> Limits:
+@contextmanager
+def _ended(state: State, night_id: str | None, if_none: str) -> Iterator[NightTree]:
+    if not (known := night_folders(state.root)):
+        raise Refused(if_none, code="no_night")
+    # A repeated command must not land on an older night, so only the latest is ever the default.
+    folder = known[-1]
+    if night_id:
+        wanted = find([each.history.start for each in known], night_id, "night", "shiftkit night report")["id"]
+        folder = next(each for each in known if each.id == wanted)
+    if folder.is_running(state):
+        raise Refused(
+            msg("night {id} is still running; `shiftkit night stop` ends it", id=folder.id), code="night_running"
+        )
+    night = NightTree(state, folder)
+    _close_if_abandoned(night)
+    with folder.held(_STOP_SECONDS):
+        yield night
+
+
+def _limits(state: State, goal: str | None, bounds: NightBounds) -> NightLimits:
     """Everything that could refuse a night is read before anything is written."""
-    limits = load_limits(ws.settings, Wishes(**bounds), ws.now)
-    load_rules(ws.settings)
+    limits = load_limits(state.settings, bounds, state.now)
+    load_rules(state.settings)
     refuse_credentials(goal)
-    require_git(ws)
+    require_git(state)
     return limits
 
 
-def _to_settle(known: Sequence[NightJournal], night: str | None, act: str) -> NightJournal:
-    if not known:
-        raise Refused(f"there is no night to {act} in this checkout; see `shiftkit night plan`", code="no_night")
-    if night:
-        wanted = find([journal.story.start for journal in known], night, "night", "shiftkit night report")["id"]
-        return next(journal for journal in known if journal.id == wanted)
-    # A repeated command must not land on an older night, so only the latest is ever the default.
-    return known[-1]
-
-
-def _close_if_abandoned(site: Site) -> None:
-    from shiftkit.night import conversation, supervisor
-
-    if site.journal.story.end:
+def _close_if_abandoned(night: NightTree) -> None:
+    if night.folder.history.end:
         return
-    if site.in_place:
-        conversation.stop(site)
+    if night.in_place:
+        conversation.stop(night)
         return
-    with site.journal.held(1):
-        supervisor.close_abandoned(site)
+    with night.folder.held(1):
+        supervisor.close_abandoned(night)

@@ -2,156 +2,157 @@
 
 import shutil
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.messages import msg
+from shiftkit.git.snapshots import Change
 from shiftkit.night.agenda import agenda
-from shiftkit.night.crew import no_cost_reports
+from shiftkit.night.agents import no_cost_reports
 from shiftkit.night.ending import close_night, limit_reached
-from shiftkit.night.hand import Hand, begin_round, round_in_hand
-from shiftkit.night.journal import journals
-from shiftkit.night.lessons import Before
-from shiftkit.night.limits import Limits
+from shiftkit.night.folder import night_folders
+from shiftkit.night.history import NightItem, NightRound, Reason
+from shiftkit.night.limits import NightLimits
+from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.prompt import prohibitions, round_prompt
 from shiftkit.night.report import NightReport, round_line
+from shiftkit.night.round_notes import NotesBefore
+from shiftkit.night.round_start import RoundStart, begin_round, unjudged_round
 from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, timed_out
-from shiftkit.night.site import NO_STALE_CACHES, Site, new_site
-from shiftkit.night.snapshots import Change
-from shiftkit.night.story import Item, Round
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
 from shiftkit.shells.headless import Ending
 from shiftkit.store.records import new_id
-from shiftkit.workspace.transaction import exclusive
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.commit import exclusive
+from shiftkit.workspace.state import State
 
-_BETWEEN_ROUNDS = "outside"
+_BETWEEN_ROUNDS: Final = "outside"
 _LOCK_SECONDS = 5
 _SLOW_PROBES = timedelta(hours=1)
 
 
-class Turn(NamedTuple):
+class NightTurn(NamedTuple):
     """`judged` is the round that just ended. Then comes the next `item` with its `prompt`, or the closing `report`."""
 
     id: str
-    judged: Round | None
-    item: Item | None
+    judged: NightRound | None
+    item: NightItem | None
     prompt: str | None
     done: bool
     report: NightReport | None
     lines: tuple[str, ...]
 
 
-def _probes(site: Site) -> tuple[ProbeResult, ...]:
-    ws = site.workspace()
-    return run_probes(site.rules.probes, ws.root, now=ws.now, progress=ws.caller.progress, env=NO_STALE_CACHES)
+def _probes(night: NightTree) -> tuple[ProbeResult, ...]:
+    state = night.read()
+    return run_probes(
+        night.rules.probes, state.root, now=state.now, progress=state.caller.progress, env=NO_STALE_CACHES
+    )
 
 
-def start(ws: Workspace, limits: Limits, goal: str) -> Turn:
+def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
     if limits.max_cost:
-        raise no_cost_reports("an agent in a conversation")
-    say = ws.say
-    with exclusive(ws):
-        site = new_site(ws, new_id("n"), in_place=True)
-        site.record_start(limits, goal, {"base": ws.tree and ws.tree.head})
+        raise no_cost_reports(msg("an agent in a conversation"))
+    say = state.say
+    with exclusive(state) as fresh:
+        night = new_night(fresh, new_id("n"), in_place=True)
+        night.record_start(limits, goal, {"base": fresh.tree and fresh.tree.head})
     try:
-        site.open_books(_probes(site))
+        night.record_baseline(_probes(night))
         # What is changed before the first item is audited like any round.
-        outside = Item(
-            _BETWEEN_ROUNDS, _BETWEEN_ROUNDS, ws.file_language("Work before the first item", "首个事项之前的改动")
-        )
-        begin_round(site, outside, ws.now)
+        outside = NightItem(_BETWEEN_ROUNDS, _BETWEEN_ROUNDS, state.file_language("Work before the first item"))
+        begin_round(night, outside, night.now())
     except (ShiftkitError, KeyboardInterrupt):
-        shutil.rmtree(site.journal.path(), ignore_errors=True)
+        shutil.rmtree(night.folder.path(), ignore_errors=True)
         raise
-    site.mark(limits.until)
+    night.mark(limits.until)
     until = times.local_stamp(limits.until)
     lines = (
-        say(f"Night {site.journal.id} started, until {until}.", f"夜班 {site.journal.id} 已开始，到 {until}。"),
-        *prohibitions(site.rules, say),
-        say("Get the first item: `shiftkit night next`", "领取第一项：`shiftkit night next`"),
+        say("Night {id} started, until {until}.", id=night.folder.id, until=until),
+        *prohibitions(night.rules, say),
+        say("Get the first item: `shiftkit night next`"),
     )
-    return Turn(site.journal.id, None, None, None, False, None, lines)
+    return NightTurn(night.folder.id, None, None, None, False, None, lines)
 
 
-def open_site(ws: Workspace) -> Site:
-    unended = [journal for journal in journals(ws.root) if journal.story.is_open_in_place]
+def night_under_way(state: State) -> NightTree:
+    unended = [folder for folder in night_folders(state.root) if folder.history.is_open_in_place]
     if not unended:
         raise Refused(
-            "no night is under way in this conversation; see `shiftkit night report`, or `shiftkit night start` one",
+            msg(
+                "no night is under way in this conversation; see `shiftkit night report`, or `shiftkit night start` one"
+            ),
             code="no_night",
         )
-    return Site(ws, unended[-1])
+    return NightTree(state, unended[-1])
 
 
-def next_turn(site: Site) -> Turn:
-    journal, say = site.journal, site.owner.say
-    with journal.held(_LOCK_SECONDS):
+def next_turn(night: NightTree) -> NightTurn:
+    folder, say = night.folder, night.owner.say
+    with folder.held(_LOCK_SECONDS):
         # Long after the deadline the changes may well be the owner's.
-        is_left = site.owner.now > journal.story.limits.until + _round_time(site)
-        hand = round_in_hand(site)
-        judged = _judge(site, hand) if hand and not is_left else None
+        is_left = night.now() > folder.history.limits.until + _round_time(night)
+        begun = unjudged_round(night)
+        judged = _judge(night, begun) if begun and not is_left else None
         verdict = (round_line(judged, say),) if judged else ()
-        ws, story = site.workspace(), journal.story
-        if reason := limit_reached(story, ws.now):
-            report = _close(site, reason)
-            over = say(
-                "The night is over. Stop, and give the owner this:", "夜班已结束。请停下，并把这份报告交给用户："
-            )
-            return Turn(story.id, judged, None, None, True, report, (over, *report.lines))
-        item = next(agenda(ws, story.probes_now, story.goal, story.served))
-        seconds = min(story.limits.round_timeout, (story.limits.until - ws.now).total_seconds())
-        prompt = round_prompt(ws, story, site.rules, item, seconds)
-        hand = begin_round(site, item, ws.now)
-        journal.save("doing", {"text": say(f"round {hand.number}: ", f"第 {hand.number} 轮：") + item.title})
-    return Turn(story.id, judged, item, prompt, False, None, (*verdict, *prompt.splitlines()))
+        state, history = night.read(), folder.history
+        if reason := limit_reached(history, state.now):
+            report = _close(night, reason)
+            over = say("The night is over. Stop, and give the owner this:")
+            return NightTurn(history.id, judged, None, None, True, report, (over, *report.lines))
+        item = next(agenda(state, history.probes_now, history.goal, history.served))
+        seconds = min(history.limits.round_timeout, (history.limits.until - state.now).total_seconds())
+        prompt = round_prompt(state, history, night.rules, item, seconds)
+        begun = begin_round(night, item, state.now)
+        folder.save("doing", {"text": say("round {number}: {text}", number=begun.number, text=item.title)})
+    return NightTurn(history.id, judged, item, prompt, False, None, (*verdict, *prompt.splitlines()))
 
 
-def end(site: Site) -> NightReport:
-    with site.journal.held(_LOCK_SECONDS):
-        if (hand := round_in_hand(site)) and not _is_overdue(site, hand):
-            _judge(site, hand, last=True)
-        return _close(site, "ended")
+def end(night: NightTree) -> NightReport:
+    with night.folder.held(_LOCK_SECONDS):
+        if (begun := unjudged_round(night)) and not _is_overdue(night, begun):
+            _judge(night, begun, last=True)
+        return _close(night, "ended")
 
 
-def stop(site: Site) -> None:
+def stop(night: NightTree) -> None:
     """It is the owner who stops a night, and the files may hold their edits by then. So nothing is rolled back."""
-    with site.journal.held(_LOCK_SECONDS):
-        _close(site, "stopped")
+    with night.folder.held(_LOCK_SECONDS):
+        _close(night, "stopped")
 
 
-def _round_time(site: Site) -> timedelta:
-    return timedelta(seconds=site.journal.story.limits.round_timeout)
+def _round_time(night: NightTree) -> timedelta:
+    return timedelta(seconds=night.folder.history.limits.round_timeout)
 
 
-def _is_overdue(site: Site, hand: Hand) -> bool:
-    now = site.owner.now
-    return now - (times.parse_stamp(hand.at) or now) > _round_time(site)
+def _is_overdue(night: NightTree, begun: RoundStart) -> bool:
+    now = night.now()
+    return now - (times.parse_stamp(begun.at) or now) > _round_time(night)
 
 
-def _changes(site: Site, hand: Hand) -> list[Change]:
-    return site.code(site.snapshots.changes(hand.tree, site.snapshot()))
+def _changed_code(night: NightTree, begun: RoundStart) -> list[Change]:
+    return night.code(night.snapshots.changes(begun.tree, night.snapshot()))
 
 
-def _judge(site: Site, hand: Hand, *, last: bool = False) -> Round | None:
+def _judge(night: NightTree, begun: RoundStart, *, last: bool = False) -> NightRound | None:
     """A round that never began is not counted: the time before the first item, or an item that was not touched."""
-    ws, until = site.workspace(), site.journal.story.limits.until
-    is_outside = hand.item.kind == _BETWEEN_ROUNDS
-    if (is_outside or (last and Before.of(ws) == hand.notes)) and not _changes(site, hand):
-        site.journal.remove("hand")
+    state, until = night.read(), night.folder.history.limits.until
+    is_outside = begun.item.kind == _BETWEEN_ROUNDS
+    if (is_outside or (last and NotesBefore.of(state) == begun.notes)) and not _changed_code(night, begun):
+        night.folder.remove("hand")
         return None
     # The mark may have lapsed, and nothing that this round typed may count as the owner's.
-    site.mark(until + _round_time(site) + _SLOW_PROBES)
-    ending = timed_out(site) if _is_overdue(site, hand) and not is_outside else Ending("finished")
-    result = judge_round(site, hand, ending, lambda: _probes(site), ws.caller.clock)
-    site.mark(until)
+    night.mark(until + _round_time(night) + _SLOW_PROBES)
+    ending = timed_out(night) if _is_overdue(night, begun) and not is_outside else Ending("finished")
+    result = judge_round(night, begun, ending, lambda: _probes(night), night.now)
+    night.mark(until)
     return result
 
 
-def _close(site: Site, reason: str) -> NightReport:
+def _close(night: NightTree, reason: Reason) -> NightReport:
     """A round that is still in hand is left as it is, and reported as unchecked."""
-    hand, now = round_in_hand(site), site.owner.caller.clock()
-    unjudged = listed_paths(site, _changes(site, hand))[:MOST_LISTED] if hand else ()
-    site.journal.remove("hand")
-    return close_night(site, limit_reached(site.journal.story, now) or reason, now, unjudged=unjudged)
+    begun, now = unjudged_round(night), night.now()
+    unjudged = listed_paths(night, _changed_code(night, begun))[:MOST_LISTED] if begun else ()
+    night.folder.remove("hand")
+    return close_night(night, limit_reached(night.folder.history, now) or reason, now, unjudged=unjudged)

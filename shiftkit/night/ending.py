@@ -7,27 +7,27 @@ from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
 from shiftkit.git import repository
+from shiftkit.night.history import NightHistory, Reason
 from shiftkit.night.limits import IDLE_ROUNDS
+from shiftkit.night.night_tree import NightTree
 from shiftkit.night.report import NightReport, headline, night_report
-from shiftkit.night.site import Site
-from shiftkit.night.story import Story
 from shiftkit.probes.results import ProbeResult
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.relay import relay
 from shiftkit.store import process
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.authority import NIGHT_MARK
-from shiftkit.workspace.transaction import write
+from shiftkit.workspace.commit import write
 
 _NOTIFY_SECONDS = 60
 
 
-def limit_reached(story: Story, now: datetime) -> str | None:
+def limit_reached(history: NightHistory, now: datetime) -> Reason | None:
     """Why no further round may start, if there is a reason."""
-    limits, served = story.limits, story.served
+    limits, served = history.limits, history.served
     if now >= limits.until:
         return "deadline"
-    if limits.max_cost and (story.cost or 0) >= limits.max_cost:
+    if limits.max_cost and (history.cost or 0) >= limits.max_cost:
         return "max_cost"
     if limits.max_cost and any(each.cost is None for each in served):
         # A run that was cut short reports nothing, and may have spent all that it was allowed.
@@ -38,39 +38,43 @@ def limit_reached(story: Story, now: datetime) -> str | None:
     return "no_progress" if idle else None
 
 
-def close_night(site: Site, reason: str, now: datetime, detail: str = "", unjudged: Sequence[str] = ()) -> NightReport:
-    journal, ws = site.journal, site.workspace()
-    story = journal.story
-    seconds = int((now - (times.parse_stamp(story.start["at"]) or now)).total_seconds())
-    summary = headline(story, ws.file_language)
+def close_night(
+    night: NightTree, reason: Reason, now: datetime, detail: str = "", unjudged: Sequence[str] = ()
+) -> NightReport:
+    folder, state = night.folder, night.read()
+    history = folder.history
+    seconds = int((now - (times.parse_stamp(history.start["at"]) or now)).total_seconds())
+    summary = headline(history, state.file_language)
     why = {"reason": reason, "detail": clip(mask(detail), 200)}
-    journal.add(ws, "night.end", {"summary": summary} | why | {"seconds": seconds, "unjudged": unjudged})
-    journal.remove("doing")
+    folder.add(state, "night.end", {"summary": summary} | why | {"seconds": seconds, "unjudged": unjudged})
+    folder.remove("doing")
     try:
-        if site.is_ready:
-            with write(ws) as tx:
-                journal.copy_into(tx)
-            results = tuple(ProbeResult(name, "not_run" if unjudged else was) for name, was in story.probes_now.items())
+        if night.is_ready:
+            with write(state) as changes:
+                folder.copy_into(changes)
+            results = tuple(
+                ProbeResult(name, "not_run" if unjudged else was) for name, was in history.probes_now.items()
+            )
             notes = Notes(summary=summary)
-            relay(ws, notes, probes=False, commit=False, stand_in_for=None, key=None, results=results)
-            if not site.in_place:
+            relay(state.reread(), notes, probes=False, commit=False, stand_in_for=None, key=None, results=results)
+            if not night.in_place:
                 # What an error left unjudged counts as a later edit, and so is saved too.
-                journal.save("last", {"tree": journal.load("hand").get("tree") or site.snapshot()})
+                folder.save("last", {"tree": folder.load("hand").get("tree") or night.snapshot()})
     except ShiftkitError as error:
-        site.warn(site.owner.say("The closing relay failed: ", "收班失败：") + error.message)
+        night.warn(night.owner.say("The closing relay failed: {reason}", reason=error.message))
     finally:
-        if site.in_place:
-            ws.local.remove(NIGHT_MARK)
-    _notify(site)
-    return night_report(site.owner, journal.story, journal)
+        if night.in_place:
+            state.local.remove(NIGHT_MARK)
+    _notify(night)
+    return night_report(night.owner.reread(), folder.history, folder)
 
 
-def _notify(site: Site) -> None:
-    if not site.rules.notify:
+def _notify(night: NightTree) -> None:
+    if not night.rules.notify:
         return
-    report = night_report(site.owner, site.journal.story, site.journal)
+    report = night_report(night.owner.reread(), night.folder.history, night.folder)
     env = repository.environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
     text = "".join(f"{line}\n" for line in report.lines).encode()
-    done = process.run(site.rules.notify, cwd=site.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)
+    done = process.run(night.rules.notify, cwd=night.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)
     if done.code != 0:
-        site.warn(site.owner.say("[night] notify failed: ", "[night] notify 失败：") + (done.tail or str(done.code)))
+        night.warn(night.owner.say("[night] notify failed: {reason}", reason=done.tail or str(done.code)))

@@ -3,10 +3,11 @@
 import math
 import re
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, did_you_mean, normalized
 from shiftkit.probes.definition import Probe, load_probes
 from shiftkit.settings import SETTINGS_FILE, Table
@@ -19,17 +20,17 @@ IDLE_ROUNDS = 4
 _LENGTH, _ROUND_TIMEOUT, _ROUNDS = "5h", "30m", 50
 
 
-class Wishes(NamedTuple):
-    """The limits as the caller gave them. None leaves one to the settings."""
+class NightBounds(TypedDict, total=False):
+    """The limits as on the command line, where `duration` is `--for`. None leaves one to the settings."""
 
-    duration: str | None = None
-    until: str | None = None
-    rounds: int | None = None
-    round_timeout: str | None = None
-    max_cost: float | None = None
+    duration: str | None
+    until: str | None
+    rounds: int | None
+    round_timeout: str | None
+    max_cost: float | None
 
 
-class Limits(NamedTuple):
+class NightLimits(NamedTuple):
     """`round_timeout` is in seconds and `max_cost` in US dollars."""
 
     until: datetime
@@ -54,7 +55,10 @@ def _night_table(settings: Table) -> Table:
     table = settings.table("night")
     for key in table.values.keys() - set(NIGHT_KEYS):
         hint = did_you_mean(key, NIGHT_KEYS) or f"; it has {', '.join(NIGHT_KEYS)}"
-        raise BadInput(f"{SETTINGS_FILE}: [night] has no setting `{clip(key, 40)}`{hint}", code="settings")
+        raise BadInput(
+            msg("{file}: [night] has no setting `{key}`{hint}", file=SETTINGS_FILE, key=clip(key, 40), hint=hint),
+            code="settings",
+        )
     return table
 
 
@@ -72,20 +76,23 @@ def load_rules(settings: Table) -> Rules:
     )
 
 
-def load_limits(settings: Table, wishes: Wishes, now: datetime) -> Limits:
+def load_limits(settings: Table, given: NightBounds, now: datetime) -> NightLimits:
     table = _night_table(settings)
-    if wishes.duration is not None and wishes.until is not None:
-        raise BadInput("--for and --until both set the deadline; give one of them")
-    length = _duration(table, "for", wishes.duration, _LENGTH)
-    rounds = table.positive("rounds", _ROUNDS) if wishes.rounds is None else wishes.rounds
+    duration, time, rounds, cost = given.get("duration"), given.get("until"), given.get("rounds"), given.get("max_cost")
+    if duration is not None and time is not None:
+        raise BadInput(msg("--for and --until both set the deadline; give one of them"))
+    length = _duration(table, "for", duration, _LENGTH)
+    rounds = table.positive("rounds", _ROUNDS) if rounds is None else rounds
     if rounds < 1 or rounds != int(rounds):
-        raise BadInput(f"the number of rounds must be a whole number above zero, not {rounds:g}; set --rounds")
-    cost = table.positive("max_cost", 1) if wishes.max_cost is None and "max_cost" in table.values else wishes.max_cost
+        raise BadInput(
+            msg("the number of rounds must be a whole number above zero, not {rounds:g}; set --rounds", rounds=rounds)
+        )
+    cost = table.positive("max_cost", 1) if cost is None and "max_cost" in table.values else cost
     if cost is not None and not 0 < cost < math.inf:
-        raise BadInput(f"--max-cost is in US dollars and must be above zero, not {cost:g}")
-    timeout = _duration(table, "round_timeout", wishes.round_timeout, _ROUND_TIMEOUT)
-    until = now + length if wishes.until is None else _deadline(wishes.until, now)
-    return Limits(until, int(rounds), math.ceil(timeout.total_seconds()), cost)
+        raise BadInput(msg("--max-cost is in US dollars and must be above zero, not {cost:g}", cost=cost))
+    timeout = _duration(table, "round_timeout", given.get("round_timeout"), _ROUND_TIMEOUT)
+    until = now + length if time is None else _deadline(time, now)
+    return NightLimits(until, int(rounds), math.ceil(timeout.total_seconds()), cost)
 
 
 def _duration(table: Table, key: str, given: str | None, default: str) -> timedelta:
@@ -106,8 +113,8 @@ def _deadline(text: str, now: datetime) -> datetime:
         moment = local.replace(hour=hour, minute=int(clock[2] or 0), second=int(clock[3] or 0), microsecond=0)
         return (moment if moment > local else moment + timedelta(days=1)).astimezone()
     if ":" not in typed or times.parse_stamp(typed) is None:
-        raise BadInput(f"`{clip(text, 40)}` is not a time; write --until like 07:00", code="date")
+        raise BadInput(msg("`{text}` is not a time; write --until like 07:00", text=clip(text, 40)), code="date")
     moment = times.parse_since(text, now=now)
     if moment <= now:
-        raise BadInput(f"--until {clip(text, 40)} has already passed", code="date")
+        raise BadInput(msg("--until {text} has already passed", text=clip(text, 40)), code="date")
     return moment

@@ -4,70 +4,70 @@ from contextlib import suppress
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
-from shiftkit.night.hand import Hand
-from shiftkit.night.journal import patch_name
-from shiftkit.night.lessons import new_records
-from shiftkit.night.site import Site
-from shiftkit.night.snapshots import Change, Head
+from shiftkit.git.snapshots import Change, Head
+from shiftkit.night.folder import patch_name
+from shiftkit.night.night_tree import NightTree
+from shiftkit.night.round_notes import new_records
+from shiftkit.night.round_start import RoundStart
 from shiftkit.store import files
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.transaction import write
+from shiftkit.workspace.commit import write
 
 
-def save_patch(site: Site, name: str, base: str, after: str, code: list[Change]) -> str:
+def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Change]) -> str:
     """Returns `base` with the changes made."""
-    tree = site.snapshots.overlay(base, after, code)
-    site.snapshots.write_patch(base, tree, site.journal.prepare(name))
+    tree = night.snapshots.overlay(base, after, code)
+    night.snapshots.write_patch(base, tree, night.folder.prepare(name))
     return tree
 
 
-def keep_code(site: Site, hand: Hand, after: str, code: list[Change]) -> str | None:
+def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change]) -> str | None:
     """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
-    story, commit = site.journal.story, None
+    history, commit = night.folder.history, None
     if code:
-        tree = save_patch(site, patch_name(hand.number), hand.tree if site.in_place else story.tip, after, code)
-        if story.branch:
-            subject = f"Night round {hand.number}: {clip(mask(hand.item.title), 60)}"
-            commit = site.snapshots.commit(tree, story.tip, subject, site.workspace().me.name)
-    if story.branch:
-        _put_branch(site, commit or story.tip)
+        tree = save_patch(night, patch_name(begun.number), begun.tree if night.in_place else history.tip, after, code)
+        if history.branch:
+            subject = f"Night round {begun.number}: {clip(mask(begun.item.title), 60)}"
+            commit = night.snapshots.commit(tree, history.tip, subject, night.read().me.name)
+    if history.branch:
+        _put_branch(night, commit or history.tip)
     return commit
 
 
-def roll_back(site: Site, hand: Hand, after: str) -> None:
+def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     """Put the code back as it was, with the agent's own commits undone. The notes and records stay."""
-    snapshots, before = site.snapshots, hand.tree
-    if site.in_place:
+    snapshots, before = night.snapshots, begun.tree
+    if night.in_place:
         # What was typed while the probes ran is undone too, so the patch must hold it.
-        after = site.snapshot()
-    code = site.code(snapshots.changes(before, after))
+        after = night.snapshot()
+    code = night.code(snapshots.changes(before, after))
     if code:
-        save_patch(site, patch_name(hand.number), before, after, code)
-    if site.in_place:
-        _put_head(site, hand)
+        save_patch(night, patch_name(begun.number), before, after, code)
+    if night.in_place:
+        _put_head(night, begun)
     else:
-        _put_branch(site, site.journal.story.tip)
+        _put_branch(night, night.folder.history.tip)
     # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
     first = [change.path for change in code if change.how != "A" or change.is_ignore_file]
     snapshots.restore(before, after, first)
-    now = site.snapshot()
-    snapshots.restore(before, now, (change.path for change in site.code(snapshots.changes(before, now))))
+    now = night.snapshot()
+    snapshots.restore(before, now, (change.path for change in night.code(snapshots.changes(before, now))))
 
 
-def _put_branch(site: Site, commit: str) -> None:
-    site.snapshots.move_head(Head(f"refs/heads/{site.journal.story.branch}", commit))
-    site.snapshots.reset_index()
+def _put_branch(night: NightTree, commit: str) -> None:
+    night.snapshots.move_head(Head.on(night.folder.history.branch or "", commit))
+    night.snapshots.reset_index()
 
 
-def _put_head(site: Site, hand: Hand) -> None:
+def _put_head(night: NightTree, begun: RoundStart) -> None:
     """In the owner's checkout, what they had staged is staged again. Where `.git` is read-only nothing has moved."""
-    if (now := site.snapshots.head()) != hand.head:
-        site.snapshots.move_head(hand.head)
-    if now.ref == hand.head.ref and now.commit != hand.head.commit:
-        number, log = hand.number, f"`git log {now.commit[:10]}`"
-        site.warn(site.owner.say(f"round {number}'s commits were undone: {log}", f"第 {number} 轮的提交已撤销：{log}"))
-    index, staged = site.snapshots.place.git_dir / "index", site.journal.path("git/index.before").read_bytes()
+    if (now := night.snapshots.head()) != begun.head:
+        night.snapshots.move_head(begun.head)
+    if now.ref == begun.head.ref and now.commit != begun.head.commit:
+        number, log = begun.number, f"`git log {now.commit[:10]}`"
+        night.warn(night.owner.say("round {number}'s commits were undone: {log}", number=number, log=log))
+    index, staged = night.snapshots.location.git_dir / "index", night.folder.path("git/index.before").read_bytes()
     with suppress(ShiftkitError, OSError):
         if staged:
             files.replace(index, staged)
@@ -75,19 +75,18 @@ def _put_head(site: Site, hand: Hand) -> None:
             index.unlink()
 
 
-def mend_notes(site: Site, hand: Hand, after: str) -> None:
+def mend_notes(night: NightTree, begun: RoundStart, after: str) -> None:
     """Bring back the state files that a round damaged or rewound, and add its own records to them again."""
     added: tuple[list[Record], list[Record]] = ([], [])
     with suppress(ShiftkitError):
-        added = new_records(site.workspace(), hand.notes)
-    changes, paths = site.snapshots.changes(hand.tree, after), site.owner.paths
+        added = new_records(night.read(), begun.notes)
+    changed, paths = night.snapshots.changes(begun.tree, after), night.owner.paths
     whole_files = (paths.status, paths.facts, paths.trail)
-    state = set(changes) - set(site.code(changes))
-    damaged = [change for change in state if change.how != "A" or site.local(change) in whole_files]
-    save_patch(site, f"round-{hand.number}-notes.patch", hand.tree, after, damaged)
-    site.snapshots.restore(hand.tree, after, (change.path for change in damaged))
-    ws = site.workspace()
-    with write(ws) as tx:
-        for log, records in zip((ws.facts, ws.trail), added, strict=True):
+    notes = set(changed) - set(night.code(changed))
+    damaged = [change for change in notes if change.how != "A" or night.local(change) in whole_files]
+    save_patch(night, f"round-{begun.number}-notes.patch", begun.tree, after, damaged)
+    night.snapshots.restore(begun.tree, after, (change.path for change in damaged))
+    with write(night.read()) as changes:
+        for add, records in zip((changes.add_to_facts, changes.add_to_trail), added, strict=True):
             for record in records:
-                tx.add(log, record)
+                add(record)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shiftkit.night.guard import is_test
+from shiftkit.night.protection import is_test
 from shiftkit.night.limits import load_rules
 from shiftkit.settings import Table
 from tests.support import Repo

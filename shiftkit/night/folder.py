@@ -2,22 +2,20 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shiftkit.base import times
 from shiftkit.base.errors import MachineError
-from shiftkit.night.story import Story, stories
+from shiftkit.night.history import NightHistory, fold_nights
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.lock import locked
 from shiftkit.store.records import FORMAT_VERSION, Record, maps_of, new_id, text_of
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.identity import tree_tag
-from shiftkit.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from shiftkit.workspace.transaction import Transaction
+from shiftkit.workspace.state import State
 
 
-class NightJournal:
+class NightFolder:
     def __init__(self, root: Path, night_id: str) -> None:
         self.root = root
         self.id = night_id
@@ -51,16 +49,20 @@ class NightJournal:
         return sound if sound and sound[0]["kind"] == "night.start" else []
 
     @property
-    def story(self) -> Story:
-        return stories(self.records)[0]
+    def history(self) -> NightHistory:
+        return fold_nights(self.records)[0]
 
-    def add(self, ws: Workspace, kind: str, fields: Record) -> Record:
+    def add(self, state: State, kind: str, fields: Record) -> Record:
         """Append a record. It reaches a trail through `copy_into`."""
         earlier = self.records
-        frame = {"v": FORMAT_VERSION, "id": new_id("n") if earlier else self.id, "at": times.stamp(ws.caller.clock())}
-        place = {"of": [self.id], "after": [earlier[-1]["id"]]} if earlier else {}
+        frame = {
+            "v": FORMAT_VERSION,
+            "id": new_id("n") if earlier else self.id,
+            "at": times.stamp(state.caller.clock()),
+        }
+        links = {"of": [self.id], "after": [earlier[-1]["id"]]} if earlier else {}
         given = {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items() if value}
-        record = frame | {"by": ws.me.name, "kind": kind} | place | given
+        record = frame | {"by": state.me.name, "kind": kind} | links | given
         self.save("records", {"tree": tree_tag(self.root), "records": [*earlier, record]})
         return record
 
@@ -68,11 +70,11 @@ class NightJournal:
         """Add to the start record, while no trail holds it yet."""
         self.save("records", {"tree": tree_tag(self.root), "records": [self.records[0] | fields]})
 
-    def copy_into(self, tx: "Transaction") -> None:
-        known = {record["id"] for record in tx.ws.trail.records}
+    def copy_into(self, changes: Changes) -> None:
+        known = {record["id"] for record in changes.state.trail.records}
         for record in self.records:
             if record["id"] not in known:
-                tx.add(tx.ws.trail, record)
+                changes.add_to_trail(record)
 
     def held(self, seconds: float) -> AbstractContextManager[None]:
         """Whoever works on this night holds its lock, which dies with the process."""
@@ -90,30 +92,34 @@ class NightJournal:
     @property
     def argument(self) -> str:
         """What a command needs after it to mean this night: nothing for the latest."""
-        return "" if journals(self.root)[-1].id == self.id else f" {self.id}"
+        return "" if night_folders(self.root)[-1].id == self.id else f" {self.id}"
 
-    def is_running(self, ws: Workspace) -> bool:
-        story = self.story
-        return story.end is None and (self.is_held if story.branch else ws.now < story.limits.until)
+    def is_running(self, state: State) -> bool:
+        history = self.history
+        return history.end is None and (self.is_held if history.branch else state.now < history.limits.until)
 
 
 def patch_name(number: int) -> str:
     return f"round-{number}.patch"
 
 
-def journals(root: Path) -> list[NightJournal]:
+def night_folders(root: Path) -> list[NightFolder]:
     """The nights that were started from this working tree, oldest first."""
     names = (name.removeprefix("night/") for name in LocalFolder(root).names("night"))
-    saved = (NightJournal(root, name) for name in names if name.startswith("n-"))
-    found = [journal for journal in saved if isinstance(journal.load("place").get("sequence"), int) and journal.records]
-    return sorted(found, key=lambda journal: journal.load("place")["sequence"])
+    saved = (NightFolder(root, name) for name in names if name.startswith("n-"))
+    found = [folder for folder in saved if isinstance(folder.load("place").get("sequence"), int) and folder.records]
+    return sorted(found, key=lambda folder: folder.load("place")["sequence"])
 
 
-def unsettled(root: Path) -> list[NightJournal]:
+def unsettled(root: Path) -> list[NightFolder]:
     """The supervised nights whose kept rounds still wait to be adopted or discarded."""
-    return [each for each in journals(root) if (story := each.story).branch and story.kept and not story.settled]
+    return [
+        each
+        for each in night_folders(root)
+        if (history := each.history).branch and history.kept and not history.settled
+    ]
 
 
-def journals_nearby(ws: Workspace) -> list[NightJournal]:
+def folders_nearby(state: State) -> list[NightFolder]:
     """Those of the repository's other working trees, then this one's."""
-    return [journal for root in (*ws.git.worktrees(), ws.root) for journal in journals(root)]
+    return [folder for root in (*state.git.worktrees(), state.root) for folder in night_folders(root)]

@@ -4,7 +4,7 @@ import shutil
 
 from shiftkit.base.text import columns
 from shiftkit.night.report import night_report
-from shiftkit.night.story import Item, Round, Story
+from shiftkit.night.history import NightHistory, NightItem, NightRound
 from shiftkit.project import Project
 from tests.support import Repo
 
@@ -87,12 +87,12 @@ def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
     long = "很长的\n标题" * 40
     busy = {"changed": 9, "tests": (long,), "unverified": (long,), "denied": (long,), "why": long, "cost": 0.25}
     rounds = tuple(
-        Round(n, Item("step", "", long), "kept" if n < 40 else "rolled_back", questions=(f"{n}?",), **busy)
+        NightRound(n, NightItem("step", "", long), "kept" if n < 40 else "rolled_back", questions=(f"{n}?",), **busy)
         for n in range(1, 41)
     )
     start = {"id": "n-1", "at": "2026-03-02T22:00:00Z", "branch": "night/x", "probes": {"tests": "fail"}}
-    story = Story(start, rounds, {"reason": "deadline", "seconds": 18000}, ())
-    lines = night_report(Project(shop.path)._workspace(), story, None).lines
+    history = NightHistory(start, rounds, {"reason": "deadline", "seconds": 18000}, ())
+    lines = night_report(Project(shop.path)._workspace(), history, None).lines
     assert len(lines) == 15
     assert all(columns(line) <= 160 and "\n" not in line for line in lines)
     assert lines[1] == "40 rounds in 5h 0m, cost $10.00: 39 kept, 1 rolled back"

@@ -2,14 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import MachineError
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
+from shiftkit.git.nights import plain_git
 from shiftkit.git.repository import Git, Location
-from shiftkit.store import files
 
 _SUBMODULE = "160000"
 # Tools leave these wherever they run. Even where git does not ignore them, they are no one's work.
@@ -35,27 +37,30 @@ class Head(NamedTuple):
     ref: str
     commit: str
 
+    @classmethod
+    def on(cls, branch: str, commit: str) -> "Head":
+        return cls(f"refs/heads/{branch}", commit)
 
-def plain_git() -> dict[str, str]:
-    """Variables under which git runs no hook and refuses no file for its line endings."""
-    settings = (os.environ.get("GIT_CONFIG_PARAMETERS", ""), "'core.hooksPath=/dev/null'", "'core.safecrlf=false'")
-    return {"GIT_CONFIG_PARAMETERS": " ".join(settings).strip()}
+    @property
+    def branch(self) -> str:
+        return self.ref.removeprefix("refs/heads/")
 
 
 class Snapshots:
     """With `private`, new objects go to `scratch`: that works where `.git` is read-only, and leaves nothing there."""
 
-    def __init__(self, place: Location, scratch: Path, *, private: bool) -> None:
-        self.place = place
-        self._git = Git(place.top)
+    def __init__(self, location: Location, scratch: Path, *, private: bool) -> None:
+        self.location = location
+        self._git = Git(location.top)
         self._scratch = scratch
         # Named outright: without its `.git` file, a night's worktree would pass for a folder of the owner's checkout.
-        self._own = plain_git() | {"GIT_DIR": str(place.git_dir), "GIT_WORK_TREE": str(place.top)}
+        self._own = plain_git() | {"GIT_DIR": str(location.git_dir), "GIT_WORK_TREE": str(location.top)}
         self._env = self._own | {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
-        with files.machine_errors("write the night's snapshots"):
+        with _writing_scratch():
             (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
+            if private:
+                (scratch / "objects/info/alternates").write_bytes(os.fsencode(location.common_dir / "objects"))
         if private:
-            files.replace(scratch / "objects/info/alternates", os.fsencode(place.common_dir / "objects"), sync=False)
             self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
 
     def _run(self, *args: str) -> str:
@@ -64,21 +69,22 @@ class Snapshots:
     def _run_on(self, paths: Iterable[str], *args: str) -> None:
         """The paths go in a file, since there may be more than a command line holds."""
         if listing := b"\0".join(map(os.fsencode, paths)):
-            files.replace(self._scratch / "paths", listing, sync=False)
+            with _writing_scratch():
+                (self._scratch / "paths").write_bytes(listing)
             self._run(*args, f"--pathspec-from-file={self._scratch / 'paths'}", "--pathspec-file-nul")
 
     def take(self, ignored_too: Sequence[str] = ()) -> str:
         """The files as they are now: all that git does not ignore, and these."""
         index = self._scratch / "index"
-        with files.machine_errors("write the night's snapshots"):
+        with _writing_scratch():
             index.unlink(missing_ok=True)
-            if (self.place.git_dir / "index").exists():
-                shutil.copy2(self.place.git_dir / "index", index)
+            if (self.location.git_dir / "index").exists():
+                shutil.copy2(self.location.git_dir / "index", index)
         self._add_all()
         entries = [entry.partition("\t") for entry in self._run("ls-files", "-z", "-v", "--stage").split("\0") if entry]
         self._reveal([path for info, _, path in entries if info[0] in "hsS"])
         submodules = tuple(f"{path}/" for info, _, path in entries if info.startswith(_SUBMODULE, 2))
-        present = (p for p in ignored_too if not p.startswith(submodules) and _is_directly_in(self.place.top, p))
+        present = (p for p in ignored_too if not p.startswith(submodules) and _is_directly_in(self.location.top, p))
         self._run_on(present, "add", "--force")
         return self._run("write-tree")
 
@@ -89,11 +95,11 @@ class Snapshots:
             # Code 1 means that a path was passed over, such as a nested repository with no commit.
             if added.code in (0, 1):
                 return
-        raise MachineError(f"git add failed: {clip(added.stderr, 200)}", code="git")
+        raise MachineError(msg("git add failed: {reason}", reason=clip(added.stderr, 200)), code="git")
 
     def _reveal(self, hidden: Sequence[str]) -> None:
         """Git overlooks edits to a file marked `assume-unchanged` or `skip-worktree`, and would write over them."""
-        if paths := [path for path in hidden if os.path.lexists(self.place.top / path)]:
+        if paths := [path for path in hidden if os.path.lexists(self.location.top / path)]:
             for start in range(0, len(paths), _PATHS_A_CALL):
                 for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
                     self._run("update-index", flag, "--", *paths[start : start + _PATHS_A_CALL])
@@ -161,6 +167,14 @@ class Snapshots:
 
     def reset_index(self) -> None:
         self._git.run("reset", "--quiet", "--mixed", env=self._own)
+
+
+@contextmanager
+def _writing_scratch() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MachineError(msg("cannot write the night's snapshots: {reason}", reason=error.strerror)) from error
 
 
 def _is_directly_in(top: Path, path: str) -> bool:

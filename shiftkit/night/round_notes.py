@@ -13,11 +13,11 @@ from shiftkit.status.document import Document
 from shiftkit.status.outline import item_key
 from shiftkit.store.records import Record, digest, text_of, texts_of
 from shiftkit.store.secrets import find_credential
-from shiftkit.workspace.transaction import Transaction
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
 
 
-class Before(NamedTuple):
+class NotesBefore(NamedTuple):
     """The notes as a round found them: STATUS.md, a digest of each record by id, and how many were damaged."""
 
     status: str
@@ -25,12 +25,12 @@ class Before(NamedTuple):
     damaged: int
 
     @classmethod
-    def of(cls, ws: Workspace) -> "Before":
-        records = {record["id"]: digest(record) for log in (ws.facts, ws.trail) for record in log.everything()}
-        return cls(ws.status.text, records, _damaged(ws))
+    def of(cls, state: State) -> "NotesBefore":
+        records = {record["id"]: digest(record) for log in (state.facts, state.trail) for record in log.everything()}
+        return cls(state.status.text, records, _damaged(state))
 
 
-class Lessons(NamedTuple):
+class RoundNotes(NamedTuple):
     """`facts` are the ids that the round vouched for, `stated` their texts, and `done` its lines of progress."""
 
     facts: tuple[str, ...]
@@ -42,24 +42,26 @@ class Lessons(NamedTuple):
     unverified: tuple[str, ...]
 
 
-def _damaged(ws: Workspace) -> int:
+def _damaged(state: State) -> int:
     """A torn last line is only a write that was cut short, and the next writer mends it."""
-    return sum(not damage.torn for log in (ws.facts, ws.trail) for damage in log.damage)
+    return sum(not damage.torn for log in (state.facts, state.trail) for damage in log.damage)
 
 
-def new_records(ws: Workspace, before: Before) -> tuple[list[Record], list[Record]]:
+def new_records(state: State, before: NotesBefore) -> tuple[list[Record], list[Record]]:
     """Those of the facts log, and those of the trail."""
-    facts, trail = ([r for r in log.everything() if r["id"] not in before.records] for log in (ws.facts, ws.trail))
+    facts, trail = (
+        [r for r in log.everything() if r["id"] not in before.records] for log in (state.facts, state.trail)
+    )
     return facts, trail
 
 
-def is_intact(ws: Workspace, before: Before) -> bool:
+def is_intact(state: State, before: NotesBefore) -> bool:
     """False once earlier records are gone or changed, as after a `git reset --hard`, or STATUS.md is unusable."""
     try:
-        now = {record["id"]: record for log in (ws.facts, ws.trail) for record in log.everything()}
-        lost_status = bool(before.status.strip()) and not ws.status.text.strip()
-        typed = "\n".join(set(ws.status.text.splitlines()) - set(before.status.splitlines()))
-        if lost_status or ws.status.conflict_line or find_credential(typed) or _damaged(ws) > before.damaged:
+        now = {record["id"]: record for log in (state.facts, state.trail) for record in log.everything()}
+        lost_status = bool(before.status.strip()) and not state.status.text.strip()
+        typed = "\n".join(set(state.status.text.splitlines()) - set(before.status.splitlines()))
+        if lost_status or state.status.conflict_line or find_credential(typed) or _damaged(state) > before.damaged:
             return False
     except ShiftkitError:
         return False
@@ -67,20 +69,19 @@ def is_intact(ws: Workspace, before: Before) -> bool:
     return all(name in now and (digest(now[name]) == was or now[name].get("redacted")) for name, was in kept)
 
 
-def restore_questions(tx: Transaction, before: Before) -> None:
+def restore_questions(changes: Changes, before: NotesBefore) -> None:
     """Only an answer takes a question off the owner's list, so one that the round deleted comes back."""
-    ws = tx.ws
-    earlier = Document(before.status, ws.outlines.read)
-    settled = {block.id for block in read_blocks(ws.status)} | answers(ws).keys()
+    earlier, language = Document(before.status, changes.state.outlines.read), changes.state.file_language
+    settled = {block.id for block in read_blocks(changes.status)} | answers(changes.state).keys()
     for block in (block for block in read_blocks(earlier) if block.marked and block.id not in settled):
-        tx.status = tx.status.insert_block(
-            "decisions", earlier.block(block.item).rstrip().splitlines(), ws.file_language
+        changes.status = changes.status.insert_block(
+            "decisions", earlier.block(block.item).rstrip().splitlines(), language
         )
 
 
-def read_lessons(ws: Workspace, before: Before) -> Lessons:
-    earlier, status = Document(before.status, ws.outlines.read), ws.status
-    records = new_records(ws, before)[0]
+def read_notes(state: State, before: NotesBefore) -> RoundNotes:
+    earlier, status = Document(before.status, state.outlines.read), state.status
+    records = new_records(state, before)[0]
     facts = [record for record in records if record["kind"] == "fact" and "text" in record]
     confirmed = [name for record in records if record["kind"] == "confirm" for name in texts_of(record, "of")]
     asked = {block.id for block in read_blocks(earlier)} | before.records.keys()
@@ -88,7 +89,7 @@ def read_lessons(ws: Workspace, before: Before) -> Lessons:
     known = {item.text for item in earlier.items("progress")}
     progress = [item.text for item in status.items("progress") if item.text not in known]
     unverified = [text for text in progress if text.startswith(UNVERIFIED)]
-    return Lessons(
+    return RoundNotes(
         facts=tuple(dict.fromkeys([*(record["id"] for record in facts), *confirmed])),
         has_evidence=any(
             not fact.get("assumption") and any(fact.get(tie) for tie in ("evidence", "watch", "probe"))
@@ -102,16 +103,15 @@ def read_lessons(ws: Workspace, before: Before) -> Lessons:
     )
 
 
-def withdraw(tx: Transaction, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str]) -> None:
+def withdraw(changes: Changes, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str]) -> None:
     """The code behind these notes is gone: reopen the steps, and mark the facts and the progress as unverified."""
-    ws = tx.ws
-    mark = ws.file_language(*UNVERIFIED)
-    known = recording.statements(ws, needing=facts)
+    mark = changes.state.file_language.pick(UNVERIFIED)
+    known = recording.statements(changes.state, needing=facts)
     if standing := [name for name in facts if name in known and known[name].state == "current"]:
         follows = [*standing, *(known[name].checked["id"] for name in standing)]
-        recording.add_record(tx, "doubt", follows=follows, of=standing, why=mark.lower() + why)
-    untrue = [item for item in ws.status.items("progress") if item.text in done]
+        recording.add_record(changes, "doubt", follows=follows, of=standing, why=mark.lower() + why)
+    untrue = [item for item in changes.status.items("progress") if item.text in done]
     for item in sorted(untrue, key=lambda item: -item.start):
-        tx.status = tx.status.retext(item, mark + item.text)
+        changes.status = changes.status.retext(item, mark + item.text)
     if closed or untrue:
-        save_notes(tx, Notes(summary=why, next=tuple(closed)))
+        save_notes(changes, Notes(summary=why, next=tuple(closed)))

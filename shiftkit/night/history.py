@@ -2,25 +2,31 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
-from shiftkit.night.limits import Limits
+from shiftkit.night.limits import NightLimits
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 
+ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "outside"]
+Refusal = Literal["usage_limit", "login_failed", "no_credit"]
+Outcome = Literal["kept", "rolled_back", "no_progress", "timeout", "denied", "failed", "stopped", Refusal]
+Reason = Literal[
+    "deadline", "rounds", "max_cost", "cost_unknown", "no_progress", "stopped", "ended", "killed", "error", Refusal
+]
 # The agent never got to work in these rounds, so they count against no limit and no item.
 UNSERVED = ("usage_limit", "login_failed", "no_credit")
 # These rounds ran to their end and changed no code, so nothing was taken back.
 IDLE = ("no_progress", "denied")
 
 
-class Item(NamedTuple):
+class NightItem(NamedTuple):
     """The work of one round. `key` tells it from the others, and `details` are the lines that its prompt quotes.
 
-    `kind` is `inbox`, `probe`, `step` or `goal` for unfinished work; else `collision`, `audit` or `exploration`.
+    The kind `outside` is what was changed before the first item of a night in a conversation.
     """
 
-    kind: str
+    kind: ItemKind
     key: str
     title: str
     details: tuple[str, ...] = ()
@@ -30,16 +36,16 @@ class Item(NamedTuple):
         return self.kind in ("inbox", "probe", "step", "goal")
 
 
-class Round(NamedTuple):
-    """`outcome` is `kept`, `rolled_back`, `no_progress`, `timeout`, `denied`, `failed`, `stopped`, or in `UNSERVED`.
+class NightRound(NamedTuple):
+    """One round, and the verdict on it.
 
     `files` are the first of the `changed` paths, and `tests` the tests and probe scripts among them. `failed` says
     that the item got no nearer to being done, and `parked` is the question that it then became.
     """
 
     number: int
-    item: Item
-    outcome: str
+    item: NightItem
+    outcome: Outcome
     why: str = ""
     agent: str = ""
     commit: str | None = None
@@ -65,11 +71,11 @@ class Round(NamedTuple):
         return self._asdict() | {"item": {key: value for key, value in item.items() if value}, "cost": cost}
 
 
-class Story(NamedTuple):
+class NightHistory(NamedTuple):
     """One night. `branch` is None for a night in a conversation, which works in the checkout itself."""
 
     start: Record
-    rounds: tuple[Round, ...]
+    rounds: tuple[NightRound, ...]
     end: Record | None
     settled: tuple[Record, ...]
 
@@ -95,17 +101,17 @@ class Story(NamedTuple):
         return text_of(self.start, "goal")
 
     @property
-    def limits(self) -> Limits:
+    def limits(self) -> NightLimits:
         start = self.start
         until = times.parse_stamp(start.get("until")) or datetime(2000, 1, 1, tzinfo=UTC)
-        return Limits(until, _whole(start, "rounds"), _whole(start, "round_timeout"), _amount(start, "max_cost"))
+        return NightLimits(until, _whole(start, "rounds"), _whole(start, "round_timeout"), _amount(start, "max_cost"))
 
     @property
-    def kept(self) -> list[Round]:
+    def kept(self) -> list[NightRound]:
         return [each for each in self.rounds if each.outcome == "kept"]
 
     @property
-    def served(self) -> list[Round]:
+    def served(self) -> list[NightRound]:
         return [each for each in self.rounds if each.outcome not in UNSERVED]
 
     @property
@@ -143,12 +149,12 @@ def _amount(record: Record, key: str) -> float | None:
     return float(value) if value.isascii() and value.replace(".", "", 1).isdecimal() else None
 
 
-def _round(record: Record) -> Round:
+def _round(record: Record) -> NightRound:
     item = map_of(record, "item")
-    return Round(
+    return NightRound(
         number=_whole(record, "number"),
-        item=Item(text_of(item, "kind"), text_of(item, "key"), text_of(item, "title")),
-        outcome=text_of(record, "outcome"),
+        item=NightItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
+        outcome=cast(Outcome, text_of(record, "outcome")),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),
         commit=text_of(record, "commit") or None,
@@ -169,18 +175,18 @@ def _round(record: Record) -> Round:
     )
 
 
-def stories(records: Iterable[Record]) -> list[Story]:
+def fold_nights(records: Iterable[Record]) -> list[NightHistory]:
     """Every night in `records`, which are in order."""
-    found: dict[str, Story] = {}
+    found: dict[str, NightHistory] = {}
     for record in records:
         kind, night = record["kind"], next(iter(texts_of(record, "of")), "")
         if kind == "night.start":
-            found[record["id"]] = Story(record, (), None, ())
-        elif story := found.get(night):
+            found[record["id"]] = NightHistory(record, (), None, ())
+        elif history := found.get(night):
             if kind == "night.round":
-                found[night] = story._replace(rounds=(*story.rounds, _round(record)))
+                found[night] = history._replace(rounds=(*history.rounds, _round(record)))
             elif kind == "night.end":
-                found[night] = story._replace(end=record)
+                found[night] = history._replace(end=record)
             elif kind in ("night.adopt", "night.discard"):
-                found[night] = story._replace(settled=(*story.settled, record))
+                found[night] = history._replace(settled=(*history.settled, record))
     return list(found.values())

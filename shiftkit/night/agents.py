@@ -10,17 +10,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import clip, did_you_mean
 from shiftkit.git import repository
-from shiftkit.night import guard
-from shiftkit.night.limits import Limits
-from shiftkit.night.site import Site
+from shiftkit.git.nights import no_pushing
+from shiftkit.night import protection
+from shiftkit.night.history import UNSERVED
+from shiftkit.night.limits import NightLimits
+from shiftkit.night.night_tree import NightTree
 from shiftkit.shells.headless import HEADLESS, Ending, Headless, Permits, events_in
 from shiftkit.store import files
 from shiftkit.store.process import Finished
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.identity import check_name, inside_agent
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 API_KEYS = tuple(key for shell in HEADLESS.values() for key in shell.api_keys)
 _LONGEST_BACK_OFF = 900
@@ -34,98 +37,108 @@ class Agent(NamedTuple):
     command: str = ""
 
 
-def own_name(ws: Workspace) -> str:
+def own_name(state: State) -> str:
     """The name of an agent that is no shell. A person's own would give it the steps that are theirs."""
-    return ws.me.name if ws.caller.agent or inside_agent() else "night"
+    return state.me.name if state.caller.agent or inside_agent() else "night"
 
 
-def named_shells(ws: Workspace, shells: Sequence[str]) -> list[Agent]:
+def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
     names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
     for name in (name for name in names if name not in HEADLESS):
-        hint = did_you_mean(name, list(HEADLESS)) or "; any other program goes to --command"
-        raise BadInput(f"--with takes {' or '.join(HEADLESS)}, not {clip(name, 40)!r}{hint}")
-    return [Agent(check_name(ws.caller.agent or name), HEADLESS[name], name) for name in names]
+        hint = did_you_mean(name, list(HEADLESS)) or msg("; any other program goes to --command")
+        raise BadInput(
+            msg(
+                "--with takes {shells}, not {name!r}{hint}",
+                shells=joined(msg(" or "), HEADLESS),
+                name=clip(name, 40),
+                hint=hint,
+            )
+        )
+    return [Agent(check_name(state.caller.agent or name), HEADLESS[name], name) for name in names]
 
 
-def choose_agents(ws: Workspace, shells: Sequence[str], command: str | None, limits: Limits, keys: bool) -> list[Agent]:
+def choose_agents(
+    state: State, shells: Sequence[str], command: str | None, limits: NightLimits, keys: bool
+) -> list[Agent]:
     """`keys` lets an inherited API key through."""
     if bool(shells) == (command is not None) or not (shells or (command or "").strip()):
-        raise BadInput("name the agent with either `--with claude|codex` or `--command 'CMD'`", code="usage")
-    agents = named_shells(ws, shells) or [Agent(own_name(ws), None, command or "")]
+        raise BadInput(msg("name the agent with either `--with claude|codex` or `--command 'CMD'`"), code="usage")
+    agents = named_shells(state, shells) or [Agent(own_name(state), None, command or "")]
     for agent in agents:
         if limits.max_cost and not (agent.shell and agent.shell.reports_cost):
-            raise no_cost_reports(agent.command if agent.shell else "a --command agent")
+            raise no_cost_reports(agent.command if agent.shell else msg("a --command agent"))
         inherited = [key for key in (agent.shell.api_keys if agent.shell else ()) if os.environ.get(key)]
         if inherited and not keys:
             raise Refused(
-                f"{inherited[0]} is set, so {agent.command} would bill per use; unset it, or pass --allow-api-key",
+                msg(
+                    "{key} is set, so {command} would bill per use; unset it, or pass --allow-api-key",
+                    key=inherited[0],
+                    command=agent.command,
+                ),
                 code="api_key",
             )
         if agent.shell and not shutil.which(agent.command):
-            raise Refused(f"`{agent.command}` is not on PATH; install it and log in first", code="no_agent")
+            raise Refused(
+                msg("`{command}` is not on PATH; install it and log in first", command=agent.command), code="no_agent"
+            )
     return agents
 
 
 def no_cost_reports(who: str) -> Refused:
     return Refused(
-        f"{who} does not report its cost, so --max-cost (or `[night] max_cost`) cannot be held; use --for and --rounds",
+        msg(
+            "{who} does not report its cost, so --max-cost (or `[night] max_cost`) cannot be held; "
+            "use --for and --rounds",
+            who=who,
+        ),
         code="no_cost",
     )
 
 
-def command_line(agent: Agent, site: Site) -> str | list[str]:
+def command_line(agent: Agent, night: NightTree) -> str | list[str]:
     if agent.shell is None:
         return agent.command
-    story, rules = site.journal.story, site.rules
+    history, rules = night.folder.history, night.rules
     permits = Permits(
-        allowed=(*guard.READING_COMMANDS, *rules.allow),
-        forbidden=guard.FORBIDDEN_COMMANDS,
-        protected=[spelling for path in guard.protected(rules) for spelling in (path, f"{path}/**")],
-        budget=story.limits.max_cost and story.limits.max_cost - (story.cost or 0),
+        allowed=(*protection.READING_COMMANDS, *rules.allow),
+        forbidden=protection.FORBIDDEN_COMMANDS,
+        protected=[spelling for path in protection.protected(rules) for spelling in (path, f"{path}/**")],
+        budget=history.limits.max_cost and history.limits.max_cost - (history.cost or 0),
         unchecked=rules.skip_permissions,
     )
     program, *arguments = agent.shell.command(permits)
     return [shutil.which(program) or program, *arguments]
 
 
-def environment(agent: Agent, site: Site, number: int, *, keys: bool) -> dict[str, str]:
+def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool) -> dict[str, str]:
     inherited = {name: value for name, value in repository.environment().items() if keys or name not in API_KEYS}
     return inherited | {
         ROUND_VARIABLE: str(number),
         "SHIFTKIT_AGENT": agent.name,
-        "SHIFTKIT_SESSION": site.journal.id,
-        "GIT_CEILING_DIRECTORIES": str(site.top.parent),
-        "PWD": str(site.root),
-        "PATH": os.pathsep.join((str(_launcher(site)), inherited.get("PATH", os.defpath))),
-        "GIT_CONFIG_PARAMETERS": " ".join([inherited.get("GIT_CONFIG_PARAMETERS", ""), *_no_pushing(site)]).strip(),
+        "SHIFTKIT_SESSION": night.folder.id,
+        "GIT_CEILING_DIRECTORIES": str(night.top.parent),
+        "PWD": str(night.root),
+        "PATH": os.pathsep.join((str(_launcher(night)), inherited.get("PATH", os.defpath))),
+        **no_pushing(night.owner.git),
     }
 
 
-def _launcher(site: Site) -> Path:
+def _launcher(night: NightTree) -> Path:
     """A folder with this very shiftkit in it and nothing else: ours may also hold a `python` that is not theirs."""
     if sys.platform == "win32":
         name, script = "bin/shiftkit.cmd", f'@"{sys.executable}" -P -m shiftkit %*\r\n'
     else:
         name, script = "bin/shiftkit", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m shiftkit "$@"\n'
-    path = site.journal.prepare(name)
+    path = night.folder.prepare(name)
     files.replace(path, os.fsencode(script), sync=False)
     path.chmod(0o755)
     return path.parent
 
 
-def _no_pushing(site: Site) -> list[str]:
-    """Git settings that send a push to any of this repository's remotes nowhere."""
-    settings = []
-    for entry in site.owner.git.read_fields("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"):
-        key, _, url = entry.partition("\n")
-        rule = "insteadOf" if key.endswith(".pushurl") else "pushInsteadOf"
-        settings.append("'" + f"url.no-push-at-night://.{rule}={url}".replace("'", r"'\''") + "'")
-    return settings
-
-
 def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime) -> Ending:
     """Of any other program only the exit code counts, whatever it prints."""
-    last_words = f"exit {finished.code}: {finished.tail.rpartition(chr(10))[2]}".rstrip(": ")
+    last_line = finished.tail.rpartition("\n")[2]
+    last_words = f"exit {finished.code}: {last_line}".rstrip(": ")
     if finished.could_not_start:
         return Ending("failed", last_words, never_started=True)
     if agent.shell is None:
@@ -145,7 +158,7 @@ class Rota:
         self.last_refusal = Ending("usage_limit")
 
     def note(self, agent: Agent, ending: Ending, now: datetime) -> None:
-        if ending.state not in ("usage_limit", "login_failed", "no_credit"):
+        if ending.state not in UNSERVED:
             self._refusals = 0
             return
         # A reset time that keeps turning out wrong must not make the night spin.

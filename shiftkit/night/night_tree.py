@@ -1,0 +1,162 @@
+"""Where a night works: a worktree of its own, or for a night in a conversation the checkout itself."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from shiftkit.base import times
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import msg
+from shiftkit.git.repository import Git, Location
+from shiftkit.git.snapshots import Change, Snapshots
+from shiftkit.night import protection
+from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
+from shiftkit.night.limits import NightLimits, load_rules
+from shiftkit.probes.results import ProbeResult
+from shiftkit.settings import SETTINGS_FILE, parse_settings
+from shiftkit.shift.capture import save_notes
+from shiftkit.shift.notes import Notes
+from shiftkit.store import files
+from shiftkit.store.records import Record
+from shiftkit.store.secrets import mask
+from shiftkit.workspace.attributes import ensure_attributes
+from shiftkit.workspace.authority import NIGHT_MARK
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.state import State
+
+# Python's cache goes by size and whole seconds, so it could pass off a rolled-back file as the restored one.
+NO_STALE_CACHES = {"PYTHONDONTWRITEBYTECODE": "1"}
+
+
+class NightTree:
+    """A night's working tree, always read with the settings that the night started with."""
+
+    def __init__(self, owner: State, folder: NightFolder) -> None:
+        self.folder = folder
+        self._saved = folder.load("place")
+        self.in_place = bool(self._saved["in_place"])
+        self.settings = parse_settings(self._saved["settings"])
+        self.rules = load_rules(self.settings)
+        # In its own checkout the agent can edit the settings file itself.
+        settings = self.settings if self.in_place else owner.settings
+        # For the owner's settings, paths and language. Its logs and its time go stale: `reread` it for those.
+        self.owner = State(owner.root, owner.caller, settings=settings, git=owner.git)
+        self.agent: str | None = self._saved.get("agent")
+        home = require_git(owner)
+        self.prefix = home.prefix
+        # It has the checkout's name, since some tools name a project after its folder.
+        self.top = home.top if self.in_place else folder.path(f"tree/{home.top.name}")
+        self.root = owner.root if self.in_place else self.top / self.prefix
+        self._git = owner.git if self.in_place else Git(self.root)
+
+    def read(self) -> State:
+        """The night's files as they are now."""
+        caller = self.owner.caller._replace(folder=self.root, terminal=False)
+        if not self.in_place:
+            caller = caller._replace(agent=self.agent, conversation=self.folder.id)
+        return State(self.root, caller, settings=self.settings, git=self._git)
+
+    def now(self) -> datetime:
+        return self.owner.caller.clock()
+
+    @cached_property
+    def snapshots(self) -> Snapshots:
+        location = require_git(self.owner)
+        if not self.in_place:
+            location = location._replace(top=self.top, git_dir=Path(self.folder.load("place")["git_dir"]))
+        return Snapshots(location, self.folder.path("git"), private=self.in_place)
+
+    def snapshot(self) -> str:
+        """With the state files and the protected ones, which git may be told to ignore."""
+        names = [*self.owner.paths.state, *protection.guarded_files(self.root, protection.protected(self.rules))]
+        return self.snapshots.take([self.prefix + name for name in names])
+
+    def local(self, change: Change) -> str:
+        """The path from the project's root."""
+        return posixpath.relpath(f"/{change.path}", f"/{self.prefix}")
+
+    def code(self, changes: Sequence[Change]) -> list[Change]:
+        """All but the notes and records. The settings count as code here, so that the audit sees them."""
+        settings = (SETTINGS_FILE, ATTRIBUTES_FILE)
+        return [c for c in changes if self.local(c) in settings or not self.owner.paths.is_state(self.local(c))]
+
+    @property
+    def is_ready(self) -> bool:
+        """False for a worktree that was never finished, or has been removed."""
+        return self.root.is_dir() and (self.in_place or bool(self.folder.load("base")))
+
+    def relink(self) -> None:
+        """Without its `.git` file the worktree is a folder of the owner's checkout, and git would act on that."""
+        if not self.in_place and self.top.is_dir() and not (self.top / ".git").exists():
+            files.replace(self.top / ".git", os.fsencode(f"gitdir: {self.snapshots.location.git_dir}\n"))
+
+    def show(self, doing: str) -> None:
+        """Live progress. A terminal that has been closed must not keep the night from closing."""
+        with suppress(OSError):
+            if self.owner.caller.progress:
+                self.owner.caller.progress(doing)
+
+    def warn(self, text: str) -> None:
+        """A line for the terminal, `night status` and the report."""
+        self.folder.save("warnings", {"lines": [*self.folder.load("warnings").get("lines", ()), mask(text)]})
+        self.show(mask(text))
+
+    def mark(self, until: datetime | None = None) -> None:
+        """Make owner-only acts and paid actions refuse in this working tree; in a night's own, for good."""
+        until = until or self.now() + times.LONGEST_DURATION
+        self.read().local.save(NIGHT_MARK, {"night": self.folder.id, "until": times.stamp(until)})
+
+    def record_start(self, limits: NightLimits, goal: str, fields: Record) -> None:
+        cost = f"{limits.max_cost:.6f}" if limits.max_cost else None
+        bounds = limits._asdict() | {"until": times.stamp(limits.until), "max_cost": cost}
+        said = {"summary": self.owner.file_language("Night started"), "goal": mask(goal)}
+        self.folder.add(self.read(), "night.start", said | bounds | fields)
+        for earlier in unsettled(self.owner.root):
+            self.warn(self.owner.say("this night starts without the work of {id}, which is not adopted", id=earlier.id))
+
+    def record_baseline(self, first_probes: Sequence[ProbeResult]) -> None:
+        """Put the start into the trail, and record what the owner had typed, so that no round is taken to have."""
+        state = self.read()
+        self.folder.complete_start({"probes": {result.name: result.state for result in first_probes}})
+        with write(state) as changes:
+            ensure_attributes(changes.state)
+            self.folder.copy_into(changes)
+        found = changes.status.text
+        with write(state) as changes:
+            save_notes(changes, Notes())
+        # What `adopt` merges from.
+        self.folder.save("base", {"status": found})
+
+
+def require_git(state: State) -> Location:
+    if state.git.location is None:
+        raise Refused(msg("a night needs git, to roll a bad round back; run `git init` first"), code="no_git")
+    return state.git.location
+
+
+def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None = None) -> NightTree:
+    """Make the night's folder. Call it with the write lock held, and record the start before letting go."""
+    for folder in folders_nearby(state):
+        if folder.is_running(state) or (folder.root == state.root and folder.history.is_open_in_place):
+            raise Refused(
+                msg(
+                    "night {id} is under way; see `shiftkit night status`, or end it with `shiftkit night stop`",
+                    id=folder.id,
+                ),
+                code="night_running",
+            )
+    if state.tree and state.tree.unmerged:
+        raise Refused(
+            msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0]), code="conflict"
+        )
+    settings = files.read_text(state.path(SETTINGS_FILE), SETTINGS_FILE)
+    sequence = 1 + max((folder.load("place")["sequence"] for folder in night_folders(state.root)), default=0)
+    folder = NightFolder(state.root, night_id)
+    saved = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
+    folder.save("place", saved)
+    return NightTree(state, folder)
