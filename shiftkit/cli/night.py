@@ -9,7 +9,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, complete_id, takes_input
-from shiftkit.night.api import Bounds
+from shiftkit.night.limits import NightBounds
 from shiftkit.project import Project
 
 With = Annotated[
@@ -27,8 +27,8 @@ NightId = Annotated[str | None, Argument(metavar="[NIGHT]", autocompletion=compl
 _FAILURES = ("login_failed", "no_credit", "error")
 
 
-def _bounds(duration: For, until: Until, rounds: Rounds, round_timeout: RoundTimeout, max_cost: MaxCost) -> Bounds:
-    return Bounds(duration=duration, until=until, rounds=rounds, round_timeout=round_timeout, max_cost=max_cost)
+def _bounds(duration: For, until: Until, rounds: Rounds, round_timeout: RoundTimeout, max_cost: MaxCost) -> NightBounds:
+    return NightBounds(duration=duration, until=until, rounds=rounds, round_timeout=round_timeout, max_cost=max_cost)
 
 
 @takes_input

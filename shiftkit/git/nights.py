@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from shiftkit.git.repository import Git
+from shiftkit.git.runner import Runner, fields_of
 
 NIGHT_BRANCHES = "night/"
 # The user's settings that would run a hook, refuse a file, or change what is written and where.
@@ -14,7 +14,6 @@ _PLAIN = {
     "core.splitIndex": "false",
     "submodule.recurse": "false",
     "apply.ignoreWhitespace": "no",
-    "i18n.commitEncoding": "UTF-8",
 }
 
 
@@ -23,10 +22,10 @@ def plain_git() -> dict[str, str]:
     return _with_settings(list(_PLAIN.items())) | {"GIT_DIFF_OPTS": ""}
 
 
-def no_pushing(git: Git) -> dict[str, str]:
+def no_pushing(git: Runner) -> dict[str, str]:
     """Variables under which a push to any of this repository's remotes goes nowhere."""
     settings = []
-    for entry in git.read_fields("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"):
+    for entry in fields_of(git.ask("config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$")):
         key, _, url = entry.partition("\n")
         rule = "insteadOf" if key.endswith(".pushurl") else "pushInsteadOf"
         settings.append((f"url.no-push-at-night://.{rule}", url))
@@ -38,20 +37,20 @@ def _with_settings(settings: list[tuple[str, str]]) -> dict[str, str]:
     return {"GIT_CONFIG_PARAMETERS": " ".join((os.environ.get("GIT_CONFIG_PARAMETERS", ""), *quoted)).strip()}
 
 
-def branch_tip(git: Git, branch: str) -> str | None:
-    return git.read("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
+def branch_tip(git: Runner, branch: str) -> str | None:
+    return git.ask("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
 
 
-def delete_branch(git: Git, branch: str) -> None:
+def delete_branch(git: Runner, branch: str) -> None:
     """One that is checked out stays."""
     git.attempt("branch", "-D", branch, env=plain_git())
 
 
-def add_worktree(git: Git, top: Path, branch: str, base: str) -> None:
+def add_worktree(git: Runner, top: Path, branch: str, base: str) -> None:
     git.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(top), base, env=plain_git())
 
 
-def remove_worktree(git: Git, top: Path) -> None:
+def remove_worktree(git: Runner, top: Path) -> None:
     command = ("worktree", "remove", "--force", "--force", str(top))
     if git.attempt(*command).code:
         # Git refuses a damaged worktree, but forgets one that is gone.

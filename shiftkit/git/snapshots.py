@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import MachineError
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip
 from shiftkit.git.nights import plain_git
 from shiftkit.git.repository import Git, Location
+from shiftkit.git.runner import succeeded
 
 _SUBMODULE = "160000"
 # Tools leave these wherever they run. Even where git does not ignore them, they are no one's work.
@@ -95,7 +95,7 @@ class Snapshots:
             # Code 1 means that a path was passed over, such as a nested repository with no commit.
             if added.code in (0, 1):
                 return
-        raise MachineError(msg("git add failed: {reason}", reason=clip(added.stderr, 200)), code="git")
+        succeeded("add", added)
 
     def _reveal(self, hidden: Sequence[str]) -> None:
         """Git overlooks edits to a file marked `assume-unchanged` or `skip-worktree`, and would write over them."""

@@ -13,7 +13,7 @@ from shiftkit.facts.doubt import Fact, assess, describe
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
 from shiftkit.items.steps import open_steps
-from shiftkit.night.history import NightItem, NightRound, fold_nights
+from shiftkit.night.history import AgendaItem, NightRound, fold_nights
 from shiftkit.probes.results import RED_STATES
 from shiftkit.shift.notes import UNVERIFIED
 from shiftkit.status.outline import item_key
@@ -31,13 +31,13 @@ _MOST_DETAILS = 8
 
 def agenda(
     state: State, probes: Mapping[str, str], goal: str, rounds: Sequence[NightRound] = ()
-) -> Iterator[NightItem]:
+) -> Iterator[AgendaItem]:
     """The items still to do, best first. It never runs out. `rounds` are those in which the agent got to work."""
     earlier = [each for history in fold_nights(state.trail.records) for each in history.rounds]
     parked = {each.item.key for each in earlier if each.parked and each.parked in state.status.text}
     work = [item for item in unfinished(state, probes) if _in_scope(item, goal)]
     if goal and not work and not any(each.item.is_unfinished_work and not each.failed for each in rounds):
-        work = [NightItem("goal", "goal", goal)]
+        work = [AgendaItem("goal", "goal", goal)]
     work = [item for item in work if item.key not in parked and not _is_set_aside(item, rounds)]
     yield from sorted(work, key=lambda item: sum(each.item.key == item.key for each in rounds) // _TURNS)
 
@@ -58,35 +58,35 @@ def agenda(
             yield item
 
 
-def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[NightItem]:
+def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
     for entry in waiting_for(state):
         details = (f"shiftkit show {entry.id}", entry.command)
         if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
-            yield NightItem("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
+            yield AgendaItem("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
     for name, result in probes.items():
         if result in RED_STATES:
             title = state.say("Make probe {name} pass", name=name)
-            yield NightItem("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
+            yield AgendaItem("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
     for step in open_steps(state).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
-            yield NightItem("step", f"step:{item_key(step.text)}", step.text, step.notes)
+            yield AgendaItem("step", f"step:{item_key(step.text)}", step.text, step.notes)
 
 
-def failures(item: NightItem, rounds: Sequence[NightRound]) -> list[NightRound]:
+def failures(item: AgendaItem, rounds: Sequence[NightRound]) -> list[NightRound]:
     return [each for each in rounds if each.item.key == item.key and each.failed]
 
 
-def _is_set_aside(item: NightItem, rounds: Sequence[NightRound]) -> bool:
+def _is_set_aside(item: AgendaItem, rounds: Sequence[NightRound]) -> bool:
     """It failed too often, or its round asked the owner something."""
     asked = any(each.questions for each in rounds if each.item.key == item.key)
     return asked or len(failures(item, rounds)) >= FAILURES_TO_PARK
 
 
-def _in_scope(item: NightItem, goal: str) -> bool:
+def _in_scope(item: AgendaItem, goal: str) -> bool:
     return not goal or not set(terms(goal)).isdisjoint(terms(" ".join((item.title, *item.details))))
 
 
-def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[NightItem]:
+def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
     """Notes that name one file or share a tag, then those that share rare words."""
     notes = [
         (f"{describe(fact, state.say)} ({fact.id})", " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
@@ -111,7 +111,7 @@ def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[NightItem]:
     for group, subject in subjects.items():
         if len(group) > 1:
             title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
-            yield NightItem("collision", f"collision:{digest(sorted(group))}", title, group)
+            yield AgendaItem("collision", f"collision:{digest(sorted(group))}", title, group)
 
 
 def _spelling(stems: Sequence[str], text: str) -> str:
@@ -120,7 +120,7 @@ def _spelling(stems: Sequence[str], text: str) -> str:
     return ", ".join(words.get(stem, stem) for stem in stems)
 
 
-def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], goal: str) -> Iterator[NightItem]:
+def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
     say = state.say
     # What tonight's failed rounds left in doubt would only be tried a third time.
     tonight = {text for each in rounds for text in each.unverified}
@@ -138,7 +138,7 @@ def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], g
     for lines, title_for in lists:
         for start in range(0, len(lines), _MOST_DETAILS):
             batch = tuple(lines[start : start + _MOST_DETAILS])
-            yield NightItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), tuple(map(say.render, batch)))
+            yield AgendaItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), tuple(map(say.render, batch)))
     if changed := [each for each in rounds if each.outcome == "kept" and each.changed and each.item.kind != "audit"]:
         title = say("Review tonight's own changes") + (f" ({goal})" if goal else "")
         details = (
@@ -146,10 +146,10 @@ def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], g
             + (f" (git show {each.commit})" if each.commit else "")
             for each in changed[-_MOST_DETAILS:]
         )
-        yield NightItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(details))
+        yield AgendaItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(details))
 
 
-def _exploration(state: State, rounds: Sequence[NightRound]) -> NightItem:
+def _exploration(state: State, rounds: Sequence[NightRound]) -> AgendaItem:
     proposed = [title for each in rounds if each.item.kind == "exploration" for title in each.questions]
     details = tuple(state.say("Already proposed: {title}", title=title) for title in proposed[-_MOST_DETAILS:])
-    return NightItem("exploration", "exploration", state.say("Explore one improvement"), details)
+    return AgendaItem("exploration", "exploration", state.say("Explore one improvement"), details)

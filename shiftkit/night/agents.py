@@ -12,8 +12,8 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import clip, did_you_mean
-from shiftkit.git import repository
 from shiftkit.git.nights import no_pushing
+from shiftkit.git.runner import environment
 from shiftkit.night import protection
 from shiftkit.night.history import UNSERVED
 from shiftkit.night.limits import NightLimits
@@ -111,7 +111,7 @@ def command_line(agent: Agent, night: NightTree) -> str | list[str]:
 
 
 def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool) -> dict[str, str]:
-    inherited = {name: value for name, value in repository.environment().items() if keys or name not in API_KEYS}
+    inherited = {name: value for name, value in environment().items() if keys or name not in API_KEYS}
     return inherited | {
         ROUND_VARIABLE: str(number),
         "SHIFTKIT_AGENT": agent.name,

@@ -12,7 +12,7 @@ from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import no_cost_reports
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.folder import night_folders
-from shiftkit.night.history import NightItem, NightRound, Reason
+from shiftkit.night.history import AgendaItem, NightRound, Reason
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.prompt import prohibitions, round_prompt
@@ -37,7 +37,7 @@ class NightTurn(NamedTuple):
 
     id: str
     judged: NightRound | None
-    item: NightItem | None
+    item: AgendaItem | None
     prompt: str | None
     done: bool
     report: NightReport | None
@@ -61,7 +61,7 @@ def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
     try:
         night.record_baseline(_probes(night))
         # What is changed before the first item is audited like any round.
-        outside = NightItem(_BETWEEN_ROUNDS, _BETWEEN_ROUNDS, state.file_language("Work before the first item"))
+        outside = AgendaItem(_BETWEEN_ROUNDS, _BETWEEN_ROUNDS, state.file_language("Work before the first item"))
         begin_round(night, outside, night.now())
     except (ShiftkitError, KeyboardInterrupt):
         shutil.rmtree(night.folder.path(), ignore_errors=True)

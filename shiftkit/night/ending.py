@@ -6,7 +6,7 @@ from datetime import datetime
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
-from shiftkit.git import repository
+from shiftkit.git.runner import environment
 from shiftkit.night.history import NightHistory, Reason
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.night_tree import NightTree
@@ -73,7 +73,7 @@ def _notify(night: NightTree) -> None:
     if not night.rules.notify:
         return
     report = night_report(night.owner.reread(), night.folder.history, night.folder)
-    env = repository.environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
+    env = environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
     text = "".join(f"{line}\n" for line in report.lines).encode()
     done = process.run(night.rules.notify, cwd=night.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)
     if done.code != 0:

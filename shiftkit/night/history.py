@@ -20,7 +20,7 @@ UNSERVED = ("usage_limit", "login_failed", "no_credit")
 IDLE = ("no_progress", "denied")
 
 
-class NightItem(NamedTuple):
+class AgendaItem(NamedTuple):
     """The work of one round. `key` tells it from the others, and `details` are the lines that its prompt quotes.
 
     The kind `outside` is what was changed before the first item of a night in a conversation.
@@ -44,7 +44,7 @@ class NightRound(NamedTuple):
     """
 
     number: int
-    item: NightItem
+    item: AgendaItem
     outcome: Outcome
     why: str = ""
     agent: str = ""
@@ -153,7 +153,7 @@ def _round(record: Record) -> NightRound:
     item = map_of(record, "item")
     return NightRound(
         number=_whole(record, "number"),
-        item=NightItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
+        item=AgendaItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
         outcome=cast(Outcome, text_of(record, "outcome")),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),

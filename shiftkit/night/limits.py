@@ -8,16 +8,11 @@ from typing import NamedTuple, TypedDict
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip, did_you_mean, normalized
+from shiftkit.base.text import clip, normalized
 from shiftkit.probes.definition import Probe, load_probes
-from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.settings import Settings, schema
 
-NIGHT_KEYS = (
-    *("for", "rounds", "round_timeout", "max_cost"),
-    *("setup", "notify", "protect", "allow", "allow_delete", "skip_permissions"),
-)
 IDLE_ROUNDS = 4
-_LENGTH, _ROUND_TIMEOUT, _ROUNDS = "5h", "30m", 50
 
 
 class NightBounds(TypedDict, total=False):
@@ -51,57 +46,38 @@ class Rules(NamedTuple):
     probes: tuple[Probe, ...]
 
 
-def _night_table(settings: Table) -> Table:
-    table = settings.table("night")
-    for key in table.values.keys() - set(NIGHT_KEYS):
-        hint = did_you_mean(key, NIGHT_KEYS) or f"; it has {', '.join(NIGHT_KEYS)}"
-        raise BadInput(
-            msg("{file}: [night] has no setting `{key}`{hint}", file=SETTINGS_FILE, key=clip(key, 40), hint=hint),
-            code="settings",
-        )
-    return table
-
-
-def load_rules(settings: Table) -> Rules:
-    table = _night_table(settings)
+def load_rules(settings: Settings) -> Rules:
+    settings.require_sound("night")
     return Rules(
-        setup=table.texts("setup"),
-        notify=table.text("notify"),
-        protect=tuple(path.replace("\\", "/").removeprefix("./").strip("/") for path in table.texts("protect")),
-        allow=table.texts("allow"),
-        allow_delete=table.flag("allow_delete"),
-        skip_permissions=table.flag("skip_permissions"),
+        setup=settings[schema.NIGHT_SETUP],
+        notify=settings[schema.NIGHT_NOTIFY],
+        protect=tuple(path.replace("\\", "/").removeprefix("./").strip("/") for path in settings[schema.NIGHT_PROTECT]),
+        allow=settings[schema.NIGHT_ALLOW],
+        allow_delete=settings[schema.NIGHT_ALLOW_DELETE],
+        skip_permissions=settings[schema.NIGHT_SKIP_PERMISSIONS],
         # Without its inputs a probe always runs: an earlier pass is kept where the agent can write.
         probes=tuple(p._replace(inputs=()) for p in load_probes(settings) if "night" in p.when and p.command),
     )
 
 
-def load_limits(settings: Table, given: NightBounds, now: datetime) -> NightLimits:
-    table = _night_table(settings)
+def load_limits(settings: Settings, given: NightBounds, now: datetime) -> NightLimits:
+    settings.require_sound("night")
     duration, time, rounds, cost = given.get("duration"), given.get("until"), given.get("rounds"), given.get("max_cost")
     if duration is not None and time is not None:
         raise BadInput(msg("--for and --until both set the deadline; give one of them"))
-    length = _duration(table, "for", duration, _LENGTH)
-    rounds = table.positive("rounds", _ROUNDS) if rounds is None else rounds
+    length = settings[schema.NIGHT_FOR] if duration is None else times.parse_duration(duration)
+    rounds = settings[schema.NIGHT_ROUNDS] if rounds is None else rounds
     if rounds < 1 or rounds != int(rounds):
         raise BadInput(
             msg("the number of rounds must be a whole number above zero, not {rounds:g}; set --rounds", rounds=rounds)
         )
-    cost = table.positive("max_cost", 1) if cost is None and "max_cost" in table.values else cost
+    cost = settings[schema.NIGHT_MAX_COST] if cost is None else cost
     if cost is not None and not 0 < cost < math.inf:
         raise BadInput(msg("--max-cost is in US dollars and must be above zero, not {cost:g}", cost=cost))
-    timeout = _duration(table, "round_timeout", given.get("round_timeout"), _ROUND_TIMEOUT)
+    each = given.get("round_timeout")
+    timeout = settings[schema.NIGHT_ROUND_TIMEOUT] if each is None else times.parse_duration(each)
     until = now + length if time is None else _deadline(time, now)
     return NightLimits(until, int(rounds), math.ceil(timeout.total_seconds()), cost)
-
-
-def _duration(table: Table, key: str, given: str | None, default: str) -> timedelta:
-    if given is not None:
-        return times.parse_duration(given)
-    try:
-        return times.parse_duration(str(table.values.get(key, default)))
-    except BadInput:
-        table.refuse(key, 'a duration above zero, such as "90m" or "5h"')
 
 
 def _deadline(text: str, now: datetime) -> datetime:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.text import clip, some_of
 from shiftkit.night.agenda import agenda
-from shiftkit.night.history import NightItem
+from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
 from shiftkit.night.night_tree import require_git
 from shiftkit.probes import occasions
@@ -21,7 +21,7 @@ _MOST_LISTED = 200
 class NightPlan(NamedTuple):
     """`base` is the commit that the night would start from, with the `uncommitted` files on top of it."""
 
-    agenda: tuple[NightItem, ...]
+    agenda: tuple[AgendaItem, ...]
     base: str | None
     uncommitted: tuple[str, ...]
     limits: NightLimits

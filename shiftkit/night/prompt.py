@@ -4,7 +4,7 @@ from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import one_line
 from shiftkit.night.agenda import failures
-from shiftkit.night.history import NightHistory, NightItem
+from shiftkit.night.history import AgendaItem, NightHistory
 from shiftkit.night.limits import Rules
 from shiftkit.shift.opening import context
 from shiftkit.store.secrets import mask
@@ -51,7 +51,7 @@ def prohibitions(rules: Rules, say: Language) -> list[str]:
     ]
 
 
-def round_prompt(state: State, history: NightHistory, rules: Rules, item: NightItem, seconds: float) -> str:
+def round_prompt(state: State, history: NightHistory, rules: Rules, item: AgendaItem, seconds: float) -> str:
     say, number = state.say, len(history.rounds) + 1
     minutes, until = max(1, int(seconds // 60)), times.local_stamp(history.limits.until)
     tried = (

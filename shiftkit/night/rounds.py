@@ -33,7 +33,7 @@ MOST_LISTED = 30
 
 def timed_out(night: NightTree) -> Ending:
     say = night.owner.file_language
-    length = times.span(timedelta(seconds=night.folder.history.limits.round_timeout), say)
+    length = times.span(timedelta(seconds=night.folder.history.limits.round_timeout))
     return Ending("timeout", say("no end after {length}", length=length))
 
 

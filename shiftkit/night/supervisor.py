@@ -13,8 +13,8 @@ from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import clip
-from shiftkit.git import repository
 from shiftkit.git.nights import NIGHT_BRANCHES
+from shiftkit.git.runner import environment
 from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending
 from shiftkit.night.awake import kept_awake
@@ -146,7 +146,7 @@ class _Supervisor:
 
     def _set_up(self) -> None:
         night = self.night
-        env = repository.environment(self.marks | {"SHIFTKIT_CHECKOUT": str(night.owner.root)})
+        env = environment(self.marks | {"SHIFTKIT_CHECKOUT": str(night.owner.root)})
         for command in night.rules.setup:
             self.tell(command)
             done = process.run(command, cwd=night.root, timeout=self.seconds_left(), env=env, stop=self.stop)
@@ -191,7 +191,7 @@ class _Supervisor:
                 self._wait(agent, free_at)
                 continue
             try:
-                with files.machine_errors("finish the round"):
+                with files.machine_errors(msg("cannot finish the round")):
                     ending = self._round(agent)
             except ShiftkitError as error:
                 why = self.night.owner.file_language.render(error.message)

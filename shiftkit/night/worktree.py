@@ -30,7 +30,7 @@ def add_worktree(night: NightTree, branch: str) -> None:
     nights.add_worktree(owner.git, night.top, branch, base)
     location = require_git(State(night.top, owner.caller))
     night.folder.save("place", night.folder.load("place") | {"git_dir": str(location.git_dir)})
-    with files.machine_errors("prepare the night's worktree"):
+    with files.machine_errors(msg("cannot prepare the night's worktree")):
         night.root.mkdir(parents=True, exist_ok=True)
         for name in (*owner.paths.state, *protection.guarded_files(owner.root, protection.agent_files())):
             _copy(owner.root / name, night.root / name, replace=name in owner.paths.state)

@@ -3,8 +3,8 @@
 import shutil
 
 from shiftkit.base.text import columns
+from shiftkit.night.history import AgendaItem, NightHistory, NightRound
 from shiftkit.night.report import night_report
-from shiftkit.night.history import NightHistory, NightItem, NightRound
 from shiftkit.project import Project
 from tests.support import Repo
 
@@ -87,7 +87,7 @@ def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
     long = "很长的\n标题" * 40
     busy = {"changed": 9, "tests": (long,), "unverified": (long,), "denied": (long,), "why": long, "cost": 0.25}
     rounds = tuple(
-        NightRound(n, NightItem("step", "", long), "kept" if n < 40 else "rolled_back", questions=(f"{n}?",), **busy)
+        NightRound(n, AgendaItem("step", "", long), "kept" if n < 40 else "rolled_back", questions=(f"{n}?",), **busy)
         for n in range(1, 41)
     )
     start = {"id": "n-1", "at": "2026-03-02T22:00:00Z", "branch": "night/x", "probes": {"tests": "fail"}}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from shiftkit.night.protection import is_test
 from shiftkit.night.limits import load_rules
-from shiftkit.settings import Table
+from shiftkit.night.protection import is_test
+from shiftkit.settings import Settings
 from tests.support import Repo
 
 RETRIES = "echo 'TRIES = 3' > retry.py"
@@ -229,4 +229,4 @@ def test_a_worktree_that_loses_its_link_never_becomes_the_owners_checkout(shop):
     ],
 )
 def test_which_files_count_as_tests_or_probe_scripts(command, path, pointed_out):
-    assert is_test(path, load_rules(Table({"probes": {"it": {"run": command}}}))) == pointed_out
+    assert is_test(path, load_rules(Settings({"probes": {"it": {"run": command}}}))) == pointed_out
