@@ -58,14 +58,14 @@ class _MergedCode:
                     **about,
                 )
                 redo = msg(
-                    "round {number} conflicts with this checkout in {files}, so nothing was changed\nname other rounds, "
-                    "or merge it by hand from {patch}",
+                    "round {number} conflicts with this checkout in {files}, so nothing was changed\n"
+                    "name other rounds, or merge it by hand from {patch}",
                     **about,
                 )
                 raise Refused(undo if reverse else redo, code="conflict")
             self._after = merged
-        self._changed_code = self._snapshots.changes(self._before, self._after)
-        for change in self._changed_code:
+        self._changes = self._snapshots.changes(self._before, self._after)
+        for change in self._changes:
             path = self._snapshots.location.top / change.path
             if change.how == "A" and os.path.lexists(path) and not path.is_dir():
                 raise Refused(
@@ -75,7 +75,7 @@ class _MergedCode:
 
     def apply(self) -> tuple[str, ...]:
         """Returns the files that it changed."""
-        snapshots, changes = self._snapshots, self._changed_code
+        snapshots, changes = self._snapshots, self._changes
         snapshots.restore(self._after, self._before, (change.path for change in changes if change.is_ignore_file))
         if self._reverse and changes:
             # A file of the owner's that a round stopped ignoring only looks like the round's own.
@@ -96,18 +96,14 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
     if history.settled and not waiting:
         return NightSettlement(history.id, (), (), 0, (state.say("Already adopted."), *_others_waiting(state)))
     left_out = [each for each in history.kept if each not in waiting and each.number not in history.adopted]
-    code = (
-        _MergedCode(night, left_out, reverse=True)
-        if night.in_place and not history.settled
-        else _MergedCode(night, waiting)
-    )
+    undoing = night.in_place and not history.settled
+    code = _MergedCode(night, left_out if undoing else waiting, reverse=undoing)
     with write(state) as changes:
         imported = _import_all(changes, night) if not night.in_place and night.is_ready else 0
         if history.settled:
             still_open = {step.text for step in changes.status.steps()}
-            save_notes(
-                changes, Notes(close=tuple(text for each in waiting for text in each.closed if text in still_open))
-            )
+            closed = tuple(text for each in waiting for text in each.closed if text in still_open)
+            save_notes(changes, Notes(close=closed))
         else:
             _withdraw(changes, left_out)
         applied = code.apply()
@@ -126,9 +122,8 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
         records=say.plural("{count} record", "{count} records", imported),
         files=say.plural("{count} file", "{count} files", len(applied)),
     )
-    return NightSettlement(
-        history.id, tuple(each.number for each in waiting), applied, imported, (line + changed, *remarks)
-    )
+    adopted = tuple(each.number for each in waiting)
+    return NightSettlement(history.id, adopted, applied, imported, (line + changed, *remarks))
 
 
 def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
@@ -208,9 +203,8 @@ def _import_lessons(changes: Changes, night: NightTree) -> int:
     source, read = night.read(), changes.state.outlines.read
     imported = [changes.add_to_facts(record) for record in _missing(source.facts, changes.state.facts)]
     statements = recording.statements(changes.state, needing=[record["id"] for record in imported])
-    recording.show_facts(
-        changes, [r for r in imported if r["kind"] == "fact" and statements[r["id"]].state == "current"]
-    )
+    current = [r for r in imported if r["kind"] == "fact" and statements[r["id"]].state == "current"]
+    recording.show_facts(changes, current)
     base = Document(text_of(night.folder.load("base"), "status"), read)
     known = {item.text for item in base.items("pitfalls")}
     save_notes(changes, Notes(pitfalls=tuple(i.text for i in source.status.items("pitfalls") if i.text not in known)))

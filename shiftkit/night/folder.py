@@ -43,7 +43,7 @@ class NightFolder:
     @property
     def records(self) -> list[Record]:
         saved = self.load("records")
-        # A journal from another working tree came with a clone or a copy. Its commands are not ours to run.
+        # A folder from another working tree came with a clone or a copy. Its commands are not ours to run.
         records = maps_of(saved, "records") if saved.get("tree") == tree_tag(self.root) else []
         sound = [record for record in records if all(text_of(record, key) for key in ("id", "at", "by", "kind"))]
         return sound if sound and sound[0]["kind"] == "night.start" else []

@@ -1,4 +1,4 @@
-"""The audit of a round's diff: what is rolled back whatever the probes say."""
+"""What in a round's diff has it rolled back, whatever the probes say."""
 
 from collections.abc import Sequence
 

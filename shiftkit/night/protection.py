@@ -1,4 +1,4 @@
-"""What a night may not touch, and the audit of a round's diff."""
+"""The commands and files that a night may not touch, and the files that could make a probe pass."""
 
 import glob
 import posixpath

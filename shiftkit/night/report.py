@@ -84,7 +84,7 @@ def _tally(rounds: Sequence[NightRound], say: Language) -> str:
 
 
 def night_report(state: State, history: NightHistory, folder: NightFolder | None) -> NightReport:
-    """`journal` is None for a night that only the trail knows of."""
+    """`folder` is None for a night that only the trail knows of."""
     running = folder is not None and folder.is_running(state)
     stage: NightStage = "running" if running else "ended"
     if history.settled:

@@ -1,4 +1,4 @@
-"""The round in hand, and how things stood when it began."""
+"""How things stood when the current round began."""
 
 from datetime import datetime
 from typing import NamedTuple

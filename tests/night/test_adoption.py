@@ -123,3 +123,37 @@ def test_discard_leaves_no_trace_and_an_older_night_is_adopted_by_its_id_even_wi
     assert f"`shiftkit night adopt {first} " in shop.ok("night", "report", first)
     assert shop.json("night", "adopt", first)["files"] == ["check.sh", "logo.bin"]
     assert shop.has_no_night_in_git()
+
+
+def test_the_owners_git_settings_change_neither_the_patch_nor_what_is_adopted(shop):
+    shop.write("list.txt", "one\ntwo\n")
+    shop.commit("Add a list")
+    settings = {
+        "color.ui": "always",
+        "column.ui": "always",
+        "diff.noprefix": "true",
+        "diff.context": "0",
+        "commit.gpgSign": "true",
+        "core.splitIndex": "true",
+        "apply.whitespace": "fix",
+        "i18n.commitEncoding": "GBK",
+    }
+    for key, value in settings.items():
+        shop.git("config", key, value)
+    report = shop.night("echo 'three ' >> list.txt")
+
+    assert "+++ b/list.txt\n@@ -1,2 +1,3 @@" in shop.read(f".shiftkit/night/{report['id']}/round-1.patch")
+    assert "encoding" not in shop.git("cat-file", "commit", report["branch"])
+    shop.ok("night", "adopt")
+    assert shop.read("list.txt") == "one\ntwo\nthree \n"
+    assert shop.has_no_night_in_git()
+
+
+def test_prompt_report_and_refusal_are_in_the_owners_language(shop, monkeypatch):
+    monkeypatch.setenv("SHIFTKIT_LANG", "zh")
+    report = shop.night("echo 'TRIES = 3' >> app.py")
+
+    assert all(words in shop.prompt(1) for words in ("# 夜班第 1 轮", "完成这一步。", "做完这一项就结束。"))
+    assert report["lines"][0] == f"夜班 {report['id']} 已结束：达到轮数上限"
+    assert report["lines"][1].endswith("未报告费用：1 轮保留")
+    assert "没有第 7 轮" in shop.run("night", "adopt", "7").err
