@@ -17,14 +17,13 @@ from shiftkit.items.steps import Step
 from shiftkit.lookup.search import SearchHit, SearchResult
 from shiftkit.lookup.timeline import Timeline, TimelineEvent
 from shiftkit.merge.resolve import ResolveResult
+from shiftkit.night.adoption import NightSettlement
 from shiftkit.night.api import Night
-from shiftkit.night.conversation import Turn as NightTurn
-from shiftkit.night.limits import Limits as NightLimits
-from shiftkit.night.morning import Settled as NightSettlement
-from shiftkit.night.planning import Plan as NightPlan
+from shiftkit.night.conversation import NightTurn
+from shiftkit.night.history import AgendaItem, NightRound
+from shiftkit.night.limits import NightLimits
+from shiftkit.night.planning import NightPlan
 from shiftkit.night.report import NightReport
-from shiftkit.night.story import Item as AgendaItem
-from shiftkit.night.story import Round as NightRound
 from shiftkit.owner.decisions.api import Answer, Asked, Decided, Decisions
 from shiftkit.owner.decisions.card import CardQuestion, DecisionCard
 from shiftkit.owner.decisions.layout import QuestionOption

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
-from shiftkit.base.errors import placed
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, some_of
-from shiftkit.checks.catalogue import Survey, findings
-from shiftkit.facts.doubt import Fact, assess, describe
+from shiftkit.checks.catalogue import findings
+from shiftkit.checks.survey import Survey
+from shiftkit.checks.wording import problems
+from shiftkit.facts.doubt import Fact, describe
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
 from shiftkit.items.steps import open_steps
@@ -41,13 +42,13 @@ def agenda(
     work = [item for item in work if item.key not in parked and not _is_set_aside(item, rounds)]
     yield from sorted(work, key=lambda item: sum(each.item.key == item.key for each in rounds) // _TURNS)
 
-    facts = [fact for fact in assess(state, state.facts.records) if fact.holds]
+    survey = Survey(state)
     seen = {each.item.key for each in rounds} | {
         each.item.key for each in earlier if each.item.kind == "collision" and each.outcome in ("kept", "no_progress")
     }
     lanes = {
         kind: (item for item in items if item.key not in seen and _in_scope(item, goal))
-        for kind, items in (("collision", _collisions(state, facts)), ("audit", _audits(state, facts, rounds, goal)))
+        for kind, items in (("collision", _collisions(state, survey.facts)), ("audit", _audits(survey, rounds, goal)))
     }
     last = next((each.item.kind for each in reversed(rounds) if each.item.kind in _IN_TURN), _IN_TURN[-1])
     for turn in count(_IN_TURN.index(last) + 1):
@@ -120,25 +121,25 @@ def _spelling(stems: Sequence[str], text: str) -> str:
     return ", ".join(words.get(stem, stem) for stem in stems)
 
 
-def _audits(state: State, facts: Sequence[Fact], rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
-    say = state.say
+def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
+    state, facts, say = survey.state, survey.facts, survey.state.say
     # What tonight's failed rounds left in doubt would only be tried a third time.
     tonight = {text for each in rounds for text in each.unverified}
     claims = [item.text for item in state.status.items("progress") if item.text.startswith(UNVERIFIED)]
     claims = [text for text in claims if not text.endswith(tuple(tonight))]
     doubts = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "doubtful" and f.text not in tonight]
     guesses = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "current" and f.assumption]
-    problems = [placed(each.place, each.message) for each in findings(Survey(state), "night") if not each.warning]
+    faults = [str(each) for each in problems(findings(survey, "night"), say) if not each.warning]
     lists: tuple[tuple[list[str], Callable[[int], str]], ...] = (
         (doubts, lambda n: say.plural("Check {count} doubtful fact", "Check {count} doubtful facts", n)),
         (guesses, lambda n: say.plural("Check {count} assumption", "Check {count} assumptions", n)),
         (claims, lambda n: say.plural("Check {count} unverified claim", "Check {count} unverified claims", n)),
-        (problems, lambda n: say.plural("Check {count} problem", "Check {count} problems", n)),
+        (faults, lambda n: say.plural("Check {count} problem", "Check {count} problems", n)),
     )
     for lines, title_for in lists:
         for start in range(0, len(lines), _MOST_DETAILS):
             batch = tuple(lines[start : start + _MOST_DETAILS])
-            yield AgendaItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), tuple(map(say.render, batch)))
+            yield AgendaItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), batch)
     if changed := [each for each in rounds if each.outcome == "kept" and each.changed and each.item.kind != "audit"]:
         title = say("Review tonight's own changes") + (f" ({goal})" if goal else "")
         details = (
