@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from shiftkit.shift.opening import Briefing, Report
     from shiftkit.shift.tidy import Tidy
     from shiftkit.workspace.feature import Shown
-    from shiftkit.worktrees.overview import Overview
+    from shiftkit.worktrees.overview import WorktreeOverview
 
 
 def _system_clock() -> datetime:
@@ -238,7 +238,7 @@ class Project:
 
     # Branches and shells
 
-    def worktrees(self) -> Overview:
+    def worktrees(self) -> WorktreeOverview:
         """Where the work stands in each working tree of the repository."""
         from shiftkit.worktrees.overview import overview
 

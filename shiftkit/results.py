@@ -45,7 +45,7 @@ from shiftkit.shift.tidy import Tidy as TidyResult
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.feature import Shown as ShownRecord
 from shiftkit.worktrees.interrupted import Interrupted
-from shiftkit.worktrees.overview import Overview as WorktreeOverview
+from shiftkit.worktrees.overview import WorktreeOverview
 from shiftkit.worktrees.overview import Worktree
 
 __all__ = [

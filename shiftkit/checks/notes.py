@@ -99,6 +99,4 @@ def stale_figures(survey: Survey) -> Iterator[Finding]:
             message = msg("[figures] lists {file}, which does not exist", file=name)
             yield Finding("figure", Urgency.DAMAGE, message, Place(SETTINGS_FILE))
         else:
-            refreshed = figures.refresh(survey.state, name, text)
-            for p in (*refreshed.stale, *refreshed.broken):
-                yield Finding("figure", Urgency.DAMAGE, p.message, Place(p.file, p.line), warning=p.warning)
+            yield from figures.refresh(survey.state, name, text).findings

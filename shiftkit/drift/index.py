@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from shiftkit.drift.contents import Contents
-from shiftkit.folds.shifts import Edit
+from shiftkit.folds.ledger import Edit
 from shiftkit.workspace.state import State
 
 _MOST_TRACED = 5
@@ -31,9 +31,7 @@ def gone_files(state: State, contents: Contents, changed: tuple[str, ...]) -> li
         if not path or os.path.lexists(f"{state.root}/{path}") or re.search(r"^[/~]|[*?{<:]|\.\./", path):
             continue
         was_there = path in changed or path in contents.uncommitted
-        if was_there or (
-            state.book().lines.get(Edit("add", "index", item.text).slot) is False and _was_known(state, path)
-        ):
+        if was_there or (state.ledger.is_ours(Edit("add", "index", item.text).label) and _was_known(state, path)):
             gone.append(
                 GoneFile(path, item.start + 1, _new_name(state, contents, path) if len(gone) < _MOST_TRACED else None)
             )

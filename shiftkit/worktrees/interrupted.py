@@ -7,7 +7,8 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.drift.changes import Drift
 from shiftkit.drift.contents import Contents
-from shiftkit.folds.shifts import edits_of, last_captures
+from shiftkit.folds.ledger import edits_of
+from shiftkit.folds.shifts import last_captures
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State

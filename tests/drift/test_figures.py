@@ -1,3 +1,13 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from shiftkit.drift.contents import Contents
+from shiftkit.drift.figures import STALE, refresh_figures
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import Caller, State
+
+
 def test_relay_refreshes_what_check_finds_stale(project):
     project.write("bench.json", '{"runs": [{"p50": 12.5}], "rows": 25000}')
     project.write("limits.yaml", "api:\n  page: 200\n")
@@ -32,3 +42,28 @@ def test_a_long_measurement_is_rounded_as_the_figure_is(project):
         True,
         0,
     )
+
+
+@pytest.mark.parametrize("kind", ["committed", "edited", "untracked", "ignored", "linked", "crlf"])
+def test_the_contents_of_a_plan_are_those_that_its_commit_leaves(project, kind):
+    text = "Takes 9<!-- source: bench.json#ms --> ms.\n"
+    project.write("bench.json", '{"ms": 12}')
+    project.write("shiftkit.toml", '[figures]\nfiles = ["README.md"]\n')
+    project.write(".gitignore", "README.md\n" if kind == "ignored" else "")
+    project.append(".gitattributes", "README.md text eol=crlf\n" if kind == "crlf" else "")
+    if kind == "linked":
+        project.write("docs/home.md", text)
+        (project.path / "README.md").symlink_to("docs/home.md")
+    elif kind != "untracked":
+        project.write("README.md", text.replace("\n", "\r\n") if kind == "crlf" else text)
+    project.commit()
+    if kind in ("edited", "untracked"):
+        project.append("README.md", text)
+    state = State(project.path, Caller(project.path, lambda: datetime.now(UTC), lambda _: []))
+    with write(state) as changes:
+        assert {finding.code for finding in refresh_figures(changes)} == {STALE}
+        planned = Contents(changes.state).uncommitted
+        assert "Takes 9" in project.read("README.md")
+    assert "Takes 9" not in project.read("README.md")
+    assert planned == Contents(state.reread()).uncommitted
+    assert list(planned) == {"ignored": [], "linked": ["docs/home.md"]}.get(kind, ["README.md"])

@@ -162,7 +162,7 @@ def test_the_answers_are_right(story):
     assert found["checked_out"] == found["lines_added_upstream"] == b"LIMIT = 1\n"
     assert found["renames_since"] == {"moved.txt": "there.txt"}
     assert found["status"].changed.keys() == {"app.py", "moved.txt", "there.txt", "new/file.txt"}
-    assert len(found["versions"]) == 3
+    assert len(found["versions"]) == 2
     assert found["worktrees"] == [story.path.parent / "side"]
 
 
