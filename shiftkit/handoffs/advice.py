@@ -5,7 +5,7 @@ import re
 from shiftkit.base.text import normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 _VERDICT = (
     r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
@@ -16,28 +16,21 @@ _VERDICT = (
 _PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
 
 
-def warnings_for(ws: Workspace, offer: Record) -> list[str]:
-    say, found = ws.say, []
+def warnings_for(state: State, offer: Record) -> list[str]:
+    say, found = state.say, []
     text = " ".join((text_of(offer, "summary"), *texts_of(offer, "scope")))
     has_path = any(key in offer for key in ("artifacts", "read_first", "source_refs")) or re.search(_PATH, text)
     if not has_path and (verdict := re.search(_VERDICT, text)):
         found.append(
             say(
-                f'Warning: "{verdict[0]}" is a verdict with no path; give --artifact, so that the receiver can look.',
-                f"警告：“{verdict[0]}”只是结论，没有路径；请用 --artifact 让接手方自己查看。",
+                'Warning: "{verdict}" is a verdict with no path; give --artifact, so that the receiver can look.',
+                verdict=verdict[0],
             )
         )
     for path in (each.path for each in artifacts.pinned(offer) if not each.portable):
-        found.append(
-            say(f"Warning: {path} is outside the project, so not portable.", f"警告：{path} 在项目之外，不可移植。")
-        )
+        found.append(say("Warning: {path} is outside the project, so not portable.", path=path))
     if (to := text_of(offer, "to")) and normalized(to) == normalized(text_of(offer, "verifier")) != normalized(
         offer["by"]
     ):
-        found.append(
-            say(
-                f"Warning: {to} is also the verifier, so only another {to} can verify it.",
-                f"警告：{to} 同时是验收人，只有另一个 {to} 才能验收。",
-            )
-        )
+        found.append(say("Warning: {to} is also the verifier, so only another {to} can verify it.", to=to))
     return found

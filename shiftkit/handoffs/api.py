@@ -3,29 +3,29 @@
 from collections.abc import Callable, Sequence
 
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
 from shiftkit.handoffs import checks, inbox
 from shiftkit.handoffs.artifacts import git_position, pin, pinned, project_paths
 from shiftkit.handoffs.graph import graph
+from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.inbox import Inbox
 from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.moving import Prepare, Request, make_move
 from shiftkit.handoffs.offering import Duration, Terms, filled, make_offer, seconds
-from shiftkit.handoffs.results import Expired, HandoffStep, answer
-from shiftkit.handoffs.state import Handoff
-from shiftkit.handoffs.stepping import Prepare, Request, take_step
+from shiftkit.handoffs.results import ExpiredHandoffs, HandoffStep, answer
 from shiftkit.store.records import Record
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 
 class Handoffs:
     """A unique prefix of a handoff's id will do. A duration is text such as `90m`, seconds, or a timedelta."""
 
-    def __init__(self, workspace: Callable[[], Workspace]) -> None:
-        self._workspace = workspace
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
 
-    def _step(self, request: Request, prepare: Prepare | None = None) -> HandoffStep:
-        ws = self._workspace()
-        return answer(ws, take_step(ws, request._replace(summary=request.summary.strip()), prepare))
+    def _move(self, request: Request, prepare: Prepare | None = None) -> HandoffStep:
+        return answer(make_move(self._read(), request._replace(summary=request.summary.strip()), prepare))
 
     def offer(
         self,
@@ -58,24 +58,26 @@ class Handoffs:
         `again` passes an expired, failed or rejected handoff on; what is not given carries over.
         `refresh` takes an open offer's fingerprints anew; `artifacts` then replace its inputs.
         """
-        ws = self._workspace()
+        state = self._read()
         if from_agent is not None:
-            ws = Workspace(ws.root, ws.caller._replace(agent=from_agent))
+            state = State(state.root, state.caller._replace(agent=from_agent))
         terms = Terms(
             *(summary, to, acceptance, probes, artifacts, source_refs, read_first, outputs, scope),
             *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier),
         )
         if refresh is None:
-            return answer(ws, make_offer(ws, terms, again, idempotency_key))
+            return answer(make_offer(state, terms, again, idempotency_key))
         if again or any(terms._replace(summary="", artifacts=())):
-            raise BadInput("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
+            raise BadInput(
+                msg("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
+            )
 
         def retake(_: Ledger, handoff: Handoff) -> Record:
-            specs = project_paths(ws, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]
-            return {"artifacts": pin(ws, specs)} | git_position(ws)
+            specs = project_paths(state, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]
+            return {"artifacts": pin(state, specs)} | git_position(state)
 
         request = Request("refresh", refresh, summary.strip(), idempotency_key, artifacts)
-        return answer(ws, take_step(ws, request, retake))
+        return answer(make_move(state, request, retake))
 
     def accept(
         self,
@@ -88,21 +90,21 @@ class Handoffs:
     ) -> HandoffStep:
         """Claim an offer, or take over a claim whose lease ran out. `lines` has the package."""
         length = {"lease": seconds(lease)}
-        return self._step(
+        return self._move(
             Request("accept", handoff_id, summary, idempotency_key, [allow_changed, length]),
             lambda ledger, handoff: checks.for_accept(ledger, handoff, summary.strip(), allow_changed) | length,
         )
 
     def reject(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Turn down an offer that is addressed to the caller."""
-        return self._step(Request("reject", handoff_id, summary, idempotency_key))
+        return self._move(Request("reject", handoff_id, summary, idempotency_key))
 
     def heartbeat(
         self, handoff_id: str, summary: str = "", *, lease: Duration | None = None, idempotency_key: str | None = None
     ) -> HandoffStep:
         """Renew the lease; with `lease`, for that long from now on."""
         length = {"lease": seconds(lease)}
-        return self._step(Request("heartbeat", handoff_id, summary, idempotency_key, [length]), lambda *_: length)
+        return self._move(Request("heartbeat", handoff_id, summary, idempotency_key, [length]), lambda *_: length)
 
     def complete(
         self,
@@ -115,14 +117,14 @@ class Handoffs:
     ) -> HandoffStep:
         """Hand the work to the verifier, with evidence."""
         paths, references = as_texts(artifacts), filled(source_refs)
-        return self._step(
+        return self._move(
             Request("complete", handoff_id, summary, idempotency_key, [paths, references]),
             lambda ledger, handoff: checks.for_complete(ledger, handoff, paths, references),
         )
 
     def fail(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Give the task up. The summary says which step failed and what is missing."""
-        return self._step(Request("fail", handoff_id, summary, idempotency_key))
+        return self._move(Request("fail", handoff_id, summary, idempotency_key))
 
     def verify(
         self,
@@ -134,44 +136,44 @@ class Handoffs:
         idempotency_key: str | None = None,
     ) -> HandoffStep:
         """Close it as a success. Probe criteria are run; `criteria` confirms the others by number, from 1."""
-        return self._step(
+        return self._move(
             Request("verify", handoff_id, summary, idempotency_key, [criteria, accept_all_criteria]),
-            lambda ledger, handoff: checks.for_verify(ledger.ws, handoff, criteria, accept_all_criteria),
+            lambda ledger, handoff: checks.for_verify(ledger.state, handoff, criteria, accept_all_criteria),
         )
 
     def revise(
         self, handoff_id: str, summary: str = "", *, quote: str | None = None, idempotency_key: str | None = None
     ) -> HandoffStep:
         """Send the work back with the findings. A third round is the owner's to order."""
-        return self._step(
+        return self._move(
             Request("revise", handoff_id, summary, idempotency_key, [quote]),
-            lambda ledger, handoff: checks.for_revise(ledger.ws, handoff, summary.strip(), quote),
+            lambda ledger, handoff: checks.for_revise(ledger.state, handoff, summary.strip(), quote),
         )
 
     def cancel(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Close an open handoff without a result."""
-        return self._step(Request("cancel", handoff_id, summary, idempotency_key))
+        return self._move(Request("cancel", handoff_id, summary, idempotency_key))
 
     def expire(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Make it final that an offer or a lease ran out."""
-        return self._step(Request("expire", handoff_id, summary, idempotency_key))
+        return self._move(Request("expire", handoff_id, summary, idempotency_key))
 
-    def expire_all(self, summary: str = "", *, idempotency_key: str | None = None) -> Expired:
+    def expire_all(self, summary: str = "", *, idempotency_key: str | None = None) -> ExpiredHandoffs:
         """Expire every handoff whose time is up. One that moves on meanwhile is left alone."""
-        ws, done = self._workspace(), []
-        for handoff in Ledger(ws).recent:
+        state, done = self._read(), []
+        for handoff in Ledger(state).recent:
             key = idempotency_key and f"{idempotency_key}/{handoff.id}"
-            if handoff.lapsed(ws.now) or (key and handoff.last.get("key") == key):
+            if handoff.lapsed(state.now) or (key and handoff.last.get("key") == key):
                 try:
                     done.append(self.expire(handoff.id, summary, idempotency_key=key))
                 except Refused as refused:
                     if refused.code not in ("not_lapsed", "wrong_state"):
                         raise
-        lines = tuple(step.lines[0] for step in done) or (ws.say("Nothing has run out.", "没有到期的任务。"),)
-        return Expired(tuple(step.id for step in done), lines)
+        lines = tuple(move.lines[0] for move in done) or (state.say("Nothing has run out."),)
+        return ExpiredHandoffs(tuple(move.id for move in done), lines)
 
     def inbox(self, *, all: bool = False, mermaid: bool = False) -> Inbox:
         """What waits for the caller, or with `all` for anyone. With `mermaid`, `lines` is the dependency graph."""
-        ws = self._workspace()
-        found = inbox.listing(ws, everyone=all or mermaid)
-        return found._replace(lines=graph(ws)) if mermaid else found
+        state = self._read()
+        found = inbox.listing(state, everyone=all or mermaid)
+        return found._replace(lines=graph(state)) if mermaid else found

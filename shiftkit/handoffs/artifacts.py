@@ -1,59 +1,77 @@
-"""The fingerprints of inputs and evidence, and where in git a step was taken."""
+"""The fingerprints of inputs and evidence, and where in git a move was made."""
 
 from collections.abc import Iterable
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import joined, msg
 from shiftkit.drift.changes import commit_of
 from shiftkit.store import fingerprints
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, text_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 
-def project_paths(ws: Workspace, typed: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(fingerprints.project_path(ws.root, each, base=ws.caller.folder) for each in typed))
+def project_paths(state: State, typed: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed))
 
 
-def refuse_own_files(ws: Workspace, specs: Iterable[str]) -> None:
+def refuse_own_files(state: State, specs: Iterable[str]) -> None:
     for spec in specs:
-        if spec == "." or any(f"{name}/".startswith(f"{spec}/") for name in (ws.paths.status, ws.paths.trail)):
+        if spec == "." or any(f"{name}/".startswith(f"{spec}/") for name in (state.paths.status, state.paths.trail)):
             raise BadInput(
-                f"{spec} changes with every step of a handoff, so it cannot be fingerprinted; "
-                "name the files or folders that matter (an offer can give it as --read-first)"
+                msg(
+                    "{spec} changes with every step of a handoff, so it cannot be fingerprinted; name the files or "
+                    "folders that matter (an offer can give it as --read-first)",
+                    spec=spec,
+                )
             )
 
 
-def pin(ws: Workspace, specs: Iterable[str]) -> list[Record]:
+def pin(state: State, specs: Iterable[str]) -> list[Record]:
     wanted = list(dict.fromkeys(specs))
-    refuse_own_files(ws, wanted)
-    return [fingerprints.take(ws.root, spec, ws.git).to_json() for spec in wanted]
+    refuse_own_files(state, wanted)
+    return [fingerprints.take(state.root, spec, state.git).to_json() for spec in wanted]
 
 
 def pinned(record: Record) -> list[Fingerprint]:
     return [Fingerprint.from_json(each) for each in maps_of(record, "artifacts")]
 
 
-def differences(ws: Workspace, record: Record) -> list[str]:
+def differences(state: State, record: Record) -> list[str]:
     """A sentence for each of the record's artifacts that is not as it was."""
-    found = ((each, fingerprints.difference(ws.root, each, ws.git)) for each in pinned(record))
-    return [f"{each.path} {how}{'' if each.portable else ' (not portable)'}" for each, how in found if how]
+    found = ((each, fingerprints.difference(state.root, each, state.git)) for each in pinned(record))
+    told = ((each, joined(" ", [each.path, how])) for each, how in found if how)
+    return [
+        difference if each.portable else msg("{difference} (not portable)", difference=difference)
+        for each, difference in told
+    ]
 
 
-def git_position(ws: Workspace) -> Record:
-    return {"head": ws.tree.head, "branch": ws.tree.branch} if ws.tree else {}
+def git_position(state: State) -> Record:
+    return {"head": state.tree.head, "branch": state.tree.branch} if state.tree else {}
 
 
-def whereabouts(ws: Workspace, record: Record) -> str | None:
-    """The working tree or branch where this step was taken; None when that is here."""
+def whereabouts(state: State, record: Record) -> str | None:
+    """The working tree or branch where this move was made; None when that is here."""
     branch, tree = text_of(record, "branch"), text_of(record, "tree")
-    if sibling := next((each for each in ws.siblings if each.tree_tag == tree), None):
-        return f"the worktree {sibling.root}" + (f" (branch {branch})" if branch else "")
-    on_it, head = branch == ((ws.tree and ws.tree.branch) or ""), commit_of(record, "head")
-    if on_it and tree == ws.tree_tag:
+    if sibling := next((each for each in state.siblings if each.tree_tag == tree), None):
+        root = sibling.root
+        return (
+            msg("the worktree {root} (branch {branch})", root=root, branch=branch)
+            if branch
+            else msg("the worktree {root}", root=root)
+        )
+    on_it, head = branch == ((state.tree and state.tree.branch) or ""), commit_of(record, "head")
+    if on_it and tree == state.tree_tag:
         return None
-    if not on_it and head and ws.git.read("merge-base", "--is-ancestor", head, f"refs/heads/{branch}") is not None:
-        return f"branch {branch}"
+    if not on_it and head and state.git.is_on_branch(head, branch):
+        return msg("branch {branch}", branch=branch)
+    commit = text_of(record, "head")[:10]
     place = (
-        f"branch {branch}" if branch else f"commit {text_of(record, 'head')[:10]}" if "head" in record else "the files"
+        msg("branch {branch}", branch=branch)
+        if branch
+        else msg("commit {commit}", commit=commit)
+        if commit
+        else msg("the files")
     )
-    return place if tree == ws.tree_tag else f"{place} of {record['by']}'s clone"
+    return place if tree == state.tree_tag else msg("{place} of {by}'s clone", place=place, by=record["by"])

@@ -1,34 +1,34 @@
 """Records to handoffs: one answer in every clone, however the lines were merged.
 
-A step's `after` names the step it builds on, then any other ends that its writer saw and so settled. Steps taken apart
+A move's `after` names the move it builds on, then any other ends that its writer saw and so settled. Moves made apart
 leave several ends, of which the furthest counts.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from shiftkit.handoffs.state import KIND, Handoff, step_of
+from shiftkit.handoffs.handoff import KIND, Handoff, move_of
 from shiftkit.handoffs.table import move_for
 from shiftkit.store.records import Record, in_order, texts_of
 from shiftkit.workspace.identity import Party
 
 
 class Folded(Mapping[str, Handoff]):
-    """Handoffs by id, oldest first, each folded when it is first asked for. Steps with no known offer are left out."""
+    """Handoffs by id, oldest first, each folded when it is first asked for. Moves with no known offer are left out."""
 
     def __init__(self, records: Iterable[Record]) -> None:
         offers: dict[str, Record] = {}
-        self._steps: dict[str, list[Record]] = {}
+        self._moves: dict[str, list[Record]] = {}
         self._folded: dict[str, Handoff] = {}
         for record in records:
             if record["kind"] == KIND + "offer":
                 offers[record["id"]] = record
             elif record["kind"].startswith(KIND) and (about := texts_of(record, "of")):
-                self._steps.setdefault(about[0], []).append(record)
+                self._moves.setdefault(about[0], []).append(record)
         self.offers = dict(sorted(offers.items(), key=lambda pair: (pair[1]["at"], pair[0])))
 
     def __getitem__(self, name: str) -> Handoff:
         if name not in self._folded:
-            self._folded[name] = _fold(self.offers[name], in_order(self._steps.get(name, ())))
+            self._folded[name] = _fold(self.offers[name], in_order(self._moves.get(name, ())))
         return self._folded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -42,21 +42,21 @@ class Folded(Mapping[str, Handoff]):
 
         def is_over(offer: Record) -> bool:
             judges = (offer["by"], offer.get("verifier"))
-            steps = self._steps.get(offer["id"], ())
-            return any(r["kind"] == KIND + "verify" and r["at"] < stamp and r["by"] in judges for r in steps)
+            moves = self._moves.get(offer["id"], ())
+            return any(r["kind"] == KIND + "verify" and r["at"] < stamp and r["by"] in judges for r in moves)
 
         return [self[name] for name, offer in self.offers.items() if not is_over(offer)]
 
 
-def _fold(offer: Record, steps: Sequence[Record]) -> Handoff:
+def _fold(offer: Record, moves: Sequence[Record]) -> Handoff:
     latest = offer["id"]
     reached = {latest: Handoff.offered(offer)}
     ends, ignored = {latest}, []
-    for record in steps:
-        # A step typed by hand, or one whose predecessor was reverted, follows the one before it in time.
+    for record in moves:
+        # A move typed by hand, or one whose predecessor was reverted, follows the one before it in time.
         follows = [name for name in texts_of(record, "after") if name in reached] or [latest]
         before, latest = reached[follows[0]], record["id"]
-        move = move_for(step_of(record), before.recorded)
+        move = move_for(move_of(record), before.recorded)
         if move and any(before.plays(Party.of(record), role) for role in move.who):
             reached[latest] = before.after(record, move.target)
         else:
@@ -65,10 +65,10 @@ def _fold(offer: Record, steps: Sequence[Record]) -> Handoff:
         ends = ends.difference(follows) | {latest}
     best = _best_end({name: reached[name] for name in sorted(ends)})
     handoff = reached[best]
-    claims = (r for r in steps if step_of(r) == "accept" and r is not handoff.claim and r not in ignored)
+    claims = (r for r in moves if move_of(r) == "accept" and r is not handoff.claim and r not in ignored)
     rivals = tuple(claim for claim in claims if handoff.claim and claim["id"] not in handoff.replaced)
     return handoff._replace(
-        records=(offer, *steps),
+        records=(offer, *moves),
         heads=(best, *sorted(ends - {best})),
         rivals=rivals,
         contested=any(reached[name].claim in rivals for name in ends),

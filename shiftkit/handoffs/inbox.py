@@ -2,34 +2,37 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shiftkit.base import times
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import wording
+from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.state import Handoff
-from shiftkit.handoffs.table import PRIORITIES
+from shiftkit.handoffs.table import PRIORITIES, Phase, Priority
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
+Action = Literal["complete", "verify", "accept", "wait"]
 # Within one priority, finishing comes before starting.
 _ACTIONS = ("complete", "verify", "accept", "wait")
+_NEXT: dict[Phase, Action] = {"offered": "accept", "accepted": "complete", "completed": "verify"}
 
 
-class Entry(NamedTuple):
-    """`action` is the next step: `accept`, `complete`, `verify`, or `wait` for the handoffs in `waits_for`.
+class InboxEntry(NamedTuple):
+    """`action` is the next move: `accept`, `complete`, `verify`, or `wait` for the handoffs in `waits_for`.
 
     `until` is when the offer or the lease runs out. `notes` are findings, evidence and accepted changes.
     """
 
     id: str
     summary: str
-    state: str
-    action: str
+    state: Phase
+    action: Action
     command: str
-    priority: str
+    priority: Priority
     tier: str | None
     by: str
     to: str
@@ -43,52 +46,54 @@ class Entry(NamedTuple):
 
 
 class Inbox(NamedTuple):
-    handoffs: tuple[Entry, ...]
+    handoffs: tuple[InboxEntry, ...]
     lines: tuple[str, ...]
 
 
-def waiting_for(ws: Workspace) -> list[Entry]:
+def waiting_for(state: State) -> list[InboxEntry]:
     """The caller's entries, by priority."""
-    return entries(Ledger(ws), everyone=False)
+    return entries(Ledger(state), everyone=False)
 
 
-def entries(ledger: Ledger, *, everyone: bool) -> list[Entry]:
+def entries(ledger: Ledger, *, everyone: bool) -> list[InboxEntry]:
     found = []
     for handoff in (each for each in ledger.recent if each.is_open):
-        action = _own_action(ledger.ws, handoff)
+        action = _own_action(ledger.state, handoff)
         if action or everyone:
-            theirs = {"offered": "accept", "accepted": "complete"}.get(handoff.recorded, "verify")
-            found.append(_entry(ledger, handoff, action or ("wait" if handoff.lapsed(ledger.ws.now) else theirs)))
+            theirs: Action = "wait" if handoff.lapsed(ledger.state.now) else _NEXT[handoff.recorded]
+            found.append(_entry(ledger, handoff, action or theirs))
     return sorted(found, key=lambda e: (e.action == "wait", PRIORITIES.index(e.priority), _ACTIONS.index(e.action)))
 
 
-def _own_action(ws: Workspace, handoff: Handoff) -> str | None:
+def _own_action(state: State, handoff: Handoff) -> Action | None:
     if handoff.recorded == "completed":
-        return "verify" if handoff.plays(ws.me, "verifier") else None
-    if handoff.plays(ws.me, "holder"):
+        return "verify" if handoff.plays(state.me, "verifier") else None
+    if handoff.plays(state.me, "holder"):
         return "complete"
     # An offer is there to take until it lapses, and a claim once it has.
-    free = handoff.lapsed(ws.now) == (handoff.recorded == "accepted")
-    return "accept" if free and handoff.plays(ws.me, "receiver") else None
+    free = handoff.lapsed(state.now) == (handoff.recorded == "accepted")
+    return "accept" if free and handoff.plays(state.me, "receiver") else None
 
 
-def _entry(ledger: Ledger, handoff: Handoff, action: str) -> Entry:
-    ws, offer = ledger.ws, handoff.offer
+def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
+    state, offer = ledger.state, handoff.offer
     unmet = ledger.unmet(handoff) if action == "accept" else {}
-    notes = wording.caveats(handoff, ws.say)
+    notes = wording.caveats(handoff)
     if action == "verify":
-        notes.append(ws.say("Evidence: ", "证据：") + some_of(wording.evidence(handoff.completion or {}), 5))
+        evidence = some_of(wording.evidence(handoff.completion or {}), 5)
+        notes.append(msg("Evidence: {evidence}", evidence=evidence))
     else:
-        notes += wording.findings(handoff, ws.say)[-1:]
+        notes += wording.findings(handoff)[-1:]
     notes += [
-        ws.say(f"Waits for {name} ({state}", f"等待 {name} ({wording.word(state, ws.say)}")
-        + (ws.say(", can never be verified)", "，不可能再通过验收)") if ledger.is_closed(name) else ")")
-        for name, state in unmet.items()
+        msg("Waits for {name} ({phase}, can never be verified)", name=name, phase=wording.word(phase))
+        if ledger.is_closed(name)
+        else msg("Waits for {name} ({phase})", name=name, phase=wording.word(phase))
+        for name, phase in unmet.items()
     ]
-    return Entry(
+    return InboxEntry(
         id=handoff.id,
         summary=mask(handoff.summary),
-        state=handoff.state(ws.now),
+        state=handoff.state(state.now),
         action="wait" if unmet else action,
         command=f"shiftkit show {next(iter(unmet))}" if unmet else _command(handoff, action),
         priority=handoff.priority,
@@ -101,11 +106,11 @@ def _entry(ledger: Ledger, handoff: Handoff, action: str) -> Entry:
         parent=text_of(offer, "parent") or None,
         waits_for=tuple(unmet),
         package=text_of(offer, "package"),
-        notes=tuple(map(mask, notes)),
+        notes=tuple(mask(state.say.render(note)) for note in notes),
     )
 
 
-def _command(handoff: Handoff, action: str) -> str:
+def _command(handoff: Handoff, action: Action) -> str:
     if action == "wait":
         return f"shiftkit offer --again {handoff.id}"
     count = len(texts_of(handoff.offer, "acceptance"))
@@ -113,40 +118,44 @@ def _command(handoff: Handoff, action: str) -> str:
     return f"shiftkit {action} {handoff.id}{flags.get(action, '')}"
 
 
-def describe(ws: Workspace, entry: Entry, *, everyone: bool = False) -> str:
+def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool = False) -> str:
     """One line, without the command."""
-    say = ws.say
-    marks = [wording.word(entry.priority, say)] if entry.priority != "normal" else []
-    marks += [say(f"tier {entry.tier}", f"档位 {entry.tier}")] if entry.tier else []
+    marks = [say.render(wording.word(entry.priority))] if entry.priority != "normal" else []
+    marks += [say("tier {tier}", tier=entry.tier)] if entry.tier else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
-        left = times.span(entry.until - ws.now, say)
-        marks.append(say(f"{left} left", f"还剩 {left}"))
+        left = times.span(entry.until - now)
+        marks.append(say("{left} left", left=left))
     elif entry.state == "expired" and entry.holder:
-        marks.append(say(f"{entry.holder}'s lease expired", f"{entry.holder} 的租约已过期"))
+        marks.append(say("{holder}'s lease expired", holder=entry.holder))
     lead = {
-        "accept": say(f"to accept, from {entry.by}", f"待接手，来自 {entry.by}"),
-        "complete": say("in hand", "进行中"),
-        "verify": say(f"to verify, from {entry.holder}", f"待验收，来自 {entry.holder}"),
-        "wait": say(f"waiting, from {entry.by}", f"等待中，来自 {entry.by}"),
+        "accept": say("to accept, from {by}", by=entry.by),
+        "complete": say("in hand"),
+        "verify": say("to verify, from {holder}", holder=entry.holder),
+        "wait": say("waiting, from {by}", by=entry.by),
     }[entry.action]
     if everyone:
         lead = wording.standing(entry.state, entry.to, entry.holder or "", say)
-    return f"{entry.id} {say(', ', '，').join([lead, *marks])}{say(': ', '：')}{clip(entry.summary, 200)}"
+    return say.render(
+        wording.labelled(f"{entry.id} {say.pick((', ', '，')).join([lead, *marks])}", clip(entry.summary, 200))
+    )
 
 
-def listing(ws: Workspace, *, everyone: bool) -> Inbox:
-    found = entries(Ledger(ws), everyone=everyone)
+def listing(state: State, *, everyone: bool) -> Inbox:
+    found = entries(Ledger(state), everyone=everyone)
     lines = []
     for entry, depth in _nested(found):
         under = [*entry.notes, entry.command]
-        lines += ["  " * depth + text for text in (describe(ws, entry, everyone=everyone), *(f"  {u}" for u in under))]
-    nothing = ws.say("No open handoffs.", "没有进行中的任务交接。")
+        lines += [
+            "  " * depth + text
+            for text in (describe(entry, state.now, state.say, everyone=everyone), *(f"  {u}" for u in under))
+        ]
+    nothing = state.say("No open handoffs.")
     if not everyone:
-        nothing = ws.say(f"Nothing waits for {ws.me.name}.", f"没有等待 {ws.me.name} 的任务。")
+        nothing = state.say("Nothing waits for {name}.", name=state.me.name)
     return Inbox(tuple(found), tuple(lines or [nothing]))
 
 
-def _nested(found: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
+def _nested(found: Sequence[InboxEntry]) -> Iterator[tuple[InboxEntry, int]]:
     """Each entry with its depth, and under it those that were split from it."""
     left = {entry.id: entry for entry in found}
     for top in sorted(found, key=lambda entry: entry.parent in left):

@@ -8,32 +8,35 @@ from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.handoffs import copies
 from shiftkit.handoffs.fold import Folded
-from shiftkit.handoffs.state import KIND, Handoff
-from shiftkit.store import files
+from shiftkit.handoffs.handoff import KIND, Handoff
+from shiftkit.store import files, packages
 from shiftkit.store.records import Record, find, text_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 NEWS_LASTS = timedelta(days=7)
 
 
 class Ledger:
-    """A snapshot. `fetched` are steps just read from the remote."""
+    """A snapshot of one State: make a new one after a change, and under the lock.
 
-    def __init__(self, ws: Workspace, fetched: Sequence[Record] = ()) -> None:
-        self.ws = ws
+    `fetched` are moves just read from the remote.
+    """
+
+    def __init__(self, state: State, fetched: Sequence[Record] = ()) -> None:
+        self.state = state
         # Of two records with one id, the fold keeps the later: this tree's own.
-        nearby = (record for tree in (*ws.siblings, ws) for record in tree.trail.records)
-        self.handoffs = Folded([*copies.recalled(ws), *fetched, *nearby])
+        nearby = (record for tree in (*state.siblings, state) for record in tree.trail.records)
+        self.handoffs = Folded([*copies.recalled(state), *fetched, *nearby])
 
     @cached_property
     def here(self) -> set[str]:
         """The ids that this tree's own trail holds."""
-        return {record["id"] for record in self.ws.trail.records if record["kind"].startswith(KIND)}
+        return {record["id"] for record in self.state.trail.records if record["kind"].startswith(KIND)}
 
     @cached_property
     def recent(self) -> list[Handoff]:
         """All that can still be open or be news: what every `open` and every write looks at."""
-        return self.handoffs.unless_verified_before(times.stamp(self.ws.now - NEWS_LASTS))
+        return self.handoffs.unless_verified_before(times.stamp(self.state.now - NEWS_LASTS))
 
     @cached_property
     def successors(self) -> dict[str, str]:
@@ -59,16 +62,14 @@ class Ledger:
         """The state of each dependency that is not yet verified; `unknown` for one that this clone lacks."""
         found = {name: self.current(name) for name in handoff.depends_on}
         states = {
-            each.id if each else name: each.state(self.ws.now) if each else "unknown" for name, each in found.items()
+            each.id if each else name: each.state(self.state.now) if each else "unknown" for name, each in found.items()
         }
-        return {name: state for name, state in states.items() if state != "verified"}
+        return {name: phase for name, phase in states.items() if phase != "verified"}
 
     def package(self, handoff: Handoff) -> str | None:
         """The package as it was written, from whichever working tree has it so."""
-        from shiftkit.store import packages
-
         name = text_of(handoff.offer, "package")
-        for tree in (self.ws, *self.ws.siblings) if name.endswith(f"{handoff.id}.md") else ():
+        for tree in (self.state, *self.state.siblings) if name.endswith(f"{handoff.id}.md") else ():
             try:
                 file = files.read_text(tree.path(name), name)
             except ShiftkitError:

@@ -8,21 +8,25 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.checks import probe_tag
+from shiftkit.handoffs.handoff import KIND, Handoff
 from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.moving import Moved, Request, make_move
 from shiftkit.handoffs.package import offer_package
 from shiftkit.handoffs.recording import adopt
-from shiftkit.handoffs.state import KIND, Handoff
-from shiftkit.handoffs.stepping import Request, Taken, take_step
 from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
+from shiftkit.handoffs.wording import word
+from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes, select
+from shiftkit.settings.schema import TIERS
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import refuse_credentials
+from shiftkit.workspace.commit import write
 from shiftkit.workspace.identity import check_name
-from shiftkit.workspace.transaction import write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 Duration = str | float | timedelta
 
@@ -61,25 +65,26 @@ def filled(texts: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(text.strip() for text in as_texts(texts) if text.strip()))
 
 
-def make_offer(ws: Workspace, terms: Terms, again: str | None, key: str | None) -> Taken:
-    ledger = Ledger(ws)
+def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -> Moved:
+    ledger = Ledger(state)
     old = ledger.find(again) if again is not None else None
     repeated = key is not None and any(offer.get("key") == key for offer in ledger.handoffs.offers.values())
     fields = {} if repeated else _fields(ledger, terms, old)
     if old and old.is_open and not repeated:
-        take_step(ws, Request("expire", old.id, "", None))
-    with write(ws, key=key, request=["offer", terms, old and old.id]) as tx:
-        if tx.repeat:
-            return Taken(tx.repeat, tx.repeat["id"])
-        ledger = Ledger(ws)
+        make_move(state, Request("expire", old.id, "", None))
+    with write(state, key=key, request=["offer", terms, old and old.id]) as changes:
+        if changes.repeat:
+            return Moved(changes.state, changes.repeat, changes.repeat["id"])
+        ledger = Ledger(changes.state)
         if old:
             _require_passable(ledger, ledger.find(old.id))
-        record = tx.keyed(tx.draft(KIND + "offer", "h", **fields))
+        record = changes.keyed(changes.draft(KIND + "offer", "h", **fields))
         for name in (*texts_of(record, "depends_on"), *texts_of(record, "parent"), *texts_of(record, "again")):
             if name in ledger.handoffs:
-                adopt(tx, ledger, ledger.handoffs[name])
-        tx.package(record, offer_package(ws, record, _attempts(ledger, text_of(record, "again"))))
-        return Taken(tx.add(ws.trail, record), record["id"], tuple(tx.remarks))
+                adopt(changes, ledger, ledger.handoffs[name])
+        changes.package(record, offer_package(changes.state, record, _attempts(ledger, text_of(record, "again"))))
+        changes.add_to_trail(record)
+        return Moved(changes.state, record, record["id"], tuple(changes.remarks))
 
 
 def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
@@ -91,50 +96,61 @@ def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
 
 
 def _require_passable(ledger: Ledger, old: Handoff) -> None:
-    if (state := old.state(ledger.ws.now)) not in PASSABLE:
-        reason = f"it is {state}; only an expired, failed or rejected handoff can be"
-        raise Refused(f"{old.id} cannot be offered again: {reason}", code="wrong_state")
+    if (phase := old.state(ledger.state.now)) not in PASSABLE:
+        raise Refused(
+            msg(
+                "{id} cannot be offered again: it is {phase}; only an expired, failed or rejected handoff can be",
+                id=old.id,
+                phase=word(phase),
+            ),
+            code="wrong_state",
+        )
     if successor := ledger.successors.get(old.id):
-        raise Refused(f"{old.id} was already passed on, as {successor}", code="passed_on")
+        raise Refused(
+            msg("{id} was already passed on, as {successor}", id=old.id, successor=successor), code="passed_on"
+        )
 
 
 def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     """The offer's record, checked. The artifacts come last, since hashing them is slow."""
-    ws = ledger.ws
+    state = ledger.state
     fields = {name: value for name, value in _given(ledger, terms).items() if value}
     if old:
         _require_passable(ledger, old)
         fields = _inherited(old, keep_expiry="expires_in" not in fields) | fields
     if not fields.get("summary"):
-        raise BadInput("say what the task is, with --summary")
+        raise BadInput(msg("say what the task is, with --summary"))
     if not fields.get("to"):
-        raise BadInput("say who it is for, with --to NAME or --to any")
+        raise BadInput(msg("say who it is for, with --to NAME or --to any"))
     if not fields.get("acceptance") and not fields.get("probes"):
-        raise BadInput("an offer needs at least one criterion; give --acceptance TEXT or --probe NAME")
+        raise BadInput(msg("an offer needs at least one criterion; give --acceptance TEXT or --probe NAME"))
     refuse_credentials(fields)
     if probes := texts_of(fields, "probes"):
-        select(load_probes(ws.settings), probes)
+        select(load_probes(state.settings), probes)
     if stage := text_of(fields, "gate"):
-        from shiftkit.owner.review.gate import require_open
-
-        require_open(ws, stage)
-    artifacts.refuse_own_files(ws, texts_of(fields, "outputs"))
-    pinned = {"artifacts": artifacts.pin(ws, texts_of(fields, "artifacts"))}
-    return fields | pinned | {"probe_tags": {name: probe_tag(ws, name) for name in probes}} | artifacts.git_position(ws)
+        require_open(state, stage)
+    artifacts.refuse_own_files(state, texts_of(fields, "outputs"))
+    pinned = {"artifacts": artifacts.pin(state, texts_of(fields, "artifacts"))}
+    return (
+        fields
+        | pinned
+        | {"probe_tags": {name: probe_tag(state, name) for name in probes}}
+        | artifacts.git_position(state)
+    )
 
 
 def _given(ledger: Ledger, terms: Terms) -> Record:
-    ws = ledger.ws
+    state = ledger.state
     if terms.no_expiry and terms.expires_in is not None:
-        raise BadInput("--expires-in and --no-expiry contradict each other; give one")
+        raise BadInput(msg("--expires-in and --no-expiry contradict each other; give one"))
     to = None if terms.to is None else check_name(terms.to)
     return {
         "summary": terms.summary.strip(),
         "to": ANY if to and normalized(to) in (ANY, "anyone") else to,
         "verifier": None if terms.verifier is None else check_name(terms.verifier),
         **{name: filled(getattr(terms, name)) for name in ("acceptance", "probes", "source_refs", "scope")},
-        **{name: artifacts.project_paths(ws, as_texts(getattr(terms, name))) for name in ("artifacts", "outputs")},
-        "read_first": [_reading(ws, typed) for typed in filled(terms.read_first)],
+        **{name: artifacts.project_paths(state, as_texts(getattr(terms, name))) for name in ("artifacts", "outputs")},
+        "read_first": [_reading(state, typed) for typed in filled(terms.read_first)],
         "priority": None if terms.priority is None else _one_of(terms.priority, PRIORITIES, "--priority"),
         "depends_on": filled([ledger.find(name).id for name in as_texts(terms.depends_on)]),
         "parent": None if terms.parent is None else ledger.find(terms.parent).id,
@@ -142,14 +158,14 @@ def _given(ledger: Ledger, terms: Terms) -> Record:
         "lease": seconds(terms.lease),
         "no_expiry": terms.no_expiry,
         "gate": terms.gate,
-        "tier": None if terms.tier is None else _tier(terms.tier),
+        "tier": None if terms.tier is None else _one_of(terms.tier, TIERS, "--tier"),
     }
 
 
-def _reading(ws: Workspace, typed: str) -> str:
+def _reading(state: State, typed: str) -> str:
     """A path as files hold it. Anything else, such as an address, stays as it was typed."""
-    (path,) = artifacts.project_paths(ws, [typed])
-    return path if os.path.exists(ws.root / path) else typed
+    (path,) = artifacts.project_paths(state, [typed])
+    return path if os.path.exists(state.root / path) else typed
 
 
 def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
@@ -166,10 +182,13 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
 def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
     if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
         return found
-    raise BadInput(f"{flag} is one of {', '.join(choices)}, not {clip(typed, 40)!r}{did_you_mean(typed, choices)}")
-
-
-def _tier(typed: str) -> str:
-    from shiftkit.owner.tiers.scoring import TIERS
-
-    return _one_of(typed, list(TIERS), "--tier")
+    hint = did_you_mean(typed, choices)
+    raise BadInput(
+        msg(
+            "{flag} is one of {choices}, not {typed!r}{hint}",
+            flag=flag,
+            choices=", ".join(choices),
+            typed=clip(typed, 40),
+            hint=hint,
+        )
+    )

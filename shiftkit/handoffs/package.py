@@ -4,37 +4,37 @@ import os
 from collections.abc import Sequence
 
 from shiftkit.base.messages import Language
-from shiftkit.base.text import clip, plural
+from shiftkit.base.text import clip
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.artifacts import pinned
-from shiftkit.handoffs.state import Handoff
+from shiftkit.handoffs.handoff import Handoff
 from shiftkit.store import packages
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, text_of, texts_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _FRONT = ("id", "kind", "by", "at", "to", "verifier", "priority", "tier", "gate", "parent", "again", "depends_on")
 
 
-def offer_package(ws: Workspace, offer: Record, earlier: Sequence[Handoff]) -> str:
+def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> str:
     """`earlier` are the attempts that this offer passes on, oldest first."""
-    say, handoff = ws.file_language, Handoff.offered(offer)
+    say, handoff = state.file_language, Handoff.offered(offer)
     meta = {key: offer.get(key) for key in (*_FRONT, "head", "branch")} | {"fingerprints": offer.get("artifacts")}
     inputs = [*(_input(each, say) for each in pinned(offer)), *texts_of(offer, "source_refs")]
-    inputs += [say(f"The verified result of {name}", f"{name} 验收通过的结果") for name in handoff.depends_on]
+    inputs += [say("The verified result of {name}", name=name) for name in handoff.depends_on]
     criteria = [f"{n}. {packages.paragraph(text)}" for n, text in enumerate(wording.criteria(offer, say), 1)]
     history = [f"{old.id}: {line}" for old in earlier for line in wording.history(old)]
     sections = [
-        (say("Read first", "先读"), _bullets([_rules(ws, say), *(f"`{p}`" for p in texts_of(offer, "read_first"))])),
-        (say("Goal", "目标"), [packages.paragraph(handoff.summary), "", _terms(handoff, say)]),
-        (say("Input", "输入"), _bullets(inputs)),
-        (say("Output", "产出"), _bullets([f"`{path}`" for path in texts_of(offer, "outputs")])),
-        (say("Scope", "范围"), _bullets(texts_of(offer, "scope"))),
-        (say("Acceptance", "验收标准"), criteria),
-        (say("Earlier attempts", "此前的尝试"), _bullets(history)),
+        (say("Read first"), _bullets([_rules(state, say), *(f"`{p}`" for p in texts_of(offer, "read_first"))])),
+        (say("Goal"), [packages.paragraph(handoff.summary), "", _terms(handoff, say)]),
+        (say("Input"), _bullets(inputs)),
+        (say("Output"), _bullets([f"`{path}`" for path in texts_of(offer, "outputs")])),
+        (say("Scope"), _bullets(texts_of(offer, "scope"))),
+        (say("Acceptance"), criteria),
+        (say("Earlier attempts"), _bullets(history)),
     ]
-    return packages.render(meta, say("Handoff: ", "任务交接：") + clip(handoff.summary, 80), sections)
+    return packages.render(meta, say("Handoff: {summary}", summary=clip(handoff.summary, 80)), sections)
 
 
 def body(text: str) -> list[str]:
@@ -46,32 +46,32 @@ def _bullets(texts: Sequence[str]) -> list[str]:
     return [packages.bullet(text) for text in texts]
 
 
-def _rules(ws: Workspace, say: Language) -> str:
-    names = [name for name in _RULE_FILES if os.path.exists(ws.root / name)]
-    names += [ws.paths.facts] if ws.facts.of_kind("rule") else []
-    listed = ", ".join(f"`{name}`" for name in names) or say("`AGENTS.md` (if any)", "`AGENTS.md`（如果有）")
+def _rules(state: State, say: Language) -> str:
+    names = [name for name in _RULE_FILES if os.path.exists(state.root / name)]
+    names += [state.paths.facts] if state.facts.of_kind("rule") else []
+    listed = ", ".join(f"`{name}`" for name in names) or say("`AGENTS.md` (if any)")
     return say(
-        f"Load the skill `shiftkit-handoff` and the rules in {listed}. "
-        "Where the rules conflict with this package, the rules win.",
-        f"先加载技能 `shiftkit-handoff` 和 {listed} 里的规则。规则与本交接包冲突时，以规则为准。",
+        "Load the skill `shiftkit-handoff` and the rules in {listed}. Where the rules conflict with this "
+        "package, the rules win.",
+        listed=listed,
     )
 
 
 def _terms(handoff: Handoff, say: Language) -> str:
     by, to, verifier = handoff.offerer.name, wording.addressee(handoff.to, say), handoff.verifier
-    parts = [say(f"From {by} to {to}; {verifier} verifies.", f"由 {by} 交给 {to}，{verifier} 验收。")]
+    parts = [say("From {by} to {to}; {verifier} verifies.", by=by, to=to, verifier=verifier)]
     if handoff.priority != "normal":
-        parts.append(say(f"Priority: {handoff.priority}.", f"优先级：{wording.word(handoff.priority, say)}。"))
+        parts.append(say("Priority: {priority}.", priority=wording.word(handoff.priority)))
     if tier := text_of(handoff.offer, "tier"):
-        parts.append(say(f"Tier: {tier}.", f"档位：{tier}。"))
+        parts.append(say("Tier: {tier}.", tier=tier))
     if parent := text_of(handoff.offer, "parent"):
-        parts.append(say(f"Split from {parent}.", f"拆分自 {parent}。"))
-    return packages.paragraph(say(" ", "").join(parts))
+        parts.append(say("Split from {parent}.", parent=parent))
+    return packages.paragraph(say.pick((" ", "")).join(parts))
 
 
 def _input(each: Fingerprint, say: Language) -> str:
-    notes = [say(plural(each.items, "file"), f"{each.items} 个文件")] if each.kind == "folder" else []
-    notes.append(say(plural(each.size, "byte"), f"{each.size} 字节"))
+    notes = [say.plural("{count} file", "{count} files", each.items)] if each.kind == "folder" else []
+    notes.append(say.plural("{count} byte", "{count} bytes", each.size))
     if not each.portable:
-        notes.append(say("outside the project, not portable", "在项目之外，换机器不可用"))
+        notes.append(say("outside the project, not portable"))
     return f"`{each.spec}` ({', '.join(notes)})"

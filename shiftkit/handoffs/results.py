@@ -1,106 +1,98 @@
-"""What a step answers with."""
+"""What a move answers with."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import msg
 from shiftkit.base.text import some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.advice import warnings_for
+from shiftkit.handoffs.handoff import Handoff, move_of
 from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.moving import Moved
 from shiftkit.handoffs.package import body, offer_package
-from shiftkit.handoffs.state import Handoff, step_of
-from shiftkit.handoffs.stepping import Taken
-from shiftkit.handoffs.table import TARGETS
+from shiftkit.handoffs.table import TARGETS, Phase
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.workspace import Workspace
 
 
 class HandoffStep(NamedTuple):
-    """`id` is the handoff's and `record` the step's. `state` is the one that the step led to."""
+    """`id` is the handoff's and `record` the move's. `state` is the one that the move led to."""
 
     id: str
-    state: str
+    state: Phase
     record: str
     package: str
     warnings: tuple[str, ...]
     lines: tuple[str, ...]
 
 
-class Expired(NamedTuple):
+class ExpiredHandoffs(NamedTuple):
     """The ids of the handoffs whose lapse was made final."""
 
     expired: tuple[str, ...]
     lines: tuple[str, ...]
 
 
-def answer(ws: Workspace, taken: Taken) -> HandoffStep:
-    ledger, record, say = Ledger(ws), taken.record, ws.say
-    handoff, step = ledger.handoffs[taken.handoff_id], step_of(record)
-    state, package = TARGETS[step], text_of(handoff.offer, "package")
-    holder = record["by"] if step in ("accept", "complete") or not handoff.holder else handoff.holder.name
-    lead = f"{handoff.id} {wording.standing(state, handoff.to, holder, say)}"
-    if state == "accepted" and (start := times.parse_stamp(record["at"])):
-        lead += say(", lease until ", "，租约到 ") + times.local_stamp(start + handoff.lease)
-    elif step == "offer":
+def answer(moved: Moved) -> HandoffStep:
+    ledger, record, say = Ledger(moved.state), moved.record, moved.state.say
+    handoff, move = ledger.handoffs[moved.handoff_id], move_of(record)
+    phase, package = TARGETS[move], text_of(handoff.offer, "package")
+    holder = record["by"] if move in ("accept", "complete") or not handoff.holder else handoff.holder.name
+    lead = f"{handoff.id} {wording.standing(phase, handoff.to, holder, say)}"
+    if phase == "accepted" and (start := times.parse_stamp(record["at"])):
+        until = times.local_stamp(start + handoff.lease)
+        lead = say("{lead}, lease until {until}", lead=lead, until=until)
+    elif move == "offer":
         lead += f": {package}"
-    warnings = (*(warnings_for(ws, record) if step == "offer" else ()), *taken.remarks)
-    lines = (lead, *warnings, *_details(ledger, handoff, record))
-    return HandoffStep(handoff.id, state, record["id"], package, warnings, lines)
+    warnings = (*(warnings_for(moved.state, record) if move == "offer" else ()), *map(say.render, moved.remarks))
+    lines = (lead, *warnings, *map(say.render, _details(ledger, handoff, record)))
+    return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines)
 
 
 def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
-    say = ledger.ws.say
-    match step_of(record):
+    match move_of(record):
         case "refresh":
-            return [say("Inputs, as they are now: ", "已按现状更新输入：") + some_of(wording.evidence(record), 10)]
+            inputs = some_of(wording.evidence(record), 10)
+            return [msg("Inputs, as they are now: {inputs}", inputs=inputs)]
         case "accept":
             return _briefing(ledger, handoff, record)
         case "complete":
-            return [
-                say(f"Next: {handoff.verifier} runs ", f"下一步：{handoff.verifier} 运行 ")
-                + f"`shiftkit verify {handoff.id}`"
-            ]
+            return [msg("Next: {verifier} runs `shiftkit verify {id}`", verifier=handoff.verifier, id=handoff.id)]
         case "verify":
-            return [
-                *_probe_lines(record, say),
-                *wording.caveats(handoff, say),
-                *_uncompared(handoff, record, say),
-            ]
+            return [*_probe_lines(record), *wording.caveats(handoff), *_uncompared(handoff, record)]
         case "fail" | "reject" | "expire":
-            return [say("To pass it on: ", "如需转交：") + f"`shiftkit offer --again {handoff.id} --to NAME`"]
+            return [msg("To pass it on: `shiftkit offer --again {id} --to NAME`", id=handoff.id)]
     return []
 
 
 def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
-    say, notes = ledger.ws.say, []
+    notes: list[str] = []
     old = next((each for each in handoff.claims if each["id"] == claim.get("replaces")), None)
     if old and not Party.of(old).same_seat(Party.of(claim)):
-        notes.append(say(f"Taken over from {old['by']}, whose lease ran out.", f"{old['by']} 的租约已过期，由你接管。"))
+        notes.append(msg("Moved over from {by}, whose lease ran out.", by=old["by"]))
     if handoff.inputs is not handoff.offer:
         refreshed = [some_of(wording.evidence(handoff.inputs), 10), text_of(handoff.inputs, "summary")]
-        notes.append(
-            say("Inputs refreshed since the package: ", "交接包之后输入有更新：") + "; ".join(filter(None, refreshed))
-        )
-    notes += [*wording.caveats(handoff, say), *wording.findings(handoff, say)]
-    package = ledger.package(handoff) or offer_package(ledger.ws, handoff.offer, ())
-    done = say("When done: ", "完成后：") + f"`shiftkit complete {handoff.id} --artifact PATH --summary ...`"
-    return [*notes, "", *body(package), "", done]
+        inputs = "; ".join(filter(None, refreshed))
+        notes.append(msg("Inputs refreshed since the package: {inputs}", inputs=inputs))
+    notes += [*wording.caveats(handoff), *wording.findings(handoff)]
+    package = ledger.package(handoff) or offer_package(ledger.state, handoff.offer, ())
+    command = f"shiftkit complete {handoff.id} --artifact PATH --summary ..."
+    return [*notes, "", *body(package), "", msg("When done: `{command}`", command=command)]
 
 
-def _probe_lines(record: Record, say: Language) -> list[str]:
-    edited = texts_of(record, "edited_probes")
-    note = say(" (its command changed since the offer)", "（命令在发出任务后改过）")
+def _probe_lines(record: Record) -> list[str]:
     return [
-        say(f"Probe {name}: {state}", f"探针 {name}：{state}") + (note if name in edited else "")
-        for name, state in map_of(record, "probes").items()
+        msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=result)
+        if name in texts_of(record, "edited_probes")
+        else msg("Probe {name}: {result}", name=name, result=result)
+        for name, result in map_of(record, "probes").items()
     ]
 
 
-def _uncompared(handoff: Handoff, verdict: Record, say: Language) -> Iterator[str]:
+def _uncompared(handoff: Handoff, verdict: Record) -> Iterator[str]:
     if edited := texts_of(verdict, "edited_files"):
-        yield say("Edited since it was completed: ", "完成后又有改动：") + some_of(edited, 10)
+        yield msg("Edited since it was completed: {edited}", edited=some_of(edited, 10))
     if count := (handoff.completion or {}).get("unlisted"):
-        yield say(f"{count} more changed files were not compared.", f"另有 {count} 个改动的文件未比对。")
+        yield msg("{count} more changed files were not compared.", count=count)

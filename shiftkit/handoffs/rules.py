@@ -1,76 +1,113 @@
-"""Whether a party may take a step now, and if not, what to do instead."""
+"""Whether a party may make a move now, and if not, what to do instead."""
 
 from datetime import datetime
 
 from shiftkit.base import times
 from shiftkit.base.errors import Refused
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
-from shiftkit.handoffs.state import Handoff
+from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
+from shiftkit.handoffs.wording import word
 from shiftkit.store.records import text_of
 from shiftkit.workspace.identity import Party
 
 
-def refusal(handoff: Handoff, step: str, party: Party, now: datetime) -> Refused | None:
-    move = move_for(step, handoff.recorded)
+def refusal(handoff: Handoff, name: str, party: Party, now: datetime) -> Refused | None:
+    move = move_for(name, handoff.recorded)
     if move is None:
-        reason, code = _wrong_state(handoff, step), "wrong_state"
+        reason, code = _wrong_state(handoff, name), "wrong_state"
     elif move.lapsed not in (None, handoff.lapsed(now)):
-        reason, code = _wrong_time(handoff, step, party)
+        reason, code = _wrong_time(handoff, name, party)
     elif not any(handoff.plays(party, role) for role in move.who):
         reason, code = _wrong_party(handoff, move, party), "wrong_party"
     else:
         return None
-    return cannot(handoff, step, reason, code)
+    return cannot(handoff, name, reason, code)
 
 
-def cannot(handoff: Handoff, step: str, reason: str, code: str) -> Refused:
-    return Refused(f"cannot {step} {handoff.id}: {reason}", code=code)
+def cannot(handoff: Handoff, move: str, reason: str, code: str) -> Refused:
+    return Refused(msg("cannot {move} {id}: {reason}", move=move, id=handoff.id, reason=reason), code=code)
 
 
-def _wrong_state(handoff: Handoff, step: str) -> str:
-    state, said = handoff.recorded, text_of(handoff.last, "summary")
+def _wrong_state(handoff: Handoff, move: str) -> str:
+    phase, said = handoff.recorded, text_of(handoff.last, "summary")
     if handoff.is_open:
-        needed = " or ".join(source for move in MOVES if move.step == step for source in move.sources[:1])
-        return f"it is {state}, not {'offered' if step == 'accept' else needed}; see `shiftkit show {handoff.id}`"
-    mend = f"; pass it on with `shiftkit offer --again {handoff.id}`" if state in PASSABLE else ""
-    return f"it is already {state} ({handoff.last['by']}{': ' + clip(said, 80) if said else ''}){mend}"
+        needed = next(each.sources[0] for each in MOVES if each.name == move)
+        return msg(
+            "it is {phase}, not {needed}; see `shiftkit show {id}`",
+            phase=word(phase),
+            needed=word(needed),
+            id=handoff.id,
+        )
+    who = handoff.last["by"] + (f": {clip(said, 80)}" if said else "")
+    if phase in PASSABLE:
+        return msg(
+            "it is already {phase} ({who}); pass it on with `shiftkit offer --again {id}`",
+            phase=word(phase),
+            who=who,
+            id=handoff.id,
+        )
+    return msg("it is already {phase} ({who})", phase=word(phase), who=who)
 
 
-def _wrong_time(handoff: Handoff, step: str, party: Party) -> tuple[str, str]:
+def _wrong_time(handoff: Handoff, move: str, party: Party) -> tuple[str, str]:
     until = times.local_stamp(handoff.until) if handoff.until else ""
-    if step == "expire":
-        when = f"its time is not up until {until}" if until else "it has no time limit"
-        return f"{when}; the offerer or the holder can `shiftkit cancel` it", "not_lapsed"
+    if move == "expire":
+        if not until:
+            return msg("it has no time limit; the offerer or the holder can `shiftkit cancel` it"), "not_lapsed"
+        return msg(
+            "its time is not up until {until}; the offerer or the holder can `shiftkit cancel` it", until=until
+        ), "not_lapsed"
     if handoff.holder is None:
-        return f"the offer expired at {until}; renew it with `shiftkit offer --again {handoff.id}`", "expired"
+        return msg(
+            "the offer expired at {until}; renew it with `shiftkit offer --again {id}`", until=until, id=handoff.id
+        ), "expired"
     if handoff.plays(party, "holder"):
-        return f"it is already accepted by you; `shiftkit heartbeat {handoff.id}` renews the lease", "held"
-    return f"it is already accepted by {_holder(handoff, party)}, whose lease runs until {until}", "held"
+        return msg("it is already accepted by you; `shiftkit heartbeat {id}` renews the lease", id=handoff.id), "held"
+    return msg(
+        "it is already accepted by {holder}, whose lease runs until {until}",
+        holder=_holder(handoff, party),
+        until=until,
+    ), "held"
 
 
 def _holder(handoff: Handoff, party: Party) -> str:
     holder = handoff.holder
     if holder is None:
-        return "no one"
-    return holder.name + (" in another working tree" if holder.tree != party.tree else "")
+        return msg("no one")
+    return holder.name if holder.tree == party.tree else msg("{name} in another working tree", name=holder.name)
 
 
 def _wrong_party(handoff: Handoff, move: Move, party: Party) -> str:
     match move.who[0]:
         case "addressee" if handoff.to == ANY:
-            return "it is offered to anyone; leave it for others, or its offerer can `shiftkit cancel` it"
+            return msg("it is offered to anyone; leave it for others, or its offerer can `shiftkit cancel` it")
         case "receiver" | "addressee" if handoff.to == ANY or party.is_named(handoff.to):
-            return "it is your own offer; it needs another agent, conversation or working tree"
+            return msg("it is your own offer; it needs another agent, conversation or working tree")
         case "receiver" | "addressee":
-            return f"it is addressed to {handoff.to}, and you are {party.name}"
+            return msg("it is addressed to {to}, and you are {party}", to=handoff.to, party=party.name)
         case "verifier" if handoff.worked_on_by(party):
-            where = " in another working tree" if party.is_named(handoff.verifier) else ""
-            return f"it is your own work; the verifier is {handoff.verifier}{where}"
+            verifier = (
+                msg("{name} in another working tree", name=handoff.verifier)
+                if party.is_named(handoff.verifier)
+                else handoff.verifier
+            )
+            return msg("it is your own work; the verifier is {verifier}", verifier=verifier)
         case "verifier":
-            return f"the verifier is {handoff.verifier}, and you are {party.name}"
+            return msg("the verifier is {verifier}, and you are {party}", verifier=handoff.verifier, party=party.name)
+        case "holder" if handoff.lost_by(party):
+            return msg(
+                "the holder is {holder}; your claim was replaced, so hand your work to them",
+                holder=_holder(handoff, party),
+            )
         case "holder":
-            mend = "your claim was replaced, so hand your work to them" if handoff.lost_by(party) else "only they may"
-            return f"the holder is {_holder(handoff, party)}; {mend}"
-    holder = f" or the holder ({_holder(handoff, party)})" if "holder" in move.who and handoff.holder else ""
-    return f"only the offerer ({handoff.offerer.name}){holder} may, and you are {party.name}"
+            return msg("the holder is {holder}; only they may", holder=_holder(handoff, party))
+    if "holder" in move.who and handoff.holder:
+        return msg(
+            "only the offerer ({offerer}) or the holder ({holder}) may, and you are {party}",
+            offerer=handoff.offerer.name,
+            holder=_holder(handoff, party),
+            party=party.name,
+        )
+    return msg("only the offerer ({offerer}) may, and you are {party}", offerer=handoff.offerer.name, party=party.name)

@@ -6,26 +6,26 @@ from collections.abc import Iterator
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
 from shiftkit.handoffs import wording
+from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.state import Handoff
 from shiftkit.handoffs.table import TARGETS
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.status.syntax import LITERAL
 from shiftkit.store.records import text_of
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 
 def with_handoffs(document: Document, ledger: Ledger) -> Document:
     """A handoff that only a sibling's trail holds is left to that sibling, which has its package."""
-    ws = ledger.ws
+    state = ledger.state
     named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
     for name in sorted(named & ledger.handoffs.offers.keys()):
-        document = _updated(ws, document, ledger.handoffs[name])
+        document = _updated(state, document, ledger.handoffs[name])
     listed = (handoff for handoff in ledger.recent if handoff.is_open and handoff.id in ledger.here)
-    missing = [_line(ws, handoff) for handoff in listed if not _has_line(ws, document, handoff)]
-    return document.add("handoffs", missing, ws.file_language).drop_empty_section("handoffs")
+    missing = [_line(state, handoff) for handoff in listed if not _has_line(state, document, handoff)]
+    return document.add("handoffs", missing, state.file_language).drop_empty_section("handoffs")
 
 
 def _plain(text: str) -> str:
@@ -33,20 +33,20 @@ def _plain(text: str) -> str:
     return mask(text).translate(str.maketrans("[]<>\\`", "()‹›/'"))
 
 
-def _head(handoff: Handoff, state: str, holder: str, say: Language) -> str:
-    return f"{handoff.id} ({_plain(wording.standing(state, handoff.to, holder, say))})"
+def _head(handoff: Handoff, phase: str, holder: str, say: Language) -> str:
+    return f"{handoff.id} ({_plain(wording.standing(phase, handoff.to, holder, say))})"
 
 
-def _link(ws: Workspace, handoff: Handoff) -> str:
-    return f"[{clip(_plain(handoff.summary), 100)}]({ws.paths.link(text_of(handoff.offer, 'package') or '.')})"
+def _link(state: State, handoff: Handoff) -> str:
+    return f"[{clip(_plain(handoff.summary), 100)}]({state.paths.link(text_of(handoff.offer, 'package') or '.')})"
 
 
-def _line(ws: Workspace, handoff: Handoff) -> str:
-    return f"{_current_head(ws, handoff)}: {_link(ws, handoff)}"
+def _line(state: State, handoff: Handoff) -> str:
+    return f"{_current_head(state, handoff)}: {_link(state, handoff)}"
 
 
-def _current_head(ws: Workspace, handoff: Handoff) -> str:
-    return _head(handoff, handoff.recorded, handoff.holder.name if handoff.holder else "", ws.file_language)
+def _current_head(state: State, handoff: Handoff) -> str:
+    return _head(handoff, handoff.recorded, handoff.holder.name if handoff.holder else "", state.file_language)
 
 
 def _generated(document: Document, handoff: Handoff) -> Iterator[tuple[Item, str]]:
@@ -59,20 +59,22 @@ def _generated(document: Document, handoff: Handoff) -> Iterator[tuple[Item, str
                 yield item, head
 
 
-def _has_line(ws: Workspace, document: Document, handoff: Handoff) -> bool:
-    link = _link(ws, handoff).rpartition("]")[2]
+def _has_line(state: State, document: Document, handoff: Handoff) -> bool:
+    link = _link(state, handoff).rpartition("]")[2]
     return any(link in document.block(item) for item in document.items("handoffs"))
 
 
-def _updated(ws: Workspace, document: Document, handoff: Handoff) -> Document:
+def _updated(state: State, document: Document, handoff: Handoff) -> Document:
     found = sorted(_generated(document, handoff), key=lambda pair: pair[0].start)
     # Bottom first, so that the line numbers of the others stay true.
     for position, (item, head) in reversed(list(enumerate(found))):
         line = document.lines[item.start].rstrip("\r\n")
-        ours = re.escape(f"{head}: {_link(ws, handoff)}")
+        ours = re.escape(f"{head}: {_link(state, handoff)}")
         untouched = re.fullmatch(rf"\s*\S+\s+{ours}(?: {LITERAL})?\s*", document.block(item))
         if untouched and (position or not handoff.is_open):
             document = document.remove([item])
-        elif head != _current_head(ws, handoff):
-            document = document.splice(item.start, item.start + 1, [line.replace(head, _current_head(ws, handoff), 1)])
+        elif head != _current_head(state, handoff):
+            document = document.splice(
+                item.start, item.start + 1, [line.replace(head, _current_head(state, handoff), 1)]
+            )
     return document

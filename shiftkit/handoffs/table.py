@@ -4,12 +4,14 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 Role = Literal["anyone", "offerer", "addressee", "receiver", "holder", "verifier"]
+Phase = Literal["offered", "accepted", "completed", "verified", "rejected", "failed", "cancelled", "expired"]
+Priority = Literal["urgent", "high", "normal", "low"]
 
 ANY = "any"
 OPEN = ("offered", "accepted", "completed")
 # What `offer --again` passes on.
 PASSABLE = ("expired", "failed", "rejected")
-PRIORITIES = ("urgent", "high", "normal", "low")
+PRIORITIES: tuple[Priority, ...] = ("urgent", "high", "normal", "low")
 OFFER_LASTS = timedelta(days=7)
 LEASE = timedelta(hours=1)
 FREE_REVISIONS = 2
@@ -21,10 +23,10 @@ class Move(NamedTuple):
     `lapsed` is true for a move that needs the time to be up, false for one that needs it not to be, else None.
     """
 
-    step: str
+    name: str
     who: tuple[Role, ...]
     sources: tuple[str, ...]
-    target: str
+    target: Phase
     lapsed: bool | None = None
 
 
@@ -42,11 +44,11 @@ MOVES = (
     Move("cancel", ("offerer", "holder"), OPEN, "cancelled"),
     Move("expire", ("anyone",), ("offered", "accepted"), "expired", lapsed=True),
 )
-TARGETS = {move.step: move.target for move in MOVES}
+TARGETS = {move.name: move.target for move in MOVES}
 
 
-def move_for(step: str, state: str) -> Move | None:
-    return next((move for move in MOVES if move.step == step and state in move.sources), None)
+def move_for(name: str, phase: str) -> Move | None:
+    return next((move for move in MOVES if move.name == name and phase in move.sources), None)
 
 
 def diagram() -> str:
@@ -54,6 +56,6 @@ def diagram() -> str:
     arrows: dict[tuple[str, str], list[str]] = {}
     for move in MOVES:
         for source in move.sources or ("[*]",):
-            arrows.setdefault((source, move.target), []).append(move.step + (" (time is up)" if move.lapsed else ""))
-    lines = [f"    {source} --> {target}: {', '.join(steps)}" for (source, target), steps in arrows.items()]
+            arrows.setdefault((source, move.target), []).append(move.name + (" (time is up)" if move.lapsed else ""))
+    lines = [f"    {source} --> {target}: {', '.join(names)}" for (source, target), names in arrows.items()]
     return "\n".join(["stateDiagram-v2", *lines])

@@ -1,11 +1,14 @@
-"""How states, criteria and steps read, in both languages."""
+"""How states, criteria and moves read."""
 
-from shiftkit.base.messages import Language
+from collections.abc import Sequence
+
+from shiftkit.base.messages import Language, Message, msg
 from shiftkit.base.text import some_of
-from shiftkit.handoffs.state import Handoff, step_of
+from shiftkit.handoffs.handoff import Handoff, move_of
 from shiftkit.handoffs.table import ANY
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
 
+# States are read back from the lines in STATUS.md, so these words, and `standing`, are format.
 _CHINESE = {
     "offered": "待接手",
     "accepted": "已接手",
@@ -22,45 +25,57 @@ _CHINESE = {
 }
 
 
-def word(name: str, say: Language) -> str:
+def word(name: str) -> Message:
     """A state or a priority."""
-    return say(name, _CHINESE.get(name, name))
+    return Message(lambda say: say.pick((name, _CHINESE.get(name, name))))
+
+
+def some(texts: Sequence[str], limit: int) -> Message:
+    """`some_of`, for texts that may be messages."""
+    return Message(lambda say: some_of([say.render(text) for text in texts], limit))
+
+
+def labelled(label: str, value: str) -> str:
+    return msg("{label}: {value}", label=label, value=value)
 
 
 def addressee(name: str, say: Language) -> str:
-    return say("anyone", "任何人") if name == ANY else name
+    return say.pick(("anyone", "任何人")) if name == ANY else name
 
 
-def standing(state: str, to: str, holder: str, say: Language) -> str:
+def standing(phase: str, to: str, holder: str, say: Language) -> str:
     """`offered to codex`, `accepted by codex`, `verified`."""
-    if state == "offered":
-        return say(f"offered to {addressee(to, say)}", f"待 {addressee(to, say)} 接手")
-    if state == "accepted":
-        return say(f"accepted by {holder}", f"{holder} 已接手")
-    if state == "completed":
-        return say(f"completed by {holder}, not yet verified", f"{holder} 已完成，待验收")
-    return word(state, say)
+    spellings = {
+        "offered": (f"offered to {addressee(to, say)}", f"待 {addressee(to, say)} 接手"),
+        "accepted": (f"accepted by {holder}", f"{holder} 已接手"),
+        "completed": (f"completed by {holder}, not yet verified", f"{holder} 已完成，待验收"),
+    }
+    return say.pick(spellings[phase]) if phase in spellings else say.render(word(phase))
 
 
 def criteria(offer: Record, say: Language) -> list[str]:
     """In the order that `verify --criterion N` counts them."""
-    decided = [say(f"The probe `{name}` passes", f"探针 `{name}` 通过") for name in texts_of(offer, "probes")]
+    decided = [say("The probe `{name}` passes", name=name) for name in texts_of(offer, "probes")]
     return [*texts_of(offer, "acceptance"), *decided]
 
 
-def caveats(handoff: Handoff, say: Language) -> list[str]:
+def caveats(handoff: Handoff) -> list[str]:
     """What the verifier must know: the inputs that were accepted though they had changed."""
     return [
-        say(f"{claim['by']} accepted changed inputs: ", f"{claim['by']} 接手时输入已变：")
-        + f"{text_of(claim, 'summary')} ({some_of(changed, 5)})"
+        msg(
+            "{by} accepted changed inputs: {summary} ({changed})",
+            by=claim["by"],
+            summary=text_of(claim, "summary"),
+            changed=some_of(changed, 5),
+        )
         for claim in handoff.claims
         if (changed := texts_of(claim, "changed"))
     ]
 
 
-def findings(handoff: Handoff, say: Language) -> list[str]:
+def findings(handoff: Handoff) -> list[str]:
     return [
-        say(f"Findings of round {number}: ", f"第 {number} 轮意见：") + text_of(record, "summary")
+        msg("Findings of round {number}: {summary}", number=number, summary=text_of(record, "summary"))
         for number, record in enumerate(handoff.revisions, 1)
     ]
 
@@ -70,8 +85,8 @@ def evidence(completion: Record) -> list[str]:
 
 
 def history(handoff: Handoff) -> list[str]:
-    """A line for each step. Renewals that say nothing are left out."""
-    told = (r for r in handoff.records[1:] if step_of(r) != "heartbeat" or text_of(r, "summary"))
+    """A line for each move. Renewals that say nothing are left out."""
+    told = (r for r in handoff.records[1:] if move_of(r) != "heartbeat" or text_of(r, "summary"))
     return [
-        f"{r['at']} {r['by']} {step_of(r)}" + (f": {said}" if (said := text_of(r, "summary")) else "") for r in told
+        f"{r['at']} {r['by']} {move_of(r)}" + (f": {said}" if (said := text_of(r, "summary")) else "") for r in told
     ]

@@ -1,4 +1,4 @@
-"""No sequence of steps breaks the table. The model here is written apart from the code's own table."""
+"""No sequence of moves breaks the table. The model here is written apart from the code's own table."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -17,14 +17,14 @@ from tests.support import CHECKOUT
 
 OFFERER, CHECKER = Party("claude", "", "a"), Party("claude:checker", "", "a")
 PARTIES = [OFFERER, CHECKER, Party("claude", "", "b"), Party("codex", "", "a"), Party("codex", "", "b")]
-STEPS = sorted(set(TARGETS) - {"offer"})
+MOVE_NAMES = sorted(set(TARGETS) - {"offer"})
 START = datetime(2026, 3, 2, tzinfo=UTC)
 
 
-def record(name, step, party, now, **fields):
+def record(name, move, party, now, **fields):
     return {
         "id": name,
-        "kind": f"handoff.{step}",
+        "kind": f"handoff.{move}",
         "at": times.stamp(now),
         "by": party.name,
         "tree": party.tree,
@@ -38,7 +38,7 @@ class Life(RuleBasedStateMachine):
         self.state, self.holder, self.workers, self.until = "offered", None, set(), START + timedelta(days=7)
         self.records = [record("h-0", "offer", OFFERER, START, to=to, verifier=verifier)]
 
-    def outcome(self, step, who):
+    def outcome(self, move, who):
         late = self.state in ("offered", "accepted") and self.now >= self.until
         receiver = who != OFFERER and self.to in ("any", who.name)
         holding = self.state == "accepted" and who == self.holder
@@ -56,7 +56,7 @@ class Life(RuleBasedStateMachine):
             "revise": (judging, "accepted"),
             "cancel": (is_open and (who.name == "claude" or who == self.holder), "cancelled"),
             "expire": (late, "expired"),
-        }[step]
+        }[move]
         return target if allowed else None
 
     @rule(minutes=st.sampled_from([1, 59, 60, 7 * 24 * 60]))
@@ -64,20 +64,22 @@ class Life(RuleBasedStateMachine):
         self.now += timedelta(minutes=minutes)
 
     @rule(data=st.data())
-    def step(self, data):
-        """Every step by every party is compared; one of those allowed is taken."""
+    def move(self, data):
+        """Every move by every party is compared; one of those allowed is taken."""
         handoff = Folded(self.records)["h-0"]
-        allowed = [(step, who) for step in STEPS for who in PARTIES if refusal(handoff, step, who, self.now) is None]
-        assert allowed == [(step, who) for step in STEPS for who in PARTIES if self.outcome(step, who)]
+        allowed = [
+            (move, who) for move in MOVE_NAMES for who in PARTIES if refusal(handoff, move, who, self.now) is None
+        ]
+        assert allowed == [(move, who) for move in MOVE_NAMES for who in PARTIES if self.outcome(move, who)]
         if not allowed:
             return
         onward = [each for each in allowed if self.outcome(*each) in ("accepted", "completed")]
-        step, who = data.draw(st.sampled_from(onward * 5 + allowed))
-        self.state = self.outcome(step, who)
+        move, who = data.draw(st.sampled_from(onward * 5 + allowed))
+        self.state = self.outcome(move, who)
         self.until = self.now + (timedelta(days=7) if self.state == "offered" else timedelta(hours=1))
-        if step == "accept":
+        if move == "accept":
             self.holder, self.workers = who, self.workers | {who}
-        self.records.append(record(f"k-{len(self.records)}", step, who, self.now, of=["h-0"], after=[*handoff.heads]))
+        self.records.append(record(f"k-{len(self.records)}", move, who, self.now, of=["h-0"], after=[*handoff.heads]))
 
     @invariant()
     def reads_the_same_in_any_order(self):
@@ -91,7 +93,7 @@ TestLife = Life.TestCase
 TestLife.settings = settings(max_examples=60, stateful_step_count=15)
 
 
-def test_clones_that_step_apart_with_wrong_clocks_agree_once_they_have_every_record():
+def test_clones_that_move_apart_with_wrong_clocks_agree_once_they_have_every_record():
     for seed in range(60):
         chance, numbers = random.Random(seed), count()
         clones = {party: [record("h-0", "offer", OFFERER, START, to="any")] for party in PARTIES}
@@ -100,9 +102,9 @@ def test_clones_that_step_apart_with_wrong_clocks_agree_once_they_have_every_rec
             if chance.random() < 0.3:
                 clones[who] += [r for r in clones[chance.choice(PARTIES)] if r not in clones[who]]
             handoff = Folded(clones[who])["h-0"]
-            if steps := [step for step in STEPS if refusal(handoff, step, who, now) is None]:
+            if moves := [move for move in MOVE_NAMES if refusal(handoff, move, who, now) is None]:
                 name = f"k-{chance.random()}{next(numbers)}"
-                clones[who].append(record(name, chance.choice(steps), who, now, of=["h-0"], after=[*handoff.heads]))
+                clones[who].append(record(name, chance.choice(moves), who, now, of=["h-0"], after=[*handoff.heads]))
                 assert Folded(clones[who])["h-0"].last["id"] == name
         everything = [each for records in clones.values() for each in records]
         merged = Folded(everything)["h-0"]

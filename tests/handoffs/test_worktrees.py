@@ -28,7 +28,7 @@ def test_one_accept_wins_where_git_is_read_only(project):
     assert done.stderr.count("already accepted") == 3
 
 
-def test_steps_outlive_a_worktree_that_is_removed_before_its_merge(project):
+def test_moves_outlive_a_worktree_that_is_removed_before_its_merge(project):
     name = offer(project, to="any", now=at("10:00"))
     project.commit()
     side = project.worktree("side")
@@ -44,7 +44,7 @@ def test_steps_outlive_a_worktree_that_is_removed_before_its_merge(project):
     project.ok("verify", name, "--criterion", "1")
 
 
-def test_a_step_outlives_the_worktree_that_offered(project):
+def test_a_move_outlives_the_worktree_that_offered(project):
     side = project.worktree("side")
     name = offer(side)
     project.ok("capture", "--done", "Other work", agent="codex")

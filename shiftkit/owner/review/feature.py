@@ -1,14 +1,17 @@
 """Shut gates in the report."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from shiftkit.base import times
-from shiftkit.base.errors import BadInput
-from shiftkit.owner.review.gate import gate, stage_of
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import msg
+from shiftkit.owner.review.gate import gate, stage_of, unworded_gate
 from shiftkit.owner.review.rounds import Stage, fold_stages, is_pass
 from shiftkit.store.records import Record, maps_of, text_of
-from shiftkit.workspace.feature import Feature, Notice, Shown, Urgency
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.feature import Feature, Shown
+from shiftkit.workspace.state import State
 
 # Work moves on from a stage that passed, and its files then change for good reason.
 _WATCHED_FOR = timedelta(days=7)
@@ -16,40 +19,38 @@ _QUICK_FOLDER_BYTES = 8 << 20
 
 
 class ReviewFeature(Feature):
-    def notices(self, ws: Workspace) -> list[Notice]:
-        notices = []
-        for stage in fold_stages(ws.trail.records).values():
-            name = text_of(stage.records[-1], "stage")
-            if not _is_worth_a_look(ws, stage):
+    def findings(self, state: State) -> Iterator[Finding]:
+        for stage in fold_stages(state.trail.records).values():
+            if not _is_worth_a_look(state, stage):
                 continue
             try:
-                found = gate(ws, name, ws.say)
+                found, mend = unworded_gate(state, text_of(stage.records[-1], "stage"))
             except BadInput as damage:
-                notices.append(Notice(Urgency.DAMAGE, "damage", f"{ws.paths.trail}: {damage.message}"))
+                yield Finding("damage", Urgency.DAMAGE, damage.message, Place(state.paths.trail))
                 continue
             if not found.open:
-                text = ws.say("Review of ", "审查 ") + ws.say(". ", "。").join(found.lines[:2])
-                notices.append(Notice(Urgency.QUESTION if found.next == "owner" else Urgency.OTHERS, "review", text))
-        return notices
+                standing, advice = found.lines[:2]
+                text = msg("Review of {standing}. {advice}", standing=standing, advice=advice)
+                yield Finding("review", Urgency.QUESTION if found.next == "owner" else Urgency.OTHERS, text, mend=mend)
 
-    def show(self, ws: Workspace, record: Record) -> Shown | None:
+    def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("review."):
             return None
         name = text_of(record, "stage")
-        found, history = gate(ws, name, ws.say), stage_of(ws, name).records
-        steps = (
+        found, history = gate(state, name), stage_of(state, name).records
+        told = (
             f"  {each['at']} {each['id']} {text_of(each, 'summary')} {text_of(each, 'package')}" for each in history
         )
-        lines = (*found.lines, *(step.rstrip() for step in steps))
+        lines = (*found.lines, *(line.rstrip() for line in told))
         return Shown(record["id"], record["kind"], found.state, text_of(record, "summary"), record, history, lines)
 
 
-def _is_worth_a_look(ws: Workspace, stage: Stage) -> bool:
+def _is_worth_a_look(state: State, stage: Stage) -> bool:
     """A large folder would have to be read on every `open`, so once it has passed it is left to `review check`."""
     last = stage.records[-1]
     settled = not stage.limit and last is not stage.request
     if not (settled and stage.deciding and (is_pass(stage.deciding) or "verdict" not in stage.deciding)):
         return True
     sizes = (each.get("size") for each in maps_of(last, "files") if each.get("kind") == "folder")
-    recent = ws.now - (times.parse_stamp(last["at"]) or ws.now) < _WATCHED_FOR
+    recent = state.now - (times.parse_stamp(last["at"]) or state.now) < _WATCHED_FOR
     return recent and sum(size for size in sizes if isinstance(size, int)) <= _QUICK_FOLDER_BYTES

@@ -25,7 +25,7 @@ _NOTHING = (
 )
 
 
-class Finding(NamedTuple):
+class ReportedFinding(NamedTuple):
     line: Line
     parts: dict[str, str]
 
@@ -45,8 +45,8 @@ def labelled(words: str) -> list[tuple[str, str]]:
     ]
 
 
-def read_findings(lines: Sequence[Line]) -> list[Finding]:
-    found: list[Finding] = []
+def read_findings(lines: Sequence[Line]) -> list[ReportedFinding]:
+    found: list[ReportedFinding] = []
     columns: list[str | None] = []
     for line in (each for each in lines if each.section != CHECKLIST):
         is_row = line.raw.lstrip().startswith("|") and not line.quoted
@@ -59,11 +59,13 @@ def read_findings(lines: Sequence[Line]) -> list[Finding]:
         if not columns:
             _read_text(found, line._replace(words=": ".join(cells)) if len(cells) == 2 and header[0] else line)
         elif columns is not header and any(cell.strip("-—: ") and not re.match(_NOTHING, cell) for cell in cells):
-            found.append(Finding(line, {part: cell for part, cell in zip(columns, cells, strict=False) if part}))
+            found.append(
+                ReportedFinding(line, {part: cell for part, cell in zip(columns, cells, strict=False) if part})
+            )
     return [each for each in found if _is_meant(each)]
 
 
-def _is_meant(finding: Finding) -> bool:
+def _is_meant(finding: ReportedFinding) -> bool:
     """Outside a findings section, a report's own head, such as `Basis: the brief` and `Owner: Mei`, is just prose."""
     parts = finding.parts.keys()
     if finding.line.section == FINDINGS or _starts_finding(finding.line) or "location" in parts:
@@ -77,7 +79,7 @@ def _starts_finding(line: Line) -> bool:
     return line.section == FINDINGS and (line.is_heading or line.is_listed) and not re.match(_NOTHING, line.words)
 
 
-def _read_text(found: list[Finding], line: Line) -> None:
+def _read_text(found: list[ReportedFinding], line: Line) -> None:
     parts = [] if line.quoted else labelled(line.words)
     last = found[-1].parts if found else {}
     if not parts and last and not line.is_heading:
@@ -93,10 +95,10 @@ def _read_text(found: list[Finding], line: Line) -> None:
         # A heading with nothing of its own, such as `### Minor`, only groups the findings below it.
         if found and not last and found[-1].line.is_heading and not re.search(r"\d", found[-1].line.words):
             found.pop()
-        found += [Finding(line, {})] if _starts_finding(line) else []
+        found += [ReportedFinding(line, {})] if _starts_finding(line) else []
     for place, (part, words) in enumerate(parts):
         if found and part in found[-1].parts and place:
             continue
         if not found or part in found[-1].parts:
-            found.append(Finding(line, {}))
+            found.append(ReportedFinding(line, {}))
         found[-1].parts[part] = words

@@ -1,46 +1,65 @@
 """Whether a stage's gate is open for the files as they are now, and who acts next."""
 
-from typing import NamedTuple
+import re
+import shlex
+from functools import partial
+from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import Refused
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Message, joined, msg
 from shiftkit.base.text import normalized, some_of
-from shiftkit.owner.review.rounds import REWORKS, RULING, VERDICTS, Stage, fold_stages, is_pass
+from shiftkit.owner.decisions.questions import answers
+from shiftkit.owner.review.rounds import (
+    MODES,
+    REWORKS,
+    RULING,
+    SCOPES,
+    VERDICTS,
+    Mode,
+    Scope,
+    Stage,
+    Verdict,
+    fold_stages,
+    is_pass,
+    word_of,
+)
 from shiftkit.owner.wording import on_whose_word
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
+GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT"]
+Actor = Literal["executor", "reviewer", "owner"]
 OPEN_STATES = ("PASS", "RULED")
 
 
-class Gate(NamedTuple):
+class ReviewGate(NamedTuple):
     """`next` is `executor`, `reviewer` or `owner`, and None for an open gate. `approved` is only ever the owner's act.
 
     `scope` is `changes` after a review of the changed part only. `changed` says what differs from what was reviewed.
     """
 
     stage: str
-    state: str
+    state: GateState
     open: bool
-    next: str | None
+    next: Actor | None
     approved: bool
     reviewer: str | None
-    mode: str | None
-    scope: str | None
+    mode: Mode | None
+    scope: Scope | None
     report: str | None
     changed: tuple[str, ...]
     lines: tuple[str, ...]
 
 
-def stage_of(ws: Workspace, name: str) -> Stage:
-    return fold_stages(ws.trail.records).get(normalized(name), Stage())
+def stage_of(state: State, name: str) -> Stage:
+    return fold_stages(state.trail.records).get(normalized(name), Stage())
 
 
-def changes(ws: Workspace, record: Record) -> list[str]:
+def differences(state: State, record: Record) -> list[str]:
     """How the files differ from the fingerprints in a record."""
-    known = WhileUnchanged(ws.root, ws.cache, f"review-{tag(text_of(record, 'stage') + record['kind'])}")
-    found = [] if maps_of(record, "files") else [f"{record['id']} names no files"]
+    known = WhileUnchanged(state.root, state.cache, f"review-{tag(text_of(record, 'stage') + record['kind'])}")
+    found: list[str] = [] if maps_of(record, "files") else [msg("{id} names no files", id=record["id"])]
     for then in maps_of(record, "files"):
         path = text_of(then, "path")
         question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')}"
@@ -48,14 +67,14 @@ def changes(ws: Workspace, record: Record) -> list[str]:
         if differs is None:
             from shiftkit.store.fingerprints import Fingerprint, difference
 
-            differs = difference(ws.root, Fingerprint.from_json(then), ws.git) or ""
+            differs = difference(state.root, Fingerprint.from_json(then), state.git) or ""
             known.put(question, differs)
         found += [f"{path} {differs}"] if differs else []
     known.save()
     return found
 
 
-def _state(stage: Stage, changed: list[str]) -> str:
+def _outcome(stage: Stage, changed: list[str]) -> GateState:
     deciding = stage.deciding
     if stage.limit or deciding is None:
         return "LIMIT" if stage.limit else "MISSING"
@@ -65,95 +84,129 @@ def _state(stage: Stage, changed: list[str]) -> str:
         return "MISSING"
     if deciding["kind"] == RULING:
         return "RULED"
-    verdict = text_of(deciding, "verdict")
+    verdict = word_of(deciding, "verdict", VERDICTS)
     if verdict == "PASS" and not is_pass(deciding):
         return "SELF_REVIEW"
-    return verdict if verdict in VERDICTS else "MISSING"
+    return verdict or "MISSING"
 
 
 def _is_unanswered(stage: Stage) -> bool:
     return stage.request is not None and stage.request["id"] not in texts_of(stage.deciding or {}, "of")
 
 
-def gate(ws: Workspace, name: str, say: Language) -> Gate:
-    stage = stage_of(ws, name)
+def gate(state: State, name: str) -> ReviewGate:
+    found, _ = unworded_gate(state, name)
+    return found._replace(lines=tuple(map(state.say.render, found.lines)))
+
+
+def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
+    """The gate with messages for its lines, and the command that comes next."""
+    stage = stage_of(state, name)
     deciding = stage.deciding or {}
-    changed = changes(ws, deciding) if deciding else []
-    state = _state(stage, changed)
-    actor, advice = _next(ws, name, stage, state, say)
-    lines = [f"{name}: {state}{_grounds(stage, state, changed, say)}", *([advice] if advice else [])]
-    approved = bool(stage.approval and not changes(ws, stage.approval))
+    changed = differences(state, deciding) if deciding else []
+    outcome = _outcome(stage, changed)
+    actor, command, advice = _next(state, name, stage, outcome)
+    lines = [_standing(name, stage, outcome, changed), *([advice] if advice else [])]
+    approved = bool(stage.approval and not differences(state, stage.approval))
     if stage.approval:
-        source = on_whose_word(stage.approval, say)
-        current = say(f"This version is approved ({source}).", f"这一版已获批准（{source}）。")
-        lines.append(current if approved else say("The approval is stale: files changed.", "批准已失效：文件有变动。"))
-    reviewer, mode, scope, report = (text_of(deciding, key) or None for key in ("reviewer", "mode", "scope", "package"))
-    is_open = state in OPEN_STATES
-    return Gate(name, state, is_open, actor, approved, reviewer, mode, scope, report, tuple(changed), tuple(lines))
+        source = Message(partial(on_whose_word, stage.approval))
+        current = msg("This version is approved ({source}).", source=source)
+        lines.append(current if approved else msg("The approval is stale: files changed."))
+    reviewer, report = (text_of(deciding, key) or None for key in ("reviewer", "package"))
+    mode, scope, is_open = word_of(deciding, "mode", MODES), word_of(deciding, "scope", SCOPES), outcome in OPEN_STATES
+    found = ReviewGate(
+        name, outcome, is_open, actor, approved, reviewer, mode, scope, report, tuple(changed), tuple(lines)
+    )
+    return found, command
 
 
-def _grounds(stage: Stage, state: str, changed: list[str], say: Language) -> str:
+def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -> str:
     deciding = stage.deciding or {}
-    if state == "STALE":
-        return f" ({some_of(changed)})"
-    if state == "LIMIT":
-        used_up = say(f" ({REWORKS} reworks are used up)", f"（{REWORKS} 次返工已用完）")
-        return used_up if stage.limit == "reworks" else say(" (two rounds, no improvement)", "（两轮没有改善）")
-    if state == "RULED":
-        return f" ({on_whose_word(deciding, say)})"
-    if state == "MISSING":
-        return ""
-    part = [say("changed part only", "只审了改动部分")] if deciding.get("scope") == "changes" else []
-    return f" ({', '.join([text_of(deciding, 'reviewer'), text_of(deciding, 'mode'), *part])})"
+    grounds = [text_of(deciding, "reviewer"), text_of(deciding, "mode")]
+    match outcome:
+        case "MISSING":
+            return f"{name}: {outcome}"
+        case "LIMIT" if stage.limit == "reworks":
+            return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=REWORKS)
+        case "LIMIT":
+            return msg("{name}: LIMIT (two rounds, no improvement)", name=name)
+        case "STALE":
+            grounds = [some_of(changed)]
+        case "RULED":
+            grounds = [Message(partial(on_whose_word, deciding))]
+        case _ if deciding.get("scope") == "changes":
+            grounds.append(msg("changed part only"))
+    return joined("", [f"{name}: {outcome} (", joined(", ", grounds), ")"])
 
 
-def _next(ws: Workspace, name: str, stage: Stage, state: str, say: Language) -> tuple[str | None, str]:
-    if state in OPEN_STATES:
-        return None, ""
-    word = f'"{name}"' if " " in name else name
-    request, report = f"`shiftkit review request {word}`", text_of(stage.deciding or {}, "package")
-    if state == "LIMIT":
-        rule = f"`shiftkit review rule {word}`"
-        return "owner", say(
-            f"Next, the owner: {rule} lets it through, or with --rework sends it back",
-            f"下一步，用户：{rule} 放行，加 --rework 则继续返工",
+def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:
+    """Who acts next, with which command, and a sentence that says so."""
+    if outcome in OPEN_STATES:
+        return None, "", ""
+    word, report = shell_word(name), text_of(stage.deciding or {}, "package")
+    if outcome == "LIMIT":
+        command = f"shiftkit review rule {word}"
+        return (
+            "owner",
+            command,
+            msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command),
         )
-    if stage.request and (state == "SELF_REVIEW" or (_is_unanswered(stage) and not changes(ws, stage.request))):
-        package, record = (
-            text_of(stage.request, "package"),
-            f"`shiftkit review record {word} --report FILE --reviewer NAME`",
+    if stage.request and (
+        outcome == "SELF_REVIEW" or (_is_unanswered(stage) and not differences(state, stage.request))
+    ):
+        package = text_of(stage.request, "package")
+        command = f"shiftkit review record {word} --report FILE --reviewer NAME"
+        return (
+            "reviewer",
+            command,
+            msg(
+                "Next, a reviewer in a fresh context: read {package}, then `{command}`",
+                package=package,
+                command=command,
+            ),
         )
-        return "reviewer", say(
-            f"Next, a reviewer in a fresh context: read {package}, then {record}",
-            f"下一步，全新上下文的审查者：读 {package}，然后 {record}",
-        )
-    if state == "NEEDS_DECISION" and not _is_answered(ws, stage):
-        return "owner", say("Next, the owner: `shiftkit decide`", "下一步，用户：`shiftkit decide`")
-    steps = {
-        "REVISE": say(f"fix the findings in {report}, then ", f"按 {report} 修改，然后 "),
-        "NEEDS_EVIDENCE": say(f"supply what {report} asks for, then ", f"补齐 {report} 要的证据，然后 "),
-        "NEEDS_DECISION": say("carry out the owner's answer, then ", "落实用户的答复，然后 "),
+    if outcome == "NEEDS_DECISION" and not _is_answered(state, stage):
+        return "owner", "shiftkit decide", msg("Next, the owner: `shiftkit decide`")
+    command = f"shiftkit review request {word}" + ("" if stage.request else " --product PATH")
+    advice = {
+        "REVISE": msg(
+            "Next, the executor: fix the findings in {report}, then `{command}`", report=report, command=command
+        ),
+        "NEEDS_EVIDENCE": msg(
+            "Next, the executor: supply what {report} asks for, then `{command}`", report=report, command=command
+        ),
+        "NEEDS_DECISION": msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command),
     }
-    request = request if stage.request else f"{request[:-1]} --product PATH`"
-    return "executor", say("Next, the executor: ", "下一步，执行者：") + steps.get(state, "") + request
+    return "executor", command, advice.get(outcome) or msg("Next, the executor: `{command}`", command=command)
 
 
-def _is_answered(ws: Workspace, stage: Stage) -> bool:
-    from shiftkit.owner.decisions.questions import answers
+def shell_word(name: str) -> str:
+    """A stage's name in a command. Letters of any script need no quotes."""
+    if re.fullmatch(r"[\w ./-]+", name):
+        return f'"{name}"' if " " in name else name
+    return shlex.quote(name)
 
-    return text_of(stage.deciding or {}, "question") in answers(ws)
+
+def _is_answered(state: State, stage: Stage) -> bool:
+    return text_of(stage.deciding or {}, "question") in answers(state)
 
 
-def require_open(ws: Workspace, stage: str, *, full: bool = False) -> Gate:
+def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
     """Refuse unless the gate is open. With `full`, a review of the changed part only is not enough."""
-    ws.require_sound_trail("a verdict")
-    found = gate(ws, stage, Language.EN)
+    state.require_sound_trail(msg("a verdict"))
+    found, _ = unworded_gate(state, stage)
     if not found.open:
-        raise Refused(f"the gate is shut. {found.lines[0]}\n{found.lines[1]}", code="gate")
+        standing, advice = found.lines[:2]
+        raise Refused(msg("the gate is shut. {standing}\n{advice}", standing=standing, advice=advice), code="gate")
     if full and found.scope == "changes":
+        word = shell_word(stage)
         raise Refused(
-            f"{stage} passed a review of the changed part only, and paying needs a full one: "
-            f"`shiftkit review request {stage} --full`",
+            msg(
+                "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
+                "request {word} --full`",
+                stage=stage,
+                word=word,
+            ),
             code="gate",
         )
     return found

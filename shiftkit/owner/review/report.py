@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized, one_line, some_of
 from shiftkit.owner.review.findings import labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
@@ -58,8 +59,11 @@ def read_report(text: str, name: str, checklist: Sequence[str]) -> Report:
     for finding in findings:
         if finding.missing:
             raise BadInput(
-                f"{name}:{finding.line.number}: this finding lacks {', '.join(finding.missing)}; "
-                "each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
+                msg(
+                    "this finding lacks {missing}; each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
+                    missing=", ".join(finding.missing),
+                ),
+                place=Place(name, finding.line.number),
                 code="report",
             )
     _require_evidence(lines, checklist, verdict, name)
@@ -96,12 +100,21 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
         # The Chinese labels also start ordinary sentences.
         elif stated[2] and (stated[1] == "verdict" or re.match(_VERDICT, words)):
             raise BadInput(
-                f"{name}:{line.number}: {clip(words, 40)!r} is not one of {', '.join(VERDICTS)}", code="report"
+                msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=", ".join(VERDICTS)),
+                code="report",
+                place=Place(name, line.number),
             )
     if len(found) != 1:
         places = ", ".join(map(str, found.values()))
-        fault = f"has more than one verdict (lines {places})" if found else "has no verdict"
-        raise BadInput(f"{name} {fault}; it needs one line `Verdict: X`, X of {', '.join(VERDICTS)}", code="report")
+        fault = (
+            msg("{name} has more than one verdict (lines {places})", name=name, places=places)
+            if found
+            else msg("{name} has no verdict", name=name)
+        )
+        raise BadInput(
+            msg("{fault}; it needs one line `Verdict: X`, X of {verdicts}", fault=fault, verdicts=", ".join(VERDICTS)),
+            code="report",
+        )
     return next(iter(found)), [line for line in lines if line.number not in stating]
 
 
@@ -109,13 +122,22 @@ def _require_evidence(lines: Sequence[Line], checklist: Sequence[str], verdict: 
     said = {place: _said_about(lines, place, item) for place, item in enumerate(checklist, 1)}
     if lacking := [str(place) for place, words in said.items() if len(re.sub(_FILLER, "", words).encode()) < 3]:
         raise BadInput(
-            f"{name}: no evidence for checklist item {some_of(lacking, 10)}; "
-            f'write `{lacking[0]}. what you saw, and where`. "Checked" is not evidence',
+            msg(
+                "no evidence for checklist item {lacking}; write `{first}. what you saw, and where`. "
+                '"Checked" is not evidence',
+                lacking=some_of(lacking, 10),
+                first=lacking[0],
+            ),
+            place=Place(name),
             code="report",
         )
     if verdict == "PASS" and (unseen := [str(place) for place, words in said.items() if re.search(_UNSEEN, words)]):
         raise BadInput(
-            f"{name}: checklist item {some_of(unseen, 10)} was not seen, so the verdict is NEEDS_EVIDENCE, not PASS",
+            msg(
+                "checklist item {unseen} was not seen, so the verdict is NEEDS_EVIDENCE, not PASS",
+                unseen=some_of(unseen, 10),
+            ),
+            place=Place(name),
             code="report",
         )
 

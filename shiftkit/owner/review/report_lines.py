@@ -18,7 +18,7 @@ _NO_HEADING = 7
 
 
 class Line(NamedTuple):
-    """`words` is the line folded, without Markdown's marks. What is `quoted` or fenced is not the reviewer's word."""
+    """`words` is the line normalized, with no Markdown. What is `quoted` or fenced is not the reviewer's word."""
 
     number: int
     raw: str

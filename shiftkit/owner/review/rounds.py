@@ -1,13 +1,19 @@
 """What a stage's records say, before any file is looked at."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from shiftkit.base.text import normalized
 from shiftkit.store.records import Record, text_of, texts_of
 
 REQUEST, VERDICT, RULING, APPROVAL = "review.request", "review.record", "review.rule", "review.approve"
-VERDICTS = ("PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION")
+Verdict = Literal["PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION"]
+Mode = Literal["independent", "degraded", "self"]
+Scope = Literal["full", "changes"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+MODES: tuple[Mode, ...] = get_args(Mode)
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+_Word = TypeVar("_Word", bound=str)
 REWORKS = 2
 
 
@@ -23,7 +29,7 @@ class Stage(NamedTuple):
 
 
 def fold_stages(records: Iterable[Record]) -> dict[str, Stage]:
-    """Each stage by its folded name. `records` are in order."""
+    """Each stage by its normalized name. `records` are in order."""
     stages: dict[str, Stage] = {}
     for record in records:
         if record["kind"] in (REQUEST, VERDICT, RULING, APPROVAL):
@@ -54,6 +60,11 @@ def _limit(failed: Sequence[Record]) -> str:
         return "reworks"
     faults = [set(texts_of(record, "faults")) for record in failed[-2:]]
     return "stuck" if len(faults) == 2 and faults[0] and faults[0] <= faults[1] else ""
+
+
+def word_of(record: Record, key: str, known: Sequence[_Word]) -> _Word | None:
+    """A field that holds one of a few words. A record typed by hand may hold anything."""
+    return next((word for word in known if word == record.get(key)), None)
 
 
 def is_pass(record: Record) -> bool:

@@ -9,7 +9,7 @@ from shiftkit.owner.review.rounds import REQUEST, Stage, is_pass
 from shiftkit.store import files
 from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 SMALL_LINES = 40
 SMALL_SHARE = 1 / 3
@@ -19,10 +19,10 @@ def content(file: Fingerprint) -> str:
     return file.sha256_lf or file.sha256
 
 
-def text_at(ws: Workspace, file: Fingerprint) -> str | None:
+def text_at(state: State, file: Fingerprint) -> str | None:
     """None for a folder, and for a file that is large or not text."""
     with suppress(ShiftkitError):
-        if file.kind != "folder" and (found := files.read_text(ws.root / file.path, file.path)):
+        if file.kind != "folder" and (found := files.read_text(state.root / file.path, file.path)):
             lines = found.text.splitlines()
             kept = (line for line in lines if not file.words or any(word in line for word in file.words))
             return None if "\0" in found.text else "\n".join(kept)
@@ -42,15 +42,15 @@ def _last_full_pass(stage: Stage) -> Record | None:
     return next((each for each in stage.records if each["kind"] == REQUEST and each["id"] in asked), None)
 
 
-def keep_copies(ws: Workspace, name: str, stage: Stage, products: Sequence[Fingerprint]) -> None:
+def keep_copies(state: State, name: str, stage: Stage, products: Sequence[Fingerprint]) -> None:
     """Git may never see the version that is reviewed, so its text is kept in this working tree."""
     passed = [Fingerprint.from_json(each) for each in maps_of(_last_full_pass(stage) or {}, "files")]
-    old = ws.local.load(_copies(name))
+    old = state.local.load(_copies(name))
     kept = {content(each): old.get(content(each)) for each in passed}
-    ws.local.try_save(_copies(name), kept | {content(each): text_at(ws, each) for each in products})
+    state.local.try_save(_copies(name), kept | {content(each): text_at(state, each) for each in products})
 
 
-def changed_part(ws: Workspace, name: str, stage: Stage, products: Sequence[Fingerprint], standard: str) -> list[str]:
+def changed_part(state: State, name: str, stage: Stage, products: Sequence[Fingerprint], standard: str) -> list[str]:
     """The differences from the last full PASS, so that small edits add up. Empty when all must be reviewed."""
     passed = _last_full_pass(stage)
     if passed is None or text_of(passed, "standard") != standard:
@@ -58,12 +58,12 @@ def changed_part(ws: Workspace, name: str, stage: Stage, products: Sequence[Fing
     before = {each.spec: each for each in map(Fingerprint.from_json, maps_of(passed, "files"))}
     if set(texts_of(passed, "products")) != {each.spec for each in products}:
         return []
-    copies, found = ws.local.load(_copies(name)), []
+    copies, found = state.local.load(_copies(name)), []
     for now in products:
         then = before.get(now.spec)
         if then and content(then) == content(now):
             continue
-        old, new = then and copies.get(content(then)), text_at(ws, now)
+        old, new = then and copies.get(content(then)), text_at(state, now)
         if isinstance(old, str) and new is not None:
             part = _changed_lines(old.splitlines(), new.splitlines())
         else:

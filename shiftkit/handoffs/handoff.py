@@ -4,14 +4,14 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.handoffs.table import ANY, LEASE, OFFER_LASTS, OPEN, PRIORITIES, Role
+from shiftkit.handoffs.table import ANY, LEASE, OFFER_LASTS, OPEN, PRIORITIES, Phase, Priority, Role
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.identity import Party
 
 KIND = "handoff."
 
 
-def step_of(record: Record) -> str:
+def move_of(record: Record) -> str:
     return text_of(record, "kind").removeprefix(KIND)
 
 
@@ -25,14 +25,14 @@ def _duration(record: Record, key: str, default: timedelta) -> timedelta:
 class Handoff(NamedTuple):
     """`recorded` is the state by the records alone; `state(now)` also looks at the clock.
 
-    `last` is the step that led here, `claim` the holder's accept, `inputs` the offer or its latest refresh, and
+    `last` is the move that led here, `claim` the holder's accept, `inputs` the offer or its latest refresh, and
     `replaced` the claims that were taken over. `records` has every record, in order, and `heads` the ids of those that
-    no step follows yet. `rivals` are claims that lost to `claim` in a merge, and it is `contested` until a step
-    follows them all. `ignored` are steps that break the table.
+    no move follows yet. `rivals` are claims that lost to `claim` in a merge, and it is `contested` until a move
+    follows them all. `ignored` are moves that break the table.
     """
 
     offer: Record
-    recorded: str
+    recorded: Phase
     last: Record
     inputs: Record
     claim: Record | None = None
@@ -51,10 +51,10 @@ class Handoff(NamedTuple):
     def offered(cls, offer: Record) -> "Handoff":
         return cls(offer, "offered", offer, offer, lease=_duration(offer, "lease", LEASE))
 
-    def after(self, record: Record, target: str) -> "Handoff":
-        """The handoff once this step is taken."""
+    def after(self, record: Record, target: Phase) -> "Handoff":
+        """The handoff once this move is made."""
         moved = self._replace(recorded=target, last=record, lease=_duration(record, "lease", self.lease))
-        match step_of(record):
+        match move_of(record):
             case "refresh":
                 return moved._replace(inputs=record)
             case "accept":
@@ -99,8 +99,8 @@ class Handoff(NamedTuple):
         return named if named and not took_it else self.offerer.name
 
     @property
-    def priority(self) -> str:
-        return text_of(self.offer, "priority") if self.offer.get("priority") in PRIORITIES else "normal"
+    def priority(self) -> Priority:
+        return next((each for each in PRIORITIES if each == self.offer.get("priority")), "normal")
 
     @property
     def depends_on(self) -> tuple[str, ...]:
@@ -123,7 +123,7 @@ class Handoff(NamedTuple):
         until = self.until
         return until is not None and now >= until
 
-    def state(self, now: datetime) -> str:
+    def state(self, now: datetime) -> Phase:
         return "expired" if self.lapsed(now) else self.recorded
 
     def plays(self, party: Party, role: Role) -> bool:
@@ -143,7 +143,7 @@ class Handoff(NamedTuple):
         return True
 
     def claimed_by(self, party: Party) -> bool:
-        return any(party.same_seat(Party.of(record)) for record in self.records if step_of(record) == "accept")
+        return any(party.same_seat(Party.of(record)) for record in self.records if move_of(record) == "accept")
 
     def lost_by(self, party: Party) -> bool:
         return self.claimed_by(party) and not (self.holder and party.same_seat(self.holder))

@@ -20,7 +20,7 @@ def test_one_claude_hands_to_another_in_the_same_tree(project):
     project.ok("verify", name, "--criterion", "1", **conversation("one"))
 
 
-def test_only_the_named_parties_may_step(project):
+def test_only_the_named_parties_may_move(project):
     name = offer(project, "--verifier", "claude:checker")
     assert "addressed to codex" in refused(project, "accept", name, agent="gemini")
     refused(project, "cancel", name, agent="codex")
@@ -102,7 +102,7 @@ def test_the_holders_captures_renew_the_lease_once_each(project):
     assert [state(project, name, now=at(clock)) for clock in ("11:49", "11:50")] == ["accepted", "expired"]
 
 
-def test_damage_shuts_the_gate_and_a_forged_step_counts_for_nothing(project):
+def test_damage_shuts_the_gate_and_a_forged_move_counts_for_nothing(project):
     name = completed(project)
     forged = (
         f'"id": "k-forged", "at": "2099-01-01T00:00:00Z", "by": "gemini", "kind": "handoff.verify", "of": ["{name}"]'
