@@ -9,10 +9,8 @@ from shiftkit.facts.api import FactChange, Facts
 from shiftkit.facts.doubt import Fact
 from shiftkit.folds.shifts import LastRelay
 from shiftkit.handoffs.api import Handoffs
-from shiftkit.handoffs.inbox import Entry as InboxEntry
-from shiftkit.handoffs.inbox import Inbox
-from shiftkit.handoffs.results import Expired as ExpiredHandoffs
-from shiftkit.handoffs.results import HandoffStep
+from shiftkit.handoffs.inbox import Inbox, InboxEntry
+from shiftkit.handoffs.results import ExpiredHandoffs, HandoffStep
 from shiftkit.items.steps import Step
 from shiftkit.lookup.search import SearchHit, SearchResult
 from shiftkit.lookup.timeline import Timeline, TimelineEvent
@@ -28,8 +26,8 @@ from shiftkit.owner.decisions.api import Answer, Asked, Decided, Decisions
 from shiftkit.owner.decisions.card import CardQuestion, DecisionCard
 from shiftkit.owner.decisions.layout import QuestionOption
 from shiftkit.owner.review.api import Reviewed, Reviews
-from shiftkit.owner.review.gate import Gate as ReviewGate
-from shiftkit.owner.review.requesting import Requested as ReviewRequest
+from shiftkit.owner.review.gate import ReviewGate
+from shiftkit.owner.review.requesting import ReviewRequest
 from shiftkit.owner.rules.api import Rules
 from shiftkit.owner.rules.standing import Rule
 from shiftkit.owner.spend.api import SpendAuthorization, Spending
@@ -45,8 +43,7 @@ from shiftkit.shift.tidy import Tidy as TidyResult
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.feature import Shown as ShownRecord
 from shiftkit.worktrees.interrupted import Interrupted
-from shiftkit.worktrees.overview import WorktreeOverview
-from shiftkit.worktrees.overview import Worktree
+from shiftkit.worktrees.overview import Worktree, WorktreeOverview
 
 __all__ = [
     "AgendaItem",

@@ -124,3 +124,9 @@ def test_fields_of_the_wrong_type_break_no_reader(project):
         project.write("handoffs/TRAIL.yaml", "\n".join([*header, *(f"- {json.dumps(r)}" for r in records), ""]))
         for words in (("open", "--full"), ("inbox", "--mermaid"), ("show", name), ("cancel", name)):
             project.ok(*words)
+
+
+def test_a_refusal_is_worded_in_chinese_throughout(project):
+    name = offer(project)
+    said = refused(project, "complete", name, "--artifact", "app.py", agent="codex", env={"SHIFTKIT_LANG": "zh"})
+    assert f"无法对 {name} 执行 complete：它的状态是待接手，不是已接手" in said

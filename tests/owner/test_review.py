@@ -190,3 +190,13 @@ def test_damage_shuts_the_gate(film):
     record(film, "PASS")
     film.edit("handoffs/TRAIL.yaml", "- {", '- {"v": 1, "id": \n- {')
     assert film.json("review", "check", "script")["error"]["code"] == "damaged"
+
+
+def test_the_next_command_is_quoted_for_the_shell(project):
+    assert "`shiftkit review request 'cut $HOME' --product PATH`" in project.run("review", "check", "cut $HOME").out
+
+
+def test_a_shut_gate_is_refused_in_chinese(film):
+    terms = ("--to", "codex", "--summary", "Shoot it", "--acceptance", "Shot", "--gate", "script")
+    said = film.run("offer", *terms, env={"SHIFTKIT_LANG": "zh"}).err
+    assert "关卡未放行" in said and "全新上下文的审查者" in said

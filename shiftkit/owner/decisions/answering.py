@@ -108,6 +108,3 @@ def disarm(changes: Changes) -> None:
             changes.status = disarmed(changes.status, question.block, changes.state.file_language)
             say, title = changes.state.say, question.block.title
             changes.remarks.append(say("An answer made at night does not count; still open: {title}", title=title))
-
-
-book_answer = record_answer

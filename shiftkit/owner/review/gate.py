@@ -62,12 +62,12 @@ def differences(state: State, record: Record) -> list[str]:
     found: list[str] = [] if maps_of(record, "files") else [msg("{id} names no files", id=record["id"])]
     for then in maps_of(record, "files"):
         path = text_of(then, "path")
-        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')}"
+        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}"
         differs = known.get(path, question)
         if differs is None:
             from shiftkit.store.fingerprints import Fingerprint, difference
 
-            differs = difference(state.root, Fingerprint.from_json(then), state.git) or ""
+            differs = state.say.render(difference(state.root, Fingerprint.from_json(then), state.git) or "")
             known.put(question, differs)
         found += [f"{path} {differs}"] if differs else []
     known.save()
