@@ -71,7 +71,7 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
     notes: list[str] = []
     old = next((each for each in handoff.claims if each["id"] == claim.get("replaces")), None)
     if old and not Party.of(old).same_seat(Party.of(claim)):
-        notes.append(msg("Moved over from {by}, whose lease ran out.", by=old["by"]))
+        notes.append(msg("Taken over from {by}, whose lease ran out.", by=old["by"]))
     if handoff.inputs is not handoff.offer:
         refreshed = [some_of(wording.evidence(handoff.inputs), 10), text_of(handoff.inputs, "summary")]
         inputs = "; ".join(filter(None, refreshed))
