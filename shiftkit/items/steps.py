@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.text import normalized
-from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, fold_takes, takes_a_step
-from shiftkit.items.returns import closed_in_history
+from shiftkit.folds.ledger import edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS, fold_takes, takes_a_step
+from shiftkit.items.identity import identify
 from shiftkit.shells.catalog import INNERMOST_FIRST
-from shiftkit.status.outline import item_key
 from shiftkit.store.records import in_order, maps_of
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 # A step stays taken for this long after its holder's last capture or relay.
 TAKE_LASTS = timedelta(hours=24)
@@ -62,14 +62,14 @@ def named_owners(text: str, known: set[str]) -> list[str]:
     return names
 
 
-def holders(ws: Workspace) -> dict[str, Party]:
-    """Who holds each taken step, by the step's key, in this working tree and its siblings."""
-    trails = [tree.trail for tree in (ws, *ws.siblings)]
+def holders(state: State) -> dict[str, Party]:
+    """Who holds each taken step, by the step's identity, in this working tree and its siblings."""
+    trails = [tree.trail for tree in (state, *state.siblings)]
     records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
     records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
     if not any(map(takes_a_step, records)):
         return {}
-    lapse = times.stamp(ws.now - TAKE_LASTS)
+    lapse = times.stamp(state.now - TAKE_LASTS)
     active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
     taken = {key: Party.of(record) for key, record in fold_takes(in_order(records)).items()}
     return {key: holder for key, holder in taken.items() if _seat(holder) in active}
@@ -79,43 +79,45 @@ def _seat(party: Party) -> tuple[str, str]:
     return normalized(party.name), party.tree
 
 
-def _closed_elsewhere(ws: Workspace) -> dict[str, str]:
+def _closed_elsewhere(state: State) -> dict[str, str]:
     """Steps that a sibling closed and that this tree has not yet heard of, with who closed them."""
-    own = ws.trail.of_kind(*SHIFT_KINDS) if ws.siblings else []
+    own = state.trail.of_kind(*SHIFT_KINDS) if state.siblings else []
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
-    added = {e.item: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
+    added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
     return {
-        edit.item: record["by"]
-        for sibling in ws.siblings
-        for closed in [sibling.book().closed]
+        edit.identity: record["by"]
+        for sibling in state.siblings
+        for closed in [sibling.ledger.closed]
         for record in sibling.trail.of_kind(*SHIFT_KINDS)
         if record["id"] not in known
         for edit in edits_of(record)
-        if edit.op == "close" and edit.item in closed and added.get(edit.item, "") <= record["at"]
-        if not ws.trail.holds(record["id"])
+        if edit.op == "close" and edit.item in closed and added.get(edit.identity, "") <= record["at"]
+        if not state.trail.holds(record["id"])
     }
 
 
-def open_steps(ws: Workspace) -> Steps:
-    items = ws.status.steps()
+def open_steps(state: State) -> Steps:
+    items = state.status.steps()
     if not items:
         return Steps((), ())
-    taken, finished = holders(ws), _closed_elsewhere(ws)
-    closed = ws.book().closed | closed_in_history(ws)
-    authors = {record["by"] for tree in (ws, *ws.siblings) for record in tree.trail.records}
-    known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {ws.me.name, *authors}))
+    taken, finished = holders(state), _closed_elsewhere(state)
+    closed, identities = state.ledger.closed, identify(state, "next").names
+    authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
+    known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
     ranked: list[tuple[int, Step]] = []
     others = []
     for item in items:
-        key = item_key(item.text)
-        holder, names = taken.get(key), named_owners(item.text, known)
-        mine = [name for name in names if _is_for(ws.me, name)]
+        _, key, identity = identities[item]
+        # A version that knows no identities names a reworded step by its key.
+        holder, closer = taken.get(identity) or taken.get(key), finished.get(identity) or finished.get(key)
+        names = named_owners(item.text, known)
+        mine = [name for name in names if _is_for(state.me, name)]
         owner = holder.name if holder else next(iter(mine or names), None)
         step = Step(item.text, item.start + 1, item.children, owner, closed.get(key))
-        if key in finished and not step.closed_on:
-            others.append(step._replace(owner=finished[key]))
-        elif holder.same_seat(ws.me) if holder else mine or not names:
+        if closer and not step.closed_on:
+            others.append(step._replace(owner=closer))
+        elif holder.same_seat(state.me) if holder else mine or not names:
             ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
         else:
             others.append(step)

@@ -35,9 +35,9 @@ def _footer(parts: Sequence[BriefingSection], missing: Sequence[int], say: Langu
     if not any(missing):
         return ""
     if brief:
-        return say(f"Left out: {sum(missing)} entries (raise --budget)", f"省略了 {sum(missing)} 条（可调大 --budget）")
+        return say("Left out: {count} entries (raise --budget)", count=sum(missing))
     gaps = (f"{part.title} {count} ({part.rest})" for part, count in zip(parts, missing, strict=True) if count)
-    return say("Left out: ", "已省略：") + ", ".join(gaps)
+    return say("Left out: {parts}", parts=", ".join(gaps))
 
 
 def fit(head: Sequence[str], parts: Sequence[BriefingSection], budget: int, say: Language) -> Fit:

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
-from shiftkit.base.text import clip, columns, one_line
-from shiftkit.checks.survey import LastRelay, Survey, age
+from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
+from shiftkit.checks.survey import Survey
+from shiftkit.folds.shifts import LastRelay
 from shiftkit.items.steps import Steps
 from shiftkit.probes.occasions import score
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 MAX_LINES = 5
-MAX_COLUMNS = 160
 _SEPARATOR = " | "
 # Two notices share a line only while each keeps enough room to make its point.
 _LEAST_COLUMNS = 48
@@ -36,7 +37,7 @@ def fit_notices(notices: Sequence[Notice], room: int, say: Language) -> Fitted:
         alone = 2 * room - len(shown)
         rows = [[notice] for notice in shown[:alone]] + [list(shown[at : at + 2]) for at in range(alone, len(shown), 2)]
         rest = notices[len(shown) :]
-    more = say(f"+{len(rest)} more: `shiftkit open --full`", f"另有 {len(rest)} 项：`shiftkit open --full`")
+    more = more_in_briefing(len(rest), say)
     fitted = Fitted([], [])
     for row in rows:
         tail = [more] if rest and row is rows[-1] else []
@@ -49,75 +50,61 @@ def fit_notices(notices: Sequence[Notice], room: int, say: Language) -> Fitted:
     return fitted
 
 
-def relayed_by(ws: Workspace, relay: LastRelay) -> str:
-    say, when = ws.say, age(ws, relay.at)
+def more_in_briefing(count: int, say: Language) -> str:
+    return say("+{count} more: `shiftkit open --full`", count=count)
+
+
+def has_inbox(notices: Sequence[Notice]) -> bool:
+    return any(notice.urgency == Urgency.INBOX for notice in notices)
+
+
+def relayed_by(state: State, relay: LastRelay) -> str:
+    say, when = state.say, state.age(relay.at)
     if relay.stands_in_for:
-        who = relay.stands_in_for
-        return say(f"{when} by {relay.by} for {who}, unverified", f"{when}，{relay.by} 代 {who}，未验证")
-    return say(f"{when} by {relay.by}", f"{when}，{relay.by}")
+        return say("{when} by {agent} for {other}, unverified", when=when, agent=relay.by, other=relay.stands_in_for)
+    return say("{when} by {agent}", when=when, agent=relay.by)
 
 
-def standing_line(ws: Workspace, found: Survey) -> str:
-    say = ws.say
+def standing_line(found: Survey) -> str:
+    state, say = found.state, found.state.say
     if found.relays:
-        latest = found.relays[::-1]
-        parts = [
-            say("Last relay ", "上次交班：") + say(" and ", "；").join(relayed_by(ws, relay) for relay in latest[:3])
-        ]
-    elif ws.status.text.strip():
-        noted = ws.status.field("relay")
-        parts = [
-            say("Last relay: ", "上次交班：") + noted.partition("[")[0].rstrip(",， ")
-            if noted
-            else say("No relay yet", "还没有交过班")
-        ]
+        latest = say(" and ").join(relayed_by(state, relay) for relay in found.relays[::-1][:3])
+        parts = [say("Last relay {when_and_who}", when_and_who=latest)]
+    elif noted := state.status.field("relay"):
+        parts = [say("Last relay: {line}", line=noted.partition("[")[0].rstrip(",， "))]
+    elif state.status.text.strip():
+        parts = [say("No relay yet")]
     else:
-        parts = [
-            say(
-                f"No {ws.paths.status} yet: `shiftkit init` or `relay` makes one",
-                f"还没有 {ws.paths.status}：`shiftkit init` 或 `relay` 会创建",
-            )
-        ]
+        parts = [say("No {file} yet: `shiftkit init` or `relay` makes one", file=state.paths.status)]
     if found.drift.branch:
-        here = (ws.tree and ws.tree.branch) or say("a detached HEAD", "游离的 HEAD")
-        parts.append(
-            say(f"relayed on {found.drift.branch}, now on {here}", f"交班在 {found.drift.branch}，现在在 {here}")
-        )
-    parts.append(score(found.probes, say))
+        here = (state.tree and state.tree.branch) or say("a detached HEAD")
+        parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
+    parts.append(say.render(score(found.probes)))
     summaries = [relay.summary for relay in found.relays[::-1] if relay.summary]
-    parts.append(say("; ", "；").join(summaries) or ws.status.purpose)
+    parts.append(say("; ").join(summaries) or state.status.purpose)
     return _SEPARATOR.join(filter(None, parts))
 
 
-def next_line(ws: Workspace, steps: Steps) -> str:
-    say, source, name = ws.say, ws.status.steps_source, ws.paths.status
-    others = say(f"{len(steps.others)} with others", f"{len(steps.others)} 项归别人") if steps.others else ""
+def next_line(state: State, steps: Steps) -> str:
+    say, source, name = state.say, state.status.steps_source, state.paths.status
+    others = say("{count} with others", count=len(steps.others)) if steps.others else ""
     if not steps.mine:
         if others:
-            return say(f"Next: no step for you; {others}", f"下一步：没有你的步骤；{others}")
-        if source or not ws.status.text.strip():
-            return say(
-                "Next: no open step. Ask the user, then `shiftkit capture --next`",
-                "下一步：没有待办步骤。先问用户，再用 `shiftkit capture --next`",
-            )
+            return say("Next: no step for you; {others}", others=others)
+        if source or not state.status.text.strip():
+            return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
         return say(
-            f"Next: cannot tell, no next steps found in {name}. Read it, or map a heading in shiftkit.toml",
-            f"下一步：无法判断，{name} 里没找到待办列表。请通读，或在 shiftkit.toml 的 [headings] 里指定标题",
+            "Next: cannot tell, no next steps found in {file}. Read it, or map a heading in shiftkit.toml", file=name
         )
     step = steps.mine[0]
-    notes = [say(f"+{len(steps.mine) - 1} more", f"另有 {len(steps.mine) - 1} 项")] if steps.mine[1:] else []
+    notes = [say("closed on {day}", day=step.closed_on)] if step.closed_on else []
+    notes += [say("+{count} more", count=len(steps.mine) - 1)] if steps.mine[1:] else []
     notes += [others] if others else []
-    if step.closed_on:
-        notes.insert(0, say(f"closed on {step.closed_on}", f"{step.closed_on} 已关闭过"))
     if source is None or source.heading not in HEADINGS["next"]:
         notes.append(f"{clip(name, 30)}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source else ""))
     tail = f" ({', '.join(notes)})" if notes else ""
-    lead = say("Next: ", "下一步：")
-    return (
-        lead
-        + clip(mask(" ".join((step.text, *_sub_steps(step.text, step.notes)))), MAX_COLUMNS - columns(lead + tail))
-        + tail
-    )
+    text = mask(" ".join((step.text, *_sub_steps(step.text, step.notes))))
+    return clip(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
 
 
 def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
@@ -127,12 +114,13 @@ def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
     return ("; ".join(notes),) if text.rstrip("* ").endswith((":", "：")) else ("—", "; ".join(notes))
 
 
-def report_lines(ws: Workspace, found: Survey) -> Fitted:
-    middle = fit_notices(found.notices, MAX_LINES - 2, ws.say)
-    goal = ws.status.field("goal")
-    aim = [ws.say("Goal: ", "目标：") + goal] if goal and len(middle.lines) < MAX_LINES - 2 else []
-    last = next_line(ws, found.steps)
-    if found.has_inbox and not found.steps.mine:
-        last = ws.say("Next: your inbox, `shiftkit inbox`", "下一步：处理收件箱，`shiftkit inbox`")
-    lines = [standing_line(ws, found), *middle.lines, *aim, last]
+def report_lines(found: Survey, notices: Sequence[Notice]) -> Fitted:
+    state = found.state
+    middle = fit_notices(notices, MAX_LINES - 2, state.say)
+    goal = state.status.field("goal")
+    aim = [state.say("Goal: {goal}", goal=goal)] if goal and len(middle.lines) < MAX_LINES - 2 else []
+    last = next_line(state, found.steps)
+    if has_inbox(notices) and not found.steps.mine:
+        last = state.say("Next: your inbox, `shiftkit inbox`")
+    lines = [standing_line(found), *middle.lines, *aim, last]
     return Fitted([clip(mask(line), MAX_COLUMNS) for line in lines], middle.whole)

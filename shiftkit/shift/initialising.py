@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 from shiftkit.base.assets import template
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import one_line, some_of
 from shiftkit.git.repository import pattern
-from shiftkit.probes.definition import OCCASIONS
 from shiftkit.probes.suggest import Suggestion, suggest_probes
-from shiftkit.settings import SETTINGS_FILE
+from shiftkit.settings import SETTINGS_FILE, parse_settings, schema
 from shiftkit.store import files
 from shiftkit.store.log_writer import HEADER
-from shiftkit.workspace.attributes import ensure_attributes
+from shiftkit.workspace.attributes import attributes_change, ensure_attributes
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write_files
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
-from shiftkit.workspace.transaction import exclusive
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 
 _PRIVATE_STATUS = "STATUS.local.md"
 
 
-class Init(NamedTuple):
+class InitResult(NamedTuple):
     """`created` has the files that were made or added to. `probes` are the suggested ones, written as comments."""
 
     created: tuple[str, ...]
@@ -29,68 +29,67 @@ class Init(NamedTuple):
     lines: tuple[str, ...]
 
 
-def init(ws: Workspace, language: str | None, private: bool) -> Init:
+def init(state: State, language: str | None, private: bool) -> InitResult:
     if language is not None and language not in tuple(Language):
-        raise BadInput(f"--language is en or zh, not {language!r:.20}")
-    with exclusive(ws):
-        say = Language(language) if language else ws.say
-        if private and ws.path(SETTINGS_FILE).exists() and not ws.settings.flag("private"):
+        raise BadInput(msg("--language is en or zh, not {language!r:.20}", language=language))
+    with write_files(state) as changes:
+        state = changes.state
+        say = Language(language) if language else state.say
+        is_new = not state.path(SETTINGS_FILE).exists()
+        if private and not is_new and not state.settings[schema.PRIVATE]:
             raise BadInput(
-                f"{SETTINGS_FILE} exists, and is not private; add `private = true` at its top, or leave --private off"
+                msg(
+                    "{file} exists, and is not private; add `private = true` at its top, or leave --private off",
+                    file=SETTINGS_FILE,
+                )
             )
-        suggestions = [] if ws.path(SETTINGS_FILE).exists() else suggest_probes(ws.root)
-        created = _create(ws, SETTINGS_FILE, _settings(ws, say, bool(language), private, suggestions))
-        ws = Workspace(ws.root, ws.caller)
-        created += _create(ws, ws.paths.status, template(say, "STATUS.md").replace("{name}", one_line(ws.root.name)))
-        created += _create(ws, ws.paths.facts, HEADER)
-        if ensure_attributes(ws, driver=True) and not ws.settings.flag("private"):
+        suggestions = suggest_probes(state.root) if is_new else []
+        if is_new:
+            settings = _settings(state, say, bool(language), private, suggestions)
+            _create(changes, SETTINGS_FILE, settings)
+            state = State(state.root, state.caller, settings=parse_settings(settings), git=state.git)
+        _create(changes, state.paths.status, template(say, "STATUS.md").replace("{name}", one_line(state.root.name)))
+        _create(changes, state.paths.facts, HEADER)
+        created = list(changes.state.rewritten)
+        if attributes_change(state, driver=True) and not state.settings[schema.PRIVATE]:
             created.append(ATTRIBUTES_FILE)
-        if ws.settings.flag("private"):
-            _exclude(ws)
-    lines = [
-        say("Created ", "已创建 ") + ", ".join(created) if created else say("Nothing was missing.", "文件都已存在。")
-    ]
+    # In a private project these two go into `.git`, which no plan may name.
+    ensure_attributes(state, driver=True)
+    if state.settings[schema.PRIVATE]:
+        _exclude(state)
+    lines = [say("Created {files}", files=", ".join(created)) if created else say("Nothing was missing.")]
     if suggestions:
         names = some_of([f"{each.name} (`{each.command}`)" for each in suggestions], 4)
-        lines.append(
-            say(f"Probes to uncomment in {SETTINGS_FILE}: {names}", f"{SETTINGS_FILE} 里有可启用的探针：{names}")
-        )
+        lines.append(say("Probes to uncomment in {file}: {probes}", file=SETTINGS_FILE, probes=names))
     if created:
-        lines.append(
-            say(
-                "Start a shift with `shiftkit open`, end it with `shiftkit relay`.",
-                "用 `shiftkit open` 开班，用 `shiftkit relay` 交班。",
-            )
-        )
-    return Init(tuple(created), tuple(each.name for each in suggestions), tuple(lines))
+        lines.append(say("Start a shift with `shiftkit open`, end it with `shiftkit relay`."))
+    return InitResult(tuple(created), tuple(each.name for each in suggestions), tuple(lines))
 
 
-def _create(ws: Workspace, name: str, text: str) -> list[str]:
-    if ws.path(name).exists():
-        return []
-    files.replace(ws.path(name), text.encode())
-    return [name]
+def _create(changes: Changes, name: str, text: str) -> None:
+    if not changes.state.path(name).exists():
+        changes.rewrite(name, text.encode(), was=None)
 
 
-def _settings(ws: Workspace, say: Language, fix_language: bool, private: bool, suggestions: list[Suggestion]) -> str:
+def _settings(state: State, say: Language, fix_language: bool, private: bool, suggestions: list[Suggestion]) -> str:
     # A new status file carries the language itself; an existing one may be in another.
-    lead = [f'language = "{say}"'] if fix_language and ws.status.text.strip() and ws.file_language != say else []
+    lead = [f'language = "{say}"'] if fix_language and state.status.text.strip() and state.file_language != say else []
     if private:
         lead.append("private = true")
         defaults = {"status": _PRIVATE_STATUS, "facts": "FACTS.local.yaml", "handoffs": "handoffs.local"}
-        taken = {key: name for key, name in defaults.items() if ws.git.is_tracked(getattr(ws.paths, key))}
+        taken = {key: name for key, name in defaults.items() if state.git.is_tracked(getattr(state.paths, key))}
         lead += [f'paths.{key} = "{name}"' for key, name in taken.items()]
     probes = []
     for each in suggestions:
         probes += ["", f"# [probes.{each.name}]", f"# run = {json.dumps(each.command)}", f"# timeout = {each.timeout}"]
-        probes += [f"# when = {json.dumps(list(each.when))}"] if each.when != OCCASIONS else []
+        probes += [f"# when = {json.dumps(list(each.when))}"] if each.when != schema.OCCASIONS else []
     return "\n".join([*lead, *[""] * bool(lead), template(say, SETTINGS_FILE).rstrip(), *probes]) + "\n"
 
 
-def _exclude(ws: Workspace) -> None:
+def _exclude(state: State) -> None:
     """Hide the state files through this clone's own ignore list."""
-    if location := ws.git.location:
+    if location := state.git.location:
         path = location.common_dir / "info" / "exclude"
-        names = [name for name in ws.paths.state if name != ATTRIBUTES_FILE]
+        names = [name for name in state.paths.state if name != ATTRIBUTES_FILE]
         if contents := files.with_lines(path, [f"/{pattern(location.prefix + name)}" for name in names]):
             files.replace(path, contents)

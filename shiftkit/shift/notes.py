@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts, one_line
+from shiftkit.status.outline import UNVERIFIED  # noqa: F401
 from shiftkit.store.secrets import refuse_credentials
-
-UNVERIFIED = ("Unverified: ", "未验证：")
 
 
 class NoteArguments(TypedDict, total=False):
@@ -51,7 +51,7 @@ def checked_notes(given: NoteArguments) -> Notes:
     lists = {name: as_texts(values.get(name)) for name in Notes._fields[2:]}  # type: ignore[arg-type]
     for name, texts in lists.items():
         if not all(map(one_line, texts)):
-            raise BadInput(f"an entry under `{name}` is empty")
+            raise BadInput(msg("an entry under `{name}` is empty", name=name))
     notes = Notes(given.get("summary") or "", given.get("goal") or "", **lists)
     refuse_credentials(list(notes))
     return notes

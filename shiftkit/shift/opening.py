@@ -3,15 +3,19 @@
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
-from shiftkit.checks.survey import LastRelay, survey
+from shiftkit.base.messages import msg
+from shiftkit.checks import wording
+from shiftkit.checks.catalogue import findings
+from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import Drift
-from shiftkit.drift.contents import Contents
+from shiftkit.folds.shifts import LastRelay
 from shiftkit.items.steps import Step
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
+from shiftkit.render.briefing import briefing
 from shiftkit.render.report import report_lines
 from shiftkit.workspace.feature import Notice
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.state import State
 from shiftkit.worktrees import sign_ins
 from shiftkit.worktrees.interrupted import Interrupted
 
@@ -44,19 +48,15 @@ class Briefing(NamedTuple):
     interrupted: Interrupted | None
 
 
-def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
+def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     # A file that cannot be read should say so before the probes take their time.
-    goal = ws.status.field("goal")
-    results = occasions.run_for(ws, "open", enabled=probes)
-    contents = Contents(ws)
-    found = survey(ws, contents, results)
-    report = report_lines(ws, found)
-    sign_ins.begin_shift(ws, contents)
-    text = None
-    if full:
-        from shiftkit.render.briefing import briefing
-
-        text = briefing(ws, found, DEFAULT_BUDGET, report=report).text
+    goal = state.status.field("goal")
+    results = occasions.run_for(state, "open", enabled=probes)
+    found = Survey(state, results)
+    notices = wording.notices(findings(found, "open"), state.say)
+    report = report_lines(found, notices)
+    sign_ins.begin_shift(state, found.contents)
+    text = briefing(found, notices, DEFAULT_BUDGET, report=report).text if full else None
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -66,20 +66,17 @@ def open_shift(ws: Workspace, *, probes: bool, full: bool) -> Report:
         probes=results,
         drift=found.drift,
         interrupted=found.interrupted,
-        notices=tuple(found.notices),
+        notices=tuple(notices),
         briefing=text,
     )
 
 
-def context(ws: Workspace, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
-    from shiftkit.render.briefing import briefing
-
+def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
     if budget < _LEAST_BUDGET:
-        raise BadInput(f"--budget is in characters, and must be at least {_LEAST_BUDGET}")
+        raise BadInput(msg("--budget is in characters, and must be at least {least}", least=_LEAST_BUDGET))
     about = about if about and about.strip() else None
-    contents = Contents(ws)
-    found = survey(ws, contents, all_facts=bool(about) or budget > DEFAULT_BUDGET)
-    text, left_out = briefing(ws, found, budget, about)
+    found = Survey(state, all_facts=bool(about) or budget > DEFAULT_BUDGET)
+    text, left_out = briefing(found, wording.notices(findings(found, "open"), state.say), budget, about)
     if mark:
-        sign_ins.begin_shift(ws, contents)
+        sign_ins.begin_shift(state, found.contents)
     return Briefing(text, left_out, found.steps.mine, found.drift, found.interrupted)

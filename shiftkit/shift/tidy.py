@@ -2,19 +2,19 @@
 
 from typing import NamedTuple
 
-from shiftkit.base.text import plural
 from shiftkit.items.hand_edits import is_past
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.notes import Notes
-from shiftkit.shift.packaging import is_old, line_slot, raw_lines
+from shiftkit.shift.packaging import is_old, names_in, raw_lines
 from shiftkit.shift.publishing import diff_of
-from shiftkit.status.outline import HEADINGS, ROLES, Item, item_key
+from shiftkit.status.outline import HEADINGS, ROLES, Item
 from shiftkit.store import packages
-from shiftkit.workspace.transaction import Transaction, begin, write
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import rehearse, write
+from shiftkit.workspace.state import State
 
 
-class Tidy(NamedTuple):
+class TidyResult(NamedTuple):
     """`moved` has the texts of the items that left the file. `id` is None when none did, and in a dry run."""
 
     id: str | None
@@ -23,56 +23,63 @@ class Tidy(NamedTuple):
     lines: tuple[str, ...]
 
 
-def tidy(ws: Workspace, *, dry_run: bool) -> Tidy:
-    nothing = Tidy(None, None, (), (ws.say("Nothing to tidy.", "没有需要整理的内容。"),))
-    if not _finished(ws):
+def tidy(state: State, *, dry_run: bool) -> TidyResult:
+    nothing = TidyResult(None, None, (), (state.say("Nothing to tidy."),))
+    if not _finished(state):
         return nothing
     if dry_run:
-        tx = begin(ws)
-        return _move(tx)._replace(id=None, package=None, lines=tuple(diff_of(tx).splitlines()))
-    with write(ws) as tx:
-        return _move(tx) if _finished(ws) else nothing
+        with rehearse(state) as changes:
+            moved = _move(changes)
+        return moved._replace(id=None, package=None, lines=tuple(diff_of(changes).splitlines()))
+    with write(state) as changes:
+        return _move(changes) if _finished(changes.state) else nothing
 
 
-def _finished(ws: Workspace) -> list[Item]:
+def _finished(state: State) -> list[Item]:
     """Ticked steps and pitfalls, and the progress and fact lines that are not of the latest working day."""
-    status, book = ws.status, ws.book()
-    first_contact = not book.lines
+    status, entries = state.status, state.ledger.entries
+    names = names_in(state, "progress") | names_in(state, "facts")
 
     def is_stale(item: Item) -> bool:
-        slot = line_slot(item)
-        if slot in book.packaged:
-            return is_old(ws, item, book.packaged[slot][1])
-        return item.role == "progress" and book.lines.get(slot, first_contact)
+        entry = entries.get(names[item].label)
+        if entry and entry.packaged:
+            return is_old(state, item, entry.packaged_at)
+        # With no entry at all, the whole file is from before shiftkit.
+        return item.role == "progress" and (entry.adopted if entry else not entries)
 
     # What is only read, such as a "Current status" paragraph, may be all that the file says of the present.
     lists = [section for section in status.sections("progress") if section.writable]
     old = [item for item in status.items("progress") if any(s.start <= item.start < s.end for s in lists)]
     old = [item for item in (*old, *status.items("facts")) if item.form == "bullet" and is_stale(item)]
     ticked = [item for item in status.items("next") if item.done] + [
-        i for i in status.items("pitfalls") if is_past(ws, i)
+        i for i in status.items("pitfalls") if is_past(state, i)
     ]
     ticked = [item for item in ticked if item.form != "row"]
     return sorted((item for item in (*old, *ticked) if "[ ]" not in status.block(item)), key=lambda item: item.start)
 
 
-def _move(tx: Transaction) -> Tidy:
-    ws, say = tx.ws, tx.ws.file_language
-    # Hand edits are booked first, so that a step ticked by hand is known to be closed.
-    save_notes(tx, Notes(), kind="tidy")
-    items = _finished(ws)
-    slots = {line_slot(item) for item in items} | {f"done:{item_key(item.text)}" for item in items}
-    summary = say(
-        f"Moved {plural(len(items), 'item')} out of {ws.paths.status}", f"从 {ws.paths.status} 移出 {len(items)} 项"
+def _move(changes: Changes) -> TidyResult:
+    # Hand edits are recorded first, so that a step ticked by hand is known to be closed.
+    save_notes(changes, Notes(), kind="tidy")
+    state, say = changes.state, changes.state.file_language
+    items = _finished(state)
+    names = {item: name for role in {item.role for item in items} for item, name in names_in(state, role).items()}
+    labels = {label for item in items for label in (names[item].label, f"done:{names[item].key}")}
+    summary = say.plural(
+        "Moved {count} item out of {file}", "Moved {count} items out of {file}", len(items), file=state.paths.status
     )
-    record = tx.draft("tidy", "t", **shift_fields(ws), summary=summary, retired=sorted(slots & ws.book().lines.keys()))
+    record = changes.draft(
+        "tidy", "t", **shift_fields(state), summary=summary, retired=sorted(labels & state.ledger.entries.keys())
+    )
     sections = [
-        (say(*HEADINGS[role]), [line for item in items if item.role == role for line in raw_lines(ws, item)])
+        (say.pick(HEADINGS[role]), [line for item in items if item.role == role for line in raw_lines(state, item)])
         for role in ROLES
     ]
     meta = {key: record[key] for key in ("id", "kind", "by", "at")}
-    package = tx.package(record, packages.render(meta, summary, sections))
-    tx.add(ws.trail, record)
-    tx.status = tx.status.remove(items)
-    line = ws.say(f"Moved {plural(len(items), 'item')} into {package}", f"已把 {len(items)} 项移入 {package}")
-    return Tidy(record["id"], package, tuple(item.text for item in items), (line, *tx.remarks))
+    package = changes.package(record, packages.render(meta, summary, sections))
+    changes.add_to_trail(record)
+    changes.status = changes.status.remove(items)
+    line = state.say.plural(
+        "Moved {count} item into {package}", "Moved {count} items into {package}", len(items), package=package
+    )
+    return TidyResult(record["id"], package, tuple(item.text for item in items), (line, *changes.remarks))

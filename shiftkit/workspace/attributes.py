@@ -18,7 +18,9 @@ def attributes_change(state: State, *, driver: bool = False) -> tuple[Path, byte
         if state.git.location is None:
             return None
         path, prefix = state.git.location.common_dir / "info" / "attributes", state.git.location.prefix
-    merges = {state.paths.facts: "union", state.paths.trail: "union"} | ({state.paths.status: MERGE_DRIVER} if driver else {})
+    merges = {state.paths.facts: "union", state.paths.trail: "union"} | (
+        {state.paths.status: MERGE_DRIVER} if driver else {}
+    )
     contents = files.with_lines(path, [f"{pattern(prefix + name)} merge={how}" for name, how in merges.items()])
     return None if contents is None else (path, contents)
 

@@ -26,7 +26,9 @@ def is_owner(state: State) -> bool:
 
 def refuse_at_night(state: State, act: str) -> None:
     if at_night(state) and (os.environ.get(ROUND_VARIABLE) or not is_owner(state)):
-        raise Refused(msg("a night run may not {act}; park it for the owner with `shiftkit ask`", act=act), code="night")
+        raise Refused(
+            msg("a night run may not {act}; park it for the owner with `shiftkit ask`", act=act), code="night"
+        )
 
 
 def owner_authority(state: State, act: str, quote: str | None) -> Record:
@@ -36,5 +38,8 @@ def owner_authority(state: State, act: str, quote: str | None) -> Record:
     if is_owner(state):
         return {"authority": "owner"} | words
     if not words:
-        raise Refused(msg("only the owner may {act}; ask them, then pass their own words with --quote", act=act), code="owner_only")
+        raise Refused(
+            msg("only the owner may {act}; ask them, then pass their own words with --quote", act=act),
+            code="owner_only",
+        )
     return {"authority": "relayed"} | words

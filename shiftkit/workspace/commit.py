@@ -20,7 +20,6 @@ from shiftkit.workspace.retries import call_fields, earlier_answer
 from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
 
 
-
 @contextmanager
 def write(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
     """Commit what the block plans, or nothing if it raises. Run nothing slow inside it."""

@@ -53,7 +53,11 @@ def tree_tag(root: Path) -> str:
 def check_name(name: str) -> str:
     name = name.strip()
     if not name or name != one_line(name) or len(name) > _NAME_LIMIT:
-        raise BadInput(msg("an agent's name is one line of 1 to {limit} characters, not {name!r:.80}", limit=_NAME_LIMIT, name=name))
+        raise BadInput(
+            msg(
+                "an agent's name is one line of 1 to {limit} characters, not {name!r:.80}", limit=_NAME_LIMIT, name=name
+            )
+        )
     return name
 
 

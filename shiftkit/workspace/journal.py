@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.messages import msg
 from shiftkit.status.outline import Outline
 from shiftkit.store import files
 from shiftkit.store.local import LocalFolder
@@ -59,11 +60,11 @@ class Journal:
     ) -> None:
         try:
             self._local.remove(_STAGED)
-            with files.machine_errors(f"write {plan.status}"):
+            with files.machine_errors(msg("cannot write {file}", file=plan.status)):
                 if status is not None:
                     files.write_new(self._local.prepare(_STAGED), status, like=self._path(plan.status))
             for number, name in enumerate(plan.rewrites):
-                with files.machine_errors(f"write {name}"):
+                with files.machine_errors(msg("cannot write {file}", file=name)):
                     staged = self._local.prepare(f"{_REWRITTEN}/{number}")
                     files.write_new(staged, rewritten[name], like=self._path(name))
             self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
@@ -118,12 +119,12 @@ class Journal:
 
     def _finish(self, plan: Plan, read: Reader) -> None:
         for number, (name, expected) in enumerate(plan.rewrites.items()):
-            with files.machine_errors(f"write {name}"):
+            with files.machine_errors(msg("cannot write {file}", file=name)):
                 ready, path = self._local.path(f"{_REWRITTEN}/{number}"), self._path(name)
                 if ready.exists() and checksum(files.read_bytes(path, name, LOG_LIMIT)) == expected:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     ready.replace(path)
-        with files.machine_errors(f"write {plan.status}"):
+        with files.machine_errors(msg("cannot write {file}", file=plan.status)):
             if staged := self._staged():
                 target = self._path(plan.status)
                 current = files.read_text(target, plan.status) or staged._replace(text="")

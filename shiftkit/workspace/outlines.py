@@ -4,8 +4,8 @@ import zlib
 from functools import cached_property
 from typing import cast
 
-from shiftkit.settings import Table
-from shiftkit.status.outline import ROLES, Outline, Role, Scans
+from shiftkit.settings import Settings, schema
+from shiftkit.status.outline import Outline, Role, Scans
 from shiftkit.store.cache import Cache
 
 _CACHE_NAME = "outline"
@@ -14,8 +14,8 @@ _MOST_SCANS = 8
 
 
 class Outlines:
-    def __init__(self, headings: Table, cache: Cache) -> None:
-        roles = {heading: headings.choice(heading, (*ROLES, "ignore"), "ignore") for heading in headings.values}
+    def __init__(self, settings: Settings, cache: Cache) -> None:
+        roles = {heading: settings[schema.HEADING.of(heading)] for heading in settings.names("headings")}
         self.headings = {heading: None if role == "ignore" else cast(Role, role) for heading, role in roles.items()}
         self._cache = cache
         self._seen: dict[str, Outline] = {}

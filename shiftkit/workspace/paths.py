@@ -5,8 +5,8 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput
-from shiftkit.settings import SETTINGS_FILE, Table
+from shiftkit.base.messages import msg
+from shiftkit.settings import SETTINGS_FILE, Settings, schema
 from shiftkit.store import files
 from shiftkit.store.local import FOLDER
 
@@ -56,27 +56,17 @@ def find_root(start: Path) -> Path:
 
 
 def _existing_status(root: Path) -> str:
-    with files.machine_errors("read the project folder"):
+    with files.machine_errors(msg("cannot read the project folder")):
         names = sorted(os.listdir(root))
     matches = (name for wanted in _STATUS_NAMES for name in names if name.lower() == wanted.lower())
     return next(matches, _STATUS_NAMES[0])
 
 
-def load_paths(root: Path, settings: Table) -> Paths:
-    table = settings.table("paths")
-
-    def setting(key: str, default: str) -> str:
-        path = posixpath.normpath(table.text(key, default).replace("\\", "/"))
-        if path == "." or path.partition("/")[0] in ("", "..", FOLDER) or ":" in path or not path.isprintable():
-            table.refuse(key, "a relative path inside the project")
+def load_paths(root: Path, settings: Settings) -> Paths:
+    status = settings[schema.STATUS_PATH] or _existing_status(root)
+    paths = Paths(status, settings[schema.FACTS_PATH], settings[schema.HANDOFFS_PATH])
+    for path in paths:
         files.inside(root, path)
-        return path
-
-    paths = Paths(
-        status=setting("status", table.text("status") or _existing_status(root)),
-        facts=setting("facts", "FACTS.yaml"),
-        handoffs=setting("handoffs", "handoffs"),
-    )
     if len({*paths.state, paths.trail}) <= len(paths.state):
-        raise BadInput(f"{SETTINGS_FILE}: [paths] gives one name to two files", code="settings")
+        raise settings.error(msg("[paths] gives one name to two files"), "paths")
     return paths

@@ -10,12 +10,12 @@ from typing import NamedTuple, NoReturn, TypedDict, Unpack
 
 from shiftkit.base import times
 from shiftkit.base.errors import Problem, Refused, ShiftkitError
-from shiftkit.base.messages import Language, Message, msg
+from shiftkit.base.messages import Language, msg
 from shiftkit.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.folds.ledger import Ledger
 from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
 from shiftkit.git.repository import Git, TreeStatus
-from shiftkit.settings import Table, load_settings
+from shiftkit.settings import Settings, load_settings, schema
 from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
@@ -65,7 +65,7 @@ class Caller(NamedTuple):
 class Given(TypedDict, total=False):
     """What the maker of a state may know better than the working tree does."""
 
-    settings: Table
+    settings: Settings
     git: Git
     me: Party
 
@@ -116,15 +116,15 @@ class State:
 
     def age(self, stamp: str) -> str:
         """How long ago that was, as a message."""
-        moment, now = times.parse_stamp(stamp), self.now
-        return Message(lambda say: times.ago(moment, now, say)) if moment else msg("at an unknown time")
+        moment = times.parse_stamp(stamp)
+        return times.ago(moment, self.now) if moment else msg("at an unknown time")
 
     @cached_property
     def me(self) -> Party:
         return identify(self.tree_tag, self.git, self.caller.agent, self.caller.conversation)
 
     @cached_property
-    def settings(self) -> Table:
+    def settings(self) -> Settings:
         return load_settings(self.root, self.cache)
 
     @cached_property
@@ -226,7 +226,7 @@ class State:
 
     @cached_property
     def outlines(self) -> Outlines:
-        return Outlines(self.settings.table("headings"), self.cache)
+        return Outlines(self.settings, self.cache)
 
     @cached_property
     def status_file(self) -> files.TextFile | None:
@@ -260,7 +260,7 @@ class State:
     def _language_of(self, document: Document) -> Language:
         if document.text.strip():
             return document.language
-        return Language(self.settings.choice("language", tuple(Language), "") or _own_language() or Language.EN)
+        return Language(self.settings[schema.LANGUAGE] or _own_language() or Language.EN)
 
     @property
     def file_language(self) -> Language:
@@ -270,7 +270,7 @@ class State:
     @cached_property
     def say(self) -> Language:
         """The language of reports."""
-        return Language(_own_language() or self.settings.choice("language", tuple(Language), "") or self.file_language)
+        return Language(_own_language() or self.settings[schema.LANGUAGE] or self.file_language)
 
     # Other working trees
 

@@ -1,0 +1,323 @@
+"""How notes go into STATUS.md."""
+
+import os
+import re
+import textwrap
+from collections.abc import Sequence
+
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import msg
+from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.drift.index import indexed_path
+from shiftkit.facts import recording
+from shiftkit.folds.ledger import Edit, edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS
+from shiftkit.items import steps
+from shiftkit.items.identity import Name, identify, name_of, new_name
+from shiftkit.shift.notes import Notes
+from shiftkit.status.document import Document
+from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key
+from shiftkit.store.secrets import mask
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
+
+
+class NoteWriter:
+    """Makes the changes that notes ask for, and lists them as edits. Making them twice changes nothing more."""
+
+    def __init__(self, changes: Changes) -> None:
+        self.changes = changes
+        self.edits: list[Edit] = []
+        self.say = changes.state.say
+        self.language = changes.state.file_language
+
+    @property
+    def state(self) -> State:
+        return self.changes.state
+
+    def enter(self, edits: Sequence[Edit], adopted: Sequence[str] = ()) -> None:
+        """List edits, and plan the ledger with them, so that the next note sees them."""
+        self.edits += edits
+        ledger = self.state.ledger.with_edits(edits, times.stamp(self.state.now)[:10], adopted)
+        self.changes.state = self.state.planned(ledger=ledger)
+
+    def _remark(self, text: str) -> None:
+        self.changes.remarks.append(text)
+
+    def apply(self, notes: Notes) -> None:
+        changes = self.changes
+        if notes.goal and (old := changes.status.field("goal")) != one_line(notes.goal):
+            # The old goal may be someone's own words, which no record has yet.
+            self.enter([Edit("drop", "goal", mask(old))] if old else [])
+            changes.status = changes.status.with_field("goal", notes.goal, self.language)
+        for fragment in notes.drop:
+            self._drop(fragment)
+        # Steps that exist are closed first, so that a fragment never lands on a step from this very call.
+        later = [fragment for fragment in notes.close if not self._close(fragment, strict=False)]
+        self.add("next", notes.next_first, first=True)
+        self.add("next", notes.next)
+        self._remark_on_owners([*notes.next_first, *notes.next])
+        for fragment in later:
+            self._close(fragment, strict=True)
+        for fragment in notes.take:
+            self._take(fragment)
+        self._clear_verified(notes.done)
+        self.add("progress", [*notes.done, *(self.language.pick(UNVERIFIED) + text for text in notes.unverified)])
+        self.add("pitfalls", notes.pitfalls)
+        self._add_facts(notes.facts)
+        for text in notes.tried:
+            self._add_tried(text)
+        for spec in notes.files:
+            self._add_file(spec)
+
+    def add(self, role: Role, texts: Sequence[str], *, first: bool = False) -> None:
+        changes, new, moved = self.changes, [], {}
+        names = identify(self.state, role).names if texts else {}
+        for text in {_spelling(role, text): one_line(text) for text in texts}.values():
+            twins = [item for item in changes.status.items(role) if _spelling(role, item.text) == _spelling(role, text)]
+            twin = min(twins, key=lambda item: item.done, default=None)
+            known = (name for item, name in names.items() if spelling_key(item.text) == spelling_key(text))
+            name = next(known, None) or new_name(self.state.ledger, role, text)
+            if twin is None:
+                new.append(text)
+            elif first and twin.form == "bullet" and not twin.done:
+                moved[text] = textwrap.dedent(
+                    "\n".join(line.rstrip("\r\n") for line in changes.status.lines[twin.start : twin.end])
+                )
+                changes.status = changes.status.remove([twin])
+                new.append(text)
+            elif role == "next" and twin.done:
+                changes.status = changes.status.untick(twin)
+            elif not self._is_over(name):
+                if twin.text != text:
+                    self._remark(self.say("Already there as: {text}", text=clip(twin.text, 80)))
+                continue
+            self.enter([name.edit("first" if first else "add", text)])
+        changes.status = changes.status.add(role, new, self.language, first=first)
+        for text, block in moved.items():
+            # A step that moves keeps its own words, comments and notes.
+            item = next(item for item in changes.status.items(role) if item.text == text)
+            line = changes.status.lines[item.start]
+            indent = line[: len(line) - len(line.lstrip())]
+            block = line.split()[0] + block[len(block.split()[0]) :]
+            changes.status = changes.status.splice(item.start, item.end, textwrap.indent(block, indent).split("\n"))
+
+    def _is_over(self, name: Name) -> bool:
+        """Whether a line that stands in the file was packaged or closed, so that saying it again is news."""
+        ledger = self.state.ledger
+        entry = ledger.entries.get(name.label)
+        return bool(entry and entry.packaged) or (name.role == "next" and name.key in ledger.closed)
+
+    def _unverified(self) -> list[Item]:
+        return [item for item in self.changes.status.items("progress") if item.text.startswith(UNVERIFIED)]
+
+    def _clear_verified(self, done: Sequence[str]) -> None:
+        claims = {item_key(label + text) for label in UNVERIFIED for text in done}
+        for item in reversed([item for item in self._unverified() if item_key(item.text) in claims]):
+            self.enter([name_of(self.state, item).edit("drop")])
+            status = self.changes.status
+            label = next(label for label in UNVERIFIED if item.text.startswith(label))
+            if recording.is_annotated(status, item):
+                self.changes.status = _rewritten(status, item.start, label, "")
+            else:
+                self.changes.status = status.remove([item])
+
+    def _remark_on_owners(self, texts: Sequence[str]) -> None:
+        """`Reply to @octocat` reads as a step for octocat, which its writer may not have meant."""
+        named = [one_line(text) for text in texts if "@" in text]
+        for step in steps.open_steps(self.state).others if named else ():
+            if step.text in named:
+                self._remark(
+                    self.say(
+                        "Only {owner} is offered '{step}'. In backticks, an @word names no one.",
+                        owner=step.owner,
+                        step=clip(step.text, 40),
+                    )
+                )
+
+    def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
+        wanted = normalized(fragment).replace("`", "")
+        holding = [item for item in items if wanted in normalized(item.text).replace("`", "")]
+        # The whole text before a part of it, and each in the case that was typed before any other.
+        matches = (
+            [item for item in holding if spelling_key(item.text) == spelling_key(fragment)][:1]
+            or [item for item in holding if item_key(item.text) == item_key(fragment)]
+            or holding
+        )
+        if len({item_key(item.text) for item in matches}) == 1:
+            spelt = {spelling_key(item.text): item for item in reversed(matches)}
+            matches = [item for item in spelt.values() if fragment in item.text] or list(spelt.values())
+        if len(matches) > 1:
+            reason = msg(
+                "{fragment!r} fits {count} items; give more of the text:\n{items}",
+                fragment=clip(fragment, 40),
+                count=len(matches),
+                items=_listed(matches),
+            )
+            raise BadInput(reason, code="ambiguous")
+        return matches[0] if matches else None
+
+    def _no_match(self, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
+        file, fragment = self.state.paths.status, clip(fragment, 40)
+        reason = (
+            msg("no open step, pitfall or index entry in {file} holds {fragment!r}", file=file, fragment=fragment)
+            if of_any_kind
+            else msg("no open step in {file} holds {fragment!r}", file=file, fragment=fragment)
+        )
+        listing = msg("{reason}; there is:\n{items}", reason=reason, items=_listed(items))
+        return BadInput(listing if items else reason, code="no_match")
+
+    def _close(self, fragment: str, *, strict: bool) -> bool:
+        """False when nothing holds the fragment, unless `strict`."""
+        changes, say = self.changes, self.say
+        if step := self._match(fragment, changes.status.steps()):
+            self.enter([name_of(self.state, step).edit("close", step.text)])
+            changes.status = changes.status.tick(step)
+            self._clear_dead_ends(step)
+            if boxes := len(_open_parts(changes.status, [step])):
+                self._remark(
+                    say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
+                )
+        elif part := self._match(fragment, _open_parts(changes.status, changes.status.steps())):
+            changes.status = _rewritten(changes.status, part.start, "[ ]", "[x]")
+        elif done := [
+            item for item in changes.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
+        ]:
+            self._remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
+        elif strict:
+            raise self._no_match(fragment, changes.status.steps())
+        else:
+            return False
+        return True
+
+    def _clear_dead_ends(self, step: Item) -> None:
+        """Only those that the trail holds go. What was typed by hand stays with its step."""
+        status = self.changes.status
+        edits = (edit for record in self.state.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
+        written = {label + edit.text for edit in edits if edit.op == "tried" for label in steps.TRIED}
+        ours = [
+            text
+            for text, (start, end) in zip(step.children, step.child_spans, strict=True)
+            if text in written and end == start + 1 and "<!--" not in status.lines[start]
+        ]
+        if ours and (ticked := next((item for item in status.items("next") if item.start == step.start), None)):
+            self.changes.status = status.remove_children(ticked, ours)
+
+    def _drop(self, fragment: str) -> None:
+        status = self.changes.status
+        candidates = [*status.steps(), *status.items("pitfalls"), *status.items("index"), *self._unverified()]
+        # Steps often name an indexed file, so the index is matched by whole paths only.
+        item = self._match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
+        if item is None:
+            raise self._no_match(fragment, candidates, of_any_kind=True)
+        self._remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
+        below = "".join(status.lines[item.text_end : item.end]).rstrip()
+        self.enter([name_of(self.state, item).edit("drop", item.text, below=below)])
+        self.changes.status = status.remove([item])
+
+    def _take(self, fragment: str) -> None:
+        state = self.state
+        item = self._match(fragment, state.status.steps())
+        if item is None:
+            raise self._no_match(fragment, state.status.steps())
+        state.require_sound_trail(msg("a claim"))
+        if other := next((step for step in steps.open_steps(state).others if step.line == item.start + 1), None):
+            reason = msg(
+                "{step!r} belongs to {owner}; `shiftkit open` offers another",
+                step=clip(item.text, 60),
+                owner=other.owner,
+            )
+            raise Refused(reason, code="taken")
+        self.enter([name_of(state, item).edit("take", item.text)])
+
+    def _add_facts(self, texts: Sequence[str]) -> None:
+        changes, new, restated = self.changes, [], []
+        for text in texts:
+            same = recording.already_recorded(self.state, text)
+            if same is None:
+                new.append(recording.record_fact(changes, text))
+                recording.remark_on_repeat(changes, new[-1])
+            elif recording.adds_to(self.state, same, {"assumption": False}):
+                restated.append(recording.record_correction(changes, [same], text, {}))
+                recording.replace_lines(changes, [same.record], restated[-1])
+        recording.show_facts(changes, new)
+        self.enter([Edit("add", "facts", key=record["id"]) for record in (*restated, *new)])
+
+    def _add_tried(self, text: str) -> None:
+        """A dead end goes under the step in hand. With no step to hold it, it is kept as a pitfall."""
+        changes, note = self.changes, self.language.pick(steps.TRIED) + one_line(text)
+        taken = [edit.text for edit in self.edits if edit.op == "take"]
+        in_hand = [*taken, *(step.text for step in steps.open_steps(self.state).mine)][:1]
+        step = next((item for item in changes.status.steps() if [item.text] == in_hand and item.form != "row"), None)
+        if step is None:
+            self.add("pitfalls", [note])
+        elif note not in step.children:
+            self.enter([Edit("tried", "next", one_line(text), name_of(self.state, step).key)])
+            changes.status = changes.status.add_child(step, note)
+            if any(edit.op == "close" and not edit.hand for edit in self.edits):
+                self._remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
+
+    def _add_file(self, spec: str) -> None:
+        from shiftkit.store.fingerprints import project_path
+
+        changes, state = self.changes, self.state
+        # A drive's or a URL's colon does not start the note.
+        found = re.fullmatch(r"((?:[A-Za-z]:[\\/]|\w+://[^/\s]*)?[^:：]*)[:：]?(.*)", one_line(spec))
+        path, note = (found[1].strip(), found[2].strip()) if found else (spec, "")
+        if "://" not in path:
+            path = project_path(state.root, path, base=state.caller.folder)
+            if os.path.isabs(path):
+                self._remark(self.say("{path} is outside the project: no other clone has it.", path=path))
+            elif not os.path.lexists(state.root / path):
+                self._remark(self.say("{path} is indexed, but does not exist.", path=path))
+        text = f"`{path}`: {note}" if note else f"`{path}`"
+        old = next((item for item in changes.status.items("index") if indexed_path(item.text) == path), None)
+        if old is None:
+            self.add("index", [text])
+        elif note and old.text != text:
+            self._replace_entry(old, text)
+
+    def _replace_entry(self, old: Item, text: str) -> None:
+        changes = self.changes
+        name = name_of(self.state, old)
+        if not self.state.ledger.is_ours(name.label) or recording.is_annotated(changes.status, old):
+            # The entry is someone's own, so the new note goes beside it.
+            self.add("index", [text])
+            return
+        changes.status = changes.status.retext(old, text)
+        self._remark(self.say("Replaced: {text}", text=clip(old.text, 80)))
+        self.enter([name.edit("drop", old.text)])
+        self.enter([new_name(self.state.ledger, "index", text).edit("add", text)])
+
+
+def _open_parts(status: Document, parents: Sequence[Item]) -> list[Item]:
+    """The unticked boxes directly under these steps."""
+    return [
+        Item("next", text, start, end, done=False)
+        for parent in parents
+        for text, (start, end) in zip(parent.children, parent.child_spans, strict=True)
+        if re.match(r"\s*\S+\s+\[ \]", status.lines[start])
+    ]
+
+
+def _rewritten(status: Document, line: int, old: str, new: str) -> Document:
+    return status.splice(line, line + 1, [status.lines[line].rstrip("\r\n").replace(old, new, 1)])
+
+
+def _is_entry_of(entry: Item, fragment: str) -> bool:
+    return fragment.replace("`", "") in (
+        indexed_path(entry.text),
+        f"{indexed_path(entry.text)}:",
+        entry.text.replace("`", ""),
+    )
+
+
+def _spelling(role: Role, text: str) -> str:
+    """A step is the same step with other spacing or a done mark."""
+    return spelling_key(text) if role == "next" else " ".join(one_line(text).split())
+
+
+def _listed(items: Sequence[Item]) -> str:
+    shown = " | ".join(clip(item.text, 60) for item in items[:5])
+    return msg("{items} | and {count} more", items=shown, count=len(items) - 5) if items[5:] else shown
