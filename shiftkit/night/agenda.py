@@ -16,8 +16,7 @@ from shiftkit.handoffs.inbox import waiting_for
 from shiftkit.items.steps import open_steps
 from shiftkit.night.history import AgendaItem, NightRound, fold_nights
 from shiftkit.probes.results import RED_STATES
-from shiftkit.shift.notes import UNVERIFIED
-from shiftkit.status.outline import item_key
+from shiftkit.status.outline import UNVERIFIED, item_key
 from shiftkit.store.records import digest
 from shiftkit.workspace.state import State
 

@@ -6,12 +6,11 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import MAX_COLUMNS, clip, some_of
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import NightHistory, NightRound, Outcome, Reason
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.owner.decisions.questions import answers
-from shiftkit.render.report import MAX_COLUMNS
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.workspace.state import State
 

@@ -8,9 +8,9 @@ from shiftkit.facts import recording
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.shift.capture import save_notes
-from shiftkit.shift.notes import UNVERIFIED, Notes
+from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
-from shiftkit.status.outline import item_key
+from shiftkit.status.outline import UNVERIFIED, item_key
 from shiftkit.store.records import Record, digest, text_of, texts_of
 from shiftkit.store.secrets import find_credential
 from shiftkit.workspace.changes import Changes

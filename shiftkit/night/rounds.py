@@ -21,7 +21,8 @@ from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
-from shiftkit.shift.notes import UNVERIFIED, Notes
+from shiftkit.shift.notes import Notes
+from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
