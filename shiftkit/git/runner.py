@@ -158,7 +158,7 @@ def _execute(command: Sequence[str], extra: Mapping[str, str], stdin: bytes) -> 
             import git
 
             with suppress(git.GitCommandNotFound):
-                started = git.Git().execute(list(command), istream=PIPE, as_process=True, env=env)  # type: ignore[call-overload]
+                started = git.Git().execute(list(command), istream=PIPE, as_process=True, env=env)
                 output, errors = started.communicate(stdin)
                 return started.returncode, output, errors
     try:
