@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from shiftkit.base.errors import BadInput, Place, Problem, ShiftkitError
+from shiftkit.base.errors import BadInput, Place, ShiftkitError
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
@@ -49,18 +49,11 @@ class Refreshed(NamedTuple):
     text: str
     findings: list[Finding]
 
-    @property
-    def stale(self):
-        return [Problem(*f.place, f.message) for f in self.findings if f.code == STALE]
-
-    @property
-    def broken(self):
-        return [Problem(*f.place, f.message, f.warning) for f in self.findings if f.code != STALE]
-
 
 def figure_files(state: State) -> list[str]:
     """The Markdown files, besides the status file, that may hold tied figures."""
-    return [name for name in dict.fromkeys(state.settings[schema.FIGURES_FILES]) if name != state.paths.status]
+    listed = state.settings[schema.FIGURES_FILES]
+    return list(dict.fromkeys(name for name in listed if name != state.paths.status))
 
 
 def figures_in(text: str) -> Iterator[Figure]:

@@ -94,17 +94,14 @@ class Runner:
         return fields_of(self.read(*args))
 
     @contextmanager
-    def ahead(self, *queries: Query) -> Iterator[None]:
+    def _ahead(self, *queries: Query) -> Iterator[None]:
         """Let these run while the block does other work, which must not change what they see."""
         self._started = {query: self._start(query) for query in queries}
         try:
             yield
         finally:
-            self.forget()
-
-    def forget(self) -> None:
-        while self._started:
-            _output(self._started.popitem()[1])
+            while self._started:
+                _output(self._started.popitem()[1])
 
     def ask_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
         """Like `read_bytes`, for a query that no daily command makes."""

@@ -42,7 +42,7 @@ def _reader_for(status: Path) -> Read:
             cache = Cache(LocalFolder(folder), writable=False)
             settings = load_settings(folder, cache)
             if folder / load_paths(folder, settings).status == status:
-                return Outlines(settings.table("headings"), cache).read
+                return Outlines(settings, cache).read
         if (folder / ".git").exists():
             break
     return read_plain

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import CHECKOUT
 
-RAW = {"read", "read_bytes", "read_fields", "ask", "ask_bytes", "attempt", "run", "ahead", "command"}
+RAW = {"read", "read_bytes", "read_fields", "ask", "ask_bytes", "attempt", "run", "_ahead", "command"}
 WATCHED = """
 import os, sys
 from pathlib import Path
