@@ -30,13 +30,13 @@ if TYPE_CHECKING:
     from shiftkit.owner.spend.api import Spending
     from shiftkit.owner.tiers.api import Tiers
     from shiftkit.probes.results import ProbeResult
-    from shiftkit.render.summary import Relay
     from shiftkit.setup.results import SetupResult
     from shiftkit.shift.capture import Capture
-    from shiftkit.shift.initialising import Init
+    from shiftkit.shift.initialising import InitResult
     from shiftkit.shift.notes import NoteArguments
     from shiftkit.shift.opening import Briefing, Report
-    from shiftkit.shift.tidy import Tidy
+    from shiftkit.shift.relay import Relay
+    from shiftkit.shift.tidy import TidyResult
     from shiftkit.workspace.feature import Shown
     from shiftkit.worktrees.overview import WorktreeOverview
 
@@ -83,7 +83,7 @@ class Project:
 
     # A shift
 
-    def init(self, *, language: str | None = None, private: bool = False) -> Init:
+    def init(self, *, language: str | None = None, private: bool = False) -> InitResult:
         """Create the state files that are missing. With `private`, no tracked file changes."""
         from shiftkit.merge.driver import register_driver
         from shiftkit.shift.initialising import init
@@ -186,7 +186,7 @@ class Project:
 
         return check(self._state(), base=base, restore=restore, void=void, quote=quote)
 
-    def tidy(self, *, dry_run: bool = False) -> Tidy:
+    def tidy(self, *, dry_run: bool = False) -> TidyResult:
         """Move finished and old items out of STATUS.md, into a package."""
         from shiftkit.shift.tidy import tidy
 

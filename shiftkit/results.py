@@ -34,12 +34,12 @@ from shiftkit.owner.spend.api import SpendAuthorization, Spending
 from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement
 from shiftkit.owner.tiers.api import Delegation, TierModel, Tiers
 from shiftkit.probes.results import ProbeResult
-from shiftkit.render.summary import Relay
 from shiftkit.setup.results import SetupChange, SetupResult
 from shiftkit.shift.capture import Capture
-from shiftkit.shift.initialising import Init as InitResult
+from shiftkit.shift.initialising import InitResult
 from shiftkit.shift.opening import Briefing, Report
-from shiftkit.shift.tidy import Tidy as TidyResult
+from shiftkit.shift.relay import Relay
+from shiftkit.shift.tidy import TidyResult
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.feature import Shown as ShownRecord
 from shiftkit.worktrees.interrupted import Interrupted
