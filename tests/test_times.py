@@ -121,4 +121,4 @@ def test_any_text_is_a_time_or_is_refused(text):
 )
 def test_ages(seconds, english, chinese):
     then = NOW - timedelta(seconds=seconds)
-    assert [times.ago(then, NOW, say) for say in Language] == [english, chinese]
+    assert [say.render(times.ago(then, NOW)) for say in Language] == [english, chinese]

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
 
 NOW = datetime(2026, 3, 2, 10, tzinfo=UTC)
 SEEDS = [
@@ -25,5 +24,5 @@ def check(data: bytes) -> None:
         times.stamp(times.parse_since(text, now=NOW))
     if moment := times.parse_stamp(text):
         times.local_stamp(moment)
-        times.ago(moment, NOW, Language.EN)
+        times.ago(moment, NOW)
         assert abs(datetime.fromisoformat(times.stamp(moment)) - moment) < timedelta(seconds=1)

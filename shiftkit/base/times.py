@@ -5,15 +5,15 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip, normalized
 
 LONGEST_DURATION = timedelta(days=3650)
 
 _DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "yesterday": -1, "今天": 0, "明天": 1, "后天": 2, "昨天": -1, "前天": -2}
 _MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
+    *(msg("January"), msg("February"), msg("March"), msg("April"), msg("May"), msg("June")),
+    *(msg("July"), msg("August"), msg("September"), msg("October"), msg("November"), msg("December")),
 )
 _UNITS = {
     1: ("s", "sec", "secs", "second", "seconds", "秒"),
@@ -83,12 +83,13 @@ def parse_date(text: str, *, today: date) -> date:
         return today + timedelta(days=_DAYS_FROM_TODAY[typed])
     parts = _numeric_date(typed) or _worded_date(typed)
     if parts is None:
-        raise BadInput(f"`{clip(text, 40)}` is not a date; write it like {today.isoformat()}", code="date")
+        message = msg("`{text}` is not a date; write it like {today}", text=clip(text, 40), today=today)
+        raise BadInput(message, code="date")
     year, month, day = parts
     years = (today.year, today.year + 1, today.year - 1) if year is None else (year,)
     found = [day_found for each in years if (day_found := _calendar_day(each, month, day))]
     if not found:
-        raise BadInput(f"`{clip(text, 40)}` is not a day in the calendar", code="date")
+        raise BadInput(msg("`{text}` is not a day in the calendar", text=clip(text, 40)), code="date")
     return min(found, key=lambda candidate: abs(candidate - today))
 
 
@@ -110,11 +111,15 @@ def _numeric_date(typed: str) -> tuple[int | None, int, int] | None:
         first, second = int(match[1]), int(match[2])
         if first != second and 0 < first <= 12 and 0 < second <= 12:
             year = match[3] or "YYYY"
-            raise BadInput(
-                f"`{typed}` is ambiguous: write {year}-{first:02}-{second:02} for {_MONTHS[first - 1].title()}"
-                f" or {year}-{second:02}-{first:02} for {_MONTHS[second - 1].title()}",
-                code="ambiguous_date",
+            message = msg(
+                "`{text}` is ambiguous: write {one} for {month} or {other} for {other_month}",
+                text=typed,
+                one=f"{year}-{first:02}-{second:02}",
+                month=_MONTHS[first - 1],
+                other=f"{year}-{second:02}-{first:02}",
+                other_month=_MONTHS[second - 1],
             )
+            raise BadInput(message, code="ambiguous_date")
         return int(match[3]) if match[3] else None, min(first, second), max(first, second)
     return None
 
@@ -125,7 +130,7 @@ def _worded_date(typed: str) -> tuple[int | None, int, int] | None:
     match = re.fullmatch(f"{day} ?{month}{year}", words) or re.fullmatch(f"{month} ?{day}{year}", words)
     if match:
         for number, name in enumerate(_MONTHS, 1):
-            if name.startswith(match["month"]):
+            if name.lower().startswith(match["month"]):
                 return int(match["year"]) if match["year"] else None, number, int(match["day"])
     return None
 
@@ -134,11 +139,11 @@ def parse_duration(text: str) -> timedelta:
     """`90m`, `1h30m`, `1.5h`, `7d` or plain seconds. Nothing reads as unlimited."""
     seconds = _seconds(normalized(text))
     if seconds is None:
-        raise BadInput(f"`{clip(text, 40)}` is not a duration; write it like 90m, 5h or 7d", code="duration")
+        message = msg("`{text}` is not a duration; write it like 90m, 5h or 7d", text=clip(text, 40))
+        raise BadInput(message, code="duration")
     if not 0.001 <= seconds <= LONGEST_DURATION.total_seconds():
-        raise BadInput(
-            f"the duration `{clip(text, 40)}` must be above zero and at most {LONGEST_DURATION.days}d", code="duration"
-        )
+        said = {"text": clip(text, 40), "days": LONGEST_DURATION.days}
+        raise BadInput(msg("the duration `{text}` must be above zero and at most {days}d", **said), code="duration")
     return timedelta(seconds=seconds)
 
 
@@ -169,7 +174,8 @@ def parse_since(text: str, *, now: datetime) -> datetime:
     except BadInput as error:
         if error.code == "ambiguous_date":
             raise
-        raise BadInput(f"`{clip(text, 40)}` is not a time; write it like {today} or 3d", code="date") from None
+        message = msg("`{text}` is not a time; write it like {today} or 3d", text=clip(text, 40), today=today)
+        raise BadInput(message, code="date") from None
     if day > today and str(day.year) not in typed and typed not in _DAYS_FROM_TODAY:
         day = _calendar_day(day.year - 1, day.month, day.day) or day
     return _local(datetime(day.year, day.month, day.day))
@@ -180,17 +186,20 @@ def _local(naive: datetime) -> datetime:
     return naive.astimezone() if naive.year > 1970 else _aware(naive)
 
 
-def span(delta: timedelta, say: Language) -> str:
+def span(delta: timedelta, say: Language | None = None) -> str:
     """A length of time in its largest whole unit: `5m`, `3h`, `2d`."""
+    if say:
+        return say.render(span(delta))
     seconds = int(abs(delta).total_seconds())
-    for size, english, chinese in ((86400, "d", "天"), (3600, "h", "小时"), (60, "m", "分钟")):
-        if seconds >= size:
-            return say(f"{seconds // size}{english}", f"{seconds // size} {chinese}")
-    return say(f"{seconds}s", f"{seconds} 秒")
+    if seconds >= 86400:
+        return msg("{count}d", count=seconds // 86400)
+    if seconds >= 3600:
+        return msg("{count}h", count=seconds // 3600)
+    return msg("{count}m", count=seconds // 60) if seconds >= 60 else msg("{count}s", count=seconds)
 
 
-def ago(then: datetime, now: datetime, say: Language) -> str:
+def ago(then: datetime, now: datetime, say: Language | None = None) -> str:
     """`3h ago`. Clocks disagree, so a time in the future reads as just now."""
-    if now - then < timedelta(minutes=1):
-        return say("just now", "刚刚")
-    return span(now - then, say) + say(" ago", "前")
+    if say:
+        return say.render(ago(then, now))
+    return msg("just now") if now - then < timedelta(minutes=1) else msg("{span} ago", span=span(now - then))

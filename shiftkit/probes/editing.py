@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.probes.definition import load_probes
-from shiftkit.settings import SETTINGS_FILE, Table, parse_settings
+from shiftkit.settings import SETTINGS_FILE, Settings, parse_settings
 from shiftkit.store.files import newline_of
 from shiftkit.store.secrets import refuse_credentials
 
@@ -28,19 +29,20 @@ def with_probe(
         values["timeout"] = int(timeout) if float(timeout).is_integer() else timeout
     if inputs:
         values["inputs"] = list(inputs)
-    load_probes(Table({"probes": {name: values}}))
+    load_probes(Settings({"probes": {name: values}}))
     settings = parse_settings(settings_text)
-    existing = settings.table("probes").values
-    if name in existing:
+    if name in settings.names("probes"):
+        said = {"file": SETTINGS_FILE, "name": name}
         raise BadInput(
-            f"{SETTINGS_FILE} already has a probe `{name}`; edit it there, or pick another name", code="exists"
+            msg("{file} already has a probe `{name}`; edit it there, or pick another name", **said), code="exists"
         )
-    wanted = {**settings.values, "probes": {**existing, name: values}}
+    wanted = {**settings.values, "probes": {**settings.values.get("probes", {}), name: values}}
     for edit in (_appended, _inserted):
         text = edit(settings_text, name, values)
         if _reads_as(text, wanted):
             return text
-    raise BadInput(f"`{name}` cannot be written to {SETTINGS_FILE} as given; add it there by hand", code="settings")
+    message = msg("`{name}` cannot be written to {file} as given; add it there by hand", name=name, file=SETTINGS_FILE)
+    raise BadInput(message, code="settings")
 
 
 def _appended(text: str, name: str, values: dict[str, Any]) -> str:

@@ -1,134 +1,157 @@
 """Probes as the loop runs them and speaks of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import groupby
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import Language, Message, joined, msg
 from shiftkit.base.text import clip, some_of
 from shiftkit.probes.definition import Probe, load_probes, select
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
-from shiftkit.settings import SETTINGS_FILE
+from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store import files
 from shiftkit.store.records import map_of
-from shiftkit.workspace.feature import Notice, Urgency
-from shiftkit.workspace.workspace import Workspace
+from shiftkit.workspace.feature import Notice
+from shiftkit.workspace.state import State
 
 # An agent's call must come back before its shell gives up on it.
-BUDGET_SECONDS = {"open": 15, "relay": 60}
+_BUDGETS = {"open": schema.OPEN_PROBE_SECONDS, "relay": schema.RELAY_PROBE_SECONDS}
+_SHOWN_AS = {
+    "pass": msg("pass"),
+    "flaky": msg("flaky"),
+    "fail": msg("fail"),
+    "timeout": msg("timeout"),
+    "error": msg("error"),
+}
+_RUN_THEM = "shiftkit probe"
 
 
-def run(ws: Workspace, probes: Sequence[Probe], budget: float | None = None) -> tuple[ProbeResult, ...]:
+def run(state: State, probes: Sequence[Probe], budget: float | None = None) -> tuple[ProbeResult, ...]:
     if not probes:
         return ()
     from shiftkit.probes.runner import run_probes
 
-    return run_probes(probes, ws.root, now=ws.now, budget=budget, progress=ws.caller.progress)
+    return run_probes(probes, state.root, now=state.now, budget=budget, progress=state.caller.progress)
 
 
-def run_named(ws: Workspace, names: Sequence[str]) -> tuple[ProbeResult, ...]:
-    probes = load_probes(ws.settings)
-    return run(ws, select(probes, names) if names else probes)
+def run_named(state: State, names: Sequence[str]) -> tuple[ProbeResult, ...]:
+    probes = load_probes(state.settings)
+    return run(state, select(probes, names) if names else probes)
 
 
 def add_probe(
-    ws: Workspace, name: str, command: str, *, when: Sequence[str] | None, timeout: float | None, inputs: Sequence[str]
+    state: State, name: str, command: str, *, when: Sequence[str] | None, timeout: float | None, inputs: Sequence[str]
 ) -> None:
     from shiftkit.probes.editing import with_probe
     from shiftkit.workspace.authority import refuse_at_night
-    from shiftkit.workspace.transaction import exclusive
+    from shiftkit.workspace.commit import write_files
 
-    refuse_at_night(ws, f"change {SETTINGS_FILE}")
-    with exclusive(ws):
-        path = ws.path(SETTINGS_FILE)
-        file = files.read_text(path, SETTINGS_FILE) or files.TextFile("")
-        files.replace(
-            path, file.encode(with_probe(file.text, name, command, when=when, timeout=timeout, inputs=inputs))
-        )
-
-
-def budget_for(ws: Workspace, occasion: str) -> float:
-    return ws.settings.table(occasion).positive("probe_seconds", BUDGET_SECONDS[occasion])
+    refuse_at_night(state, msg("change {file}", file=SETTINGS_FILE))
+    with write_files(state) as changes:
+        was = files.read_bytes(state.path(SETTINGS_FILE), SETTINGS_FILE)
+        file = files.decode(was or b"", SETTINGS_FILE)
+        text = with_probe(file.text, name, command, when=when, timeout=timeout, inputs=inputs)
+        changes.rewrite(SETTINGS_FILE, file.encode(text), was=was)
 
 
-def due(ws: Workspace, occasion: str) -> list[Probe]:
-    return [probe for probe in load_probes(ws.settings) if occasion in probe.when]
+def budget_for(state: State, occasion: str) -> float:
+    return state.settings[_BUDGETS[occasion]]
 
 
-def run_for(ws: Workspace, occasion: str, *, enabled: bool = True) -> tuple[ProbeResult, ...]:
-    probes = due(ws, occasion)
-    results = run(ws, probes, budget_for(ws, occasion)) if enabled else not_run(probes, ws.root)
-    return tuple(_with_last_relay(ws, result) for result in results)
+def due(state: State, occasion: str) -> list[Probe]:
+    return [probe for probe in load_probes(state.settings) if occasion in probe.when]
 
 
-def _with_last_relay(ws: Workspace, result: ProbeResult) -> ProbeResult:
+def run_for(state: State, occasion: str, *, enabled: bool = True) -> tuple[ProbeResult, ...]:
+    probes = due(state, occasion)
+    results = run(state, probes, budget_for(state, occasion)) if enabled else not_run(probes, state.root)
+    return tuple(_with_last_relay(state, result) for result in results)
+
+
+def _with_last_relay(state: State, result: ProbeResult) -> ProbeResult:
     """A fresh clone has no result of its own to show for a probe that did not run; the trail may have one."""
-    for relay in ws.trail.of_kind("relay") if result.state == "not_run" else ():
-        state, at = map_of(relay, "probes").get(result.name), times.parse_stamp(relay["at"])
-        if state in VERDICTS and at and (result.last_at is None or at > result.last_at):
-            result = result._replace(last_state=state, last_at=at)
+    for relay in state.trail.of_kind("relay") if result.state == "not_run" else ():
+        verdict, at = map_of(relay, "probes").get(result.name), times.parse_stamp(relay["at"])
+        if verdict in VERDICTS and at and (result.last_at is None or at > result.last_at):
+            result = result._replace(last_state=verdict, last_at=at)
     return result
 
 
-def score(results: Sequence[ProbeResult], say: Language) -> str:
+def score(results: Sequence[ProbeResult], say: Language | None = None) -> str:
     """`probes 2/3`. Only a pass counts."""
+    if say:
+        return say.render(score(results))
     if all(result.state == "not_run" for result in results):
-        return say("probes not run", "探针未运行") if results else ""
-    reused = sum(result.reused for result in results)
-    passed = say("probes ", "探针 ") + f"{sum(result.state == 'pass' for result in results)}/{len(results)}"
-    return passed + (say(f" ({reused} reused)", f"（{reused} 项沿用）") if reused else "")
+        return msg("probes not run") if results else ""
+    counts = {"passed": sum(result.state == "pass" for result in results), "total": len(results)}
+    if reused := sum(result.reused for result in results):
+        return msg("probes {passed}/{total} ({reused} reused)", reused=reused, **counts)
+    return msg("probes {passed}/{total}", **counts)
 
 
-def last_known(result: ProbeResult, ws: Workspace) -> str:
-    if result.last_at is None:
-        return ws.say("never run", "从未运行")
-    return f"{result.last_state} {times.ago(result.last_at, ws.now, ws.say)}"
+def last_known(result: ProbeResult, now: datetime) -> str:
+    if result.last_at is None or result.last_state is None:
+        return msg("never run")
+    return msg("{verdict} {ago}", verdict=_SHOWN_AS[result.last_state], ago=times.ago(result.last_at, now))
 
 
-def red_when_last_run(ws: Workspace) -> list[Notice]:
+def _with_last_known(results: Sequence[ProbeResult], now: datetime) -> str:
+    return Message(lambda say: some_of([f"{each.name} ({say.render(last_known(each, now))})" for each in results]))
+
+
+def red_when_last_run(state: State) -> list[Finding]:
     """For a briefing, which runs no probe."""
     try:
-        results = [_with_last_relay(ws, result) for result in not_run(load_probes(ws.settings), ws.root)]
+        results = [_with_last_relay(state, result) for result in not_run(load_probes(state.settings), state.root)]
     except BadInput as error:
-        return [Notice(Urgency.DAMAGE, "settings", error.message)]
-    red = [f"{result.name} ({last_known(result, ws)})" for result in results if result.last_state in RED_STATES]
-    text = ws.say("Red when last run: ", "上次运行未通过：") + some_of(red)
-    return [Notice(Urgency.RED_PROBE, "probe_red", text)] if red else []
+        return [Finding("settings", Urgency.DAMAGE, error.message, error.place)]
+    red = _with_last_known([result for result in results if result.last_state in RED_STATES], state.now)
+    return [Finding("probe_red", Urgency.RED_PROBE, msg("Red when last run: {probes}", probes=red))] if red else []
 
 
-def _red_lines(ws: Workspace, results: Sequence[ProbeResult]) -> list[str]:
+def _red_findings(state: State, results: Sequence[ProbeResult]) -> Iterator[Finding]:
     """Newly red ones first. Many share one line, so that they do not crowd out everything else."""
-    say = ws.say
-    before = {name: state for relay in ws.last_relays() for name, state in map_of(relay, "probes").items()}
+    before = {name: verdict for relay in state.last_relays() for name, verdict in map_of(relay, "probes").items()}
     red = sorted((result for result in results if result.red), key=lambda each: before.get(each.name) in RED_STATES)
 
     def history(result: ProbeResult) -> str:
         if before.get(result.name) in RED_STATES:
-            return say("red at the last relay too", "上次交班时也未通过")
-        return say("newly red", "新出现") if before.get(result.name) in VERDICTS else say("red", "未通过")
+            return msg("red at the last relay too")
+        return msg("newly red") if before.get(result.name) in VERDICTS else msg("red")
 
     if len(red) > 2:
-        groups = (f"{label}: {some_of([each.name for each in group], 6)}" for label, group in groupby(red, history))
-        return [say(f"{len(red)} probes, ", f"{len(red)} 个探针，") + "; ".join(groups) + " (`shiftkit probe`)"]
-    lines = []
+        groups = (joined(": ", (label, some_of([r.name for r in group], 6))) for label, group in groupby(red, history))
+        message = msg("{count} probes, {groups} (`shiftkit probe`)", count=len(red), groups=joined("; ", groups))
+        yield Finding("probe_red", Urgency.RED_PROBE, message, mend=_RUN_THEM)
+        return
     for result in red:
+        said = {"name": result.name, "verdict": _SHOWN_AS[result.state], "history": history(result)}
         tail = clip(result.tail.strip().rpartition("\n")[2], 70)
-        text = say(f"Probe {result.name}: {result.state}, ", f"探针 {result.name}：{result.state}，") + history(result)
-        lines.append(text + (f": {tail}" if tail else "") + f" ({result.log or '`shiftkit probe`'})")
-    return lines
+        parts = (
+            msg("Probe {name}: {verdict}, {history}", **said),
+            tail and f": {tail}",
+            f" ({result.log or f'`{_RUN_THEM}`'})",
+        )
+        yield Finding("probe_red", Urgency.RED_PROBE, joined("", parts), mend="" if result.log else _RUN_THEM)
 
 
-def probe_notices(ws: Workspace, results: Sequence[ProbeResult]) -> list[Notice]:
+def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding]:
     """Call it before the relay that holds these results is recorded."""
-    say = ws.say
-    notices = [Notice(Urgency.RED_PROBE, "probe_red", text) for text in _red_lines(ws, results)]
+    findings = list(_red_findings(state, results))
     if flaky := [result.name for result in results if result.state == "flaky"]:
-        text = say("Flaky, passed only on a second run: ", "不稳定，重跑才通过：") + some_of(flaky)
-        notices.append(Notice(Urgency.RETURNED, "probe_flaky", text))
+        message = msg("Flaky, passed only on a second run: {probes}", probes=some_of(flaky))
+        findings.append(Finding("probe_flaky", Urgency.RETURNED, message))
     if skipped := [result for result in results if result.state == "not_run"]:
-        was_red = any(result.last_state in RED_STATES for result in skipped)
         skipped.sort(key=lambda result: result.last_state not in RED_STATES)
-        text = say("Not run: ", "未运行：") + some_of([f"{r.name} ({last_known(r, ws)})" for r in skipped])
-        notices.append(Notice(Urgency.RED_PROBE if was_red else Urgency.HINT, "probe_not_run", text))
-    return notices
+        urgency = Urgency.RED_PROBE if skipped[0].last_state in RED_STATES else Urgency.HINT
+        findings.append(
+            Finding("probe_not_run", urgency, msg("Not run: {probes}", probes=_with_last_known(skipped, state.now)))
+        )
+    return findings
+
+
+def probe_notices(state: State, results: Sequence[ProbeResult]) -> list[Notice]:
+    return [Notice(each.urgency, each.code, state.say.render(each.message)) for each in probe_findings(state, results)]

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from shiftkit.base.times import parse_stamp, stamp
 from shiftkit.probes.definition import Probe
 from shiftkit.store.local import LocalFolder
 
-RED_STATES = ("fail", "timeout", "error")
-VERDICTS = ("pass", "flaky", *RED_STATES)
+ProbeState = Literal["pass", "flaky", "fail", "timeout", "error", "not_run"]
+RED_STATES: tuple[ProbeState, ...] = ("fail", "timeout", "error")
+VERDICTS: tuple[ProbeState, ...] = ("pass", "flaky", *RED_STATES)
 
 _RESULTS = "probes/results.json"
 
@@ -22,12 +23,12 @@ class ProbeResult(NamedTuple):
     """
 
     name: str
-    state: str
+    state: ProbeState
     seconds: float = 0.0
     tail: str = ""
     log: str | None = None
     reused: bool = False
-    last_state: str | None = None
+    last_state: ProbeState | None = None
     last_at: datetime | None = None
     unconfirmed: bool = False
 
@@ -39,7 +40,7 @@ class ProbeResult(NamedTuple):
 class LastResult(NamedTuple):
     """The last run that reached a verdict. `output` is the masked end of its stdout; `inputs` is a digest."""
 
-    state: str
+    state: ProbeState
     at: datetime
     output: str = ""
     inputs: str = ""

@@ -14,7 +14,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.git import repository
 from shiftkit.probes import pace
 from shiftkit.probes.definition import Probe
-from shiftkit.probes.results import LastResult, ProbeResult, last_results, remember, skipped
+from shiftkit.probes.results import LastResult, ProbeResult, ProbeState, last_results, remember, skipped
 from shiftkit.store import process
 from shiftkit.store.local import FOLDER, LocalFolder
 
@@ -146,7 +146,7 @@ class _Batch:
             return None
 
 
-def _state(finished: process.Finished, *, had_its_time: bool) -> str:
+def _state(finished: process.Finished, *, had_its_time: bool) -> ProbeState:
     if finished.code is None:
         return "timeout" if finished.timed_out and had_its_time else "not_run"
     if finished.could_not_start:

@@ -1,6 +1,7 @@
 """Read text as people save it, and replace files without ever leaving half of one."""
 
 import codecs
+import json
 import os
 import stat
 from collections.abc import Iterator
@@ -8,72 +9,60 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput, MachineError
+from shiftkit.base.errors import BadInput, MachineError, Place
+from shiftkit.base.messages import msg
 
 MEGABYTE = 1 << 20
 DOCUMENT_LIMIT = 2 * MEGABYTE
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# What to say of bytes that are no Unicode. Any other encoding could only be guessed.
+NOT_UNICODE = msg("not UTF-8; save the file as UTF-8")
 
 
 class TextFile(NamedTuple):
-    """A file's text, line ends untouched, and how to write it back the same way."""
+    """A file's text, line ends untouched, and how to write it back the same way. `start` is its first two bytes."""
 
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""
+    start: bytes = b""
 
     def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.encoding, "surrogateescape")
+        if self.encoding in ("utf-16", "utf-32"):
+            # These codecs would write this machine's byte order; the file's own is in its mark.
+            return f"\ufeff{text}".encode(f"{self.encoding}-{'le' if self.start == codecs.BOM_LE else 'be'}")
+        return text.encode(self.encoding, "surrogateescape")
 
 
-def encoding_of(data: bytes) -> tuple[str, bytes]:
-    """The Unicode encoding of `data` and its byte-order mark."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding, mark
-    # Our files start with an ASCII character, which gives away UTF-16 without a mark.
-    if len(data) >= 2 and len(data) % 2 == 0 and (data[0] == 0) != (data[1] == 0):
-        return ("utf-16-le" if data[0] else "utf-16-be"), b""
-    return "utf-8", b""
+def encoding_of(data: bytes) -> str:
+    """A file may be torn at any length, and the NULs that a crash leaves tell nothing."""
+    return json.detect_encoding(data[:4].ljust(4) if any(data[:4]) else b"")
 
 
 def decode(data: bytes, name: str) -> TextFile:
-    """Decode UTF-8, UTF-16 or UTF-32. Other encodings can only be guessed, so they are named and refused."""
-    encoding, mark = encoding_of(data)
-    body = data[len(mark) :]
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Anything else is refused."""
+    encoding = encoding_of(data)
     try:
-        return TextFile(body.decode(encoding), encoding, mark)
+        return TextFile(data.decode(encoding), encoding, data[:2])
     except UnicodeDecodeError as error:
-        line = body.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{name}:{line}: {describe_encoding(body)}", code="encoding") from None
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise BadInput(NOT_UNICODE, code="encoding", place=Place(name, line)) from None
 
 
-def describe_encoding(data: bytes) -> str:
-    """Say what bytes that are not UTF-8 probably are."""
-    try:
-        data.decode("gbk")
-    except UnicodeDecodeError:
-        return "not UTF-8 (it may be Windows-1252 or another local encoding); save the file as UTF-8"
-    return "not UTF-8 (it may be GBK or another local encoding); save the file as UTF-8"
+def error_handler(encoding: str) -> str:
+    """For reading on past bytes that make no sense. Only UTF-8 can carry them along, to be written back."""
+    return "surrogateescape" if encoding.startswith("utf-8") else "replace"
 
 
 def read_bytes(path: Path, name: str, limit: int = DOCUMENT_LIMIT) -> bytes | None:
     """A regular file's bytes, or None when it does not exist. `name` is how messages call it."""
     # Readers hold no lock, so the file may be renamed away at any point.
-    with machine_errors(f"read {name}"), suppress(FileNotFoundError, NotADirectoryError):
+    with machine_errors(msg("cannot read {file}", file=name)), suppress(FileNotFoundError, NotADirectoryError):
         info = path.stat()
         if not stat.S_ISREG(info.st_mode):
-            raise BadInput(f"{name} is not a regular file; move it away or name another path")
+            raise BadInput(msg("this is not a regular file; move it away or name another path"), place=Place(name))
         if info.st_size > limit:
-            raise BadInput(f"{name} is larger than the limit of {limit // MEGABYTE} MB", code="too_large")
+            message = msg("the file is larger than the limit of {size} MB", size=limit // MEGABYTE)
+            raise BadInput(message, code="too_large", place=Place(name))
         return path.read_bytes()
     return None
 
@@ -110,7 +99,7 @@ def replace(path: Path, data: bytes, *, sync: bool = True, scratch: Path | None 
     With a `scratch` file to go through, a kill leaves no temporary file beside `path`.
     """
     temporary = scratch or path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    with machine_errors(f"write {path.name}"):
+    with machine_errors(msg("cannot write {file}", file=path.name)):
         try:
             write_new(temporary, data, like=path, sync=sync)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -138,18 +127,17 @@ def inside(root: Path, relative: str) -> Path:
     try:
         resolved = os.path.join(os.path.realpath(os.path.join(base, relative)), "")
     except ValueError:
-        raise BadInput(f"{relative!r} is not a usable path") from None
+        raise BadInput(msg("{path} is not a usable path", path=repr(relative))) from None
     if not resolved.startswith(base) or ".git" in resolved[len(base) :].lower().split(os.sep):
-        raise BadInput(
-            f"{relative} leads outside the project's files; mend the symlink or the path setting", code="outside"
-        )
+        message = msg("the path leads outside the project's files; mend the symlink or the path setting")
+        raise BadInput(message, code="outside", place=Place(relative))
     return Path(resolved)
 
 
 @contextmanager
-def machine_errors(action: str) -> Iterator[None]:
-    """Turn the operating system's refusals into a `MachineError` that says what was being done."""
+def machine_errors(failure: str) -> Iterator[None]:
+    """Turn the operating system's refusals into a `MachineError`. `failure` says what cannot be done."""
     try:
         yield
     except OSError as error:
-        raise MachineError(f"cannot {action}: {error.strerror or error}") from error
+        raise MachineError(msg("{failure}: {reason}", failure=failure, reason=error.strerror or error)) from error

@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.text import clip, plural, some_of
+from shiftkit.base.messages import joined, msg, msg_plural
+from shiftkit.base.text import clip, some_of
 from shiftkit.git.repository import Git
-from shiftkit.store.files import MEGABYTE, encoding_of, machine_errors
+from shiftkit.store.files import MEGABYTE, encoding_of, error_handler, machine_errors
 from shiftkit.store.local import FOLDER
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
@@ -70,7 +71,7 @@ class Fingerprint(NamedTuple):
                 portable = value.get("portable") not in (False, "false")
                 words = tuple(map(str, words))
                 return cls(path, kind, int(size), sha256, str(lf) if lf else None, words, int(items), files, portable)
-        raise BadInput(f"{clip(repr(value), 80)} is not a fingerprint", code="fingerprint")
+        raise BadInput(msg("{value} is not a fingerprint", value=clip(repr(value), 80)), code="fingerprint")
 
 
 def project_path(root: Path, given: str, *, base: Path) -> str:
@@ -79,7 +80,7 @@ def project_path(root: Path, given: str, *, base: Path) -> str:
     A relative path is looked for under `base`, then under `root`. A `#word` suffix is kept.
     """
     if not given.strip() or "\0" in given:
-        raise BadInput(f"{given!r:.60} is not a usable path")
+        raise BadInput(msg("{path} is not a usable path", path=f"{given!r:.60}"))
     spellings = [(given, ""), *((path, given[len(path) :]) for path in _before_hashes(given))]
     spellings += [(path.replace("\\", "/"), suffix) for path, suffix in spellings]
     places = [(folder / os.path.expanduser(path), suffix) for path, suffix in spellings for folder in (base, root)]
@@ -101,17 +102,22 @@ def take(root: Path, spec: str, git: Git) -> Fingerprint:
     spec = project_path(root, spec, base=root)
     path = next((each for each in (spec, *_before_hashes(spec)) if os.path.exists(root / each)), None)
     if path is None:
-        raise BadInput(f"{clip(spec, 200)} does not exist", code="missing")
+        raise BadInput(msg("{path} does not exist", path=clip(spec, 200)), code="missing")
     words = tuple(dict.fromkeys(filter(None, map(str.strip, spec[len(path) + 1 :].replace("，", ",").split(",")))))
     if path != spec and not (words and (root / path).is_file()):
-        raise BadInput(f"{clip(spec, 200)}: `#` needs a file before it and words after it, as in app.py#LIMIT")
-    with machine_errors(f"read {path}"):
+        raise BadInput(
+            msg("{path}: `#` needs a file before it and words after it, as in app.py#LIMIT", path=clip(spec, 200))
+        )
+    with machine_errors(msg("cannot read {file}", file=path)):
         found = _measure(root, path, words, git)
     if found is None:
-        raise BadInput(f"{path} is neither a regular file nor a folder")
+        raise BadInput(msg("{path} is neither a regular file nor a folder", path=path))
     if found.kind != "file" and found.items == sum(name in _FOLDER_KEEPERS for name, _ in found.files):
-        reason = f"has no line with {some_of(words)}" if words else "holds no file, or only ignored ones"
-        raise BadInput(f"{path} {reason}, so its fingerprint would check nothing", code="empty")
+        no_line = msg(
+            "{path} has no line with {words}, so its fingerprint would check nothing", path=path, words=some_of(words)
+        )
+        no_file = msg("{path} holds no file, or only ignored ones, so its fingerprint would check nothing", path=path)
+        raise BadInput(no_line if words else no_file, code="empty")
     portable = not _is_absolute(path)
     return found._replace(files=found.files if portable and found.items <= LISTED_FILES else (), portable=portable)
 
@@ -120,42 +126,56 @@ def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
     """What differs now, worded to follow the path ("is missing"); None when nothing does."""
     place = root / fingerprint.path
     if not os.path.exists(place):
-        return "is missing"
+        return msg("is missing")
     if not _is_absolute(fingerprint.path) and not place.resolve().is_relative_to(root.resolve()):
-        return "now leads outside the project"
+        return msg("now leads outside the project")
     if place.is_dir() != (fingerprint.kind == "folder"):
-        return "is now a folder" if place.is_dir() else "is no longer a folder"
+        return msg("is now a folder") if place.is_dir() else msg("is no longer a folder")
     try:
         now = _measure(root, fingerprint.path, fingerprint.words, git)
     except OSError as error:
-        return f"cannot be read ({error.strerror})"
+        return msg("cannot be read ({reason})", reason=error.strerror)
     if now is None:
-        return "is no longer a regular file"
+        return msg("is no longer a regular file")
     if (now.sha256_lf or now.sha256) == (fingerprint.sha256_lf or fingerprint.sha256):
         return None
     # A record may come from a stranger, so nothing more is told of what lies outside the project.
-    return "changed" if _is_absolute(fingerprint.path) else _describe(fingerprint, now)
+    return msg("changed") if _is_absolute(fingerprint.path) else _describe(fingerprint, now)
 
 
 def _describe(then: Fingerprint, now: Fingerprint) -> str:
-    sizes = f"{then.size} -> {now.size} bytes" if then.size != now.size else f"same size, {plural(now.size, 'byte')}"
+    sizes = msg("{before} -> {after} bytes", before=then.size, after=now.size)
+    if then.size == now.size:
+        sizes = msg_plural("same size, {count} byte", "same size, {count} bytes", now.size)
     if then.kind == "file":
-        return f"changed ({sizes})"
+        return msg("changed ({details})", details=sizes)
     if then.kind == "lines":
         words = some_of(then.words)
-        counts = f" ({then.items} -> {plural(now.items, 'line')})" if then.items != now.items else ""
-        return f"changed in the lines with {words}{counts}" if now.items else f"no longer has a line with {words}"
+        if not now.items:
+            return msg("no longer has a line with {words}", words=words)
+        if then.items == now.items:
+            return msg("changed in the lines with {words}", words=words)
+        lines = msg_plural("{before} -> {count} line", "{before} -> {count} lines", now.items, before=then.items)
+        return msg("changed in the lines with {words} ({lines})", words=words, lines=lines)
     if not then.files:
-        counts = f"{then.items} -> {plural(now.items, 'file')}"
-        return f"changed ({counts}, {sizes}; names are kept only up to {LISTED_FILES} files)"
+        counts = msg_plural("{before} -> {count} file", "{before} -> {count} files", now.items, before=then.items)
+        said = {"files": counts, "sizes": sizes, "limit": LISTED_FILES}
+        return msg("changed ({files}, {sizes}; names are kept only up to {limit} files)", **said)
     before, after = dict(then.files), dict(now.files)
-    groups = {
-        "added": sorted(after.keys() - before.keys()),
-        "removed": sorted(before.keys() - after.keys()),
-        "changed": [name for name in before if name in after and before[name] != after[name]],
-    }
-    parts = [f"{verb} {some_of([clip(name, 80) for name in names], 5)}" for verb, names in groups.items() if names]
-    return f"changed ({'; '.join(parts) or sizes})"
+    added, removed, changed = (
+        some_of([clip(name, 80) for name in sorted(names)], 5)
+        for names in (
+            after.keys() - before,
+            before.keys() - after,
+            (n for n in after if before.get(n, after[n]) != after[n]),
+        )
+    )
+    parts = (
+        added and msg("added {names}", names=added),
+        removed and msg("removed {names}", names=removed),
+        changed and msg("changed {names}", names=changed),
+    )
+    return msg("changed ({details})", details=joined(msg("; "), filter(None, parts)) or sizes)
 
 
 def _is_absolute(path: str) -> bool:
@@ -215,8 +235,8 @@ def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
     digest = hashlib.sha256()
     size = count = 0
     with place.open("rb") as raw:
-        encoding, _ = encoding_of(raw.read(4))
-    with place.open(encoding=encoding, errors="surrogateescape" if encoding == "utf-8" else "replace") as file:
+        encoding = encoding_of(raw.read(4))
+    with place.open(encoding=encoding, errors=error_handler(encoding)) as file:
         while line := file.readline(16 * MEGABYTE):
             if any(word in line for word in words):
                 data = line.removeprefix("\ufeff").removesuffix("\n").encode("utf-8", "surrogateescape") + b"\n"
@@ -262,13 +282,9 @@ def _unignored(folder: Path, git: Git) -> set[str] | None:
     """None where git has no say: outside the repository, or in a folder that it ignores."""
     if git.location is None or not folder.is_relative_to(git.location.top.resolve()):
         return None
-    if folder != git.location.top.resolve():
-        # `check-ignore` takes no literal pathspecs, and the leading `./` keeps a name from reading as magic.
-        asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--", f"./{folder.name}")
-        if Git(folder.parent).read(*asked) is not None:
-            return None
-    listed = Git(folder).read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return None if listed is None else set(listed.split("\0")) - {"", "./"}
+    if folder != git.location.top.resolve() and Git(folder.parent).ignored([folder.name], even_if_tracked=True):
+        return None
+    return Git(folder).unignored_files()
 
 
 def _walk(folder: Path) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from shiftkit.base.errors import BadInput, ShiftkitError
+from shiftkit.base.messages import msg
 from shiftkit.store import files
 
 FOLDER = ".shiftkit"
@@ -23,13 +24,14 @@ class LocalFolder:
         """
         path = files.inside(self.root, f"{FOLDER}/{name}")
         if path != self.root / FOLDER / name:
-            raise BadInput(f"{FOLDER}/{name} leads through a link; delete {FOLDER}/", code="outside")
+            message = msg("{folder}/{name} leads through a link; delete {folder}/", folder=FOLDER, name=name)
+            raise BadInput(message, code="outside")
         return path
 
     def prepare(self, name: str) -> Path:
         """Like `path`, with the folders made and git told to ignore them."""
         path = self.path(name)
-        with files.machine_errors(f"write to {FOLDER}/"):
+        with files.machine_errors(msg("cannot write to {folder}/", folder=FOLDER)):
             path.parent.mkdir(parents=True, exist_ok=True)
             ignore = self.path(".gitignore")
             if not ignore.exists() or not ignore.stat().st_size:

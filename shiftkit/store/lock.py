@@ -8,11 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from shiftkit.base.errors import MachineError
+from shiftkit.base.messages import msg
 from shiftkit.store.files import machine_errors
+
+_CANNOT_LOCK = msg("cannot take the write lock")
 
 
 def _timed_out(seconds: float) -> MachineError:
-    return MachineError(f"another shiftkit command has held the lock for {seconds:g}s; try again", code="lock_timeout")
+    message = msg("another shiftkit command has held the lock for {seconds:g}s; try again", seconds=seconds)
+    return MachineError(message, code="lock_timeout")
 
 
 if sys.platform == "win32":
@@ -23,7 +27,7 @@ if sys.platform == "win32":
         import filelock
 
         lock = filelock.FileLock(folder / ".shiftkit.lock")
-        with machine_errors("take the write lock"):
+        with machine_errors(_CANNOT_LOCK):
             try:
                 lock.acquire(timeout=seconds)
             except filelock.Timeout:
@@ -40,7 +44,7 @@ else:
     def locked(folder: Path, seconds: float) -> Iterator[None]:
         """Lock the folder itself: that needs no write access, and there is no lock file to delete."""
         deadline = time.monotonic() + seconds
-        with machine_errors("take the write lock"):
+        with machine_errors(_CANNOT_LOCK):
             descriptor = os.open(folder, os.O_RDONLY)
         try:
             while not _try_lock(descriptor):
@@ -52,7 +56,7 @@ else:
             os.close(descriptor)
 
     def _try_lock(descriptor: int) -> bool:
-        with machine_errors("take the write lock"):
+        with machine_errors(_CANNOT_LOCK):
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:

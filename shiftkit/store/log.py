@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shiftkit.base.messages import Language, Message
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
 from shiftkit.store.log_reader import LOG_LIMIT, Damage, Parsed, combine, parse_log
@@ -90,7 +91,7 @@ class Log:
 
     def may_mention(self, word: str) -> bool:
         """False only when the log file certainly lacks this word, which must need no escaping."""
-        return word.encode() in self.data or files.encoding_of(self.data)[0] != "utf-8"
+        return word.encode() in self.data or not files.encoding_of(self.data).startswith("utf-8")
 
     @property
     def records(self) -> list[Record]:
@@ -123,7 +124,8 @@ class Log:
         self._checksum = zlib.crc32(memoryview(self.data)[:size])
         view = None
         if cached and size <= len(self.data) and (cached["checksum"], cached["unbooked"]) == (self._checksum, unbooked):
-            view = _View(WorkingSet(*cached["working"]), [Damage(*d) for d in cached["damage"]], cached["version"])
+            damage = [Damage(file, line, Message(said.get), *rest) for file, line, said, *rest in cached["damage"]]
+            view = _View(WorkingSet(*cached["working"]), damage, cached["version"])
             if size == len(self.data):
                 return view
             view = self._with_tail(view, size) if cached["plain"] else None
@@ -134,7 +136,9 @@ class Log:
 
     def _remember(self, view: _View, size: int, checksum: int, unbooked: list[int]) -> None:
         source = {"size": size, "checksum": checksum, "unbooked": unbooked, "plain": is_plain(self.data)}
-        self._cache.put(self._cache_name, source | view._asdict())
+        # The next reader may have another language.
+        damage = [(d.file, d.line, {say: say.render(d.reason) for say in Language}, *d[3:]) for d in view.damage]
+        self._cache.put(self._cache_name, source | view._asdict() | {"damage": damage})
 
     def remember_added(self, fresh: set[str]) -> None:
         """Spare the next reader the records just written. If the file took them otherwise, the checksum says so."""

@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from shiftkit.base.errors import BadInput, Problem
+from shiftkit.base.errors import BadInput, Place, Problem
+from shiftkit.base.messages import msg
 from shiftkit.store import files
 from shiftkit.store.log_layout import Chunk, Layout, find_layout
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
@@ -22,7 +23,7 @@ _YAML_BATCH = 50
 _COMMON_KEYS = ("v", "id", "at", "by", "kind")
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_CAME_BACK = "a redacted record came back; run `shiftkit fact redact` on it again"
+_CAME_BACK = msg("a redacted record came back; run `shiftkit fact redact` on it again")
 
 
 class Entry(NamedTuple):
@@ -32,13 +33,22 @@ class Entry(NamedTuple):
 
 
 class Damage(NamedTuple):
-    """A part of a log that was skipped. `digest` names its text, and `torn` marks a write that was cut short."""
+    """A part of a log that is amiss. `digest` names its text, and `torn` marks a write that was cut short."""
 
     file: str
     line: int
-    message: str
+    reason: str
     digest: str
     torn: bool = False
+    skipped: bool = True
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line)
+
+    @property
+    def message(self) -> str:
+        return msg("damaged record, skipped: {reason}", reason=self.reason) if self.skipped else self.reason
 
     @property
     def problem(self) -> Problem:
@@ -70,20 +80,19 @@ _decode_json = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=_fin
 
 def decode_log(data: bytes) -> files.TextFile:
     """Decode without failing: bytes that make no sense spoil only their own record."""
-    encoding, mark = files.encoding_of(data[:4].ljust(4))  # Four bytes, since a torn log may have any length.
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    return files.TextFile(data[len(mark) :].decode(encoding, errors), encoding, mark)
+    encoding = files.encoding_of(data)
+    return files.TextFile(data.decode(encoding, files.error_handler(encoding)), encoding, data[:2])
 
 
 def parse_log(data: bytes, name: str) -> Parsed:
     """Raises `BadInput` past the limits, where the file can hardly be a log at all."""
     text = decode_log(data).text
     if _has_too_many_lines(text):
-        raise BadInput(
-            f"{name} has more than the limit of {TYPED_LINES_LIMIT:,} lines that are not one-line records;"
-            " restore it from git",
-            code="too_large",
+        message = msg(
+            "more than the limit of {limit:,} lines are not one-line records; restore the file from git",
+            limit=TYPED_LINES_LIMIT,
         )
+        raise BadInput(message, code="too_large", place=Place(name))
     layout = find_layout(text)
     parsed = Parsed([], [])
     for chunk, value in _flow_values(text) if layout.flow else _block_values(layout):
@@ -93,15 +102,17 @@ def parse_log(data: bytes, name: str) -> Parsed:
             continue
         # Our own appends end in a newline, so only an unfinished one can lack it.
         torn = chunk.line == len(layout.lines) and not layout.flow and _may_be_ours(chunk.lines[0])
-        reason = "a write was cut short here; the next write comments it out" if torn else record.reason
+        reason = msg("a write was cut short here; the next write comments it out") if torn else record.reason
         source = "\n".join(line.rstrip() for line in chunk.lines).strip()
-        parsed.damage.append(Damage(name, chunk.line, f"damaged record, skipped: {reason}", digest(source), torn))
+        parsed.damage.append(Damage(name, chunk.line, reason, digest(source), torn))
         if len(parsed.damage) > DAMAGE_LIMIT:
-            raise BadInput(
-                f"{parsed.damage[0].problem}\nthere are more than the limit of {DAMAGE_LIMIT:,} such lines;"
-                " mend the file, or restore it from git",
-                code="damaged",
+            first = parsed.damage[0]
+            message = msg(
+                "{damage}\nthere are more than the limit of {limit:,} such lines; mend the file, or restore it from git",
+                damage=first.message,
+                limit=DAMAGE_LIMIT,
             )
+            raise BadInput(message, code="damaged", place=first.place)
     parsed.damage.sort(key=lambda damage: damage.line)
     return parsed
 
@@ -114,7 +125,7 @@ def _has_too_many_lines(text: str) -> bool:
 
 
 def _may_be_ours(line: str) -> bool:
-    """UTF-8 up to its last character. A line typed in GBK is a person's, and stays as it is."""
+    """UTF-8 up to its last character. A line in another encoding is a person's, and stays."""
     try:
         codecs.getincrementaldecoder("utf-8")().decode(line.rstrip("\0").encode("utf-8", "surrogateescape"))
     except UnicodeError:
@@ -128,7 +139,7 @@ def _flow_values(text: str) -> list[tuple[Chunk, Any]]:
     try:
         return [(Chunk(line, [str(value)]), value) for line, value in yaml.load_list(text)[0]]
     except yaml.YamlError as error:
-        return [(Chunk(error.line, [text]), _Unusable(str(error)))]
+        return [(Chunk(error.line, [text]), _Unusable(error.reason))]
 
 
 def _block_values(layout: Layout) -> Iterator[tuple[Chunk, Any]]:
@@ -148,12 +159,12 @@ def _obvious_value(chunk: Chunk) -> Any:
     first, *rest = chunk.lines
     source = "\n".join(chunk.lines) if rest else first
     if len(source) > RECORD_LIMIT and len(source.strip()) > len("- ") + RECORD_LIMIT:
-        return _Unusable("larger than the limit of 1 MB")
+        return _Unusable(msg("larger than the limit of 1 MB"))
     if not source.isascii():
         try:
             source.encode()
         except UnicodeEncodeError:
-            return _Unusable(files.describe_encoding(source.encode("utf-8", "surrogateescape")))
+            return _Unusable(files.NOT_UNICODE)
     if chunk.stray:
         return _Unusable(_why_stray(first))
     body = first.lstrip()[2:]
@@ -167,16 +178,18 @@ def _obvious_value(chunk: Chunk) -> Any:
     except (ValueError, RecursionError):
         return None
     if body.count("[") + body.count("{") > _MAX_DEPTH and _is_deeper(value, _MAX_DEPTH):
-        return _Unusable(f"nested deeper than the limit of {_MAX_DEPTH} levels")
+        return _Unusable(msg("nested deeper than the limit of {levels} levels", levels=_MAX_DEPTH))
     return value
 
 
 def _why_stray(line: str) -> str:
     if line.startswith(_CONFLICT_MARKERS):
-        return "a conflict marker; run `shiftkit resolve`"
+        return msg("a conflict marker; run `shiftkit resolve`")
     if line.startswith("```"):
-        return "a Markdown fence; delete this line"
-    return "indented with a tab; use spaces" if line.lstrip(" ")[:1] == "\t" else "an entry must start with `- `"
+        return msg("a Markdown fence; delete this line")
+    return (
+        msg("indented with a tab; use spaces") if line.lstrip(" ")[:1] == "\t" else msg("an entry must start with `- `")
+    )
 
 
 def _is_deeper(value: Any, levels: int) -> bool:
@@ -197,7 +210,7 @@ def _yaml_values(chunks: list[Chunk]) -> Iterator[Any]:
     def load(group: list[Chunk]) -> list[Any]:
         entries, _ = yaml.load_list("".join(map(_own_text, group)))
         if len(entries) != len(group):
-            raise yaml.YamlError("not one entry")
+            raise yaml.YamlError(msg("not one entry"))
         return [value for _, value in entries]
 
     def in_groups(group: list[Chunk], size: int) -> Iterator[Any]:
@@ -207,7 +220,7 @@ def _yaml_values(chunks: list[Chunk]) -> Iterator[Any]:
                 yield from load(part)
             except yaml.YamlError as error:
                 smaller = _YAML_BATCH if len(part) > _YAML_BATCH else 1
-                yield from in_groups(part, smaller) if len(part) > 1 else [_Unusable(str(error))]
+                yield from in_groups(part, smaller) if len(part) > 1 else [_Unusable(error.reason)]
 
     # An alias must be read together with its anchor. Small groups keep the memory small.
     has_anchor = any("&" in line for chunk in chunks for line in chunk.lines)
@@ -219,17 +232,17 @@ def _as_record(value: Any) -> Record | _Unusable:
     if isinstance(value, str | int | float) and str(value).strip():
         value = {"text": str(value)}
     if not isinstance(value, dict) or not value:
-        return _Unusable("neither a record nor a text")
+        return _Unusable(msg("neither a record nor a text"))
     if tuple(map(type, map(value.get, _COMMON_KEYS))) == (int, str, str, str, str):
         return value
     given = {key: entry for key, entry in value.items() if entry is not None}
     record: Record = {"v": FORMAT_VERSION, "id": content_id("f", value), "at": "", "by": "", "kind": "fact"} | given
     for key in _COMMON_KEYS:
         if isinstance(record[key], list | dict):
-            return _Unusable(f"`{key}` must be a single value")
+            return _Unusable(msg("`{key}` must be a single value", key=key))
         record[key] = str(record[key])
     if not (record["v"].isdecimal() and len(record["v"]) < 9):
-        return _Unusable("`v` must be a whole number")
+        return _Unusable(msg("`v` must be a whole number"))
     record["v"] = int(record["v"])
     record["at"] = _typed_time(record["at"] or given.get("date"))
     if record["kind"] == "fact":
@@ -267,14 +280,16 @@ def combine(parts: Iterable[Parsed]) -> Parsed:
         blanks = [entry for entry in rivals if entry.record.get("redacted")]
         if blanks:
             kept[record_id] = min(blanks, key=lambda entry: digest(entry.record))
-            message = _CAME_BACK
+            reason = _CAME_BACK
         else:
             del kept[record_id]
-            message = f"damaged record, skipped: the id {record_id} is also used with other content; delete one"
-        damage += [Damage(e.file, e.line, message, digest(e.record)) for e in rivals if e not in blanks]
+            reason = msg("the id {id} is also used with other content; delete one", id=record_id)
+        damage += [
+            Damage(e.file, e.line, reason, digest(e.record), skipped=not blanks) for e in rivals if e not in blanks
+        ]
     redactions = [entry.record for entry in kept.values() if entry.record["kind"] == "redact"]
     for record_id in (name for redaction in redactions for name in texts_of(redaction, "of")):
         if (copy := kept.get(record_id)) and not copy.record.get("redacted"):
             kept[record_id] = copy._replace(record=blanked(copy.record))
-            damage.append(Damage(copy.file, copy.line, _CAME_BACK, digest(copy.record)))
+            damage.append(Damage(copy.file, copy.line, _CAME_BACK, digest(copy.record), skipped=False))
     return Parsed(list(kept.values()), damage)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.store import files
 from shiftkit.store.log_layout import Layout, find_layout, line_separator, without_empty_list
 from shiftkit.store.log_reader import LOG_LIMIT, Parsed, decode_log, parse_log
@@ -66,7 +67,8 @@ def with_records(data: bytes, records: Sequence[Record], name: str) -> bytes:
 
 
 def _cannot_add(name: str) -> BadInput:
-    return BadInput(f"{name}: cannot add to it as it is laid out; write its entries as `- ` lines", code="damaged")
+    message = msg("cannot add to it as it is laid out; write its entries as `- ` lines")
+    return BadInput(message, code="damaged", place=Place(name))
 
 
 def _gained(before: Parsed, after: Parsed, records: Sequence[Record]) -> bool:
@@ -91,7 +93,7 @@ def _into_block_list(text: str, layout: Layout, records: Sequence[Record], *, to
         lines = [without_empty_list(line) for line in lines]
     if torn:
         lines[-1] = _commented_out(lines[-1])
-    # UTF-8 added to a GBK file would leave it unreadable in both; ASCII suits either.
+    # UTF-8 added to a file in a local encoding would leave it unreadable in both; ASCII suits either.
     ascii_only = not _is_utf8(separator.join(lines).encode("utf-8", "surrogateescape"))
     ending = "\r" if files.newline_of(text) == "\r\n" else ""
     if lines[-1]:
@@ -112,7 +114,8 @@ def _into_flow_list(text: str, records: Sequence[Record], name: str) -> str:
     try:
         entries, end = yaml.load_list(text)
     except yaml.YamlError as error:
-        raise BadInput(f"{name}:{error.line}: {error}; mend it before writing", code="damaged") from None
+        message = msg("{reason}; mend it before writing", reason=error.reason)
+        raise BadInput(message, code="damaged", place=Place(name, error.line)) from None
     newline = files.newline_of(text)
     head, tail = text[: end - 1].rstrip(" "), text[end - 1 :]
     added = f",{newline}".join(f"  {to_line(record)}" for record in records)
@@ -135,7 +138,7 @@ def append(path: Path, name: str, records: Sequence[Record], scratch: Path) -> N
             files.replace(path, after, scratch=scratch)
             return
         tail = after[len(before) :]
-    with files.machine_errors(f"write {name}"), path.open("ab", buffering=0) as file:
+    with files.machine_errors(msg("cannot write {file}", file=name)), path.open("ab", buffering=0) as file:
         try:
             rest = memoryview(tail)
             while rest:

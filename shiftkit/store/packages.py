@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
 from shiftkit.store import files
 from shiftkit.store.records import Record, to_line
@@ -71,4 +72,6 @@ def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
     try:
         return frontmatter.parse(text, handler=Handler())
     except yaml.YamlError as error:
-        raise BadInput(f"{name}:{error.line}: in the front matter: {error}") from None
+        raise BadInput(
+            msg("in the front matter: {reason}", reason=error.reason), place=Place(name, error.line)
+        ) from None

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, some_of
 
 Record = dict[str, Any]
+_RECORD = msg("record")
 
 FORMAT_VERSION = 1
 REDACTED = "[redacted]"
@@ -55,7 +57,8 @@ def to_line(record: Record, *, ascii_only: bool = False) -> str:
     try:
         line.encode()
     except UnicodeEncodeError:
-        raise BadInput("the text is not valid Unicode; pass it in a UTF-8 file with --input", code="encoding") from None
+        message = msg("the text is not valid Unicode; pass it in a UTF-8 file with --input")
+        raise BadInput(message, code="encoding") from None
     return line if line.isprintable() else re.sub(_UNSAFE_IN_YAML, lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
@@ -126,7 +129,7 @@ def heads(records: Sequence[Record]) -> list[Record]:
     return [record for record in records if record["id"] not in followed]
 
 
-def find(records: Iterable[Record], prefix: str, what: str = "record", hint: str = "shiftkit search") -> Record:
+def find(records: Iterable[Record], prefix: str, what: str = _RECORD, hint: str = "shiftkit search") -> Record:
     """The record with this id, or with the only id that starts so. The letter and dash may be left off."""
     wanted = prefix.strip().strip("()")
     by_id = {record["id"]: record for record in records}
@@ -135,7 +138,9 @@ def find(records: Iterable[Record], prefix: str, what: str = "record", hint: str
     wanted = wanted.lower()
     matches = sorted(name for name in by_id if wanted and (name.startswith(wanted) or name.startswith(wanted, 2)))
     if not matches:
-        raise BadInput(f"no {what} has the id {clip(prefix, 40)!r}; look it up with `{hint}`", code="unknown_id")
+        said = {"what": what, "id": clip(prefix, 40), "command": hint}
+        raise BadInput(msg("no {what} has the id {id!r}; look it up with `{command}`", **said), code="unknown_id")
     if len(matches) > 1:
-        raise BadInput(f"{prefix!r} fits several ids ({some_of(matches, 5)}); give more of it", code="ambiguous")
+        message = msg("{id!r} fits several ids ({ids}); give more of it", id=prefix, ids=some_of(matches, 5))
+        raise BadInput(message, code="ambiguous")
     return by_id[matches[0]]

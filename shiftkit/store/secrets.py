@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 
 MASK = "[masked]"
 
@@ -108,62 +109,71 @@ _PRIVATE_KEY = (
 
 # No pattern may rescan its input: a repeat is bounded, or is last, or starts only once in a run of its characters.
 _SHAPES = (
-    _Shape("a private key", "-----begin", _PRIVATE_KEY, _has_key_material),
-    _token("an age key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
-    _token("an AWS access key", "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
+    _Shape(msg("a private key"), "-----begin", _PRIVATE_KEY, _has_key_material),
+    _token(msg("an age key"), "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    _token(msg("an AWS access key"), "akia asia", r"A[KS]IA[A-Z0-9]{16}\b"),
     _Shape(
-        "an AWS secret key", "secret_access secretaccess", rf"(?i)secret_?access_?key(?:{_IS}| )([a-z0-9/+]{{40,}})"
+        msg("an AWS secret key"),
+        "secret_access secretaccess",
+        rf"(?i)secret_?access_?key(?:{_IS}| )([a-z0-9/+]{{40,}})",
     ),
-    _token("a Google API key", "aiza", r"AIza[\w-]{30,}"),
-    _token("a Google OAuth credential", "ya29. gocspx-", r"(?:ya29\.|GOCSPX-)[\w-]{20,}"),
-    _Shape("an Azure key", "accountkey= sharedaccesskey=", r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/=]{40,})"),
-    _token("an Alibaba Cloud key", "ltai", r"LTAI[A-Za-z0-9]{12,}"),
-    _token("a Tencent Cloud key", "akid", r"AKID[A-Za-z0-9]{28,}"),
-    _token("a Volcengine key", "aklt", r"AKLT[\w-]{20,}"),
-    _token("a Baidu Cloud key", "altak", r"(?:bce-v3/)?ALTAK[\w/-]{18,}"),
-    _token("a DigitalOcean token", "_v1_", r"do[por]_v1_[a-f0-9]{40,}"),
-    _token("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"),
-    _token("a GitLab token", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w-]{20,}"),
-    _token("an Atlassian token", "atatt", r"ATATT[\w=-]{30,}"),
-    _token("an Anthropic key", "sk-ant-", r"sk-ant-[\w-]{20,}", _is_prefixed_key),
-    _token("a model provider's key", "sk-", r"sk-[\w-]{20,}", _is_prefixed_key),
-    _token("a model provider's key", "gsk_ xai- pplx- r8_", r"(?:gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{32,}"),
-    _token("a Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
-    _token("a Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}"),
-    _Shape("a Slack webhook", "hooks.slack.com", r"hooks\.slack\.com/services/(\w{1,20}/\w{1,20}/\w{16,})"),
-    _Shape("a Discord webhook", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{30,})"),
-    _Shape("a Feishu or WeCom webhook", "/v2/hook/ webhook/send", r"(?:bot/v2/hook/|webhook/send\?key=)([\w-]{30,})"),
-    _Shape("a Telegram bot token", ":aa", r"\d{8,10}:AA[\w-]{32,}"),
-    _token("a Stripe key", "k_live_ k_test_ whsec_", r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
-    _token("a Shopify token", "shpat_ shpss_ shpca_", r"shp(?:at|ss|ca)_[a-fA-F0-9]{32,}"),
-    _token("a Square token", "sq0", r"sq0(?:atp|csp)-[\w-]{22,}"),
-    _token("a SendGrid key", "sg.", r"SG\.[\w-]{16,40}\.[\w-]{30,}"),
-    _token("an npm token", "npm_", r"npm_[A-Za-z0-9]{30,}"),
-    _token("a PyPI token", "pypi-ag", r"pypi-Ag[\w-]{30,}"),
-    _token("a RubyGems key", "rubygems_", r"rubygems_[a-f0-9]{40,}"),
-    _token("a Docker token", "dckr_pat_", r"dckr_pat_[\w-]{20,}"),
-    _token("a Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}", _is_prefixed_key),
-    _token("a Databricks token", "dapi", r"dapi[a-f0-9]{32,}"),
-    _token("a Linear key", "lin_api_", r"lin_api_[A-Za-z0-9]{32,}"),
-    _token("a Notion token", "ntn_", r"ntn_[A-Za-z0-9]{40,}"),
-    _token("a Grafana token", "glsa_", r"glsa_\w{32,}"),
-    _token("a Supabase key", "sbp_ sb_secret_", r"sbp_[a-f0-9]{40,}|sb_secret_[\w-]{24,}", _is_prefixed_key),
-    _Shape("a JSON web token", "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
-    _Shape("a URL with a password", "@", r"://[^\s:/@]{0,99}:([!-.0-?A-~]{3,200})@[\w\[]", _is_url_password),
+    _token(msg("a Google API key"), "aiza", r"AIza[\w-]{30,}"),
+    _token(msg("a Google OAuth credential"), "ya29. gocspx-", r"(?:ya29\.|GOCSPX-)[\w-]{20,}"),
+    _Shape(msg("an Azure key"), "accountkey= sharedaccesskey=", r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/=]{40,})"),
+    _token(msg("an Alibaba Cloud key"), "ltai", r"LTAI[A-Za-z0-9]{12,}"),
+    _token(msg("a Tencent Cloud key"), "akid", r"AKID[A-Za-z0-9]{28,}"),
+    _token(msg("a Volcengine key"), "aklt", r"AKLT[\w-]{20,}"),
+    _token(msg("a Baidu Cloud key"), "altak", r"(?:bce-v3/)?ALTAK[\w/-]{18,}"),
+    _token(msg("a DigitalOcean token"), "_v1_", r"do[por]_v1_[a-f0-9]{40,}"),
+    _token(
+        msg("a GitHub token"), "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"
+    ),
+    _token(msg("a GitLab token"), "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w-]{20,}"),
+    _token(msg("an Atlassian token"), "atatt", r"ATATT[\w=-]{30,}"),
+    _token(msg("an Anthropic key"), "sk-ant-", r"sk-ant-[\w-]{20,}", _is_prefixed_key),
+    _token(msg("a model provider's key"), "sk-", r"sk-[\w-]{20,}", _is_prefixed_key),
+    _token(msg("a model provider's key"), "gsk_ xai- pplx- r8_", r"(?:gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{32,}"),
+    _token(msg("a Hugging Face token"), "hf_", r"hf_[A-Za-z0-9]{30,}"),
+    _token(msg("a Slack token"), "xox xapp-", r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}"),
+    _Shape(msg("a Slack webhook"), "hooks.slack.com", r"hooks\.slack\.com/services/(\w{1,20}/\w{1,20}/\w{16,})"),
+    _Shape(msg("a Discord webhook"), "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d{1,30}/([\w-]{30,})"),
     _Shape(
-        "an Authorization header",
+        msg("a Feishu or WeCom webhook"), "/v2/hook/ webhook/send", r"(?:bot/v2/hook/|webhook/send\?key=)([\w-]{30,})"
+    ),
+    _Shape(msg("a Telegram bot token"), ":aa", r"\d{8,10}:AA[\w-]{32,}"),
+    _token(msg("a Stripe key"), "k_live_ k_test_ whsec_", r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
+    _token(msg("a Shopify token"), "shpat_ shpss_ shpca_", r"shp(?:at|ss|ca)_[a-fA-F0-9]{32,}"),
+    _token(msg("a Square token"), "sq0", r"sq0(?:atp|csp)-[\w-]{22,}"),
+    _token(msg("a SendGrid key"), "sg.", r"SG\.[\w-]{16,40}\.[\w-]{30,}"),
+    _token(msg("an npm token"), "npm_", r"npm_[A-Za-z0-9]{30,}"),
+    _token(msg("a PyPI token"), "pypi-ag", r"pypi-Ag[\w-]{30,}"),
+    _token(msg("a RubyGems key"), "rubygems_", r"rubygems_[a-f0-9]{40,}"),
+    _token(msg("a Docker token"), "dckr_pat_", r"dckr_pat_[\w-]{20,}"),
+    _token(msg("a Vault token"), "hvs. hvb.", r"hv[sb]\.[\w-]{24,}", _is_prefixed_key),
+    _token(msg("a Databricks token"), "dapi", r"dapi[a-f0-9]{32,}"),
+    _token(msg("a Linear key"), "lin_api_", r"lin_api_[A-Za-z0-9]{32,}"),
+    _token(msg("a Notion token"), "ntn_", r"ntn_[A-Za-z0-9]{40,}"),
+    _token(msg("a Grafana token"), "glsa_", r"glsa_\w{32,}"),
+    _token(msg("a Supabase key"), "sbp_ sb_secret_", r"sbp_[a-f0-9]{40,}|sb_secret_[\w-]{24,}", _is_prefixed_key),
+    _Shape(msg("a JSON web token"), "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"),
+    _Shape(msg("a URL with a password"), "@", r"://[^\s:/@]{0,99}:([!-.0-?A-~]{3,200})@[\w\[]", _is_url_password),
+    _Shape(
+        msg("an Authorization header"),
         "authorization",
         rf"(?i)authorization{_IS}(?:(?:bearer|basic|token) )?([\w.~+/=-]{{12,}})",
         _is_key,
     ),
-    _Shape("a bearer token", "bearer", r"(?i)bearer ([\w.~+/=-]{20,})", _is_key),
-    _Shape("a password", _PASSWORD_HINTS, _PASSWORD_IS + r"([!#-%(-+\--:=?-\[\]-_a-~]{7,})", _is_password),
+    _Shape(msg("a bearer token"), "bearer", r"(?i)bearer ([\w.~+/=-]{20,})", _is_key),
+    _Shape(msg("a password"), _PASSWORD_HINTS, _PASSWORD_IS + r"([!#-%(-+\--:=?-\[\]-_a-~]{7,})", _is_password),
     # This one runs to the next space, field or parameter.
     _Shape(
-        "a password", _PASSWORD_HINTS, _PASSWORD_IS + r"""((?:(?!["'],|[&;,]\w{2,30}=)[!-~]){10,})""", _is_scrambled
+        msg("a password"),
+        _PASSWORD_HINTS,
+        _PASSWORD_IS + r"""((?:(?!["'],|[&;,]\w{2,30}=)[!-~]){10,})""",
+        _is_scrambled,
     ),
     _Shape(
-        "a key or token",
+        msg("a key or token"),
         "key token secret 密钥 令牌",
         r"(?i)(?:(?:api|access|secret|private|app|auth|signing|encryption)[-_ ]?key|secret"
         rf"|(?<!page)(?<!page_)(?<!next)(?<!next_)token|密钥|令牌){_IS}([\w.~+/=!@#$%^*-]{{16,}})",
@@ -219,8 +229,9 @@ def refuse_credentials(value: object) -> None:
         elif isinstance(entry, list | tuple | set | frozenset):
             waiting += entry
         elif isinstance(entry, str) and (kind := find_credential(entry)):
-            raise BadInput(
-                f"the text holds what looks like {kind}, so nothing was written;"
+            message = msg(
+                "the text holds what looks like {kind}, so nothing was written;"
                 " say where it is kept (such as $API_KEY), not its value",
-                code="credential",
+                kind=kind,
             )
+            raise BadInput(message, code="credential")

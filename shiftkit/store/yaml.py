@@ -9,6 +9,8 @@ from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from shiftkit.base.messages import msg
+
 MAX_DEPTH = 32
 MAX_TEXT = 8 << 20
 MAX_VALUES = 100_000
@@ -16,13 +18,14 @@ MAX_VALUES = 100_000
 _MAX_GROWTH = 10
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,9})?")
-_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_TOO_DEEP = msg("nested deeper than the limit of {levels} levels", levels=MAX_DEPTH)
 _FALSE_SPACE = r"(?m)^[ -]{0,99}(?:\w[\w -]{0,40}:)?[\xa0\u3000]"
 
 
 class YamlError(ValueError):
-    def __init__(self, message: str, line: int = 1) -> None:
-        super().__init__(message)
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.reason = reason
         self.line = line
 
 
@@ -34,7 +37,7 @@ class _BoundedComposer(Composer):
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.values += 1
         if self.levels > MAX_DEPTH or self.values > MAX_VALUES:
-            many = f"more than the limit of {MAX_VALUES:,} YAML values"
+            many = msg("more than the limit of {limit:,} YAML values", limit=MAX_VALUES)
             raise YamlError(many if self.values > MAX_VALUES else _TOO_DEEP, _line(self.parser.peek_event()))
         self.levels += 1
         node = super().compose_node(parent, index)
@@ -50,7 +53,7 @@ class _Reader:
 
     def compose(self) -> Node | None:
         if len(self.text) > MAX_TEXT:
-            raise YamlError(f"more than the limit of {MAX_TEXT >> 20} MB of hand-written YAML")
+            raise YamlError(msg("more than the limit of {size} MB of hand-written YAML", size=MAX_TEXT >> 20))
         parser = YAML(typ="base", pure=True)
         parser.Composer = _BoundedComposer
         parser.composer.warn_double_anchors = False
@@ -58,20 +61,22 @@ class _Reader:
             node: Node | None = parser.compose(self.text)
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
-            reason = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
+            reason = f"{getattr(error, 'problem', None) or getattr(error, 'reason', '?'):.120}"
             if re.search(_FALSE_SPACE, self.text):
-                reason = "a no-break or wide space stands where a plain one must"
-            raise YamlError(f"not valid YAML ({reason:.120})", mark.line + 1 if mark else 1) from None
+                reason = msg("a no-break or wide space stands where a plain one must")
+            raise YamlError(msg("not valid YAML ({reason})", reason=reason), mark.line + 1 if mark else 1) from None
         except YamlError:
             raise
         except (ValueError, OverflowError, AssertionError, LookupError):
-            raise YamlError("not valid YAML (a bad escape or directive)") from None
+            raise YamlError(msg("not valid YAML (a bad escape or directive)")) from None
         return node
 
     def value(self, node: Node, depth: int = 0) -> Any:
         self.allowance -= 1 + (len(node.value) if isinstance(node, ScalarNode) else 0)
         if self.allowance < 0:
-            raise YamlError(f"aliases expand it past the limit of {_MAX_GROWTH} times its size", _line(node))
+            raise YamlError(
+                msg("aliases expand it past the limit of {times} times its size", times=_MAX_GROWTH), _line(node)
+            )
         if depth > MAX_DEPTH:
             raise YamlError(_TOO_DEEP, _line(node))
         if isinstance(node, SequenceNode):
@@ -84,9 +89,9 @@ class _Reader:
         mapping: dict[str, Any] = {}
         for key, entry in node.value:
             if not isinstance(key, ScalarNode):
-                raise YamlError("a key must be plain text", _line(key))
+                raise YamlError(msg("a key must be plain text"), _line(key))
             if key.value in mapping:
-                raise YamlError(f"the key {key.value!r:.40} is given twice", _line(key))
+                raise YamlError(msg("the key {key!r:.40} is given twice", key=key.value), _line(key))
             mapping[key.value] = self.value(entry, depth + 1)
         merged = mapping.pop("<<") if isinstance(mapping.get("<<"), dict) else {}
         return {**merged, **mapping}
@@ -126,5 +131,5 @@ def load_list(text: str) -> tuple[list[tuple[int, Any]], int]:
         lists = [entry for _, entry in node.value if isinstance(entry, SequenceNode)]
         node = lists[0] if len(lists) == 1 else None
     if not isinstance(node, SequenceNode):
-        raise YamlError("not a list of records")
+        raise YamlError(msg("not a list of records"))
     return [(_line(entry), reader.value(entry)) for entry in node.value], int(node.end_mark.index)

@@ -1,6 +1,7 @@
 """One schema serves the readers and `check`."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +58,8 @@ def test_every_fault_is_found_in_one_pass():
 def test_the_choices_are_those_of_the_layers_above():
     assert set(schema.SHELLS) == set(SHELLS)
     assert schema.ROLES == ROLES
+
+
+def test_the_manual_names_every_setting():
+    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
+    assert [each.key for each in DECLARED if each.key[0] != "headings" and f"`{each.key[-1]}`" not in page] == []

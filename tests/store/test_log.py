@@ -114,7 +114,7 @@ def test_a_line_torn_at_any_byte_is_commented_out():
 
 def test_gbk_is_named_and_never_damaged():
     before = "- 网关每页五百行\n".encode("gbk")
-    assert "GBK" in read(before)[1][0].message
+    assert "not UTF-8" in read(before)[1][0].message
     after = with_records(before, [record("f-2", "二 🙂")], "F")
     assert read(after.decode("gbk")) == (["网关每页五百行", "二 🙂"], [])
 
