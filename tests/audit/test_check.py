@@ -84,3 +84,45 @@ def test_trail_damage_shuts_gates_until_the_owner_voids_it(relayed):
     assert relayed.json("check", "--void", 5)["error"]["code"] == "owner_only"
     relayed.ok("check", "--void", 5, "--quote", "That was my typo")
     relayed.ok("capture", "--take", "Step")
+
+
+SHARED = {
+    "conflict": lambda r: r.append("STATUS.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"),
+    "missing": lambda r: (r.path / "STATUS.md").unlink(),
+    "newer": lambda r: r.append("FACTS.yaml", '- {"v": 99, "id": "f-9", "kind": "fact", "text": "a"}\n'),
+    "damage": lambda r: r.append("FACTS.yaml", "- {oops\n"),
+    "index_gone": lambda r: (r.ok("capture", "--file", "app.py"), (r.path / "app.py").unlink()),
+}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("code", SHARED)
+def test_open_and_check_word_a_problem_alike(relayed, code, language):
+    SHARED[code](relayed)
+    env = {"SHIFTKIT_LANG": language}
+    [notice] = [each["text"] for each in relayed.json("open", env=env)["notices"] if each["code"] == code]
+    checked = relayed.json("check", env=env)
+    assert [each for each in checked["problems"] + checked["warnings"] if each["message"] in notice]
+    assert notice.replace("→", "").isascii() == (language == "en")
+
+
+def test_gone_files_share_a_notice_and_each_has_its_own_problem(project):
+    project.write("b.py", "2")
+    project.commit()
+    project.ok("relay", "--file", "app.py", "--file", "b.py", "--commit")
+    project.git("rm", "-q", "app.py", "b.py")
+    assert "Indexed but gone: app.py, b.py" in project.ok("open")
+    assert len({each["line"] for each in project.json("check")["warnings"]}) == 2
+
+
+def test_an_unreadable_file_hides_no_other_problem(relayed):
+    relayed.write("STATUS.md", "下一步".encode("gbk"))
+    relayed.append("handoffs/TRAIL.yaml", "- {oops\n")
+    assert [each["file"] for each in relayed.json("check")["problems"]] == ["STATUS.md", "handoffs/TRAIL.yaml"]
+
+
+def test_a_bad_base_voids_nothing(relayed):
+    relayed.append("handoffs/TRAIL.yaml", "- {oops\n")
+    before = relayed.read("handoffs/TRAIL.yaml")
+    assert relayed.run("check", "--void", 5, "--quote", "Mine", "--base", "nope").code == 2
+    assert relayed.read("handoffs/TRAIL.yaml") == before

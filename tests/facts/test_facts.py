@@ -161,3 +161,32 @@ def test_a_fact_that_only_quotes_a_redacted_one_stays_current(project):
 def test_a_short_fact_with_another_figure_is_a_near_repeat(project):
     first = add(project, "cap is 500")
     assert project.json("fact", "add", "cap is 600")["similar"] == first
+
+
+def stored(repo):
+    return {path: path.read_bytes() for path in repo.path.rglob("*") if path.is_file() and ".git" not in path.parts}
+
+
+def test_a_refused_redaction_writes_nothing(project):
+    project.ok("relay", "--fact", "plum-walrus-nine", "--done", "Used plum-walrus-nine")
+    name = project.json("fact", "list")["facts"][0]["id"]
+    records = [line[2:] for line in project.read("handoffs/TRAIL.yaml").splitlines() if line.startswith("- ")]
+    project.write("handoffs/TRAIL.yaml", f"[{', '.join(records)}]\n")
+    project.commit()
+    assert "brackets" in project.run("fact", "redact", name).err
+    assert not project.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_redact_reaches_the_files_of_a_branch(project, merged):
+    project.write("shiftkit.toml", '[relay]\non_branch = "package"\n')
+    project.ok("relay", "--done", "Tried plum-walrus-nine")
+    project.commit()
+    project.git("checkout", "-qb", "side")
+    project.ok("relay", "--fact", "plum-walrus-nine", "--commit")
+    if merged:
+        project.git("checkout", "-q", "main")
+        project.git("merge", "-q", "side")
+    project.ok("fact", "redact", project.json("fact", "list")["facts"][0]["id"])
+    assert [path for path, data in stored(project).items() if b"plum" in data] == []
+    assert project.run("check").code == 0
