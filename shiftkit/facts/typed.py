@@ -7,7 +7,8 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized
 from shiftkit.facts import recording
 from shiftkit.folds.facts import Statement
-from shiftkit.folds.shifts import SHIFT_KINDS, Edit, edits_of
+from shiftkit.folds.ledger import Edit, edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.store.records import Record, texts_of

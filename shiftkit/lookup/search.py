@@ -12,7 +12,7 @@ from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.facts.doubt import FactState, assess, assumption_mark, state_mark
 from shiftkit.facts.recording import split_line
 from shiftkit.folds.facts import fold_facts
-from shiftkit.folds.shifts import edits_of
+from shiftkit.folds.ledger import edits_of
 from shiftkit.lookup.show import gist
 from shiftkit.status.outline import item_key, split_lines
 from shiftkit.store import files

@@ -4,7 +4,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.text import clip, one_line
 from shiftkit.facts.doubt import assess, describe
 from shiftkit.folds.facts import fold_facts
-from shiftkit.folds.shifts import edits_of
+from shiftkit.folds.ledger import edits_of
 from shiftkit.store import files, packages
 from shiftkit.store.records import Record, find, text_of, texts_of
 from shiftkit.store.secrets import mask

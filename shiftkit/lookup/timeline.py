@@ -10,7 +10,8 @@ from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
 from shiftkit.drift.changes import Comparison, changed_since
 from shiftkit.drift.contents import Contents
-from shiftkit.folds.shifts import SHIFT_KINDS, edits_of, unrelayed
+from shiftkit.folds.ledger import edits_of
+from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.lookup.show import gist
 from shiftkit.shift.capture import count_edits
 from shiftkit.store.fingerprints import project_path
