@@ -10,7 +10,7 @@ from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import normalized, one_line
-from shiftkit.folds.facts import Statement, fold_facts, standing
+from shiftkit.folds.facts import Statement, standing
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, last_results
 from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
@@ -71,7 +71,6 @@ def describe(fact: Fact, say: Language) -> str:
 
 def assess(state: State, statements: dict[str, Statement], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
     """These statements as facts, oldest first. `probes` are results newer than any on disk."""
-    statements = statements if isinstance(statements, dict) else fold_facts(statements)
     evidence = _Evidence(state, probes)
     families = standing(statements)
     facts = [evidence.judge(statement, families.get(statement.family, ())) for statement in statements.values()]
