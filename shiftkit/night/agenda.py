@@ -13,10 +13,11 @@ from shiftkit.checks.wording import problems
 from shiftkit.facts.doubt import Fact, describe
 from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
+from shiftkit.items.identity import identify
 from shiftkit.items.steps import open_steps
 from shiftkit.night.history import AgendaItem, NightRound, fold_nights
 from shiftkit.probes.results import RED_STATES
-from shiftkit.status.outline import UNVERIFIED, item_key
+from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import digest
 from shiftkit.workspace.state import State
 
@@ -67,9 +68,10 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
         if result in RED_STATES:
             title = state.say("Make probe {name} pass", name=name)
             yield AgendaItem("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
+    ids = {item.start + 1: name.id for item, name in identify(state, "next").names.items()}
     for step in open_steps(state).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
-            yield AgendaItem("step", f"step:{item_key(step.text)}", step.text, step.notes)
+            yield AgendaItem("step", f"step:{ids[step.line]}", step.text, step.notes)
 
 
 def failures(item: AgendaItem, rounds: Sequence[NightRound]) -> list[NightRound]:

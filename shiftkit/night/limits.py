@@ -48,10 +48,11 @@ class Rules(NamedTuple):
 
 def load_rules(settings: Settings) -> Rules:
     settings.require_sound("night")
+    protect: tuple[str, ...] = settings[schema.NIGHT_PROTECT]
     return Rules(
         setup=settings[schema.NIGHT_SETUP],
         notify=settings[schema.NIGHT_NOTIFY],
-        protect=tuple(path.replace("\\", "/").removeprefix("./").strip("/") for path in settings[schema.NIGHT_PROTECT]),
+        protect=tuple(path.replace("\\", "/").removeprefix("./").strip("/") for path in protect),
         allow=settings[schema.NIGHT_ALLOW],
         allow_delete=settings[schema.NIGHT_ALLOW_DELETE],
         skip_permissions=settings[schema.NIGHT_SKIP_PERMISSIONS],

@@ -1,5 +1,6 @@
 """What a round wrote into the notes and records, and what is left of it when its code is not kept."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from shiftkit.owner.decisions.questions import answers
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
-from shiftkit.status.outline import UNVERIFIED, item_key
+from shiftkit.status.outline import UNVERIFIED, item_key, spelling_key
 from shiftkit.store.records import Record, digest, text_of, texts_of
 from shiftkit.store.secrets import find_credential
 from shiftkit.workspace.changes import Changes
@@ -85,7 +86,6 @@ def read_notes(state: State, before: NotesBefore) -> RoundNotes:
     facts = [record for record in records if record["kind"] == "fact" and "text" in record]
     confirmed = [name for record in records if record["kind"] == "confirm" for name in texts_of(record, "of")]
     asked = {block.id for block in read_blocks(earlier)} | before.records.keys()
-    still_open = {item_key(step.text) for step in status.steps()}
     known = {item.text for item in earlier.items("progress")}
     progress = [item.text for item in status.items("progress") if item.text not in known]
     unverified = [text for text in progress if text.startswith(UNVERIFIED)]
@@ -95,12 +95,19 @@ def read_notes(state: State, before: NotesBefore) -> RoundNotes:
             not fact.get("assumption") and any(fact.get(tie) for tie in ("evidence", "watch", "probe"))
             for fact in facts
         ),
-        closed=tuple(step.text for step in earlier.steps() if item_key(step.text) not in still_open),
+        closed=_closed(earlier, status),
         questions=tuple(block.title for block in read_blocks(status) if block.id not in asked),
         stated=tuple(text_of(fact, "text") for fact in facts),
         done=tuple(text for text in progress if text not in unverified),
         unverified=tuple(text.removeprefix(UNVERIFIED[0]).removeprefix(UNVERIFIED[1]) for text in unverified),
     )
+
+
+def _closed(earlier: Document, status: Document) -> tuple[str, ...]:
+    """Steps that differ only in case are two steps, but one whose case was mended is still open."""
+    before, after = ([step.text for step in document.steps()] for document in (earlier, status))
+    fewer, spelt = Counter(map(item_key, before)) - Counter(map(item_key, after)), set(map(spelling_key, after))
+    return tuple(text for text in before if item_key(text) in fewer and spelling_key(text) not in spelt)
 
 
 def withdraw(changes: Changes, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str]) -> None:

@@ -230,3 +230,12 @@ def test_a_worktree_that_loses_its_link_never_becomes_the_owners_checkout(shop):
 )
 def test_which_files_count_as_tests_or_probe_scripts(command, path, pointed_out):
     assert is_test(path, load_rules(Settings({"probes": {"it": {"run": command}}}))) == pointed_out
+
+
+def test_a_rollback_reopens_the_one_of_two_steps_that_differ_in_case(shop):
+    shop.ok("capture", "--next", "Support -v", "--next", "Support -V")
+    report = shop.night(f"{BREAK}; sed -i.bak '/Support -V/d' STATUS.md; rm STATUS.md.bak")
+
+    assert report["rounds"][0]["closed"] == ["Support -V"]
+    shop.ok("night", "adopt")
+    assert sorted(shop.steps()) == ["Add retries", "Support -V", "Support -v"]
