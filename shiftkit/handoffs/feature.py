@@ -47,7 +47,6 @@ class HandoffFeature(Feature):
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith(KIND):
             return None
-
         ledger = Ledger(state)
         name = next((name for name in (record["id"], *texts_of(record, "of")) if name in ledger.handoffs), None)
         return shown(ledger, ledger.handoffs[name]) if name else None

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Message, joined, msg
 from shiftkit.base.text import normalized, some_of
-from shiftkit.owner.decisions.questions import answers
 from shiftkit.owner.review.rounds import (
     MODES,
     REWORKS,
@@ -188,6 +187,8 @@ def shell_word(name: str) -> str:
 
 
 def _is_answered(state: State, stage: Stage) -> bool:
+    from shiftkit.owner.decisions.questions import answers
+
     return text_of(stage.deciding or {}, "question") in answers(state)
 
 
