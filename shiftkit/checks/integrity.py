@@ -50,7 +50,7 @@ def damaged_records(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     for damage in (*state.facts.damage, *state.trail_damage()):
         if damage.file not in _unmerged(state):
-            yield Finding("damage", Urgency.DAMAGE, damage.message, Place(damage.file, damage.line), "shiftkit check")
+            yield Finding("damage", Urgency.DAMAGE, damage.message, damage.place, "shiftkit check")
 
 
 def dangling_references(survey: Survey) -> Iterator[Finding]:

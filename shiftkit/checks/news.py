@@ -12,8 +12,7 @@ from shiftkit.probes import occasions
 
 def probes(survey: Survey) -> Iterable[Finding]:
     state = survey.state
-    found = occasions.probe_notices(state, survey.probes) if survey.has_probes else occasions.red_when_last_run(state)
-    return [Finding(each.code, each.urgency, each.text) for each in found]
+    return occasions.probe_findings(state, survey.probes) if survey.has_probes else occasions.red_when_last_run(state)
 
 
 def interruption(survey: Survey) -> Iterator[Finding]:
