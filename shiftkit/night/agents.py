@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
-from shiftkit.base.messages import joined, msg
+from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.text import clip, did_you_mean
 from shiftkit.git.nights import no_pushing
 from shiftkit.git.runner import environment
@@ -135,10 +135,10 @@ def _launcher(night: NightTree) -> Path:
     return path.parent
 
 
-def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime) -> Ending:
+def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime, say: Language) -> Ending:
     """Of any other program only the exit code counts, whatever it prints."""
     last_line = finished.tail.rpartition("\n")[2]
-    last_words = f"exit {finished.code}: {last_line}".rstrip(": ")
+    last_words = say("exit {code}: {line}", code=finished.code, line=last_line).rstrip(":： ")
     if finished.could_not_start:
         return Ending("failed", last_words, never_started=True)
     if agent.shell is None:

@@ -109,7 +109,7 @@ class Night:
         if not known:
             raise Refused(msg("there has been no night yet; see `shiftkit night plan`"), code="no_night")
         starts = [history.start for history in known.values()]
-        start = find(starts, night, "night", "shiftkit log") if night else max(starts[::-1], key=lambda s: s["at"])
+        start = find(starts, night, msg("night"), "shiftkit log") if night else max(starts[::-1], key=lambda s: s["at"])
         return night_report(state, known[start["id"]], local.get(start["id"]))
 
     def adopt(self, rounds: Sequence[int] = (), *, night: str | None = None) -> NightSettlement:
@@ -139,7 +139,7 @@ def _ended(state: State, night_id: str | None, if_none: str) -> Iterator[NightTr
     # A repeated command must not land on an older night, so only the latest is ever the default.
     folder = known[-1]
     if night_id:
-        wanted = find([each.history.start for each in known], night_id, "night", "shiftkit night report")["id"]
+        wanted = find([each.history.start for each in known], night_id, msg("night"), "shiftkit night report")["id"]
         folder = next(each for each in known if each.id == wanted)
     if folder.is_running(state):
         raise Refused(

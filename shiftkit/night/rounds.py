@@ -23,7 +23,6 @@ from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.outline import UNVERIFIED
-from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
@@ -140,7 +139,13 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
             facts = () if result.outcome in IDLE else learnt.facts
             round_notes.withdraw(changes, why, facts=facts, closed=learnt.closed, done=learnt.done)
         result = _parked(changes, night, result)
-        folder.add(state, "night.round", _summary(result) | result.fields())
+        summary = state.file_language(
+            "Round {number}, {outcome}: {title}",
+            number=result.number,
+            outcome=result.outcome,
+            title=clip(result.item.title, 80),
+        )
+        folder.add(state, "night.round", {"summary": summary} | result.fields())
         folder.copy_into(changes)
     folder.remove("hand")
     return result
@@ -194,7 +199,3 @@ def _parked(changes: Changes, night: NightTree, result: NightRound) -> NightRoun
         why=say("another unattended try would likely fail too"),
     )
     return result._replace(parked=question["id"], questions=(*result.questions, title))
-
-
-def _summary(result: NightRound) -> Record:
-    return {"summary": f"Round {result.number}, {result.outcome}: {clip(result.item.title, 80)}"}

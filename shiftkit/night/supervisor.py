@@ -247,4 +247,4 @@ class _Supervisor:
             return timed_out(night)
         if finished.code is None and self.seconds_left() <= 0:
             return Ending("timeout", say("the night's time was up"))
-        return Ending("stopped") if finished.code is None else read_ending(agent, finished, log, self.now())
+        return Ending("stopped") if finished.code is None else read_ending(agent, finished, log, self.now(), say)
