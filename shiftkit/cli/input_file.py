@@ -50,7 +50,7 @@ def _parse(name: str, text: str) -> dict[str, Any]:
         try:
             value = yaml.load(text, prose=True)
         except yaml.YamlError as error:
-            reason = error.args[0]
+            reason = error.reason
             if "the limit of" not in reason:
                 reason = msg("{problem}; put text that holds `: ` or starts with a mark in quotes", problem=reason)
             raise BadInput(reason, place=Place(name, error.line)) from None

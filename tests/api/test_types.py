@@ -63,7 +63,7 @@ def test_mypy_knows_every_export_and_rejects_a_typo_and_a_wrong_state(tmp_path):
         f"from shiftkit import {', '.join(shiftkit.__all__)}",
         "from shiftkit import Chekc",
         'results: tuple[ProbeResult, ...] = Project().probe("tests")',
-        'print(results[0].state == "passed")',
+        'print(results[0].state == "pass")',
         'print(results[0].state == "pased")',
     ]
     (tmp_path / "user.py").write_text("\n".join(lines))
