@@ -1,9 +1,11 @@
 """One thing that is wrong or waiting, as every check reports it."""
 
+from collections.abc import Callable
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from shiftkit.base.errors import Place
+from shiftkit.base.messages import Message
 
 
 class Urgency(IntEnum):
@@ -39,3 +41,15 @@ class Finding(NamedTuple):
     place: Place | None = None
     mend: str = ""
     warning: bool = False
+
+
+class Listed(Message):
+    """A message about one thing. In a notice, one sentence names all the things of its code."""
+
+    sentence: Callable[[str], Message]
+    name: str
+
+    def __new__(cls, sentence: Callable[[str], Message], name: str) -> Self:
+        message = str.__new__(cls, sentence(name))
+        message.wording, message.sentence, message.name = sentence(name).wording, sentence, name
+        return message

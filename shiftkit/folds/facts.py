@@ -1,7 +1,7 @@
 """What the facts log says: which statements stand, and which a later record ended."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shiftkit.store.log import WorkingSet
 from shiftkit.store.records import REDACTED, Record, text_of, texts_of
@@ -12,18 +12,20 @@ _KEPT_FACTS = 400
 _TIES = ("watch", "probe", "until", "files")
 _ABOUT_A_FACT = ("retract", "confirm", "doubt", "redact")
 
+StatementState = Literal["current", "corrected", "retracted", "redacted"]
+
 
 class Statement(NamedTuple):
     """A fact record and what later records made of it.
 
-    `state` is `current`, `corrected`, `retracted` or `redacted`, and `ended_by` is the record that ended it.
-    A fact and its corrections share a `family`. `checked` is the record that last vouched for the evidence.
+    `ended_by` is the record that ended it. A fact and its corrections share a `family`.
+    `checked` is the record that last vouched for the evidence.
     """
 
     record: Record
     family: str
     checked: Record
-    state: str = "current"
+    state: StatementState = "current"
     ended_by: Record | None = None
     doubt: str = ""
 
@@ -43,7 +45,8 @@ def fold_facts(records: Sequence[Record]) -> dict[str, Statement]:
         if record["kind"] == "fact":
             corrects = texts_of(record, "corrects") if "corrects" in record else ()
             family = min(statements[old].family if old in statements else old for old in corrects) if corrects else ""
-            state = "redacted" if record.get("redacted") and record.get("text") == REDACTED else "current"
+            is_blank = record.get("redacted") and record.get("text") == REDACTED
+            state: StatementState = "redacted" if is_blank else "current"
             statements[record["id"]] = Statement(record, family or record["id"], record, state)
             for old in corrects:
                 if old in statements and statements[old].state == "current" and old != record["id"]:

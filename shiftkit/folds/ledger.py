@@ -36,8 +36,6 @@ class Edit(NamedTuple):
     def label(self) -> str:
         return f"{self.role}:{self.item}"
 
-    slot = label
-
     def to_json(self) -> Record:
         return {"in" if name == "role" else name: value for name, value in self._asdict().items() if value}
 
@@ -79,14 +77,6 @@ class Ledger(NamedTuple):
     def from_json(cls, value: dict[str, Any]) -> "Ledger":
         entries = {label: Entry(*entry) for label, entry in map_of(value, "entries").items()}
         return cls(entries, map_of(value, "closed"), map_of(value, "closed_as"))
-
-    @property
-    def lines(self) -> dict[str, bool]:
-        return {label: entry.adopted for label, entry in self.entries.items()}
-
-    @property
-    def packaged(self) -> dict[str, list[str]]:
-        return {label: [e.packaged, e.packaged_at] for label, e in self.entries.items() if e.packaged}
 
     def keys(self, role: str) -> list[str]:
         return [label.partition(":")[2] for label in self.entries if label.startswith(f"{role}:")]

@@ -28,9 +28,6 @@ def as_last_relay(record: Record) -> LastRelay:
     return LastRelay(record["id"], record["at"], record["by"], summary, package, text_of(record, "for") or None)
 
 
-Book = Ledger
-
-
 def unrelayed(records: Sequence[Record]) -> list[Record]:
     """The shift records that no relay follows: the last relay of each merged branch, and what came after."""
     covered: set[str] = set()

@@ -20,7 +20,7 @@ MAX_LINES = 10
 def capture_lines(record: Record | None, say: Language) -> list[str]:
     if record is None:
         return [say("Nothing new to save.")]
-    counts = _counts(edits_of(record), say)
+    counts = count_edits(edits_of(record), say)
     return [say("Saved {id}", id=record["id"]) + (f": {counts}" if counts else "")]
 
 
@@ -39,7 +39,7 @@ def relay_lines(
     reach: str,
 ) -> tuple[str, ...]:
     say, edits = state.say, [edit for capture in captures for edit in edits_of(capture)]
-    saved = " | ".join(filter(None, (_counts(edits, say), say.render(occasions.score(results)))))
+    saved = " | ".join(filter(None, (count_edits(edits, say), say.render(occasions.score(results)))))
     head = [say("Relayed {id}: {package}", id=record["id"], package=text_of(record, "package")), *filter(None, [saved])]
     no_step = say("Warning: no next step is recorded; add one with `shiftkit relay --next`")
     tail = [next_line(state, steps) if any(steps) else no_step, *filter(None, [reach])]
@@ -53,7 +53,7 @@ def _is_unverified(edit: Edit) -> bool:
     return (edit.role, edit.op) == ("progress", "add") and edit.text.startswith(UNVERIFIED)
 
 
-def _counts(edits: list[Edit], say: Language) -> str:
+def count_edits(edits: list[Edit], say: Language) -> str:
     def count(role: str, *ops: str) -> int:
         return sum(edit.role == role and edit.op in ops for edit in edits)
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
 from shiftkit.status.outline import Scans
 from shiftkit.status.syntax import ADDED
 
@@ -39,7 +40,7 @@ class Layout(NamedTuple):
 
 
 def past_limit(what: str) -> BadInput:
-    return BadInput(f"STATUS.md is past the limit of {what}; shorten it, or restore it from git", code="too_large")
+    return BadInput(msg("the status file is past the limit of {what}; shorten it, or restore it from git", what=what), code="too_large")
 
 
 def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:

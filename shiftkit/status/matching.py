@@ -97,7 +97,7 @@ def _likeness(before: Node, after: Node, *, relayed: bool, disputed: bool = Fals
     if before.kind in ("line", "code"):
         needed = rewording.KEPT_IN_PROSE
     elif disputed:
-        needed = rewording.KEPT_BY_HAND if is_relayed_step else rewording.KEPT_IN_DOUBT
+        needed = rewording.KEPT_BY_HAND if is_relayed_step else rewording.KEPT_BY_BOTH
     else:
         needed = rewording.KEPT_BY_RELAY if relayed else rewording.KEPT_BY_HAND
     figures_count = before.kind == "bullet" and (not disputed or is_relayed_step)

@@ -14,8 +14,8 @@ from shiftkit.base.text import normalized
 KEPT_BY_HAND = 0.7
 KEPT_BY_RELAY = 0.85
 KEPT_IN_PROSE = 0.4
-# Less will do where a wrong match loses nothing: it makes a conflict, or spares a step from being called closed.
-KEPT_IN_DOUBT = 0.5
+# Less will do where both sides wrote over one item: that makes a conflict, and a conflict loses nothing.
+KEPT_BY_BOTH = 0.5
 
 Old = TypeVar("Old")
 New = TypeVar("New")

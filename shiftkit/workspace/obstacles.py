@@ -1,9 +1,10 @@
 """What is in the way of a write. `open` and `check` report the same findings that a write refuses with."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 
 from shiftkit.base.errors import Place, Refused
-from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg
 from shiftkit.store.records import FORMAT_VERSION
 from shiftkit.workspace.state import State
@@ -14,7 +15,7 @@ def conflicts(state: State, unmerged: Iterable[str]) -> Iterator[Finding]:
     lines = {path: 1 for path in unmerged if state.paths.is_state(path)}
     marked = {state.paths.status: state.status.conflict_line} if state.status.conflict_line else {}
     for name, line in (marked | lines | marked).items():
-        message = msg("Merge conflict in {file}: run `shiftkit resolve`", file=name)
+        message = Listed(lambda names: msg("Merge conflict in {file}: run `shiftkit resolve`", file=names), name)
         yield Finding("conflict", Urgency.BLOCKED, message, Place(name, line), "shiftkit resolve")
 
 
@@ -33,8 +34,6 @@ def missing_files(state: State) -> Iterator[Finding]:
         state.paths.facts: not (facts.data or facts.unbooked_files) and ledger.keys("facts"),
     }
     for name in filter(is_missing.get, is_missing):
-        import shlex
-
         mend = f"git checkout -- {shlex.quote(name)}"
         message = msg("{file} is missing: `{command}`, or start anew with `shiftkit init`", file=name, command=mend)
         yield Finding("missing", Urgency.DAMAGE, message, Place(name, 1), mend)
@@ -42,4 +41,4 @@ def missing_files(state: State) -> Iterator[Finding]:
 
 def refuse(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        raise Refused(finding.message, code=finding.code, place=finding.place)
+        raise Refused(finding.message, code=finding.code)

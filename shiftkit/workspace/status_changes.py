@@ -7,17 +7,23 @@ from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
-from shiftkit.status.outline import ROLES, Item, Role, item_key
+from shiftkit.status.outline import ROLES, Item, Role, item_key, spelling_key
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
+
+
+def _key(items: dict[str, Item], text: str) -> str:
+    """A text that differs from one of these only in case has a key of its own."""
+    twin = items.get(item_key(text))
+    return spelling_key(text) if twin and spelling_key(twin.text) != spelling_key(text) else item_key(text)
 
 
 def _items(document: Document, role: Role) -> dict[str, Item]:
     def key(item: Item) -> str:
         # A question's heading changes with its number.
         named = _QUESTION_ID.search(document.block(item)) if role == "decisions" else None
-        return named[0] if named else item_key(item.text)
+        return named[0] if named else _key(items, item.text)
 
     items: dict[str, Item] = {}
     for item in document.items(role):
@@ -41,7 +47,10 @@ def changes_between(before: Document, after: Document) -> list[Record]:
 
 def _item_changes(before: Document, after: Document, role: Role) -> Iterator[Record]:
     old, new = _items(before, role), _items(after, role)
-    yield from ({"op": "drop", "key": key} for key in old if key not in new)
+    for key, item in list(old.items()):
+        if key not in new or (role != "decisions" and spelling_key(item.text) != spelling_key(new[key].text)):
+            yield {"op": "drop", "key": key}
+            del old[key]
     if role == "decisions":
         for key, item in new.items():
             lines = after.block(item).rstrip().splitlines()
@@ -108,7 +117,10 @@ def _moment(relay_line: str) -> str:
 
 def _with_item_change(document: Document, change: Record, language: Language) -> Document:
     role, op, text = change["in"], change.get("op"), text_of(change, "text")
-    item = _items(document, role).get(text_of(change, "key"))
+    items, key = _items(document, role), text_of(change, "key")
+    if op in ("add", "first") and key == item_key(text):
+        key = _key(items, text)
+    item = items.get(key) or next((each for each in items.values() if spelling_key(each.text) == key), None)
     if op == "block":
         lines = [line if line.isprintable() else one_line(line) for line in texts_of(change, "lines")]
         return document.splice(item.start, item.end, lines) if item else document.insert_block(role, lines, language)

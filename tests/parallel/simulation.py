@@ -18,6 +18,7 @@ from unittest import mock
 
 from shiftkit import Project
 from shiftkit.base.errors import Refused
+from shiftkit.status.outline import item_key
 from tests.support import Repo
 
 VERBS = ("Parse", "Print", "Price", "Check", "Draw", "Import", "Test", "Rename")
@@ -33,7 +34,7 @@ class Clone:
         self.name = f"agent{number}"
         self.skew = timedelta(minutes=world.random.randint(-20, 20))
         self.project = Project(self.repo.path, agent=self.name, clock=lambda: world.now + self.skew)
-        self.knows = {kind: set() for kind in ("opened", "closed", "pitfalls", "records")}
+        self.knows = {kind: set() for kind in ("opened", "closed", "excused", "pitfalls", "records")}
         if number % 2:
             self.repo.write(".git/info/attributes", "* merge=text\n")
         else:
@@ -86,6 +87,8 @@ class World:
 
     def relay(self, clone):
         clone.repo.write(f"work/{self.counts['relay']}.py", self.text())
+        # Once a relay has reported a step that came back, the file wins.
+        clone.knows["excused"].update(step.text for step in clone.steps() if step.closed_on)
         saved = clone.project.relay(goal=self.text() if self.random.random() < 0.2 else None, **self.notes(clone))
         return [saved.id, *saved.facts]
 
@@ -119,7 +122,11 @@ class World:
             old = self.random.choice(steps).text
             clone.repo.edit("STATUS.md", f"- [ ] {old}\n", self.random.choice([f"- [x] {old}\n", ""]))
             clone.knows["closed"].add(old)
-        return [clone.project.capture().id] if self.random.random() < 0.5 else []
+        saved = [clone.project.capture().id] if self.random.random() < 0.5 else []
+        if steps and item_key(old) not in clone.project._state().ledger.closed:
+            # Only the trail flags a step that comes back.
+            clone.knows["excused"].add(old)
+        return saved
 
     def take_in(self, clone, source, knows, way):
         repo = clone.repo
@@ -159,7 +166,7 @@ class World:
             "records lost": {name for name in knows["records"] if f'"id": "{name}"' not in logs},
             "pitfalls lost": {text for text in knows["pitfalls"] if text not in status},
             "steps lost": knows["opened"] - knows["closed"] - offered,
-            "closed steps back with no flag": offered & knows["closed"],
+            "closed steps back with no flag": (offered & knows["closed"]) - knows["excused"],
             "steps doubled": {text for text, count in Counter(step.text for step in steps).items() if count > 1},
         }
         assert not any(faults.values()), (repo.path, {name: found for name, found in faults.items() if found})
