@@ -1,12 +1,14 @@
 """The one list of checks. Each is a plain function from a survey to findings."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import Literal
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.checks import history, integrity, news, notes
 from shiftkit.checks.survey import Survey
+from shiftkit.workspace import obstacles
 
 # The briefing has the checks of `open`.
 Occasion = Literal["open", "relay", "check", "night"]
@@ -16,14 +18,14 @@ _AUDITS: set[Occasion] = {"check", "night"}
 
 # Equally urgent findings keep this order. The first checks read the logs, while `git status` is still running.
 CHECKS: dict[Check, set[Occasion]] = {
-    integrity.settings: _AUDITS,
-    integrity.missing_files: {"open", *_AUDITS},
+    lambda survey: survey.state.settings.findings(): _AUDITS,
+    lambda survey: obstacles.missing_files(survey.state): {"open", *_AUDITS},
     news.probes: {"open", "relay"},
     notes.contradictions: {"open", "relay", *_AUDITS},
     notes.doubtful_facts: {"open", "relay"},
     notes.returned_steps: {"open", "relay"},
     integrity.conflicts: {"open", *_AUDITS},
-    integrity.newer_logs: {"open", *_AUDITS},
+    lambda survey: obstacles.newer_logs(survey.state): {"open", *_AUDITS},
     integrity.damaged_records: {"open", *_AUDITS},
     news.interruption: {"open"},
     news.drift: {"open"},
@@ -37,17 +39,15 @@ CHECKS: dict[Check, set[Occasion]] = {
     integrity.changed_packages: _AUDITS,
     integrity.merge_attributes: _AUDITS,
     history.rewritten_records: _AUDITS,
-    news.of_features: {"open"},
-    integrity.of_features: _AUDITS,
+    lambda survey: (each for feature in survey.state.features() for each in feature.findings(survey.state)): {"open"},
+    lambda survey: (each for feature in survey.state.features() for each in feature.audit(survey.state)): _AUDITS,
 }
 
 
 def findings(survey: Survey, occasion: Occasion) -> list[Finding]:
     """Worst first. Runs no probe. Call it before reading the survey, since it starts git early."""
-    if occasion == "open":
-        with survey.state.git.reading_ahead():
-            return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
-    return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
+    with survey.state.git.reading_ahead() if occasion == "open" else nullcontext():
+        return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
 
 
 def _run(survey: Survey, occasion: Occasion) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
@@ -12,8 +12,10 @@ from shiftkit.store import files
 from shiftkit.store.log import Log
 from shiftkit.store.log_reader import Entry, decode_log, parse_log
 from shiftkit.store.records import texts_of
-from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
+
+if TYPE_CHECKING:
+    from shiftkit.workspace.changes import Changes
 
 _MOST_REMOVALS = 200
 
@@ -81,7 +83,7 @@ def rewritten_records(survey: Survey) -> Iterator[Finding]:
             yield Finding("reformatted", Urgency.HINT, message, Place(log.name, reformatted.line), warning=True)
 
 
-def restore(changes: Changes, base: str | None) -> list[str]:
+def restore(changes: "Changes", base: str | None) -> list[str]:
     """Append again the records that are gone, with their packages. Returns their ids."""
     state = changes.state
     commit = baseline(state, base)

@@ -29,20 +29,8 @@ def _unmerged(state: State) -> list[str]:
     return [path for path in (state.tree.unmerged if state.tree else ()) if state.paths.is_state(path)]
 
 
-def settings(survey: Survey) -> Iterable[Finding]:
-    return survey.state.settings.findings()
-
-
-def missing_files(survey: Survey) -> Iterable[Finding]:
-    return obstacles.missing_files(survey.state)
-
-
 def conflicts(survey: Survey) -> Iterable[Finding]:
     return obstacles.conflicts(survey.state, _unmerged(survey.state))
-
-
-def newer_logs(survey: Survey) -> Iterable[Finding]:
-    return obstacles.newer_logs(survey.state)
 
 
 def damaged_records(survey: Survey) -> Iterator[Finding]:
@@ -134,8 +122,3 @@ def merge_attributes(survey: Survey) -> Iterator[Finding]:
     if state.tree and (state.facts.data or state.trail.data) and attributes_change(state):
         message = msg("a `merge=union` line is missing; `shiftkit init` adds it")
         yield Finding("attributes", Urgency.HINT, message, Place(ATTRIBUTES_FILE), "shiftkit init", warning=True)
-
-
-def of_features(survey: Survey) -> Iterator[Finding]:
-    for feature in survey.state.features():
-        yield from feature.audit(survey.state)

@@ -58,8 +58,3 @@ def drift(survey: Survey) -> Iterator[Finding]:
     if found.unknown:
         message = msg("Changes since the relay are unknown: {reason}", reason=found.unknown)
         yield Finding("drift_unknown", Urgency.OTHERS, message)
-
-
-def of_features(survey: Survey) -> Iterator[Finding]:
-    for feature in survey.state.features():
-        yield from feature.findings(survey.state)

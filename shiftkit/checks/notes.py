@@ -8,10 +8,9 @@ from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.text import clip
 from shiftkit.checks.survey import Survey
 from shiftkit.checks.wording import Listed
-from shiftkit.drift import figures
 from shiftkit.drift.index import gone_files
 from shiftkit.facts.recording import split_line
-from shiftkit.settings import SETTINGS_FILE
+from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store import files
 from shiftkit.store.records import REDACTED, texts_of
 from shiftkit.workspace.state import State
@@ -89,11 +88,13 @@ def redactions_undone(survey: Survey) -> Iterator[Finding]:
 
 def figure_texts(state: State) -> dict[str, str | None]:
     """The text of each file that may hold tied figures; None for one that is missing."""
-    listed = {name: files.read_text(state.path(name), name) for name in figures.figure_files(state)}
+    listed = {name: files.read_text(state.path(name), name) for name in state.settings[schema.FIGURE_FILES]}
     return {state.paths.status: state.status.text} | {name: f.text if f else None for name, f in listed.items()}
 
 
 def stale_figures(survey: Survey) -> Iterator[Finding]:
+    from shiftkit.drift import figures
+
     for name, text in figure_texts(survey.state).items():
         if text is None:
             message = msg("[figures] lists {file}, which does not exist", file=name)

@@ -39,10 +39,11 @@ def _notice(group: Sequence[Finding], say: Language) -> str:
     if isinstance(first.message, Listed):
         names = [each.message.name for each in group if isinstance(each.message, Listed)]
         return _with_mend(first._replace(message=first.message.sentence(some_of(names))), say)
-    text = _with_mend(first, say)
     if first.code not in _OF_A_PLACE:
-        return text
-    return f"{some_of([str(each.place) for each in group], 2)}: {text}"
+        return _with_mend(first, say)
+    # The message may be long, and the report cuts its end.
+    command = f" (`{first.mend}`)" if first.mend else ""
+    return f"{some_of([str(each.place) for each in group], 2)}{command}: {say.render(first.message)}"
 
 
 def problems(findings: Iterable[Finding], say: Language) -> list[Problem]:

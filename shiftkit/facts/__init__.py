@@ -1,1 +1,1 @@
-"""Facts: booking them, showing them in STATUS.md, and doubting them."""
+"""Facts: recording them, showing them in STATUS.md, and doubting them."""

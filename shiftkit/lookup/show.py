@@ -42,9 +42,8 @@ def _fact(state: State, record: Record) -> Shown:
         return _any(state, record)
     family = {name for name, each in statements.items() if each.family == statements[record["id"]].family}
     history = [each for each in records if each["id"] in family or not family.isdisjoint(texts_of(each, "of"))]
-    fact = next(
-        each for each in assess(state, {n: s for n, s in statements.items() if n in family}) if each.id == record["id"]
-    )
+    related = assess(state, {name: each for name, each in statements.items() if name in family})
+    fact = next(each for each in related if each.id == record["id"])
     details = {
         say("Evidence"): ", ".join(fact.evidence),
         say("Watches"): ", ".join(fact.watch),
