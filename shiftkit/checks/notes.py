@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from shiftkit.base.errors import Place
-from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.text import clip
 from shiftkit.checks.survey import Survey
-from shiftkit.checks.wording import Listed
 from shiftkit.drift.index import gone_files
 from shiftkit.facts.recording import split_line
 from shiftkit.settings import SETTINGS_FILE, schema
@@ -88,8 +87,8 @@ def redactions_undone(survey: Survey) -> Iterator[Finding]:
 
 def figure_texts(state: State) -> dict[str, str | None]:
     """The text of each file that may hold tied figures; None for one that is missing."""
-    listed = {name: files.read_text(state.path(name), name) for name in state.settings[schema.FIGURE_FILES]}
-    return {state.paths.status: state.status.text} | {name: f.text if f else None for name, f in listed.items()}
+    listed = {name: files.read_text(state.path(name), name) for name in state.settings[schema.FIGURES_FILES]}
+    return {name: f.text if f else None for name, f in listed.items()} | {state.paths.status: state.status.text}
 
 
 def stale_figures(survey: Survey) -> Iterator[Finding]:

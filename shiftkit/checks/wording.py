@@ -1,29 +1,16 @@
 """Findings as the report's notices, and as the problems that `check` lists."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from collections.abc import Iterable, Sequence
 
 from shiftkit.base.errors import Place, Problem
-from shiftkit.base.findings import Finding
-from shiftkit.base.messages import Language, Message
+from shiftkit.base.findings import Finding, Listed
+from shiftkit.base.messages import Language
 from shiftkit.base.text import some_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
 
 # These are worded to follow their place, and those of one code share a notice.
 _OF_A_PLACE = ("damage", "credential")
-
-
-class Listed(Message):
-    """A message about one thing. In a notice, one sentence names all the things of its code."""
-
-    sentence: Callable[[str], Message]
-    name: str
-
-    def __new__(cls, sentence: Callable[[str], Message], name: str) -> Self:
-        message = str.__new__(cls, sentence(name))
-        message.wording, message.sentence, message.name = sentence(name).wording, sentence, name
-        return message
 
 
 def notices(findings: Iterable[Finding], say: Language) -> list[Notice]:

@@ -13,7 +13,7 @@ from shiftkit.drift.contents import Contents
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.lookup.show import gist
-from shiftkit.render.summary import _counts
+from shiftkit.render.summary import count_edits
 from shiftkit.store.fingerprints import project_path
 from shiftkit.store.records import Record, find, map_of, text_of, texts_of
 from shiftkit.store.secrets import mask
@@ -92,7 +92,7 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
         if record["kind"] == "relay" or (record["kind"] == "capture" and record["id"] in waiting):
             edits = [edit for each in (own if record["kind"] == "relay" else [record]) for edit in edits_of(each)]
             summary = gist(record) or (capture_gist(own[-1]) if own else "")
-            summary = _counts(edits, state.say) if own and summary == own[-1]["id"] else summary
+            summary = count_edits(edits, state.say) if own and summary == own[-1]["id"] else summary
             files = texts_of(record, "changed") if "changed" in record else tuple(map_of(record, "files"))
             event = TimelineEvent(
                 record["id"], record["at"], record["by"], record["kind"], mask(summary), files, state.package_of(record)
