@@ -14,7 +14,6 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.workspace.paths import find_root
 from shiftkit.workspace.state import Caller, State
-from shiftkit.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from shiftkit.checks.audit import CheckResult
@@ -74,7 +73,7 @@ class Project:
         self._caller = Caller(folder, clock or _system_clock, features.in_use, agent, conversation, terminal, progress)
 
     def _state(self) -> State:
-        return Workspace(self.root, self._caller)
+        return State(self.root, self._caller)
 
     @property
     def language(self) -> str:
