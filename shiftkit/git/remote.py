@@ -69,14 +69,11 @@ class Remote:
         done = process.run(command, cwd=self._git.folder, timeout=self._seconds, env=environment(self._env), grace=0.5)
         remote = self.name
         if done.timed_out:
-            raise NotPublished(
-                msg("{remote} did not answer within {seconds:g}s", remote=remote, seconds=self._seconds),
-                code="timeout",
-            )
+            reason = msg("{remote} did not answer within {seconds:g}s", remote=remote, seconds=self._seconds)
+            raise NotPublished(reason, code="timeout")
         if done.code != 0:
-            raise NotPublished(
-                msg("git {verb} to {remote} failed: {tail}", verb=verb, remote=remote, tail=clip(done.tail, 140))
-            )
+            reason = msg("git {verb} to {remote} failed: {tail}", verb=verb, remote=remote, tail=clip(done.tail, 140))
+            raise NotPublished(reason)
         return done.output
 
 

@@ -21,16 +21,14 @@ def warnings_for(state: State, offer: Record) -> list[str]:
     text = " ".join((text_of(offer, "summary"), *texts_of(offer, "scope")))
     has_path = any(key in offer for key in ("artifacts", "read_first", "source_refs")) or re.search(_PATH, text)
     if not has_path and (verdict := re.search(_VERDICT, text)):
-        found.append(
-            say(
-                'Warning: "{verdict}" is a verdict with no path; give --artifact, so that the receiver can look.',
-                verdict=verdict[0],
-            )
+        advice = say(
+            'Warning: "{verdict}" is a verdict with no path; give --artifact, so that the receiver can look.',
+            verdict=verdict[0],
         )
+        found.append(advice)
     for path in (each.path for each in artifacts.pinned(offer) if not each.portable):
         found.append(say("Warning: {path} is outside the project, so not portable.", path=path))
-    if (to := text_of(offer, "to")) and normalized(to) == normalized(text_of(offer, "verifier")) != normalized(
-        offer["by"]
-    ):
+    to = text_of(offer, "to")
+    if to and normalized(to) == normalized(text_of(offer, "verifier")) != normalized(offer["by"]):
         found.append(say("Warning: {to} is also the verifier, so only another {to} can verify it.", to=to))
     return found

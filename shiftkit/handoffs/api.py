@@ -68,9 +68,8 @@ class Handoffs:
         if refresh is None:
             return answer(make_offer(state, terms, again, idempotency_key))
         if again or any(terms._replace(summary="", artifacts=())):
-            raise BadInput(
-                msg("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
-            )
+            reason = msg("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
+            raise BadInput(reason)
 
         def retake(_: Ledger, handoff: Handoff) -> Record:
             specs = project_paths(state, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]

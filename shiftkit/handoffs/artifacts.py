@@ -18,13 +18,12 @@ def project_paths(state: State, typed: Iterable[str]) -> list[str]:
 def refuse_own_files(state: State, specs: Iterable[str]) -> None:
     for spec in specs:
         if spec == "." or any(f"{name}/".startswith(f"{spec}/") for name in (state.paths.status, state.paths.trail)):
-            raise BadInput(
-                msg(
-                    "{spec} changes with every step of a handoff, so it cannot be fingerprinted; name the files or "
-                    "folders that matter (an offer can give it as --read-first)",
-                    spec=spec,
-                )
+            reason = msg(
+                "{spec} changes with every step of a handoff, so it cannot be fingerprinted; name the files or "
+                "folders that matter (an offer can give it as --read-first)",
+                spec=spec,
             )
+            raise BadInput(reason)
 
 
 def pin(state: State, specs: Iterable[str]) -> list[Record]:

@@ -20,8 +20,6 @@ from shiftkit.store.records import Record, map_of, tag, text_of, texts_of
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.state import State
 
-_MOST_NAMED = 10
-
 
 def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bool) -> Record:
     state = ledger.state
@@ -45,16 +43,10 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
             again=again,
         )
         mend = msg("It was offered from {where}. {mend}", where=where, mend=mend) if where else mend
-        raise cannot(
-            handoff,
-            "accept",
-            msg("since the offer, {changed}\n{mend}", changed=some(changed, _MOST_NAMED), mend=mend),
-            "input_changed",
-        )
+        reason = msg("since the offer, {changed}\n{mend}", changed=some(changed), mend=mend)
+        raise cannot(handoff, "accept", reason, "input_changed")
     if changed and not summary:
-        raise BadInput(
-            msg("--allow-changed needs a --summary of the differences: {changed}", changed=some(changed, _MOST_NAMED))
-        )
+        raise BadInput(msg("--allow-changed needs a --summary of the differences: {changed}", changed=some(changed)))
     return work.starting_point(state) | {"changed": changed}
 
 
@@ -62,11 +54,9 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
     unmet = ledger.unmet(handoff)
     for name, phase in unmet.items():
         if ledger.is_closed(name):
-            mend = (
-                msg("pass that on with `shiftkit offer --again {name}`, or cancel this one", name=name)
-                if phase in PASSABLE
-                else msg("cancel this one")
-            )
+            mend = msg("cancel this one")
+            if phase in PASSABLE:
+                mend = msg("pass that on with `shiftkit offer --again {name}`, or cancel this one", name=name)
             reason = msg(
                 "it depends on {name}, which is {phase} and can never be verified; {mend}",
                 name=name,
@@ -75,25 +65,20 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
             )
             raise cannot(handoff, "accept", reason, "dependency_dead")
     if unmet:
-        waiting = some(
-            [msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()], _MOST_NAMED
-        )
-        raise cannot(
-            handoff, "accept", msg("it waits for {waiting} to be verified", waiting=waiting), "dependency_open"
-        )
+        waiting = some([msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()])
+        reason = msg("it waits for {waiting} to be verified", waiting=waiting)
+        raise cannot(handoff, "accept", reason, "dependency_open")
 
 
 def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
     state = ledger.state
     if not paths and not source_refs:
-        raise cannot(
-            handoff, "complete", msg("it needs evidence; give --artifact PATH or --source-ref REF"), "no_evidence"
-        )
+        reason = msg("it needs evidence; give --artifact PATH or --source-ref REF")
+        raise cannot(handoff, "complete", reason, "no_evidence")
     outputs = texts_of(handoff.offer, "outputs")
     if missing := [path for path in outputs if not os.path.exists(state.root / path)]:
         reason = msg(
-            "the promised output {missing} is missing; make it, or `shiftkit fail` the task",
-            missing=some_of(missing, _MOST_NAMED),
+            "the promised output {missing} is missing; make it, or `shiftkit fail` the task", missing=some(missing)
         )
         raise cannot(handoff, "complete", reason, "output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
@@ -106,18 +91,14 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
     criteria, probes = texts_of(handoff.offer, "acceptance"), texts_of(handoff.offer, "probes")
     count = len(criteria) + len(probes)
     if wrong := [number for number in confirmed if not 1 <= number <= count]:
-        raise BadInput(
-            msg(
-                "{id} has no criterion {wrong}; they are numbered 1 to {count}",
-                id=handoff.id,
-                wrong=wrong[0],
-                count=count,
-            )
+        reason = msg(
+            "{id} has no criterion {wrong}; they are numbered 1 to {count}", id=handoff.id, wrong=wrong[0], count=count
         )
+        raise BadInput(reason)
     edited = _require_the_work(state, handoff)
     unconfirmed = {n: text for n, text in enumerate(criteria, 1) if not accept_all and n not in confirmed}
     if unconfirmed:
-        listed = some_of([f"{n}. {clip(text, 80)}" for n, text in unconfirmed.items()], _MOST_NAMED)
+        listed = some([f"{n}. {clip(text, 80)}" for n, text in unconfirmed.items()])
         flags = " ".join(f"--criterion {number}" for number in range(1, len(criteria) + 1))
         reason = msg(
             "not confirmed: {listed}\nCheck each against the files, then pass {flags}, or `shiftkit revise` it",
@@ -126,9 +107,8 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
         )
         raise cannot(handoff, "verify", joined(msg(". "), [reason, *caveats(handoff)]), "unconfirmed")
     how = "all" if accept_all and criteria else sorted(set(confirmed))
-    return (
-        {"confirmed": how, "edited_files": edited} | _run_probes(state, handoff, probes) | artifacts.git_position(state)
-    )
+    results = _run_probes(state, handoff, probes)
+    return {"confirmed": how, "edited_files": edited} | results | artifacts.git_position(state)
 
 
 def _require_the_work(state: State, handoff: Handoff) -> list[str]:
@@ -147,9 +127,7 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
         raise cannot(handoff, "verify", reason, "work_missing")
     mend = msg("restore that, or send it back with `shiftkit revise {id}`", id=handoff.id)
     if changed:
-        reason = msg(
-            "since it was completed, the evidence {changed}; {mend}", changed=some(changed, _MOST_NAMED), mend=mend
-        )
+        reason = msg("since it was completed, the evidence {changed}; {mend}", changed=some(changed), mend=mend)
     else:
         reason = msg(
             "since it was completed, the work on {lacking} was undone or replaced; {mend}",
@@ -181,11 +159,9 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
         tail = clip(bad[0].tail.strip().rpartition("\n")[2], 100)
         red = joined(", ", [msg("probe {result}: {state}", result=result.name, state=result.state) for result in bad])
         command = f"shiftkit revise {handoff.id} --summary ..."
-        mend = (
-            msg("Send it back with `{command}`; the log is {log}", command=command, log=bad[0].log)
-            if bad[0].log
-            else msg("Send it back with `{command}`", command=command)
-        )
+        mend = msg("Send it back with `{command}`", command=command)
+        if bad[0].log:
+            mend = msg("Send it back with `{command}`; the log is {log}", command=command, log=bad[0].log)
         raise cannot(handoff, "verify", joined("", [red, f" ({tail})\n" if tail else "\n", mend]), "probe_red")
     offered = map_of(handoff.offer, "probe_tags")
     edited = [name for name in names if name in offered and offered[name] != probe_tag(state, name)]

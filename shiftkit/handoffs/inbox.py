@@ -123,7 +123,7 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
     marks = [say.render(wording.word(entry.priority))] if entry.priority != "normal" else []
     marks += [say("tier {tier}", tier=entry.tier)] if entry.tier else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
-        left = times.span(entry.until - now, say)
+        left = times.span(entry.until - now)
         marks.append(say("{left} left", left=left))
     elif entry.state == "expired" and entry.holder:
         marks.append(say("{holder}'s lease expired", holder=entry.holder))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.messages import msg
 from shiftkit.handoffs import copies
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.handoff import KIND, Handoff
@@ -44,7 +45,9 @@ class Ledger:
         return {old: name for name, offer in self.handoffs.offers.items() if (old := text_of(offer, "again"))}
 
     def find(self, handoff_id: str) -> Handoff:
-        return self.handoffs[find(self.handoffs.offers.values(), handoff_id, "handoff", "shiftkit inbox --all")["id"]]
+        return self.handoffs[
+            find(self.handoffs.offers.values(), handoff_id, msg("handoff"), "shiftkit inbox --all")["id"]
+        ]
 
     def current(self, handoff_id: str) -> Handoff | None:
         """The handoff, or what it has been passed on as."""

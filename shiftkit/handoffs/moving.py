@@ -79,10 +79,7 @@ def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter
                 "{message}\n`[sync] remote` decides who holds a task; try again when `git push` works",
                 message=failure.message,
             )
-            raise Refused(
-                msg("cannot {move} {id}: {reason}", move=request.move, id=request.handoff_id, reason=reason),
-                code="remote",
-            ) from None
+            raise rules.cannot(Ledger(state).find(request.handoff_id), request.move, reason, "remote") from None
         remark = state.say(
             "{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name
         )
@@ -159,11 +156,7 @@ def _require_sound_trails(state: State) -> None:
     # A line that both trails have was voided here. A torn last line is a write that was killed before it counted.
     voided = {each.digest for each in state.trail.damage}
     for sibling in state.siblings:
-        if damage := next(
-            (each for each in sibling.trail_damage() if not each.torn and each.digest not in voided), None
-        ):
-            raise Refused(
-                msg("this line is damaged and could hide a claim; run `shiftkit check` in that working tree"),
-                place=Place(str(sibling.root / damage.file), damage.line),
-                code="damaged",
-            )
+        damage = next((each for each in sibling.trail_damage() if not each.torn and each.digest not in voided), None)
+        if damage:
+            reason = msg("this line is damaged and could hide a claim; run `shiftkit check` in that working tree")
+            raise Refused(reason, place=Place(str(sibling.root / damage.file), damage.line), code="damaged")

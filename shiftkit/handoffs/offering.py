@@ -97,18 +97,15 @@ def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
 
 def _require_passable(ledger: Ledger, old: Handoff) -> None:
     if (phase := old.state(ledger.state.now)) not in PASSABLE:
-        raise Refused(
-            msg(
-                "{id} cannot be offered again: it is {phase}; only an expired, failed or rejected handoff can be",
-                id=old.id,
-                phase=word(phase),
-            ),
-            code="wrong_state",
+        reason = msg(
+            "{id} cannot be offered again: it is {phase}; only an expired, failed or rejected handoff can be",
+            id=old.id,
+            phase=word(phase),
         )
+        raise Refused(reason, code="wrong_state")
     if successor := ledger.successors.get(old.id):
-        raise Refused(
-            msg("{id} was already passed on, as {successor}", id=old.id, successor=successor), code="passed_on"
-        )
+        reason = msg("{id} was already passed on, as {successor}", id=old.id, successor=successor)
+        raise Refused(reason, code="passed_on")
 
 
 def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
@@ -183,12 +180,11 @@ def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
     if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
         return found
     hint = did_you_mean(typed, choices)
-    raise BadInput(
-        msg(
-            "{flag} is one of {choices}, not {typed!r}{hint}",
-            flag=flag,
-            choices=", ".join(choices),
-            typed=clip(typed, 40),
-            hint=hint,
-        )
+    reason = msg(
+        "{flag} is one of {choices}, not {typed!r}{hint}",
+        flag=flag,
+        choices=", ".join(choices),
+        typed=clip(typed, 40),
+        hint=hint,
     )
+    raise BadInput(reason)

@@ -31,45 +31,34 @@ def cannot(handoff: Handoff, move: str, reason: str, code: str) -> Refused:
 
 
 def _wrong_state(handoff: Handoff, move: str) -> str:
-    phase, said = handoff.recorded, text_of(handoff.last, "summary")
+    phase, said, name = word(handoff.recorded), text_of(handoff.last, "summary"), handoff.id
     if handoff.is_open:
-        needed = next(each.sources[0] for each in MOVES if each.name == move)
-        return msg(
-            "it is {phase}, not {needed}; see `shiftkit show {id}`",
-            phase=word(phase),
-            needed=word(needed),
-            id=handoff.id,
-        )
+        needed = word(next(each.sources[0] for each in MOVES if each.name == move))
+        return msg("it is {phase}, not {needed}; see `shiftkit show {id}`", phase=phase, needed=needed, id=name)
     who = handoff.last["by"] + (f": {clip(said, 80)}" if said else "")
-    if phase in PASSABLE:
-        return msg(
-            "it is already {phase} ({who}); pass it on with `shiftkit offer --again {id}`",
-            phase=word(phase),
-            who=who,
-            id=handoff.id,
-        )
-    return msg("it is already {phase} ({who})", phase=word(phase), who=who)
+    if handoff.recorded not in PASSABLE:
+        return msg("it is already {phase} ({who})", phase=phase, who=who)
+    return msg(
+        "it is already {phase} ({who}); pass it on with `shiftkit offer --again {id}`", phase=phase, who=who, id=name
+    )
 
 
 def _wrong_time(handoff: Handoff, move: str, party: Party) -> tuple[str, str]:
-    until = times.local_stamp(handoff.until) if handoff.until else ""
+    until, name = times.local_stamp(handoff.until) if handoff.until else "", handoff.id
+    if move == "expire" and not until:
+        return msg("it has no time limit; the offerer or the holder can `shiftkit cancel` it"), "not_lapsed"
     if move == "expire":
-        if not until:
-            return msg("it has no time limit; the offerer or the holder can `shiftkit cancel` it"), "not_lapsed"
-        return msg(
+        reason = msg(
             "its time is not up until {until}; the offerer or the holder can `shiftkit cancel` it", until=until
-        ), "not_lapsed"
+        )
+        return reason, "not_lapsed"
     if handoff.holder is None:
-        return msg(
-            "the offer expired at {until}; renew it with `shiftkit offer --again {id}`", until=until, id=handoff.id
-        ), "expired"
+        reason = msg("the offer expired at {until}; renew it with `shiftkit offer --again {id}`", until=until, id=name)
+        return reason, "expired"
     if handoff.plays(party, "holder"):
-        return msg("it is already accepted by you; `shiftkit heartbeat {id}` renews the lease", id=handoff.id), "held"
-    return msg(
-        "it is already accepted by {holder}, whose lease runs until {until}",
-        holder=_holder(handoff, party),
-        until=until,
-    ), "held"
+        return msg("it is already accepted by you; `shiftkit heartbeat {id}` renews the lease", id=name), "held"
+    holder = _holder(handoff, party)
+    return msg("it is already accepted by {holder}, whose lease runs until {until}", holder=holder, until=until), "held"
 
 
 def _holder(handoff: Handoff, party: Party) -> str:
@@ -80,6 +69,7 @@ def _holder(handoff: Handoff, party: Party) -> str:
 
 
 def _wrong_party(handoff: Handoff, move: Move, party: Party) -> str:
+    holder, offerer, verifier = _holder(handoff, party), handoff.offerer.name, handoff.verifier
     match move.who[0]:
         case "addressee" if handoff.to == ANY:
             return msg("it is offered to anyone; leave it for others, or its offerer can `shiftkit cancel` it")
@@ -88,26 +78,20 @@ def _wrong_party(handoff: Handoff, move: Move, party: Party) -> str:
         case "receiver" | "addressee":
             return msg("it is addressed to {to}, and you are {party}", to=handoff.to, party=party.name)
         case "verifier" if handoff.worked_on_by(party):
-            verifier = (
-                msg("{name} in another working tree", name=handoff.verifier)
-                if party.is_named(handoff.verifier)
-                else handoff.verifier
-            )
+            if party.is_named(verifier):
+                verifier = msg("{name} in another working tree", name=verifier)
             return msg("it is your own work; the verifier is {verifier}", verifier=verifier)
         case "verifier":
-            return msg("the verifier is {verifier}, and you are {party}", verifier=handoff.verifier, party=party.name)
+            return msg("the verifier is {verifier}, and you are {party}", verifier=verifier, party=party.name)
         case "holder" if handoff.lost_by(party):
-            return msg(
-                "the holder is {holder}; your claim was replaced, so hand your work to them",
-                holder=_holder(handoff, party),
-            )
+            return msg("the holder is {holder}; your claim was replaced, so hand your work to them", holder=holder)
         case "holder":
-            return msg("the holder is {holder}; only they may", holder=_holder(handoff, party))
+            return msg("the holder is {holder}; only they may", holder=holder)
     if "holder" in move.who and handoff.holder:
         return msg(
             "only the offerer ({offerer}) or the holder ({holder}) may, and you are {party}",
-            offerer=handoff.offerer.name,
-            holder=_holder(handoff, party),
+            offerer=offerer,
+            holder=holder,
             party=party.name,
         )
-    return msg("only the offerer ({offerer}) may, and you are {party}", offerer=handoff.offerer.name, party=party.name)
+    return msg("only the offerer ({offerer}) may, and you are {party}", offerer=offerer, party=party.name)

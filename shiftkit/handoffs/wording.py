@@ -30,7 +30,7 @@ def word(name: str) -> Message:
     return Message(lambda say: say.pick((name, _CHINESE.get(name, name))))
 
 
-def some(texts: Sequence[str], limit: int) -> Message:
+def some(texts: Sequence[str], limit: int = 10) -> Message:
     """`some_of`, for texts that may be messages."""
     return Message(lambda say: some_of([say.render(text) for text in texts], limit))
 

@@ -74,14 +74,10 @@ class Reviews:
         state, name = self._read(), required(stage, msg("the stage"))
         if mode not in MODES:
             raise BadInput(msg("--mode is one of {modes}, not {mode!r:.40}", modes=", ".join(MODES), mode=mode))
-        who = (
-            state.me
-            if reviewer is None or state.me.is_named(reviewer)
-            else Party(check_name(reviewer), "", state.me.tree)
-        )
-        file = files.read_text(
-            state.root / fingerprints.project_path(state.root, report, base=state.caller.folder), report
-        )
+        me = state.me
+        who = me if reviewer is None or me.is_named(reviewer) else Party(check_name(reviewer), "", me.tree)
+        path = fingerprints.project_path(state.root, report, base=state.caller.folder)
+        file = files.read_text(state.root / path, report)
         if file is None:
             raise BadInput(msg("{report} does not exist", report=report), code="missing")
         with write(state, key=idempotency_key, request=[name, file.text, reviewer, mode]) as changes:
@@ -161,16 +157,13 @@ def _add_verdict(changes: Changes, name: str, text: str, file_name: str, who: Pa
 def _require_same_subject(stage: Stage, request: Record, answered: str, file_name: str) -> None:
     """A report that was overtaken by a new request must not pass files that its reviewer never saw."""
     if not any(each["id"] == answered and each.get("subject") == request.get("subject") for each in stage.records):
-        raise Refused(
-            msg(
-                "{file_name} answers {answered}, which asked for other files or another version; have {package} "
-                "reviewed",
-                file_name=file_name,
-                answered=answered,
-                package=text_of(request, "package"),
-            ),
-            code="stale",
+        reason = msg(
+            "{file_name} answers {answered}, which asked for other files or another version; have {package} reviewed",
+            file_name=file_name,
+            answered=answered,
+            package=text_of(request, "package"),
         )
+        raise Refused(reason, code="stale")
 
 
 def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:

@@ -113,9 +113,7 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
         lines.append(current if approved else msg("The approval is stale: files changed."))
     reviewer, report = (text_of(deciding, key) or None for key in ("reviewer", "package"))
     mode, scope, is_open = word_of(deciding, "mode", MODES), word_of(deciding, "scope", SCOPES), outcome in OPEN_STATES
-    found = ReviewGate(
-        name, outcome, is_open, actor, approved, reviewer, mode, scope, report, tuple(changed), tuple(lines)
-    )
+    found = ReviewGate(name, outcome, is_open, actor, approved, reviewer, mode, scope, report, (*changed,), (*lines,))
     return found, command
 
 
@@ -145,38 +143,32 @@ def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Ac
     word, report = shell_word(name), text_of(stage.deciding or {}, "package")
     if outcome == "LIMIT":
         command = f"shiftkit review rule {word}"
-        return (
-            "owner",
-            command,
-            msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command),
-        )
-    if stage.request and (
-        outcome == "SELF_REVIEW" or (_is_unanswered(stage) and not differences(state, stage.request))
-    ):
+        advice = msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command)
+        return ("owner", command, advice)
+    awaits_report = stage.request and _is_unanswered(stage) and not differences(state, stage.request)
+    if stage.request and (outcome == "SELF_REVIEW" or awaits_report):
         package = text_of(stage.request, "package")
         command = f"shiftkit review record {word} --report FILE --reviewer NAME"
-        return (
-            "reviewer",
-            command,
-            msg(
-                "Next, a reviewer in a fresh context: read {package}, then `{command}`",
-                package=package,
-                command=command,
-            ),
+        advice = msg(
+            "Next, a reviewer in a fresh context: read {package}, then `{command}`", package=package, command=command
         )
+        return ("reviewer", command, advice)
     if outcome == "NEEDS_DECISION" and not _is_answered(state, stage):
         return "owner", "shiftkit decide", msg("Next, the owner: `shiftkit decide`")
     command = f"shiftkit review request {word}" + ("" if stage.request else " --product PATH")
-    advice = {
-        "REVISE": msg(
+    if outcome == "REVISE":
+        advice = msg(
             "Next, the executor: fix the findings in {report}, then `{command}`", report=report, command=command
-        ),
-        "NEEDS_EVIDENCE": msg(
+        )
+    elif outcome == "NEEDS_EVIDENCE":
+        advice = msg(
             "Next, the executor: supply what {report} asks for, then `{command}`", report=report, command=command
-        ),
-        "NEEDS_DECISION": msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command),
-    }
-    return "executor", command, advice.get(outcome) or msg("Next, the executor: `{command}`", command=command)
+        )
+    elif outcome == "NEEDS_DECISION":
+        advice = msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command)
+    else:
+        advice = msg("Next, the executor: `{command}`", command=command)
+    return "executor", command, advice
 
 
 def shell_word(name: str) -> str:
@@ -201,13 +193,11 @@ def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
         raise Refused(msg("the gate is shut. {standing}\n{advice}", standing=standing, advice=advice), code="gate")
     if full and found.scope == "changes":
         word = shell_word(stage)
-        raise Refused(
-            msg(
-                "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
-                "request {word} --full`",
-                stage=stage,
-                word=word,
-            ),
-            code="gate",
+        reason = msg(
+            "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
+            "request {word} --full`",
+            stage=stage,
+            word=word,
         )
+        raise Refused(reason, code="gate")
     return found

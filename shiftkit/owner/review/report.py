@@ -58,14 +58,11 @@ def read_report(text: str, name: str, checklist: Sequence[str]) -> Report:
     findings = read_findings(lines)
     for finding in findings:
         if finding.missing:
-            raise BadInput(
-                msg(
-                    "this finding lacks {missing}; each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
-                    missing=", ".join(finding.missing),
-                ),
-                place=Place(name, finding.line.number),
-                code="report",
+            reason = msg(
+                "this finding lacks {missing}; each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
+                missing=", ".join(finding.missing),
             )
+            raise BadInput(reason, place=Place(name, finding.line.number), code="report")
     _require_evidence(lines, checklist, verdict, name)
     faults = [tag(normalized(f"{each.parts['location']} {each.parts['observed']}")) for each in findings]
     asks = r"(?:question|to decide|decision)(?: needed| for the owner)?\s*:|(?:要|待|需要?)拍板\s*:"
@@ -99,11 +96,8 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
             stating.add(line.number)
         # The Chinese labels also start ordinary sentences.
         elif stated[2] and (stated[1] == "verdict" or re.match(_VERDICT, words)):
-            raise BadInput(
-                msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=", ".join(VERDICTS)),
-                code="report",
-                place=Place(name, line.number),
-            )
+            reason = msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=", ".join(VERDICTS))
+            raise BadInput(reason, code="report", place=Place(name, line.number))
     if len(found) != 1:
         places = ", ".join(map(str, found.values()))
         fault = (
@@ -121,25 +115,19 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
 def _require_evidence(lines: Sequence[Line], checklist: Sequence[str], verdict: str, name: str) -> None:
     said = {place: _said_about(lines, place, item) for place, item in enumerate(checklist, 1)}
     if lacking := [str(place) for place, words in said.items() if len(re.sub(_FILLER, "", words).encode()) < 3]:
-        raise BadInput(
-            msg(
-                "no evidence for checklist item {lacking}; write `{first}. what you saw, and where`. "
-                '"Checked" is not evidence',
-                lacking=some_of(lacking, 10),
-                first=lacking[0],
-            ),
-            place=Place(name),
-            code="report",
+        reason = msg(
+            "no evidence for checklist item {lacking}; write `{first}. what you saw, and where`. "
+            '"Checked" is not evidence',
+            lacking=some_of(lacking, 10),
+            first=lacking[0],
         )
+        raise BadInput(reason, place=Place(name), code="report")
     if verdict == "PASS" and (unseen := [str(place) for place, words in said.items() if re.search(_UNSEEN, words)]):
-        raise BadInput(
-            msg(
-                "checklist item {unseen} was not seen, so the verdict is NEEDS_EVIDENCE, not PASS",
-                unseen=some_of(unseen, 10),
-            ),
-            place=Place(name),
-            code="report",
+        reason = msg(
+            "checklist item {unseen} was not seen, so the verdict is NEEDS_EVIDENCE, not PASS",
+            unseen=some_of(unseen, 10),
         )
+        raise BadInput(reason, place=Place(name), code="report")
 
 
 def _said_about(lines: Sequence[Line], place: int, item: str) -> str:

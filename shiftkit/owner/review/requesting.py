@@ -58,9 +58,8 @@ def _paths(state: State, typed: Sequence[str]) -> list[str]:
 def _items(state: State, checklist: Sequence[Fingerprint]) -> list[str]:
     items = [item for each in checklist for item in checklist_items(scope.text_at(state, each) or "")]
     if checklist and not items:
-        raise BadInput(
-            msg("{path} has no numbered item; write each like `1. The title is readable`", path=checklist[0].path)
-        )
+        reason = msg("{path} has no numbered item; write each like `1. The title is readable`", path=checklist[0].path)
+        raise BadInput(reason)
     return items
 
 
