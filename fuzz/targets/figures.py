@@ -4,8 +4,8 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from shiftkit.drift.figures import figures_in, refresh
-from shiftkit.workspace.workspace import Caller, Workspace
+from shiftkit.drift.figures import STALE, figures_in, refresh
+from shiftkit.workspace.state import Caller, State
 
 SEEDS = [
     'At 87.5%<!-- source: a.json#totals.percent --> of -1,200<!-- source: a.json#n -->\0{"totals": {"percent": 9e-7}}',
@@ -15,7 +15,7 @@ SEEDS = [
 
 _FOLDER = tempfile.TemporaryDirectory()
 _ROOT = Path(_FOLDER.name).resolve()
-_WORKSPACE = Workspace(_ROOT, Caller(_ROOT, lambda: datetime.now(UTC), lambda _: []))
+_STATE = State(_ROOT, Caller(_ROOT, lambda: datetime.now(UTC), lambda _: []))
 
 
 def check(data: bytes) -> None:
@@ -23,7 +23,8 @@ def check(data: bytes) -> None:
     text = markdown.decode(errors="replace")
     for name in ("a.json", "a.yaml"):
         (_ROOT / name).write_bytes(source)
-    fresh = refresh(_WORKSPACE, "README.md", text)
-    assert fresh.stale or fresh.text == text
+    fresh = refresh(_STATE, "README.md", text)
+    assert any(each.code == STALE for each in fresh.findings) or fresh.text == text
     assert [each.source for each in figures_in(fresh.text)] == [each.source for each in figures_in(text)]
-    assert not refresh(_WORKSPACE, "README.md", fresh.text).stale, "still stale after a refresh"
+    again = refresh(_STATE, "README.md", fresh.text)
+    assert all(each.code != STALE for each in again.findings), "still stale after a refresh"

@@ -198,8 +198,6 @@ def span(delta: timedelta, say: Language | None = None) -> str:
     return msg("{count}m", count=seconds // 60) if seconds >= 60 else msg("{count}s", count=seconds)
 
 
-def ago(then: datetime, now: datetime, say: Language | None = None) -> str:
+def ago(then: datetime, now: datetime) -> str:
     """`3h ago`. Clocks disagree, so a time in the future reads as just now."""
-    if say:
-        return say.render(ago(then, now))
     return msg("just now") if now - then < timedelta(minutes=1) else msg("{span} ago", span=span(now - then))

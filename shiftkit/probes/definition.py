@@ -8,10 +8,6 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, did_you_mean, some_of
 from shiftkit.settings import SETTINGS_FILE, Settings, schema
-from shiftkit.settings.schema import OCCASIONS as OCCASIONS
-
-PROBE_KEYS = tuple(schema.TREE["probes"]["NAME"])
-DEFAULT_TIMEOUT = schema.PROBE_TIMEOUT.default
 
 
 class Probe(NamedTuple):

@@ -7,14 +7,13 @@ from itertools import groupby
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.base.messages import Language, Message, joined, msg
+from shiftkit.base.messages import Message, joined, msg
 from shiftkit.base.text import clip, some_of
 from shiftkit.probes.definition import Probe, load_probes, select
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
 from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store import files
 from shiftkit.store.records import map_of
-from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.state import State
 
 # An agent's call must come back before its shell gives up on it.
@@ -80,10 +79,8 @@ def _with_last_relay(state: State, result: ProbeResult) -> ProbeResult:
     return result
 
 
-def score(results: Sequence[ProbeResult], say: Language | None = None) -> str:
+def score(results: Sequence[ProbeResult]) -> str:
     """`probes 2/3`. Only a pass counts."""
-    if say:
-        return say.render(score(results))
     if all(result.state == "not_run" for result in results):
         return msg("probes not run") if results else ""
     counts = {"passed": sum(result.state == "pass" for result in results), "total": len(results)}
@@ -92,14 +89,14 @@ def score(results: Sequence[ProbeResult], say: Language | None = None) -> str:
     return msg("probes {passed}/{total}", **counts)
 
 
-def last_known(result: ProbeResult, now: datetime) -> str:
+def _last_known(result: ProbeResult, now: datetime) -> str:
     if result.last_at is None or result.last_state is None:
         return msg("never run")
     return msg("{verdict} {ago}", verdict=_SHOWN_AS[result.last_state], ago=times.ago(result.last_at, now))
 
 
 def _with_last_known(results: Sequence[ProbeResult], now: datetime) -> str:
-    return Message(lambda say: some_of([f"{each.name} ({say.render(last_known(each, now))})" for each in results]))
+    return Message(lambda say: some_of([f"{each.name} ({say.render(_last_known(each, now))})" for each in results]))
 
 
 def red_when_last_run(state: State) -> list[Finding]:
@@ -151,7 +148,3 @@ def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding
             Finding("probe_not_run", urgency, msg("Not run: {probes}", probes=_with_last_known(skipped, state.now)))
         )
     return findings
-
-
-def probe_notices(state: State, results: Sequence[ProbeResult]) -> list[Notice]:
-    return [Notice(each.urgency, each.code, state.say.render(each.message)) for each in probe_findings(state, results)]

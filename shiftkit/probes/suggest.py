@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.probes.definition import OCCASIONS
+from shiftkit.settings.schema import OCCASIONS
 from shiftkit.store import files
 
 _PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")

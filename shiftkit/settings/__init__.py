@@ -2,6 +2,4 @@
 
 from shiftkit.settings.file import SETTINGS_FILE, Settings, load_settings, parse_settings
 
-Table = Settings
-
-__all__ = ["SETTINGS_FILE", "Settings", "Table", "load_settings", "parse_settings"]
+__all__ = ["SETTINGS_FILE", "Settings", "load_settings", "parse_settings"]

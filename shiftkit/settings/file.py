@@ -1,11 +1,10 @@
 """Reading `shiftkit.toml` by the schema. A value is refused when it is read, so one mistake stops little else."""
 
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
@@ -26,10 +25,9 @@ _DEEP_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n
 class Settings:
     """`settings[schema.RELAY_COMMIT]` is that setting's value, or its default."""
 
-    def __init__(self, values: Mapping[str, Any] | None = None, source: str = "", name: str = "") -> None:
+    def __init__(self, values: Mapping[str, Any] | None = None, source: str = "") -> None:
         self.values = values or {}
         self.source = source
-        self.name = name
 
     def __getitem__(self, setting: Setting[T]) -> T:
         value = self._table(setting.key[:-1]).get(setting.key[-1])
@@ -105,55 +103,6 @@ class Settings:
             hint = msg("; it belongs at the top")
         hint = hint or msg("; use one of {choices}", choices=", ".join(known))
         return self.error(msg("unknown setting `{key}`{hint}", key=_dotted((*table, name)), hint=hint), *table, name)
-
-    def full_name(self, key: str) -> str:
-        return f"{self.name}.{key}" if self.name else key
-
-    def refuse(self, key: str, wanted: str, hint: str = "") -> NoReturn:
-        raise BadInput(
-            f"`{self.full_name(key)}` must be {wanted}, not {self.values.get(key)!r:.60}{hint}",
-            code="settings",
-            place=Place(SETTINGS_FILE),
-        )
-
-    def table(self, key: str) -> "Settings":
-        value = self.values.get(key, {})
-        if not isinstance(value, dict):
-            self.refuse(key, f"a table, written [{self.full_name(key)}]")
-        return Settings(value, name=self.full_name(key))
-
-    def text(self, key: str, default: str = "") -> str:
-        value = self.values.get(key, default)
-        if not isinstance(value, str):
-            self.refuse(key, "text in quotes")
-        return value
-
-    def choice(self, key: str, choices: Sequence[str], default: str) -> str:
-        value = self.text(key, default).lower()
-        if value != default and value not in choices:
-            self.refuse(key, f"one of {', '.join(choices)}", did_you_mean(value, choices))
-        return value
-
-    def texts(self, key: str, default: Sequence[str] = ()) -> tuple[str, ...]:
-        """A list of texts; one text alone counts as a list of one."""
-        value = self.values.get(key, list(default))
-        value = [value] if isinstance(value, str) else value
-        if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
-            self.refuse(key, "a list of texts in quotes")
-        return tuple(value)
-
-    def flag(self, key: str, default: bool = False) -> bool:
-        value = self.values.get(key, default)
-        if not isinstance(value, bool):
-            self.refuse(key, "true or false")
-        return value
-
-    def positive(self, key: str, default: float) -> float:
-        """A finite number above zero, so that no limit can be read as unlimited."""
-        value = self.values.get(key, default)
-        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-            self.refuse(key, "a number above zero")
-        return float(value)
 
 
 def _dotted(key: Key) -> str:

@@ -9,22 +9,14 @@ from shiftkit.settings.kinds import any_of, count, duration, flag, one_of, posit
 T = TypeVar("T")
 Key = tuple[str, ...]
 
-OCCASIONS = ("open", "relay", "night")
+OCCASIONS: tuple[str, ...] = ("open", "relay", "night")
 TIERS = ("light", "standard", "complex", "design", "deep")
 ROLES = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
 SHELLS = (
-    "claude",
-    "codex",
-    "cursor",
-    "trae",
-    "atomcode",
-    "openclaw",
-    "dsh",
-    "gemini",
-    "opencode",
-    "copilot",
-    "generic",
+    *("claude", "codex", "cursor", "trae", "atomcode", "openclaw"),
+    *("dsh", "gemini", "opencode", "copilot", "generic"),
 )
+_NONE: tuple[str, ...] = ()
 # The parts of a key that the user fills in, and with what. None allows any name.
 BLANKS = {"NAME": None, "TIER": TIERS, "SHELL": SHELLS}
 
@@ -71,10 +63,10 @@ PROBE_RUN = _declare("probes.NAME.run", text, "")
 PROBE_RUN_WINDOWS = _declare("probes.NAME.run_windows", text, "")
 PROBE_TIMEOUT = _declare("probes.NAME.timeout", positive, 120.0)
 PROBE_WHEN = _declare("probes.NAME.when", any_of(*OCCASIONS), OCCASIONS)
-PROBE_INPUTS = _declare("probes.NAME.inputs", texts, ())
+PROBE_INPUTS = _declare("probes.NAME.inputs", texts, _NONE)
 PROBE_PARALLEL = _declare("probes.NAME.parallel", flag, False)
 
-FIGURES_FILES = _declare("figures.files", texts, ())
+FIGURES_FILES = _declare("figures.files", texts, _NONE)
 SYNC_REMOTE = _declare("sync.remote", text, "")
 SYNC_TIMEOUT = _declare("sync.timeout", positive, 6.0)
 TIER_MODEL = _declare("tiers.TIER.SHELL.model", text, "")
@@ -84,9 +76,9 @@ NIGHT_FOR = _declare("night.for", duration, timedelta(hours=5))
 NIGHT_ROUNDS = _declare("night.rounds", count, 50)
 NIGHT_ROUND_TIMEOUT = _declare("night.round_timeout", duration, timedelta(minutes=30))
 NIGHT_MAX_COST: Setting[float | None] = _declare("night.max_cost", positive, None)
-NIGHT_SETUP = _declare("night.setup", texts, ())
+NIGHT_SETUP = _declare("night.setup", texts, _NONE)
 NIGHT_NOTIFY = _declare("night.notify", text, "")
-NIGHT_PROTECT = _declare("night.protect", texts, ())
-NIGHT_ALLOW = _declare("night.allow", texts, ())
+NIGHT_PROTECT = _declare("night.protect", texts, _NONE)
+NIGHT_ALLOW = _declare("night.allow", texts, _NONE)
 NIGHT_ALLOW_DELETE = _declare("night.allow_delete", flag, False)
 NIGHT_SKIP_PERMISSIONS = _declare("night.skip_permissions", flag, False)

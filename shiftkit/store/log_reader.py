@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from shiftkit.base.errors import BadInput, Place, Problem
+from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.store import files
 from shiftkit.store.log_layout import Chunk, Layout, find_layout
@@ -49,10 +49,6 @@ class Damage(NamedTuple):
     @property
     def message(self) -> str:
         return msg("damaged record, skipped: {reason}", reason=self.reason) if self.skipped else self.reason
-
-    @property
-    def problem(self) -> Problem:
-        return Problem(self.file, self.line, self.message)
 
 
 class Parsed(NamedTuple):
@@ -108,7 +104,8 @@ def parse_log(data: bytes, name: str) -> Parsed:
         if len(parsed.damage) > DAMAGE_LIMIT:
             first = parsed.damage[0]
             message = msg(
-                "{damage}\nthere are more than the limit of {limit:,} such lines; mend the file, or restore it from git",
+                "{damage}\nthere are more than the limit of {limit:,} such lines;"
+                " mend the file, or restore it from git",
                 damage=first.message,
                 limit=DAMAGE_LIMIT,
             )

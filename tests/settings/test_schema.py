@@ -1,5 +1,6 @@
 """One schema serves the readers and `check`."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 
@@ -62,4 +63,12 @@ def test_the_choices_are_those_of_the_layers_above():
 
 def test_the_manual_names_every_setting():
     page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    assert [each.key for each in DECLARED if each.key[0] != "headings" and f"`{each.key[-1]}`" not in page] == []
+    names = {part for each in DECLARED for part in each.key} - {"light", "codex"}
+    assert [name for name in sorted(names) if not re.search(rf"[`\[]{name}[`\].]", page)] == []
+
+
+def test_check_fails_on_a_value_that_only_the_night_reads(project):
+    project.write("shiftkit.toml", '[night]\nrounds = "many"\n')
+    result = project.run("check")
+    assert result.code == 1
+    assert "shiftkit.toml:2: `night.rounds` must be" in result.out
