@@ -68,10 +68,8 @@ class _MergedCode:
         for change in self._changes:
             path = self._snapshots.location.top / change.path
             if change.how == "A" and os.path.lexists(path) and not path.is_dir():
-                raise Refused(
-                    msg("the night would overwrite your ignored {file}; move it", file=night.local(change)),
-                    code="conflict",
-                )
+                why = msg("the night would overwrite your ignored {file}; move it", file=night.local(change))
+                raise Refused(why, code="conflict")
 
     def apply(self) -> tuple[str, ...]:
         """Returns the files that it changed."""
@@ -88,10 +86,8 @@ class _MergedCode:
 def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
     state, folder, history = night.owner, night.folder, night.folder.history
     if any(record["kind"] == "night.discard" for record in history.settled):
-        raise Refused(
-            msg("night {id} was discarded; its patches are in {folder}", id=history.id, folder=folder.shown("")),
-            code="discarded",
-        )
+        why = msg("night {id} was discarded; its patches are in {folder}", id=history.id, folder=folder.shown(""))
+        raise Refused(why, code="discarded")
     waiting = [each for each in _chosen(night, numbers) if each.number not in history.adopted]
     if history.settled and not waiting:
         return NightSettlement(history.id, (), (), 0, (state.say("Already adopted."), *_others_waiting(state)))
@@ -161,16 +157,12 @@ def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
     for number in (number for number in numbers if number not in kept):
         listed = ", ".join(map(str, kept)) or msg("none")
         if 0 < number <= len(history.rounds):
-            raise Refused(
-                msg(
-                    "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=listed
-                ),
-                code="not_kept",
+            why = msg(
+                "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=listed
             )
-        raise BadInput(
-            msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=listed),
-            code="no_round",
-        )
+            raise Refused(why, code="not_kept")
+        why = msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=listed)
+        raise BadInput(why, code="no_round")
     return [each for each in history.kept if not numbers or each.number in numbers]
 
 

@@ -46,14 +46,13 @@ def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
     names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
     for name in (name for name in names if name not in HEADLESS):
         hint = did_you_mean(name, list(HEADLESS)) or msg("; any other program goes to --command")
-        raise BadInput(
-            msg(
-                "--with takes {shells}, not {name!r}{hint}",
-                shells=joined(msg(" or "), HEADLESS),
-                name=clip(name, 40),
-                hint=hint,
-            )
+        why = msg(
+            "--with takes {shells}, not {name!r}{hint}",
+            shells=joined(msg(" or "), HEADLESS),
+            name=clip(name, 40),
+            hint=hint,
         )
+        raise BadInput(why)
     return [Agent(check_name(state.caller.agent or name), HEADLESS[name], name) for name in names]
 
 
@@ -69,18 +68,15 @@ def choose_agents(
             raise no_cost_reports(agent.command if agent.shell else msg("a --command agent"))
         inherited = [key for key in (agent.shell.api_keys if agent.shell else ()) if os.environ.get(key)]
         if inherited and not keys:
-            raise Refused(
-                msg(
-                    "{key} is set, so {command} would bill per use; unset it, or pass --allow-api-key",
-                    key=inherited[0],
-                    command=agent.command,
-                ),
-                code="api_key",
+            why = msg(
+                "{key} is set, so {command} would bill per use; unset it, or pass --allow-api-key",
+                key=inherited[0],
+                command=agent.command,
             )
+            raise Refused(why, code="api_key")
         if agent.shell and not shutil.which(agent.command):
-            raise Refused(
-                msg("`{command}` is not on PATH; install it and log in first", command=agent.command), code="no_agent"
-            )
+            why = msg("`{command}` is not on PATH; install it and log in first", command=agent.command)
+            raise Refused(why, code="no_agent")
     return agents
 
 

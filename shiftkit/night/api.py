@@ -92,9 +92,8 @@ class Night:
         deadline = time.monotonic() + _STOP_SECONDS
         while is_supervised and folder.is_held:
             if time.monotonic() > deadline:
-                raise MachineError(
-                    msg("night {id} was told to stop and has not yet; see `shiftkit night status`", id=folder.id)
-                )
+                why = msg("night {id} was told to stop and has not yet; see `shiftkit night status`", id=folder.id)
+                raise MachineError(why)
             if not folder.records:
                 raise Refused(msg("the night was stopped before its first round"), code="no_night")
         _close_if_abandoned(NightTree(State(folder.root, state.caller), folder))
@@ -142,9 +141,8 @@ def _ended(state: State, night_id: str | None, if_none: str) -> Iterator[NightTr
         wanted = find([each.history.start for each in known], night_id, msg("night"), "shiftkit night report")["id"]
         folder = next(each for each in known if each.id == wanted)
     if folder.is_running(state):
-        raise Refused(
-            msg("night {id} is still running; `shiftkit night stop` ends it", id=folder.id), code="night_running"
-        )
+        why = msg("night {id} is still running; `shiftkit night stop` ends it", id=folder.id)
+        raise Refused(why, code="night_running")
     night = NightTree(state, folder)
     _close_if_abandoned(night)
     with folder.held(_STOP_SECONDS):

@@ -79,12 +79,10 @@ def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
 def night_under_way(state: State) -> NightTree:
     unended = [folder for folder in night_folders(state.root) if folder.history.is_open_in_place]
     if not unended:
-        raise Refused(
-            msg(
-                "no night is under way in this conversation; see `shiftkit night report`, or `shiftkit night start` one"
-            ),
-            code="no_night",
+        why = msg(
+            "no night is under way in this conversation; see `shiftkit night report`, or `shiftkit night start` one"
         )
+        raise Refused(why, code="no_night")
     return NightTree(state, unended[-1])
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.night.limits import NightLimits
+from shiftkit.probes.results import ProbeState
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 
 ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "outside"]
@@ -58,7 +59,7 @@ class NightRound(NamedTuple):
     questions: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
     denied: tuple[str, ...] = ()
-    probes: dict[str, str] | None = None
+    probes: dict[str, ProbeState] | None = None
     seconds: int = 0
     cost: float | None = None
     failed: bool = False
@@ -120,11 +121,11 @@ class NightHistory(NamedTuple):
         return next((each.commit for each in reversed(self.rounds) if each.commit), text_of(self.start, "base"))
 
     @property
-    def probes_before(self) -> dict[str, str]:
-        return map_of(self.start, "probes")
+    def probes_before(self) -> dict[str, ProbeState]:
+        return _probe_states(self.start)
 
     @property
-    def probes_now(self) -> dict[str, str]:
+    def probes_now(self) -> dict[str, ProbeState]:
         standing = (each for each in reversed(self.rounds) if each.outcome in ("kept", *IDLE))
         return next((each.probes for each in standing if each.probes), self.probes_before)
 
@@ -149,8 +150,14 @@ def _amount(record: Record, key: str) -> float | None:
     return float(value) if value.isascii() and value.replace(".", "", 1).isdecimal() else None
 
 
+def _probe_states(record: Record) -> dict[str, ProbeState]:
+    return cast(dict[str, ProbeState], map_of(record, "probes"))
+
+
 def _round(record: Record) -> NightRound:
     item = map_of(record, "item")
+    lists = ("files", "tests", "facts", "closed", "done", "questions", "unverified", "denied")
+    texts: Record = {key: texts_of(record, key) for key in lists}
     return NightRound(
         number=_whole(record, "number"),
         item=AgendaItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
@@ -159,19 +166,12 @@ def _round(record: Record) -> NightRound:
         agent=text_of(record, "agent"),
         commit=text_of(record, "commit") or None,
         changed=_whole(record, "changed"),
-        files=texts_of(record, "files"),
-        tests=texts_of(record, "tests"),
-        facts=texts_of(record, "facts"),
-        closed=texts_of(record, "closed"),
-        done=texts_of(record, "done"),
-        questions=texts_of(record, "questions"),
-        unverified=texts_of(record, "unverified"),
-        denied=texts_of(record, "denied"),
-        probes=map_of(record, "probes") or None,
+        probes=_probe_states(record) or None,
         seconds=_whole(record, "seconds"),
         cost=_amount(record, "cost"),
         failed=bool(record.get("failed")),
         parked=text_of(record, "parked") or None,
+        **texts,
     )
 
 

@@ -69,9 +69,8 @@ def load_limits(settings: Settings, given: NightBounds, now: datetime) -> NightL
     length = settings[schema.NIGHT_FOR] if duration is None else times.parse_duration(duration)
     rounds = settings[schema.NIGHT_ROUNDS] if rounds is None else rounds
     if rounds < 1 or rounds != int(rounds):
-        raise BadInput(
-            msg("the number of rounds must be a whole number above zero, not {rounds:g}; set --rounds", rounds=rounds)
-        )
+        why = msg("the number of rounds must be a whole number above zero, not {rounds:g}; set --rounds", rounds=rounds)
+        raise BadInput(why)
     cost = settings[schema.NIGHT_MAX_COST] if cost is None else cost
     if cost is not None and not 0 < cost < math.inf:
         raise BadInput(msg("--max-cost is in US dollars and must be above zero, not {cost:g}", cost=cost))

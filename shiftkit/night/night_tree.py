@@ -143,17 +143,14 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
     """Make the night's folder. Call it with the write lock held, and record the start before letting go."""
     for folder in folders_nearby(state):
         if folder.is_running(state) or (folder.root == state.root and folder.history.is_open_in_place):
-            raise Refused(
-                msg(
-                    "night {id} is under way; see `shiftkit night status`, or end it with `shiftkit night stop`",
-                    id=folder.id,
-                ),
-                code="night_running",
+            why = msg(
+                "night {id} is under way; see `shiftkit night status`, or end it with `shiftkit night stop`",
+                id=folder.id,
             )
+            raise Refused(why, code="night_running")
     if state.tree and state.tree.unmerged:
-        raise Refused(
-            msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0]), code="conflict"
-        )
+        why = msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0])
+        raise Refused(why, code="conflict")
     settings = files.read_text(state.path(SETTINGS_FILE), SETTINGS_FILE)
     sequence = 1 + max((folder.load("place")["sequence"] for folder in night_folders(state.root)), default=0)
     folder = NightFolder(state.root, night_id)

@@ -11,6 +11,7 @@ from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import NightHistory, NightRound, Outcome, Reason
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.owner.decisions.questions import answers
+from shiftkit.probes.results import ProbeState
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.workspace.state import State
 
@@ -59,8 +60,8 @@ class NightReport(NamedTuple):
     until: str
     doing: str | None
     rounds: tuple[NightRound, ...]
-    probes_before: dict[str, str]
-    probes_after: dict[str, str]
+    probes_before: dict[str, ProbeState]
+    probes_after: dict[str, ProbeState]
     checked: bool
     seconds: int
     cost: float | None

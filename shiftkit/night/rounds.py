@@ -18,7 +18,7 @@ from shiftkit.night.rollback import keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
 from shiftkit.night.round_start import RoundStart
 from shiftkit.owner.decisions.asking import ask_in
-from shiftkit.probes.results import RED_STATES, ProbeResult
+from shiftkit.probes.results import RED_STATES, ProbeResult, ProbeState
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -40,7 +40,7 @@ def timed_out(night: NightTree) -> Ending:
 class _Verdict(NamedTuple):
     outcome: Outcome
     why: str = ""
-    probes: dict[str, str] | None = None
+    probes: dict[str, ProbeState] | None = None
 
 
 def judge_round(

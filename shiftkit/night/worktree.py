@@ -17,13 +17,11 @@ def add_worktree(night: NightTree, branch: str) -> None:
     """Check out a new branch, and copy in what no commit of it holds: the state and the agents' settings."""
     owner = night.owner
     if nights.branch_tip(owner.git, nights.NIGHT_BRANCHES.rstrip("/")):
-        raise Refused(
-            msg(
-                "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`",
-                branch=branch,
-            ),
-            code="branch",
+        why = msg(
+            "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`",
+            branch=branch,
         )
+        raise Refused(why, code="branch")
     base = _snapshot_base(night)
     night.folder.complete_start({"base": base})
     night.folder.prepare("tree/x")
