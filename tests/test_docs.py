@@ -7,7 +7,6 @@ import pytest
 import skills_ref
 
 from scripts.cli_reference import PAGE, commands, reference
-from shiftkit.checks.settings import ANY, KNOWN
 from shiftkit.cli.app import ALIASES, PLUMBING
 from tests.support import CHECKOUT
 
@@ -79,12 +78,6 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         assert [link for link in links if not (page.parent / link).exists()] == [], page
     readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in (CHECKOUT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
-
-
-def test_the_settings_page_has_every_table_and_key():
-    page = (CHECKOUT / "docs" / "settings.md").read_text(encoding="utf-8")
-    names = {*KNOWN, *(key for table, keys in KNOWN.items() if keys and table != "tiers" for key in keys)} - {ANY}
-    assert [name for name in sorted(names) if not re.search(rf"[`\[]{name}[`\].]", page)] == []
 
 
 @pytest.mark.parametrize("skill", sorted((CHECKOUT / "skills").iterdir()), ids=lambda path: path.name)

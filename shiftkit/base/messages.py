@@ -18,9 +18,7 @@ class Language(StrEnum):
     EN = "en"
     ZH = "zh"
 
-    def __call__(self, template: str, old: str | None = None, /, **values: object) -> str:
-        if old is not None:
-            return self.pick((template, old))
+    def __call__(self, template: str, /, **values: object) -> str:
         return self._filled(template if self is Language.EN else _catalogue(self).gettext(template), values)
 
     def plural(self, one: str, many: str, count: int, /, **values: object) -> str:

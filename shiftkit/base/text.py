@@ -59,11 +59,6 @@ def as_texts(value: str | Sequence[str] | None) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value or ())
 
 
-def plural(count: int, noun: str) -> str:
-    """`1 file`, `2 files`."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def some_of(names: Sequence[str], limit: int = 3) -> str:
     """The first few names, and how many more there are: `a, b, c +2`."""
     shown = ", ".join(names[:limit])

@@ -103,6 +103,7 @@ def open_steps(state: State) -> Steps:
         return Steps((), ())
     taken, finished = holders(state), _closed_elsewhere(state)
     closed, identities = state.ledger.closed, identify(state, "next").names
+    in_use = {name.id for name in identities.values()}
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
     ranked: list[tuple[int, Step]] = []
@@ -110,7 +111,8 @@ def open_steps(state: State) -> Steps:
     for item in items:
         _, key, identity = identities[item]
         # A version that knows no identities names a reworded step by its key.
-        holder, closer = taken.get(identity) or taken.get(key), finished.get(identity) or finished.get(key)
+        alias = identity if key in in_use else key
+        holder, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
         names = named_owners(item.text, known)
         mine = [name for name in names if _is_for(state.me, name)]
         owner = holder.name if holder else next(iter(mine or names), None)

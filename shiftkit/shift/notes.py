@@ -6,7 +6,6 @@ from typing import NamedTuple, TypedDict
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts, one_line
-from shiftkit.status.outline import UNVERIFIED  # noqa: F401
 from shiftkit.store.secrets import refuse_credentials
 
 

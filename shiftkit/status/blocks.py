@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal
 
+from shiftkit.base.messages import msg
 from shiftkit.status.headings import meaning_of
 from shiftkit.status.markdown import MOST_LEVELS, Layout, past_limit
 from shiftkit.status.outline import LABEL_LEVEL
@@ -134,7 +135,9 @@ def _joins_list(block: Block, indent: int, bullets: list[Block]) -> bool:
             bullets[-1].children.append(block)
             bullets.append(block)
             if len(bullets) > MOST_LEVELS:
-                raise past_limit(f"{MOST_LEVELS} levels in a list, at line {block.start + 1}")
+                raise past_limit(
+                    msg("{count} levels in a list, at line {line}", count=MOST_LEVELS, line=block.start + 1)
+                )
         elif block.is_label and bullets[-1].text_end == block.start:
             bullets[-1].wrap(block.text)
     for bullet in bullets:

@@ -40,13 +40,16 @@ class Layout(NamedTuple):
 
 
 def past_limit(what: str) -> BadInput:
-    return BadInput(msg("the status file is past the limit of {what}; shorten it, or restore it from git", what=what), code="too_large")
+    return BadInput(
+        msg("the status file is past the limit of {what}; shorten it, or restore it from git", what=what),
+        code="too_large",
+    )
 
 
 def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:
     """Lay out lines that have no line ends. `scans` is looked in, and added to."""
     if len(source) > MOST_LINES:
-        raise past_limit(f"{MOST_LINES:,} lines")
+        raise past_limit(msg("{count:,} lines", count=MOST_LINES))
     body_start = _front_matter_end(source)
     conflicted = any(line.startswith("<<<<<<<") for line in source)
     lines = [
@@ -91,14 +94,14 @@ def _scan_once(lines: list[str], offset: int, scans: Scans) -> tuple[dict[int, H
 
 def _scan(lines: list[str], offset: int, unclosed: int = 0) -> tuple[dict[int, Heading], set[int], str]:
     if unclosed > MOST_LEVELS:
-        raise past_limit(f"{MOST_LEVELS} unclosed comments and code blocks")
+        raise past_limit(msg("{count} unclosed comments and code blocks", count=MOST_LEVELS))
     headings: dict[int, Heading] = {}
     hidden: set[int] = set()
     tokens = _parser().parse("".join(f"{line}\n" for line in lines[offset:]))
     for position, token in enumerate(tokens):
         # At its own limit the parser would drop the rest of the file without a word.
         if token.type == "list_item_open" and token.level > 2 * MOST_LEVELS:
-            raise past_limit(f"{MOST_LEVELS} levels in a list")
+            raise past_limit(msg("{count} levels in a list", count=MOST_LEVELS))
         if token.map is None:
             continue
         start, end = token.map[0] + offset, token.map[1] + offset

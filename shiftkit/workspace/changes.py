@@ -34,15 +34,6 @@ class Changes:
         self.drafted: set[str] = set()
 
     @property
-    def ws(self) -> Any:
-        from shiftkit.workspace.workspace import Workspace
-
-        return Workspace.of(self)
-
-    def add(self, log: Any, record: Record) -> Record:
-        return self.add_to_facts(record) if log.name == self.state.paths.facts else self.add_to_trail(record)
-
-    @property
     def status(self) -> Document:
         return self.state.status
 

@@ -58,7 +58,7 @@ def exclusive(state: State) -> Iterator[State]:
         yield state.reread(locked=True)
 
 
-def _begin(changes: Changes, key: str | None = None, request: object = None) -> None:
+def _begin(changes: Changes, key: str | None, request: object) -> None:
     state = changes.before
     obstacles.refuse(obstacles.newer_logs(state))
     obstacles.refuse(obstacles.conflicts(state, state.git.conflicts(state.paths.status)))

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from shiftkit.base.errors import Place, Problem
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.store.records import Record
 
@@ -45,12 +44,56 @@ class BriefingSection(NamedTuple):
     unlisted: int = 0
 
 
+# The states of facts, handoffs, questions, rules, gates, paid attempts and nights.
+RecordState = Literal[
+    "current",
+    "doubtful",
+    "lapsed",
+    "corrected",
+    "retracted",
+    "redacted",
+    "offered",
+    "accepted",
+    "completed",
+    "verified",
+    "rejected",
+    "failed",
+    "cancelled",
+    "expired",
+    "open",
+    "answered",
+    "removed",
+    "active",
+    "pending",
+    "replaced",
+    "PASS",
+    "REVISE",
+    "NEEDS_EVIDENCE",
+    "NEEDS_DECISION",
+    "RULED",
+    "SELF_REVIEW",
+    "STALE",
+    "MISSING",
+    "LIMIT",
+    "reserved",
+    "submitted",
+    "unknown",
+    "settled",
+    "refunded",
+    "released",
+    "running",
+    "ended",
+    "adopted",
+    "discarded",
+]
+
+
 class Shown(NamedTuple):
     """What `show` tells of a record: its `state` where it has one, and the records of its `history`, in order."""
 
     id: str
     kind: str
-    state: str | None
+    state: RecordState | None
     text: str
     record: Record
     history: tuple[Record, ...]
@@ -62,23 +105,10 @@ class Feature:
 
     def findings(self, state: "State") -> Iterable[Finding]:
         """What is wrong or waiting, for the report and the briefing. Runs no probe and touches no network."""
-        return [Finding(each.code, each.urgency, each.text) for each in self.notices(state)]
+        return []
 
     def audit(self, state: "State") -> Iterable[Finding]:
         """What `check` reports. It may read the whole of the logs."""
-        return [
-            Finding(
-                "problem",
-                Urgency.HINT if p.warning else Urgency.DAMAGE,
-                p.message,
-                Place(p.file, p.line),
-                warning=p.warning,
-            )
-            for p in self.problems(state)
-        ]
-
-    def notices(self, state: "State") -> list[Notice]:
-        """For the report and the briefing. Runs no probe and touches no network."""
         return []
 
     def briefing(self, state: "State") -> list[BriefingSection]:
@@ -92,10 +122,6 @@ class Feature:
 
     def on_capture(self, changes: "Changes") -> None:
         """The caller has just captured or relayed."""
-
-    def problems(self, state: "State") -> list[Problem]:
-        """For `check`."""
-        return []
 
     def show(self, state: "State", record: Record) -> Shown | None:
         """None for a record that is not this feature's."""

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple, NoReturn, TypedDict, Unpack
 
 from shiftkit.base import times
-from shiftkit.base.errors import Problem, Refused, ShiftkitError
+from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.messages import Language, msg
 from shiftkit.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.folds.ledger import Ledger
@@ -171,9 +171,6 @@ class State:
         added = [record for record in self.trail.added if record["kind"] in SHIFT_KINDS]
         return self.stored_ledger.after(added) if added else self.stored_ledger
 
-    def book(self) -> Ledger:
-        return self.ledger
-
     @cached_property
     def statements(self) -> dict[str, Statement]:
         """The facts of the working set, by id, oldest first."""
@@ -182,14 +179,6 @@ class State:
     def last_relays(self) -> list[Record]:
         """Oldest first. There is more than one after a merge of branches that each relayed."""
         return [record for record in unrelayed(self.trail.records) if record["kind"] == "relay"]
-
-    def missing_state(self) -> str | None:
-        """The status file or the facts log, where the trail knows of lines that it should hold."""
-        slots = self.stored_ledger.lines
-        if slots and self.status_file is None and not self.trail.unbooked_files:
-            return self.paths.status
-        has_facts = self.facts.data or self.facts.unbooked_files
-        return self.paths.facts if not has_facts and any(slot.startswith("facts:") for slot in slots) else None
 
     def trail_damage(self) -> list[Damage]:
         """The damaged lines of the trail that the owner has not voided."""
@@ -251,11 +240,6 @@ class State:
             return document
         text = template(self._language_of(document), "STATUS.md").replace("{name}", self.root.name)
         return Document(text, self.outlines.read)
-
-    def status_conflict(self, *, unmerged: bool) -> Problem | None:
-        """`unmerged` is git's word: a missing merge driver leaves a conflict with no markers."""
-        line = self.status.conflict_line or int(unmerged)
-        return Problem(self.paths.status, line, "unresolved merge conflict; run `shiftkit resolve`") if line else None
 
     def _language_of(self, document: Document) -> Language:
         if document.text.strip():

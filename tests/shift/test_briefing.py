@@ -61,7 +61,7 @@ def test_the_report_keeps_to_five_lines_with_everything_wrong(project):
     lines = report["lines"]
     assert len(report["notices"]) >= 8
     assert (len(lines), max(map(columns, lines))) == (5, 160)
-    assert (lines[1].startswith("Damaged"), "more: `shiftkit open --full`" in lines[3]) == (True, True)
+    assert (lines[1].startswith("FACTS.yaml:"), "more: `shiftkit open --full`" in lines[3]) == (True, True)
     assert "came back" in project.ok("open", "--full")
 
 

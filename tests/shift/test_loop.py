@@ -305,7 +305,7 @@ def test_a_line_that_is_booked_or_moved_stays_as_typed(project):
     typed = "- Wrapped <!-- mine -->\n  over two lines\n- Limits:\n  - reads 5\n  - writes 2\n"
     project.edit("STATUS.md", "## New facts\n", f"## New facts\n{typed}")
     project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] One\n- [ ] Two <!-- keep -->\n  - a note\n")
-    project.ok("relay", "--next-first", "two")
+    project.ok("relay", "--next-first", "Two")
     project.ok("relay", "--done", "Again")
     facts = project.json("fact", "list", "--all")["facts"]
     assert [fact["text"] for fact in facts] == ["Wrapped over two lines", "Limits: reads 5; writes 2"]

@@ -11,7 +11,7 @@ from shiftkit.owner.decisions.layout import due_text, render
 from shiftkit.owner.decisions.questions import ANSWER, ASK, Question
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, RecordState, Shown
 from shiftkit.workspace.state import State
 
 
@@ -49,7 +49,7 @@ class DecisionFeature(Feature):
             return None
         history = [each for each in questions.everywhere(state, ANSWER) if each.get("question") == record["id"]]
         is_open = any(each.id == record["id"] for each in questions.waiting(state))
-        stage = "open" if is_open else "answered" if history else "removed"
+        stage: RecordState = "open" if is_open else "answered" if history else "removed"
         title = text_of(record, "summary")
         body = render(record, state.say)[1:]
         lines = (f"{record['id']} [{stage}] {title}", *body, *(text_of(each, "summary") for each in history))
