@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language, msg
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized
 
 LONGEST_DURATION = timedelta(days=3650)
@@ -186,10 +186,8 @@ def _local(naive: datetime) -> datetime:
     return naive.astimezone() if naive.year > 1970 else _aware(naive)
 
 
-def span(delta: timedelta, say: Language | None = None) -> str:
+def span(delta: timedelta) -> str:
     """A length of time in its largest whole unit: `5m`, `3h`, `2d`."""
-    if say:
-        return say.render(span(delta))
     seconds = int(abs(delta).total_seconds())
     if seconds >= 86400:
         return msg("{count}d", count=seconds // 86400)
