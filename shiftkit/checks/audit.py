@@ -66,11 +66,8 @@ def _run_figure_probes(state: State) -> None:
     # The checks themselves report a file that cannot be read.
     with suppress(BadInput):
         wanted = {figure.probe for text in notes.figure_texts(state).values() for figure in figures_in(text or "")}
-        occasions.run(
-            state,
-            [probe for probe in load_probes(state.settings) if probe.name in wanted],
-            occasions.budget_for(state, "relay"),
-        )
+        probes = [probe for probe in load_probes(state.settings) if probe.name in wanted]
+        occasions.run(state, probes, occasions.budget_for(state, "relay"))
 
 
 def _void(changes: Changes, line: int, quote: str | None) -> None:

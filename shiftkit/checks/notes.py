@@ -87,7 +87,8 @@ def redactions_undone(survey: Survey) -> Iterator[Finding]:
 
 def figure_texts(state: State) -> dict[str, str | None]:
     """The text of each file that may hold tied figures; None for one that is missing."""
-    listed = {name: files.read_text(state.path(name), name) for name in state.settings[schema.FIGURES_FILES]}
+    names: tuple[str, ...] = state.settings[schema.FIGURES_FILES]
+    listed = {name: files.read_text(state.path(name), name) for name in names}
     return {name: f.text if f else None for name, f in listed.items()} | {state.paths.status: state.status.text}
 
 

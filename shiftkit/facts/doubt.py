@@ -124,9 +124,8 @@ class _Evidence:
         fact = plain_fact(statement)
         if statement.ended_by:
             ended = statement.ended_by
-            return fact._replace(
-                reason=f"→ {ended['id']}" if ended["kind"] == "fact" else text_of(ended, "why") or None
-            )
+            reason = f"→ {ended['id']}" if ended["kind"] == "fact" else text_of(ended, "why")
+            return fact._replace(reason=reason or None)
         if fact.state != "current":
             return fact
         if fact.until and has_lapsed(self._state, statement.record):

@@ -137,12 +137,8 @@ def _texts(state: State) -> Iterator[tuple[SearchHit, str]]:
     for record in reversed([*(each for each in state.facts.everything() if each["kind"] != "fact"), *shifts]):
         file, line, _ = places[record["id"]]
         for text in filter(None, (gist(record), *(edit.text for edit in edits_of(record)))):
-            yield (
-                SearchHit(
-                    "trail", file, line, record["id"], text, "replaced" if record["id"] in replaced else state_of(text)
-                ),
-                "",
-            )
+            outdated: HitState | None = "replaced" if record["id"] in replaced else state_of(text)
+            yield SearchHit("trail", file, line, record["id"], text, outdated), ""
     for name in reversed(state.package_files()):
         # A package that cannot be read is for `check` to report.
         with suppress(BadInput):
