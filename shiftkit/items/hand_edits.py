@@ -10,6 +10,7 @@ from shiftkit.folds.ledger import Edit
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items.identity import Identified, Name, identify
 from shiftkit.status.outline import Item, Role, item_key
+from shiftkit.status.syntax import parse_bullet
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
@@ -82,7 +83,6 @@ def _notice_section(state: State, role: Role, section: Identified, found: HandEd
 def _maybe_not_closed(state: State, steps: Identified) -> set[Name]:
     """The gone steps that may have been rewritten, or that stand open elsewhere, as in an older block of a log."""
     from shiftkit.status.rewording import KEPT_BY_HAND, likeness
-    from shiftkit.status.syntax import parse_bullet
 
     bullets = filter(None, map(parse_bullet, state.status.lines))
     standing = {item_key(bullet.text) for bullet in bullets if not bullet.ticked}

@@ -34,44 +34,18 @@ def briefing(
     related = _related(state, about, [*((text, "") for text in pitfalls), *facts]) if about else []
     progress = [item.text for item in status.items("progress")]
     own = _own_progress(state)
+    unreported = [notice for notice in notices if not report or notice not in report.whole]
+    other_facts, taken = [text for text, _ in facts if text not in related], found.steps.others
+    section, order = BriefingSection, BriefingOrder
     parts = [
-        BriefingSection(
-            BriefingOrder.ABOUT,
-            say("About {topic}", topic=clip(about or "", 40)),
-            related,
-            "`shiftkit search`",
-        ),
-        BriefingSection(BriefingOrder.STEPS, say("Next"), [_step(step, say) for step in found.steps.mine], name),
-        BriefingSection(
-            BriefingOrder.PITFALLS, say("Pitfalls"), [text for text in pitfalls if text not in related], name
-        ),
-        BriefingSection(
-            BriefingOrder.WAITING,
-            say("Attention"),
-            _attention(found, [n for n in notices if not report or n not in report.whole], progress),
-            "`shiftkit open --json`",
-        ),
-        BriefingSection(
-            BriefingOrder.FACTS,
-            say("Facts"),
-            [t for t, _ in facts if t not in related],
-            "`shiftkit fact list`",
-            found.older_facts,
-        ),
-        BriefingSection(BriefingOrder.FILES, say("Files"), [item.text for item in status.items("index")], name),
-        BriefingSection(
-            BriefingOrder.PROGRESS,
-            say("Done lately"),
-            own[:_MOST_PROGRESS],
-            name,
-            len(own[_MOST_PROGRESS:]),
-        ),
-        BriefingSection(
-            BriefingOrder.PROGRESS,
-            say("With others"),
-            [f"{s.owner}: {s.text}" for s in found.steps.others],
-            name,
-        ),
+        section(order.ABOUT, say("About {topic}", topic=clip(about or "", 40)), related, "`shiftkit search`"),
+        section(order.STEPS, say("Next"), [_step(step, say) for step in found.steps.mine], name),
+        section(order.PITFALLS, say("Pitfalls"), [text for text in pitfalls if text not in related], name),
+        section(order.WAITING, say("Attention"), _attention(found, unreported, progress), "`shiftkit open --json`"),
+        section(order.FACTS, say("Facts"), other_facts, "`shiftkit fact list`", found.older_facts),
+        section(order.FILES, say("Files"), [item.text for item in status.items("index")], name),
+        section(order.PROGRESS, say("Done lately"), own[:_MOST_PROGRESS], name, len(own[_MOST_PROGRESS:])),
+        section(order.PROGRESS, say("With others"), [f"{step.owner}: {step.text}" for step in taken], name),
         *(part for feature in state.features() for part in feature.briefing(state)),
     ]
     return fit(_head(found, has_inbox(notices), "\n".join(report.lines) if report else ""), parts, budget, say)

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from shiftkit.base import times
-from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.drift.index import indexed_path
@@ -14,6 +14,7 @@ from shiftkit.facts import recording
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items import steps
+from shiftkit.items.fragments import match, no_match
 from shiftkit.items.identity import Name, identify, name_of, new_name
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
@@ -29,6 +30,7 @@ class NoteWriter:
     def __init__(self, changes: Changes) -> None:
         self.changes = changes
         self.edits: list[Edit] = []
+        self.remark = changes.remarks.append
         self.say = changes.state.say
         self.language = changes.state.file_language
 
@@ -41,9 +43,6 @@ class NoteWriter:
         self.edits += edits
         ledger = self.state.ledger.with_edits(edits, times.stamp(self.state.now)[:10], adopted)
         self.changes.state = self.state.planned(ledger=ledger)
-
-    def _remark(self, text: str) -> None:
-        self.changes.remarks.append(text)
 
     def apply(self, notes: Notes) -> None:
         changes = self.changes
@@ -82,16 +81,14 @@ class NoteWriter:
             if twin is None:
                 new.append(text)
             elif first and twin.form == "bullet" and not twin.done:
-                moved[text] = textwrap.dedent(
-                    "\n".join(line.rstrip("\r\n") for line in changes.status.lines[twin.start : twin.end])
-                )
+                moved[text] = textwrap.dedent("\n".join(changes.status.bare_lines(twin.start, twin.end)))
                 changes.status = changes.status.remove([twin])
                 new.append(text)
             elif role == "next" and twin.done:
                 changes.status = changes.status.untick(twin)
             elif not self._is_over(name):
                 if twin.text != text:
-                    self._remark(self.say("Already there as: {text}", text=clip(twin.text, 80)))
+                    self.remark(self.say("Already there as: {text}", text=clip(twin.text, 80)))
                 continue
             self.enter([name.edit("first" if first else "add", text)])
         changes.status = changes.status.add(role, new, self.language, first=first)
@@ -128,7 +125,7 @@ class NoteWriter:
         named = [one_line(text) for text in texts if "@" in text]
         for step in steps.open_steps(self.state).others if named else ():
             if step.text in named:
-                self._remark(
+                self.remark(
                     self.say(
                         "Only {owner} is offered '{step}'. In backticks, an @word names no one.",
                         owner=step.owner,
@@ -136,57 +133,25 @@ class NoteWriter:
                     )
                 )
 
-    def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
-        wanted = normalized(fragment).replace("`", "")
-        holding = [item for item in items if wanted in normalized(item.text).replace("`", "")]
-        # The whole text before a part of it, and each in the case that was typed before any other.
-        matches = (
-            [item for item in holding if spelling_key(item.text) == spelling_key(fragment)][:1]
-            or [item for item in holding if item_key(item.text) == item_key(fragment)]
-            or holding
-        )
-        if len({item_key(item.text) for item in matches}) == 1:
-            spelt = {spelling_key(item.text): item for item in reversed(matches)}
-            matches = [item for item in spelt.values() if fragment in item.text] or list(spelt.values())
-        if len(matches) > 1:
-            reason = msg(
-                "{fragment!r} fits {count} items; give more of the text:\n{items}",
-                fragment=clip(fragment, 40),
-                count=len(matches),
-                items=_listed(matches),
-            )
-            raise BadInput(reason, code="ambiguous")
-        return matches[0] if matches else None
-
-    def _no_match(self, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
-        file, fragment = self.state.paths.status, clip(fragment, 40)
-        reason = (
-            msg("no open step, pitfall or index entry in {file} holds {fragment!r}", file=file, fragment=fragment)
-            if of_any_kind
-            else msg("no open step in {file} holds {fragment!r}", file=file, fragment=fragment)
-        )
-        listing = msg("{reason}; there is:\n{items}", reason=reason, items=_listed(items))
-        return BadInput(listing if items else reason, code="no_match")
-
     def _close(self, fragment: str, *, strict: bool) -> bool:
         """False when nothing holds the fragment, unless `strict`."""
         changes, say = self.changes, self.say
-        if step := self._match(fragment, changes.status.steps()):
+        if step := match(fragment, changes.status.steps()):
             self.enter([name_of(self.state, step).edit("close", step.text)])
             changes.status = changes.status.tick(step)
             self._clear_dead_ends(step)
             if boxes := len(_open_parts(changes.status, [step])):
-                self._remark(
+                self.remark(
                     say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
                 )
-        elif part := self._match(fragment, _open_parts(changes.status, changes.status.steps())):
+        elif part := match(fragment, _open_parts(changes.status, changes.status.steps())):
             changes.status = _rewritten(changes.status, part.start, "[ ]", "[x]")
         elif done := [
             item for item in changes.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
         ]:
-            self._remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
+            self.remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
         elif strict:
-            raise self._no_match(fragment, changes.status.steps())
+            raise no_match(self.state.paths.status, fragment, changes.status.steps())
         else:
             return False
         return True
@@ -208,19 +173,19 @@ class NoteWriter:
         status = self.changes.status
         candidates = [*status.steps(), *status.items("pitfalls"), *status.items("index"), *self._unverified()]
         # Steps often name an indexed file, so the index is matched by whole paths only.
-        item = self._match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
+        item = match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
         if item is None:
-            raise self._no_match(fragment, candidates, of_any_kind=True)
-        self._remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
+            raise no_match(self.state.paths.status, fragment, candidates, of_any_kind=True)
+        self.remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
         below = "".join(status.lines[item.text_end : item.end]).rstrip()
         self.enter([name_of(self.state, item).edit("drop", item.text, below=below)])
         self.changes.status = status.remove([item])
 
     def _take(self, fragment: str) -> None:
         state = self.state
-        item = self._match(fragment, state.status.steps())
+        item = match(fragment, state.status.steps())
         if item is None:
-            raise self._no_match(fragment, state.status.steps())
+            raise no_match(self.state.paths.status, fragment, state.status.steps())
         state.require_sound_trail(msg("a claim"))
         if other := next((step for step in steps.open_steps(state).others if step.line == item.start + 1), None):
             reason = msg(
@@ -256,7 +221,7 @@ class NoteWriter:
             self.enter([Edit("tried", "next", one_line(text), name_of(self.state, step).key)])
             changes.status = changes.status.add_child(step, note)
             if any(edit.op == "close" and not edit.hand for edit in self.edits):
-                self._remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
+                self.remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
 
     def _add_file(self, spec: str) -> None:
         from shiftkit.store.fingerprints import project_path
@@ -268,9 +233,9 @@ class NoteWriter:
         if "://" not in path:
             path = project_path(state.root, path, base=state.caller.folder)
             if os.path.isabs(path):
-                self._remark(self.say("{path} is outside the project: no other clone has it.", path=path))
+                self.remark(self.say("{path} is outside the project: no other clone has it.", path=path))
             elif not os.path.lexists(state.root / path):
-                self._remark(self.say("{path} is indexed, but does not exist.", path=path))
+                self.remark(self.say("{path} is indexed, but does not exist.", path=path))
         text = f"`{path}`: {note}" if note else f"`{path}`"
         old = next((item for item in changes.status.items("index") if indexed_path(item.text) == path), None)
         if old is None:
@@ -286,7 +251,7 @@ class NoteWriter:
             self.add("index", [text])
             return
         changes.status = changes.status.retext(old, text)
-        self._remark(self.say("Replaced: {text}", text=clip(old.text, 80)))
+        self.remark(self.say("Replaced: {text}", text=clip(old.text, 80)))
         self.enter([name.edit("drop", old.text)])
         self.enter([new_name(self.state.ledger, "index", text).edit("add", text)])
 
@@ -306,18 +271,10 @@ def _rewritten(status: Document, line: int, old: str, new: str) -> Document:
 
 
 def _is_entry_of(entry: Item, fragment: str) -> bool:
-    return fragment.replace("`", "") in (
-        indexed_path(entry.text),
-        f"{indexed_path(entry.text)}:",
-        entry.text.replace("`", ""),
-    )
+    path = indexed_path(entry.text)
+    return fragment.replace("`", "") in (path, f"{path}:", entry.text.replace("`", ""))
 
 
 def _spelling(role: Role, text: str) -> str:
     """A step is the same step with other spacing or a done mark."""
     return spelling_key(text) if role == "next" else " ".join(one_line(text).split())
-
-
-def _listed(items: Sequence[Item]) -> str:
-    shown = " | ".join(clip(item.text, 60) for item in items[:5])
-    return msg("{items} | and {count} more", items=shown, count=len(items) - 5) if items[5:] else shown

@@ -41,8 +41,7 @@ def names_in(state: State, role: Role) -> dict[Item, Name]:
 
 def raw_lines(state: State, item: Item) -> list[str]:
     """An item as it was typed, for a package."""
-    lines = [line.rstrip("\r\n") for line in state.status.lines[item.start : item.end]]
-    return mask("\n".join(lines)).rstrip().split("\n")
+    return mask("\n".join(state.status.bare_lines(item.start, item.end))).rstrip().split("\n")
 
 
 def is_old(state: State, item: Item, packaged_at: str) -> bool:
@@ -118,6 +117,7 @@ def relay_package(
     outputs += _group(say("Dropped"), _bullets(dropped))
     outputs += _group(say("Files changed"), _bullets([f"`{path}`" for path in changed], "(`git status`)"))
     outputs += _group(say("Probes"), _bullets([_probe(result) for result in probes]))
+    left = [" — ".join((step.text, *step.notes)) for step in (*steps.mine, *steps.others)]
     goal = status.field("goal")
     known = map_of(record, "files")
     meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at", "head", "branch", "base")}
@@ -128,10 +128,7 @@ def relay_package(
         (say("Goal"), [packages.paragraph(mask(goal))] if goal else []),
         (say("Input"), inputs[:-1]),
         (say("Output"), outputs[:-1]),
-        (
-            say("Scope"),
-            _bullets([" — ".join((s.text, *s.notes)) for s in (*steps.mine, *steps.others)], state.paths.status),
-        ),
+        (say("Scope"), _bullets(left, state.paths.status)),
     ]
     return packages.render(meta, say("Relay by {agent}", agent=record["by"]), sections)
 

@@ -114,9 +114,7 @@ def _flat_blocks(layout: Layout) -> list[Block]:
 
 
 def _wraps(last: Block, block: Block) -> bool:
-    if last.kind != block.kind or block.kind not in ("prose", "quote"):
-        return False
-    return split_lead(block.text) is None
+    return last.kind == block.kind and block.kind in ("prose", "quote") and split_lead(block.text) is None
 
 
 def _joins_list(block: Block, indent: int, bullets: list[Block]) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
+from shiftkit.status.bullets import bullet_lines, child_line, with_box, with_text, with_tick
 from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
@@ -18,6 +19,7 @@ from shiftkit.status.outline import (
     Slot,
     split_lines,
 )
+from shiftkit.status.syntax import ADDED, escape, parse_bullet
 from shiftkit.store.files import newline_of
 
 Read = Callable[[str], Outline]
@@ -84,12 +86,14 @@ class Document:
         holding = (each for each in sections if not steps or each.start <= steps[0].start < each.end)
         return next(holding, None)
 
+    def bare_lines(self, start: int, end: int) -> list[str]:
+        """Without their line ends, as `splice` takes them."""
+        return [line.rstrip("\r\n") for line in self.lines[start:end]]
+
     def block(self, item: Item) -> str:
         return "".join(self.lines[item.start : item.end])
 
     def with_field(self, name: FieldName, value: str, language: Language) -> "Document":
-        from shiftkit.status.syntax import escape
-
         line = language.pick(FIELD_LABELS[name]) + escape(one_line(value), boxed=True)
         present = {field.name: field.line for field in self.outline.fields}
         if name in present:
@@ -97,9 +101,6 @@ class Document:
         return self._insert_apart(present.get("relay", self.outline.preamble_end), [line])
 
     def add(self, role: Role, texts: Iterable[str], language: Language, *, first: bool = False) -> "Document":
-        from shiftkit.status.bullets import bullet_lines
-        from shiftkit.status.syntax import ADDED
-
         flat = [text for text in map(one_line, texts) if text]
         if not flat:
             return self
@@ -128,8 +129,6 @@ class Document:
         return self._insert_apart(max([section.tail.line, *ends]), lines)
 
     def tick(self, item: Item) -> "Document":
-        from shiftkit.status.bullets import with_box, with_tick
-
         if item.done:
             return self
         if item.form == "bullet":
@@ -137,8 +136,6 @@ class Document:
         return self._rewrite(item.text_end - 1, with_tick(self._line(item.text_end - 1)))
 
     def untick(self, item: Item) -> "Document":
-        from shiftkit.status.bullets import with_box
-
         if not item.done:
             return self
         if item.form == "bullet":
@@ -146,14 +143,10 @@ class Document:
         return self._rewrite(item.text_end - 1, self._line(item.text_end - 1).replace(" ✅", ""))
 
     def retext(self, item: Item, text: str) -> "Document":
-        from shiftkit.status.bullets import with_text
-
         return self.splice(item.start, item.text_end, [with_text(item, self._line(item.start), one_line(text))])
 
     def add_child(self, item: Item, text: str) -> "Document":
         """A table row has no place for a child, and stays as it is."""
-        from shiftkit.status.bullets import child_line
-
         if item.form == "row":
             return self
         line = child_line(item, self.lines, one_line(text))
@@ -222,8 +215,6 @@ class Document:
 
     def _swallows(self, number: int) -> bool:
         """Whether this line would read as the rest of a bullet put above it."""
-        from shiftkit.status.syntax import parse_bullet
-
         line = self._line(number)
         return bool(line.strip()) and not line.startswith("#") and parse_bullet(line) is None
 

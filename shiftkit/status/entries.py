@@ -57,11 +57,9 @@ def text_of(block: Block) -> str:
 
 
 def prose_item(block: Block, role: Role, text: str, *, done: bool) -> list[Item]:
-    return (
-        []
-        if is_placeholder(text)
-        else [_before_added(_item(block, role, "prose", text, done or looks_done(text)), block)]
-    )
+    if is_placeholder(text):
+        return []
+    return [_before_added(_item(block, role, "prose", text, done or looks_done(text)), block)]
 
 
 def _is_group(block: Block) -> bool:
@@ -83,11 +81,7 @@ def _written_items(heading: Block, role: Role, done: bool, added: set[Block]) ->
     if found or role not in ("next", "pitfalls", "progress") or any(block.kind == "bullet" for block in blocks):
         return found
     blocks = [block for block in blocks if block.kind not in ("added", "other")]
-    prose = [
-        block
-        for block in blocks
-        if block.kind in ("prose", "quote") or (block.is_label and _stands_alone(block, added))
-    ]
+    prose = [b for b in blocks if b.kind in ("prose", "quote") or (b.is_label and _stands_alone(b, added))]
     plain = [block for block in prose if not _is_detail(block, blocks) and not _is_aside(block)]
     return [item for block in plain for item in prose_item(block, role, text_of(block), done=done)]
 

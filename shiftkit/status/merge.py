@@ -8,8 +8,8 @@ from shiftkit.status.bullets import with_box
 from shiftkit.status.document import Read, read_plain
 from shiftkit.status.matching import interleave, match_sides, same_keys
 from shiftkit.status.nodes import Kind, Node, node_tree
-from shiftkit.status.outline import split_lines
-from shiftkit.status.reconcile import is_reworded, merged_lines, pick, relay_order
+from shiftkit.status.outline import relay_order, split_lines
+from shiftkit.status.reconcile import is_reworded, merged_lines, pick
 from shiftkit.store.files import newline_of
 
 OPENING, DIVIDER, CLOSING = "<<<<<<< ours", "=======", ">>>>>>> theirs"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -90,9 +91,6 @@ class Outline(NamedTuple):
     sections: tuple[Section, ...]
     items: tuple[Item, ...]
 
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict()
-
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Outline":
         raw = cls(**value)
@@ -125,6 +123,15 @@ def _checksum(plain: str) -> str:
     for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
         plain = plain.replace(mark, "")
     return f"{zlib.crc32(plain.encode()):08x}"
+
+
+def relay_order(line: str) -> tuple[datetime, str]:
+    """Later relay lines sort last. The text breaks ties, so that both directions of a merge agree."""
+    found = re.search(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d(?::\d\d)?)\s*([+-]\d\d:?\d\d)?", line)
+    try:
+        return datetime.fromisoformat(f"{found[1]}T{found[2]}{found[3] or 'Z'}" if found else ""), line
+    except ValueError:
+        return datetime.min.replace(tzinfo=UTC), line
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,12 +1,11 @@
 """Merging the lines of one node: its marker, its checkbox and its words each go their own way."""
 
 import re
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from shiftkit.status.bullets import with_tick
 from shiftkit.status.nodes import Node, split_marker
-from shiftkit.status.outline import item_key
+from shiftkit.status.outline import item_key, relay_order
 from shiftkit.status.words import looks_done
 
 T = TypeVar("T")
@@ -15,15 +14,6 @@ T = TypeVar("T")
 def pick(base: T, ours: T, theirs: T) -> T:
     """The side that changed; ours if both did."""
     return theirs if ours == base else ours
-
-
-def relay_order(line: str) -> tuple[datetime, str]:
-    """Later relay lines sort last. The text breaks ties, so that both directions of a merge agree."""
-    found = re.search(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d(?::\d\d)?)\s*([+-]\d\d:?\d\d)?", line)
-    try:
-        return datetime.fromisoformat(f"{found[1]}T{found[2]}{found[3] or 'Z'}" if found else ""), line
-    except ValueError:
-        return datetime.min.replace(tzinfo=UTC), line
 
 
 def is_reworded(base: Node, side: Node) -> bool:

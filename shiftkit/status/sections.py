@@ -107,8 +107,8 @@ def _enter(block: Block, around: _Around) -> _Around:
     return around._replace(stamp=stamp, stamp_level=block.level) if stamp > around.stamp else around
 
 
-def _is_old(block: Block, meaning: Meaning) -> bool:
-    return meaning.rank != MAPPED and is_past(block.text)
+def _is_old(block: Block, meaning: Meaning | None) -> bool:
+    return not (meaning and meaning.rank == MAPPED) and is_past(block.text)
 
 
 def _stands_apart(block: Block, meaning: Meaning, around: _Around) -> bool:
@@ -135,7 +135,7 @@ def _is_ruled_out(block: Block, meaning: Meaning | None, around: _Around) -> boo
         return False
     if meaning and meaning.role is None:
         return meaning.exact or not _is_numbered(block)
-    return not (meaning and meaning.rank == MAPPED) and is_past(block.text)
+    return _is_old(block, meaning)
 
 
 def _rank(block: Block, meaning: Meaning, around: _Around) -> int:

@@ -4,12 +4,7 @@ from collections.abc import Sequence
 
 from shiftkit.status.blocks import Block
 from shiftkit.status.headings import FAIR, is_finished
-from shiftkit.status.outline import (
-    INLINE_LEVEL,
-    Item,
-    Section,
-    Slot,
-)
+from shiftkit.status.outline import INLINE_LEVEL, Item, Section, Slot
 from shiftkit.status.sections import Found
 
 

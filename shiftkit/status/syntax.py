@@ -8,7 +8,7 @@ ADDED = "<!-- added by shiftkit -->"
 LITERAL = "<!-- as written -->"
 """Follows text that would otherwise be read as a placeholder or as finished."""
 
-_BULLET = re.compile(
+_BULLET = (
     r"(\s*)([-*+](?:\s+|$|(?=\[[ xX]\]))|[•◦▪‣・●○－]\s*|\d{1,4}[.)](?:\s+|$|(?=[^\x00-\x7f]))"
     r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[ xX]\] ))"
     r"(?:[\[［【]([ \u3000xX✓✔√✅~/>!?-]?)[\]］】](?![(\[:])\s*)?"
@@ -32,7 +32,7 @@ class Bullet(NamedTuple):
 
 
 def parse_bullet(line: str) -> Bullet | None:
-    found = _BULLET.match(line)
+    found = re.match(_BULLET, line)
     return Bullet(found[1], found[2], found[3], line[found.end() :].strip()) if found else None
 
 

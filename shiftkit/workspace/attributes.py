@@ -18,16 +18,13 @@ def attributes_change(state: State, *, driver: bool = False) -> tuple[Path, byte
         if state.git.location is None:
             return None
         path, prefix = state.git.location.common_dir / "info" / "attributes", state.git.location.prefix
-    merges = {state.paths.facts: "union", state.paths.trail: "union"} | (
-        {state.paths.status: MERGE_DRIVER} if driver else {}
-    )
+    merges = {state.paths.facts: "union", state.paths.trail: "union"}
+    if driver:
+        merges[state.paths.status] = MERGE_DRIVER
     contents = files.with_lines(path, [f"{pattern(prefix + name)} merge={how}" for name, how in merges.items()])
     return None if contents is None else (path, contents)
 
 
-def ensure_attributes(state: State, *, driver: bool = False) -> bool:
-    """Add the missing lines, and say whether there were any."""
-    change = attributes_change(state, driver=driver)
-    if change:
+def ensure_attributes(state: State, *, driver: bool = False) -> None:
+    if change := attributes_change(state, driver=driver):
         files.replace(*change)
-    return change is not None

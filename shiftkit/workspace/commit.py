@@ -24,9 +24,7 @@ from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
 def write(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
     """Commit what the block plans, or nothing if it raises. Run nothing slow inside it."""
     with write_files(state) as changes:
-        _begin(changes, key, request)
-        yield changes
-        _finish(changes)
+        yield from _with_notes(changes, key, request)
 
 
 @contextmanager
@@ -44,10 +42,7 @@ def write_files(state: State) -> Iterator[Changes]:
 @contextmanager
 def rehearse(state: State, *, key: str | None = None, request: object = None) -> Iterator[Changes]:
     """Like `write`, with no lock and no commit."""
-    changes = Changes(state)
-    _begin(changes, key, request)
-    yield changes
-    _finish(changes)
+    yield from _with_notes(Changes(state), key, request)
 
 
 @contextmanager
@@ -58,7 +53,7 @@ def exclusive(state: State) -> Iterator[State]:
         yield state.reread(locked=True)
 
 
-def _begin(changes: Changes, key: str | None, request: object) -> None:
+def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[Changes]:
     state = changes.before
     obstacles.refuse(obstacles.newer_logs(state))
     obstacles.refuse(obstacles.conflicts(state, state.git.conflicts(state.paths.status)))
@@ -70,9 +65,7 @@ def _begin(changes: Changes, key: str | None, request: object) -> None:
         call = call_fields(changes.state, request, key)
         changes.repeat = earlier_answer(changes.state, call)
         changes.key_fields = {} if changes.repeat else call
-
-
-def _finish(changes: Changes) -> None:
+    yield changes
     for feature in changes.state.features():
         feature.after_write(changes)
 

@@ -44,48 +44,14 @@ class BriefingSection(NamedTuple):
     unlisted: int = 0
 
 
-# The states of facts, handoffs, questions, rules, gates, paid attempts and nights.
-RecordState = Literal[
-    "current",
-    "doubtful",
-    "lapsed",
-    "corrected",
-    "retracted",
-    "redacted",
-    "offered",
-    "accepted",
-    "completed",
-    "verified",
-    "rejected",
-    "failed",
-    "cancelled",
-    "expired",
-    "open",
-    "answered",
-    "removed",
-    "active",
-    "pending",
-    "replaced",
-    "PASS",
-    "REVISE",
-    "NEEDS_EVIDENCE",
-    "NEEDS_DECISION",
-    "RULED",
-    "SELF_REVIEW",
-    "STALE",
-    "MISSING",
-    "LIMIT",
-    "reserved",
-    "submitted",
-    "unknown",
-    "settled",
-    "refunded",
-    "released",
-    "running",
-    "ended",
-    "adopted",
-    "discarded",
-]
+_OfFact = Literal["current", "doubtful", "lapsed", "corrected", "retracted", "redacted"]
+_OfHandoff = Literal["offered", "accepted", "completed", "verified", "rejected", "failed", "cancelled", "expired"]
+_OfQuestionOrRule = Literal["open", "answered", "removed", "active", "pending", "replaced"]
+_OfReview = Literal["PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION"]
+_OfGate = Literal["RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT"]
+_OfAttempt = Literal["reserved", "submitted", "unknown", "settled", "refunded", "released"]
+_OfNight = Literal["running", "ended", "adopted", "discarded"]
+RecordState = _OfFact | _OfHandoff | _OfQuestionOrRule | _OfReview | _OfGate | _OfAttempt | _OfNight
 
 
 class Shown(NamedTuple):

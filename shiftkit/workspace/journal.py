@@ -5,14 +5,14 @@ them to reach a log is the commit point. The next writer finishes a plan that go
 """
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import msg
-from shiftkit.status.outline import Outline
+from shiftkit.status.document import Read
 from shiftkit.store import files
 from shiftkit.store.local import LocalFolder
 from shiftkit.store.log_reader import LOG_LIMIT, parse_log
@@ -22,8 +22,6 @@ from shiftkit.store.records import Record
 _PLAN = "write/plan.json"
 _STAGED = "write/status"
 _REWRITTEN = "write/files"
-
-Reader = Callable[[str], Outline]
 
 
 class Plan(NamedTuple):
@@ -56,17 +54,14 @@ class Journal:
         return self._local.prepare("write/scratch")
 
     def carry_out(
-        self, plan: Plan, packages: dict[str, str], status: bytes | None, rewritten: dict[str, bytes], read: Reader
+        self, plan: Plan, packages: dict[str, str], status: bytes | None, rewritten: dict[str, bytes], read: Read
     ) -> None:
         try:
             self._local.remove(_STAGED)
-            with files.machine_errors(msg("cannot write {file}", file=plan.status)):
-                if status is not None:
-                    files.write_new(self._local.prepare(_STAGED), status, like=self._path(plan.status))
+            if status is not None:
+                self._stage(_STAGED, plan.status, status)
             for number, name in enumerate(plan.rewrites):
-                with files.machine_errors(msg("cannot write {file}", file=name)):
-                    staged = self._local.prepare(f"{_REWRITTEN}/{number}")
-                    files.write_new(staged, rewritten[name], like=self._path(name))
+                self._stage(f"{_REWRITTEN}/{number}", name, rewritten[name])
             self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
             for name, text in packages.items():
                 files.replace(self._path(name), text.encode(), scratch=self._scratch())
@@ -78,7 +73,11 @@ class Journal:
             raise
         self._finish(plan, read)
 
-    def recover(self, read: Reader) -> None:
+    def _stage(self, staged: str, name: str, data: bytes) -> None:
+        with files.machine_errors(msg("cannot write {file}", file=name)):
+            files.write_new(self._local.prepare(staged), data, like=self._path(name))
+
+    def recover(self, read: Read) -> None:
         """Deal with what a killed writer left. Call it with the lock held."""
         plan = self._left_behind()
         if plan is None:
@@ -91,7 +90,7 @@ class Journal:
                 append(self._path(name), name, missing, self._scratch())
         self._finish(plan, read)
 
-    def preview(self, text: str, read: Reader) -> str:
+    def preview(self, text: str, read: Read) -> str:
         """STATUS.md's text as it will be once a killed write is finished."""
         plan = self._left_behind()
         if plan is None or not (staged := self._staged()) or not self._is_committed(plan):
@@ -117,7 +116,7 @@ class Journal:
     def _is_committed(self, plan: Plan) -> bool:
         return not plan.logs or any(len(self._missing(plan, name)) < len(plan.logs[name]) for name in plan.logs)
 
-    def _finish(self, plan: Plan, read: Reader) -> None:
+    def _finish(self, plan: Plan, read: Read) -> None:
         for number, (name, expected) in enumerate(plan.rewrites.items()):
             with files.machine_errors(msg("cannot write {file}", file=name)):
                 ready, path = self._local.path(f"{_REWRITTEN}/{number}"), self._path(name)
@@ -150,7 +149,7 @@ class Journal:
             self._local.remove(name)
 
 
-def _carried_over(before: str, current: str, staged: str, read: Reader) -> str:
+def _carried_over(before: str, current: str, staged: str, read: Read) -> str:
     """The staged changes on top of the file as it is now. Where both changed a line, the newer edit wins."""
     if current == before:
         return staged

@@ -44,6 +44,6 @@ class Outlines:
 
     def remember(self, text: str) -> None:
         """Keep the outline of what the file holds now for the next command."""
-        self._cache.put(_CACHE_NAME, {"key": self._key(text), "outline": self.read(text).to_json()})
+        self._cache.put(_CACHE_NAME, {"key": self._key(text), "outline": self.read(text)._asdict()})
         if "_scans" in self.__dict__:
             self._cache.put(_SCANS_NAME, dict(list(self._scans.items())[-_MOST_SCANS:]))

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple, NoReturn, TypedDict, Unpack
 
 from shiftkit.base import times
+from shiftkit.base.assets import template
 from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.messages import Language, msg
 from shiftkit.folds.facts import Statement, compact_facts, fold_facts
@@ -234,8 +235,6 @@ class State:
 
     def or_template(self, document: Document) -> Document:
         """The document, or a new one in place of a missing or blank file."""
-        from shiftkit.base.assets import template
-
         if document.text.strip():
             return document
         text = template(self._language_of(document), "STATUS.md").replace("{name}", self.root.name)

@@ -7,7 +7,7 @@ from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
-from shiftkit.status.outline import ROLES, Item, Role, item_key, spelling_key
+from shiftkit.status.outline import ROLES, Item, Role, item_key, relay_order, spelling_key
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
@@ -102,17 +102,13 @@ def with_changes(document: Document, records: Iterable[Record], language: Langua
 
 def _with_field(document: Document, record: Record, change: Record, language: Language) -> Document:
     """As in a merge, the later relay wins, and with it its goal if both sides set one."""
-    text, relayed = text_of(change, "text"), _moment(document.field("relay") or "")
+    text, relayed = text_of(change, "text"), relay_order(document.field("relay") or "")[0]
     if change.get("field") == "goal":
-        overtaken = document.field("goal") != change.get("was") and relayed > record["at"]
+        overtaken = document.field("goal") != change.get("was") and relayed > (
+            times.parse_stamp(record["at"]) or relayed
+        )
         return document if overtaken else document.with_field("goal", text, language)
-    return document if relayed > _moment(text) else document.with_field("relay", text, language)
-
-
-def _moment(relay_line: str) -> str:
-    found = re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d [+-]\d\d:\d\d", relay_line)
-    moment = times.parse_stamp(found[0]) if found else None
-    return times.stamp(moment) if moment else ""
+    return document if relayed > relay_order(text)[0] else document.with_field("relay", text, language)
 
 
 def _with_item_change(document: Document, change: Record, language: Language) -> Document:

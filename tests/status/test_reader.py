@@ -166,7 +166,7 @@ def test_conflict_markers_count_outside_fences_only():
 def test_a_cached_outline_needs_no_parser():
     text = "# M\n\nGoal: flour\n\n## Next\n- a\n  - b\n"
     outline = read_outline(text, {})
-    assert Outline.from_json(json.loads(json.dumps(outline.to_json()))) == outline
+    assert Outline.from_json(json.loads(json.dumps(outline._asdict()))) == outline
     code = (
         "import sys, shiftkit.status.document; print({'markdown_it', 'shiftkit.status.vocabulary'} & set(sys.modules))"
     )

@@ -1,0 +1,40 @@
+"""Finding the one item that a few typed words stand for."""
+
+from collections.abc import Sequence
+
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
+from shiftkit.base.text import clip, normalized
+from shiftkit.status.outline import Item, item_key, spelling_key
+
+
+def match(fragment: str, items: Sequence[Item]) -> Item | None:
+    """The whole text goes before a part of it, and the case that was typed before any other."""
+    wanted = normalized(fragment).replace("`", "")
+    holding = [item for item in items if wanted in normalized(item.text).replace("`", "")]
+    matches = [item for item in holding if item_key(item.text) == item_key(fragment)] or holding
+    if len({item_key(item.text) for item in matches}) == 1:
+        spelt = list({spelling_key(item.text): item for item in reversed(matches)}.values())
+        matches = [item for item in spelt if fragment in item.text] or spelt
+    if len(matches) > 1:
+        text, count, listed = clip(fragment, 40), len(matches), _listed(matches)
+        reason = msg(
+            "{fragment!r} fits {count} items; give more of the text:\n{items}", fragment=text, count=count, items=listed
+        )
+        raise BadInput(reason, code="ambiguous")
+    return matches[0] if matches else None
+
+
+def no_match(file: str, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
+    fragment = clip(fragment, 40)
+    if of_any_kind:
+        reason = msg("no open step, pitfall or index entry in {file} holds {fragment!r}", file=file, fragment=fragment)
+    else:
+        reason = msg("no open step in {file} holds {fragment!r}", file=file, fragment=fragment)
+    listing = msg("{reason}; there is:\n{items}", reason=reason, items=_listed(items))
+    return BadInput(listing if items else reason, code="no_match")
+
+
+def _listed(items: Sequence[Item]) -> str:
+    shown = " | ".join(clip(item.text, 60) for item in items[:5])
+    return msg("{items} | and {count} more", items=shown, count=len(items) - 5) if items[5:] else shown
