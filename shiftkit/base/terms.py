@@ -1,12 +1,12 @@
 """Words for matching texts, in languages with spaces and without."""
 
 import re
+from itertools import groupby
 
 from shiftkit.base.text import normalized
 
 _COMMON_WORDS = "a an and are as at be by for from has have in is it its of on or that the this to was were when with"
 _COMMON = frozenset(_COMMON_WORDS.split())
-_PATH_EDGE = "_-/"
 
 
 def _is_unspaced(char: str) -> bool:
@@ -28,13 +28,9 @@ def terms(text: str) -> list[str]:
         if run.isascii():
             found += [] if run in _COMMON else [_stem(run)]
             continue
-        start = 0
-        for end in range(1, len(run) + 1):
-            if end == len(run) or _is_unspaced(run[end]) != _is_unspaced(run[start]):
-                piece = run[start:end]
-                pairs = [piece[at : at + 2] for at in range(max(len(piece) - 1, 1))]
-                found += pairs if _is_unspaced(piece[0]) else [_stem(piece)]
-                start = end
+        for unspaced, chars in groupby(run, _is_unspaced):
+            piece = "".join(chars)
+            found += [piece[at : at + 2] for at in range(max(len(piece) - 1, 1))] if unspaced else [_stem(piece)]
     return found
 
 
@@ -46,16 +42,5 @@ def likeness(one: set[str], other: set[str]) -> float:
 def mentions(text: str, path: str) -> bool:
     """Whether a text names this file, by its path, its own name or one of its folders."""
     folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
-    return any(_holds_whole(text, name) for name in (path, path.rpartition("/")[2], *folders) if name)
-
-
-def _holds_whole(text: str, name: str) -> bool:
-    def joins(char: str) -> bool:
-        return bool(char) and char.isascii() and (char.isalnum() or char in _PATH_EDGE)
-
-    at = text.find(name)
-    while at >= 0:
-        if not joins(text[max(at - 1, 0) : at]) and not joins(text[at + len(name) : at + len(name) + 1]):
-            return True
-        at = text.find(name, at + 1)
-    return False
+    present = (name for name in (path, path.rpartition("/")[2], *folders) if name and name in text)
+    return any(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w/-])", text, re.ASCII) for name in present)

@@ -12,7 +12,7 @@ from shiftkit.store.secrets import refuse_credentials
 
 
 def with_probe(
-    settings_text: str,
+    before: str,
     name: str,
     command: str,
     *,
@@ -22,15 +22,12 @@ def with_probe(
 ) -> str:
     """The settings with one more probe. An empty `when` means on demand only; None leaves the default."""
     refuse_credentials([name, command, when, inputs])
-    values: dict[str, Any] = {"run": command}
-    if when is not None:
-        values["when"] = list(when)
-    if timeout is not None:
-        values["timeout"] = int(timeout) if float(timeout).is_integer() else timeout
-    if inputs:
-        values["inputs"] = list(inputs)
+    seconds = int(timeout) if timeout and float(timeout).is_integer() else timeout
+    occasions = None if when is None else list(when)
+    given = {"run": command, "when": occasions, "timeout": seconds, "inputs": list(inputs) or None}
+    values = {key: value for key, value in given.items() if value is not None}
     load_probes(Settings({"probes": {name: values}}))
-    settings = parse_settings(settings_text)
+    settings = parse_settings(before)
     if name in settings.names("probes"):
         said = {"file": SETTINGS_FILE, "name": name}
         raise BadInput(
@@ -38,7 +35,7 @@ def with_probe(
         )
     wanted = {**settings.values, "probes": {**settings.values.get("probes", {}), name: values}}
     for edit in (_appended, _inserted):
-        text = edit(settings_text, name, values)
+        text = edit(before, name, values)
         if _reads_as(text, wanted):
             return text
     message = msg("`{name}` cannot be written to {file} as given; add it there by hand", name=name, file=SETTINGS_FILE)

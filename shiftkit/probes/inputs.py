@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from shiftkit.git.fingerprints import chunks, files_in
 from shiftkit.git.repository import Git
 from shiftkit.probes.definition import Probe
-from shiftkit.store.fingerprints import chunks, files_in
 
 
 def inputs_digest(probe: Probe, root: Path, deadline: float) -> str:

@@ -127,11 +127,8 @@ def _red_findings(state: State, results: Sequence[ProbeResult]) -> Iterator[Find
     for result in red:
         said = {"name": result.name, "verdict": _SHOWN_AS[result.state], "history": history(result)}
         tail = clip(result.tail.strip().rpartition("\n")[2], 70)
-        parts = (
-            msg("Probe {name}: {verdict}, {history}", **said),
-            tail and f": {tail}",
-            f" ({result.log or f'`{_RUN_THEM}`'})",
-        )
+        evidence = (f": {tail}" if tail else "") + f" ({result.log or f'`{_RUN_THEM}`'})"
+        parts = (msg("Probe {name}: {verdict}, {history}", **said), evidence)
         yield Finding("probe_red", Urgency.RED_PROBE, joined("", parts), mend="" if result.log else _RUN_THEM)
 
 
@@ -144,7 +141,6 @@ def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding
     if skipped := [result for result in results if result.state == "not_run"]:
         skipped.sort(key=lambda result: result.last_state not in RED_STATES)
         urgency = Urgency.RED_PROBE if skipped[0].last_state in RED_STATES else Urgency.HINT
-        findings.append(
-            Finding("probe_not_run", urgency, msg("Not run: {probes}", probes=_with_last_known(skipped, state.now)))
-        )
+        message = msg("Not run: {probes}", probes=_with_last_known(skipped, state.now))
+        findings.append(Finding("probe_not_run", urgency, message))
     return findings

@@ -1,19 +1,23 @@
-"""What a probe's run came to, and this working tree's memory of the last one."""
+"""What a probe's run came to, and this working tree's memory of the last one and of how long it took."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.base.times import parse_stamp, stamp
 from shiftkit.probes.definition import Probe
 from shiftkit.store.local import LocalFolder
+from shiftkit.store.records import tag
 
 ProbeState = Literal["pass", "flaky", "fail", "timeout", "error", "not_run"]
 RED_STATES: tuple[ProbeState, ...] = ("fail", "timeout", "error")
 VERDICTS: tuple[ProbeState, ...] = ("pass", "flaky", *RED_STATES)
 
 _RESULTS = "probes/results.json"
+_PACE = "probes/pace.json"
+# One slow run, on a cold cache say, must not keep a probe out for good.
+_BELIEVED_FOR = timedelta(days=1)
 
 
 class ProbeResult(NamedTuple):
@@ -56,24 +60,35 @@ def _last_result(entry: Any) -> LastResult | None:
     if not isinstance(entry, dict) or not all(isinstance(entry.get(key), str) for key in LastResult._fields):
         return None
     at = parse_stamp(entry["at"])
-    return (
-        LastResult(entry["state"], at, entry["output"], entry["inputs"]) if at and entry["state"] in VERDICTS else None
-    )
+    is_verdict = entry["state"] in VERDICTS
+    return LastResult(entry["state"], at, entry["output"], entry["inputs"]) if at and is_verdict else None
 
 
-def remember(local: LocalFolder, results: Mapping[str, LastResult]) -> None:
+def remember(local: LocalFolder, name: str, last: LastResult) -> None:
     """Add to what is on disk now, since another command may have run other probes meanwhile."""
-    entries = {name: last._asdict() | {"at": stamp(last.at)} for name, last in results.items()}
-    local.try_save(_RESULTS, local.load(_RESULTS) | entries)
+    local.try_save(_RESULTS, local.load(_RESULTS) | {name: last._asdict() | {"at": stamp(last.at)}})
 
 
 def skipped(probe: Probe, last: LastResult | None) -> ProbeResult:
-    return ProbeResult(
-        probe.name, "not_run", last_state=last.state if last else None, last_at=last.at if last else None
-    )
+    result = ProbeResult(probe.name, "not_run")
+    return result._replace(last_state=last.state, last_at=last.at) if last else result
 
 
 def not_run(probes: Sequence[Probe], root: Path) -> tuple[ProbeResult, ...]:
     """The results of running none of `probes`."""
     last = last_results(LocalFolder(root)) if probes else {}
     return tuple(skipped(probe, last.get(probe.name)) for probe in probes)
+
+
+def expected_seconds(local: LocalFolder, probe: Probe, now: datetime) -> float:
+    """So that a budget is not spent on a probe that cannot finish. Zero when nothing recent is known."""
+    match local.load(_PACE).get(probe.name):
+        case [command, at, float(seconds)] if command == tag(probe.command):
+            then = parse_stamp(at)
+            if then and abs(now - then) < _BELIEVED_FOR:
+                return min(seconds, probe.timeout)
+    return 0.0
+
+
+def note_seconds(local: LocalFolder, probe: Probe, now: datetime, seconds: float) -> None:
+    local.try_save(_PACE, local.load(_PACE) | {probe.name: [tag(probe.command), stamp(now), round(seconds, 3)]})

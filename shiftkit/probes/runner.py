@@ -4,19 +4,20 @@ import math
 import re
 import threading
 import time
-import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.git import repository
-from shiftkit.probes import pace
+from shiftkit.probes import results
 from shiftkit.probes.definition import Probe
-from shiftkit.probes.results import LastResult, ProbeResult, ProbeState, last_results, remember, skipped
+from shiftkit.probes.results import LastResult, ProbeResult, ProbeState, skipped
 from shiftkit.store import process
 from shiftkit.store.local import FOLDER, LocalFolder
+from shiftkit.store.records import tag
 
 _MOST_AT_ONCE = 8
 # A run that the budget cut needs more than it got, by an unknown amount.
@@ -37,13 +38,13 @@ def run_probes(
 
     `progress` is told the name of each probe as it starts. `env` is added to the inherited environment.
     """
-    results: list[ProbeResult] = []
+    found: list[ProbeResult] = []
     with process.deferred_signals(stop) as stop:
         batch = _Batch(root, now, budget, progress, repository.environment(env), stop)
         for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
             neighbours = list(group)
-            results += _together(batch, neighbours) if parallel else map(batch.check, neighbours)
-    return tuple(results)
+            found += _together(batch, neighbours) if parallel else map(batch.check, neighbours)
+    return tuple(found)
 
 
 def _together(batch: "_Batch", probes: Sequence[Probe]) -> list[ProbeResult]:
@@ -74,7 +75,7 @@ class _Batch:
         self.reserve = 0.0 if budget is None else min(1.0, budget / 5)
         self.deadline = math.inf if budget is None else time.monotonic() + budget - self.reserve
         self.local = LocalFolder(root)
-        self.last = last_results(self.local)
+        self.last = results.last_results(self.local)
         self.lock = threading.Lock()
 
     def seconds_left(self) -> float:
@@ -84,24 +85,21 @@ class _Batch:
         last = self.last.get(probe.name)
         if not probe.command or self.seconds_left() <= 0:
             return skipped(probe, last)
-        inputs = self._inputs(probe)
+        inputs = ""
+        if probe.inputs:
+            from shiftkit.probes.inputs import inputs_digest
+
+            inputs = inputs_digest(probe, self.root, self.deadline)
         if inputs and last and (last.state, last.inputs) == ("pass", inputs):
             return ProbeResult(probe.name, "pass", reused=True, last_state=last.state, last_at=last.at)
-        if self.seconds_left() <= pace.expected_seconds(self.local, probe, self.now):
+        if self.seconds_left() <= results.expected_seconds(self.local, probe, self.now):
             return skipped(probe, last)
         result, finished = self._judge(probe)
         if result.state == "not_run":
             return skipped(probe, last)._replace(seconds=result.seconds, log=result.log)
         with self.lock:
-            remember(self.local, {probe.name: LastResult(result.state, self.now, finished.output, inputs)})
+            results.remember(self.local, probe.name, LastResult(result.state, self.now, finished.output, inputs))
         return result
-
-    def _inputs(self, probe: Probe) -> str:
-        if not probe.inputs:
-            return ""
-        from shiftkit.probes.inputs import inputs_digest
-
-        return inputs_digest(probe, self.root, self.deadline)
 
     def _judge(self, probe: Probe) -> tuple[ProbeResult, process.Finished]:
         """Run a probe, and once more if it fails. The tail and the log are those of the first run."""
@@ -109,7 +107,7 @@ class _Batch:
         if not self.stop.is_set():
             factor = _CUT_SHORT_FACTOR if result.state == "not_run" else 1
             with self.lock:
-                pace.note_seconds(self.local, probe, self.now, first.seconds * factor)
+                results.note_seconds(self.local, probe, self.now, first.seconds * factor)
         if result.state != "fail":
             return result, first
         if self.seconds_left() <= first.seconds:
@@ -125,12 +123,15 @@ class _Batch:
             with self.lock:
                 self.progress(probe.name)
         log = f"probes/{_file_name(probe.name)}{suffix}"
+        path = None
+        with suppress(ShiftkitError):
+            path = self.local.prepare(log)
         left = self.seconds_left()
         finished = process.run(
             probe.command,
             cwd=self.root,
             timeout=min(probe.timeout, left),
-            log=self._log_path(log),
+            log=path,
             env=self.env,
             grace=min(process.GRACE_SECONDS, max(0, left - probe.timeout) + self.reserve / 3),
             stop=self.stop,
@@ -138,12 +139,6 @@ class _Batch:
         state = _state(finished, had_its_time=probe.timeout <= left)
         shown_log = f"{FOLDER}/{log}" if finished.logged else None
         return ProbeResult(probe.name, state, round(finished.seconds, 2), finished.tail, shown_log), finished
-
-    def _log_path(self, name: str) -> Path | None:
-        try:
-            return self.local.prepare(name)
-        except ShiftkitError:
-            return None
 
 
 def _state(finished: process.Finished, *, had_its_time: bool) -> ProbeState:
@@ -159,4 +154,4 @@ def _file_name(name: str) -> str:
     safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower()).strip("-")[:40]
     if safe == name and not re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name):
         return name
-    return f"{safe or 'probe'}-{zlib.crc32(name.encode()):08x}"
+    return f"{safe or 'probe'}-{tag(name)}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.settings.schema import OCCASIONS
+from shiftkit.settings.schema import PROBE_TIMEOUT, PROBE_WHEN
 from shiftkit.store import files
 
 _PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
@@ -26,7 +26,11 @@ class Suggestion(NamedTuple):
 
 def suggest_probes(root: Path) -> list[Suggestion]:
     """Quick checks first. Where two tools want one name, the later has its tool's name in front."""
-    by_tool = {"pytest": _pytest(root), "npm": _npm(root), "cargo": _cargo(root), "go": _go(root)}
+    by_tool = {"pytest": list(_pytest(root)), "npm": list(_npm(root))}
+    if (root / "Cargo.toml").is_file():
+        by_tool["cargo"] = [_quick("check", "cargo check --quiet"), _suite("cargo test --quiet")]
+    if (root / "go.mod").is_file():
+        by_tool["go"] = [_quick("vet", "go vet ./..."), _suite("go test ./...")]
     offered = [(tool, suggestion) for tool, suggestions in by_tool.items() for suggestion in suggestions]
     offered += [("make", each) for each in _make(root, [suggestion.command for _, suggestion in offered])]
     found: dict[str, Suggestion] = {}
@@ -37,7 +41,7 @@ def suggest_probes(root: Path) -> list[Suggestion]:
 
 
 def _quick(name: str, command: str) -> Suggestion:
-    return Suggestion(name, command, OCCASIONS, 120)
+    return Suggestion(name, command, PROBE_WHEN.default, int(PROBE_TIMEOUT.default))
 
 
 def _suite(command: str) -> Suggestion:
@@ -54,9 +58,8 @@ def _text(root: Path, name: str) -> str:
 
 def _pytest(root: Path) -> Iterator[Suggestion]:
     patterns = ("pytest.ini", "conftest.py", "test_*.py", "test*/conftest.py", "test*/test_*.py", "test*/*/test_*.py")
-    if any(any(root.glob(pattern)) for pattern in patterns) or any(
-        "pytest" in _text(root, name) for name in _PYTEST_SETTINGS
-    ):
+    has_tests = any(any(root.glob(pattern)) for pattern in patterns)
+    if has_tests or any("pytest" in _text(root, name) for name in _PYTEST_SETTINGS):
         yield _suite(f"{_python_runner(root)}pytest -q")
 
 
@@ -80,18 +83,6 @@ def _npm(root: Path) -> Iterator[Suggestion]:
             yield _quick(name, f"{manager} run {name}")
     if "test" in usable:
         yield _suite("bun run test" if manager == "bun" else f"{manager} test")
-
-
-def _cargo(root: Path) -> Iterator[Suggestion]:
-    if (root / "Cargo.toml").is_file():
-        yield _quick("check", "cargo check --quiet")
-        yield _suite("cargo test --quiet")
-
-
-def _go(root: Path) -> Iterator[Suggestion]:
-    if (root / "go.mod").is_file():
-        yield _quick("vet", "go vet ./...")
-        yield _suite("go test ./...")
 
 
 def _make(root: Path, suggested: Sequence[str]) -> Iterator[Suggestion]:

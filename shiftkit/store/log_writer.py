@@ -10,7 +10,7 @@ from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.store import files
 from shiftkit.store.log_layout import Layout, find_layout, line_separator, without_empty_list
-from shiftkit.store.log_reader import LOG_LIMIT, Parsed, decode_log, parse_log
+from shiftkit.store.log_reader import LOG_LIMIT, decode_log, parse_log
 from shiftkit.store.records import Record, to_line
 
 # In this order, these stop Prettier from splitting a record over several lines.
@@ -61,7 +61,9 @@ def with_records(data: bytes, records: Sequence[Record], name: str) -> bytes:
         text = _into_block_list(file.text, layout, records, torn=any(damage.torn for damage in before.damage))
     longer = file.encode(text)
     # YAML has more forms than the layout knows, so the result is proved before it is written.
-    if not _gained(before, parse_log(longer, name), records) or (not _is_yaml(text) and _is_yaml(file.text)):
+    wanted = {entry.record["id"] for entry in before.entries} | {record["id"] for record in records}
+    lost = wanted - {entry.record["id"] for entry in parse_log(longer, name).entries}
+    if lost or (not _is_yaml(text) and _is_yaml(file.text)):
         raise _cannot_add(name)
     return longer
 
@@ -69,12 +71,6 @@ def with_records(data: bytes, records: Sequence[Record], name: str) -> bytes:
 def _cannot_add(name: str) -> BadInput:
     message = msg("cannot add to it as it is laid out; write its entries as `- ` lines")
     return BadInput(message, code="damaged", place=Place(name))
-
-
-def _gained(before: Parsed, after: Parsed, records: Sequence[Record]) -> bool:
-    """Whether every earlier record still reads, and the new ones too."""
-    wanted = {entry.record["id"] for entry in before.entries} | {record["id"] for record in records}
-    return wanted <= {entry.record["id"] for entry in after.entries}
 
 
 def _is_yaml(text: str) -> bool:

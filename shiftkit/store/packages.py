@@ -72,6 +72,5 @@ def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
     try:
         return frontmatter.parse(text, handler=Handler())
     except yaml.YamlError as error:
-        raise BadInput(
-            msg("in the front matter: {reason}", reason=error.reason), place=Place(name, error.line)
-        ) from None
+        message = msg("in the front matter: {reason}", reason=error.reason)
+        raise BadInput(message, place=Place(name, error.line)) from None

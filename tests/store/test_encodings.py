@@ -6,8 +6,9 @@ import pytest
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language
+from shiftkit.git import fingerprints
 from shiftkit.git.repository import Git
-from shiftkit.store import files, fingerprints
+from shiftkit.store import files
 from shiftkit.store.cache import Cache
 from shiftkit.store.local import LocalFolder
 from shiftkit.store.log import Log

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from shiftkit.base.errors import BadInput
+from shiftkit.git import fingerprints
+from shiftkit.git.fingerprints import LISTED_FILES, Fingerprint, project_path
 from shiftkit.git.repository import Git
-from shiftkit.store import fingerprints
-from shiftkit.store.fingerprints import LISTED_FILES, Fingerprint, project_path
 from tests.support import Repo
 
 
