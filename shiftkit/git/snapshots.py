@@ -2,22 +2,22 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base.errors import MachineError
 from shiftkit.base.messages import msg
 from shiftkit.git.nights import plain_git
 from shiftkit.git.repository import Git, Location
 from shiftkit.git.runner import succeeded
+from shiftkit.store import files
 
 _SUBMODULE = "160000"
 # Tools leave these wherever they run. Even where git does not ignore them, they are no one's work.
 _LITTER = frozenset(("__pycache__", ".DS_Store"))
 _PATHS_A_CALL = 100
 _TRIES = 10
+_CANNOT_WRITE = msg("cannot write the night's snapshots")
 
 
 class Change(NamedTuple):
@@ -56,11 +56,10 @@ class Snapshots:
         # Named outright: without its `.git` file, a night's worktree would pass for a folder of the owner's checkout.
         self._own = plain_git() | {"GIT_DIR": str(location.git_dir), "GIT_WORK_TREE": str(location.top)}
         self._env = self._own | {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
-        with _writing_scratch():
+        with files.machine_errors(_CANNOT_WRITE):
             (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
-            if private:
-                (scratch / "objects/info/alternates").write_bytes(os.fsencode(location.common_dir / "objects"))
         if private:
+            files.replace(scratch / "objects/info/alternates", os.fsencode(location.common_dir / "objects"), sync=False)
             self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
 
     def _run(self, *args: str) -> str:
@@ -69,14 +68,13 @@ class Snapshots:
     def _run_on(self, paths: Iterable[str], *args: str) -> None:
         """The paths go in a file, since there may be more than a command line holds."""
         if listing := b"\0".join(map(os.fsencode, paths)):
-            with _writing_scratch():
-                (self._scratch / "paths").write_bytes(listing)
+            files.replace(self._scratch / "paths", listing, sync=False)
             self._run(*args, f"--pathspec-from-file={self._scratch / 'paths'}", "--pathspec-file-nul")
 
     def take(self, ignored_too: Sequence[str] = ()) -> str:
         """The files as they are now: all that git does not ignore, and these."""
         index = self._scratch / "index"
-        with _writing_scratch():
+        with files.machine_errors(_CANNOT_WRITE):
             index.unlink(missing_ok=True)
             if (self.location.git_dir / "index").exists():
                 shutil.copy2(self.location.git_dir / "index", index)
@@ -167,14 +165,6 @@ class Snapshots:
 
     def reset_index(self) -> None:
         self._git.run("reset", "--quiet", "--mixed", env=self._own)
-
-
-@contextmanager
-def _writing_scratch() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise MachineError(msg("cannot write the night's snapshots: {reason}", reason=error.strerror)) from error
 
 
 def _is_directly_in(top: Path, path: str) -> bool:

@@ -84,7 +84,7 @@ class _MergedCode:
 
 
 def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
-    state, folder, history = night.owner, night.folder, night.folder.history
+    state, folder, history = night.owner, night.folder, night.history
     if any(record["kind"] == "night.discard" for record in history.settled):
         why = msg("night {id} was discarded; its patches are in {folder}", id=history.id, folder=folder.shown(""))
         raise Refused(why, code="discarded")
@@ -123,7 +123,7 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
 
 
 def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
-    state, folder, history = night.owner, night.folder, night.folder.history
+    state, folder, history = night.owner, night.folder, night.history
     if history.settled and (night.in_place or not branch_tip(state.git, history.branch or "")):
         raise Refused(msg("night {id} is already settled; see `shiftkit night report`", id=history.id), code="settled")
     undone = history.kept if night.in_place else []
@@ -152,7 +152,7 @@ def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
 
 
 def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
-    history = night.folder.history
+    history = night.history
     kept = [each.number for each in history.kept]
     for number in (number for number in numbers if number not in kept):
         listed = ", ".join(map(str, kept)) or msg("none")

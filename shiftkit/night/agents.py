@@ -94,7 +94,7 @@ def no_cost_reports(who: str) -> Refused:
 def command_line(agent: Agent, night: NightTree) -> str | list[str]:
     if agent.shell is None:
         return agent.command
-    history, rules = night.folder.history, night.rules
+    history, rules = night.history, night.rules
     permits = Permits(
         allowed=(*protection.READING_COMMANDS, *rules.allow),
         forbidden=protection.FORBIDDEN_COMMANDS,

@@ -159,7 +159,7 @@ def _limits(state: State, goal: str | None, bounds: NightBounds) -> NightLimits:
 
 
 def _close_if_abandoned(night: NightTree) -> None:
-    if night.folder.history.end:
+    if night.history.end:
         return
     if night.in_place:
         conversation.stop(night)

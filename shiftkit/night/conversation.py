@@ -17,8 +17,8 @@ from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.prompt import prohibitions, round_prompt
 from shiftkit.night.report import NightReport, round_line
+from shiftkit.night.rollback import RoundStart, begin_round, unjudged_round
 from shiftkit.night.round_notes import NotesBefore
-from shiftkit.night.round_start import RoundStart, begin_round, unjudged_round
 from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, timed_out
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
@@ -45,10 +45,8 @@ class NightTurn(NamedTuple):
 
 
 def _probes(night: NightTree) -> tuple[ProbeResult, ...]:
-    state = night.read()
-    return run_probes(
-        night.rules.probes, state.root, now=state.now, progress=state.caller.progress, env=NO_STALE_CACHES
-    )
+    progress = night.owner.caller.progress
+    return run_probes(night.rules.probes, night.root, now=night.now(), progress=progress, env=NO_STALE_CACHES)
 
 
 def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
@@ -121,7 +119,7 @@ def stop(night: NightTree) -> None:
 
 
 def _round_time(night: NightTree) -> timedelta:
-    return timedelta(seconds=night.folder.history.limits.round_timeout)
+    return timedelta(seconds=night.history.limits.round_timeout)
 
 
 def _is_overdue(night: NightTree, begun: RoundStart) -> bool:
@@ -135,7 +133,7 @@ def _changed_code(night: NightTree, begun: RoundStart) -> list[Change]:
 
 def _judge(night: NightTree, begun: RoundStart, *, last: bool = False) -> NightRound | None:
     """A round that never began is not counted: the time before the first item, or an item that was not touched."""
-    state, until = night.read(), night.folder.history.limits.until
+    state, until = night.read(), night.history.limits.until
     is_outside = begun.item.kind == _BETWEEN_ROUNDS
     if (is_outside or (last and NotesBefore.of(state) == begun.notes)) and not _changed_code(night, begun):
         night.folder.remove("hand")
@@ -153,4 +151,4 @@ def _close(night: NightTree, reason: Reason) -> NightReport:
     begun, now = unjudged_round(night), night.now()
     unjudged = listed_paths(night, _changed_code(night, begun))[:MOST_LISTED] if begun else ()
     night.folder.remove("hand")
-    return close_night(night, limit_reached(night.folder.history, now) or reason, now, unjudged=unjudged)
+    return close_night(night, limit_reached(night.history, now) or reason, now, unjudged=unjudged)

@@ -41,8 +41,7 @@ def limit_reached(history: NightHistory, now: datetime) -> Reason | None:
 def close_night(
     night: NightTree, reason: Reason, now: datetime, detail: str = "", unjudged: Sequence[str] = ()
 ) -> NightReport:
-    folder, state = night.folder, night.read()
-    history = folder.history
+    folder, state, history = night.folder, night.read(), night.history
     seconds = int((now - (times.parse_stamp(history.start["at"]) or now)).total_seconds())
     summary = headline(history, state.file_language)
     why = {"reason": reason, "detail": clip(mask(detail), 200)}
@@ -52,9 +51,7 @@ def close_night(
         if night.is_ready:
             with write(state) as changes:
                 folder.copy_into(changes)
-            results = tuple(
-                ProbeResult(name, "not_run" if unjudged else was) for name, was in history.probes_now.items()
-            )
+            results = tuple(ProbeResult(n, "not_run" if unjudged else was) for n, was in history.probes_now.items())
             notes = Notes(summary=summary)
             relay(state.reread(), notes, probes=False, commit=False, stand_in_for=None, key=None, results=results)
             if not night.in_place:
@@ -65,14 +62,12 @@ def close_night(
     finally:
         if night.in_place:
             state.local.remove(NIGHT_MARK)
-    _notify(night)
+    if night.rules.notify:
+        _notify(night, night_report(night.owner.reread(), folder.history, folder))
     return night_report(night.owner.reread(), folder.history, folder)
 
 
-def _notify(night: NightTree) -> None:
-    if not night.rules.notify:
-        return
-    report = night_report(night.owner.reread(), night.folder.history, night.folder)
+def _notify(night: NightTree, report: NightReport) -> None:
     env = environment({"SHIFTKIT_NIGHT": report.id, "SHIFTKIT_NIGHT_SUMMARY": report.lines[0]})
     text = "".join(f"{line}\n" for line in report.lines).encode()
     done = process.run(night.rules.notify, cwd=night.owner.root, timeout=_NOTIFY_SECONDS, env=env, stdin=text)

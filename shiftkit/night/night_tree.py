@@ -15,6 +15,7 @@ from shiftkit.git.repository import Git, Location
 from shiftkit.git.snapshots import Change, Snapshots
 from shiftkit.night import protection
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
+from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
 from shiftkit.probes.results import ProbeResult
 from shiftkit.settings import SETTINGS_FILE, parse_settings
@@ -38,15 +39,15 @@ class NightTree:
 
     def __init__(self, owner: State, folder: NightFolder) -> None:
         self.folder = folder
-        self._saved = folder.load("place")
-        self.in_place = bool(self._saved["in_place"])
-        self.settings = parse_settings(self._saved["settings"])
+        saved = folder.load("place")
+        self.in_place = bool(saved["in_place"])
+        self.settings = parse_settings(saved["settings"])
         self.rules = load_rules(self.settings)
         # In its own checkout the agent can edit the settings file itself.
         settings = self.settings if self.in_place else owner.settings
         # For the owner's settings, paths and language. Its logs and its time go stale: `reread` it for those.
         self.owner = State(owner.root, owner.caller, settings=settings, git=owner.git)
-        self.agent: str | None = self._saved.get("agent")
+        self.agent: str | None = saved.get("agent")
         home = require_git(owner)
         self.prefix = home.prefix
         # It has the checkout's name, since some tools name a project after its folder.
@@ -60,6 +61,10 @@ class NightTree:
         if not self.in_place:
             caller = caller._replace(agent=self.agent, conversation=self.folder.id)
         return State(self.root, caller, settings=self.settings, git=self._git)
+
+    @property
+    def history(self) -> NightHistory:
+        return self.folder.history
 
     def now(self) -> datetime:
         return self.owner.caller.clock()
@@ -103,8 +108,9 @@ class NightTree:
 
     def warn(self, text: str) -> None:
         """A line for the terminal, `night status` and the report."""
-        self.folder.save("warnings", {"lines": [*self.folder.load("warnings").get("lines", ()), mask(text)]})
-        self.show(mask(text))
+        line = mask(self.owner.say.render(text))
+        self.folder.save("warnings", {"lines": [*self.folder.load("warnings").get("lines", ()), line]})
+        self.show(line)
 
     def mark(self, until: datetime | None = None) -> None:
         """Make owner-only acts and paid actions refuse in this working tree; in a night's own, for good."""

@@ -6,7 +6,7 @@ from shiftkit.base.text import some_of
 from shiftkit.git.snapshots import Change
 from shiftkit.night import protection
 from shiftkit.night.night_tree import NightTree
-from shiftkit.night.round_start import RoundStart
+from shiftkit.night.rollback import RoundStart
 
 
 def objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change], *, intact: bool) -> str:
@@ -26,7 +26,7 @@ def objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[Ch
 def _deleted(night: NightTree, after: str, code: Sequence[Change]) -> list[str]:
     """The deleted files that were part of the work, rather than something that a probe left behind."""
     gone = [change for change in code if change.how == "D"]
-    missing = set(night.snapshots.changes(night.folder.history.tip, after) if gone and not night.in_place else gone)
+    missing = set(night.snapshots.changes(night.history.tip, after) if gone and not night.in_place else gone)
     return [night.local(change) for change in gone if change in missing]
 
 
@@ -35,5 +35,5 @@ def _wiped(night: NightTree, begun: RoundStart, after: str, code: Sequence[Chang
     if not (night.in_place and code and begun.head.commit) or begun.item.kind == "probe":
         return []
     uncommitted = {change.path for change in night.snapshots.changes(begun.head.commit, after)}
-    tonights = {path for each in night.folder.history.kept for path in each.files}
+    tonights = {path for each in night.history.kept for path in each.files}
     return [path for c in code if c.path not in uncommitted and (path := night.local(c)) not in tonights]

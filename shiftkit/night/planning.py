@@ -8,9 +8,7 @@ from shiftkit.base.text import clip, some_of
 from shiftkit.night.agenda import agenda
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
-from shiftkit.night.night_tree import require_git
 from shiftkit.probes import occasions
-from shiftkit.probes.results import RED_STATES
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
@@ -32,32 +30,27 @@ class NightPlan(NamedTuple):
 
 
 def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
-    require_git(state)
     say, rules = state.say, load_rules(state.settings)
     # The night works in a tree of its own, so a step that is taken here is someone else's.
-    state = State(
-        state.root, state.caller, settings=state.settings, git=state.git, me=state.me._replace(name=agent, tree="night")
-    )
-    last = {r.name: r.last_state or "" for r in occasions.run_for(state, "night", enabled=False)}
+    me = state.me._replace(name=agent, tree="night")
+    state = State(state.root, state.caller, settings=state.settings, git=state.git, me=me)
+    last = {result.name: result.last_state or "" for result in occasions.run_for(state, "night", enabled=False)}
     items = []
-    for item in islice(
-        agenda(state, {name: was for name, was in last.items() if was in RED_STATES}, goal), _MOST_LISTED
-    ):
+    for item in islice(agenda(state, last, goal), _MOST_LISTED):
         if item in items:
             break
         items.append(item)
     head = state.tree.head if state.tree else None
     dirty = tuple(path for path in (state.tree.changed if state.tree else ()) if not state.paths.is_state(path))
     names = tuple(probe.name for probe in rules.probes)
+    listed = some_of(names, 6)
     base = f"{(state.tree and state.tree.branch) or 'HEAD'} {head[:7]}" if head else say("no commit yet")
     lines = [
         say("Base: {base}, with uncommitted {files}", base=base, files=some_of(dirty))
         if dirty
         else say("Base: {base}", base=base),
         _limits_line(state, limits),
-        say("Probes: {names}", names=some_of(names, 6))
-        if names
-        else say("Probes: none, so the work will be unchecked"),
+        say("Probes: {names}", names=listed) if listed else say("Probes: none, so the work will be unchecked"),
         *([say("Protected: {paths}", paths=some_of(rules.protect, 6))] if rules.protect else []),
         *([say("Goal: {goal}", goal=goal)] if goal else []),
         *(f"{place}. {item.kind}: {item.title}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),

@@ -1,18 +1,50 @@
-"""What becomes of a round's code. Either way its patch is saved first."""
+"""How things stood when a round began, and keeping its code or going back. Either way its patch is saved first."""
 
 from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
 
+from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
 from shiftkit.git.snapshots import Change, Head
 from shiftkit.night.folder import patch_name
+from shiftkit.night.history import AgendaItem
 from shiftkit.night.night_tree import NightTree
-from shiftkit.night.round_notes import new_records
-from shiftkit.night.round_start import RoundStart
+from shiftkit.night.round_notes import NotesBefore, new_records
 from shiftkit.store import files
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.commit import write
+
+
+class RoundStart(NamedTuple):
+    """It is saved, so that another process can finish the round."""
+
+    number: int
+    item: AgendaItem
+    at: str
+    tree: str
+    head: Head
+    notes: NotesBefore
+
+
+def begin_round(night: NightTree, item: AgendaItem, now: datetime) -> RoundStart:
+    number, snapshots = len(night.history.rounds) + 1, night.snapshots
+    begun = RoundStart(number, item, times.stamp(now), night.snapshot(), snapshots.head(), NotesBefore.of(night.read()))
+    if night.in_place:
+        index = files.read_bytes(snapshots.location.git_dir / "index", "git's index", 1024 * files.MEGABYTE)
+        files.replace(night.folder.path("git/index.before"), index or b"", sync=False)
+    night.folder.save("hand", begun._asdict())
+    return begun
+
+
+def unjudged_round(night: NightTree) -> RoundStart | None:
+    saved = night.folder.load("hand")
+    if not saved or saved["number"] <= len(night.history.rounds):
+        return None
+    item, head, notes = AgendaItem(*saved["item"]), Head(*saved["head"]), NotesBefore(*saved["notes"])
+    return RoundStart(saved["number"], item, saved["at"], saved["tree"], head, notes)
 
 
 def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Change]) -> str:
@@ -24,7 +56,7 @@ def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Ch
 
 def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change]) -> str | None:
     """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
-    history, commit = night.folder.history, None
+    history, commit = night.history, None
     if code:
         tree = save_patch(night, patch_name(begun.number), begun.tree if night.in_place else history.tip, after, code)
         if history.branch:
@@ -47,7 +79,7 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     if night.in_place:
         _put_head(night, begun)
     else:
-        _put_branch(night, night.folder.history.tip)
+        _put_branch(night, night.history.tip)
     # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
     first = [change.path for change in code if change.how != "A" or change.is_ignore_file]
     snapshots.restore(before, after, first)
@@ -56,7 +88,7 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
 
 
 def _put_branch(night: NightTree, commit: str) -> None:
-    night.snapshots.move_head(Head.on(night.folder.history.branch or "", commit))
+    night.snapshots.move_head(Head.on(night.history.branch or "", commit))
     night.snapshots.reset_index()
 
 

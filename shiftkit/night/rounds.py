@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple, cast
+from typing import cast
 
 from shiftkit.base import times
+from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, some_of
 from shiftkit.git.snapshots import Change
 from shiftkit.night import protection, round_notes
@@ -14,11 +15,10 @@ from shiftkit.night.folder import patch_name
 from shiftkit.night.history import IDLE, UNSERVED, NightRound, Outcome
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.objections import objection
-from shiftkit.night.rollback import keep_code, mend_notes, roll_back
+from shiftkit.night.rollback import RoundStart, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
-from shiftkit.night.round_start import RoundStart
 from shiftkit.owner.decisions.asking import ask_in
-from shiftkit.probes.results import RED_STATES, ProbeResult, ProbeState
+from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -33,14 +33,8 @@ MOST_LISTED = 30
 
 def timed_out(night: NightTree) -> Ending:
     say = night.owner.file_language
-    length = times.span(timedelta(seconds=night.folder.history.limits.round_timeout))
+    length = times.span(timedelta(seconds=night.history.limits.round_timeout))
     return Ending("timeout", say("no end after {length}", length=length))
-
-
-class _Verdict(NamedTuple):
-    outcome: Outcome
-    why: str = ""
-    probes: dict[str, ProbeState] | None = None
 
 
 def judge_round(
@@ -53,36 +47,38 @@ def judge_round(
     intact = round_notes.is_intact(night.read(), begun.notes)
     if not intact:
         mend_notes(night, begun, after)
-    _point_out_switch(night, begun)
-    if ending.state != "finished":
-        verdict = _Verdict(cast(Outcome, ending.state), ending.detail)
-    elif why := objection(night, begun, after, code, intact=intact):
-        verdict = _Verdict("rolled_back", why)
-    else:
-        verdict = _probe(night, run_probes)
-    commit = None
-    if verdict.outcome == "kept":
-        commit = keep_code(night, begun, after, code)
-    else:
-        roll_back(night, begun, after)
+    if (name := night.snapshots.head().branch) and name != begun.head.branch:
+        # A rollback moves no branch but the one that the round began on.
+        switched = msg(
+            "round {number} switched to branch {name}, and any commit that it made there stays",
+            number=begun.number,
+            name=name,
+        )
+        night.warn(switched)
     paths = listed_paths(night, code)
-    began = times.parse_stamp(begun.at) or clock()
     draft = NightRound(
         number=begun.number,
         item=begun.item._replace(title=clip(mask(begun.item.title), 300), details=()),
-        outcome=verdict.outcome,
-        why=clip(mask(verdict.why), 300),
+        outcome="kept",
         agent=night.read().me.name,
-        commit=commit,
         changed=len(code),
         files=paths[:MOST_LISTED],
         tests=tuple(path for path in paths if protection.is_test(path, night.rules))[:MOST_LISTED],
         denied=_masked(ending.denied),
-        probes=verdict.probes,
-        seconds=int((clock() - began).total_seconds()),
         cost=ending.cost,
     )
-    return _record(night, begun, draft)
+    if ending.state != "finished":
+        draft = draft._replace(outcome=cast(Outcome, ending.state), why=ending.detail)
+    elif why := objection(night, begun, after, code, intact=intact):
+        draft = draft._replace(outcome="rolled_back", why=why)
+    else:
+        draft = _probed(night, draft, run_probes())
+    if draft.outcome == "kept":
+        draft = draft._replace(commit=keep_code(night, begun, after, code))
+    else:
+        roll_back(night, begun, after)
+    seconds = int((clock() - (times.parse_stamp(begun.at) or clock())).total_seconds())
+    return _record(night, begun, draft._replace(why=clip(mask(draft.why), 300), seconds=seconds))
 
 
 def listed_paths(night: NightTree, changes: Sequence[Change]) -> tuple[str, ...]:
@@ -90,35 +86,21 @@ def listed_paths(night: NightTree, changes: Sequence[Change]) -> tuple[str, ...]
     return tuple(mask(os.fsencode(night.local(change)).decode("utf-8", "replace")) for change in changes)
 
 
-def _point_out_switch(night: NightTree, begun: RoundStart) -> None:
-    """A rollback moves no branch but the one that the round began on."""
-    if (name := night.snapshots.head().branch) and name != begun.head.branch:
-        number = begun.number
-        night.warn(
-            night.owner.say(
-                "round {number} switched to branch {name}, and any commit that it made there stays",
-                number=number,
-                name=name,
-            )
-        )
-
-
 def _masked(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(clip(mask(text), 500) for text in dict.fromkeys(texts))[:MOST_LISTED]
 
 
-def _probe(night: NightTree, run_probes: RunProbes) -> _Verdict:
+def _probed(night: NightTree, draft: NightRound, results: Sequence[ProbeResult]) -> NightRound:
     """`kept` here only means that nothing speaks against the round."""
-    say, before = night.owner.file_language, night.folder.history.probes_now
-    results = run_probes()
+    say, before = night.owner.file_language, night.history.probes_now
     states = {result.name: result.state for result in results} or None
     if broken := [result for result in results if result.red and before.get(result.name) not in RED_STATES]:
         names, tail = some_of([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
         why = say("probe {names} turned red", names=names) + (f": {tail}" if tail else "")
-        return _Verdict("rolled_back", why, states)
+        return draft._replace(outcome="rolled_back", why=why, probes=states)
     if any(result.state == "not_run" for result in results):
-        return _Verdict("stopped", say("the night ended before the probes did"))
-    return _Verdict("kept", probes=states)
+        return draft._replace(outcome="stopped", why=say("the night ended before the probes did"))
+    return draft._replace(probes=states)
 
 
 def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRound:
@@ -126,7 +108,7 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
     with write(state) as changes:
         # Lines that were typed into STATUS.md.
         save_notes(changes, Notes())
-    learnt = round_notes.read_notes(state.reread(), begun.notes)
+    say, learnt = changes.state.file_language, round_notes.read_notes(state.reread(), begun.notes)
     if draft.outcome == "kept" and begun.item.kind == "audit":
         # The claims that it was asked to check are settled, whether or not that is progress.
         asked = {text for text in learnt.done for label in UNVERIFIED if label + text in begun.item.details}
@@ -135,16 +117,12 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
     with write(state) as changes:
         round_notes.restore_questions(changes, begun.notes)
         if result.outcome != "kept":
-            why = state.file_language("night round {number} was not kept", number=begun.number)
+            why = say("night round {number} was not kept", number=begun.number)
             facts = () if result.outcome in IDLE else learnt.facts
             round_notes.withdraw(changes, why, facts=facts, closed=learnt.closed, done=learnt.done)
         result = _parked(changes, night, result)
-        summary = state.file_language(
-            "Round {number}, {outcome}: {title}",
-            number=result.number,
-            outcome=result.outcome,
-            title=clip(result.item.title, 80),
-        )
+        title = clip(result.item.title, 80)
+        summary = say("Round {number}, {outcome}: {title}", number=result.number, outcome=result.outcome, title=title)
         folder.add(state, "night.round", {"summary": summary} | result.fields())
         folder.copy_into(changes)
     folder.remove("hand")
@@ -158,7 +136,7 @@ def _with_notes(night: NightTree, draft: NightRound, learnt: RoundNotes) -> Nigh
         why = say("it was denied {calls}", calls=some_of(draft.denied, 2)) if draft.denied else ""
         why = why or say("no code, fact with evidence or question")
     if outcome == "kept":
-        probes = draft.probes or night.folder.history.probes_now
+        probes = draft.probes or night.history.probes_now
         still_open = any(item.key == draft.item.key for item in unfinished(night.read(), probes))
         failed = still_open and not learnt.questions and (draft.item.kind == "probe" or not draft.changed)
         why = say("the item is still not done") if failed else ""
@@ -179,7 +157,7 @@ def _with_notes(night: NightTree, draft: NightRound, learnt: RoundNotes) -> Nigh
 
 def _parked(changes: Changes, night: NightTree, result: NightRound) -> NightRound:
     """Unfinished work that failed twice becomes a question for the owner."""
-    attempts = failures(result.item, [*night.folder.history.rounds, result])
+    attempts = failures(result.item, [*night.history.rounds, result])
     if not (result.failed and result.item.is_unfinished_work) or len(attempts) < FAILURES_TO_PARK:
         return result
     say = changes.state.file_language

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import cast
 
 from shiftkit.base import times
@@ -24,7 +25,7 @@ from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import NightReport, round_line
-from shiftkit.night.round_start import begin_round, unjudged_round
+from shiftkit.night.rollback import begin_round, unjudged_round
 from shiftkit.night.rounds import judge_round, timed_out
 from shiftkit.night.watchdog import Watchdog
 from shiftkit.night.worktree import add_worktree, remove_worktree
@@ -69,7 +70,7 @@ def supervise(state: State, agents: Sequence[Agent], limits: NightLimits, goal: 
 
 def close_abandoned(night: NightTree) -> None:
     """Finish for a supervisor that was killed."""
-    begun, history = unjudged_round(night), night.folder.history
+    begun, history = unjudged_round(night), night.history
     began = times.parse_stamp(begun.at if begun else None) or times.parse_stamp(history.start["at"]) or night.now()
     last_seen = began + timedelta(seconds=0 if begun else sum(each.seconds for each in history.rounds))
     _give_up_round(night, night.owner.file_language("the supervisor was killed"), last_seen)
@@ -124,11 +125,11 @@ class _Supervisor:
         self.night.folder.save("doing", {"text": doing}, sync=False)
         self.night.show(doing)
 
-    def probe(self, state: State, probes: Sequence[Probe]) -> tuple[ProbeResult, ...]:
+    def probe(self, root: Path, probes: Sequence[Probe]) -> tuple[ProbeResult, ...]:
         def progress(name: str) -> None:
             self.tell(self.say("probe {name}", name=name))
 
-        return run_probes(probes, state.root, now=self.night.now(), progress=progress, env=self.marks, stop=self.stop)
+        return run_probes(probes, root, now=self.night.now(), progress=progress, env=self.marks, stop=self.stop)
 
     def prepare(self, branch: str) -> None:
         """Make the worktree and show that it is usable. If it is not, no trace of the night is left."""
@@ -151,17 +152,14 @@ class _Supervisor:
             self.tell(command)
             done = process.run(command, cwd=night.root, timeout=self.seconds_left(), env=env, stop=self.stop)
             if done.code != 0:
-                why = (
-                    msg("[night] setup was cut short, so no agent was started")
-                    if done.code is None
-                    else msg("[night] setup failed with exit {code}, so no agent was started", code=done.code)
-                )
-                raise Refused(_with_last_line(why, done.tail), code="setup")
+                cut_short = msg("[night] setup was cut short, so no agent was started")
+                failed = msg("[night] setup failed with exit {code}, so no agent was started", code=done.code)
+                raise Refused(_with_last_line(cut_short if done.code is None else failed, done.tail), code="setup")
 
     def _first_probes(self) -> tuple[ProbeResult, ...]:
         """A probe that is red in the owner's checkout too is work for the night. One that is not shows a gap here."""
         probes = self.night.rules.probes
-        results = self.probe(self.night.read(), probes)
+        results = self.probe(self.night.root, probes)
         for probe, result in zip(probes, results, strict=True):
             if result.state == "error":
                 why = msg(
@@ -169,7 +167,7 @@ class _Supervisor:
                     "`[night] setup` can prepare what it lacks",
                     name=probe.name,
                 )
-            elif result.red and self.probe(self.night.owner, [probe])[0].state == "pass":
+            elif result.red and self.probe(self.night.owner.root, [probe])[0].state == "pass":
                 why = msg(
                     "probe {name} passes in this checkout but fails in the night's worktree, so no agent was started; "
                     "`[night] setup` can prepare what it lacks",
@@ -182,7 +180,7 @@ class _Supervisor:
 
     def work(self, rota: Rota) -> tuple[Reason, str]:
         """Run rounds until a bound is reached. Returns why the night ends, and any detail."""
-        while not (reason := limit_reached(self.night.folder.history, self.now())) and not self.stop.is_set():
+        while not (reason := limit_reached(self.night.history, self.now())) and not self.stop.is_set():
             turn = rota.first_free(self.now())
             if turn is None or turn[1] >= self.limits.until:
                 return ("usage_limit" if turn else cast(Reason, rota.last_refusal.state)), rota.last_refusal.detail
@@ -199,7 +197,7 @@ class _Supervisor:
                 with suppress(ShiftkitError, OSError):
                     _give_up_round(self.night, why, self.now())
                 return ("stopped", "") if self.stop.is_set() else ("error", why)
-            if ending.never_started and len(self.night.folder.history.rounds) == 1:
+            if ending.never_started and len(self.night.history.rounds) == 1:
                 return "error", ending.detail
             rota.note(agent, ending, self.now())
         return reason if reason and (reason == "deadline" or not self.stop.is_set()) else "stopped", ""
@@ -211,7 +209,7 @@ class _Supervisor:
             time.sleep(_TICK)
 
     def _round(self, agent: Agent) -> Ending:
-        night, history = self.night, self.night.folder.history
+        night, history = self.night, self.night.history
         night.agent = agent.name
         state = night.read()
         item = next(agenda(state, history.probes_now, history.goal, history.served))
@@ -222,7 +220,7 @@ class _Supervisor:
         self.tell(self.say("round {number} ({name}): {title}", number=begun.number, name=agent.name, title=title))
         ending = self._run(agent, begun.number, prompt)
         night.mark()
-        result = judge_round(night, begun, ending, lambda: self.probe(night.read(), night.rules.probes), self.now)
+        result = judge_round(night, begun, ending, lambda: self.probe(night.root, night.rules.probes), self.now)
         self.tell(round_line(result, self.say))
         return ending
 

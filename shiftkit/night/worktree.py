@@ -18,8 +18,7 @@ def add_worktree(night: NightTree, branch: str) -> None:
     owner = night.owner
     if nights.branch_tip(owner.git, nights.NIGHT_BRANCHES.rstrip("/")):
         why = msg(
-            "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`",
-            branch=branch,
+            "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`", branch=branch
         )
         raise Refused(why, code="branch")
     base = _snapshot_base(night)
@@ -55,7 +54,7 @@ def _snapshot_base(night: NightTree) -> str:
 
 def remove_worktree(night: NightTree, *, keep_branch: bool = False) -> None:
     """A branch that someone has committed to since is theirs, and stays; so does one that is checked out."""
-    git, history = night.owner.git, night.folder.history
+    git, history = night.owner.git, night.history
     nights.remove_worktree(git, night.top)
     if history.branch and not keep_branch and nights.branch_tip(git, history.branch) == history.tip:
         nights.delete_branch(git, history.branch)
