@@ -11,10 +11,14 @@ from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import figures_in
 from shiftkit.probes import occasions
 from shiftkit.probes.definition import load_probes
+from shiftkit.store import files
+from shiftkit.store.log_reader import parse_log
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
+
+_MOST_REMOVALS = 200
 
 
 class CheckResult(NamedTuple):
@@ -37,13 +41,11 @@ def check(state: State, *, base: str | None, restore: bool, void: int | None, qu
             if void is not None:
                 _void(changes, void, quote)
                 lines.append(msg("Voided line {line} of {file}.", line=void, file=state.paths.trail))
-            restored = history.restore(changes, base) if restore else []
+            restored = _restore(changes, base) if restore else []
         state = state.reread()
-    if restored:
+    if count := len(restored):
         ids = some_of(restored)
-        lines.append(
-            msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", len(restored), ids=ids)
-        )
+        lines.append(msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", count, ids=ids))
     _run_figure_probes(state)
     say = _language(state)
     found = wording.problems(catalogue.findings(Survey(state, base=base), "check"), say)
@@ -70,14 +72,35 @@ def _run_figure_probes(state: State) -> None:
         occasions.run(state, probes, occasions.budget_for(state, "relay"))
 
 
-def _void(changes: Changes, line: int, quote: str | None) -> None:
+def _restore(changes: Changes, base: str | None) -> list[str]:
+    """Append again the records that are gone, with their packages. Returns their ids."""
     state = changes.state
+    commit = history.baseline(state, base)
+    earlier = [] if base or not commit else state.git.before_removals(state.paths.facts, state.paths.trail)
+    commits = [commit, *earlier[:_MOST_REMOVALS]] if commit else []
+    restored = []
+    for log in (state.facts, state.trail):
+        # Two records that dispute an id are skipped as damage, but they are not gone.
+        present = {e.record["id"] for e in (*log.parsed.entries, *parse_log(log.data, log.name).entries)}
+        for source in commits:
+            for (_, _, record), _ in history.committed(state, log, source):
+                if record["id"] in present:
+                    continue
+                present.add(record["id"])
+                changes.copy_in(**{"facts" if log is state.facts else "trail": [record]})
+                restored.append(record["id"])
+                package = state.package_of(record)
+                if package and not state.path(package).exists() and (data := state.git.file_at(source, package)):
+                    changes.packages[package] = files.decode(data, package).text
+    return restored
+
+
+def _void(changes: Changes, line: int, quote: str | None) -> None:
+    state, file = changes.state, changes.state.paths.trail
     authority = owner_authority(state, msg("void a damaged line"), quote)
     damage = next((each for each in state.trail_damage() if each.line == line), None)
     if damage is None:
-        file = state.paths.trail
-        raise BadInput(
-            msg("line {line} of {file} is not damaged; `shiftkit check` lists those that are", line=line, file=file)
-        )
+        why = msg("line {line} of {file} is not damaged; `shiftkit check` lists those that are", line=line, file=file)
+        raise BadInput(why)
     summary = state.file_language("Voided a damaged line ({file}:{line})", file=damage.file, line=line)
     changes.add_to_trail(changes.draft("void", "e", summary=summary, digest=damage.digest, **authority))

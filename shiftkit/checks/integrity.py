@@ -25,19 +25,15 @@ def _entries(state: State) -> list[Entry]:
     return [*state.facts.parsed.entries, *state.trail.parsed.entries]
 
 
-def _unmerged(state: State) -> list[str]:
-    return [path for path in (state.tree.unmerged if state.tree else ()) if state.paths.is_state(path)]
-
-
 def conflicts(survey: Survey) -> Iterable[Finding]:
-    return obstacles.conflicts(survey.state, _unmerged(survey.state))
+    return obstacles.conflicts(survey.state, survey.state.tree.unmerged if survey.state.tree else ())
 
 
 def damaged_records(survey: Survey) -> Iterator[Finding]:
     """In a file with a merge conflict, the conflict is the finding."""
     state = survey.state
     for damage in (*state.facts.damage, *state.trail_damage()):
-        if damage.file not in _unmerged(state):
+        if not (state.tree and damage.file in state.tree.unmerged):
             yield Finding("damage", Urgency.DAMAGE, damage.message, damage.place, "shiftkit check")
 
 

@@ -49,9 +49,8 @@ class Facts:
         state = self._read()
         fields = new_ties(state, evidence, watch, probe, until)
         fields.update(tags=list(as_texts(tags)), assumption=assumption)
-        with write(
-            state, key=idempotency_key, request=[text, evidence, tags, assumption, watch, probe, until]
-        ) as changes:
+        request = [text, evidence, tags, assumption, watch, probe, until]
+        with write(state, key=idempotency_key, request=request) as changes:
             if changes.repeat:
                 return FactChange(changes.repeat["id"], text, created=False)
             if same := recording.already_recorded(changes.state, text):
@@ -83,23 +82,20 @@ class Facts:
         """
         state = self._read()
         fields = new_ties(state, evidence, watch, probe, until) | {"assumption": assumption}
-        with write(
-            state, key=idempotency_key, request=[fact_id, text, evidence, assumption, watch, probe, until]
-        ) as changes:
+        request = [fact_id, text, evidence, assumption, watch, probe, until]
+        with write(state, key=idempotency_key, request=request) as changes:
             if changes.repeat:
                 return FactChange(changes.repeat["id"], text_of(changes.repeat, "text"), created=False)
-            known = fold_facts(changes.state.facts.everything())
-            old = _find(known, fact_id)
-            heads = standing(known).get(old.family, [])
+            old, heads, known = _find(changes.state, fact_id)
             if old.state == "corrected" and [head.text for head in heads] == [text]:
                 return FactChange(heads[0].id, text, created=False)
             _require_current(old, known)
             if text in known and known[text] not in heads:
-                better = _require_current(known[text], known)
-                heads, text = [*heads, better], better.text
+                _require_current(known[text], known)
+                heads, text = [*heads, known[text]], known[text].text
             if old.record.get("assumption") and not assumption:
                 changes.remarks.append(
-                    changes.state.say("It is no longer marked as an assumption; --assumption keeps the mark.")
+                    state.say("It is no longer marked as an assumption; --assumption keeps the mark.")
                 )
             return _correct(changes, heads, text, fields)
 
@@ -108,44 +104,38 @@ class Facts:
         if not why.strip():
             raise BadInput(msg("say why the fact is retracted, with --why"))
         with write(self._read(), key=idempotency_key, request=[fact_id, why]) as changes:
-            known = fold_facts(changes.state.facts.everything())
-            old = _find(known, fact_id)
+            old, heads, known = _find(changes.state, fact_id)
             if changes.repeat or old.state == "retracted":
                 return FactChange(old.id, old.text, created=False)
             _require_current(old, known)
-            twins = [head for head in standing(known)[old.family] if head.text == old.text]
-            changes.keyed(
-                recording.add_record(changes, "retract", follows=[old.id], of=[twin.id for twin in twins], why=why)
-            )
+            twins = [head for head in heads if head.text == old.text]
+            ids = [twin.id for twin in twins]
+            changes.keyed(recording.add_record(changes, "retract", follows=[old.id], of=ids, why=why))
             recording.replace_lines(changes, [twin.record for twin in twins])
             return FactChange(old.id, old.text, remarks=tuple(changes.remarks))
 
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
         """Say that a doubtful fact still holds, on its evidence as it is now; or that an assumption is a fact."""
         with write(self._read(), key=idempotency_key, request=["confirm", fact_id]) as changes:
-            known = fold_facts(changes.state.facts.everything())
-            old = _find(known, fact_id)
+            old, heads, known = _find(changes.state, fact_id)
             if changes.repeat:
                 return FactChange(old.id, old.text, created=False)
             _require_current(old, known)
-            if rivals := [head.id for head in standing(known)[old.family] if head.text != old.text]:
-                raise Refused(
-                    msg(
-                        "{id} contradicts {other}; `shiftkit fact retract` the wrong one, or correct either",
-                        id=old.id,
-                        other=rivals[0],
-                    )
+            if rivals := [head.id for head in heads if head.text != old.text]:
+                reason = msg(
+                    "{id} contradicts {other}; `shiftkit fact retract` the wrong one, or correct either",
+                    id=old.id,
+                    other=rivals[0],
                 )
+                raise Refused(reason)
             if has_lapsed(changes.state, old.record):
-                raise Refused(
-                    msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id), code="not_current"
-                )
+                reason = msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id)
+                raise Refused(reason, code="not_current")
             if old.record.get("assumption") and not assess(changes.state, {old.id: old})[0].reason:
                 return _correct(changes, [old], old.text, {})
             ties, dropped = retaken(changes.state, old)
-            changes.keyed(
-                recording.add_record(changes, "confirm", follows=[old.id, old.checked["id"]], of=[old.id], **ties)
-            )
+            follows = [old.id, old.checked["id"]]
+            changes.keyed(recording.add_record(changes, "confirm", follows=follows, of=[old.id], **ties))
             gone = [changes.state.say("No longer tied to {path}, which is gone.", path=name) for name in dropped]
             return FactChange(old.id, old.text, remarks=(*changes.remarks, *gone))
 
@@ -163,11 +153,14 @@ class Facts:
         return tuple(fact for fact in facts if (all or fact.holds) and (tag is None or tag in fact.tags))
 
 
-def _find(known: dict[str, Statement], fact_id: str) -> Statement:
-    return known[find((s.record for s in known.values()), fact_id, msg("fact"), "shiftkit fact list --all")["id"]]
+def _find(state: State, fact_id: str) -> tuple[Statement, list[Statement], dict[str, Statement]]:
+    """The statement with this id, the current ones of its family, and all by id."""
+    known = fold_facts(state.facts.everything())
+    found = known[find((s.record for s in known.values()), fact_id, msg("fact"), "shiftkit fact list --all")["id"]]
+    return found, standing(known).get(found.family, []), known
 
 
-def _require_current(statement: Statement, known: dict[str, Statement]) -> Statement:
+def _require_current(statement: Statement, known: dict[str, Statement]) -> None:
     if statement.state != "current":
         heads = standing(known).get(statement.family)
         name, ended = statement.id, STATE_NAMES[statement.state]
@@ -176,7 +169,6 @@ def _require_current(statement: Statement, known: dict[str, Statement]) -> State
         else:
             reason = msg("{id} is already {state}; add a new one with `shiftkit fact add`", id=name, state=ended)
         raise Refused(reason, code="not_current")
-    return statement
 
 
 def _correct(changes: Changes, heads: list[Statement], text: str, fields: Record) -> FactChange:

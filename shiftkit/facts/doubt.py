@@ -91,7 +91,7 @@ def watched(record: Record) -> tuple[str, ...]:
     )
 
 
-def plain_fact(statement: Statement) -> Fact:
+def _plain_fact(statement: Statement) -> Fact:
     """A fact as recorded, with nothing checked."""
     record = statement.record
     fact = Fact(statement.id, statement.text, statement.state, None, record["at"], record["by"])
@@ -121,9 +121,8 @@ class _Evidence:
             self._answers.save()
 
     def judge(self, statement: Statement, family: Iterable[Statement]) -> Fact:
-        fact = plain_fact(statement)
-        if statement.ended_by:
-            ended = statement.ended_by
+        fact = _plain_fact(statement)
+        if ended := statement.ended_by:
             reason = f"→ {ended['id']}" if ended["kind"] == "fact" else text_of(ended, "why")
             return fact._replace(reason=reason or None)
         if fact.state != "current":
@@ -131,13 +130,10 @@ class _Evidence:
         if fact.until and has_lapsed(self._state, statement.record):
             return fact._replace(state="lapsed", reason=self._state.say("held until {day}", day=fact.until))
         rivals = [other for other in family if other is not statement]
-        twin = next(
-            (other for other in rivals if other.id < fact.id and normalized(other.text) == normalized(fact.text)), None
-        )
-        if twin:
-            # Two branches made the same correction. One of the two speaks for both.
-            return fact._replace(state="corrected", reason=f"→ {twin.id}")
         contradicts = tuple(other.id for other in rivals if normalized(other.text) != normalized(fact.text))
+        if twins := [other.id for other in rivals if other.id < fact.id and other.id not in contradicts]:
+            # Two branches made the same correction. One of the two speaks for both.
+            return fact._replace(state="corrected", reason=f"→ {twins[0]}")
         reasons = "; ".join(self._reasons(statement, fact, contradicts))
         return fact._replace(state="doubtful", reason=reasons, contradicts=contradicts) if reasons else fact
 

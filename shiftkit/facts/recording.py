@@ -1,7 +1,7 @@
 """Add fact records to a write, and keep their lines under New facts in step."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from shiftkit.base.errors import BadInput
@@ -41,16 +41,12 @@ def split_line(text: str) -> tuple[str, str | None]:
     return (f"{found[1].strip()} {found[3].strip()}".strip(), found[2]) if found else (text, None)
 
 
-def read_line(item: Item) -> tuple[str, str | None]:
-    """Like `split_line`, with the list that a line ending in a colon leads in."""
-    words, name = split_line(item.text)
-    return (f"{words} {'; '.join(item.children)}" if item.children and words.endswith((":", "：")) else words), name
-
-
-def typed_fields(words: str) -> Record:
-    """The fact that a typed line states."""
-    found = re.match(r"(?i)(?:assumption|假设)\s*[:：]\s*(.+)", words)
-    return {"text": found[1], "assumption": True} if found else {"text": words, "assumption": False}
+def fact_lines(items: Iterable[Item]) -> Iterator[tuple[Item, str, str | None]]:
+    """Each item with its words and its id. A line that ends in a colon includes the list that it leads in."""
+    for item in items:
+        words, name = split_line(item.text)
+        leads_in = item.children and words.endswith((":", "："))
+        yield item, f"{words} {'; '.join(item.children)}" if leads_in else words, name
 
 
 def says_the_same(words: str, record: Record) -> bool:
@@ -60,11 +56,6 @@ def says_the_same(words: str, record: Record) -> bool:
         return re.sub(r"<!--.*?-->|[\s\\*_]", "", text)
 
     return any(bare(words) == bare(line_text(record, language)) for language in Language)
-
-
-def lines_of(state: State, fact_ids: Iterable[str]) -> list[Item]:
-    wanted = set(fact_ids)
-    return [item for item in state.status.items("facts") if split_line(item.text)[1] in wanted]
 
 
 def statements(state: State, *, needing: Iterable[str] = ()) -> dict[str, Statement]:
@@ -114,14 +105,12 @@ def remark_on_repeat(changes: Changes, record: Record, *, everywhere: bool = Fal
     before = changes.before
     known = list((fold_facts(before.facts.everything()) if everywhere else before.statements).values())
     nearest = nearly_repeated(record["text"], known if everywhere else known[-RECENT_FACTS:])
-    if nearest:
-        remark = changes.state.say(
-            "{new} nearly repeats {old}. If it replaces it: `shiftkit fact correct {old} {new}`",
-            new=record["id"],
-            old=nearest.id,
-        )
-        changes.remarks.append(remark)
-    return nearest.id if nearest else None
+    if nearest is None:
+        return None
+    new, old, say = record["id"], nearest.id, changes.state.say
+    remark = say("{new} nearly repeats {old}. If it replaces it: `shiftkit fact correct {old} {new}`", new=new, old=old)
+    changes.remarks.append(remark)
+    return old
 
 
 def add_record(changes: Changes, kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
@@ -153,9 +142,8 @@ def record_correction(changes: Changes, corrected: Sequence[Statement], text: st
 
     # New evidence brings its own files, or none.
     given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
-    return record_fact(
-        changes, text, corrects=[old.id for old in corrected], **(carried_over(changes.state, corrected) | given)
-    )
+    fields = carried_over(changes.state, corrected) | given
+    return record_fact(changes, text, corrects=[old.id for old in corrected], **fields)
 
 
 def show_facts(changes: Changes, records: Iterable[Record]) -> None:
@@ -171,10 +159,8 @@ def is_annotated(status: Document, item: Item) -> bool:
 
 def _struck_through(status: Document, item: Item) -> Document:
     text = "\n".join(line.rstrip("\r\n") for line in status.lines[item.start : item.text_end])
-    text = re.sub(
-        r"(?s)(\s*\S+\s+)(.*)", r"\1~~\2~~", re.sub(rf"\s*[(（]{split_line(item.text)[1]}[)）]", "", text), count=1
-    )
-    return status.splice(item.start, item.text_end, text.split("\n"))
+    text = re.sub(rf"\s*[(（]{split_line(item.text)[1]}[)）]", "", text)
+    return status.splice(item.start, item.text_end, re.sub(r"(?s)(\s*\S+\s+)(.*)", r"\1~~\2~~", text).split("\n"))
 
 
 def is_struck(words: str) -> bool:
@@ -185,15 +171,12 @@ def is_struck(words: str) -> bool:
 def replace_lines(changes: Changes, ended: Iterable[Record], successor: Record | None = None) -> None:
     """Take out the lines of facts that no longer hold, unless someone edited them, and show what follows them."""
     by_id = {record["id"]: record for record in ended}
-    shown = [(item, *read_line(item)) for item in lines_of(changes.state, by_id)]
-    untouched = [item for item, words, name in shown if says_the_same(words, by_id[name])]
+    lines = fact_lines(changes.status.items("facts"))
+    untouched = [item for item, words, name in lines if name in by_id and says_the_same(words, by_id[name])]
     if successor and len(untouched) == 1 and not is_annotated(changes.status, untouched[0]):
         changes.status = changes.status.retext(untouched[0], fact_line(successor, changes.state.file_language))
         return
     for item in reversed(untouched):
-        changes.status = (
-            _struck_through(changes.status, item)
-            if is_annotated(changes.status, item)
-            else changes.status.remove([item])
-        )
+        status = changes.status
+        changes.status = _struck_through(status, item) if is_annotated(status, item) else status.remove([item])
     show_facts(changes, [successor] if successor else [])

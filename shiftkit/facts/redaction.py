@@ -10,7 +10,7 @@ from shiftkit.facts import recording
 from shiftkit.store import files, packages
 from shiftkit.store.log import Log
 from shiftkit.store.log_layout import find_layout, line_separator
-from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log, parse_log
+from shiftkit.store.log_reader import LOG_LIMIT, decode_log, parse_log
 from shiftkit.store.records import REDACTED, Record, blanked, find, text_of, texts_of, to_line
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
@@ -25,10 +25,8 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
     with write(state) as changes:
         state = changes.state
         name = find((r for r in state.facts.everything() if r["kind"] == "fact"), fact_id, msg("fact"))["id"]
-        texts = {text_of(entry.record, "text") for entry in _stored(state, state.facts) if entry.record["id"] == name}
-        secrets = sorted(
-            {form for text in texts - {REDACTED} for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING}
-        )
+        texts = {text_of(each, "text") for each in _stored(state, state.facts) if each["id"] == name} - {REDACTED}
+        secrets = sorted({form for text in texts for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING})
         documents = _scrub_documents(changes, name, secrets)
         in_facts, in_trail = (_scrub_log(changes, log, name, secrets) for log in (state.facts, state.trail))
         if in_facts or documents:
@@ -45,20 +43,17 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
                 _scrub_log(changes, log, name, secrets)
     say = state.say
     state.cache.clear()
-    remarks = [say("Blanked in {files}", files=some_of(places, 6))] if places else []
-    remarks.append(
-        say("If it was ever committed, git history still has it, and so may other clones: revoke the secret.")
-    )
-    return name, tuple(remarks)
+    warning = say("If it was ever committed, git history still has it, and so may other clones: revoke the secret.")
+    return name, (say("Blanked in {files}", files=some_of(places, 6)), warning) if places else (warning,)
 
 
 def _read(state: State, name: str) -> bytes:
     return files.read_bytes(state.path(name), name, LOG_LIMIT) or b""
 
 
-def _stored(state: State, log: Log) -> list[Entry]:
+def _stored(state: State, log: Log) -> list[Record]:
     """Every copy of every record, as the files have it."""
-    return [entry for name in (log.name, *log.unbooked_files) for entry in parse_log(_read(state, name), name).entries]
+    return [e.record for name in (log.name, *log.unbooked_files) for e in parse_log(_read(state, name), name).entries]
 
 
 def _scrub(value: Any, secrets: list[str]) -> Any:
@@ -71,9 +66,8 @@ def _scrub(value: Any, secrets: list[str]) -> Any:
     return value
 
 
-def _clean_records(state: State, log: Log, fact_id: str, secrets: list[str]) -> dict[str, Record]:
+def _clean_records(stored: list[Record], fact_id: str, secrets: list[str]) -> dict[str, Record]:
     """By id, what must stand in place of each record that has a copy with the secret in it."""
-    stored = [entry.record for entry in _stored(state, log)]
     clean = {record["id"]: record for record in stored if record.get("redacted")}
     named = {name for record in stored if record["kind"] == "redact" for name in texts_of(record, "of")}
     replacements = {}
@@ -91,10 +85,11 @@ def _clean_records(state: State, log: Log, fact_id: str, secrets: list[str]) -> 
 def _scrub_log(changes: Changes, log: Log, fact_id: str, secrets: list[str]) -> list[str]:
     """Replace the lines of the records that hold the text, and leave every other line. Returns their ids."""
     state = changes.state
-    replacements = _clean_records(state, log, fact_id, secrets)
+    replacements = _clean_records(_stored(state, log), fact_id, secrets)
     for name in (log.name, *log.unbooked_files):
         data = _read(state, name)
-        targets = {e.line: e.record["id"] for e in parse_log(data, name).entries if e.record["id"] in replacements}
+        entries = parse_log(data, name).entries
+        targets = {e.line: replacements[e.record["id"]] for e in entries if e.record["id"] in replacements}
         if not targets:
             continue
         file = decode_log(data)
@@ -105,13 +100,11 @@ def _scrub_log(changes: Changes, log: Log, fact_id: str, secrets: list[str]) -> 
         lines = list(layout.lines)
         for chunk in reversed([chunk for chunk in layout.chunks if chunk.line in targets]):
             # Comments after the entry stay; indented ones may be part of its text.
-            own = max(
-                n for n, line in enumerate(chunk.lines, 1) if line.strip() and not line.startswith(f"{layout.indent}#")
-            )
+            comment = f"{layout.indent}#"
+            own = max(n for n, line in enumerate(chunk.lines, 1) if line.strip() and not line.startswith(comment))
             ending = "\r" if chunk.lines[0].endswith("\r") else ""
-            lines[chunk.line - 1 : chunk.line - 1 + own] = [
-                f"{layout.indent}- {to_line(replacements[targets[chunk.line]])}{ending}"
-            ]
+            start, record = chunk.line - 1, targets[chunk.line]
+            lines[start : start + own] = [f"{layout.indent}- {to_line(record)}{ending}"]
         changes.rewrite(name, file.encode(line_separator(file.text).join(lines)), was=data)
     return sorted(replacements)
 

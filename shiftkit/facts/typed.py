@@ -1,5 +1,6 @@
 """Facts typed, edited or deleted under New facts."""
 
+import re
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
@@ -27,19 +28,16 @@ class Typed(NamedTuple):
 
 def under_own_heading(state: State, role: Role) -> list[Item]:
     """The bullets under shiftkit's heading for a role, or under one that the settings map to it."""
-    names = {
-        normalized(name) for name in (*HEADINGS[role], *(h for h, r in state.outlines.headings.items() if r == role))
-    }
-    spans = [
-        section for section in state.status.sections(role) if any(name in normalized(section.heading) for name in names)
-    ]
+    mapped = (heading for heading, its_role in state.outlines.headings.items() if its_role == role)
+    names = {normalized(name) for name in (*HEADINGS[role], *mapped)}
+    spans = [each for each in state.status.sections(role) if any(name in normalized(each.heading) for name in names)]
     bullets = (item for item in state.status.items(role) if item.form == "bullet")
     return [item for item in bullets if any(span.start <= item.start < span.end for span in spans)]
 
 
 def _shown(state: State) -> list[tuple[Item, str, str]]:
     """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
-    lines = ((item, *recording.read_line(item)) for item in state.status.items("facts"))
+    lines = recording.fact_lines(state.status.items("facts"))
     return [(item, words, name) for item, words, name in lines if name and not recording.is_struck(words)]
 
 
@@ -55,7 +53,7 @@ def typed_lines(state: State) -> list[Typed]:
     ]
     # An empty box is something to check, not something confirmed.
     own = [item for item in under_own_heading(state, "facts") if "[ ]" not in state.status.lines[item.start][:8]]
-    lines = ((item, *recording.read_line(item)) for item in own)
+    lines = recording.fact_lines(own)
     typed = [Typed(item, words) for item, words, name in lines if not name and not recording.is_struck(words)]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
     expected = _expected(state) if differing else []
@@ -81,11 +79,8 @@ def record_typed(changes: Changes) -> list[Edit]:
     known = recording.statements(changes.state, needing=shown)
     recording.replace_lines(changes, [known[n].record for n in shown if n in known and known[n].state != "current"])
     for name in deleted:
-        remark = changes.state.say(
-            "A deleted line's fact still stands. If it is wrong: `{command}`",
-            command=f'shiftkit fact retract {name} --why "..."',
-        )
-        changes.remarks.append(remark)
+        say, command = changes.state.say, f'shiftkit fact retract {name} --why "..."'
+        changes.remarks.append(say("A deleted line's fact still stands. If it is wrong: `{command}`", command=command))
     present = dict.fromkeys(name for _, _, name in _shown(changes.state))
     by_hand = {record["id"] for _, record in recorded}
     gone = lined.keys() - present.keys()
@@ -107,20 +102,16 @@ def _record_line(changes: Changes, typed: Typed) -> Record:
     if kind := find_credential(typed.words):
         reason = msg("this fact holds {kind}; take it out and say where it is kept", kind=kind)
         raise BadInput(reason, code="credential", place=Place(changes.state.paths.status, typed.item.start + 1))
-    fields = recording.typed_fields(typed.words)
-    same = recording.already_recorded(changes.state, fields["text"])
+    assumed = re.match(r"(?i)(?:assumption|假设)\s*[:：]\s*(.+)", typed.words)
+    text, fields = assumed[1] if assumed else typed.words, {"assumption": bool(assumed)}
     if old := typed.corrects:
-        record = recording.record_correction(changes, [old], fields.pop("text"), fields)
+        record = recording.record_correction(changes, [old], text, fields)
         changes.remarks.append(changes.state.say("Recorded {new} to correct {old}.", new=record["id"], old=old.id))
         return record
-    if same:
-        text = fields.pop("text")
-        return (
-            recording.record_correction(changes, [same], text, fields)
-            if recording.adds_to(changes.state, same, fields)
-            else same.record
-        )
-    record = recording.record_fact(changes, **fields)
+    if same := recording.already_recorded(changes.state, text):
+        says_more = recording.adds_to(changes.state, same, fields)
+        return recording.record_correction(changes, [same], text, fields) if says_more else same.record
+    record = recording.record_fact(changes, text, assumption=bool(assumed))
     recording.remark_on_repeat(changes, record)
     return record
 
@@ -140,5 +131,5 @@ def _deleted(state: State) -> list[str]:
     """Current facts whose line someone took out."""
     present = {name for _, _, name in _shown(state)}
     missing = [name for name in _expected(state) if name not in present]
-    known = recording.statements(state, needing=missing) if missing else {}
+    known = recording.statements(state, needing=missing)
     return [name for name in missing if name in known and known[name].state == "current"]

@@ -74,9 +74,8 @@ def search(state: State, words: str, limit: int) -> SearchResult:
         hit, found, length = match
         weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
         whole = 1.5 if normalized(words) in normalized(hit.text) else 1
-        return (
-            sum(rarity[term] for term in found) * (len(found) / len(wanted)) ** 2 * weight * whole / (1 + length / 60)
-        )
+        coverage = (len(found) / len(wanted)) ** 2
+        return sum(rarity[term] for term in found) * coverage * weight * whole / (1 + length / 60)
 
     hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in sorted(matches, key=score, reverse=True)[:limit])
     more = len(matches) - len(hits)
@@ -107,20 +106,15 @@ def _texts(state: State) -> Iterator[tuple[SearchHit, str]]:
     for fact in reversed(facts.values()):
         file, line, _ = places[fact.id]
         text = assumption_mark(fact, state.say) + fact.text
-        hit = SearchHit(
-            "fact", file, line, fact.id, text, fact.state, fact.reason if fact.state == "doubtful" else None
-        )
+        reason = fact.reason if fact.state == "doubtful" else None
+        hit = SearchHit("fact", file, line, fact.id, text, fact.state, reason)
         yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
-    closed = state.ledger.closed
     standing = {item_key(item.text) for item in state.status.outline.items if not item.done}
-    shifts = state.trail.everything()
-    goal = state.status.field("goal")
+    closed, shifts, goal = state.ledger.closed, state.trail.everything(), state.status.field("goal")
     standing |= {item_key(goal)} if goal else set()
     # A fact's line is dropped when the fact ends, which the fact itself shows.
     edits = [edit for record in shifts for edit in edits_of(record) if edit.role != "facts"]
-    dropped = {edit.item for edit in edits if edit.op in ("drop", "forget")} - {
-        e.item for e in edits if e.op == "close"
-    }
+    dropped = {e.item for e in edits if e.op in ("drop", "forget")} - {e.item for e in edits if e.op == "close"}
 
     def state_of(text: str) -> HitState | None:
         key = item_key(text.partition(" — ")[0].removeprefix("[x] "))

@@ -21,9 +21,8 @@ def gist(record: Record) -> str:
 
 def _headline(record: Record, say: Language) -> str:
     when = record["at"][:16].replace("T", " ") + "Z" if record["at"] else ""
-    frame = " ".join(
-        filter(None, (when, record["kind"], record["id"], record["by"] and say("by {name}", name=record["by"])))
-    )
+    author = record["by"] and say("by {name}", name=record["by"])
+    frame = " ".join(filter(None, (when, record["kind"], record["id"], author)))
     return frame + (f": {one_line(gist(record))}" if gist(record) else "")
 
 

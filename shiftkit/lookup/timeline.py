@@ -55,11 +55,9 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
         earliest = times.stamp(times.parse_since(since, now=state.now))
         events = [pair for pair in events if pair[0].at >= earliest]
     if author:
-        events = [
-            pair
-            for pair in events
-            if any(Party(n, "", "").is_named(author) for n in (pair[0].by, pair[0].by.partition(":")[0]))
-        ]
+        names = {event.by for event, _ in events}
+        theirs = {by for by in names if any(Party(n, "", "").is_named(author) for n in (by, by.partition(":")[0]))}
+        events = [pair for pair in events if pair[0].by in theirs]
     if path:
         wanted = project_path(state.root, path, base=state.caller.folder)
         events = [(event, text) for event, text in events if _touches(event, text, wanted)]
@@ -67,9 +65,8 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     lines = [_line(event) for event in newest[:limit]] or [say("Nothing recorded.")]
     more = len(newest[limit:])
     lines += [say("+{count} earlier: raise --limit", count=more)] if more else []
-    changed, unknown, _ = (
-        changed_since(state, Contents(state), start) if start and "base" in start and state.tree else Comparison(set())
-    )
+    comparable = start and "base" in start and state.tree
+    changed, unknown, _ = changed_since(state, Contents(state), start) if start and comparable else Comparison(set())
     lines += [say("Files changed since: {files}", files=some_of(sorted(changed), 10))] if changed else []
     lines += [say("Changes to files are unknown: {reason}", reason=unknown)] if unknown else []
     return Timeline(tuple(newest[:limit]), more, tuple(sorted(changed)), tuple(lines))
@@ -94,9 +91,7 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
             summary = gist(record) or (capture_gist(own[-1]) if own else "")
             summary = count_edits(edits, state.say) if own and summary == own[-1]["id"] else summary
             files = texts_of(record, "changed") if "changed" in record else tuple(map_of(record, "files"))
-            event = TimelineEvent(
-                record["id"], record["at"], record["by"], record["kind"], mask(summary), files, state.package_of(record)
-            )
+            event = _event(record, summary)._replace(files=files, package=state.package_of(record))
             events.append((event, " ".join((summary, *(edit.text for edit in edits)))))
     return events
 
@@ -109,15 +104,16 @@ def _after(state: State, start: Record, shifts: list[tuple[TimelineEvent, str]])
             before.update(texts_of(record, "after"))
     known = {edit.key for record in state.trail.everything() if record["id"] in before for edit in edits_of(record)}
     others = [
-        (TimelineEvent(record["id"], record["at"], record["by"], _kind(record), mask(gist(record))), gist(record))
+        (_event(record, gist(record)), gist(record))
         for record in (*state.facts.everything(), *state.trail.everything())
         if record["at"] >= start["at"] and record["id"] not in known and record["kind"] not in (*SHIFT_KINDS, "status")
     ]
     return sorted([*others, *(pair for pair in shifts if pair[0].id not in before)], key=lambda pair: pair[0].at)
 
 
-def _kind(record: Record) -> str:
-    return "assumption" if record.get("assumption") else "correction" if "corrects" in record else str(record["kind"])
+def _event(record: Record, summary: str) -> TimelineEvent:
+    kind = "assumption" if record.get("assumption") else "correction" if "corrects" in record else record["kind"]
+    return TimelineEvent(record["id"], record["at"], record["by"], kind, mask(summary))
 
 
 def _touches(event: TimelineEvent, text: str, path: str) -> bool:
@@ -127,6 +123,5 @@ def _touches(event: TimelineEvent, text: str, path: str) -> bool:
 def _line(event: TimelineEvent) -> str:
     moment = times.parse_stamp(event.at)
     kind = "" if event.kind == "relay" else f"[{event.kind}] "
-    return clip(
-        f"{times.local_stamp(moment)[:16] if moment else '?'} {event.id} {event.by}: {kind}{event.summary}", 160
-    )
+    when = times.local_stamp(moment)[:16] if moment else "?"
+    return clip(f"{when} {event.id} {event.by}: {kind}{event.summary}", 160)
