@@ -6,11 +6,12 @@ from typing import NamedTuple
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
 from shiftkit.owner.decisions import numbers, questions
-from shiftkit.owner.decisions.blocks import Block
+from shiftkit.owner.decisions.blocks import Block, read_blocks
 from shiftkit.owner.decisions.layout import QuestionOption, due_text, label, option_text
 from shiftkit.owner.decisions.questions import Question
-from shiftkit.store.records import text_of
+from shiftkit.store.records import Record, text_of
 from shiftkit.store.secrets import mask
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
 CARD_SIZE = 4
@@ -37,6 +38,22 @@ class DecisionCard(NamedTuple):
     questions: tuple[CardQuestion, ...]
     more: int
     lines: tuple[str, ...]
+
+
+class Asked(NamedTuple):
+    id: str
+    number: int | None
+    lines: tuple[str, ...]
+
+
+def asked(changes: Changes, record: Record) -> Asked:
+    say = changes.state.say
+    block = next((each for each in read_blocks(changes.status) if each.id == record["id"]), None)
+    lines = [say("Asked {id}", id=record["id"])]
+    if block and block.number:
+        numbers.remember(changes.state, {block.number: block.id})
+        lines += [f"{block.number}. {block.title}{due_text(block.due, say)}", *_block_lines(block, say)]
+    return Asked(record["id"], record.get("number"), (*lines, *changes.remarks))
 
 
 def card(state: State, *, everything: bool = False) -> DecisionCard:
@@ -75,7 +92,7 @@ def _entry(state: State, number: int, question: Question) -> CardQuestion:
     )
 
 
-def block_lines(block: Block, say: Language) -> Iterator[str]:
+def _block_lines(block: Block, say: Language) -> Iterator[str]:
     yield from (f"  {label(part, say)}{text}" for part, text in block.parts.items())
     yield from (f"  {option_text(option, say)}" for option in block.options)
     yield from (f"  {clip(note, 200)}" for note in block.notes)
@@ -87,7 +104,7 @@ def _lines(state: State, number: int, question: Question) -> Iterator[str]:
     if question.home is not state:
         tags.append(say("[in {worktree}]", worktree=question.home.root.name))
     yield " ".join((f"{number}. {block.title}{due_text(block.due, say)}", *tags))
-    yield from block_lines(block, say)
+    yield from _block_lines(block, say)
     if question.earlier:
         yield f"  {label('before', say)}{text_of(question.earlier, 'answer')} ({question.earlier['at'][:10]})"
     if (found := questions.marks(block)) and not questions.edited_at_night(question.home):

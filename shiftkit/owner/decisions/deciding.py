@@ -64,13 +64,7 @@ def _answer(changes: Changes, name: str, words: str, authority: Record) -> Recor
             fact=earlier.get("fact"),
         )
         raise Refused(reason, code="answered")
-    record = record_answer(changes, question, choice, authority)
-    proposal = questions.as_asked(changes.state, name)
-    if "spend" in proposal:
-        from shiftkit.owner.spend.proposal import follow_answer
-
-        follow_answer(changes, proposal, record, authority)
-    return record
+    return record_answer(changes, question, choice, authority)
 
 
 def _choice(question: Question, words: str) -> Choice:

@@ -8,7 +8,7 @@ from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
-from shiftkit.owner.decisions.api import Asked, asked
+from shiftkit.owner.decisions.card import Asked, asked
 from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import Amount, parse, spell
