@@ -162,7 +162,7 @@ class _Evidence:
         path, question = text_of(watch, "path"), f"{spec} {watch.get('sha256')} {self._state.say}"
         answer = self._answers.get(path, question)
         if answer is None:
-            from shiftkit.store.fingerprints import Fingerprint, difference
+            from shiftkit.git.fingerprints import Fingerprint, difference
 
             try:
                 self._state.path(path)

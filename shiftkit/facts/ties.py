@@ -9,8 +9,8 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
 from shiftkit.facts.doubt import has_lapsed, watched
 from shiftkit.folds.facts import Statement
+from shiftkit.git import fingerprints
 from shiftkit.probes.definition import load_probes, select
-from shiftkit.store import fingerprints
 from shiftkit.store.records import Record, texts_of
 from shiftkit.workspace.state import State
 
