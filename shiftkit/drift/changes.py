@@ -115,16 +115,12 @@ def _after_merge(state: State, contents: Contents, relays: Sequence[Record], dif
     for base in bases[1:]:
         listed.update(list(state.git.differences(bases[0], base) or ()))
     merged = {path for relay in relays for path in map_of(relay, "files") if listed[path] > 1}
-    return (set.intersection(*differing) - merged) | (set.union(*differing) & _since_meeting(state, contents, relays))
-
-
-def _since_meeting(state: State, contents: Contents, relays: Sequence[Record]) -> set[str]:
-    """What changed after the last of these relays came onto this branch: nothing, while that merge is uncommitted."""
+    # What changed after the last of these relays came onto this branch: nothing, while that merge is uncommitted.
     packages = [package for relay in relays if (package := text_of(relay, "package"))]
-    if not packages or not state.tree or any(package in state.tree.changed for package in packages):
-        return set()
-    meeting = state.git.last_commit(*packages, first_parent=True)
-    return set(contents.since(meeting) or ()) if meeting else set()
+    has_met = packages and state.tree and state.tree.changed.keys().isdisjoint(packages)
+    meeting = state.git.last_commit(*packages, first_parent=True) if has_met else None
+    later = set(contents.since(meeting) or ()) if meeting else set()
+    return (set.intersection(*differing) - merged) | (set.union(*differing) & later)
 
 
 def _commits(state: State, relay: Record, files: list[str]) -> tuple[Commit, ...]:

@@ -1,7 +1,7 @@
 """The contents of a working tree, as git's content ids. Nothing is written to the repository."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,55 +50,36 @@ class Contents:
     @cached_property
     def uncommitted(self) -> dict[str, Change]:
         """What differs from HEAD, untracked files included, once the planned files are written."""
-        if self._state.tree is None:
-            return {}
-        listed = self._state.tree.changed
+        state = self._state
+        listed = state.tree.changed if state.tree else {}
         at_head = {path.rstrip("/"): short(content_id) for path, content_id in listed.items() if self.is_work(path)}
         now = self._content_ids(at_head) if at_head else {}
-        changes = {path: Change(before, now[path]) for path, before in at_head.items()}
-        changes |= self._planned(at_head)
-        return {path: change for path, change in changes.items() if change.before != change.after}
-
-    def _planned(self, at_head: dict[str, str]) -> Iterator[tuple[str, Change]]:
-        state, git = self._state, self._state.git
-        for name, data in state.rewritten.items():
+        for name, data in state.rewritten.items() if state.tree else ():
             # Git knows a file by its own name, and not by that of a link to it.
             path = state.path(name).relative_to(state.root).as_posix()
-            if not self.is_work(path):
-                continue
-            if path in at_head:
-                before = at_head[path]
-            elif git.is_tracked(path):
-                before = self._content_ids([path])[path]
-            elif state.path(name).exists() or git.ignored([path]):
-                continue
-            else:
-                before = ABSENT
-            yield path, Change(before, short(git.content_id(data, path) or _UNREADABLE))
+            if self.is_work(path) and not state.git.ignored([path]):
+                # A file that is not listed is as HEAD has it.
+                at_head.setdefault(path, self._content_ids([path])[path])
+                now[path] = short(state.git.content_id(data, path) or _UNREADABLE)
+        return {path: Change(before, now[path]) for path, before in at_head.items() if before != now[path]}
 
     def since(self, base: str | None) -> dict[str, Change] | None:
         """What differs from a commit, or from nothing at all. None when this clone lacks the commit."""
         head = self._state.tree.head if self._state.tree else None
         if base not in self._since:
-            self._since[base] = {} if base == head else self._committed(base, head)
+            self._since[base] = {} if base == head else self._committed(base, head) if head else None
         if (known := self._since[base]) is None:
             return None
-        committed = dict(known)
-        for path, change in self.uncommitted.items():
-            committed[path] = Change(committed[path].before if path in committed else change.before, change.after)
-        return {path: change for path, change in committed.items() if change.before != change.after}
+        since = {path: Change(known.get(path, new).before, new.after) for path, new in self.uncommitted.items()}
+        return {path: change for path, change in (known | since).items() if change.before != change.after}
 
-    def _committed(self, base: str | None, head: str | None) -> dict[str, Change] | None:
-        if head is None:
-            return None
+    def _committed(self, base: str | None, head: str) -> dict[str, Change] | None:
         # Years of packages would be most of the listing.
         packages = f"{pattern(self._state.paths.handoffs)}/[0-9][0-9][0-9][0-9]-*.md"
         found = self._state.git.differences(base, head, but=packages)
-        return (
-            None
-            if found is None
-            else {path: Change(*map(short, ids)) for path, ids in found.items() if self.is_work(path)}
-        )
+        if found is None:
+            return None
+        return {path: Change(*map(short, ids)) for path, ids in found.items() if self.is_work(path)}
 
     def _content_ids(self, paths: Iterable[str]) -> dict[str, str]:
         state = self._state

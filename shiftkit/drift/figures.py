@@ -38,9 +38,8 @@ class Figure(NamedTuple):
 
     @property
     def probe(self) -> str | None:
-        return (
-            self.source.removeprefix("probe:").partition("#")[0].strip() if self.source.startswith("probe:") else None
-        )
+        name = self.source.partition("#")[0]
+        return name.removeprefix("probe:").strip() if name.startswith("probe:") else None
 
 
 class Refreshed(NamedTuple):
@@ -52,8 +51,7 @@ class Refreshed(NamedTuple):
 
 def figure_files(state: State) -> list[str]:
     """The Markdown files, besides the status file, that may hold tied figures."""
-    listed = state.settings[schema.FIGURES_FILES]
-    return list(dict.fromkeys(name for name in listed if name != state.paths.status))
+    return list(dict.fromkeys(name for name in state.settings[schema.FIGURES_FILES] if name != state.paths.status))
 
 
 def figures_in(text: str) -> Iterator[Figure]:
@@ -102,9 +100,8 @@ def refresh(state: State, name: str, text: str) -> Refreshed:
             if str(value).startswith("-") and re.fullmatch(r"[A-Za-z\d_-]", text[figure.start - 1 : figure.start]):
                 raise BadInput(msg("a minus sign would read as a hyphen here; put a space before the number"))
         except ShiftkitError as error:
-            message = msg(
-                "the figure tied to {source} is not checked: {reason}", source=figure.source, reason=error.message
-            )
+            source, reason = figure.source, error.message
+            message = msg("the figure tied to {source} is not checked: {reason}", source=source, reason=reason)
             findings.append(Finding(UNCHECKED, Urgency.DOUBT, message, place, warning=error.code == "not_run"))
             continue
         value = _as_shown(value, written)

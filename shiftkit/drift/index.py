@@ -31,16 +31,12 @@ def gone_files(state: State, contents: Contents, changed: tuple[str, ...]) -> li
         if not path or os.path.lexists(f"{state.root}/{path}") or re.search(r"^[/~]|[*?{<:]|\.\./", path):
             continue
         was_there = path in changed or path in contents.uncommitted
-        if was_there or (state.ledger.is_ours(Edit("add", "index", item.text).label) and _was_known(state, path)):
-            gone.append(
-                GoneFile(path, item.start + 1, _new_name(state, contents, path) if len(gone) < _MOST_TRACED else None)
-            )
+        is_ours = state.ledger.is_ours(Edit("add", "index", item.text).label)
+        # An ignored file is missing from every fresh clone, and a planned one has never been.
+        if was_there or (is_ours and (state.tree is None or state.git.last_commit(path))):
+            new_name = _new_name(state, contents, path) if len(gone) < _MOST_TRACED else None
+            gone.append(GoneFile(path, item.start + 1, new_name))
     return gone
-
-
-def _was_known(state: State, path: str) -> bool:
-    """An ignored file is missing from every fresh clone, and a planned one has never been."""
-    return state.tree is None or bool(state.git.last_commit(path))
 
 
 def _new_name(state: State, contents: Contents, path: str) -> str | None:

@@ -104,7 +104,7 @@ class History(Runner):
     def paths_touched(self, commits: Iterable[str]) -> set[str]:
         """A merge touches only what differs from all of its parents."""
         options = ("--stdin", "-r", "-c", "--name-only", "--no-commit-id", *_BY_PATH)
-        return set(fields_of(self.ask("diff-tree", *options, stdin="".join(f"{commit}\n" for commit in commits))))
+        return set(fields_of(self.ask("diff-tree", *options, stdin="\n".join([*commits, ""]).encode())))
 
     def before_removals(self, *paths: str) -> list[str]:
         """The parents of each commit that took lines out of these files, latest first."""

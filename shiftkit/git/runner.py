@@ -23,7 +23,7 @@ _PLAIN_PATHSPECS = {f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB",
 # Fetching a missing object of a partial clone would touch the network.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
 _QUERY_OPTIONS = ("--literal-pathspecs", "-c", "diff.autoRefreshIndex=false")
-_NEUTRAL_SETTINGS = (
+_NEUTRAL = (
     "color.diff=false",
     "color.ui=false",
     "core.quotePath=false",
@@ -53,14 +53,6 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return inherited | _QUIET | dict(extra or {})
 
 
-def as_text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
-
-
-def as_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def fields_of(output: str | None, separator: str = "\0") -> list[str]:
     return [field for field in (output or "").split(separator) if field]
 
@@ -72,9 +64,8 @@ class Runner:
         self.folder = folder
         self._started: dict[Query, subprocess.Popen[bytes] | None] = {}
 
-    def command(self, *args: str) -> list[str]:
-        settings = (part for setting in _NEUTRAL_SETTINGS for part in ("-c", setting))
-        return ["git", "-C", str(self.folder), *settings, *args]
+    def command(self, *args: str, settings: Query = _NEUTRAL) -> list[str]:
+        return ["git", "-C", str(self.folder), *(part for setting in settings for part in ("-c", setting)), *args]
 
     def _start(self, args: Query) -> subprocess.Popen[bytes] | None:
         command, env = self.command(*_QUERY_OPTIONS, *args), environment(_PLAIN_PATHSPECS | _OFFLINE)
@@ -86,8 +77,9 @@ class Runner:
     def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
         return _output(self._started.pop(args, None) or self._start(args), stdin)
 
-    def read(self, *args: str, stdin: str = "") -> str | None:
-        return _line(self.read_bytes(*args, stdin=as_bytes(stdin)))
+    def read(self, *args: str, stdin: bytes = b"") -> str | None:
+        output = self.read_bytes(*args, stdin=stdin)
+        return None if output is None else _text(output)
 
     def read_fields(self, *args: str) -> list[str]:
         """The output of a query that was given `-z`."""
@@ -110,21 +102,18 @@ class Runner:
             return None if code else output
         return None
 
-    def ask(self, *args: str, stdin: str = "") -> str | None:
-        return _line(self.ask_bytes(*args, stdin=as_bytes(stdin)))
+    def ask(self, *args: str, stdin: bytes = b"") -> str | None:
+        output = self.ask_bytes(*args, stdin=stdin)
+        return None if output is None else _text(output)
 
-    def attempt(self, *args: str, env: Mapping[str, str] | None = None) -> Outcome:
+    def attempt(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> Outcome:
         """Run a command that may change the repository, and report how it ended."""
-        return outcome_of(self.command(*args), env)
+        code, output, errors = _execute(self.command(*args, settings=settings), env or {}, b"")
+        return Outcome(code, _text(output), _text(errors))
 
-    def run(self, *args: str, env: Mapping[str, str] | None = None) -> str:
+    def run(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> str:
         """Run a command that changes the repository and must succeed."""
-        return succeeded(args[0], self.attempt(*args, env=env))
-
-
-def outcome_of(command: Sequence[str], env: Mapping[str, str] | None = None) -> Outcome:
-    code, *outputs = _execute(command, env or {}, b"")
-    return Outcome(code, *(as_text(output).removesuffix("\n") for output in outputs))
+        return succeeded(args[0], self.attempt(*args, env=env, settings=settings))
 
 
 def succeeded(name: str, outcome: Outcome) -> str:
@@ -134,8 +123,8 @@ def succeeded(name: str, outcome: Outcome) -> str:
     return outcome.stdout
 
 
-def _line(output: bytes | None) -> str | None:
-    return None if output is None else as_text(output).removesuffix("\n")
+def _text(output: bytes) -> str:
+    return output.decode("utf-8", "surrogateescape").removesuffix("\n")
 
 
 def _output(process: subprocess.Popen[bytes] | None, stdin: bytes = b"") -> bytes | None:

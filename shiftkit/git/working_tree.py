@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.git.runner import Query, Runner, as_text, fields_of, outcome_of, succeeded
+from shiftkit.git.runner import Query, Runner, fields_of
 
 STATUS: Query = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
 _HASHED_AT_ONCE = 100
@@ -102,7 +102,9 @@ class WorkingTree(Runner):
         # `check-ignore` takes no literal pathspecs, and the leading `./` keeps a name from reading as magic.
         names = "".join(f"./{path}\0" for path in paths)
         options = ("-z", "--stdin", *(["--no-index"] if even_if_tracked else []))
-        output = names and self.read("--no-literal-pathspecs", "check-ignore", *options, stdin=names)
+        output = names and self.read(
+            "--no-literal-pathspecs", "check-ignore", *options, stdin=names.encode("utf-8", "surrogateescape")
+        )
         return {name.removeprefix("./") for name in fields_of(output)}
 
     def conflicts(self, *paths: str) -> dict[str, str]:
@@ -121,8 +123,7 @@ class WorkingTree(Runner):
 
     def content_id(self, data: bytes, path: str | None = None) -> str | None:
         """With a `path`, git's line-end and other filters apply as they would in a commit of that file."""
-        output = self.read_bytes("hash-object", "--stdin", *([f"--path={path}"] if path else []), stdin=data)
-        return as_text(output).strip() if output else None
+        return self.read("hash-object", "--stdin", *([f"--path={path}"] if path else []), stdin=data)
 
     def content_ids(self, paths: Sequence[str]) -> list[str | None]:
         """Of regular files, as a commit would hold them. None for one that cannot be read."""
@@ -150,15 +151,11 @@ class WorkingTree(Runner):
 
     def stage(self, paths: Sequence[str]) -> None:
         """Even those that an ignore rule covers."""
-        self.run("add", "--force", "--", *_literal(paths))
+        self.run("add", "--force", "--", *(f":(literal){path}" for path in paths))
 
     def commit_only(self, paths: Sequence[str], subject: str) -> None:
         """Commit these paths, and leave whatever else is staged as it is."""
-        self.run("add", "--all", "--", *_literal(paths))
+        literal = [f":(literal){path}" for path in paths]
+        self.run("add", "--all", "--", *literal)
         # The user's hooks inherit what is set here, so the other settings stay the user's.
-        git = ("git", "-C", str(self.folder), "-c", "i18n.commitEncoding=UTF-8")
-        succeeded("commit", outcome_of([*git, "commit", "--quiet", "--only", "-m", subject, "--", *_literal(paths)]))
-
-
-def _literal(paths: Sequence[str]) -> list[str]:
-    return [f":(literal){path}" for path in paths]
+        self.run("commit", "--quiet", "--only", "-m", subject, "--", *literal, settings=("i18n.commitEncoding=UTF-8",))

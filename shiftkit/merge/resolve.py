@@ -4,13 +4,12 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, MachineError, Problem, Refused
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
-from shiftkit.merge.bases import own_base
 from shiftkit.merge.logs import merge_log
 from shiftkit.merge.markers import Merge, Sides, settled_base, split_sides
 from shiftkit.settings import SETTINGS_FILE
@@ -63,14 +62,12 @@ def resolve(state: State) -> ResolveResult:
 def _require_settings(state: State) -> None:
     file = files.read_text(state.path(SETTINGS_FILE), SETTINGS_FILE)
     if file and split_sides(file.text):
-        raise Refused(
-            msg(
-                "{file} has a conflict, and says where the other files are; "
-                "mend it by hand, then run `shiftkit resolve` again",
-                file=SETTINGS_FILE,
-            ),
-            code="conflict",
+        reason = msg(
+            "{file} has a conflict, and says where the other files are; "
+            "mend it by hand, then run `shiftkit resolve` again",
+            file=SETTINGS_FILE,
         )
+        raise Refused(reason, code="conflict")
 
 
 def _mergers(state: State) -> dict[str, Merge]:
@@ -113,8 +110,7 @@ def _resolve_file(changes: Changes, name: str, stages: str, merger: Merge) -> in
         return (stray or 0) if stray or stages else None
     try:
         if is_status and stages:
-            base = own_base(state.git, lambda commit: _version(state, commit, name) or "", sides, merger)
-            sides = sides._replace(base=base)
+            sides = sides._replace(base=_own_base(state, name, sides, merger))
         merged = _merge_nested(sides, merger, split)
     except BadInput:
         merged = None
@@ -129,13 +125,28 @@ def _version(state: State, revision: str, name: str) -> str | None:
     return None if data is None else decode_log(data).text
 
 
+def _own_base(state: State, name: str, sides: Sides, merger: Merge) -> str:
+    """Merge the several ancestors of a criss-cross merge by item. Git's own merge of them, by line, doubles items."""
+
+    @cache
+    def merged(commits: tuple[str, ...]) -> str:
+        if len(commits) < 2:
+            text = (_version(state, commits[0], name) or "") if commits else ""
+            return settled_base(text, sides.ours, sides.theirs, merger)
+        first, rest = merged(commits[:1]), merged(commits[1:])
+        result = merger(merged(state.git.merge_bases(*commits)), first, rest)
+        return settled_base(result.text, sides.ours, sides.theirs, merger) if result else first
+
+    common = state.git.merge_bases("HEAD", "MERGE_HEAD")
+    return merged(common) if len(common) > 1 else sides.base
+
+
 def _staged(state: State, name: str, stages: str) -> Sides:
     versions = (_version(state, f":{stage}", name) if stage in stages else "" for stage in (_BASE, _OURS, _THEIRS))
     texts = [version for version in versions if version is not None]
     if len(texts) < len(Sides._fields):
-        raise MachineError(
-            msg("git cannot read the conflicting versions of {file}; run `git fetch`", file=name), code="git"
-        )
+        reason = msg("git cannot read the conflicting versions of {file}; run `git fetch`", file=name)
+        raise MachineError(reason, code="git")
     return Sides(*texts)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import NamedTuple
+from operator import itemgetter
 
 from shiftkit.base import times
 from shiftkit.base.text import normalized
@@ -18,47 +18,35 @@ ABANDONED_AFTER = timedelta(days=14)
 _MOST_TRACED = 100
 
 
-class OnShift(NamedTuple):
-    """`seen` is the agent's last call."""
-
-    agent: str
-    seen: str
-
-
 def place_name(tree: State) -> str:
     """A working tree as people call it: by its branch, or else by its folder."""
     location = tree.git.location
     return (tree.tree and tree.tree.branch) or (location.top if location else tree.root).name
 
 
-def on_shift(tree: State) -> list[OnShift]:
-    """Who has opened or captured in this working tree and not relayed since, latest first."""
-    signs = [OnShift(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree)]
-    signs += [
-        OnShift(record["by"], record["at"])
-        for record in unrelayed(tree.trail.records)
-        if record["kind"] == "capture" and Party.of(record).tree == tree.tree_tag
-    ]
+def on_shift(tree: State) -> dict[str, str]:
+    """Who has opened or captured in this working tree and not relayed since, with their last call, latest first."""
+    captures = (record for record in unrelayed(tree.trail.records) if record["kind"] == "capture")
+    calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree)]
+    calls += [(record["by"], record["at"]) for record in captures if Party.of(record).tree == tree.tree_tag]
     since = times.stamp(tree.now - LONGEST_SILENCE)
-    latest = {normalized(sign.agent): sign for sign in sorted(signs, key=lambda sign: sign.seen) if sign.seen >= since}
-    return sorted(latest.values(), key=lambda sign: sign.seen, reverse=True)
+    latest = {normalized(agent): (agent, at) for agent, at in sorted(calls, key=itemgetter(1)) if at >= since}
+    return dict(sorted(latest.values(), key=itemgetter(1), reverse=True))
 
 
 def is_abandoned(tree: State) -> bool:
-    signs = [sign_in.seen for sign_in in all_sign_ins(tree)] + [
-        record["at"] for record in tree.trail.of_kind(*SHIFT_KINDS)
-    ]
+    signs = [each.seen for each in all_sign_ins(tree)] + [record["at"] for record in tree.trail.of_kind(*SHIFT_KINDS)]
     return bool(signs) and max(signs) < times.stamp(tree.now - ABANDONED_AFTER)
 
 
-def has_heard_of(state: State, record: Record) -> bool:
+def _has_heard_of(state: State, record: Record) -> bool:
     return any(known["id"] == record["id"] for known in state.trail.records) or state.trail.holds(record["id"])
 
 
 def newer_relay(state: State, relays: Iterable[Record]) -> Record | None:
     """The latest of these relays, if this tree has neither it nor a later one."""
     ours = max((relay["at"] for relay in state.last_relays()), default="")
-    unheard = [relay for relay in relays if relay["at"] >= ours and not has_heard_of(state, relay)]
+    unheard = [relay for relay in relays if relay["at"] >= ours and not _has_heard_of(state, relay)]
     return max(reversed(unheard), key=lambda relay: relay["at"], default=None)
 
 

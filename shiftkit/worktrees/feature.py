@@ -33,8 +33,8 @@ class ParallelFeature(Feature):
                     # A night run has a finding of its own.
                     continue
                 working += (
-                    msg("{agent} on {place} ({when})", agent=shift.agent, place=place, when=state.age(shift.seen))
-                    for shift in elsewhere.on_shift(sibling)
+                    msg("{agent} on {place} ({when})", agent=agent, place=place, when=state.age(seen))
+                    for agent, seen in elsewhere.on_shift(sibling).items()
                 )
                 if relay := elsewhere.newer_relay(state, sibling.last_relays()):
                     relays.append((place, relay))
@@ -46,15 +46,11 @@ class ParallelFeature(Feature):
             yield Finding("both_changed", Urgency.COLLISION, message)
         yield from _newer_relays(state, relays)
         if working:
-            yield _on_shift(working)
-
-
-def _on_shift(working: list[str]) -> Finding:
-    shifts, more = joined(", ", working[:_MOST_NAMED]), len(working[_MOST_NAMED:])
-    if not more:
-        return Finding("on_shift", Urgency.OTHERS, msg("Also on shift: {shifts}", shifts=shifts))
-    message = msg("Also on shift: {shifts} +{more} (`shiftkit open --all`)", shifts=shifts, more=more)
-    return Finding("on_shift", Urgency.OTHERS, message)
+            shifts = joined(", ", working[:_MOST_NAMED])
+            message = msg("Also on shift: {shifts}", shifts=shifts)
+            if more := len(working[_MOST_NAMED:]):
+                message = msg("Also on shift: {shifts} +{more} (`shiftkit open --all`)", shifts=shifts, more=more)
+            yield Finding("on_shift", Urgency.OTHERS, message)
 
 
 def _newer_relays(state: State, relays: list[tuple[str, Record]]) -> Iterator[Finding]:

@@ -37,16 +37,12 @@ class WorktreeOverview(NamedTuple):
 
 
 def overview(state: State) -> WorktreeOverview:
-    start = state if state.git.location else _first_worktree(state) or state
+    # A bare repository has no working tree of its own, so a call from there starts at its first.
+    tops = (State(top, state.caller, visiting=True) for top in state.git.worktree_tops())
+    start = state if state.git.location else next((tree for tree in tops if tree.git.location), state)
     others = [State(folder, state.caller, visiting=True) for folder in start.git.worktrees()]
     trees = [_describe(tree, tree is state) for tree in (start, *others)]
     return WorktreeOverview(tuple(trees), tuple(_line(state, tree) for tree in trees))
-
-
-def _first_worktree(state: State) -> State | None:
-    """For a call from a bare repository, which has no working tree of its own."""
-    trees = (State(top, state.caller, visiting=True) for top in state.git.worktree_tops())
-    return next((tree for tree in trees if tree.git.location), None)
 
 
 def _describe(tree: State, current: bool) -> Worktree:
@@ -59,7 +55,7 @@ def _describe(tree: State, current: bool) -> Worktree:
             last_relay=as_last_relay(relay) if relay else None,
             probes={name: str(state) for name, state in map_of(relay or {}, "probes").items()},
             questions=sum(not item.done for item in tree.status.items("decisions")),
-            on_shift=tuple(shift.agent for shift in on_shift(tree)),
+            on_shift=tuple(on_shift(tree)),
             problem=conflict.message if conflict else None,
         )
     except ShiftkitError as error:
