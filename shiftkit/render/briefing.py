@@ -108,7 +108,7 @@ def _fact_entries(state: State, facts: list[Fact]) -> list[tuple[str, str]]:
 
 def _related(state: State, about: str, entries: list[tuple[str, str]]) -> list[str]:
     """The entries that name this path, or share words with this text; rarer words count for more."""
-    from shiftkit.store.fingerprints import project_path
+    from shiftkit.git.fingerprints import project_path
 
     path = project_path(state.root, about, base=state.caller.folder) if about.isprintable() else about
     wanted = set(terms(about.rpartition(".")[0] if "." in about and " " not in about else about))

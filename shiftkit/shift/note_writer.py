@@ -224,7 +224,7 @@ class NoteWriter:
                 self.remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
 
     def _add_file(self, spec: str) -> None:
-        from shiftkit.store.fingerprints import project_path
+        from shiftkit.git.fingerprints import project_path
 
         changes, state = self.changes, self.state
         # A drive's or a URL's colon does not start the note.
