@@ -76,11 +76,8 @@ class Decisions:
                 changes, title, details=details, decide=decide, options=options, recommend=recommend, why=why, due=due
             )
             if same and same is not record and not again:
-                reason = msg(
-                    "{id} already asks this; edit it in {file}, or pass --again",
-                    id=same["id"],
-                    file=changes.state.paths.status,
-                )
+                where = {"id": same["id"], "file": changes.state.paths.status}
+                reason = msg("{id} already asks this; edit it in {file}, or pass --again", **where)
                 raise Refused(reason, code="open")
             if not earlier:
                 _remark_on_likeness(changes, title)

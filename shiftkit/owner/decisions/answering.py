@@ -13,15 +13,14 @@ from shiftkit.workspace.state import State
 
 
 def record_answer(changes: Changes, question: Question, choice: Choice, authority: Record) -> Record:
-    block, say = question.block, changes.state.file_language
+    block, earlier, say = question.block, question.earlier or {}, changes.state.file_language
     # Read first: recording the fact moves the lines of the file.
-    lines = _typed_lines(changes.state, question) or texts_of(question.earlier or {}, "lines")
+    lines = _typed_lines(changes.state, question) or texts_of(earlier, "lines")
     source = on_whose_word(authority | {"by": changes.state.me.name}, say)
     title = mask(block.title)
     text = say("Decided ({source}): {title} → {answer}", source=source, title=title, answer=choice.text)
     if block.notes:
         text = say("{decision}; notes: {notes}", decision=text, notes=mask("; ".join(block.notes)))
-    earlier = question.earlier or {}
     name = text_of(earlier, "fact")
     old = recording.statements(changes.state, needing=[name]).get(name) if earlier else None
     ended = [old.record] if old and old.state == "current" else []

@@ -56,35 +56,28 @@ def ask_in(
         return same
     if earlier := answered_before(changes.state, title):
         said["before"] = f"{text_of(earlier, 'answer')} ({earlier['at'][:10]})"
-    record = changes.add_to_trail(
-        changes.draft(ASK, "q", summary=title, number=next_number(changes.state), **said, **fields)
-    )
+    record = changes.draft(ASK, "q", summary=title, number=next_number(changes.state), **said, **fields)
     marked = (block for block in read_blocks(changes.status) if block.marked)
     later = next((block.item for block in marked if day and (block.due or "9") > day), None)
-    changes.status = changes.status.insert_block(
-        "decisions", render(record, changes.state.file_language), changes.state.file_language, before=later
-    )
-    return record
+    language = changes.state.file_language
+    changes.status = changes.status.insert_block("decisions", render(record, language), language, before=later)
+    return changes.add_to_trail(record)
 
 
 def _offer(options: Sequence[str], recommend: str, why: str) -> Record:
     """The options with the recommended one first; without options, a recommendation in words."""
-    texts = [
-        _unlettered(required(text, msg("an option")), letter) for letter, text in zip(LETTERS, options, strict=False)
-    ]
+    lettered = zip(LETTERS, options, strict=False)
+    texts = [_unlettered(required(text, msg("an option")), letter) for letter, text in lettered]
     if len(options) > len(LETTERS) or len(set(map(normalized, texts))) < len(texts):
         raise BadInput(msg("give at most {most} options, all different", most=len(LETTERS)))
     if not texts or not recommend:
         return {"options": texts, "recommendation": "; ".join(filter(None, (recommend, why)))}
     spellings = [LETTERS[: len(texts)], texts, [str(place + 1) for place in range(len(texts))]]
-    places = [
-        place for names in spellings for place, name in enumerate(names) if normalized(name) == normalized(recommend)
-    ]
+    wanted = normalized(recommend)
+    places = [place for names in spellings for place, name in enumerate(names) if normalized(name) == wanted]
     if not places:
-        last, got = LETTERS[len(texts) - 1], f"{recommend!r:.40}"
-        raise BadInput(
-            msg("--recommend takes an option's letter, A to {last}, not {recommend}", last=last, recommend=got)
-        )
+        got = {"last": LETTERS[len(texts) - 1], "recommend": f"{recommend!r:.40}"}
+        raise BadInput(msg("--recommend takes an option's letter, A to {last}, not {recommend}", **got))
     return {"options": [texts.pop(places[0]), *texts], "recommend": "A", "why": why}
 
 

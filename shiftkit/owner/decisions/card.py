@@ -61,9 +61,8 @@ def card(state: State, *, everything: bool = False) -> DecisionCard:
     if not questions.edited_at_night(state):
         # Those answered in the file go last: they only wait to be recorded.
         waiting.sort(key=lambda each: each.home is state and bool(questions.ticked(each)))
-    numbered = list(
-        zip(numbers.for_card(state, waiting, len(waiting) if everything else CARD_SIZE), waiting, strict=False)
-    )
+    listed = waiting if everything else waiting[:CARD_SIZE]
+    numbered = list(zip(numbers.for_card(state, waiting, len(listed)), listed, strict=False))
     lines = [mask(line) for number, question in numbered for line in _lines(state, number, question)]
     if more := len(waiting) - len(numbered):
         lines.append(say("+{more} more: `shiftkit decide --all`", more=more))

@@ -42,9 +42,8 @@ def _question(state: State, which: str) -> Question:
     if found := next((each for each in waiting if each.id == name), None):
         return found
     if name not in answered:
-        reason = msg(
-            "question {which} is no longer in {file}; see `shiftkit decide`", which=which, file=state.paths.status
-        )
+        file = state.paths.status
+        reason = msg("question {which} is no longer in {file}; see `shiftkit decide`", which=which, file=file)
         raise Refused(reason, code="gone")
     return _as_answered(state, answered[name])
 
@@ -72,14 +71,10 @@ def _choice(question: Question, words: str) -> Choice:
     choice = questions.choose(block, words.rstrip(",，"))
     letter = normalized(choice.text)
     if not choice.letter and len(letter) == 1 and letter.isascii() and letter.isalpha():
-        title, letter = repr(clip(block.title, 60)), letter.upper()
+        got = {"title": repr(clip(block.title, 60)), "letter": letter.upper()}
         if offered := ", ".join(option.letter for option in block.options):
-            raise BadInput(
-                msg("{title} has no option {letter}; it has {offered}", title=title, letter=letter, offered=offered)
-            )
-        raise BadInput(
-            msg("{title} has no option {letter}; it has no options; answer in words", title=title, letter=letter)
-        )
+            raise BadInput(msg("{title} has no option {letter}; it has {offered}", offered=offered, **got))
+        raise BadInput(msg("{title} has no option {letter}; it has no options; answer in words", **got))
     return choice
 
 
@@ -90,7 +85,6 @@ def _as_answered(state: State, answer: Record) -> Question:
     lines = texts_of(answer, "lines") or (render(asked, state.file_language) if asked else ())
     found = read_blocks(Document("\n".join((f"## {HEADINGS['decisions'][0]}", *lines, ""))))
     if not found:
-        raise Refused(
-            msg("{name} was answered: {answer}", name=name, answer=clip(text_of(answer, "answer"), 80)), code="answered"
-        )
+        reason = msg("{name} was answered: {answer}", name=name, answer=clip(text_of(answer, "answer"), 80))
+        raise Refused(reason, code="answered")
     return Question(found[0]._replace(id=name, item=found[0].item._replace(end=0)), state, False, answer)

@@ -25,9 +25,8 @@ class DecisionFeature(Feature):
         entries = [each.block.title + due_text(each.block.due, state.say) for each in _open(state)]
         title = state.say("Waiting for the owner, not settled")
         # A lone question is named in full by its finding.
-        return [
-            BriefingSection(BriefingOrder.WAITING, title, entries if entries[1:] else [], "`shiftkit decide --all`")
-        ]
+        listed = entries if entries[1:] else []
+        return [BriefingSection(BriefingOrder.WAITING, title, listed, "`shiftkit decide --all`")]
 
     def before_write(self, changes: Changes) -> None:
         from shiftkit.owner.decisions.answering import record_file
@@ -40,9 +39,8 @@ class DecisionFeature(Feature):
         disarm(changes)
 
     def audit(self, state: State) -> list[Finding]:
-        return [
-            each._replace(warning=True) for each in _in_file(state) if each.code in ("two_ticks", "question_returned")
-        ]
+        faults = (each for each in _in_file(state) if each.code in ("two_ticks", "question_returned"))
+        return [each._replace(warning=True) for each in faults]
 
     def show(self, state: State, record: Record) -> Shown | None:
         if record["kind"] != ASK:

@@ -33,9 +33,8 @@ def due_text(due: str, say: Language) -> str:
 
 def option_text(option: QuestionOption, say: Language) -> str:
     why = say.pick((": ", "：")) + option.why if option.why else ""
-    return f"{option.letter}. {option.text}" + (
-        say.pick((f" (recommended{why})", f"（推荐{why}）")) * option.recommended
-    )
+    hint = say.pick((f" (recommended{why})", f"（推荐{why}）")) if option.recommended else ""
+    return f"{option.letter}. {option.text}{hint}"
 
 
 def render(asked: Record, language: Language) -> list[str]:
@@ -45,7 +44,5 @@ def render(asked: Record, language: Language) -> list[str]:
     for letter, text in zip(LETTERS, texts_of(asked, "options"), strict=False):
         recommended = letter == "A" and "recommend" in asked
         lines.append(f"- [ ] {option_text(QuestionOption(letter, text, recommended, text_of(asked, 'why')), language)}")
-    return [
-        f"### {asked.get('number', 0)}. {title} <!-- {asked['id']} -->",
-        *(escape(line, boxed=True) for line in lines),
-    ]
+    heading = f"### {asked.get('number', 0)}. {title} <!-- {asked['id']} -->"
+    return [heading, *(escape(line, boxed=True) for line in lines)]

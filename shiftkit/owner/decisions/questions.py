@@ -58,9 +58,8 @@ def in_file(state: State) -> list[Question]:
 def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
     mapped = (heading for heading, role in home.outlines.headings.items() if role == "decisions")
     names = [normalized(name) for name in (*HEADINGS["decisions"], *mapped)]
-    own = [
-        each for each in home.status.sections("decisions") if any(name in normalized(each.heading) for name in names)
-    ]
+    sections = home.status.sections("decisions")
+    own = [each for each in sections if any(name in normalized(each.heading) for name in names)]
 
     def is_ours(block: Block) -> bool:
         return block.marked or any(each.start <= block.item.start < each.end for each in own)
@@ -72,11 +71,7 @@ def choose(block: Block, words: str) -> Choice:
     """The option that these words name, by its letter or its text; otherwise the words themselves."""
     wanted = normalized(words).rstrip(".。")
     for option in block.options:
-        if wanted in (
-            normalized(option.letter),
-            normalized(option.text),
-            normalized(f"{option.letter}. {option.text}"),
-        ):
+        if wanted in map(normalized, (option.letter, option.text, f"{option.letter}. {option.text}")):
             return Choice(option.letter, option.text)
     return Choice("", words)
 

@@ -35,16 +35,10 @@ class Rules:
             rules = {rule.id: rule for rule in fold_rules(changes.state.facts.records)}
             if changes.repeat:
                 return rules[changes.repeat["id"]]
-            old = (
-                [find(changes.state.facts.of_kind(KIND), replaces, msg("rule"), "shiftkit rule list")["id"]]
-                if replaces
-                else []
-            )
-            same = [
-                rule
-                for rule in rules.values()
-                if rule.state != "replaced" and normalized(rule.text) == normalized(text)
-            ]
+            known = changes.state.facts.of_kind(KIND)
+            old = [find(known, replaces, msg("rule"), "shiftkit rule list")["id"]] if replaces else []
+            standing = (rule for rule in rules.values() if rule.state != "replaced")
+            same = [rule for rule in standing if normalized(rule.text) == normalized(text)]
             for rule in same:
                 if (rule.state == "active" or not authority) and set(old) <= set(rule.replaces):
                     return rule

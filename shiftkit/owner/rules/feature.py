@@ -22,19 +22,9 @@ class RuleFeature(Feature):
 
     def briefing(self, state: State) -> list[BriefingSection]:
         rules = fold_rules(state.facts.records)
-        titles = {
-            "active": state.say("Rules"),
-            "pending": state.say("Pending rules, not settled by the owner"),
-        }
-        return [
-            BriefingSection(
-                BriefingOrder.RULES,
-                title,
-                [rule.text for rule in rules if rule.state == wanted],
-                "`shiftkit rule list`",
-            )
-            for wanted, title in titles.items()
-        ]
+        titles = {"active": state.say("Rules"), "pending": state.say("Pending rules, not settled by the owner")}
+        texts = {title: [rule.text for rule in rules if rule.state == wanted] for wanted, title in titles.items()}
+        return [BriefingSection(BriefingOrder.RULES, title, texts[title], "`shiftkit rule list`") for title in texts]
 
     def show(self, state: State, record: Record) -> Shown | None:
         if record["kind"] != KIND:

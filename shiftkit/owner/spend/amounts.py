@@ -22,10 +22,8 @@ def read(value: object) -> Decimal | None:
 def parse(value: Amount, flag: str) -> Decimal:
     amount = read(value)
     if amount is None:
-        got = f"{value!r:.40}"
-        raise BadInput(
-            msg("{flag} is a plain amount such as 12.50, with at most 9 decimals, not {value}", flag=flag, value=got)
-        )
+        got = {"flag": flag, "value": f"{value!r:.40}"}
+        raise BadInput(msg("{flag} is a plain amount such as 12.50, with at most 9 decimals, not {value}", **got))
     return amount
 
 

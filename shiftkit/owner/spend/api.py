@@ -8,11 +8,12 @@ from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
+from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.card import Asked, asked
 from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import Amount, parse, spell
-from shiftkit.owner.spend.proposal import add_proposal, answer_proposals
+from shiftkit.owner.spend.proposal import answer_proposals
 from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, check_retries, spending
 from shiftkit.owner.spend.running import run_paid, runnable
 from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, statement
@@ -68,17 +69,24 @@ class Spending:
             raise BadInput(msg("--limit {most} is below the estimate of {cost}", most=spell(most), cost=spell(cost)))
         request = [item, quantity, model, cost, unit, retries, most, why, due]
         with write(self._read(), key=idempotency_key, request=request) as changes:
-            record = changes.repeat or add_proposal(
+            if changes.repeat:
+                return asked(changes, changes.repeat)
+            item, quantity = required(item, msg("the item")), required(str(quantity), "--quantity")
+            model, unit = required(model, "--model"), required(unit, "--unit")
+            say, amount = changes.state.file_language, f"{spell(most)} {unit}"
+            terms = {"quantity": quantity, "model": model, "cost": f"{spell(cost)} {unit}", "retries": retries}
+            record = ask_in(
                 changes,
-                required(item, msg("the item")),
-                quantity=required(str(quantity), "--quantity"),
-                model=required(model, "--model"),
-                estimate=cost,
-                limit=most,
-                unit=required(unit, "--unit"),
-                retries=retries,
+                say("Spend up to {most} on {item}?", most=amount, item=item),
+                details=say(
+                    "quantity {quantity}, model {model}, estimate {cost}, retry cap {retries} for each item", **terms
+                ),
+                decide=say("whether to pay. Answer with `shiftkit decide`: a tick here authorises nothing"),
+                options=[say("Authorise {most}", most=amount), say("Do not spend")],
+                recommend="A",
                 why=why,
                 due=due,
+                spend={"limit": spell(most), "unit": unit, "retries": retries},
             )
             return asked(changes, changes.keyed(record) if record in changes.state.trail.added else record)
 
@@ -166,11 +174,11 @@ class Spending:
             return reserved
         code, output = run_paid(state, program, reserved.id, seconds)
         if code != 0:
-            commands = ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
+            say, commands = state.say, ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
             if code is None or code < 0:
-                advice = state.say("The command was cut short. Ask the provider, then {commands}", commands=commands)
+                advice = say("The command was cut short. Ask the provider, then {commands}", commands=commands)
             else:
-                advice = state.say(
+                advice = say(
                     "The command exited {code}. Ask the provider, then {commands}", code=code, commands=commands
                 )
             return reserved._replace(lines=(*output, reserved.lines[0], advice))
@@ -198,9 +206,8 @@ def _reserve(
 ) -> tuple[SpendAttempt, bool]:
     """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
     if wanted.kind not in (None, *ledger.KINDS):
-        raise BadInput(
-            msg("--kind is one of {kinds}, not {kind}", kinds=", ".join(ledger.KINDS), kind=f"{wanted.kind!r:.40}")
-        )
+        got = f"{wanted.kind!r:.40}"
+        raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=", ".join(ledger.KINDS), kind=got))
     refuse_at_night(state, msg("pay for anything"))
     authority = owner_authority(state, msg("name a redo"), wanted.quote) if wanted.kind == "human" else {}
     # Large files are read before the lock is taken.

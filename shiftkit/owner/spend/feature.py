@@ -1,33 +1,41 @@
-"""Open attempts in the report, and the budget in the briefing. Sums load `decimal`, so they are imported late."""
+"""Open attempts in the report, and the budget in the briefing."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from shiftkit.base.errors import MachineError, Place, Refused
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.text import clip, some_of
 from shiftkit.owner.spend import journal
+from shiftkit.owner.spend.ledger import OPEN, DamagedAmount
+from shiftkit.owner.spend.statement import SpendStatement, describe, read_accounts, statement
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
 from shiftkit.workspace.state import State
 
-if TYPE_CHECKING:
-    from shiftkit.owner.spend.ledger import DamagedAmount
-    from shiftkit.owner.spend.statement import SpendStatement
-
 
 class SpendFeature(Feature):
-    def findings(self, state: State) -> list[Finding]:
+    def findings(self, state: State) -> Iterator[Finding]:
         if not any(record["kind"] == journal.RESERVE for record in journal.in_sight(state)):
-            return []
+            return
         found = _statement(state)
-        return (
-            [Finding("damage", Urgency.DAMAGE, found.message)]
-            if isinstance(found, Refused)
-            else _money_findings(state, found)
-        )
+        if isinstance(found, Refused):
+            yield Finding("damage", Urgency.DAMAGE, found.message)
+            return
+        if pending := [each for each in found.attempts if each.state in OPEN]:
+            pending.sort(key=lambda each: each.state != "unknown")
+            names = some_of([f"{clip(each.item, 30)} {each.state} ({each.id})" for each in pending], 2)
+            text = msg_plural(
+                "{count} paid attempt open: {names}; reconcile, do not click again",
+                "{count} paid attempts open: {names}; reconcile, do not click again",
+                len(pending),
+                names=names,
+            )
+            yield Finding("spend_open", Urgency.MONEY, text)
+        if found.left.startswith("-"):
+            yield Finding("overspent", Urgency.MONEY, msg("Over the limit. {totals}", totals=found.lines[0]))
 
     def briefing(self, state: State) -> list[BriefingSection]:
         found = _statement(state)
@@ -53,50 +61,19 @@ class SpendFeature(Feature):
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("spend."):
             return None
-        from shiftkit.owner.spend.statement import describe, read_accounts
-
         accounts = read_accounts(state)
         attempt = accounts.attempts.get(next(iter(texts_of(record, "of")), record["id"]))
         if attempt is None:
             return None
         history = tuple(accounts.history(attempt))
         told = (f"  {each['at']} {each['by']}: {text_of(each, 'summary')}" for each in history)
-        return Shown(
-            record["id"],
-            record["kind"],
-            attempt.state,
-            attempt.item,
-            record,
-            history,
-            (describe(attempt, state.say), *told),
-        )
+        lines = (describe(attempt, state.say), *told)
+        return Shown(record["id"], record["kind"], attempt.state, attempt.item, record, history, lines)
 
 
-def _statement(state: State) -> "SpendStatement | DamagedAmount":
+def _statement(state: State) -> SpendStatement | DamagedAmount:
     """Where spending stands, or the damage that hides it."""
-    from shiftkit.owner.spend.ledger import DamagedAmount
-    from shiftkit.owner.spend.statement import read_accounts, statement
-
     try:
         return statement(state, read_accounts(state))
     except DamagedAmount as damage:
         return damage
-
-
-def _money_findings(state: State, found: "SpendStatement") -> list[Finding]:
-    from shiftkit.owner.spend.ledger import OPEN
-
-    findings = []
-    if pending := [each for each in found.attempts if each.state in OPEN]:
-        pending.sort(key=lambda each: each.state != "unknown")
-        names = some_of([f"{clip(each.item, 30)} {each.state} ({each.id})" for each in pending], 2)
-        text = msg_plural(
-            "{count} paid attempt open: {names}; reconcile, do not click again",
-            "{count} paid attempts open: {names}; reconcile, do not click again",
-            len(pending),
-            names=names,
-        )
-        findings.append(Finding("spend_open", Urgency.MONEY, text))
-    if found.left.startswith("-"):
-        findings.append(Finding("overspent", Urgency.MONEY, msg("Over the limit. {totals}", totals=found.lines[0])))
-    return findings

@@ -54,9 +54,7 @@ def mirror(state: State, elsewhere: Sequence[Record] = ()) -> None:
     # Another working tree's settlement of our attempt counts too, and must survive a reset or that tree's removal.
     new = [each for each in records if each["id"] not in known and own & {each["id"], *texts_of(each, "of")}]
     if new and (mirrored or not elsewhere):
-        value = {
-            "tree": state.tree_tag,
-            "authorization": text_of(in_force(state) or {}, "id"),
-            "records": mirrored + new,
-        }
-        state.local.save(_FILE, value, sync=True)
+        granted = text_of(in_force(state) or {}, "id")
+        state.local.save(
+            _FILE, {"tree": state.tree_tag, "authorization": granted, "records": mirrored + new}, sync=True
+        )

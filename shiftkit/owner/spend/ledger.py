@@ -106,11 +106,8 @@ def _after(attempt: Attempt, transition: str, record: Record) -> Attempt:
         charge = max(amount_in(record, "charge"), other)
         return attempt._replace(state="settled", charge=charge, assumed=bool(record.get("assumed")))
     state, starts = TRANSITIONS[transition]
-    return (
-        attempt._replace(state=state, task=text_of(record, "task") or attempt.task)
-        if attempt.state in starts
-        else attempt
-    )
+    task = text_of(record, "task") or attempt.task
+    return attempt._replace(state=state, task=task) if attempt.state in starts else attempt
 
 
 def totals(attempts: Iterable[Attempt], tree: str, unit: str) -> tuple[Decimal, Decimal]:
@@ -122,11 +119,8 @@ def totals(attempts: Iterable[Attempt], tree: str, unit: str) -> tuple[Decimal, 
 
 def tries(attempts: Iterable[Attempt], tree: str, item: str) -> list[Attempt]:
     """An item's attempts, but for those that were never sent."""
-    return [
-        each
-        for each in attempts
-        if each.tree == tree and normalized(each.item) == normalized(item) and each.state != "released"
-    ]
+    sent = (each for each in attempts if each.tree == tree and each.state != "released")
+    return [each for each in sent if normalized(each.item) == normalized(item)]
 
 
 def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Decimal, kind: str) -> None:
@@ -143,9 +137,8 @@ def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Deci
             raise Refused(reason, code="open_attempt")
     counted = [each.kind for each in tries(attempts, budget.tree, item) if each.kind != "human"]
     if kind == "autofix" and "autofix" in counted:
-        raise Refused(
-            msg("{item} has had its one autofix; show it to the owner with `shiftkit ask`", item=item), code="autofix"
-        )
+        reason = msg("{item} has had its one autofix; show it to the owner with `shiftkit ask`", item=item)
+        raise Refused(reason, code="autofix")
     if kind != "human" and len(counted) > budget.retries:
         reason = msg(
             "{item} has used its first attempt and the cap of {retries} on retries; a redo that the owner names"
@@ -173,11 +166,8 @@ def is_new_transition(attempt: Attempt, transition: str, task: str | None, charg
     state, starts = TRANSITIONS[transition]
     if attempt.state in starts or (transition == "settle" and attempt.state == state and attempt.assumed):
         return True
-    if transition == "submitted" and attempt.task == task:
-        return False
-    if transition == "settle" and attempt.charge == charge:
-        return False
-    if attempt.state == state and transition not in ("submitted", "settle"):
+    same_details = {"submitted": attempt.task == task, "settle": attempt.charge == charge}
+    if same_details.get(transition, attempt.state == state):
         return False
     values = {"id": attempt.id, "command": transition}
     if attempt.state == "submitted":

@@ -104,7 +104,7 @@ def add_transition(
     paid = "" if charge is None else spell(charge)
     summary = f"{attempt.item}: {ledger.TRANSITIONS[transition][0]}" + (f" at {paid} {attempt.unit}" if paid else "")
     values = {"task": task, "charge": paid, "over": charge is not None and charge > attempt.cost, **fields}
-    draft = changes.draft(
-        f"spend.{transition}", "p", summary=summary, of=[attempt.id], after=[history[-1]["id"]], **values
+    links = {"of": [attempt.id], "after": [history[-1]["id"]]}
+    return attempt.id, changes.add_to_trail(
+        changes.draft(f"spend.{transition}", "p", summary=summary, **links, **values)
     )
-    return attempt.id, changes.add_to_trail(draft)

@@ -1,17 +1,22 @@
-"""`project.tiers`."""
+"""`project.tiers`: S = 2N + 2K + A + F - 2E, and the tier that a score falls in."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
-from shiftkit.owner.tiers.scoring import SCRIPT, Factors, Tier, score, tier_of
 from shiftkit.owner.wording import required
-from shiftkit.settings.schema import TIER_EFFORT, TIER_MODEL
+from shiftkit.settings.schema import TIER_EFFORT, TIER_MODEL, TIERS
 from shiftkit.store.records import text_of
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
+
+Tier = Literal["light", "standard", "complex", "design", "deep", "script"]
+_TOP_SCORES = (1, 7, 12, 17)
+# Each factor's highest value, and its weight.
+_FACTORS = {"novelty": (4, 2), "coupling": (4, 2), "ambiguity": (3, 1), "failure": (3, 1), "existing": (3, -2)}
 
 
 class TierModel(NamedTuple):
@@ -52,13 +57,13 @@ class Tiers:
     ) -> Delegation:
         """Score one unit of work and log the delegation. Only a `script` may go without the five factors."""
         state, unit, why = self._read(), required(unit, msg("the unit")), required(why, "--why")
-        given = dict(zip(Factors._fields, (novelty, coupling, ambiguity, failure, existing), strict=True))
+        given = dict(zip(_FACTORS, (novelty, coupling, ambiguity, failure, existing), strict=True))
         factors = {name: value for name, value in given.items() if value is not None}
         missing = [f"--{name}" for name in given if name not in factors]
         if missing and (factors or not script):
             raise BadInput(msg("give {flags} too; only --script needs no scores", flags=", ".join(missing)))
-        points = score(Factors(**factors)) if factors else None
-        tier = SCRIPT if script or points is None else tier_of(points)
+        points = _points(factors) if factors else None
+        tier: Tier = "script" if script or points is None else tier_of(points)
         stated = {"difficulty": one_line(difficulty or ""), "done_when": one_line(done_when or "")}
         if tier == "deep" and not all(stated.values()):
             reason = msg(
@@ -76,10 +81,21 @@ class Tiers:
             scored = changes.state.say("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
             lines = [f"{summary if points is None else scored}, {record['id']}"]
             lines += [f"  {shell}: {', '.join(filter(None, chosen))}" for shell, chosen in models.items()]
-            lines += ["  " + changes.state.say("No model is needed.")] if tier == SCRIPT else []
-            return Delegation(
-                record["id"], unit, points, tier, text_of(record, "why"), models, (*lines, *changes.remarks)
-            )
+            lines += ["  " + changes.state.say("No model is needed.")] if tier == "script" else []
+            lines += changes.remarks
+            return Delegation(record["id"], unit, points, tier, text_of(record, "why"), models, tuple(lines))
+
+
+def _points(factors: dict[str, int]) -> int:
+    for name, (highest, _) in _FACTORS.items():
+        if factors[name] not in range(highest + 1):
+            got = {"name": name, "highest": highest, "value": factors[name]}
+            raise BadInput(msg("--{name} is a whole number from 0 to {highest}, not {value}", **got))
+    return sum(factors[name] * weight for name, (_, weight) in _FACTORS.items())
+
+
+def tier_of(points: int) -> Tier:
+    return cast(Tier, TIERS[bisect_left(_TOP_SCORES, points)])
 
 
 def _models(state: State, tier: str) -> dict[str, TierModel]:
