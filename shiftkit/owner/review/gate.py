@@ -64,7 +64,7 @@ def differences(state: State, record: Record) -> list[str]:
         question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}"
         differs = known.get(path, question)
         if differs is None:
-            from shiftkit.store.fingerprints import Fingerprint, difference
+            from shiftkit.git.fingerprints import Fingerprint, difference
 
             differs = state.say.render(difference(state.root, Fingerprint.from_json(then), state.git) or "")
             known.put(question, differs)

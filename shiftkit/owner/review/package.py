@@ -6,13 +6,13 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip, one_line
+from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.owner.review.gate import shell_word
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.owner.review.scope import text_at
 from shiftkit.owner.rules.standing import describe, fold_rules
 from shiftkit.probes.results import last_results
 from shiftkit.store import packages
-from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.packages import bullet, paragraph
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.store.secrets import mask

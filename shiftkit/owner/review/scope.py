@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import normalized
+from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.owner.review.rounds import REQUEST, Stage, is_pass
 from shiftkit.store import files
-from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.workspace.state import State
 
