@@ -18,12 +18,13 @@ else:
         """Names are loaded on first use, so that a hook with nothing to say pays for none of them."""
         if name == "Project":
             return import_module("shiftkit.project").Project
-        if name == "__all__":
-            own = ["BadInput", "MachineError", "Project", "Refused", "ShiftkitError", "__version__"]
-            return sorted(own + import_module("shiftkit.results").__all__)
         # `from shiftkit import features` asks here first, and must not load every result.
-        if name[:1].isupper() and name in (results := import_module("shiftkit.results")).__all__:
-            return getattr(results, name)
+        if name == "__all__" or name[:1].isupper():
+            types = {key: value for key, value in vars(import_module("shiftkit.results")).items() if key[0].isupper()}
+            own = ["BadInput", "MachineError", "Project", "Refused", "ShiftkitError", "__version__"]
+            globals().update(types, __all__=sorted([*own, *types]))
+            if name in globals():
+                return globals()[name]
         raise AttributeError(f"module 'shiftkit' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

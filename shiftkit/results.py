@@ -1,113 +1,68 @@
 """Every type that `Project` can hand back. `shiftkit` exports these names, and loads this module on first use."""
 
-from shiftkit.base.errors import Place, Problem
-from shiftkit.base.findings import Urgency
-from shiftkit.base.messages import Language
-from shiftkit.checks.audit import CheckResult
-from shiftkit.drift.changes import Commit, Drift
-from shiftkit.facts.api import FactChange, Facts
-from shiftkit.facts.doubt import Fact
-from shiftkit.folds.shifts import LastRelay
-from shiftkit.handoffs.api import Handoffs
-from shiftkit.handoffs.inbox import Inbox, InboxEntry
-from shiftkit.handoffs.results import ExpiredHandoffs, HandoffStep
-from shiftkit.items.steps import Step
-from shiftkit.lookup.search import SearchHit, SearchResult
-from shiftkit.lookup.timeline import Timeline, TimelineEvent
-from shiftkit.merge.resolve import ResolveResult
-from shiftkit.night.adoption import NightSettlement
-from shiftkit.night.api import Night
-from shiftkit.night.conversation import NightTurn
-from shiftkit.night.history import AgendaItem, NightRound
-from shiftkit.night.limits import NightLimits
-from shiftkit.night.planning import NightPlan
-from shiftkit.night.report import NightReport
-from shiftkit.owner.decisions.api import Answer, Asked, Decided, Decisions
-from shiftkit.owner.decisions.card import CardQuestion, DecisionCard
-from shiftkit.owner.decisions.layout import QuestionOption
-from shiftkit.owner.review.api import Reviewed, Reviews
-from shiftkit.owner.review.gate import ReviewGate
-from shiftkit.owner.review.requesting import ReviewRequest
-from shiftkit.owner.rules.api import Rules
-from shiftkit.owner.rules.standing import Rule
-from shiftkit.owner.spend.api import SpendAuthorization, Spending
-from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement
-from shiftkit.owner.tiers.api import Delegation, TierModel, Tiers
-from shiftkit.probes.results import ProbeResult
-from shiftkit.setup.results import SetupChange, SetupResult
-from shiftkit.shift.capture import Capture
-from shiftkit.shift.initialising import InitResult
-from shiftkit.shift.opening import Briefing, Report
-from shiftkit.shift.relay import Relay
-from shiftkit.shift.tidy import TidyResult
-from shiftkit.workspace.feature import Notice
-from shiftkit.workspace.feature import Shown as ShownRecord
-from shiftkit.worktrees.interrupted import Interrupted
-from shiftkit.worktrees.overview import Worktree, WorktreeOverview
+from shiftkit.base.errors import Place as Place
+from shiftkit.base.errors import Problem as Problem
+from shiftkit.base.findings import Urgency as Urgency
+from shiftkit.base.messages import Language as Language
+from shiftkit.checks.audit import CheckResult as CheckResult
+from shiftkit.drift.changes import Commit as Commit
+from shiftkit.drift.changes import Drift as Drift
+from shiftkit.facts.api import FactChange as FactChange
+from shiftkit.facts.api import Facts as Facts
+from shiftkit.facts.doubt import Fact as Fact
+from shiftkit.folds.shifts import LastRelay as LastRelay
+from shiftkit.handoffs.api import Handoffs as Handoffs
+from shiftkit.handoffs.inbox import Inbox as Inbox
+from shiftkit.handoffs.inbox import InboxEntry as InboxEntry
+from shiftkit.handoffs.results import ExpiredHandoffs as ExpiredHandoffs
+from shiftkit.handoffs.results import HandoffStep as HandoffStep
+from shiftkit.items.steps import Step as Step
+from shiftkit.lookup.search import SearchHit as SearchHit
+from shiftkit.lookup.search import SearchResult as SearchResult
+from shiftkit.lookup.timeline import Timeline as Timeline
+from shiftkit.lookup.timeline import TimelineEvent as TimelineEvent
+from shiftkit.merge.resolve import ResolveResult as ResolveResult
+from shiftkit.night.adoption import NightSettlement as NightSettlement
+from shiftkit.night.api import Night as Night
+from shiftkit.night.conversation import NightTurn as NightTurn
+from shiftkit.night.history import AgendaItem as AgendaItem
+from shiftkit.night.history import NightRound as NightRound
+from shiftkit.night.limits import NightLimits as NightLimits
+from shiftkit.night.planning import NightPlan as NightPlan
+from shiftkit.night.report import NightReport as NightReport
+from shiftkit.owner.decisions.api import Answer as Answer
+from shiftkit.owner.decisions.api import Asked as Asked
+from shiftkit.owner.decisions.api import Decided as Decided
+from shiftkit.owner.decisions.api import Decisions as Decisions
+from shiftkit.owner.decisions.card import CardQuestion as CardQuestion
+from shiftkit.owner.decisions.card import DecisionCard as DecisionCard
+from shiftkit.owner.decisions.layout import QuestionOption as QuestionOption
+from shiftkit.owner.review.api import Reviewed as Reviewed
+from shiftkit.owner.review.api import Reviews as Reviews
+from shiftkit.owner.review.gate import ReviewGate as ReviewGate
+from shiftkit.owner.review.requesting import ReviewRequest as ReviewRequest
+from shiftkit.owner.rules.api import Rules as Rules
+from shiftkit.owner.rules.standing import Rule as Rule
+from shiftkit.owner.spend.api import SpendAuthorization as SpendAuthorization
+from shiftkit.owner.spend.api import Spending as Spending
+from shiftkit.owner.spend.statement import SpendAttempt as SpendAttempt
+from shiftkit.owner.spend.statement import SpendStatement as SpendStatement
+from shiftkit.owner.tiers.api import Delegation as Delegation
+from shiftkit.owner.tiers.api import TierModel as TierModel
+from shiftkit.owner.tiers.api import Tiers as Tiers
+from shiftkit.probes.results import ProbeResult as ProbeResult
+from shiftkit.setup.results import SetupChange as SetupChange
+from shiftkit.setup.results import SetupResult as SetupResult
+from shiftkit.shift.capture import Capture as Capture
+from shiftkit.shift.initialising import InitResult as InitResult
+from shiftkit.shift.opening import Briefing as Briefing
+from shiftkit.shift.opening import Report as Report
+from shiftkit.shift.relay import Relay as Relay
+from shiftkit.shift.tidy import TidyResult as TidyResult
+from shiftkit.workspace.feature import Notice as Notice
+from shiftkit.workspace.feature import Shown as _Shown
+from shiftkit.worktrees.interrupted import Interrupted as Interrupted
+from shiftkit.worktrees.overview import Worktree as Worktree
+from shiftkit.worktrees.overview import WorktreeOverview as WorktreeOverview
 
-__all__ = [
-    "AgendaItem",
-    "Answer",
-    "Asked",
-    "Briefing",
-    "Capture",
-    "CardQuestion",
-    "CheckResult",
-    "Commit",
-    "Decided",
-    "DecisionCard",
-    "Decisions",
-    "Delegation",
-    "Drift",
-    "ExpiredHandoffs",
-    "Fact",
-    "FactChange",
-    "Facts",
-    "HandoffStep",
-    "Handoffs",
-    "Inbox",
-    "InboxEntry",
-    "InitResult",
-    "Interrupted",
-    "Language",
-    "LastRelay",
-    "Night",
-    "NightLimits",
-    "NightPlan",
-    "NightReport",
-    "NightRound",
-    "NightSettlement",
-    "NightTurn",
-    "Notice",
-    "Place",
-    "ProbeResult",
-    "Problem",
-    "QuestionOption",
-    "Relay",
-    "Report",
-    "ResolveResult",
-    "ReviewGate",
-    "ReviewRequest",
-    "Reviewed",
-    "Reviews",
-    "Rule",
-    "Rules",
-    "SearchHit",
-    "SearchResult",
-    "SetupChange",
-    "SetupResult",
-    "ShownRecord",
-    "SpendAttempt",
-    "SpendAuthorization",
-    "SpendStatement",
-    "Spending",
-    "Step",
-    "TidyResult",
-    "TierModel",
-    "Tiers",
-    "Timeline",
-    "TimelineEvent",
-    "Urgency",
-    "Worktree",
-    "WorktreeOverview",
-]
+ShownRecord = _Shown

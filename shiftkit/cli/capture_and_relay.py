@@ -1,55 +1,47 @@
 """`capture` and `relay`."""
 
-import inspect
 import sys
-from typing import Annotated, Any
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Option
 
-from shiftkit.cli.common import Command, IdempotencyKey, Reply, takes_input
+from shiftkit.cli.common import IdempotencyKey, Reply, takes_input
 from shiftkit.project import Project, report_language
 
-_SINGLE = {"summary": "Where the work stands, in a sentence.", "goal": "What the work is for. Kept until changed."}
-_REPEATABLE = {
-    "done": ("--done", "TEXT", "Finished and checked."),
-    "next": ("--next", "TEXT", "A step, added at the end."),
-    "next_first": ("--next-first", "TEXT", "A step, added at the top."),
-    "close": ("--close", "FRAGMENT", "Tick the one open step that holds this text."),
-    "drop": ("--drop", "FRAGMENT", "Remove the one step, pitfall or index entry that holds this text."),
-    "take": ("--take", "FRAGMENT", "Claim a step, so that agents in other worktrees skip it."),
-    "facts": ("--fact", "TEXT", "Something confirmed."),
-    "pitfalls": ("--pitfall", "TEXT", "A trap for whoever comes next."),
-    "tried": ("--tried", "TEXT", "A dead end and why; stays with the step in hand."),
-    "unverified": ("--unverified", "TEXT", "Done, but not checked."),
-    "files": ("--file", "PATH[:NOTE]", "A key file, for the index."),
-}
+
+class _Notes(TypedDict, total=False):
+    summary: Annotated[str, Option(metavar="TEXT", help="Where the work stands, in a sentence.")]
+    goal: Annotated[str, Option(metavar="TEXT", help="What the work is for. Kept until changed.")]
+    done: Annotated[list[str], Option(metavar="TEXT", help="Finished and checked.")]
+    next: Annotated[list[str], Option(metavar="TEXT", help="A step, added at the end.")]
+    next_first: Annotated[list[str], Option(metavar="TEXT", help="A step, added at the top.")]
+    close: Annotated[list[str], Option(metavar="FRAGMENT", help="Tick the one open step that holds this text.")]
+    drop: Annotated[
+        list[str], Option(metavar="FRAGMENT", help="Remove the one step, pitfall or index entry that holds this text.")
+    ]
+    take: Annotated[
+        list[str], Option(metavar="FRAGMENT", help="Claim a step, so that agents in other worktrees skip it.")
+    ]
+    facts: Annotated[list[str], Option("--fact", metavar="TEXT", help="Something confirmed.")]
+    pitfalls: Annotated[list[str], Option("--pitfall", metavar="TEXT", help="A trap for whoever comes next.")]
+    tried: Annotated[list[str], Option(metavar="TEXT", help="A dead end and why; stays with the step in hand.")]
+    unverified: Annotated[list[str], Option(metavar="TEXT", help="Done, but not checked.")]
+    files: Annotated[list[str], Option("--file", metavar="PATH[:NOTE]", help="A key file, for the index.")]
+    idempotency_key: IdempotencyKey
 
 
-def _takes_notes(command: Command) -> Command:
-    """Put the options that both commands have in place of `**notes`."""
-    options: dict[str, Any] = {
-        name: Annotated[str | None, Option(metavar="TEXT", help=text)] for name, text in _SINGLE.items()
-    }
-    for name, (flag, metavar, text) in _REPEATABLE.items():
-        options[name] = Annotated[list[str] | None, Option(flag, metavar=metavar, help=text)]
-    project, *own, _ = inspect.signature(command).parameters.values()
-    notes = [inspect.Parameter(name, project.kind, default=None, annotation=kind) for name, kind in options.items()]
-    vars(command)["__signature__"] = inspect.Signature([project, *notes, *own])
-    return takes_input(command)
-
-
-@_takes_notes
-def capture(project: Project, idempotency_key: IdempotencyKey = None, **notes: Any) -> Reply:
+@takes_input
+def capture(project: Project, **notes: Unpack[_Notes]) -> Reply:
     """Save progress, steps and facts without ending the shift.
 
     Every option but --summary and --goal can be repeated.
 
     Example: shiftkit capture --done "Export streams" --fact "The gateway caps a page at 500 rows"
     """
-    return Reply.of(project.capture(idempotency_key=idempotency_key, **notes))
+    return Reply.of(project.capture(**notes))
 
 
-@_takes_notes
+@takes_input
 def relay(
     project: Project,
     commit: Annotated[
@@ -60,8 +52,7 @@ def relay(
     for_agent: Annotated[
         str | None, Option("--for", metavar="AGENT", help="Close this agent's interrupted shift.")
     ] = None,
-    idempotency_key: IdempotencyKey = None,
-    **notes: Any,
+    **notes: Unpack[_Notes],
 ) -> Reply:
     """End a shift: write down the state for whoever comes next.
 
@@ -72,14 +63,7 @@ def relay(
     Example: shiftkit relay --summary "Export streams" --close "Stream the export" --next "Retry on 429"
     """
     try:
-        result = project.relay(
-            probes=not no_probes,
-            commit=commit,
-            dry_run=dry_run,
-            for_agent=for_agent,
-            idempotency_key=idempotency_key,
-            **notes,
-        )
+        result = project.relay(probes=not no_probes, commit=commit, dry_run=dry_run, for_agent=for_agent, **notes)
     except KeyboardInterrupt:
         say = report_language(project.root)
         print(say("shiftkit: not relayed; run the same command again, and nothing is doubled"), file=sys.stderr)

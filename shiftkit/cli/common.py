@@ -1,6 +1,7 @@
 """What a command module needs.
 
 A command is a function that takes a `Project` and its own Typer parameters, and returns a `Reply`.
+Options that it only passes on are the fields of a TypedDict, as `**options`; those not given are left out.
 `--project`, `--agent` and `--json` are added to it. Its docstring is its help, and ends with `Example: ...`.
 """
 

@@ -1,6 +1,6 @@
 """`ask`, `decide` and `rule`."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -11,35 +11,24 @@ from shiftkit.project import Project
 from shiftkit.store.secrets import mask
 
 
+class _Question(TypedDict, total=False):
+    details: Annotated[str, Option(metavar="TEXT", help="What the owner needs to know.")]
+    decide: Annotated[str, Option(metavar="TEXT", help="What exactly is to be decided.")]
+    options: Annotated[list[str], Option("--option", metavar="TEXT", help="One choice; repeat it.")]
+    recommend: Annotated[str, Option(metavar="LETTER", help="This option goes first, as A.")]
+    why: Annotated[str, Option(metavar="TEXT", help="Why you recommend it.")]
+    due: Annotated[str, Option(metavar="DATE", help="When the answer is needed.")]
+    again: Annotated[bool, Option("--again", help="Ask it although it was asked before.")]
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
-def ask(
-    project: Project,
-    title: Annotated[str, Argument(metavar="TITLE")],
-    details: Annotated[str | None, Option(metavar="TEXT", help="What the owner needs to know.")] = None,
-    decide: Annotated[str | None, Option(metavar="TEXT", help="What exactly is to be decided.")] = None,
-    option: Annotated[list[str] | None, Option(metavar="TEXT", help="One choice; repeat it.")] = None,
-    recommend: Annotated[str | None, Option(metavar="LETTER", help="This option goes first, as A.")] = None,
-    why: Annotated[str | None, Option(metavar="TEXT", help="Why you recommend it.")] = None,
-    due: Annotated[str | None, Option(metavar="DATE", help="When the answer is needed.")] = None,
-    again: Annotated[bool, Option("--again", help="Ask it although it was asked before.")] = False,
-    idempotency_key: IdempotencyKey = None,
-) -> Reply:
+def ask(project: Project, title: Annotated[str, Argument(metavar="TITLE")], **options: Unpack[_Question]) -> Reply:
     """Put a question to the owner, in STATUS.md.
 
     Example: shiftkit ask "Drop v1?" --option "In June" --option "Now" --recommend A --why "Two still call it"
     """
-    asked = project.decisions.ask(
-        title,
-        details=details,
-        decide=decide,
-        options=option or (),
-        recommend=recommend,
-        why=why,
-        due=due,
-        again=again,
-        idempotency_key=idempotency_key,
-    )
-    return Reply.of(asked)
+    return Reply.of(project.decisions.ask(title, **options))
 
 
 @takes_input

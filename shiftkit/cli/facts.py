@@ -1,6 +1,6 @@
 """`fact` and its sub-commands."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -12,13 +12,6 @@ from shiftkit.project import Project
 
 FactId = Annotated[str, Argument(metavar="ID", autocompletion=complete_id("f"))]
 Text = Annotated[str, Argument(metavar="TEXT")]
-Evidence = Annotated[list[str] | None, Option(metavar="REF", help="Where it was seen. A file raises doubt once gone.")]
-Assumption = Annotated[bool, Option("--assumption", help="Not confirmed; always shown as such.")]
-Watch = Annotated[
-    list[str] | None, Option(metavar="PATH[#WORD,...]", help="Doubt it when this file, folder or these lines change.")
-]
-Probe = Annotated[str | None, Option(metavar="NAME", help="Doubt it while this probe is red.")]
-Until = Annotated[str | None, Option(metavar="DATE", help="The last day on which it holds.")]
 
 
 def _reply(project: Project, change: FactChange, done: str) -> Reply:
@@ -27,61 +20,39 @@ def _reply(project: Project, change: FactChange, done: str) -> Reply:
     return Reply(change, [line, *change.remarks])
 
 
+class _Grounds(TypedDict, total=False):
+    evidence: Annotated[list[str], Option(metavar="REF", help="Where it was seen. A file raises doubt once gone.")]
+    assumption: Annotated[bool, Option("--assumption", help="Not confirmed; always shown as such.")]
+    watch: Annotated[
+        list[str], Option(metavar="PATH[#WORD,...]", help="Doubt it when this file, folder or these lines change.")
+    ]
+    probe: Annotated[str, Option(metavar="NAME", help="Doubt it while this probe is red.")]
+    until: Annotated[str, Option(metavar="DATE", help="The last day on which it holds.")]
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
 def _add(
     project: Project,
     text: Text,
-    evidence: Evidence = None,
     tag: Annotated[list[str] | None, Option(metavar="T", help="A word to find it by.")] = None,
-    assumption: Assumption = False,
-    watch: Watch = None,
-    probe: Probe = None,
-    until: Until = None,
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Grounds],
 ) -> Reply:
     """Record one confirmed statement.
 
     Example: shiftkit fact add "A page holds 500 rows" --watch gateway.py#PAGE_SIZE
     """
-    change = project.facts.add(
-        text,
-        evidence=evidence or (),
-        tags=tag or (),
-        assumption=assumption,
-        watch=watch or (),
-        probe=probe,
-        until=until,
-        idempotency_key=idempotency_key,
-    )
+    change = project.facts.add(text, tags=tag or (), **options)
     return _reply(project, change, msg("Added {id}", id=change.id))
 
 
 @takes_input
-def _correct(
-    project: Project,
-    id: FactId,
-    text: Text,
-    evidence: Evidence = None,
-    assumption: Assumption = False,
-    watch: Watch = None,
-    probe: Probe = None,
-    until: Until = None,
-    idempotency_key: IdempotencyKey = None,
-) -> Reply:
+def _correct(project: Project, id: FactId, text: Text, **options: Unpack[_Grounds]) -> Reply:
     """Replace a fact with a new text, or with another fact's id.
 
     Example: shiftkit fact correct f-7d2k "A page holds 200 rows"
     """
-    change = project.facts.correct(
-        id,
-        text,
-        evidence=evidence or (),
-        assumption=assumption,
-        watch=watch or (),
-        probe=probe,
-        until=until,
-        idempotency_key=idempotency_key,
-    )
+    change = project.facts.correct(id, text, **options)
     return _reply(project, change, msg("Corrected; the new fact is {id}", id=change.id))
 
 

@@ -1,6 +1,6 @@
 """`offer`, `inbox` and the steps of a handoff."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -14,7 +14,9 @@ Id = Annotated[str | None, Argument(metavar="[ID]", autocompletion=_ids, show_de
 Relay = Annotated[str | None, Option("--relay", metavar="ID", autocompletion=_ids, help="The handoff, as an option.")]
 Summary = Annotated[str, Option("--summary", metavar="TEXT", help="A line for the trail.", show_default=False)]
 Lease = Annotated[str | None, Option(metavar="TIME", help="How long a claim lasts unrenewed, as 90m. Default: 1h.")]
-SourceRef = Annotated[list[str] | None, Option(metavar="REF", help="A commit, an address or a place in a file.")]
+SourceRef = Annotated[
+    list[str], Option("--source-ref", metavar="REF", help="A commit, an address or a place in a file.")
+]
 
 
 def _id(argument: str | None, option: str | None) -> str:
@@ -25,69 +27,45 @@ def _id(argument: str | None, option: str | None) -> str:
     return name
 
 
+class _Offer(TypedDict, total=False):
+    to: Annotated[str, Option("--to", "--to-agent", metavar="NAME", help="An agent, or `any`.")]
+    acceptance: Annotated[list[str], Option(metavar="TEXT", help="A criterion that the verifier confirms.")]
+    probes: Annotated[list[str], Option("--probe", metavar="NAME", help="A criterion that this probe decides.")]
+    artifacts: Annotated[list[str], Option("--artifact", metavar="PATH", help="An input; `accept` checks it again.")]
+    source_refs: SourceRef
+    read_first: Annotated[list[str], Option(metavar="PATH", help="A file to read before starting.")]
+    outputs: Annotated[list[str], Option("--output", metavar="PATH", help="A file or folder to deliver.")]
+    scope: Annotated[list[str], Option(metavar="TEXT", help="What to touch, and what not.")]
+    verifier: Annotated[str, Option(metavar="NAME", help="Default: the offerer.")]
+    priority: Annotated[str, Option(metavar="LEVEL", help="urgent, high, normal or low.")]
+    depends_on: Annotated[
+        list[str], Option(metavar="ID", autocompletion=_ids, help="A handoff that must be verified first.")
+    ]
+    parent: Annotated[str, Option(metavar="ID", autocompletion=_ids, help="The one it is split from.")]
+    expires_in: Annotated[str, Option(metavar="TIME", help="How long the offer stands. Default: 7d.")]
+    no_expiry: Annotated[bool, Option("--no-expiry", help="The offer stands until it is taken.")]
+    lease: Lease
+    gate: Annotated[str, Option(metavar="STAGE", help="Refuse unless this review gate is open.")]
+    tier: Annotated[str, Option(metavar="NAME", help="The tier of model that the task needs.")]
+    from_agent: Annotated[str, Option(metavar="NAME", help="The offerer. Default: the caller.")]
+    again: Annotated[
+        str, Option(metavar="ID", autocompletion=_ids, help="Pass on an expired, failed or rejected handoff.")
+    ]
+    refresh: Annotated[str, Option(metavar="ID", autocompletion=_ids, help="Fingerprint an open offer's inputs anew.")]
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
 def offer(
     project: Project,
     summary: Annotated[str, Option(metavar="TEXT", help="The task.", show_default=False)] = "",
-    to: Annotated[str | None, Option("--to", "--to-agent", metavar="NAME", help="An agent, or `any`.")] = None,
-    acceptance: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A criterion that the verifier confirms.")
-    ] = None,
-    probe: Annotated[list[str] | None, Option(metavar="NAME", help="A criterion that this probe decides.")] = None,
-    artifact: Annotated[list[str] | None, Option(metavar="PATH", help="An input; `accept` checks it again.")] = None,
-    source_ref: SourceRef = None,
-    read_first: Annotated[list[str] | None, Option(metavar="PATH", help="A file to read before starting.")] = None,
-    output: Annotated[list[str] | None, Option(metavar="PATH", help="A file or folder to deliver.")] = None,
-    scope: Annotated[list[str] | None, Option(metavar="TEXT", help="What to touch, and what not.")] = None,
-    verifier: Annotated[str | None, Option(metavar="NAME", help="Default: the offerer.")] = None,
-    priority: Annotated[str | None, Option(metavar="LEVEL", help="urgent, high, normal or low.")] = None,
-    depends_on: Annotated[
-        list[str] | None, Option(metavar="ID", autocompletion=_ids, help="A handoff that must be verified first.")
-    ] = None,
-    parent: Annotated[str | None, Option(metavar="ID", autocompletion=_ids, help="The one it is split from.")] = None,
-    expires_in: Annotated[str | None, Option(metavar="TIME", help="How long the offer stands. Default: 7d.")] = None,
-    no_expiry: Annotated[bool, Option("--no-expiry", help="The offer stands until it is taken.")] = False,
-    lease: Lease = None,
-    gate: Annotated[str | None, Option(metavar="STAGE", help="Refuse unless this review gate is open.")] = None,
-    tier: Annotated[str | None, Option(metavar="NAME", help="The tier of model that the task needs.")] = None,
-    from_agent: Annotated[str | None, Option(metavar="NAME", help="The offerer. Default: the caller.")] = None,
-    again: Annotated[
-        str | None, Option(metavar="ID", autocompletion=_ids, help="Pass on an expired, failed or rejected handoff.")
-    ] = None,
-    refresh: Annotated[
-        str | None, Option(metavar="ID", autocompletion=_ids, help="Fingerprint an open offer's inputs anew.")
-    ] = None,
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Offer],
 ) -> Reply:
     """Pass a task to another agent, with acceptance criteria.
 
     Example: shiftkit offer --to codex --summary "Retry on 429" --artifact gateway.py --probe tests
     """
-    step = project.handoffs.offer(
-        summary,
-        to=to,
-        acceptance=acceptance or (),
-        probes=probe or (),
-        artifacts=artifact or (),
-        source_refs=source_ref or (),
-        read_first=read_first or (),
-        outputs=output or (),
-        scope=scope or (),
-        verifier=verifier,
-        priority=priority,
-        depends_on=depends_on or (),
-        parent=parent,
-        expires_in=expires_in,
-        lease=lease,
-        no_expiry=no_expiry,
-        gate=gate,
-        tier=tier,
-        from_agent=from_agent,
-        again=again,
-        refresh=refresh,
-        idempotency_key=idempotency_key,
-    )
-    return Reply.of(step)
+    return Reply.of(project.handoffs.offer(summary, **options))
 
 
 def inbox(
@@ -151,26 +129,23 @@ def heartbeat(
     return Reply.of(project.handoffs.heartbeat(_id(id, relay), summary, lease=lease, idempotency_key=idempotency_key))
 
 
+class _Evidence(TypedDict, total=False):
+    artifacts: Annotated[
+        list[str], Option("--artifact", "--output", metavar="PATH", help="Evidence; `verify` checks it again.")
+    ]
+    source_refs: SourceRef
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
 def complete(
-    project: Project,
-    id: Id = None,
-    relay: Relay = None,
-    summary: Summary = "",
-    artifact: Annotated[
-        list[str] | None, Option("--artifact", "--output", metavar="PATH", help="Evidence; `verify` checks it again.")
-    ] = None,
-    source_ref: SourceRef = None,
-    idempotency_key: IdempotencyKey = None,
+    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", **options: Unpack[_Evidence]
 ) -> Reply:
     """Hand your work to the verifier, with evidence.
 
     Example: shiftkit complete h-7d2k --artifact gateway.py --summary "Retries three times"
     """
-    step = project.handoffs.complete(
-        _id(id, relay), summary, artifacts=artifact or (), source_refs=source_ref or (), idempotency_key=idempotency_key
-    )
-    return Reply.of(step)
+    return Reply.of(project.handoffs.complete(_id(id, relay), summary, **options))
 
 
 @takes_input

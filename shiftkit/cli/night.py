@@ -1,7 +1,7 @@
 """`night` and its sub-commands."""
 
 import re
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -9,17 +9,11 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, complete_id, takes_input
-from shiftkit.night.limits import NightBounds
 from shiftkit.project import Project
 
 With = Annotated[
     list[str] | None, Option("--with", metavar="claude|codex", help="`claude,codex` switches at a usage limit.")
 ]
-Goal = Annotated[str | None, Option(metavar="TEXT", help="Work only on what concerns this.")]
-For = Annotated[str | None, Option("--for", metavar="DURATION", help="Default: 5h.")]
-Until = Annotated[str | None, Option(metavar="TIME", help="A time of day, such as 07:00.")]
-Rounds = Annotated[int | None, Option(metavar="N", help="Default: 50.")]
-RoundTimeout = Annotated[str | None, Option(metavar="DURATION", help="Default: 30m.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Only for an agent that reports its cost.")]
 NightId = Annotated[str | None, Argument(metavar="[NIGHT]", autocompletion=complete_id("n"))]
 
@@ -27,27 +21,21 @@ NightId = Annotated[str | None, Argument(metavar="[NIGHT]", autocompletion=compl
 _FAILURES = ("login_failed", "no_credit", "error")
 
 
-def _bounds(duration: For, until: Until, rounds: Rounds, round_timeout: RoundTimeout, max_cost: MaxCost) -> NightBounds:
-    return NightBounds(duration=duration, until=until, rounds=rounds, round_timeout=round_timeout, max_cost=max_cost)
+class _Bounds(TypedDict, total=False):
+    goal: Annotated[str, Option(metavar="TEXT", help="Work only on what concerns this.")]
+    duration: Annotated[str, Option("--for", metavar="DURATION", help="Default: 5h.")]
+    until: Annotated[str, Option(metavar="TIME", help="A time of day, such as 07:00.")]
+    rounds: Annotated[int, Option(metavar="N", help="Default: 50.")]
+    round_timeout: Annotated[str, Option(metavar="DURATION", help="Default: 30m.")]
 
 
 @takes_input
-def _plan(
-    project: Project,
-    shells: With = None,
-    goal: Goal = None,
-    duration: For = None,
-    until: Until = None,
-    rounds: Rounds = None,
-    round_timeout: RoundTimeout = None,
-    max_cost: MaxCost = None,
-) -> Reply:
+def _plan(project: Project, shells: With = None, max_cost: MaxCost = None, **options: Unpack[_Bounds]) -> Reply:
     """Show the agenda, the base and the limits, without starting.
 
     Example: shiftkit night plan --until 07:00
     """
-    bounds = _bounds(duration, until, rounds, round_timeout, max_cost)
-    return Reply.of(project.night.plan(shells=shells or (), goal=goal, **bounds))
+    return Reply.of(project.night.plan(shells=shells or (), max_cost=max_cost, **options))
 
 
 @takes_input
@@ -55,38 +43,29 @@ def _run(
     project: Project,
     shells: With = None,
     command: Annotated[str | None, Option(metavar="CMD", help="Any program that reads its prompt on stdin.")] = None,
-    goal: Goal = None,
-    duration: For = None,
-    until: Until = None,
-    rounds: Rounds = None,
-    round_timeout: RoundTimeout = None,
     max_cost: MaxCost = None,
     allow_api_key: Annotated[bool, Option("--allow-api-key", help="Let an inherited API key bill per use.")] = False,
+    **options: Unpack[_Bounds],
 ) -> Reply:
     """Supervise a night: a fresh agent for each round, in a separate worktree.
 
     Example: shiftkit night run --with claude,codex --until 07:00
     """
-    bounds = _bounds(duration, until, rounds, round_timeout, max_cost)
-    report = project.night.run(shells=shells or (), command=command, goal=goal, allow_api_key=allow_api_key, **bounds)
+    report = project.night.run(
+        shells=shells or (), command=command, allow_api_key=allow_api_key, max_cost=max_cost, **options
+    )
     return Reply(report, report.lines, ok=report.reason not in _FAILURES)
 
 
 @takes_input
 def _start(
-    project: Project,
-    goal: Goal = None,
-    duration: For = None,
-    until: Until = None,
-    rounds: Rounds = None,
-    round_timeout: RoundTimeout = None,
-    max_cost: Annotated[float | None, Option(hidden=True)] = None,
+    project: Project, max_cost: Annotated[float | None, Option(hidden=True)] = None, **options: Unpack[_Bounds]
 ) -> Reply:
     """Begin a night in this conversation and this checkout.
 
     Example: shiftkit night start --for 2h
     """
-    return Reply.of(project.night.start(goal=goal, **_bounds(duration, until, rounds, round_timeout, max_cost)))
+    return Reply.of(project.night.start(max_cost=max_cost, **options))
 
 
 def _next(project: Project) -> Reply:

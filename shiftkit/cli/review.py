@@ -1,6 +1,6 @@
 """`review` and its sub-commands."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -10,38 +10,31 @@ from shiftkit.project import Project
 Stage = Annotated[str, Argument(metavar="STAGE")]
 
 
+class _Request(TypedDict, total=False):
+    basis: Annotated[list[str], Option(metavar="PATH[#WORD,...]", help="What it must agree with.")]
+    checklist: Annotated[str, Option(metavar="FILE", help="Numbered items; each needs evidence.")]
+    requirement: Annotated[str, Option(metavar="TEXT", help="What was asked for, in its own words.")]
+    source: Annotated[str, Option(metavar="WHERE", help="Where the requirement comes from.")]
+    tool_reports: Annotated[list[str], Option("--tool-report", metavar="PATH", help="A tool's output, labelled so.")]
+    scope: Annotated[str, Option(metavar="TEXT", help="What this review covers.")]
+    full: Annotated[bool, Option("--full", help="Review all of it, even after a small edit.")]
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
 def _request(
     project: Project,
     stage: Stage,
     more_products: Annotated[list[str] | None, Argument(metavar="[PATH]...")] = None,
     product: Annotated[list[str] | None, Option(metavar="PATH...", help="A file or folder to review.")] = None,
-    basis: Annotated[list[str] | None, Option(metavar="PATH[#WORD,...]", help="What it must agree with.")] = None,
-    checklist: Annotated[str | None, Option(metavar="FILE", help="Numbered items; each needs evidence.")] = None,
-    requirement: Annotated[str | None, Option(metavar="TEXT", help="What was asked for, in its own words.")] = None,
-    source: Annotated[str | None, Option(metavar="WHERE", help="Where the requirement comes from.")] = None,
-    tool_report: Annotated[list[str] | None, Option(metavar="PATH", help="A tool's output, labelled so.")] = None,
-    scope: Annotated[str | None, Option(metavar="TEXT", help="What this review covers.")] = None,
-    full: Annotated[bool, Option("--full", help="Review all of it, even after a small edit.")] = False,
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Request],
 ) -> Reply:
     """Write the reviewer's package. What a later request leaves out carries over.
 
     Example: shiftkit review request script --product script.md --basis brief.md --checklist checks.md
     """
-    requested = project.reviews.request(
-        stage,
-        products=[*(product or ()), *(more_products or ())],
-        basis=basis or (),
-        checklist=checklist,
-        requirement=requirement,
-        source=source,
-        tool_reports=tool_report or (),
-        scope=scope,
-        full=full,
-        idempotency_key=idempotency_key,
-    )
-    return Reply.of(requested)
+    products = [*(product or ()), *(more_products or ())]
+    return Reply.of(project.reviews.request(stage, products=products, **options))
 
 
 @takes_input

@@ -1,6 +1,6 @@
 """`setup`: wire shiftkit into the agent shells."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 import typer
 
@@ -14,6 +14,16 @@ def _complete_shell(incomplete: str) -> list[tuple[str, str]]:
     return [(name, shell.title) for name, shell in SHELLS.items() if name.startswith(incomplete)]
 
 
+class _Switches(TypedDict, total=False):
+    user: Annotated[bool, typer.Option("--user", help="Install into the home folder, for all projects.")]
+    private: Annotated[bool, typer.Option("--private", help="Change no tracked file.")]
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")]
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if something is missing or outdated.")]
+    remove: Annotated[bool, typer.Option("--remove", help="Restore the files as they were.")]
+    force: Annotated[bool, typer.Option("--force", help="Also replace or remove what you have edited.")]
+    agents: Annotated[bool, typer.Option("--agents", help="Also install the reviewer and the tier agents.")]
+
+
 def setup(
     project: Project,
     shells: Annotated[
@@ -22,26 +32,11 @@ def setup(
             metavar="[SHELL]...", autocompletion=_complete_shell, help=f"{', '.join(SHELLS)}. Default: those found."
         ),
     ] = None,
-    user: Annotated[bool, typer.Option("--user", help="Install into the home folder, for all projects.")] = False,
-    private: Annotated[bool, typer.Option("--private", help="Change no tracked file.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 if something is missing or outdated.")] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Restore the files as they were.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Also replace or remove what you have edited.")] = False,
-    agents: Annotated[bool, typer.Option("--agents", help="Also install the reviewer and the tier agents.")] = False,
+    **options: Unpack[_Switches],
 ) -> Reply:
     """Install the skills, hooks and MCP entry for your agents.
 
     Example: shiftkit setup claude codex
     """
-    result = project.setup(
-        shells or (),
-        user=user,
-        private=private,
-        dry_run=dry_run,
-        check=check,
-        remove=remove,
-        force=force,
-        agents=agents,
-    )
+    result = project.setup(shells or (), **options)
     return Reply(result, report(result), ok=result.ok)

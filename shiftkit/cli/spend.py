@@ -1,6 +1,6 @@
 """`spend` and its sub-commands."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 from typer import Argument, Option
 
@@ -13,10 +13,13 @@ Item = Annotated[str, Argument(metavar="ITEM")]
 Cost = Annotated[str, Option(metavar="AMOUNT", help="What it is expected to cost.")]
 Unit = Annotated[str, Option("--unit", metavar="UNIT", help="Such as USD or credits.")]
 Retries = Annotated[int, Option(metavar="N", help="Attempts allowed for each item after its first.")]
-Kind = Annotated[
-    str | None, Option(metavar="first|retry|autofix|human", help="human: a redo that the owner named; needs --quote.")
-]
-Gate = Annotated[str | None, Option(metavar="STAGE", help="Refuse without a full review of the current version.")]
+
+
+class _Proposal(TypedDict, total=False):
+    limit: Annotated[str, Option(metavar="AMOUNT", help="What to ask for. Default: the estimate.")]
+    why: Annotated[str, Option(metavar="TEXT", help="Why it is worth it.")]
+    due: Annotated[str, Option(metavar="DATE", help="When the answer is needed.")]
+    idempotency_key: IdempotencyKey
 
 
 @takes_input
@@ -28,26 +31,14 @@ def _propose(
     estimate: Annotated[str, Option(metavar="AMOUNT", help="For the whole quantity.")],
     unit: Unit,
     retries: Retries = RETRIES,
-    limit: Annotated[str | None, Option(metavar="AMOUNT", help="What to ask for. Default: the estimate.")] = None,
-    why: Annotated[str | None, Option(metavar="TEXT", help="Why it is worth it.")] = None,
-    due: Annotated[str | None, Option(metavar="DATE", help="When the answer is needed.")] = None,
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Proposal],
 ) -> Reply:
     """Ask the owner for money, on a decision card.
 
     Example: shiftkit spend propose "opening shots" --quantity 4 --model film-2 --estimate 10 --unit USD
     """
     asked = project.spending.propose(
-        item,
-        quantity=quantity,
-        model=model,
-        estimate=estimate,
-        unit=unit,
-        retries=retries,
-        limit=limit,
-        why=why,
-        due=due,
-        idempotency_key=idempotency_key,
+        item, quantity=quantity, model=model, estimate=estimate, unit=unit, retries=retries, **options
     )
     return Reply.of(asked)
 
@@ -69,22 +60,22 @@ def _authorize(
     return Reply.of(done)
 
 
+class _Attempt(TypedDict, total=False):
+    kind: Annotated[
+        str, Option(metavar="first|retry|autofix|human", help="human: a redo that the owner named; needs --quote.")
+    ]
+    gate: Annotated[str, Option(metavar="STAGE", help="Refuse without a full review of the current version.")]
+    quote: Quote
+    idempotency_key: IdempotencyKey
+
+
 @takes_input
-def _reserve(
-    project: Project,
-    item: Item,
-    cost: Cost,
-    kind: Kind = None,
-    gate: Gate = None,
-    quote: Quote = None,
-    idempotency_key: IdempotencyKey = None,
-) -> Reply:
+def _reserve(project: Project, item: Item, cost: Cost, **options: Unpack[_Attempt]) -> Reply:
     """Hold the cost. Do this before you click.
 
     Example: shiftkit spend reserve shot-1 --cost 2.50 --gate script
     """
-    done = project.spending.reserve(item, cost, kind=kind, gate=gate, quote=quote, idempotency_key=idempotency_key)
-    return Reply.of(done)
+    return Reply.of(project.spending.reserve(item, cost, **options))
 
 
 @takes_input
@@ -152,19 +143,14 @@ def _run(
     item: Item,
     command: Annotated[list[str], Argument(metavar="-- COMMAND...")],
     cost: Cost,
-    kind: Kind = None,
-    gate: Gate = None,
-    quote: Quote = None,
     timeout: Annotated[str, Option(metavar="DURATION", help="End the command after this long.")] = "1h",
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Attempt],
 ) -> Reply:
     """Record the spending around a command. Exit 1, and `unknown`, unless it exits 0.
 
     Example: shiftkit spend run shot-1 --cost 2.50 -- ./render.sh shot-1
     """
-    done = project.spending.run(
-        item, cost, command, kind=kind, gate=gate, quote=quote, timeout=timeout, idempotency_key=idempotency_key
-    )
+    done = project.spending.run(item, cost, command, timeout=timeout, **options)
     return Reply(done, done.lines, ok=done.state == "settled")
 
 

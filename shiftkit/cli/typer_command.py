@@ -2,7 +2,8 @@
 
 import inspect
 import sys
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import Annotated, Any, get_args
 
 import typer
 from typer.core import TyperCommand
@@ -47,6 +48,16 @@ def _shared_options(takes_input: bool) -> list[inspect.Parameter]:
     return options
 
 
+def _own_parameters(command: Command) -> Iterator[inspect.Parameter]:
+    for each in list(inspect.signature(command).parameters.values())[1:]:
+        if each.kind is not each.VAR_KEYWORD:
+            yield each
+            continue
+        for name, kind in get_args(each.annotation)[0].__annotations__.items():
+            default = False if get_args(kind)[0] is bool else None
+            yield inspect.Parameter(name, each.KEYWORD_ONLY, default=default, annotation=kind)
+
+
 def _with_document(ctx: typer.Context, arguments: dict[str, Any]) -> dict[str, Any]:
     """A repeatable flag adds to the document's list, where the parser would replace it."""
     for name, listed in (ctx.default_map or {}).items():
@@ -71,7 +82,7 @@ def build(name: str, command: Command) -> TyperCommand:
             terminal=bool(sys.stdin and sys.stdin.isatty()),
             progress=show_progress if sys.stderr.isatty() and sys.stdout.isatty() else None,
         )
-        reply = command(project, **_with_document(ctx, arguments))
+        reply = command(project, **{k: v for k, v in _with_document(ctx, arguments).items() if v is not None})
         if as_json:
             print_json(reply.value)
         else:
@@ -79,9 +90,8 @@ def build(name: str, command: Command) -> TyperCommand:
         if not reply.ok:
             raise typer.Exit(1)
 
-    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
     context = inspect.Parameter("ctx", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
-    parameters = [context, *own, *_shared_options("takes_input" in vars(command))]
+    parameters = [context, *_own_parameters(command), *_shared_options("takes_input" in vars(command))]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     text, _, example = inspect.cleandoc(command.__doc__ or "").partition("\n\nExample:")

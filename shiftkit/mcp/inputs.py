@@ -26,11 +26,11 @@ class Inputs:
         self._model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
         full = self._model.model_json_schema()
         self._properties = {name: _lean(each) for name, each in full["properties"].items()}
-        self.schema = {"type": "object", "properties": self._properties}
+        self.schema: dict[str, Any] = {"type": "object", "properties": self._properties}
         self.schema |= {"required": full["required"]} if "required" in full else {}
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Null stands for an argument left out, and one value for a list of one."""
+        """Null or an empty text stands for an argument left out, and one value for a list of one."""
         given = {
             name: [value] if "items" in self._properties.get(name, ()) and not isinstance(value, list) else value
             for name, value in arguments.items()
@@ -41,7 +41,8 @@ class Inputs:
         except ValidationError as invalid:
             # Pydantic's own text is long, and repeats the values.
             raise BadInput(joined(msg("; "), map(self._explain, invalid.errors()[:3])), code="usage") from None
-        return {name: getattr(checked, name) for name in given}
+        required = self.schema.get("required", ())
+        return {name: getattr(checked, name) for name in given if given[name] != "" or name in required}
 
     def _explain(self, error: Mapping[str, Any]) -> str:
         name, known = str(error["loc"][0])[:40], list(self._properties)

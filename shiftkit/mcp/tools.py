@@ -1,10 +1,10 @@
 """The tools. Each takes a `Project`, and its docstring is its description: every conversation pays for each word.
 
-An optional text defaults to empty and not to None, which would double its schema.
+An argument that is null, or an optional text that is empty, is not passed to the tool.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from shiftkit.base.messages import Language
 from shiftkit.facts.api import FactChange
@@ -14,6 +14,7 @@ from shiftkit.shift.notes import NoteArguments
 from shiftkit.shift.opening import DEFAULT_BUDGET
 
 Texts = Sequence[str]
+Key = str | None
 
 
 class Answer(NamedTuple):
@@ -54,11 +55,11 @@ def relay_open(project: Project, full: bool = False, probes: bool = True) -> Ans
     return Answer(report, [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])])
 
 
-def relay_capture(project: Project, idempotency_key: str = "", **notes: Unpack[NoteArguments]) -> Answer:
+def relay_capture(project: Project, idempotency_key: Key = None, **notes: Unpack[NoteArguments]) -> Answer:
     """Save as you go. done: checked; unverified: not checked; facts: confirmed; tried: a dead end and why;
     close, drop, take: a few words of an open step; files: "path: note".
     """
-    return _told(project.capture(idempotency_key=idempotency_key or None, **notes))
+    return _told(project.capture(idempotency_key=idempotency_key, **notes))
 
 
 def relay_end(
@@ -67,7 +68,7 @@ def relay_end(
     probes: bool = True,
     dry_run: bool = False,
     for_agent: str = "",
-    idempotency_key: str = "",
+    idempotency_key: Key = None,
     **notes: Unpack[NoteArguments],
 ) -> Answer:
     """End the shift: save (keys as relay_capture), run the probes, write the package. commit only if the user asks."""
@@ -122,21 +123,19 @@ def relay_show(project: Project, id: str) -> Answer:
     return _told(project.show(id))
 
 
-def relay_ask(
-    project: Project,
-    title: str,
-    details: str = "",
-    decide: str = "",
-    options: Texts = (),
-    recommend: str = "",
-    why: str = "",
-    due: str = "",
-    again: bool = False,
-) -> Answer:
+class _Question(TypedDict, total=False):
+    details: str
+    decide: str
+    options: Texts
+    recommend: str
+    why: str
+    due: str
+    again: bool
+
+
+def relay_ask(project: Project, title: str, **given: Unpack[_Question]) -> Answer:
     """Leave the owner a question. recommend: an option's letter."""
-    given = {"details": details, "decide": decide, "recommend": recommend, "why": why, "due": due}
-    parts: dict[str, Any] = {name: text for name, text in given.items() if text}
-    return _told(project.decisions.ask(title, options=options, again=again, **parts))
+    return _told(project.decisions.ask(title, **given))
 
 
 # Handoffs
@@ -147,55 +146,37 @@ def relay_inbox(project: Project, all: bool = False) -> Answer:
     return _told(project.handoffs.inbox(all=all))
 
 
-def relay_offer(
-    project: Project,
-    to: str = "",
-    summary: str = "",
-    acceptance: Texts = (),
-    probes: Texts = (),
-    artifacts: Texts = (),
-    source_refs: Texts = (),
-    read_first: Texts = (),
-    outputs: Texts = (),
-    scope: Texts = (),
-    depends_on: Texts = (),
-    verifier: str = "",
-    priority: Literal["urgent", "high", "normal", "low"] | None = None,
-    lease: str = "",
-    again: str = "",
-    refresh: str = "",
-    idempotency_key: str = "",
-) -> Answer:
+class _Offer(TypedDict, total=False):
+    to: str
+    summary: str
+    acceptance: Texts
+    probes: Texts
+    artifacts: Texts
+    source_refs: Texts
+    read_first: Texts
+    outputs: Texts
+    scope: Texts
+    depends_on: Texts
+    verifier: str
+    priority: Literal["urgent", "high", "normal", "low"] | None
+    lease: str
+    again: str
+    refresh: str
+    idempotency_key: str
+
+
+def relay_offer(project: Project, **given: Unpack[_Offer]) -> Answer:
     """Hand a task to an agent, or "any". Needs acceptance criteria or probe names. artifacts: input paths;
     lease: as 90m; again: the id of a lapsed handoff to pass on; refresh: the id of an offer whose inputs changed.
     """
-    step = project.handoffs.offer(
-        summary,
-        to=to or None,
-        acceptance=acceptance,
-        probes=probes,
-        artifacts=artifacts,
-        source_refs=source_refs,
-        read_first=read_first,
-        outputs=outputs,
-        scope=scope,
-        depends_on=depends_on,
-        verifier=verifier or None,
-        priority=priority,
-        lease=lease or None,
-        again=again or None,
-        refresh=refresh or None,
-        idempotency_key=idempotency_key or None,
-    )
-    return _told(step)
+    return _told(project.handoffs.offer(**given))
 
 
 def relay_accept(
-    project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: str = ""
+    project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: Key = None
 ) -> Answer:
     """Claim a handoff, after opening its inputs."""
-    key = idempotency_key or None
-    return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed, idempotency_key=key))
+    return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed, idempotency_key=idempotency_key))
 
 
 def relay_reject(project: Project, id: str, summary: str = "") -> Answer:
@@ -214,11 +195,11 @@ def relay_complete(
     summary: str = "",
     artifacts: Texts = (),
     source_refs: Texts = (),
-    idempotency_key: str = "",
+    idempotency_key: Key = None,
 ) -> Answer:
     """Hand in the work, with evidence."""
     step = project.handoffs.complete(
-        id, summary, artifacts=artifacts, source_refs=source_refs, idempotency_key=idempotency_key or None
+        id, summary, artifacts=artifacts, source_refs=source_refs, idempotency_key=idempotency_key
     )
     return _told(step)
 
@@ -234,11 +215,11 @@ def relay_verify(
     summary: str = "",
     criteria: Sequence[int] = (),
     accept_all_criteria: bool = False,
-    idempotency_key: str = "",
+    idempotency_key: Key = None,
 ) -> Answer:
     """Pass another's work. Runs its probes. criteria: the numbers you checked."""
     step = project.handoffs.verify(
-        id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria, idempotency_key=idempotency_key or None
+        id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria, idempotency_key=idempotency_key
     )
     return _told(step)
 

@@ -31,9 +31,7 @@ CLAUDE = Shell(
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
     mcp=Mcp(
-        ByScope(".mcp.json"),
-        _SHARED_SERVER,
-        by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`"),
+        ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`")
     ),
     agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
     project_trust=msg("trust the folder and approve the `shiftkit` MCP server when asked"),
@@ -140,11 +138,7 @@ OPENCLAW = Shell(
     folder=ByScope(user=".openclaw"),
     skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("AGENTS.md")),
-    mcp=Mcp(
-        ByScope(),
-        _SERVER,
-        by_hand=msg("add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`"),
-    ),
+    mcp=Mcp(ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`")),
     sandboxed=True,
 )
 
@@ -158,9 +152,7 @@ DSH = Shell(
     skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("AGENTS.md")),
     mcp=Mcp(
-        ByScope(),
-        _SERVER,
-        by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`"),
+        ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`")
     ),
     sandboxed=True,
 )
@@ -228,11 +220,7 @@ COPILOT = Shell(
         context_keys=("additionalContext",),
     ),
     borrows_hooks_of="claude",
-    mcp=Mcp(
-        ByScope(".mcp.json"),
-        _SHARED_SERVER,
-        by_hand=msg("add `shiftkit mcp` with `/mcp add`"),
-    ),
+    mcp=Mcp(ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("add `shiftkit mcp` with `/mcp add`")),
     agents=Agents(
         ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),
