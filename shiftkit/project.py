@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from shiftkit.lookup.timeline import Timeline
     from shiftkit.merge.resolve import ResolveResult
     from shiftkit.night.api import Night
-    from shiftkit.owner.decisions.api import Decisions
+    from shiftkit.owner.decide import Decisions
     from shiftkit.owner.review.api import Reviews
     from shiftkit.owner.rules.api import Rules
     from shiftkit.owner.spend.api import Spending
@@ -201,7 +201,7 @@ class Project:
 
     @property
     def decisions(self) -> Decisions:
-        from shiftkit.owner.decisions.api import Decisions
+        from shiftkit.owner.decide import Decisions
 
         return Decisions(self._state)
 

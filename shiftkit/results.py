@@ -30,10 +30,10 @@ from shiftkit.night.history import NightRound as NightRound
 from shiftkit.night.limits import NightLimits as NightLimits
 from shiftkit.night.planning import NightPlan as NightPlan
 from shiftkit.night.report import NightReport as NightReport
-from shiftkit.owner.decisions.api import Answer as Answer
-from shiftkit.owner.decisions.api import Asked as Asked
-from shiftkit.owner.decisions.api import Decided as Decided
-from shiftkit.owner.decisions.api import Decisions as Decisions
+from shiftkit.owner.decide import Answer as Answer
+from shiftkit.owner.decide import Decided as Decided
+from shiftkit.owner.decide import Decisions as Decisions
+from shiftkit.owner.decisions.card import Asked as Asked
 from shiftkit.owner.decisions.card import CardQuestion as CardQuestion
 from shiftkit.owner.decisions.card import DecisionCard as DecisionCard
 from shiftkit.owner.decisions.layout import QuestionOption as QuestionOption

@@ -44,6 +44,7 @@ def capture(project: Project, **notes: Unpack[_Notes]) -> Reply:
 @takes_input
 def relay(
     project: Project,
+    *,
     commit: Annotated[
         bool | None, Option("--commit/--no-commit", help="Commit the state files, and nothing else.")
     ] = None,

@@ -30,7 +30,7 @@ class _Bounds(TypedDict, total=False):
 
 
 @takes_input
-def _plan(project: Project, shells: With = None, max_cost: MaxCost = None, **options: Unpack[_Bounds]) -> Reply:
+def _plan(project: Project, shells: With = None, *, max_cost: MaxCost = None, **options: Unpack[_Bounds]) -> Reply:
     """Show the agenda, the base and the limits, without starting.
 
     Example: shiftkit night plan --until 07:00
@@ -43,6 +43,7 @@ def _run(
     project: Project,
     shells: With = None,
     command: Annotated[str | None, Option(metavar="CMD", help="Any program that reads its prompt on stdin.")] = None,
+    *,
     max_cost: MaxCost = None,
     allow_api_key: Annotated[bool, Option("--allow-api-key", help="Let an inherited API key bill per use.")] = False,
     **options: Unpack[_Bounds],
@@ -59,7 +60,7 @@ def _run(
 
 @takes_input
 def _start(
-    project: Project, max_cost: Annotated[float | None, Option(hidden=True)] = None, **options: Unpack[_Bounds]
+    project: Project, *, max_cost: Annotated[float | None, Option(hidden=True)] = None, **options: Unpack[_Bounds]
 ) -> Reply:
     """Begin a night in this conversation and this checkout.
 

@@ -49,9 +49,11 @@ def _shared_options(takes_input: bool) -> list[inspect.Parameter]:
 
 
 def _own_parameters(command: Command) -> Iterator[inspect.Parameter]:
-    for each in list(inspect.signature(command).parameters.values())[1:]:
+    """The fields of `**options` are listed before the keyword-only parameters."""
+    declared = list(inspect.signature(command).parameters.values())[1:]
+    for each in sorted(declared, key=lambda each: each.kind is each.KEYWORD_ONLY):
         if each.kind is not each.VAR_KEYWORD:
-            yield each
+            yield each.replace(kind=each.KEYWORD_ONLY)
             continue
         for name, kind in get_args(each.annotation)[0].__annotations__.items():
             default = False if get_args(kind)[0] is bool else None
