@@ -22,6 +22,7 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "shiftkit"), ("EMAIL", "shiftkit@example.invalid"))
 }
+_CONFIG = ("-c", "credential.interactive=false", "-c", "fetch.writeCommitGraph=false")
 _FETCH = ("--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
 _PUSH = ("--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
 
@@ -63,16 +64,15 @@ class Remote:
         return commit
 
     def _call(self, verb: str, *args: str) -> str:
-        command = self._git.command(
-            "-c", "credential.interactive=false", "-c", "fetch.writeCommitGraph=false", verb, *args
-        )
+        command = self._git.command(*_CONFIG, verb, *args)
         done = process.run(command, cwd=self._git.folder, timeout=self._seconds, env=environment(self._env), grace=0.5)
-        remote = self.name
         if done.timed_out:
-            reason = msg("{remote} did not answer within {seconds:g}s", remote=remote, seconds=self._seconds)
+            reason = msg("{remote} did not answer within {seconds:g}s", remote=self.name, seconds=self._seconds)
             raise NotPublished(reason, code="timeout")
         if done.code != 0:
-            reason = msg("git {verb} to {remote} failed: {tail}", verb=verb, remote=remote, tail=clip(done.tail, 140))
+            reason = msg(
+                "git {verb} to {remote} failed: {tail}", verb=verb, remote=self.name, tail=clip(done.tail, 140)
+            )
             raise NotPublished(reason)
         return done.output
 

@@ -7,7 +7,6 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
 from shiftkit.handoffs import checks, inbox
 from shiftkit.handoffs.artifacts import git_position, pin, pinned, project_paths
-from shiftkit.handoffs.graph import graph
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.inbox import Inbox
 from shiftkit.handoffs.ledger import Ledger
@@ -89,10 +88,8 @@ class Handoffs:
     ) -> HandoffStep:
         """Claim an offer, or take over a claim whose lease ran out. `lines` has the package."""
         length = {"lease": seconds(lease)}
-        return self._move(
-            Request("accept", handoff_id, summary, idempotency_key, [allow_changed, length]),
-            lambda ledger, handoff: checks.for_accept(ledger, handoff, summary.strip(), allow_changed) | length,
-        )
+        request = Request("accept", handoff_id, summary, idempotency_key, [allow_changed, length])
+        return self._move(request, lambda ledger, it: checks.for_accept(ledger, it, summary, allow_changed) | length)
 
     def reject(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Turn down an offer that is addressed to the caller."""
@@ -116,10 +113,8 @@ class Handoffs:
     ) -> HandoffStep:
         """Hand the work to the verifier, with evidence."""
         paths, references = as_texts(artifacts), filled(source_refs)
-        return self._move(
-            Request("complete", handoff_id, summary, idempotency_key, [paths, references]),
-            lambda ledger, handoff: checks.for_complete(ledger, handoff, paths, references),
-        )
+        request = Request("complete", handoff_id, summary, idempotency_key, [paths, references])
+        return self._move(request, lambda ledger, it: checks.for_complete(ledger, it, paths, references))
 
     def fail(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Give the task up. The summary says which step failed and what is missing."""
@@ -135,19 +130,17 @@ class Handoffs:
         idempotency_key: str | None = None,
     ) -> HandoffStep:
         """Close it as a success. Probe criteria are run; `criteria` confirms the others by number, from 1."""
+        request = Request("verify", handoff_id, summary, idempotency_key, [criteria, accept_all_criteria])
         return self._move(
-            Request("verify", handoff_id, summary, idempotency_key, [criteria, accept_all_criteria]),
-            lambda ledger, handoff: checks.for_verify(ledger.state, handoff, criteria, accept_all_criteria),
+            request, lambda ledger, it: checks.for_verify(ledger.state, it, criteria, accept_all_criteria)
         )
 
     def revise(
         self, handoff_id: str, summary: str = "", *, quote: str | None = None, idempotency_key: str | None = None
     ) -> HandoffStep:
         """Send the work back with the findings. A third round is the owner's to order."""
-        return self._move(
-            Request("revise", handoff_id, summary, idempotency_key, [quote]),
-            lambda ledger, handoff: checks.for_revise(ledger.state, handoff, summary.strip(), quote),
-        )
+        request = Request("revise", handoff_id, summary, idempotency_key, [quote])
+        return self._move(request, lambda ledger, it: checks.for_revise(ledger.state, it, summary, quote))
 
     def cancel(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Close an open handoff without a result."""
@@ -173,6 +166,4 @@ class Handoffs:
 
     def inbox(self, *, all: bool = False, mermaid: bool = False) -> Inbox:
         """What waits for the caller, or with `all` for anyone. With `mermaid`, `lines` is the dependency graph."""
-        state = self._read()
-        found = inbox.listing(state, everyone=all or mermaid)
-        return found._replace(lines=graph(state)) if mermaid else found
+        return inbox.listing(self._read(), everyone=all or mermaid, mermaid=mermaid)

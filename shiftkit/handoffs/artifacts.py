@@ -38,12 +38,12 @@ def pinned(record: Record) -> list[Fingerprint]:
 
 def differences(state: State, record: Record) -> list[str]:
     """A sentence for each of the record's artifacts that is not as it was."""
-    found = ((each, fingerprints.difference(state.root, each, state.git)) for each in pinned(record))
-    told = ((each, joined(" ", [each.path, how])) for each, how in found if how)
-    return [
-        difference if each.portable else msg("{difference} (not portable)", difference=difference)
-        for each, difference in told
-    ]
+    found: list[str] = []
+    for each in pinned(record):
+        if how := fingerprints.difference(state.root, each, state.git):
+            told = joined(" ", [each.path, how])
+            found.append(told if each.portable else msg("{difference} (not portable)", difference=told))
+    return found
 
 
 def git_position(state: State) -> Record:
@@ -54,23 +54,15 @@ def whereabouts(state: State, record: Record) -> str | None:
     """The working tree or branch where this move was made; None when that is here."""
     branch, tree = text_of(record, "branch"), text_of(record, "tree")
     if sibling := next((each for each in state.siblings if each.tree_tag == tree), None):
-        root = sibling.root
-        return (
-            msg("the worktree {root} (branch {branch})", root=root, branch=branch)
-            if branch
-            else msg("the worktree {root}", root=root)
-        )
+        if branch:
+            return msg("the worktree {root} (branch {branch})", root=sibling.root, branch=branch)
+        return msg("the worktree {root}", root=sibling.root)
     on_it, head = branch == ((state.tree and state.tree.branch) or ""), commit_of(record, "head")
     if on_it and tree == state.tree_tag:
         return None
     if not on_it and head and state.git.is_on_branch(head, branch):
         return msg("branch {branch}", branch=branch)
     commit = text_of(record, "head")[:10]
-    place = (
-        msg("branch {branch}", branch=branch)
-        if branch
-        else msg("commit {commit}", commit=commit)
-        if commit
-        else msg("the files")
-    )
+    unnamed = msg("commit {commit}", commit=commit) if commit else msg("the files")
+    place = msg("branch {branch}", branch=branch) if branch else unnamed
     return place if tree == state.tree_tag else msg("{place} of {by}'s clone", place=place, by=record["by"])

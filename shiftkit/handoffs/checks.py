@@ -9,7 +9,6 @@ from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import artifacts, work
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.presence import keep_uncommitted, presence
 from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.handoffs.wording import caveats, some, word
@@ -45,7 +44,7 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         mend = msg("It was offered from {where}. {mend}", where=where, mend=mend) if where else mend
         reason = msg("since the offer, {changed}\n{mend}", changed=some(changed), mend=mend)
         raise cannot(handoff, "accept", reason, "input_changed")
-    if changed and not summary:
+    if changed and not summary.strip():
         raise BadInput(msg("--allow-changed needs a --summary of the differences: {changed}", changed=some(changed)))
     return work.starting_point(state) | {"changed": changed}
 
@@ -83,7 +82,7 @@ def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_
         raise cannot(handoff, "complete", reason, "output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
     done = work.work_done(state, handoff)
-    keep_uncommitted(ledger, handoff, done)
+    work.keep_uncommitted(ledger, handoff, done)
     return {"artifacts": evidence, "source_refs": source_refs} | done
 
 
@@ -96,13 +95,12 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
         )
         raise BadInput(reason)
     edited = _require_the_work(state, handoff)
-    unconfirmed = {n: text for n, text in enumerate(criteria, 1) if not accept_all and n not in confirmed}
-    if unconfirmed:
-        listed = some([f"{n}. {clip(text, 80)}" for n, text in unconfirmed.items()])
+    unconfirmed = [f"{n}. {clip(text, 80)}" for n, text in enumerate(criteria, 1) if n not in confirmed]
+    if unconfirmed and not accept_all:
         flags = " ".join(f"--criterion {number}" for number in range(1, len(criteria) + 1))
         reason = msg(
             "not confirmed: {listed}\nCheck each against the files, then pass {flags}, or `shiftkit revise` it",
-            listed=listed,
+            listed=some(unconfirmed),
             flags=flags,
         )
         raise cannot(handoff, "verify", joined(msg(". "), [reason, *caveats(handoff)]), "unconfirmed")
@@ -114,7 +112,7 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
 def _require_the_work(state: State, handoff: Handoff) -> list[str]:
     """Returns the files that hold the work but were edited afterwards."""
     completion = handoff.completion or {}
-    changed, (lacking, edited) = artifacts.differences(state, completion), presence(state, handoff)
+    changed, (lacking, edited) = artifacts.differences(state, completion), work.presence(state, handoff)
     if not changed and not lacking:
         return edited
     if where := artifacts.whereabouts(state, completion):
@@ -169,7 +167,7 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
 
 
 def for_revise(state: State, handoff: Handoff, summary: str, quote: str | None) -> Record:
-    if not summary:
+    if not summary.strip():
         raise BadInput(msg("say what must change, with --summary"))
     if len(handoff.revisions) < FREE_REVISIONS:
         return {"round": len(handoff.revisions) + 1}

@@ -16,24 +16,15 @@ _FILE = "handoffs/steps.json"
 _KEPT_FOR = timedelta(days=30)
 
 
-def remote_name(state: State) -> str:
-    return state.settings[schema.SYNC_REMOTE]
-
-
-def keep_heard(state: State, handoff_id: str, moves: Sequence[Record]) -> None:
-    """What the remote holds."""
-    _keep(state, state.local, handoff_id, moves)
-
-
 def keep_beyond_worktree(state: State, handoff_id: str, moves: Sequence[Record]) -> None:
     """A linked worktree may be removed before it is merged; git's common directory outlives it."""
     place = state.git.location
     if place and place.git_dir.resolve() != place.common_dir:
         with suppress(ShiftkitError), exclusive(state) as fresh:
-            _keep(fresh, LocalFolder(place.common_dir), handoff_id, moves)
+            keep(fresh, LocalFolder(place.common_dir), handoff_id, moves)
 
 
-def _keep(state: State, folder: LocalFolder, handoff_id: str, moves: Sequence[Record]) -> None:
+def keep(state: State, folder: LocalFolder, handoff_id: str, moves: Sequence[Record]) -> None:
     saved, oldest = folder.load(_FILE), times.stamp(state.now - _KEPT_FOR)
     recent = {name: saved[name] for name in saved if any(text_of(r, "at") >= oldest for r in maps_of(saved, name))}
     merged = {text_of(move, "id"): move for move in (*maps_of(recent, handoff_id), *moves)}
@@ -41,7 +32,7 @@ def _keep(state: State, folder: LocalFolder, handoff_id: str, moves: Sequence[Re
 
 
 def recalled(state: State) -> list[Record]:
-    folders = [state.local] if remote_name(state) else []
+    folders = [state.local] if state.settings[schema.SYNC_REMOTE] else []
     folders += [LocalFolder(state.git.location.common_dir)] if state.git.location else []
     saved = [folder.load(_FILE) for folder in folders]
     moves = (move for each in saved for name in each for move in maps_of(each, name))

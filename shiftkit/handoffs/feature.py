@@ -1,20 +1,24 @@
 """How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from shiftkit.base.findings import Finding
-from shiftkit.handoffs import inbox
-from shiftkit.handoffs.copies import remote_name
-from shiftkit.handoffs.findings import audit, findings_from
-from shiftkit.handoffs.handoff import KIND, Handoff
-from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.recording import add_move
+from shiftkit.base import times
+from shiftkit.base.errors import Place
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import Message, msg
+from shiftkit.base.text import clip
+from shiftkit.handoffs import inbox, wording
+from shiftkit.handoffs.handoff import KIND, Handoff, move_of
+from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger, add_move
 from shiftkit.handoffs.showing import shown
 from shiftkit.handoffs.status_lines import with_handoffs
-from shiftkit.store.records import Record, texts_of
+from shiftkit.handoffs.table import PASSABLE
+from shiftkit.settings import schema
+from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 
 # A capture in the first sixtieth of a lease adds no record: a relay alone captures twice.
@@ -23,7 +27,8 @@ _FRESH_SHARE = 60
 
 class HandoffFeature(Feature):
     def findings(self, state: State) -> Iterable[Finding]:
-        return findings_from(Ledger(state))
+        ledger = Ledger(state)
+        return [*_inbox_finding(ledger), *_claim_findings(ledger), *_returned_findings(ledger)]
 
     def briefing(self, state: State) -> list[BriefingSection]:
         lines = [
@@ -42,7 +47,7 @@ class HandoffFeature(Feature):
                 _renew(changes, ledger, handoff)
 
     def audit(self, state: State) -> Iterable[Finding]:
-        return audit(Ledger(state))
+        return _audit(Ledger(state))
 
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith(KIND):
@@ -60,7 +65,90 @@ def _needs_renewal(state: State, handoff: Handoff) -> bool:
 
 def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
     add_move(changes, ledger, handoff, "heartbeat", {})
-    if remote_name(changes.state):
+    if changes.state.settings[schema.SYNC_REMOTE]:
         from shiftkit.handoffs.remote import tell_of_renewal
 
         changes.afterwards.append(partial(tell_of_renewal, changes.state, handoff.id))
+
+
+def _inbox_finding(ledger: Ledger) -> Iterator[Finding]:
+    if waiting := inbox.entries(ledger, everyone=False):
+        first, count = waiting[0], len(waiting)
+        command = first.command if count == 1 and first.action == "accept" else "shiftkit inbox"
+        task = Message(partial(inbox.describe, first._replace(summary=clip(first.summary, 60)), ledger.state.now))
+        one = msg("Inbox: {task} (`{command}`)", task=task, command=command)
+        several = msg("Inbox ({count}): {task} (`{command}`)", count=count, task=task, command=command)
+        yield Finding("inbox", Urgency.INBOX, one if count == 1 else several, mend=command)
+
+
+def _collision(handoff: Handoff) -> str:
+    holder, loser = (f"{claim['by']} ({claim['id']})" for claim in (handoff.claim or {}, handoff.rivals[0]))
+    loser += f" +{len(handoff.rivals) - 1}" if handoff.rivals[1:] else ""
+    return msg("Claim collision on {id}: {holder} holds it, not {loser}", id=handoff.id, holder=holder, loser=loser)
+
+
+def _claim_findings(ledger: Ledger) -> Iterator[Finding]:
+    """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
+    state = ledger.state
+    for handoff in (each for each in ledger.recent if each.rivals or each.replaced):
+        lost = handoff.lost_by(state.me) and (handoff.is_open or _is_news(state, handoff))
+        if handoff.rivals and (handoff.is_open or lost):
+            code, news = "collision", _collision(handoff)
+        elif lost and handoff.holder:
+            code, news = "taken_over", msg("{holder} took over {id}", holder=handoff.holder.name, id=handoff.id)
+        else:
+            continue
+        yield Finding(code, Urgency.COLLISION, msg("{news}; stop your work on it", news=news) if lost else news)
+
+
+def _is_news(state: State, handoff: Handoff) -> bool:
+    """Whether it ended lately, and since the caller's last relay."""
+    relays = (relay["at"] for relay in state.trail.of_kind("relay") if state.me.is_named(relay["by"]))
+    return bool(handoff.last["at"] >= max([times.stamp(state.now - NEWS_LASTS), *relays]))
+
+
+def _returned_findings(ledger: Ledger) -> Iterator[Finding]:
+    """The caller's offers that came to nothing, and its tasks that were withdrawn."""
+    state = ledger.state
+    for handoff in (each for each in reversed(ledger.recent) if each.id not in ledger.successors):
+        phase = handoff.state(state.now)
+        if phase in PASSABLE and handoff.plays(state.me, "offerer"):
+            mend = f"shiftkit offer --again {handoff.id}"
+        elif phase == "cancelled" and (handoff.plays(state.me, "offerer") or handoff.claimed_by(state.me)):
+            mend = ""
+        else:
+            continue
+        if handoff.is_open or (not state.me.same(Party.of(handoff.last)) and _is_news(state, handoff)):
+            why = clip((not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary, 70)
+            why += f" (`{mend}`)" if mend else ""
+            text = msg("Handoff {id} {phase}: {why}", id=handoff.id, phase=wording.word(phase), why=why)
+            yield Finding("handoff_returned", Urgency.RETURNED, text, mend=mend)
+
+
+def _audit(ledger: Ledger) -> Iterator[Finding]:
+    """Claims that collided, and moves that break the table."""
+    for handoff in (each for each in ledger.handoffs.values() if each.id in ledger.here):
+        if handoff.rivals and handoff.is_open:
+            collision, mend = _collision(handoff), ""
+            if handoff.contested:
+                mend = f"shiftkit {'verify' if handoff.recorded == 'completed' else 'heartbeat'} {handoff.id}"
+                collision = msg(
+                    "{collision}; its next step settles that, such as `{mend}`", collision=collision, mend=mend
+                )
+            place = _place(ledger.state, handoff.rivals[0])
+            yield Finding("collision", Urgency.COLLISION, collision, place, mend, warning=not handoff.contested)
+        for record in handoff.ignored:
+            move, name = move_of(record), handoff.id
+            text = msg(
+                "{id} is ignored: {by} could not {move} {name} at that point",
+                id=record["id"],
+                by=record["by"],
+                move=move,
+                name=name,
+            )
+            yield Finding("handoff_ignored", Urgency.HINT, text, _place(ledger.state, record), warning=True)
+
+
+def _place(state: State, record: Record) -> Place:
+    places = (Place(each.file, each.line) for each in state.trail.parsed.entries if each.record["id"] == record["id"])
+    return next(places, Place(state.paths.trail, 1))

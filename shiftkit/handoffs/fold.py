@@ -67,12 +67,9 @@ def _fold(offer: Record, moves: Sequence[Record]) -> Handoff:
     handoff = reached[best]
     claims = (r for r in moves if move_of(r) == "accept" and r is not handoff.claim and r not in ignored)
     rivals = tuple(claim for claim in claims if handoff.claim and claim["id"] not in handoff.replaced)
+    heads, contested = (best, *sorted(ends - {best})), any(reached[name].claim in rivals for name in ends)
     return handoff._replace(
-        records=(offer, *moves),
-        heads=(best, *sorted(ends - {best})),
-        rivals=rivals,
-        contested=any(reached[name].claim in rivals for name in ends),
-        ignored=tuple(ignored),
+        records=(offer, *moves), heads=heads, rivals=rivals, contested=contested, ignored=tuple(ignored)
     )
 
 
@@ -87,8 +84,7 @@ def _best_end(ends: dict[str, Handoff]) -> str:
 
 
 def _within_claim(end: Handoff) -> tuple[bool, bool, int, bool, bool, str]:
-    state = end.recorded
-    rounds = len(end.revisions)
+    state, rounds = end.recorded, len(end.revisions)
     return state == "verified", state == "cancelled", rounds, state == "completed", not end.is_open, end.last["at"]
 
 
@@ -98,11 +94,5 @@ def _among_claims(end: Handoff, replaced: bool) -> tuple[bool, bool, bool, bool,
     withdrawn = state == "cancelled" and end.plays(Party.of(end.last), "offerer")
     delivered = end.is_open and end.completion is not None and (state == "completed" or not replaced)
     under_way = state == "accepted" and not replaced
-    return (
-        state == "verified",
-        withdrawn,
-        delivered,
-        state == "completed",
-        under_way,
-        state != "offered" and not replaced,
-    )
+    claimed = state != "offered" and not replaced
+    return state == "verified", withdrawn, delivered, state == "completed", under_way, claimed

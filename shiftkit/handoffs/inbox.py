@@ -1,8 +1,9 @@
-"""What waits for an agent."""
+"""What waits for an agent, as a list or as a graph."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
@@ -15,9 +16,9 @@ from shiftkit.store.records import text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
-Action = Literal["complete", "verify", "accept", "wait"]
 # Within one priority, finishing comes before starting.
-_ACTIONS = ("complete", "verify", "accept", "wait")
+Action = Literal["complete", "verify", "accept", "wait"]
+_ACTIONS = get_args(Action)
 _NEXT: dict[Phase, Action] = {"offered": "accept", "accepted": "complete", "completed": "verify"}
 
 
@@ -80,8 +81,7 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
     unmet = ledger.unmet(handoff) if action == "accept" else {}
     notes = wording.caveats(handoff)
     if action == "verify":
-        evidence = some_of(wording.evidence(handoff.completion or {}), 5)
-        notes.append(msg("Evidence: {evidence}", evidence=evidence))
+        notes.append(msg("Evidence: {evidence}", evidence=some_of(wording.evidence(handoff.completion or {}), 5)))
     else:
         notes += wording.findings(handoff)[-1:]
     notes += [
@@ -123,8 +123,7 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
     marks = [say.render(wording.word(entry.priority))] if entry.priority != "normal" else []
     marks += [say("tier {tier}", tier=entry.tier)] if entry.tier else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
-        left = times.span(entry.until - now)
-        marks.append(say("{left} left", left=left))
+        marks.append(say("{left} left", left=times.span(entry.until - now)))
     elif entry.state == "expired" and entry.holder:
         marks.append(say("{holder}'s lease expired", holder=entry.holder))
     lead = {
@@ -135,23 +134,19 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
     }[entry.action]
     if everyone:
         lead = wording.standing(entry.state, entry.to, entry.holder or "", say)
-    return say.render(
-        wording.labelled(f"{entry.id} {say.pick((', ', '，')).join([lead, *marks])}", clip(entry.summary, 200))
-    )
+    label = say.pick((", ", "，")).join([lead, *marks])
+    return say.render(wording.labelled(f"{entry.id} {label}", clip(entry.summary, 200)))
 
 
-def listing(state: State, *, everyone: bool) -> Inbox:
-    found = entries(Ledger(state), everyone=everyone)
-    lines = []
+def listing(state: State, *, everyone: bool, mermaid: bool) -> Inbox:
+    ledger, say, lines = Ledger(state), state.say, []
+    found = entries(ledger, everyone=everyone)
+    if mermaid:
+        return Inbox(tuple(found), _graph(ledger))
     for entry, depth in _nested(found):
-        under = [*entry.notes, entry.command]
-        lines += [
-            "  " * depth + text
-            for text in (describe(entry, state.now, state.say, everyone=everyone), *(f"  {u}" for u in under))
-        ]
-    nothing = state.say("No open handoffs.")
-    if not everyone:
-        nothing = state.say("Nothing waits for {name}.", name=state.me.name)
+        lines.append("  " * depth + describe(entry, state.now, say, everyone=everyone))
+        lines += ["  " * (depth + 1) + text for text in (*entry.notes, entry.command)]
+    nothing = say("No open handoffs.") if everyone else say("Nothing waits for {name}.", name=state.me.name)
     return Inbox(tuple(found), tuple(lines or [nothing]))
 
 
@@ -165,3 +160,26 @@ def _nested(found: Sequence[InboxEntry]) -> Iterator[tuple[InboxEntry, int]]:
             if left.pop(entry.id, None):
                 yield entry, depth
                 stack += [(child, depth + 1) for child in reversed(left.values()) if child.parent == entry.id]
+
+
+def _graph(ledger: Ledger) -> tuple[str, ...]:
+    """A Mermaid flowchart of every open handoff, with those it depends on (solid) and was split from (dotted)."""
+    shown = {each.id: each for each in ledger.recent if each.is_open}
+    arrows = []
+    for handoff in list(shown.values()):
+        for arrow, names in (("-->", handoff.depends_on), ("-.->", texts_of(handoff.offer, "parent"))):
+            for other in filter(None, map(ledger.current, names)):
+                shown[other.id] = other
+                arrows.append(f"    {_node(other)} {arrow} {_node(handoff)}")
+    nodes = [f'    {_node(each)}["{_label(ledger.state, each)}"]' for each in shown.values()]
+    return ("flowchart TD", *nodes, *arrows)
+
+
+def _node(handoff: Handoff) -> str:
+    return re.sub(r"[^0-9A-Za-z]", "_", handoff.id)
+
+
+def _label(state: State, handoff: Handoff) -> str:
+    phase = state.say.render(wording.word(handoff.state(state.now)))
+    text = f"{handoff.id} ({phase}): {clip(mask(handoff.summary), 50)}"
+    return re.sub(r'["#<>`&%\[\]]', lambda found: f"#{ord(found[0])};", text)

@@ -1,5 +1,6 @@
 """Every handoff that this working tree knows of: its own, its siblings', and the copies kept outside the trails."""
 
+import os
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
@@ -12,6 +13,7 @@ from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.handoff import KIND, Handoff
 from shiftkit.store import files, packages
 from shiftkit.store.records import Record, find, text_of
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
 NEWS_LASTS = timedelta(days=7)
@@ -45,9 +47,8 @@ class Ledger:
         return {old: name for name, offer in self.handoffs.offers.items() if (old := text_of(offer, "again"))}
 
     def find(self, handoff_id: str) -> Handoff:
-        return self.handoffs[
-            find(self.handoffs.offers.values(), handoff_id, msg("handoff"), "shiftkit inbox --all")["id"]
-        ]
+        offer = find(self.handoffs.offers.values(), handoff_id, msg("handoff"), "shiftkit inbox --all")
+        return self.handoffs[offer["id"]]
 
     def current(self, handoff_id: str) -> Handoff | None:
         """The handoff, or what it has been passed on as."""
@@ -63,11 +64,9 @@ class Ledger:
 
     def unmet(self, handoff: Handoff) -> dict[str, str]:
         """The state of each dependency that is not yet verified; `unknown` for one that this clone lacks."""
-        found = {name: self.current(name) for name in handoff.depends_on}
-        states = {
-            each.id if each else name: each.state(self.state.now) if each else "unknown" for name, each in found.items()
-        }
-        return {name: phase for name, phase in states.items() if phase != "verified"}
+        found = ((name, self.current(name)) for name in handoff.depends_on)
+        phases = ((each.id, each.state(self.state.now)) if each else (name, "unknown") for name, each in found)
+        return {name: phase for name, phase in phases if phase != "verified"}
 
     def package(self, handoff: Handoff) -> str | None:
         """The package as it was written, from whichever working tree has it so."""
@@ -80,3 +79,20 @@ class Ledger:
             if file and packages.digest(file.text) == handoff.offer.get("digest"):
                 return file.text.replace("\r\n", "\n")
         return None
+
+
+def adopt(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
+    """Copy what only a sibling or the remote holds, so that this trail stands alone once they are gone."""
+    here = {record["id"] for record in changes.state.trail.records}
+    missing = [record for record in handoff.records if record["id"] not in here]
+    changes.copy_in(trail=missing)
+    name = text_of(handoff.offer, "package")
+    if handoff.offer in missing and (text := ledger.package(handoff)) and not os.path.lexists(changes.state.path(name)):
+        changes.packages[name] = text
+
+
+def add_move(changes: Changes, ledger: Ledger, handoff: Handoff, move: str, fields: Record) -> Record:
+    adopt(changes, ledger, handoff)
+    if move == "accept" and handoff.claim:
+        fields = fields | {"replaces": handoff.claim["id"]}
+    return changes.add_to_trail(changes.draft(KIND + move, "k", of=[handoff.id], after=handoff.heads, **fields))

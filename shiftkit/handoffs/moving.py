@@ -8,9 +8,9 @@ from shiftkit.base.messages import msg
 from shiftkit.git.remote import NotPublished
 from shiftkit.handoffs import copies, rules
 from shiftkit.handoffs.handoff import Handoff
-from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.recording import add_move, adopt
+from shiftkit.handoffs.ledger import Ledger, add_move, adopt
 from shiftkit.handoffs.remote import Arbiter, arbiter_for
+from shiftkit.settings import schema
 from shiftkit.store.records import Record
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import exclusive, rehearse, write
@@ -58,7 +58,7 @@ def make_move(state: State, request: Request, prepare: Prepare | None = None) ->
     ledger = Ledger(state)
     handoff = ledger.find(request.handoff_id)
     request = request._replace(handoff_id=handoff.id)
-    if not copies.remote_name(state) or (_made_before(handoff, request) or {}).get("id") in ledger.here:
+    if not state.settings[schema.SYNC_REMOTE] or (_made_before(handoff, request) or {}).get("id") in ledger.here:
         moved = _record(state, request, _prepared(ledger, request, prepare))
     else:
         with arbiter_for(state, handoff.id) as arbiter:
@@ -80,9 +80,7 @@ def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter
                 message=failure.message,
             )
             raise rules.cannot(Ledger(state).find(request.handoff_id), request.move, reason, "remote") from None
-        remark = state.say(
-            "{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name
-        )
+        remark = msg("{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name)
         moved = _record(state, request, prepared or _prepared(Ledger(state), request, prepare), arbiter.moves)
         return moved._replace(remarks=(*moved.remarks, remark))
     # The move counts from the moment that the remote has it, so no rule is asked again.

@@ -13,10 +13,9 @@ from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.checks import probe_tag
 from shiftkit.handoffs.handoff import KIND, Handoff
-from shiftkit.handoffs.ledger import Ledger
+from shiftkit.handoffs.ledger import Ledger, adopt
 from shiftkit.handoffs.moving import Moved, Request, make_move
 from shiftkit.handoffs.package import offer_package
-from shiftkit.handoffs.recording import adopt
 from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.handoffs.wording import word
 from shiftkit.owner.review.gate import require_open
@@ -127,13 +126,9 @@ def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     if stage := text_of(fields, "gate"):
         require_open(state, stage)
     artifacts.refuse_own_files(state, texts_of(fields, "outputs"))
-    pinned = {"artifacts": artifacts.pin(state, texts_of(fields, "artifacts"))}
-    return (
-        fields
-        | pinned
-        | {"probe_tags": {name: probe_tag(state, name) for name in probes}}
-        | artifacts.git_position(state)
-    )
+    pinned = artifacts.pin(state, texts_of(fields, "artifacts"))
+    tags = {name: probe_tag(state, name) for name in probes}
+    return fields | {"artifacts": pinned, "probe_tags": tags} | artifacts.git_position(state)
 
 
 def _given(ledger: Ledger, terms: Terms) -> Record:
@@ -179,12 +174,6 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
 def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
     if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
         return found
-    hint = did_you_mean(typed, choices)
-    reason = msg(
-        "{flag} is one of {choices}, not {typed!r}{hint}",
-        flag=flag,
-        choices=", ".join(choices),
-        typed=clip(typed, 40),
-        hint=hint,
-    )
+    hint, listed, typed = did_you_mean(typed, choices), ", ".join(choices), clip(typed, 40)
+    reason = msg("{flag} is one of {choices}, not {typed!r}{hint}", flag=flag, choices=listed, typed=typed, hint=hint)
     raise BadInput(reason)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import msg
 from shiftkit.git.remote import NotPublished, Remote, remote_of
-from shiftkit.handoffs.copies import keep_heard, remote_name
+from shiftkit.handoffs import copies
 from shiftkit.handoffs.handoff import KIND
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.settings import schema
@@ -63,14 +63,13 @@ class Arbiter:
 
 @contextmanager
 def arbiter_for(state: State, handoff_id: str) -> Iterator[Arbiter]:
-    seconds = state.settings[schema.SYNC_TIMEOUT]
-    with remote_of(state.git, remote_name(state), seconds) as remote:
+    with remote_of(state.git, state.settings[schema.SYNC_REMOTE], state.settings[schema.SYNC_TIMEOUT]) as remote:
         arbiter = Arbiter(remote, handoff_id)
         try:
             yield arbiter
         finally:
             if arbiter.moves:
-                keep_heard(state, handoff_id, arbiter.moves)
+                copies.keep(state, state.local, handoff_id, arbiter.moves)
 
 
 def tell_of_renewal(state: State, handoff_id: str) -> None:

@@ -1,13 +1,13 @@
 """What a move answers with."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import msg
-from shiftkit.base.text import some_of
-from shiftkit.handoffs import wording
-from shiftkit.handoffs.advice import warnings_for
+from shiftkit.base.text import normalized, some_of
+from shiftkit.handoffs import artifacts, wording
 from shiftkit.handoffs.handoff import Handoff, move_of
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.moving import Moved
@@ -15,6 +15,14 @@ from shiftkit.handoffs.package import body, offer_package
 from shiftkit.handoffs.table import TARGETS, Phase
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 from shiftkit.workspace.identity import Party
+
+_VERDICT = (
+    r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
+    r"|(?:looks|seems|works|is|are) (?:fine|good|ok|okay)|no (?:problems?|issues?|errors?|bugs?)|lgtm"
+    r"|all (?:the )?tests pass|tests? (?:all pass|passed|are green))\b"
+    r"|没有?问题|一切正常|都正常|都好了|[全都]部?通过|搞定了"
+)
+_PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
 
 
 class HandoffStep(NamedTuple):
@@ -42,11 +50,10 @@ def answer(moved: Moved) -> HandoffStep:
     holder = record["by"] if move in ("accept", "complete") or not handoff.holder else handoff.holder.name
     lead = f"{handoff.id} {wording.standing(phase, handoff.to, holder, say)}"
     if phase == "accepted" and (start := times.parse_stamp(record["at"])):
-        until = times.local_stamp(start + handoff.lease)
-        lead = say("{lead}, lease until {until}", lead=lead, until=until)
+        lead = say("{lead}, lease until {until}", lead=lead, until=times.local_stamp(start + handoff.lease))
     elif move == "offer":
         lead += f": {package}"
-    warnings = (*(warnings_for(moved.state, record) if move == "offer" else ()), *map(say.render, moved.remarks))
+    warnings = tuple(map(say.render, (*(_advice(record) if move == "offer" else ()), *moved.remarks)))
     lines = (lead, *warnings, *map(say.render, _details(ledger, handoff, record)))
     return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines)
 
@@ -54,14 +61,13 @@ def answer(moved: Moved) -> HandoffStep:
 def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
     match move_of(record):
         case "refresh":
-            inputs = some_of(wording.evidence(record), 10)
-            return [msg("Inputs, as they are now: {inputs}", inputs=inputs)]
+            return [msg("Inputs, as they are now: {inputs}", inputs=some_of(wording.evidence(record), 10))]
         case "accept":
             return _briefing(ledger, handoff, record)
         case "complete":
             return [msg("Next: {verifier} runs `shiftkit verify {id}`", verifier=handoff.verifier, id=handoff.id)]
         case "verify":
-            return [*_probe_lines(record), *wording.caveats(handoff), *_uncompared(handoff, record)]
+            return list(_verified(handoff, record))
         case "fail" | "reject" | "expire":
             return [msg("To pass it on: `shiftkit offer --again {id} --to NAME`", id=handoff.id)]
     return []
@@ -82,17 +88,30 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
     return [*notes, "", *body(package), "", msg("When done: `{command}`", command=command)]
 
 
-def _probe_lines(record: Record) -> list[str]:
-    return [
-        msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=result)
-        if name in texts_of(record, "edited_probes")
-        else msg("Probe {name}: {result}", name=name, result=result)
-        for name, result in map_of(record, "probes").items()
-    ]
-
-
-def _uncompared(handoff: Handoff, verdict: Record) -> Iterator[str]:
+def _verified(handoff: Handoff, verdict: Record) -> Iterator[str]:
+    for name, result in map_of(verdict, "probes").items():
+        if name in texts_of(verdict, "edited_probes"):
+            yield msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=result)
+        else:
+            yield msg("Probe {name}: {result}", name=name, result=result)
+    yield from wording.caveats(handoff)
     if edited := texts_of(verdict, "edited_files"):
         yield msg("Edited since it was completed: {edited}", edited=some_of(edited, 10))
     if count := (handoff.completion or {}).get("unlisted"):
         yield msg("{count} more changed files were not compared.", count=count)
+
+
+def _advice(offer: Record) -> Iterator[str]:
+    """What is allowed in an offer, but likely to cause trouble."""
+    text = " ".join((text_of(offer, "summary"), *texts_of(offer, "scope")))
+    has_path = any(key in offer for key in ("artifacts", "read_first", "source_refs")) or re.search(_PATH, text)
+    if not has_path and (verdict := re.search(_VERDICT, text)):
+        yield msg(
+            'Warning: "{verdict}" is a verdict with no path; give --artifact, so that the receiver can look.',
+            verdict=verdict[0],
+        )
+    for path in (each.path for each in artifacts.pinned(offer) if not each.portable):
+        yield msg("Warning: {path} is outside the project, so not portable.", path=path)
+    to = text_of(offer, "to")
+    if to and normalized(to) == normalized(text_of(offer, "verifier")) != normalized(offer["by"]):
+        yield msg("Warning: {to} is also the verifier, so only another {to} can verify it.", to=to)

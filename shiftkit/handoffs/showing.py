@@ -21,9 +21,7 @@ def shown(ledger: Ledger, handoff: Handoff) -> Shown:
         *(f"  {number}. {text}" for number, text in enumerate(wording.criteria(handoff.offer, say), 1)),
         *wording.caveats(handoff),
     ]
-    parts = [
-        ledger.handoffs[name] for name, offer in ledger.handoffs.offers.items() if offer.get("parent") == handoff.id
-    ]
+    parts = [ledger.handoffs[name] for name, o in ledger.handoffs.offers.items() if o.get("parent") == handoff.id]
     for title, listed in (
         (say("Split into:"), [f"{p.id} {say.render(wording.word(p.state(state.now)))}: {p.summary}" for p in parts]),
         (say("Steps:"), wording.history(handoff)),

@@ -23,8 +23,8 @@ def with_handoffs(document: Document, ledger: Ledger) -> Document:
     named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
     for name in sorted(named & ledger.handoffs.offers.keys()):
         document = _updated(state, document, ledger.handoffs[name])
-    listed = (handoff for handoff in ledger.recent if handoff.is_open and handoff.id in ledger.here)
-    missing = [_line(state, handoff) for handoff in listed if not _has_line(state, document, handoff)]
+    listed = (h for h in ledger.recent if h.is_open and h.id in ledger.here and not _has_line(state, document, h))
+    missing = [f"{_current_head(state, handoff)}: {_link(state, handoff)}" for handoff in listed]
     return document.add("handoffs", missing, state.file_language).drop_empty_section("handoffs")
 
 
@@ -39,10 +39,6 @@ def _head(handoff: Handoff, phase: str, holder: str, say: Language) -> str:
 
 def _link(state: State, handoff: Handoff) -> str:
     return f"[{clip(_plain(handoff.summary), 100)}]({state.paths.link(text_of(handoff.offer, 'package') or '.')})"
-
-
-def _line(state: State, handoff: Handoff) -> str:
-    return f"{_current_head(state, handoff)}: {_link(state, handoff)}"
 
 
 def _current_head(state: State, handoff: Handoff) -> str:
@@ -73,8 +69,6 @@ def _updated(state: State, document: Document, handoff: Handoff) -> Document:
         untouched = re.fullmatch(rf"\s*\S+\s+{ours}(?: {LITERAL})?\s*", document.block(item))
         if untouched and (position or not handoff.is_open):
             document = document.remove([item])
-        elif head != _current_head(state, handoff):
-            document = document.splice(
-                item.start, item.start + 1, [line.replace(head, _current_head(state, handoff), 1)]
-            )
+        elif head != (current := _current_head(state, handoff)):
+            document = document.splice(item.start, item.start + 1, [line.replace(head, current, 1)])
     return document

@@ -1,4 +1,4 @@
-"""The life of a handoff, as data. The rules, the fold and the manual's diagram all read this table."""
+"""The life of a handoff, as data. The rules and the fold read this table, and the manual draws it."""
 
 from datetime import timedelta
 from typing import Literal, NamedTuple
@@ -49,13 +49,3 @@ TARGETS = {move.name: move.target for move in MOVES}
 
 def move_for(name: str, phase: str) -> Move | None:
     return next((move for move in MOVES if move.name == name and phase in move.sources), None)
-
-
-def diagram() -> str:
-    """The table as a Mermaid state diagram."""
-    arrows: dict[tuple[str, str], list[str]] = {}
-    for move in MOVES:
-        for source in move.sources or ("[*]",):
-            arrows.setdefault((source, move.target), []).append(move.name + (" (time is up)" if move.lapsed else ""))
-    lines = [f"    {source} --> {target}: {', '.join(names)}" for (source, target), names in arrows.items()]
-    return "\n".join(["stateDiagram-v2", *lines])

@@ -87,6 +87,4 @@ def evidence(completion: Record) -> list[str]:
 def history(handoff: Handoff) -> list[str]:
     """A line for each move. Renewals that say nothing are left out."""
     told = (r for r in handoff.records[1:] if move_of(r) != "heartbeat" or text_of(r, "summary"))
-    return [
-        f"{r['at']} {r['by']} {move_of(r)}" + (f": {said}" if (said := text_of(r, "summary")) else "") for r in told
-    ]
+    return [": ".join(filter(None, (f"{r['at']} {r['by']} {move_of(r)}", text_of(r, "summary")))) for r in told]

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from shiftkit.base import times
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.rules import refusal
-from shiftkit.handoffs.table import TARGETS, diagram
+from shiftkit.handoffs.table import MOVES, TARGETS
 from shiftkit.workspace.identity import Party
 from tests.support import CHECKOUT
 
@@ -112,6 +112,16 @@ def test_clones_that_move_apart_with_wrong_clocks_agree_once_they_have_every_rec
         assert Folded(everything)["h-0"] == merged
         assert not merged.ignored
         assert (merged.recorded == "verified") == any(r["kind"] == "handoff.verify" for r in everything)
+
+
+def diagram():
+    """The table of moves as a Mermaid state diagram."""
+    arrows = {}
+    for move in MOVES:
+        for source in move.sources or ("[*]",):
+            arrows.setdefault((source, move.target), []).append(move.name + (" (time is up)" if move.lapsed else ""))
+    lines = [f"    {source} --> {target}: {', '.join(names)}" for (source, target), names in arrows.items()]
+    return "\n".join(["stateDiagram-v2", *lines])
 
 
 def test_the_manual_shows_the_diagram_of_the_table():

@@ -119,10 +119,10 @@ class Reviews:
 
 def _request_of(stage: Stage, name: str) -> Record:
     if stage.request is None:
-        raise Refused(
-            msg("no review of {name} was requested; run `shiftkit review request {name} --product PATH`", name=name),
-            code="no_request",
+        reason = msg(
+            "no review of {name} was requested; run `shiftkit review request {name} --product PATH`", name=name
         )
+        raise Refused(reason, code="no_request")
     return stage.request
 
 
@@ -168,16 +168,15 @@ def _require_same_subject(stage: Stage, request: Record, answered: str, file_nam
 
 def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:
     say, name = changes.state.file_language, record["stage"]
+    details = say(
+        "{reviewer} reviewed {name} and needs your decision; the report is `{package}`",
+        reviewer=record["reviewer"],
+        name=name,
+        package=record["package"],
+    )
+    decide = say("answer in words, or let this version through with `shiftkit review rule {name}`", name=name)
     return ask_in(
-        changes,
-        report.question or say("How should {name} go on?", name=name),
-        details=say(
-            "{reviewer} reviewed {name} and needs your decision; the report is `{package}`",
-            reviewer=record["reviewer"],
-            name=name,
-            package=record["package"],
-        ),
-        decide=say("answer in words, or let this version through with `shiftkit review rule {name}`", name=name),
+        changes, report.question or say("How should {name} go on?", name=name), details=details, decide=decide
     )
 
 

@@ -29,10 +29,6 @@ class ReportedFinding(NamedTuple):
     line: Line
     parts: dict[str, str]
 
-    @property
-    def missing(self) -> list[str]:
-        return [part for part in PARTS if not self.parts.get(part)]
-
 
 def labelled(words: str) -> list[tuple[str, str]]:
     """Each part that a line names, with its text."""
@@ -40,9 +36,8 @@ def labelled(words: str) -> list[tuple[str, str]]:
         return [(next(part for part in PARTS if alone[part]), alone["text"] or "")]
     labels = list(re.finditer(_LABEL, words))
     ends = [*(label.start() for label in labels[1:]), len(words)]
-    return [
-        (str(each.lastgroup), words[each.end() : end].strip(" ;|,")) for each, end in zip(labels, ends, strict=False)
-    ]
+    spans = zip(labels, ends, strict=False)
+    return [(str(label.lastgroup), words[label.end() : end].strip(" ;|,")) for label, end in spans]
 
 
 def read_findings(lines: Sequence[Line]) -> list[ReportedFinding]:
@@ -50,18 +45,16 @@ def read_findings(lines: Sequence[Line]) -> list[ReportedFinding]:
     columns: list[str | None] = []
     for line in (each for each in lines if each.section != CHECKLIST):
         is_row = line.raw.lstrip().startswith("|") and not line.quoted
-        cells = (
-            [cell.strip() for cell in re.sub(r"[*`]", "", normalized(line.raw)).strip("|").split("|")] if is_row else []
-        )
+        row = re.sub(r"[*`]", "", normalized(line.raw)).strip("|").split("|") if is_row else []
+        cells = [cell.strip() for cell in row]
         header = [name.lastgroup if (name := re.fullmatch(_NAMES, cell)) else None for cell in cells]
         if not is_row or ("location" in header and len(header) > 2):
             columns = header
         if not columns:
             _read_text(found, line._replace(words=": ".join(cells)) if len(cells) == 2 and header[0] else line)
         elif columns is not header and any(cell.strip("-—: ") and not re.match(_NOTHING, cell) for cell in cells):
-            found.append(
-                ReportedFinding(line, {part: cell for part, cell in zip(columns, cells, strict=False) if part})
-            )
+            parts = {part: cell for part, cell in zip(columns, cells, strict=False) if part}
+            found.append(ReportedFinding(line, parts))
     return [each for each in found if _is_meant(each)]
 
 

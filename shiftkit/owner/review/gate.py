@@ -8,20 +8,9 @@ from typing import Literal, NamedTuple
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Message, joined, msg
 from shiftkit.base.text import normalized, some_of
-from shiftkit.owner.review.rounds import (
-    MODES,
-    REWORKS,
-    RULING,
-    SCOPES,
-    VERDICTS,
-    Mode,
-    Scope,
-    Stage,
-    Verdict,
-    fold_stages,
-    is_pass,
-    word_of,
-)
+from shiftkit.owner.decisions.questions import answers
+from shiftkit.owner.review import rounds
+from shiftkit.owner.review.rounds import Mode, Scope, Stage, Verdict, fold_stages, is_pass, word_of
 from shiftkit.owner.wording import on_whose_word
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
@@ -81,9 +70,9 @@ def _outcome(stage: Stage, changed: list[str]) -> GateState:
         return "STALE"
     if stage.request and _is_unanswered(stage) and stage.request.get("subject") != deciding.get("subject"):
         return "MISSING"
-    if deciding["kind"] == RULING:
+    if deciding["kind"] == rounds.RULING:
         return "RULED"
-    verdict = word_of(deciding, "verdict", VERDICTS)
+    verdict = word_of(deciding, "verdict", rounds.VERDICTS)
     if verdict == "PASS" and not is_pass(deciding):
         return "SELF_REVIEW"
     return verdict or "MISSING"
@@ -112,7 +101,8 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
         current = msg("This version is approved ({source}).", source=source)
         lines.append(current if approved else msg("The approval is stale: files changed."))
     reviewer, report = (text_of(deciding, key) or None for key in ("reviewer", "package"))
-    mode, scope, is_open = word_of(deciding, "mode", MODES), word_of(deciding, "scope", SCOPES), outcome in OPEN_STATES
+    mode, scope = word_of(deciding, "mode", rounds.MODES), word_of(deciding, "scope", rounds.SCOPES)
+    is_open = outcome in OPEN_STATES
     found = ReviewGate(name, outcome, is_open, actor, approved, reviewer, mode, scope, report, (*changed,), (*lines,))
     return found, command
 
@@ -124,7 +114,7 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
         case "MISSING":
             return f"{name}: {outcome}"
         case "LIMIT" if stage.limit == "reworks":
-            return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=REWORKS)
+            return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=rounds.REWORKS)
         case "LIMIT":
             return msg("{name}: LIMIT (two rounds, no improvement)", name=name)
         case "STALE":
@@ -153,7 +143,7 @@ def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Ac
             "Next, a reviewer in a fresh context: read {package}, then `{command}`", package=package, command=command
         )
         return ("reviewer", command, advice)
-    if outcome == "NEEDS_DECISION" and not _is_answered(state, stage):
+    if outcome == "NEEDS_DECISION" and text_of(stage.deciding or {}, "question") not in answers(state):
         return "owner", "shiftkit decide", msg("Next, the owner: `shiftkit decide`")
     command = f"shiftkit review request {word}" + ("" if stage.request else " --product PATH")
     if outcome == "REVISE":
@@ -178,12 +168,6 @@ def shell_word(name: str) -> str:
     return shlex.quote(name)
 
 
-def _is_answered(state: State, stage: Stage) -> bool:
-    from shiftkit.owner.decisions.questions import answers
-
-    return text_of(stage.deciding or {}, "question") in answers(state)
-
-
 def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
     """Refuse unless the gate is open. With `full`, a review of the changed part only is not enough."""
     state.require_sound_trail(msg("a verdict"))
@@ -192,12 +176,11 @@ def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
         standing, advice = found.lines[:2]
         raise Refused(msg("the gate is shut. {standing}\n{advice}", standing=standing, advice=advice), code="gate")
     if full and found.scope == "changes":
-        word = shell_word(stage)
         reason = msg(
             "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
             "request {word} --full`",
             stage=stage,
-            word=word,
+            word=shell_word(stage),
         )
         raise Refused(reason, code="gate")
     return found

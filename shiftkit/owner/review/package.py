@@ -46,10 +46,7 @@ def request_text(state: State, request: Record, materials: Materials) -> str:
         (say("Basis"), [line for each in materials.basis for line in _basis(state, each)]),
         (say("Rules"), [bullet(rule) for rule in rules]),
         (say("Checklist"), items),
-        (
-            say("Tool reports (a tool's output, not a verdict)"),
-            _tools(state, materials),
-        ),
+        (say("Tool reports (a tool's output, not a verdict)"), _tools(state, materials)),
         (say("Scope"), _scope(request, materials, say)),
         (say("Your report"), _form(request, say)),
     ]
@@ -62,11 +59,8 @@ def _requirement(request: Record, say: Language) -> list[str]:
     if not words:
         return []
     source = text_of(request, "source") or say("none given; typed by {by}", by=request["by"])
-    return [
-        *(f"> {paragraph(line)}".rstrip() for line in words.splitlines()),
-        "",
-        say("Source: {source}", source=one_line(source)),
-    ]
+    quoted = (f"> {paragraph(line)}".rstrip() for line in words.splitlines())
+    return [*quoted, "", say("Source: {source}", source=one_line(source))]
 
 
 def _file(file: Fingerprint, say: Language) -> str:
@@ -76,11 +70,8 @@ def _file(file: Fingerprint, say: Language) -> str:
 def _basis(state: State, file: Fingerprint) -> list[str]:
     lines = (text_at(state, file) or "").splitlines() if file.words else []
     cut = [f"  > … +{len(lines) - _QUOTED_LINES}"] if lines[_QUOTED_LINES:] else []
-    return [
-        _file(file, state.file_language),
-        *(f"  > {paragraph(clip(mask(line), 400))}" for line in lines[:_QUOTED_LINES]),
-        *cut,
-    ]
+    quoted = (f"  > {paragraph(clip(mask(line), 400))}" for line in lines[:_QUOTED_LINES])
+    return [_file(file, state.file_language), *quoted, *cut]
 
 
 def _tools(state: State, materials: Materials) -> list[str]:
@@ -107,10 +98,9 @@ def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
 
 def _form(request: Record, say: Language) -> list[str]:
     command = f"shiftkit review record {shell_word(request['stage'])} --report FILE --reviewer NAME"
-    verdicts = ", ".join(VERDICTS)
     lines = [
         say("One line `Request: {id}`.", id=request["id"]),
-        say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=verdicts),
+        say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=", ".join(VERDICTS)),
         say(
             "Under `## Findings`, for each: `Location:`, `Basis:`, `Observed:`, `Impact:`, `Fix:` and `Who:` fixes it."
         ),

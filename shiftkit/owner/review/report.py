@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized, one_line, some_of
-from shiftkit.owner.review.findings import labelled, read_findings
+from shiftkit.owner.review.findings import PARTS, labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.store.records import tag
@@ -18,6 +18,7 @@ _SPELLINGS = {
     "NEEDS_EVIDENCE": r"needs\\?[ _-]evidence|证据不足|(?:缺少?|需要|[需待]?补充?|需要补充)证据|需补证",
     "NEEDS_DECISION": r"needs\\?[ _-]decision|(?:待|需要?)(?:用户)?(?:拍板|决策|决定|裁决)",
 }
+_CHOICES = ", ".join(VERDICTS)
 _VERDICT = "|".join(f"(?P<{verdict}>{words})" for verdict, words in _SPELLINGS.items())
 _VERDICT_LINE = (
     r"(?:\d[.)]\s*)?(?:final |overall |review )?"
@@ -57,10 +58,10 @@ def read_report(text: str, name: str, checklist: Sequence[str]) -> Report:
     verdict, lines = _verdict(list(read_lines(text)), name)
     findings = read_findings(lines)
     for finding in findings:
-        if finding.missing:
+        if missing := [part for part in PARTS if not finding.parts.get(part)]:
             reason = msg(
                 "this finding lacks {missing}; each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
-                missing=", ".join(finding.missing),
+                missing=", ".join(missing),
             )
             raise BadInput(reason, place=Place(name, finding.line.number), code="report")
     _require_evidence(lines, checklist, verdict, name)
@@ -96,19 +97,14 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
             stating.add(line.number)
         # The Chinese labels also start ordinary sentences.
         elif stated[2] and (stated[1] == "verdict" or re.match(_VERDICT, words)):
-            reason = msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=", ".join(VERDICTS))
+            reason = msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=_CHOICES)
             raise BadInput(reason, code="report", place=Place(name, line.number))
     if len(found) != 1:
         places = ", ".join(map(str, found.values()))
-        fault = (
-            msg("{name} has more than one verdict (lines {places})", name=name, places=places)
-            if found
-            else msg("{name} has no verdict", name=name)
-        )
-        raise BadInput(
-            msg("{fault}; it needs one line `Verdict: X`, X of {verdicts}", fault=fault, verdicts=", ".join(VERDICTS)),
-            code="report",
-        )
+        several = msg("{name} has more than one verdict (lines {places})", name=name, places=places)
+        fault = several if found else msg("{name} has no verdict", name=name)
+        reason = msg("{fault}; it needs one line `Verdict: X`, X of {verdicts}", fault=fault, verdicts=_CHOICES)
+        raise BadInput(reason, code="report")
     return next(iter(found)), [line for line in lines if line.number not in stating]
 
 

@@ -104,10 +104,8 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
         record = changes.repeat
         if record is None:
             record = draft_next(changes, REQUEST, name, summary=f"Review of {name} requested", **fields)
-            changes.package(
-                record,
-                request_text(changes.state, record, Materials(products, basis, reports, part, _sent_back(stage))),
-            )
+            materials = Materials(products, basis, reports, part, _sent_back(stage))
+            changes.package(record, request_text(changes.state, record, materials))
             changes.add_to_trail(record)
         requested = _requested(changes, record)
     scope.keep_copies(state, name, stage, products)
@@ -121,15 +119,11 @@ def _sent_back(stage: Stage) -> str:
 
 def _requested(changes: Changes, record: Record) -> ReviewRequest:
     say, name, package = changes.state.say, text_of(record, "stage"), text_of(record, "package")
-    in_part = record.get("scope") == "changes"
-    lines = [
-        say("Requested a review of {name} (the changed part only): {package}", name=name, package=package)
-        if in_part
-        else say("Requested a review of {name}: {package}", name=name, package=package),
-        say("Give only that path to a reviewer in a fresh context."),
-    ]
+    asked: Scope = "changes" if record.get("scope") == "changes" else "full"
+    lead = say("Requested a review of {name}: {package}", name=name, package=package)
+    if asked == "changes":
+        lead = say("Requested a review of {name} (the changed part only): {package}", name=name, package=package)
+    advice = say("Give only that path to a reviewer in a fresh context.")
     if stage_of(changes.state, name).limit:
-        lines[1] = say("This stage is at its LIMIT: no verdict opens it before the owner's `shiftkit review rule`.")
-    return ReviewRequest(
-        record["id"], name, package, "changes" if in_part else "full", (*lines, *map(say.render, changes.remarks))
-    )
+        advice = say("This stage is at its LIMIT: no verdict opens it before the owner's `shiftkit review rule`.")
+    return ReviewRequest(record["id"], name, package, asked, (lead, advice, *map(say.render, changes.remarks)))
