@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import joined, msg
 from shiftkit.drift.changes import commit_of
-from shiftkit.store import fingerprints
-from shiftkit.store.fingerprints import Fingerprint
+from shiftkit.git import fingerprints
+from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.store.records import Record, maps_of, text_of
 from shiftkit.workspace.state import State
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
+from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.artifacts import pinned
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.store import packages
-from shiftkit.store.fingerprints import Fingerprint
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.state import State
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import as_texts, one_line
+from shiftkit.git import fingerprints
 from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.answering import record_answer
@@ -16,7 +17,7 @@ from shiftkit.owner.review.report import Report, read_report
 from shiftkit.owner.review.requesting import ReviewRequest, Wanted, draft_next, request_review, take
 from shiftkit.owner.review.rounds import APPROVAL, MODES, REQUEST, RULING, VERDICT, VERDICTS, Stage, Verdict, word_of
 from shiftkit.owner.wording import on_whose_word, required
-from shiftkit.store import files, fingerprints, packages
+from shiftkit.store import files, packages
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.changes import Changes

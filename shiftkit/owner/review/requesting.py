@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.git import fingerprints
 from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.owner.review import scope
 from shiftkit.owner.review.gate import stage_of
 from shiftkit.owner.review.package import Materials, request_text
 from shiftkit.owner.review.report import checklist_items
 from shiftkit.owner.review.rounds import REQUEST, Scope, Stage
-from shiftkit.store import fingerprints
 from shiftkit.store.records import Record, digest, text_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
