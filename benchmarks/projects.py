@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shiftkit import Project
 from shiftkit.base import times
-from shiftkit.git import fingerprints, packages
+from shiftkit.store import fingerprints, packages
 from shiftkit.git.repository import Git
 from shiftkit.status.outline import item_key
 from shiftkit.store.log_writer import HEADER

@@ -20,7 +20,7 @@ SEEDS = [
 def check(data: bytes) -> None:
     text, *others = data.decode(errors="replace").split("\0")
     document = Document(text)
-    assert Outline.from_json(document.outline.to_json()) == document.outline
+    assert Outline.from_json(document.outline._asdict()) == document.outline
     if len(others) > 1:
         assert merge(text, others[0], others[1], prefer_ours=True).conflicts == 0
         return
