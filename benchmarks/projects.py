@@ -7,9 +7,10 @@ from pathlib import Path
 
 from shiftkit import Project
 from shiftkit.base import times
-from shiftkit.store import fingerprints, packages
+from shiftkit.git import fingerprints
 from shiftkit.git.repository import Git
 from shiftkit.status.outline import item_key
+from shiftkit.store import packages
 from shiftkit.store.log_writer import HEADER
 from shiftkit.store.records import content_id, to_line
 

@@ -14,7 +14,7 @@ from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.git.fingerprints import project_path
 from shiftkit.lookup.show import gist
-from shiftkit.render.summary import count_edits
+from shiftkit.render.counts import count_edits
 from shiftkit.store.records import Record, find, map_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.identity import Party

@@ -6,7 +6,7 @@ from shiftkit.facts.typed import record_typed
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.items.hand_edits import hand_edits
-from shiftkit.render.summary import capture_lines
+from shiftkit.render.counts import capture_lines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.store.records import Record, heads, new_id, text_of

@@ -12,7 +12,6 @@ from shiftkit.folds.shifts import LastRelay
 from shiftkit.items.steps import Step
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
-from shiftkit.render.briefing import briefing
 from shiftkit.render.report import report_lines
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.state import State
@@ -56,7 +55,11 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     notices = wording.notices(findings(found, "open"), state.say)
     report = report_lines(found, notices)
     sign_ins.begin_shift(state, found.contents)
-    text = briefing(found, notices, DEFAULT_BUDGET, report=report).text if full else None
+    text = None
+    if full:
+        from shiftkit.render.briefing import briefing
+
+        text = briefing(found, notices, DEFAULT_BUDGET, report=report).text
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -72,6 +75,8 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
 
 
 def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
+    from shiftkit.render.briefing import briefing
+
     if budget < _LEAST_BUDGET:
         raise BadInput(msg("--budget is in characters, and must be at least {least}", least=_LEAST_BUDGET))
     about = about if about and about.strip() else None

@@ -41,7 +41,7 @@ class Layout(NamedTuple):
 
 def past_limit(what: str) -> BadInput:
     return BadInput(
-        msg("the status file is past the limit of {what}; shorten it, or restore it from git", what=what),
+        msg("STATUS.md is past the limit of {what}; shorten it, or restore it from git", what=what),
         code="too_large",
     )
 

@@ -16,6 +16,8 @@ KEPT_BY_RELAY = 0.85
 KEPT_IN_PROSE = 0.4
 # Less will do where both sides wrote over one item: that makes a conflict, and a conflict loses nothing.
 KEPT_BY_BOTH = 0.5
+# A step that may only have been rewritten is not recorded as closed.
+KEPT_IN_DOUBT = 0.6
 
 Old = TypeVar("Old")
 New = TypeVar("New")

@@ -208,14 +208,16 @@ def flags(repo):
     return {step["text"]: bool(step["closed_on"]) for step in repo.json("open")["next"]}
 
 
-def test_a_step_deleted_unseen_that_a_copied_commit_brings_back_is_flagged_until_reopened(project):
+@pytest.mark.parametrize("seen", [False, True])
+def test_a_deleted_step_that_a_copied_commit_brings_back_is_flagged_if_a_capture_saw_it_go(project, seen):
     copy_a_step_to_main(project)
     project.edit("STATUS.md", "- [ ] Draw the map\n", "")
+    if seen:
+        project.ok("capture")
     project.commit()
     project.git("merge", "side")
-    for notes in (("--done", "Other work"), ("--done", "More"), ("--next", "Draw the map")):
-        assert list(flags(project).items()) == [("Parse dates", False), ("Draw the map", True)]
-        relay(project, *notes)
+    assert flags(project) == {"Parse dates": False, "Draw the map": seen}
+    relay(project, "--done", "Other work")
     assert flags(project) == {"Parse dates": False, "Draw the map": False}
 
 

@@ -104,11 +104,11 @@ def test_a_spoilt_file_does_not_stop_the_loop(project, spoil):
     assert [fact["text"] for fact in project.json("fact", "list")["facts"]] == ["第一", "第二"]
 
 
-def test_gbk_is_named_and_left_alone(project):
+def test_a_file_that_is_not_unicode_is_named_and_left_alone(project):
     project.write("STATUS.md", "# 状态\n\n## 下一步\n- 重试\n".encode("gbk"))
     before = project.files()
     result = project.run("relay", "--done", "A")
-    assert (result.code, "STATUS.md:3" in result.err, "GBK" in result.err, project.files()) == (2, True, True, before)
+    assert (result.code, "STATUS.md:3" in result.err, "UTF-8" in result.err, project.files()) == (2, True, True, before)
 
 
 def test_a_newer_format_stops_writers_only(project):

@@ -1,0 +1,38 @@
+"""What a capture or a shift saved, counted."""
+
+from shiftkit.base.messages import Language
+from shiftkit.folds.ledger import Edit, edits_of
+from shiftkit.status.outline import UNVERIFIED
+from shiftkit.store.records import Record
+
+
+def capture_lines(record: Record | None, say: Language) -> list[str]:
+    if record is None:
+        return [say("Nothing new to save.")]
+    counts = count_edits(edits_of(record), say)
+    return [say("Saved {id}", id=record["id"]) + (f": {counts}" if counts else "")]
+
+
+def is_unverified(edit: Edit) -> bool:
+    return (edit.role, edit.op) == ("progress", "add") and edit.text.startswith(UNVERIFIED)
+
+
+def count_edits(edits: list[Edit], say: Language) -> str:
+    def count(role: str, *ops: str) -> int:
+        return sum(edit.role == role and edit.op in ops for edit in edits)
+
+    unverified = sum(map(is_unverified, edits))
+    parts = [
+        (n := count("progress", "add") - unverified)
+        and say.plural("{count} progress line", "{count} progress lines", n),
+        unverified and say("{count} unverified", count=unverified),
+        (n := count("next", "close")) and say("{count} closed", count=n),
+        (n := count("next", "add", "first", "reopen")) and say.plural("{count} new step", "{count} new steps", n),
+        (n := count("next", "take")) and say("{count} taken", count=n),
+        (n := count("facts", "add")) and say.plural("{count} fact", "{count} facts", n),
+        (n := count("pitfalls", "add")) and say.plural("{count} pitfall", "{count} pitfalls", n),
+        (n := count("next", "tried")) and say.plural("{count} dead end", "{count} dead ends", n),
+        (n := count("index", "add")) and say.plural("{count} file", "{count} files", n),
+        (n := count("next", "drop") + count("pitfalls", "drop")) and say("{count} removed", count=n),
+    ]
+    return say(", ").join(part for part in parts if part)
