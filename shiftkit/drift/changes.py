@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from shiftkit.drift.contents import ABSENT, Contents, short
 from shiftkit.drift.position import digest_of, recorded_names
-from shiftkit.git.nights import NIGHT_BRANCHES
+from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.workspace.state import State
 

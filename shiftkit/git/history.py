@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.git.runner import Query, Runner, fields_of
 
+NIGHT_BRANCHES = "night/"
 _DEFAULT_REFS = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master", "trunk")),
     *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),

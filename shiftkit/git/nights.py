@@ -6,7 +6,6 @@ from pathlib import Path
 
 from shiftkit.git.runner import Runner, fields_of
 
-NIGHT_BRANCHES = "night/"
 # The user's settings that would run a hook, refuse a file, or change what is written and where.
 _PLAIN = {
     "core.hooksPath": "/dev/null",

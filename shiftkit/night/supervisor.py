@@ -14,7 +14,7 @@ from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import clip
-from shiftkit.git.nights import NIGHT_BRANCHES
+from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.git.runner import environment
 from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending

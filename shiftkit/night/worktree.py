@@ -6,6 +6,7 @@ from pathlib import Path
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.git import nights
+from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.git.snapshots import Snapshots
 from shiftkit.night import protection
 from shiftkit.night.night_tree import NightTree, require_git
@@ -16,7 +17,7 @@ from shiftkit.workspace.state import State
 def add_worktree(night: NightTree, branch: str) -> None:
     """Check out a new branch, and copy in what no commit of it holds: the state and the agents' settings."""
     owner = night.owner
-    if nights.branch_tip(owner.git, nights.NIGHT_BRANCHES.rstrip("/")):
+    if nights.branch_tip(owner.git, NIGHT_BRANCHES.rstrip("/")):
         why = msg(
             "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`", branch=branch
         )

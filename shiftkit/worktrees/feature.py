@@ -7,7 +7,7 @@ from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import some_of
 from shiftkit.drift.contents import Contents
-from shiftkit.git.nights import NIGHT_BRANCHES
+from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.state import State

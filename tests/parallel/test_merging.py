@@ -211,6 +211,8 @@ def flags(repo):
 @pytest.mark.parametrize("seen", [False, True])
 def test_a_deleted_step_that_a_copied_commit_brings_back_is_flagged_if_a_capture_saw_it_go(project, seen):
     copy_a_step_to_main(project)
+    if seen:
+        project.ok("capture")
     project.edit("STATUS.md", "- [ ] Draw the map\n", "")
     if seen:
         project.ok("capture")
