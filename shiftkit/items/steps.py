@@ -9,7 +9,9 @@ from shiftkit.base.text import normalized
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, fold_takes, takes_a_step
 from shiftkit.items.identity import identify
+from shiftkit.items.waiting import is_waiting
 from shiftkit.shells.catalog import INNERMOST_FIRST
+from shiftkit.store.local import FOLDER
 from shiftkit.store.records import in_order, maps_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -26,20 +28,28 @@ _BEFORE_A_THING = r"\b(?:the|an?|all|add|use|using|remove|drop|support|of|in|on)
 
 
 class Step(NamedTuple):
-    """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back."""
+    """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back.
+
+    `night` marks one that a night finished, on a branch that is not adopted yet.
+    """
 
     text: str
     line: int
     notes: tuple[str, ...] = ()
     owner: str | None = None
     closed_on: str | None = None
+    night: bool = False
 
 
 class Steps(NamedTuple):
-    """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else."""
+    """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else.
+
+    `waiting` would be the caller's, but say that they cannot start yet.
+    """
 
     mine: tuple[Step, ...]
     others: tuple[Step, ...]
+    waiting: tuple[Step, ...] = ()
 
 
 def named_owners(text: str, known: set[str]) -> list[str]:
@@ -79,14 +89,14 @@ def _seat(party: Party) -> tuple[str, str]:
     return normalized(party.name), party.tree
 
 
-def _closed_elsewhere(state: State) -> dict[str, str]:
-    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them."""
+def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
+    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them, and if at night."""
     own = state.trail.of_kind(*SHIFT_KINDS) if state.siblings else []
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
     added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
     return {
-        edit.identity: record["by"]
+        edit.identity: (record["by"], FOLDER in sibling.root.parts)
         for sibling in state.siblings
         for closed in [sibling.ledger.closed]
         for record in sibling.trail.of_kind(*SHIFT_KINDS)
@@ -107,7 +117,7 @@ def open_steps(state: State) -> Steps:
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
     ranked: list[tuple[int, Step]] = []
-    others = []
+    others, waiting = [], []
     for item in items:
         _, key, identity = identities[item]
         # A version that knows no identities names a reworded step by its key.
@@ -118,12 +128,14 @@ def open_steps(state: State) -> Steps:
         owner = holder.name if holder else next(iter(mine or names), None)
         step = Step(item.text, item.start + 1, item.children, owner, closed.get(key))
         if closer and not step.closed_on:
-            others.append(step._replace(owner=closer))
-        elif holder.same_seat(state.me) if holder else mine or not names:
-            ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
-        else:
+            others.append(step._replace(owner=closer[0], night=closer[1]))
+        elif not (holder.same_seat(state.me) if holder else mine or not names):
             others.append(step)
-    return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others))
+        elif is_waiting(state, step.text, step.notes):
+            waiting.append(step)
+        else:
+            ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
+    return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others), tuple(waiting))
 
 
 def _is_for(party: Party, name: str) -> bool:
