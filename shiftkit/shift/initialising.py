@@ -1,6 +1,8 @@
 """`init`: create what is missing, and overwrite nothing."""
 
 import json
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from shiftkit.base.assets import template
@@ -10,12 +12,13 @@ from shiftkit.base.text import one_line, some_of
 from shiftkit.git.repository import pattern
 from shiftkit.probes.suggest import Suggestion, suggest_probes
 from shiftkit.settings import SETTINGS_FILE, parse_settings, schema
+from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.log_writer import HEADER
 from shiftkit.workspace.attributes import attributes_change, ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
-from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.paths import ATTRIBUTES_FILE, STATUS_NAMES
 from shiftkit.workspace.state import State
 
 _PRIVATE_STATUS = "STATUS.local.md"
@@ -44,11 +47,18 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
                 )
             )
         suggestions = suggest_probes(state.root) if is_new else []
+        # A private project leaves tracked notes alone, but they are still worth reading.
+        found = state.paths.status if _was_searched_for(state) else state.paths.read_only
         if is_new:
             settings = _settings(state, say, bool(language), private, suggestions)
             _create(changes, SETTINGS_FILE, settings)
             state = State(state.root, state.caller, settings=parse_settings(settings), git=state.git)
-        _create(changes, state.paths.status, template(say, "STATUS.md").replace("{name}", one_line(state.root.name)))
+        elif found == state.paths.status:
+            _record_status(changes, found)
+        status = Document(template(say, "STATUS.md").replace("{name}", one_line(state.root.name)))
+        if found:
+            status = status.also_reading(found, state.paths.link(found), say)
+        _create(changes, state.paths.status, status.text)
         _create(changes, state.paths.facts, HEADER)
         created = list(changes.state.rewritten)
         if attributes_change(state, driver=True) and not state.settings[schema.PRIVATE]:
@@ -58,6 +68,20 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
     if state.settings[schema.PRIVATE]:
         _exclude(state)
     lines = [say("Created {files}", files=", ".join(created)) if created else say("Nothing was missing.")]
+    if found == state.paths.status:
+        lines.append(
+            say(
+                "The status file is {file}; `[paths] status` in {settings} changes that.",
+                file=found,
+                settings=SETTINGS_FILE,
+            )
+        )
+    elif found:
+        lines.append(
+            say(
+                "{kept} is only read, so this starts {file}. Briefings carry both.", kept=found, file=state.paths.status
+            )
+        )
     if suggestions:
         names = some_of([f"{each.name} (`{each.command}`)" for each in suggestions], 4)
         lines.append(say("Probes to uncomment in {file}: {probes}", file=SETTINGS_FILE, probes=names))
@@ -71,6 +95,28 @@ def _create(changes: Changes, name: str, text: str) -> None:
         changes.rewrite(name, text.encode(), was=None)
 
 
+def _was_searched_for(state: State) -> bool:
+    is_usual = state.paths.status.upper() in map(str.upper, STATUS_NAMES)
+    return not is_usual and not state.settings[schema.STATUS_PATH]
+
+
+def _status_setting(name: str) -> str:
+    return f"status = {json.dumps(name, ensure_ascii=False)}"
+
+
+def _record_status(changes: Changes, name: str) -> None:
+    """Add the line to settings that exist, in whichever way they spell their `paths` table."""
+    was = files.read_bytes(changes.state.path(SETTINGS_FILE), SETTINGS_FILE) or b""
+    file, line = files.decode(was, SETTINGS_FILE), _status_setting(name)
+    text, end = file.text, files.newline_of(file.text)
+    under_header = re.sub(r"(?m)^\[paths\][^\r\n]*", lambda header: header[0] + end + line, text)
+    for new in (under_header, f"{text}{end}[paths]{end}{line}{end}", f"paths.{line}{end}{text}"):
+        with suppress(BadInput):
+            if parse_settings(new)[schema.STATUS_PATH] == name:
+                changes.rewrite(SETTINGS_FILE, file.encode(new), was=was)
+                return
+
+
 def _settings(state: State, say: Language, fix_language: bool, private: bool, suggestions: list[Suggestion]) -> str:
     # A new status file carries the language itself; an existing one may be in another.
     lead = [f'language = "{say}"'] if fix_language and state.status.text.strip() and state.file_language != say else []
@@ -79,11 +125,13 @@ def _settings(state: State, say: Language, fix_language: bool, private: bool, su
         defaults = {"status": _PRIVATE_STATUS, "facts": "FACTS.local.yaml", "handoffs": "handoffs.local"}
         taken = {key: name for key, name in defaults.items() if state.git.is_tracked(getattr(state.paths, key))}
         lead += [f'paths.{key} = "{name}"' for key, name in taken.items()]
+    is_open = not any(line.startswith("paths.") for line in lead)
+    chosen = ["", "[paths]", _status_setting(state.paths.status)] if is_open and _was_searched_for(state) else []
     probes = []
     for each in suggestions:
         probes += ["", f"# [probes.{each.name}]", f"# run = {json.dumps(each.command)}", f"# timeout = {each.timeout}"]
         probes += [f"# when = {json.dumps(list(each.when))}"] if each.when != schema.OCCASIONS else []
-    return "\n".join([*lead, *[""] * bool(lead), template(say, SETTINGS_FILE).rstrip(), *probes]) + "\n"
+    return "\n".join([*lead, *[""] * bool(lead), template(say, SETTINGS_FILE).rstrip(), *chosen, *probes]) + "\n"
 
 
 def _exclude(state: State) -> None:

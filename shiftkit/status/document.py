@@ -14,6 +14,7 @@ from shiftkit.status.outline import (
     FieldName,
     Item,
     Outline,
+    Passage,
     Role,
     Section,
     Slot,
@@ -85,6 +86,20 @@ class Document:
         sections, steps = self.sections("next"), self.steps()
         holding = (each for each in sections if not steps or each.start <= steps[0].start < each.end)
         return next(holding, None)
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        """Empty unless the reader cannot tell what comes next."""
+        return self.outline.passages
+
+    @property
+    def all_done(self) -> bool:
+        """Whether the file lists steps, and leaves no doubt that each of them is finished."""
+        return bool(self.items("next")) and not self.steps() and not self.passages
+
+    def also_reading(self, name: str, link: str, language: Language) -> "Document":
+        """Point to notes that are only read, so that every clone goes on reading them."""
+        return self.with_field("read", f"[{name}]({link})", language)
 
     def bare_lines(self, start: int, end: int) -> list[str]:
         """Without their line ends, as `splice` takes them."""

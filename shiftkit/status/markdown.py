@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.status.outline import Scans
-from shiftkit.status.syntax import ADDED
+from shiftkit.status.syntax import ADDED, GLANCE
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -156,6 +156,8 @@ def _front_matter_end(lines: Sequence[str]) -> int:
 
 def _mend(line: str) -> str:
     line = line.lstrip("\ufeff")
+    if line.rstrip().endswith(GLANCE):
+        return ""
     if line.startswith(("#", "＃")):
         return re.sub(r"^(?:[#＃]{2,6}(?![#＃])|[#＃](?=\s|[^\x00-\x7f]))\s*", _hashes, line)
     if line.lstrip().startswith("<") and not line.lstrip().startswith("<!--") and "-->" not in line:

@@ -9,7 +9,7 @@ from shiftkit.status.markdown import lay_out
 from shiftkit.status.outline import HEADINGS, Outline, Role, item_key, spelling_key
 from shiftkit.status.syntax import parse_bullet, without_comments
 
-Kind = Literal["section", "question", "bullet", "row", "line", "code", "title", "goal", "relay"]
+Kind = Literal["section", "question", "bullet", "row", "line", "code", "title", "goal", "relay", "read"]
 
 HEADING_LEAD = r"\s*#*\s*(?:\d+[.)、]\s*)?"
 _ID_PREFIXES: dict[Role | None, str] = {"decisions": "q", "handoffs": "h", "facts": "f"}

@@ -15,7 +15,7 @@ ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next",
 Form = Literal["bullet", "heading", "prose", "row"]
 # What the Markdown parser found in texts that it has seen, as JSON values.
 Scans = dict[str, list[Any]]
-FieldName = Literal["goal", "relay"]
+FieldName = Literal["goal", "relay", "read"]
 
 # Levels below those of Markdown: `**Next:**` on a line of its own (without the bold, one more), and `Next: ship it`.
 LABEL_LEVEL = 7
@@ -32,7 +32,11 @@ HEADINGS: dict[Role, tuple[str, str]] = {
     "index": ("File index", "文件索引"),
 }
 UNVERIFIED = ("Unverified: ", "未验证：")
-FIELD_LABELS: dict[FieldName, tuple[str, str]] = {"goal": ("Goal: ", "目标："), "relay": ("Last relay: ", "上次交班：")}
+FIELD_LABELS: dict[FieldName, tuple[str, str]] = {
+    "goal": ("Goal: ", "目标："),
+    "relay": ("Last relay: ", "上次交班："),
+    "read": ("Also read: ", "一并阅读："),
+}
 
 
 class Item(NamedTuple):
@@ -77,6 +81,14 @@ class Field(NamedTuple):
     line: int
 
 
+class Passage(NamedTuple):
+    """The lines [start, end), which may say what to do next. `heading` is empty for those above the first one."""
+
+    heading: str
+    start: int
+    end: int
+
+
 class Outline(NamedTuple):
     """Sections and items are ordered best first within each role."""
 
@@ -90,6 +102,8 @@ class Outline(NamedTuple):
     """The line that would close a fence or comment left open at the end of the file, or nothing."""
     sections: tuple[Section, ...]
     items: tuple[Item, ...]
+    passages: tuple[Passage, ...]
+    """With no open step and no sign that all is done: where an agent should look, the likeliest first."""
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Outline":
@@ -98,6 +112,7 @@ class Outline(NamedTuple):
         items = (Item(*item) for item in raw.items)
         return raw._replace(
             language=Language(raw.language),
+            passages=tuple(Passage(*passage) for passage in raw.passages),
             fields=tuple(Field(*field) for field in raw.fields),
             sections=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in sections),
             items=tuple(

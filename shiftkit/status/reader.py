@@ -22,6 +22,7 @@ from shiftkit.status.outline import (
     Section,
     split_lines,
 )
+from shiftkit.status.passages import passages
 from shiftkit.status.sections import Found, ranked, take_sections
 from shiftkit.status.slots import section_of
 from shiftkit.status.syntax import unescape
@@ -60,6 +61,9 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         closer=layout.closer,
         sections=tuple(sections),
         items=tuple(items),
+        passages=()
+        if any(item.role == "next" and not item.done for item in items)
+        else passages(block_tree(layout), sections, items, headings),
     )
 
 
@@ -78,7 +82,7 @@ def _title(root: Block, mapped: Mapping[str, Role | None]) -> Block | None:
 def _fields(layout: Layout, preamble: Sequence[Block]) -> Iterator[Field]:
     for name, (english, chinese) in FIELD_LABELS.items():
         # Someone's own "Last relay: ask Ana" is not ours to replace.
-        start = r"\d{4}-\d\d-\d\d" if name == "relay" else ""
+        start = {"relay": r"\d{4}-\d\d-\d\d", "read": r"\["}.get(name, "")
         pattern = rf"(?i)\**(?:{english[:-2]}|{chinese[:-1]})(?:\*\*[:：]|[:：]\*\*|[:：])\s*({start}.*)"
         numbers = (n for block in preamble if block.kind == "prose" for n in range(block.start, block.end))
         for number in numbers:

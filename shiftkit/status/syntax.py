@@ -7,6 +7,8 @@ ADDED = "<!-- added by shiftkit -->"
 """Precedes bullets that were added among entries written as prose, headings or a table."""
 LITERAL = "<!-- as written -->"
 """Follows text that would otherwise be read as a placeholder or as finished."""
+GLANCE = "<!-- at a glance -->"
+"""Ends the line that counts what waits for the owner. Each write makes it anew, so it is never read."""
 
 _BULLET = (
     r"(\s*)([-*+](?:\s+|$|(?=\[[ xX]\]))|[•◦▪‣・●○－]\s*|\d{1,4}[.)](?:\s+|$|(?=[^\x00-\x7f]))"

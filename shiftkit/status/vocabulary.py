@@ -269,3 +269,9 @@ goal|objective|why|role|rolle|done when|erfolg wenn
 note|estimated time|last updated|updated|date|branch|documentation|目标|目的
 목표|цель|ziel|objetivo|objectif|obiettivo
 """
+# Words that look ahead. They only order the passages that an agent is asked to judge.
+AHEAD = """
+next|not started|not yet|still|remaining|pending|todo|to do|need to|needs|ready for|ready to|continue|resume|position
+下一|继续|繼續|接续|只剩|还剩|还需|尚未|未完成|待|次に|次の|残り|未着手|다음|남은|осталось|далее|нужно|noch|nächste|falta
+próximo|pendiente|pendente|reste|prochaine|manca
+"""

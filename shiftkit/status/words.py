@@ -138,3 +138,13 @@ def _has_loud_mark(text: str) -> bool:
         return False
     shouted = [word for word, other in ((tokens[0], tokens[1]), (tokens[-1], tokens[-2])) if not other.isupper()]
     return any(word.isupper() and is_one_of(word, vocabulary.DONE) for word in shouted)
+
+
+def mentions(text: str, listing: str) -> bool:
+    """Whether one of the phrases stands anywhere in the text."""
+    return _anywhere(listing).search(" ".join(words(text))) is not None
+
+
+@cache
+def _anywhere(listing: str) -> re.Pattern[str]:
+    return re.compile("|".join(each if each[0] >= "\u3040" else rf"\b{each}\b" for each in sorted(phrases(listing))))

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from shiftkit.base.messages import msg
 from shiftkit.settings import SETTINGS_FILE, Settings, schema
+from shiftkit.status.outline import FIELD_LABELS
 from shiftkit.store import files
 from shiftkit.store.local import FOLDER
 
 ATTRIBUTES_FILE = ".gitattributes"
-_STATUS_NAMES = ("STATUS.md", "HANDOFF.md")
+STATUS_NAMES = ("STATUS.md", "HANDOFF.md")
 
 
 class Paths(NamedTuple):
@@ -20,6 +21,8 @@ class Paths(NamedTuple):
     status: str
     facts: str
     handoffs: str
+    read_only: str = ""
+    """Notes that are not ours to write, such as TODO.md, in a project that has no status file yet."""
 
     @property
     def trail(self) -> str:
@@ -50,22 +53,59 @@ class Paths(NamedTuple):
 def find_root(start: Path) -> Path:
     """The nearest project at or above `start`; without one, the top of the repository, or else `start`."""
     for folder in (start, *start.parents):
-        if any(os.path.lexists(folder / name) for name in (*_STATUS_NAMES, SETTINGS_FILE, "FACTS.yaml", ".git")):
+        if any(os.path.lexists(folder / name) for name in (*STATUS_NAMES, SETTINGS_FILE, "FACTS.yaml", ".git")):
             return folder
     return start
 
 
-def _existing_status(root: Path) -> str:
+def _find_status(root: Path, trail: str) -> tuple[str, str]:
+    """The file to write, and the one to read while that does not exist."""
     with files.machine_errors(msg("cannot read the project folder")):
         names = sorted(os.listdir(root))
-    matches = (name for wanted in _STATUS_NAMES for name in names if name.lower() == wanted.lower())
-    return next(matches, _STATUS_NAMES[0])
+    usual = [name for wanted in STATUS_NAMES for name in names if name.lower() == wanted.lower()]
+    in_use = _written_before(root) if ATTRIBUTES_FILE in names else []
+    if present := [name for name in in_use if os.path.lexists(root / name)]:
+        # Earlier versions moved on to a STATUS.md as soon as there was one.
+        moved_on = usual and usual[0] != present[0] and _has_relay_line(root, usual[0])
+        return usual[0] if moved_on else present[0], ""
+    if usual:
+        return usual[0], ""
+    from shiftkit.workspace.status_search import candidates, kept_up
+
+    found = candidates(root)
+    if in_use or os.path.lexists(root / trail):
+        # The file was renamed, or else it is missing, and someone's other notes must not take its place.
+        renamed = (each.name for each in found if each.writable and _has_relay_line(root, each.name))
+        return next(renamed, (*in_use, STATUS_NAMES[0])[0]), ""
+    best = kept_up(root, found) if found else None
+    return (best.name, "") if best and best.writable else (STATUS_NAMES[0], best.name if best else "")
+
+
+def _written_before(root: Path) -> list[str]:
+    """The first write gives the status file its merge driver, which leaves its name on record in every clone."""
+    try:
+        text = (root / ATTRIBUTES_FILE).read_text("utf-8-sig", "replace") if (root / ATTRIBUTES_FILE).is_file() else ""
+    except OSError:
+        return []
+    names = [line.split()[0].replace("?", " ") for line in text.splitlines() if line.split()[1:] == ["merge=shiftkit"]]
+    if all(name in STATUS_NAMES for name in names):
+        return names
+    from shiftkit.workspace.status_search import is_written
+
+    return list(filter(is_written, names))
+
+
+def _has_relay_line(root: Path, name: str) -> bool:
+    data = files.read_bytes(files.inside(root, name), name) or b""
+    return any(f"\n{label}20".encode() in data for label in FIELD_LABELS["relay"])
 
 
 def load_paths(root: Path, settings: Settings) -> Paths:
-    status = settings[schema.STATUS_PATH] or _existing_status(root)
-    paths = Paths(status, settings[schema.FACTS_PATH], settings[schema.HANDOFFS_PATH])
-    for path in paths:
+    paths = Paths(settings[schema.STATUS_PATH], settings[schema.FACTS_PATH], settings[schema.HANDOFFS_PATH])
+    if not paths.status:
+        status, read_only = _find_status(root, paths.trail)
+        paths = paths._replace(status=status, read_only=read_only)
+    for path in (paths.status, paths.facts, paths.handoffs):
         files.inside(root, path)
     if len({*paths.state, paths.trail}) <= len(paths.state):
         raise settings.error(msg("[paths] gives one name to two files"), "paths")
