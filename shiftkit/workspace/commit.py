@@ -133,7 +133,12 @@ def _commit(changes: Changes) -> None:
     written = [log for log in (state.facts, state.trail) if log.name in plan.logs] if plan.logs else []
     if not all(log.data for log in written):
         ensure_attributes(state, driver=True)
+    # A journal that several worktrees share cannot hold the files of one.
+    apart = {name: sums.pop(name) for name in rewritten if state.folder_of(name) != state.home}
     state.journal.carry_out(plan._replace(rewrites=sums), changes.packages, status, rewritten, state.outlines.read)
+    for name, expected in apart.items():
+        if checksum(files.read_bytes(state.path(name), name)) == expected:
+            files.replace(state.path(name), rewritten[name])
     for log in written:
         if log.name not in rewritten:
             log.remember_added(changes.drafted)

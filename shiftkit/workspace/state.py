@@ -20,7 +20,7 @@ from shiftkit.settings import Settings, load_settings, schema
 from shiftkit.status.document import Document
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
-from shiftkit.store.local import LocalFolder
+from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.log import Log
 from shiftkit.store.log_reader import Damage
 from shiftkit.store.records import Record, text_of
@@ -29,12 +29,14 @@ from shiftkit.workspace.identity import Party, identify, tree_tag
 from shiftkit.workspace.journal import Journal
 from shiftkit.workspace.outlines import Outlines
 from shiftkit.workspace.paths import Paths, load_paths
+from shiftkit.workspace.roots import state_home
 
 FACTS_SUFFIX = ".facts.yaml"
 TRAIL_SUFFIX = ".trail.yaml"
 # What holds for a whole command. All else is read again under the lock.
 _LASTING = (
     "root",
+    "home",
     "caller",
     "git",
     "local",
@@ -83,6 +85,8 @@ class State:
     """Each part is read when it is first needed, and then stays as it was read."""
 
     root: Path
+    # The folder of the state files: `root`, but for the linked worktrees of a private clone, which share one.
+    home: Path
     caller: Caller
     git: Git
     local: LocalFolder
@@ -95,9 +99,10 @@ class State:
 
     def __init__(self, root: Path, caller: Caller, *, visiting: bool = False, **given: Unpack[Given]) -> None:
         """A `visiting` state is of someone else's working tree: not even a cache is written there."""
-        local, tag = LocalFolder(root), tree_tag(root)
-        vars(self).update(root=root, caller=caller, git=Git(root), local=local, tree_tag=tag)
-        vars(self).update(cache=Cache(local, writable=not visiting), journal=Journal(local, tag), **given)
+        local, home = LocalFolder(root), state_home(root)
+        vars(self).update(root=root, home=home, caller=caller, git=Git(root), local=local, tree_tag=tree_tag(root))
+        journal = Journal(LocalFolder(home), tree_tag(home))
+        vars(self).update(cache=Cache(local, writable=not visiting), journal=journal, **given)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a State does not change; plan with Changes")
@@ -126,11 +131,11 @@ class State:
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.root, self.cache)
+        return load_settings(self.home, self.cache)
 
     @cached_property
     def paths(self) -> Paths:
-        return load_paths(self.root, self.settings)
+        return load_paths(self.home, self.settings)
 
     @cached_property
     def tree(self) -> TreeStatus | None:
@@ -139,7 +144,17 @@ class State:
 
     def path(self, name: str) -> Path:
         """A project file. One that leads outside the project is refused."""
-        return files.inside(self.root, name)
+        return files.inside(self.folder_of(name), name)
+
+    def folder_of(self, name: str) -> Path:
+        """What a project file's name is relative to."""
+        if self.home == self.root or name.startswith(f"{FOLDER}/"):
+            return self.root
+        return self.home if self.paths.is_state(name) or name == self.paths.unbooked else self.root
+
+    def stored_name(self, name: str) -> str:
+        """A project file's name with any link followed, as git knows it."""
+        return self.path(name).relative_to(self.folder_of(name)).as_posix()
 
     def features(self) -> list[Feature]:
         return self.caller.features(self)
@@ -154,12 +169,12 @@ class State:
     @cached_property
     def facts(self) -> Log:
         unbooked = [name for name in self._unbooked_files if name.endswith(FACTS_SUFFIX)]
-        return Log(self.root, self.paths.facts, unbooked, self.cache, compact_facts)
+        return Log(self.home, self.paths.facts, unbooked, self.cache, compact_facts)
 
     @cached_property
     def trail(self) -> Log:
         unbooked = [name for name in self._unbooked_files if name.endswith(TRAIL_SUFFIX)]
-        return Log(self.root, self.paths.trail, unbooked, self.cache, compact_trail)
+        return Log(self.home, self.paths.trail, unbooked, self.cache, compact_trail)
 
     @cached_property
     def stored_ledger(self) -> Ledger:
@@ -263,6 +278,8 @@ class State:
         found = []
         for folder in self.git.worktrees():
             sibling = State(folder, self.caller, visiting=True)
+            if sibling.home == self.home:
+                continue
             try:
                 if sibling.trail.data or sibling.trail.unbooked_files or sibling.status_file:
                     found.append(sibling)
