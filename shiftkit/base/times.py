@@ -35,8 +35,22 @@ def stamp(moment: datetime) -> str:
 
 def local_stamp(moment: datetime) -> str:
     """The form that people read, in this machine's zone: `2026-03-02 18:40 +08:00`."""
-    text = _aware(moment).astimezone().isoformat(" ", "minutes")
+    text = _shown(moment).isoformat(" ", "minutes")
     return f"{text[:16]} {text[16:]}"
+
+
+def local_day(value: object) -> str:
+    """The day of a record's time in this machine's zone, for every date that is shown or put in a name."""
+    moment = parse_stamp(value)
+    return _shown(moment).date().isoformat() if moment else str(value)[:10]
+
+
+def _shown(moment: datetime) -> datetime:
+    try:
+        return _aware(moment).astimezone()
+    except (OverflowError, OSError, ValueError):
+        # The calendar's two ends have no room for a change of zone, and Windows knows none before 1970.
+        return _aware(moment)
 
 
 def parse_stamp(value: object) -> datetime | None:

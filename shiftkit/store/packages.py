@@ -7,18 +7,23 @@ from typing import Any
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
+from shiftkit.base.times import local_day
 from shiftkit.store import files
 from shiftkit.store.records import Record, to_line
 
 _FENCES = r"(?ms)---[ \t]*\n.*?^---[ \t]*$"
 # What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.
 _BLOCK_START = ("#", ">", "<", "```", "~~~", "---", "===")
+# At the start of a line: the marks of lists and quotes, an item's number, and a heading's underline.
+_LAYOUT = r"(?m)^[ \t>]*+(?:\d+[.)](?=\s)|[=:| -]+$)?(?:[ \t]*+(?:[-+*](?=\s)|>))*+"
+# Formatters put spaces and line breaks between Chinese characters, so outside ASCII each character is a word.
+_WORD = r"[A-Za-z0-9]+|[<>=+%$/&^@-]|!(?=[=\w])|[^\x00-\x7f\s\ufeff。，；：！]"
 
 
 def file_name(record: Record, suffix: str = ".md") -> str:
     """`2026-03-02-claude-r-k3x9m2q7ae.md`: safe on every file system, whatever the agent is called."""
     agent = re.sub(r"[\W_]+", "-", record["by"]).strip("-")[:32] or "agent"
-    return f"{record['at'][:10]}-{agent}-{record['id']}{suffix}"
+    return f"{local_day(record['at'])}-{agent}-{record['id']}{suffix}"
 
 
 def bullet(text: str) -> str:
@@ -52,6 +57,24 @@ def digest(text: str) -> str:
     import hashlib
 
     return hashlib.sha256(_with_lf(text).encode("utf-8", "replace")).hexdigest()
+
+
+def words_digest(text: str) -> str:
+    """Stands for a package's words and signs, in order. What a Markdown formatter changes does not count."""
+    import html
+
+    text = re.sub(_LAYOUT, " ", _with_lf(text)).replace("\\", "").replace("[X]", "[x]")
+    text = re.sub(r"<([^\s<>]*[:@][^\s<>]*|www\.[^\s<>]*)>", r"\1", html.unescape(html.unescape(text)))
+    text = re.sub(
+        r"(?:%[0-9A-F]{2})+", lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="replace"), text
+    )
+    return digest(" ".join(re.findall(_WORD, re.sub(r"-{3,}", " ", text))))[:32]
+
+
+def is_intact(text: str, record: Record, *later: object) -> bool:
+    """Whether this is the record's package, formatted or not. `later` are the digests that redactions gave it."""
+    known = (record.get("digest"), record.get("words"), *later)
+    return digest(text) in known or words_digest(text) in known
 
 
 def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:

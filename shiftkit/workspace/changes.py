@@ -74,11 +74,11 @@ class Changes:
         return record
 
     def package(self, record: Record, text: str) -> str:
-        """Give a record its package, before adding it. The record gains `package` and `digest`."""
+        """Give a record its package, before adding it. The record gains `package` and its digests."""
         refuse_credentials(text)
         name = f"{self.state.paths.handoffs}/{packages.file_name(record)}"
         self.packages[name] = text
-        record.update(package=name, digest=packages.digest(text))
+        record.update(package=name, digest=packages.digest(text), words=packages.words_digest(text))
         return name
 
     def rewrite(self, name: str, data: bytes, *, was: bytes | None) -> None:
