@@ -59,6 +59,9 @@ def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[
     obstacles.refuse(obstacles.conflicts(state, state.git.conflicts(state.paths.status)))
     changes.status = state.or_template(state.status)
     changes.is_of_notes = True
+    if state.paths.read_only and not state.status.text:
+        names = {"kept": state.paths.read_only, "file": state.paths.status}
+        changes.remarks.append(state.say("{kept} is only read, so this starts {file}. Briefings carry both.", **names))
     for feature in changes.state.features():
         feature.before_write(changes)
     if key is not None:

@@ -253,12 +253,16 @@ class State:
         if document.text.strip():
             return document
         text = template(self._language_of(document), "STATUS.md").replace("{name}", self.root.name)
-        return Document(text, self.outlines.read)
+        new, kept = Document(text, self.outlines.read), self.paths.read_only
+        return new.also_reading(kept, self.paths.link(kept), new.language) if kept else new
 
     def _language_of(self, document: Document) -> Language:
         if document.text.strip():
             return document.language
-        return Language(self.settings[schema.LANGUAGE] or _own_language() or Language.EN)
+        if chosen := self.settings[schema.LANGUAGE] or _own_language():
+            return Language(chosen)
+        kept = self.outlines.other(self.root, self.paths.read_only) if self.paths.read_only else None
+        return kept.language if kept else Language.EN
 
     @property
     def file_language(self) -> Language:
