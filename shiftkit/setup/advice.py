@@ -25,7 +25,23 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
     for shell in shells:
         yield from _instruction_notes(plan, shell, say)
     if any(shell.hooks for shell in shells):
+        yield _checkpoint_note(plan.destination, say)
         yield from _silent_hook_notes(plan.destination, say)
+    if plan.destination.scope == "user" and plan.destination.env.get("SHIFTKIT_TRUST") != "ask":
+        yield say(
+            "The skills now act in every clone, and `open` and `relay` run the probes in its shiftkit.toml. To approve "
+            "each command first, add `export SHIFTKIT_TRUST=ask` to your shell's profile (on Windows, run `setx "
+            "SHIFTKIT_TRUST ask`)."
+        )
+
+
+def _checkpoint_note(destination: Destination, say: Language) -> str:
+    return say(
+        "The hooks keep a checkpoint of each conversation: your last few requests, the agent's last message and todo "
+        "list, the last failing command, and the files and commits that it made. It stays in .shiftkit/, for you alone "
+        "and with credentials masked, until that conversation relays or for 14 days. To turn it off, set `checkpoint = "
+        "false` under `[hooks]` in shiftkit.toml."
+    )
 
 
 def _silent_hook_notes(destination: Destination, say: Language) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from shiftkit.base import assets
 from shiftkit.base.messages import Language
 from shiftkit.settings import Settings, schema
+from shiftkit.settings.tiers import tier_models
 from shiftkit.setup.entries import toml_lines
 from shiftkit.shells.description import Agents
 from shiftkit.store import packages
@@ -26,7 +27,7 @@ def _tier_agents(shell: str, form: Agents, say: Language, settings: Settings) ->
     settings.require_sound("tiers")
     agents = []
     for tier in schema.TIERS:
-        model, effort = settings[schema.TIER_MODEL.of(tier, shell)], settings[schema.TIER_EFFORT.of(tier, shell)]
+        model, effort = tier_models(settings, tier).get(shell, ("", ""))
         if not (
             chosen := {key: value for key, value in (("model", model), (form.effort_key, effort)) if key and value}
         ):

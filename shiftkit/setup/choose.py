@@ -49,6 +49,6 @@ def installed(destination: Destination) -> list[Shell]:
     for shell, component in wired:
         with suppress(ValueError, RecursionError):
             shared = any(other is not shell and theirs.name == component.name for other, theirs in wired)
-            if not shared and component.edit.state(destination.peek(component.name)) != "missing":
+            if not shared and component.edit.state(destination.peek(component.name)) not in ("missing", "foreign"):
                 shells[shell.name] = shell
     return list(shells.values())

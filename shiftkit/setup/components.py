@@ -10,7 +10,7 @@ from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry, TomlTable
 from shiftkit.setup.stamped import Block, OwnFile, is_stamped
 from shiftkit.setup.text_edit import TextEdit
-from shiftkit.shells.catalog import CLAUDE
+from shiftkit.shells.catalog import CLAUDE, POSIX_LINE
 from shiftkit.shells.description import ByScope, Hooks, Mcp, Shell
 
 Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
@@ -25,7 +25,7 @@ class Component(NamedTuple):
 
 def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Component]:
     """All that `shell` gets in this scope, apart from agents."""
-    if folder := shell.skills.at(destination.scope):
+    if folder := _skills_folder(destination, shell):
         yield from own_files(destination, "skill", folder, _skill_pages(), f"{NAME}-*/**/*")
     if name := instruction_file(destination, shell):
         yield Component("instructions", name, Block(_block_body(destination, name, say)))
@@ -34,24 +34,27 @@ def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Co
 
 def possible(destination: Destination, shell: Shell) -> Iterator[Component]:
     """All that setup may have left for `shell`, in whatever version and whichever file the shell read then."""
-    if folder := shell.skills.at(destination.scope):
+    if folder := _skills_folder(destination, shell):
         yield from own_files(destination, "skill", folder, {}, f"{NAME}-*/**/*")
     for place in (shell.instructions.file, *shell.instructions.rivals):
         if name := place.at(destination.scope):
             yield Component("instructions", name, Block(""))
     yield from wiring(destination, shell)
     if shell.mcp and shell.mcp.rivals:
-        yield _server(shell.mcp, shell.mcp.file.at(destination.scope))
+        yield _server(shell, shell.mcp, shell.mcp.file.at(destination.scope))
     yield from agent_files(destination, shell, {})
 
 
 def wiring(destination: Destination, shell: Shell) -> Iterator[Component]:
     """The entries in the shell's settings."""
     if shell.hooks and (name := shell.hooks.file.at(destination.scope)):
-        for event in filter(None, (shell.hooks.start, shell.hooks.stop)):
-            yield Component("hooks", name, hook_entry(shell.name, shell.hooks, event))
+        if shell.hooks.layout == "plugin":
+            plugin = (assets.asset_folder("templates") / f"{shell.name}.js").read_text(encoding="utf-8")
+            yield Component("hooks", name, OwnFile(plugin, ".js"))
+        for event in shell.hooks.events:
+            yield Component("hooks", name, hook_entry(shell, shell.hooks, event))
     if shell.mcp and (name := _first_present(destination, shell.mcp.rivals) or shell.mcp.file.at(destination.scope)):
-        yield _server(shell.mcp, name)
+        yield _server(shell, shell.mcp, name)
 
 
 def agent_files(destination: Destination, shell: Shell, definitions: Mapping[str, str]) -> Iterator[Component]:
@@ -70,7 +73,18 @@ def own_files(
         if name not in shipped and is_stamped(destination.peek(name))
     ]
     for name in (*shipped, *left):
-        yield Component(kind, name, OwnFile(shipped.get(name), markdown=name.endswith(".md")))
+        yield Component(kind, name, OwnFile(shipped.get(name), os.path.splitext(name)[1]))
+
+
+def _skills_folder(destination: Destination, shell: Shell) -> str:
+    """A shell whose whole home has moved no longer finds the shared skills in the real one."""
+    if (
+        destination.scope == "user"
+        and shell.folder_below == shell.folder.user
+        and destination.env.get(shell.folder_variable)
+    ):
+        return f"{shell.folder.user}/skills"
+    return shell.skills.at(destination.scope)
 
 
 def _skill_pages() -> dict[str, str]:
@@ -80,21 +94,24 @@ def _skill_pages() -> dict[str, str]:
     return {page.relative_to(folder).as_posix(): page.read_text(encoding="utf-8") for page in sorted(pages)}
 
 
-def hook_entry(shell: str, hooks: Hooks, event: str) -> JsonEntry:
-    """A hook that ends with 0, in silence, where shiftkit is not installed."""
-    command = f"{NAME} hook --shell {shell}"
-    entry = {"type": "command"} if hooks.typed else {}
-    entry[hooks.command_key] = f"{command} 2>/dev/null || true"
-    if hooks.windows_key:
-        entry[hooks.windows_key] = f'cmd /d /c "{command} 2>nul & exit 0"'
+def hook_entry(shell: Shell, hooks: Hooks, event: str) -> JsonEntry:
+    command = f"{NAME} hook --shell {shell.name}"
+    entry = {"event": event} if hooks.layout == "named" else {"type": "command"} if hooks.typed else {}
+    entry |= {key: line.format(command) for key, line in hooks.lines.items()}
+    # Earlier versions gave every shell the POSIX line.
+    former = entry | {next(iter(hooks.lines)): POSIX_LINE.format(command)}
     if hooks.layout == "named":
-        return JsonEntry(("hooks", f"{NAME}-{event}"), {"event": event, **entry})
-    return JsonEntry(("hooks", event), entry, listed=True, grouped=hooks.layout == "grouped", versioned=hooks.versioned)
+        return JsonEntry(("hooks", f"{NAME}-{event}"), entry, former, shell.dialect)
+    grouped = hooks.layout == "grouped"
+    return JsonEntry(
+        ("hooks", event), entry, former, shell.dialect, listed=True, grouped=grouped, versioned=hooks.versioned
+    )
 
 
-def _server(mcp: Mcp, name: str) -> Component:
-    edit = TomlTable(mcp.key, NAME, mcp.entry) if name.endswith(".toml") else JsonEntry((mcp.key, NAME), mcp.entry)
-    return Component("mcp", name, edit)
+def _server(shell: Shell, mcp: Mcp, name: str) -> Component:
+    if name.endswith(".toml"):
+        return Component("mcp", name, TomlTable(mcp.key, NAME, mcp.entry))
+    return Component("mcp", name, JsonEntry((mcp.key, NAME), mcp.entry, dialect=shell.dialect))
 
 
 def _first_present(destination: Destination, places: tuple[ByScope, ...]) -> str:

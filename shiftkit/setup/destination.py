@@ -36,7 +36,7 @@ class Destination(NamedTuple):
         if self.scope == "user":
             for shell in SHELLS.values():
                 if (moved := self.env.get(shell.folder_variable)) and Path(name).is_relative_to(shell.folder.user):
-                    return Path(moved, Path(name).relative_to(shell.folder.user)).absolute()
+                    return Path(moved, shell.folder_below, Path(name).relative_to(shell.folder.user)).absolute()
         return self.base / name
 
     def target(self, name: str) -> Path:

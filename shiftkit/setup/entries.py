@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
 from shiftkit.setup.text_edit import Presence
+from shiftkit.shells.description import Dialect
 from shiftkit.store.files import newline_of
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
@@ -18,11 +19,13 @@ _VERSION = "version"
 class JsonEntry(NamedTuple):
     """`value` at `keys`, or with `listed` a hook in the list there, which `grouped` wraps in {"hooks": [...]}.
 
-    A `versioned` file that setup starts also gets `"version": 1`.
+    A `versioned` file that setup starts also gets `"version": 1`. `former` is what an earlier version wrote there.
     """
 
     keys: tuple[str, ...]
     value: Mapping[str, object]
+    former: Mapping[str, object] | None = None
+    dialect: Dialect = "loose"
     listed: bool = False
     grouped: bool = False
     versioned: bool = False
@@ -31,11 +34,16 @@ class JsonEntry(NamedTuple):
         found = self._find(text) if text and text.strip() else None
         if found is None:
             return "missing"
-        return "current" if found[1] == self.value else "edited"
+        return "current" if found[1].value == self.value else "outdated" if found[1].value == self.former else "edited"
+
+    def require_readable(self, text: str | None) -> None:
+        """A shell that cannot read its settings would not run what setup puts there."""
+        if text and text.strip():
+            jsonc.require(text, comments=self.dialect != "strict", trailing_commas=self.dialect == "loose")
 
     def put(self, text: str | None) -> str | None:
-        if text is not None and self.state(text) != "missing":
-            text = self.take(text)
+        if text and text.strip() and (found := self._find(text)):
+            return jsonc.replace(text, found[1], self.value)
         added = jsonc.add(text, self.keys, {"hooks": [self.value]} if self.grouped else self.value, listed=self.listed)
         return jsonc.add(added, [_VERSION], 1) if self.versioned and not (text or "").strip() else added
 
@@ -47,17 +55,17 @@ class JsonEntry(NamedTuple):
             return jsonc.remove(rest, [_VERSION])
         return rest
 
-    def _find(self, text: str) -> tuple[jsonc.Keys, object] | None:
+    def _find(self, text: str) -> tuple[jsonc.Keys, jsonc.Node] | None:
         """The keys of what to remove, and our entry as it is now. A hook that shares our group is not ours."""
         node = jsonc.find(jsonc.parse(text), self.keys)
         if node is None or not self.listed:
-            return node and (self.keys, node.value)
+            return node and (self.keys, node)
         for element in node.entries:
             group = jsonc.find(element.node, ["hooks"]) if self.grouped else None
             for hook in group.entries if group else [element]:
                 if _OUR_HOOK.search(json.dumps(hook.node.value)):
                     within = ("hooks", hook.key) if group and len(group.entries) > 1 else ()
-                    return (*self.keys, element.key, *within), hook.node.value
+                    return (*self.keys, element.key, *within), hook.node
         return None
 
 

@@ -14,6 +14,7 @@ from shiftkit.store.files import newline_of
 
 _COMMENTS = re.compile(r"(?:[ \t\r\n]*(?://[^\r\n]*|/\*.*?\*/))*", re.DOTALL)
 _SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_COMMENT_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\r\n]*|/\*.*?\*/|,', re.DOTALL)
 _SCALAR = json.JSONDecoder()
 
 
@@ -51,6 +52,16 @@ def parse(text: str) -> Node:
     if _skip(text, root.end)[1] < len(text):
         _fail(msg("Extra data"), text, root.end)
     return root
+
+
+def require(text: str, *, comments: bool, trailing_commas: bool) -> None:
+    """Raises `json.JSONDecodeError` at the first of these that is there and not allowed."""
+    parse(text)
+    for token in _STRING_COMMENT_OR_COMMA.finditer(text):
+        if token[0][0] == "/" and not comments:
+            _fail(msg("The shell rejects the comment"), text, token.start())
+        if token[0] == "," and not trailing_commas and text[_skip(text, token.end())[1]] in "]}":
+            _fail(msg("The shell rejects the trailing comma"), text, token.start())
 
 
 def _fail(message: str, text: str, position: int) -> NoReturn:
@@ -128,6 +139,10 @@ def add(text: str | None, keys: Sequence[str], value: object, *, listed: bool = 
     if not listed or not isinstance(node.value, list):
         _fail(msg("Expecting a list for `{key}`", key=keys[-1]), text, node.start)
     return _append(text, node, "", value)
+
+
+def replace(text: str, node: Node, value: object) -> str:
+    return text[: node.start] + _render(text, value, _indent_at(text, node.start)) + text[node.end :]
 
 
 def _nested(keys: Sequence[str], value: object, listed: bool) -> object:

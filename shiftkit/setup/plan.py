@@ -11,6 +11,7 @@ from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.setup.components import NAME, Component
 from shiftkit.setup.destination import Destination
+from shiftkit.setup.entries import JsonEntry
 from shiftkit.setup.results import Action, FileState, SetupChange
 from shiftkit.store import files
 
@@ -99,6 +100,8 @@ class Plan:
         if component.kind == "instructions" and draft.found:
             return
         with draft.refusing():
+            if isinstance(component.edit, JsonEntry):
+                component.edit.require_readable(draft.original)
             state = component.edit.state(draft.text)
             if state in ("missing", "outdated") or (self.force and state in ("edited", "foreign")):
                 draft.text = component.edit.put(draft.text)

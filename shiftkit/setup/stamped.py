@@ -8,7 +8,7 @@ from shiftkit.base.messages import msg
 from shiftkit.setup.text_edit import Presence
 from shiftkit.store.files import newline_of
 
-_STAMP = re.compile(r"^(?:<!--|#) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
+_STAMP = re.compile(r"^(?:<!--|#|//) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
 _BEGIN = re.compile(r"^<!-- shiftkit:begin ?(\w*) -->[ \t]*\r?$", re.MULTILINE)
 _END = re.compile(r"^<!-- shiftkit:end -->[ \t]*\r?$\n?", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\r?\n\w[\w-]*:.*?\n---\r?\n", re.DOTALL)
@@ -34,7 +34,7 @@ class OwnFile(NamedTuple):
     """A whole file, stamped on its last line. `content` is None for one that this version no longer ships."""
 
     content: str | None
-    markdown: bool = True
+    suffix: str = ".md"
 
     def state(self, text: str | None) -> Presence:
         if text is None:
@@ -47,8 +47,8 @@ class OwnFile(NamedTuple):
         if self.content is None:
             return None
         stamp = f"shiftkit setup {digest(self.content)}"
-        lines = f"{self.content.rstrip()}\n\n" + (f"<!-- {stamp} -->\n" if self.markdown else f"# {stamp}\n")
-        return lines.replace("\n", newline_of(text or ""))
+        comment = {".md": f"<!-- {stamp} -->", ".js": f"// {stamp}"}.get(self.suffix, f"# {stamp}")
+        return f"{self.content.rstrip()}\n\n{comment}\n".replace("\n", newline_of(text or ""))
 
     def take(self, text: str) -> str | None:
         return None

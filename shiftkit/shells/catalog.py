@@ -8,10 +8,25 @@ _SERVER = {"command": "shiftkit", "args": ["mcp"]}
 # Three shells read .mcp.json. Without `alwaysLoad`, Claude Code shows the model only the names of the tools.
 _SHARED_SERVER = {**_SERVER, "alwaysLoad": True}
 
+# A hook's command line, for the interpreter that runs it. Each is silent where shiftkit is not installed.
+POSIX_LINE = "{0} 2>/dev/null || true"
+# The same in cmd and in PowerShell.
+_WINDOWS_LINE = 'cmd /d /c "{0} 2>nul & exit 0"'
+# One line for bash and for PowerShell, whose 5.1 has no `||`. Each takes the other's half for a comment.
+_POSIX_OR_POWERSHELL_LINE = (
+    "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0 #> | Out-Null; try {{ {0} }} catch {{}}; exit 0"
+)
+# Valid anywhere, for the shells that go on when a hook cannot be started.
+_BARE_LINE = "{0}"
+
+_COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+_CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "SessionEnd")
+
 CLAUDE = Shell(
     name="claude",
     title="Claude Code",
-    variables=("CLAUDECODE",),
+    variables=("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
+    shared_variables=("CLAUDECODE",),
     conversation_variable="CLAUDE_CODE_SESSION_ID",
     programs=("claude",),
     folder=ByScope(".claude", ".claude"),
@@ -26,6 +41,9 @@ CLAUDE = Shell(
     ),
     hooks=Hooks(
         ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
+        _CLAUDE_EVENTS,
+        {"command": POSIX_LINE},
+        reminds=True,
         stop="Stop",
         cap_unit="characters",
     ),
@@ -54,7 +72,13 @@ CODEX = Shell(
         rivals=(ByScope("AGENTS.override.md", ".codex/AGENTS.override.md"),),
         cap=32_768,
     ),
-    hooks=Hooks(ByScope(".codex/hooks.json", ".codex/hooks.json"), stop="Stop", windows_key="commandWindows"),
+    hooks=Hooks(
+        ByScope(".codex/hooks.json", ".codex/hooks.json"),
+        (*_COMMON_EVENTS, "SessionEnd"),
+        {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
+        reminds=True,
+        stop="Stop",
+    ),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
     # outside the sandbox. Codex strips the variables that are not listed.
     mcp=Mcp(
@@ -80,10 +104,16 @@ CURSOR = Shell(
     variables=("CURSOR_AGENT",),
     programs=("cursor", "cursor-agent"),
     folder=ByScope(".cursor", ".cursor"),
+    dialect="loose",
     skills=ByScope(".agents/skills", ".cursor/skills"),
     instructions=Instructions(ByScope("AGENTS.md")),
     hooks=Hooks(
         ByScope(".cursor/hooks.json", ".cursor/hooks.json"),
+        (
+            *("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"),
+            *("afterAgentResponse", "stop", "preCompact", "sessionEnd"),
+        ),
+        {"command": _BARE_LINE},
         start="sessionStart",
         layout="flat",
         typed=False,
@@ -105,9 +135,10 @@ TRAE = Shell(
     variables=("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
     programs=("trae",),
     folder=ByScope(".trae", ".trae"),
+    dialect="loose",
     skills=ByScope(".trae/skills", ".trae/skills"),
     instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
-    hooks=Hooks(ByScope(".trae/hooks.json"), versioned=True),
+    hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, versioned=True),
     borrows_hooks_of="claude",
     mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
     project_trust=msg("trust the folder, and switch on project hooks and MCP servers in the settings"),
@@ -121,11 +152,19 @@ ATOMCODE = Shell(
     programs=("atomcode",),
     folder=ByScope(".atomcode", ".atomcode"),
     folder_variable="ATOMCODE_HOME",
+    dialect="comments",
     skills=_SHARED_SKILLS,
     instructions=Instructions(
-        ByScope("AGENTS.md"), rivals=tuple(map(ByScope, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md")))
+        ByScope("AGENTS.md", ".atomcode/ATOMCODE.md"),
+        rivals=tuple(map(ByScope, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md"))),
     ),
-    hooks=Hooks(ByScope(".hooks.json", ".atomcode/hooks.json"), layout="named", typed=False),
+    hooks=Hooks(
+        ByScope(".hooks.json", ".atomcode/hooks.json"),
+        _CLAUDE_EVENTS,
+        {"command": _BARE_LINE},
+        layout="named",
+        typed=False,
+    ),
     mcp=Mcp(ByScope(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
     project_trust=msg("run `/mcp trust`"),
 )
@@ -149,8 +188,9 @@ DSH = Shell(
     conversation_variable="DSH_SESSION_ID",
     programs=("dsh",),
     folder=ByScope(".dsh", ".dsh"),
+    folder_variable="DSH_HOME",
     skills=_SHARED_SKILLS,
-    instructions=Instructions(ByScope("AGENTS.md")),
+    instructions=Instructions(ByScope("AGENTS.md", ".dsh/AGENTS.md")),
     mcp=Mcp(
         ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`")
     ),
@@ -164,15 +204,25 @@ GEMINI = Shell(
     conversation_variable="GEMINI_SESSION_ID",
     programs=("gemini",),
     folder=ByScope(".gemini", ".gemini"),
+    folder_variable="GEMINI_CLI_HOME",
+    folder_below=".gemini",
+    dialect="comments",
     skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("GEMINI.md", ".gemini/GEMINI.md")),
-    hooks=Hooks(ByScope(".gemini/settings.json", ".gemini/settings.json"), stop="AfterAgent"),
+    hooks=Hooks(
+        ByScope(".gemini/settings.json", ".gemini/settings.json"),
+        ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"),
+        {"command": _POSIX_OR_POWERSHELL_LINE},
+        reminds=True,
+        stop="AfterAgent",
+    ),
     mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
     agents=Agents(
         ByScope(".gemini/agents", ".gemini/agents"),
         read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
     ),
     project_trust=msg("trust the folder and accept the notice about new hooks"),
+    evidence="run",
 )
 
 OPENCODE = Shell(
@@ -182,10 +232,16 @@ OPENCODE = Shell(
     conversation_variable="OPENCODE_SESSION_ID",
     programs=("opencode",),
     folder=ByScope(".opencode", ".config/opencode"),
+    folder_variable="XDG_CONFIG_HOME",
+    folder_below="opencode",
+    dialect="loose",
     skills=ByScope(".agents/skills", ".config/opencode/skills"),
     instructions=Instructions(
         ByScope("AGENTS.md", ".config/opencode/AGENTS.md"),
         rivals=(ByScope("AGENTS.md", ".config/opencode/AGENTS.md"), ByScope("CLAUDE.md", ".claude/CLAUDE.md")),
+    ),
+    hooks=Hooks(
+        ByScope(".opencode/plugins/shiftkit.js", ".config/opencode/plugins/shiftkit.js"), layout="plugin", reminds=True
     ),
     mcp=Mcp(
         ByScope("opencode.json", ".config/opencode/opencode.json"),
@@ -196,8 +252,9 @@ OPENCODE = Shell(
     agents=Agents(
         ByScope(".opencode/agents", ".config/opencode/agents"),
         fields={"mode": "subagent"},
-        read_only={"permissions": [{"action": act, "resource": "*", "effect": "deny"} for act in ("edit", "shell")]},
+        read_only={"permission": {"edit": "deny", "bash": "deny"}},
     ),
+    evidence="run",
 )
 
 COPILOT = Shell(
@@ -212,10 +269,13 @@ COPILOT = Shell(
     instructions=Instructions(ByScope("AGENTS.md", ".copilot/copilot-instructions.md")),
     hooks=Hooks(
         ByScope(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
+        (
+            *("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop"),
+            *("preCompact", "errorOccurred", "sessionEnd"),
+        ),
+        {"bash": POSIX_LINE, "powershell": _WINDOWS_LINE},
         start="sessionStart",
         layout="flat",
-        command_key="bash",
-        windows_key="powershell",
         versioned=True,
         context_keys=("additionalContext",),
     ),
@@ -225,6 +285,7 @@ COPILOT = Shell(
         ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),
     project_trust=msg("trust the folder when asked"),
+    evidence="run",
 )
 
 GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(ByScope("AGENTS.md")))

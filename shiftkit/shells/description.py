@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 Scope = Literal["project", "user", "private"]
+# What a shell takes in its settings beyond JSON: nothing, comments, or comments and trailing commas.
+Dialect = Literal["strict", "comments", "loose"]
 
 
 class ByScope(NamedTuple):
@@ -36,21 +38,23 @@ class Instructions(NamedTuple):
 
 
 class Hooks(NamedTuple):
-    """How hooks are registered, and what they may print.
+    """How hooks are registered. `shells/events.py` reads what they are told.
 
-    `layout` is how the file lists them: `grouped` is {event: [{"hooks": [entry]}]}, `flat` is {event: [entry]} and
-    `named` is {name: entry}. `stop` is given only where a stop hook can tell the user something without blocking.
-    `context_keys` lead to the text in the start hook's JSON. `cap` is 10,000 where a shell documents none.
+    `layout` is how the file lists the `events`: `grouped` is {event: [{"hooks": [entry]}]}, `flat` is {event: [entry]}
+    and `named` is {name: entry}; a `plugin` is a file of ours. `lines` has the entry's command lines by key, each with
+    a place for the command. With `reminds`, a hook can tell the user something at the end of a turn without blocking.
+    `cap` is for the start hook's text, and is 10,000 where a shell documents none.
     """
 
     file: ByScope
-    start: str = "SessionStart"
-    stop: str = ""
-    layout: Literal["grouped", "flat", "named"] = "grouped"
-    command_key: str = "command"
-    windows_key: str = ""
+    events: tuple[str, ...] = ()
+    lines: Mapping[str, str] = {}
+    layout: Literal["grouped", "flat", "named", "plugin"] = "grouped"
     typed: bool = True
     versioned: bool = False
+    reminds: bool = False
+    start: str = "SessionStart"
+    stop: str = ""
     context_keys: tuple[str, ...] = ("hookSpecificOutput", "additionalContext")
     cap: int = 10_000
     cap_unit: Literal["characters", "bytes"] = "bytes"
@@ -84,9 +88,11 @@ class Shell(NamedTuple):
     """One agent shell.
 
     Any of `variables` marks a process that the shell started, and `conversation_variable` holds the conversation's id.
+    The `shared_variables` are also set in the user's own terminal, so they count only where there is none.
     In an MCP call, that id is under `conversation_meta` in `_meta`.
     The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
-    that folder out of the home folder. A shell that also runs the hooks of `borrows_hooks_of` is known there by
+    that folder out of the home folder, to `folder_below` in the one that it names.
+    A shell that also runs the hooks of `borrows_hooks_of` is known there by
     `variables`, `hook_variables` or `payload_keys`. `evidence` says whether our tests run it or we only read its docs.
     """
 
@@ -98,11 +104,14 @@ class Shell(NamedTuple):
     mcp: Mcp | None = None
     agents: Agents | None = None
     variables: tuple[str, ...] = ()
+    shared_variables: tuple[str, ...] = ()
     conversation_variable: str = ""
     conversation_meta: str = ""
     programs: tuple[str, ...] = ()
     folder: ByScope = ByScope()
     folder_variable: str = ""
+    folder_below: str = ""
+    dialect: Dialect = "strict"
     borrows_hooks_of: str = ""
     hook_variables: tuple[str, ...] = ()
     payload_keys: tuple[str, ...] = ()

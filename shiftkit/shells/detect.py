@@ -1,5 +1,6 @@
 """Which agent shell started this process."""
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class Running(NamedTuple):
 def detect(env: Mapping[str, str]) -> Running | None:
     """The shell that `env` comes from, or None outside any agent."""
     for shell in INNERMOST_FIRST:
-        if any(env.get(variable) for variable in shell.variables):
+        shared = any(map(env.get, shell.shared_variables))
+        if any(map(env.get, shell.variables)) or (shared and not any(map(os.isatty, (0, 1, 2)))):
             return Running(shell.name, env.get(shell.conversation_variable) or None)
     return None
 

@@ -104,8 +104,8 @@ def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
 
 _CODEX_FAILURES = {
     "usage_limit": r"You['’]ve hit your usage limit",
-    "login_failed": r"unexpected status 401|Missing environment variable",
-    "no_credit": r"Quota exceeded",
+    "login_failed": r"unexpected status 401|Missing environment variable|Your access token could not be refreshed",
+    "no_credit": r"Quota exceeded|Your workspace is out of credits|You hit your spend cap|To use Codex with your",
 }
 _CODEX_RESET = r"(?i)try again at (?:([a-z]{3}) (\d\d?)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d)\s([AP])M"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -72,7 +72,7 @@ def start_output(shell: str, text: str) -> str:
 
 def can_remind(shell: str) -> bool:
     """Whether a stop hook can tell the user something without blocking."""
-    return bool(_hooks(shell).stop)
+    return _hooks(shell).reminds
 
 
 def stop_output(message: str) -> str:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.agents.model import GEMINI_MODEL
 from tests.support import CHECKOUT, Repo
 
 # Read on import, since each test starts with an emptied environment.
@@ -36,6 +37,10 @@ HEADLESS = {
     "claude": ["-p", "--output-format", "stream-json", "--verbose", "--allowedTools", "Bash(shiftkit *)"],
     # Stands for the user who has trusted the project and approved its hooks. The sandbox is the default one.
     "codex": ["exec", "--json", "--trust", "--dangerously-bypass-hook-trust"],
+    "gemini": ["--model", GEMINI_MODEL, "--approval-mode", "yolo"],
+    "copilot": ["--allow-all-tools", "--no-auto-update"],
+    # With a title, it does not ask the model for one.
+    "opencode": ["run", "--title", "Work"],
 }
 
 
@@ -65,7 +70,7 @@ class Outcome(NamedTuple):
 
 
 class Agents:
-    """Claude Code and Codex as one user has them, both pointed at `model`."""
+    """The CLIs as one user has them, all pointed at `model`."""
 
     def __init__(self, scratch, model):
         self.model = model
@@ -82,6 +87,19 @@ class Agents:
         (self.home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=model.url))
         # Codex runs commands in a login shell, and the system's profile may reset PATH.
         (self.home / ".profile").write_text(f"export PATH={shlex.quote(self.path)}\n")
+
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{model.url}/v1", "apiKey": "fake"}}
+        self.configure(
+            ".config/opencode/opencode.json",
+            {"model": "mock/mock", "snapshot": False, "provider": {"mock": provider | {"models": {"mock": {}}}}},
+        )
+        self.configure(
+            ".gemini/settings.json",
+            {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}},
+        )
+
+    def configure(self, name, settings):
+        Repo(self.home).write(name, json.dumps(settings))
 
     def environment(self, *, subscription=False):
         """All that a CLI is given. Pass it to a program that starts the CLIs itself."""
@@ -101,6 +119,19 @@ class Agents:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "MOCK_KEY": "fake",
+            "GEMINI_API_KEY": "fake",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            # Or it starts a second Node, only to give it more memory.
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "fake",
+            "COPILOT_MODEL": "mock",
+            "COPILOT_OFFLINE": "true",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "npm_config_offline": "true",
+            # Copilot CLI unpacks itself there, which takes seconds.
+            "XDG_CACHE_HOME": str(CLI_FOLDER.parent / ".cache"),
         }
 
     def run(self, *command, cwd, stdin="", env=None, subscription=False):
@@ -124,6 +155,8 @@ class Agents:
         return Outcome(process.returncode, out, err, self.model.requests[seen:])
 
     def converse(self, shell, repo, *steps, prompt="continue", flags=(), **options):
-        """One headless conversation of `claude` or `codex` in `repo`, in which the model plays `steps`."""
+        """One headless conversation in `repo`, which the user trusts, and in which the model plays `steps`."""
+        self.configure(".gemini/trustedFolders.json", {str(repo.path): "TRUST_FOLDER"})
+        self.configure(".copilot/config.json", {"trustedFolders": [str(repo.path)]})
         self.model.play(*steps)
         return self.run(shell, *HEADLESS[shell], *flags, cwd=repo.path, stdin=prompt, **options)

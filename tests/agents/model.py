@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks the wire formats of both Claude Code and Codex."""
+"""A scripted model on loopback, which speaks the wire formats of Anthropic, OpenAI and Gemini."""
 
 import json
 import threading
@@ -19,6 +19,19 @@ class Run(NamedTuple):
     command: str
 
 
+class Read(NamedTuple):
+    """Read a file, given by its absolute path, as the CLI's model would."""
+
+    path: object
+
+
+class Write(NamedTuple):
+    """Write a file in the same way."""
+
+    path: object
+    text: str
+
+
 class Call(NamedTuple):
     """Call a tool: one of an MCP `server`, or else one of the CLI's own."""
 
@@ -36,6 +49,12 @@ class UsageLimit(NamedTuple):
 class Request(NamedTuple):
     path: str
     body: dict
+
+    @property
+    def tools(self):
+        """The names of the tools on offer."""
+        offered = [each for tool in self.body.get("tools", ()) for each in tool.get("functionDeclarations", [tool])]
+        return [tool.get("function", tool).get("name") for tool in offered]
 
     @property
     def text(self):
@@ -66,13 +85,27 @@ def _too_many(error, headers):
     return Reply(429, {"content-type": "application/json", **headers}, json.dumps({"type": "error", "error": error}))
 
 
+def _as_call(step, run, read, write):
+    """`read` and `write` are a tool's name followed by the names of its arguments."""
+    if isinstance(step, Run):
+        return Call(run, {"command": step.command, "description": "Run it"})
+    if isinstance(step, Read | Write):
+        tool, *names = read if isinstance(step, Read) else write
+        return Call(tool, dict(zip(names, map(str, step), strict=True)))
+    return step
+
+
+def _chunks(*chunks):
+    lines = (chunk if isinstance(chunk, str) else json.dumps(chunk) for chunk in chunks)
+    return Reply(200, {"content-type": "text/event-stream"}, "".join(f"data: {line}\n\n" for line in lines))
+
+
 def _messages_reply(step, number, request):
     if isinstance(step, UsageLimit):
         limit = {"status": "rejected", "reset": step.resets_at, "representative-claim": "five_hour"}
         headers = {f"anthropic-ratelimit-unified-{key}": value for key, value in limit.items()}
         return _too_many({"type": "rate_limit_error", "message": "limit"}, {"retry-after": 7200, **headers})
-    if isinstance(step, Run):
-        step = Call("Bash", {"command": step.command})
+    step = _as_call(step, "Bash", ("Read", "file_path"), ("Write", "file_path", "content"))
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
@@ -97,6 +130,11 @@ def _responses_reply(step, number, request):
         limit = {"used-percent": 100, "window-minutes": 300, "reset-at": step.resets_at}
         error = {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": step.resets_at}
         return _too_many(error, {f"x-codex-primary-{key}": value for key, value in limit.items()})
+    if isinstance(step, Read):
+        step = Run(f"cat {step.path}")
+    if isinstance(step, Write):
+        lines = "".join(f"+{line}\n" for line in step.text.splitlines())
+        step = Run(f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {step.path}\n{lines}*** End Patch\nEND")
     if isinstance(step, Run):
         step = Call("exec_command", {"cmd": step.command, "yield_time_ms": 30_000})
     if isinstance(step, Say):
@@ -115,7 +153,49 @@ def _responses_reply(step, number, request):
     )
 
 
-_FORMATS = {"/v1/messages": _messages_reply, "/v1/responses": _responses_reply}
+def _chat_reply(step, number, request):
+    """For Copilot CLI and OpenCode."""
+    if isinstance(step, UsageLimit):
+        error = {"message": "Out of credit", "type": "insufficient_quota"}
+        return Reply(402, {"content-type": "application/json"}, json.dumps({"error": error}))
+    if "view" in request.tools:
+        step = _as_call(step, "bash", ("view", "path"), ("create", "path", "file_text"))
+    step = _as_call(step, "bash", ("read", "filePath"), ("write", "filePath", "content"))
+    if isinstance(step, Say):
+        delta, reason = {"content": step.text}, "stop"
+    else:
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return _chunks(
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
+        "[DONE]",
+    )
+
+
+def _gemini_reply(step, number, request):
+    if isinstance(step, UsageLimit):
+        quota = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerDay"}]}
+        return _too_many({"code": 429, "message": "limit", "status": "RESOURCE_EXHAUSTED", "details": [quota]}, {})
+    step = _as_call(step, "run_shell_command", ("read_file", "file_path"), ("write_file", "file_path", "content"))
+    part = (
+        {"text": step.text} if isinstance(step, Say) else {"functionCall": {"name": step.tool, "args": step.arguments}}
+    )
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
+    return _chunks({"candidates": [candidate], "usageMetadata": usage})
+
+
+GEMINI_MODEL = "gemini-2.5-pro"
+_FORMATS = {
+    "/v1/messages": _messages_reply,
+    "/v1/responses": _responses_reply,
+    "/v1/chat/completions": _chat_reply,
+    f"/v1beta/models/{GEMINI_MODEL}:streamGenerateContent": _gemini_reply,
+}
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -44,7 +44,13 @@ def test_claude_and_codex_get_everything_and_no_path_of_this_machine(repo, insta
     ]
     settings = [".claude/settings.json", ".mcp.json", ".codex/hooks.json", ".codex/config.toml"]
     assert actions(result) == dict.fromkeys([*pages, *settings, "AGENTS.md"], "create")
-    assert set(json.loads(repo.read(".codex/hooks.json"))["hooks"]) == {"SessionStart", "Stop"}
+    assert set(json.loads(repo.read(".codex/hooks.json"))["hooks"]) == {
+        "SessionStart",
+        "UserPromptSubmit",
+        "PostToolUse",
+        "Stop",
+        "SessionEnd",
+    }
     assert not any(str(repo.path.parent).encode() in data for data in repo.files().values())
     assert any("/hooks" in step for step in result.trust)
     assert any("outside the sandbox" in note and "probes" in note for note in result.notes)
@@ -273,7 +279,15 @@ def test_agents_come_on_request_and_follow_the_settings(repo, install, language)
     assert tomllib.loads(repo.read(".codex/agents/shiftkit-reviewer.toml"))["sandbox_mode"] == "read-only"
     assert tomllib.loads(repo.read(".codex/agents/shiftkit-deep.toml"))["model_reasoning_effort"] == "high"
     repo.write("shiftkit.toml", "")
-    assert actions(install("claude", agents=True, language=language)) == {".claude/agents/shiftkit-deep.md": "delete"}
+    assert actions(install("claude", "codex", language=language)) == {
+        ".claude/agents/shiftkit-deep.md": "update",
+        ".codex/agents/shiftkit-deep.toml": "delete",
+    }
+    tiers = ("light", "standard", "complex", "design", "deep")
+    headers = (yaml.safe_load(repo.read(f".claude/agents/shiftkit-{tier}.md").split("---")[1]) for tier in tiers)
+    assert [f"{header['model']} {header['effort']}" for header in headers] == [
+        *("haiku low", "sonnet medium", "sonnet high", "opus medium", "opus high")
+    ]
 
 
 def test_a_mistyped_tier_is_refused(repo, install):

@@ -48,4 +48,4 @@ def test_the_report_may_be_in_another_language_than_the_files(repo, install):
 def test_agents_once_installed_are_checked_without_the_flag(repo, install):
     install("claude", agents=True)
     repo.write("shiftkit.toml", '[tiers.light.claude]\nmodel = "small"\n')
-    assert "  missing  .claude/agents/shiftkit-light.md" in report(install(check=True))
+    assert "  outdated .claude/agents/shiftkit-light.md" in report(install(check=True))

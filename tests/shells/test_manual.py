@@ -29,7 +29,7 @@ def files_row(shell, scope):
 
 def shell_row(shell):
     hooks = shell.hooks
-    events = ", ".join(filter(None, (hooks.start, hooks.stop))) if hooks else "–"
+    events = ", ".join(hooks.events) or "through a plugin" if hooks else "–"
     steps = "; ".join(step for step in (shell.project_trust, shell.trust) if step) or "–"
     return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], events, steps]
 
@@ -55,6 +55,5 @@ def test_the_plugin_has_what_setup_installs():
     plugin = json.loads(read(".claude-plugin/plugin.json"))
     assert plugin["version"] == shiftkit.__version__
     assert plugin["mcpServers"] == {"shiftkit": CLAUDE.mcp.entry}
-    events = (CLAUDE.hooks.start, CLAUDE.hooks.stop)
-    hooks = {event: [{"hooks": [hook_entry("claude", CLAUDE.hooks, event).value]}] for event in events}
+    hooks = {event: [{"hooks": [hook_entry(CLAUDE, CLAUDE.hooks, event).value]}] for event in CLAUDE.hooks.events}
     assert json.loads(read("hooks/hooks.json")) == {"hooks": hooks}
