@@ -24,6 +24,8 @@ class Changes:
         self.packages: dict[str, str] = {}
         # The bytes that each rewritten file was made from; None for a new file.
         self.originals: dict[str, bytes | None] = {}
+        # Each is a `swaps.Swap`. They follow the records, so a write that has some must add a record.
+        self.swaps: list[Sequence[object]] = []
         # Lines for the caller about what was done besides the command itself.
         self.remarks: list[str] = []
         # The record that an earlier call with this idempotency key made. Add nothing, and answer with it.

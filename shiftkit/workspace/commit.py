@@ -138,7 +138,9 @@ def _commit(changes: Changes) -> None:
         ensure_attributes(state, driver=True)
     # A journal that several worktrees share cannot hold the files of one.
     apart = {name: sums.pop(name) for name in rewritten if state.folder_of(name) != state.home}
-    state.journal.carry_out(plan._replace(rewrites=sums), changes.packages, status, rewritten, state.outlines.read)
+    swaps = [[str(state.root / str(path)) for path in swap[:2]] + [*swap[2:]] for swap in changes.swaps]
+    plan = plan._replace(rewrites=sums, swaps=swaps)
+    state.journal.carry_out(plan, changes.packages, status, rewritten, state.outlines.read)
     for name, expected in apart.items():
         if checksum(files.read_bytes(state.path(name), name)) == expected:
             files.replace(state.path(name), rewritten[name])

@@ -5,7 +5,7 @@ them to reach a log is the commit point. The next writer finishes a plan that go
 """
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     before: str
     obsolete: list[str]
     rewrites: Mapping[str, int | None] = {}
+    swaps: Sequence[Sequence[object]] = ()
 
 
 def checksum(data: bytes | None) -> int | None:
@@ -117,6 +118,10 @@ class Journal:
         return not plan.logs or any(len(self._missing(plan, name)) < len(plan.logs[name]) for name in plan.logs)
 
     def _finish(self, plan: Plan, read: Read) -> None:
+        if plan.swaps:
+            from shiftkit.workspace import swaps
+
+            swaps.carry_out(self._local.root, plan.swaps)
         for number, (name, expected) in enumerate(plan.rewrites.items()):
             with files.machine_errors(msg("cannot write {file}", file=name)):
                 ready, path = self._local.path(f"{_REWRITTEN}/{number}"), self._path(name)
