@@ -8,11 +8,12 @@ from typing import Literal
 from shiftkit.base.messages import msg
 from shiftkit.status.headings import meaning_of
 from shiftkit.status.markdown import MOST_LEVELS, Layout, past_limit
-from shiftkit.status.outline import LABEL_LEVEL
+from shiftkit.status.outline import LABEL_LEVEL, TRADITIONAL
 from shiftkit.status.syntax import ADDED, Bullet, indent_of, parse_bullet, without_comments
 
 Kind = Literal["heading", "bullet", "prose", "row", "quote", "added", "other"]
 
+_SIMPLIFIED = {traditional: simplified for simplified, traditional in TRADITIONAL.items()}
 _RULE = re.compile(r"\s*([-*_=])(?:\s*\1){2,}\s*$")
 _LABEL = re.compile(
     r"[^\w*]{0,4}(?:\*\*[^*]{1,80}\*\*[^\w.。]{0,6}(?:[(（].*[)）][:：]?)?|【[^】]{1,30}】|[^:：]{1,60}[:：])"
@@ -30,6 +31,7 @@ class Block:
         self.end = self.text_end = start + 1
         self.level = level
         self.bullet = bullet
+        self.is_rule = False
         self.children: list[Block] = []
 
     @property
@@ -155,13 +157,16 @@ def _classify(layout: Layout, number: int) -> Block:
     line = layout.lines[number]
     text = line.strip()
     if heading := layout.headings.get(number):
-        block = Block("heading", without_comments(heading.text), number, heading.level)
+        name = without_comments(heading.text)
+        block = Block("heading", _SIMPLIFIED.get(name, name), number, heading.level)
         block.end = block.text_end = heading.end
         return block
     if text == ADDED:
         return Block("added", "", number)
     if number in layout.hidden or _RULE.match(line):
-        return Block("other", "", number)
+        block = Block("other", "", number)
+        block.is_rule = number not in layout.hidden
+        return block
     if (bullet := parse_bullet(line)) and (bullet.marker or not text.endswith(("**", ":", "："))):
         return Block("bullet", bullet.text, number, indent_of(line), bullet)
     if text.startswith(">"):

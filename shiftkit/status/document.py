@@ -10,7 +10,10 @@ from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
     INLINE_LEVEL,
+    LABEL_LEVEL,
+    MORE,
     ROLES,
+    TRADITIONAL,
     FieldName,
     Item,
     Outline,
@@ -109,7 +112,7 @@ class Document:
         return "".join(self.lines[item.start : item.end])
 
     def with_field(self, name: FieldName, value: str, language: Language) -> "Document":
-        line = language.pick(FIELD_LABELS[name]) + escape(one_line(value), boxed=True)
+        line = self._spelt(FIELD_LABELS[name], language) + escape(one_line(value), boxed=True)
         present = {field.name: field.line for field in self.outline.fields}
         if name in present:
             return self.splice(present[name], present[name] + 1, [line])
@@ -128,6 +131,10 @@ class Document:
             return self._create(role, [ADDED, *lines] if loose else lines, language)
         if beside is not None:
             return self._insert(slot.line, lines, pad_before=False, pad_after=self._swallows(slot.line))
+        if slot.under:
+            name = language.pick(MORE)
+            heading = f"**{name}**" if slot.under == LABEL_LEVEL else f"{'#' * slot.under} {name}"
+            return self._insert_apart(slot.line, [heading, ADDED, *lines])
         if slot.announce:
             return self._insert_apart(slot.line, [ADDED, *lines])
         return self._insert_apart(slot.line, lines)
@@ -199,6 +206,10 @@ class Document:
         text = before + "".join(line + ending for line in new_lines) + after.removeprefix(mark if end == 0 else "")
         return Document(mark + text.removeprefix(mark), self.read)
 
+    def _spelt(self, spellings: tuple[str, str], language: Language) -> str:
+        text = language.pick(spellings)
+        return TRADITIONAL.get(text, text) if self.outline.traditional else text
+
     def _line(self, number: int) -> str:
         return self.lines[number].rstrip("\r\n").lstrip("\ufeff") if 0 <= number < len(self.lines) else ""
 
@@ -222,7 +233,9 @@ class Document:
                 return Slot(next(above) + 1, announce=True)
             if source and source.level == INLINE_LEVEL:
                 return Slot(source.start, announce=True)
-            if source and source.writable and section and source.start != section.start:
+            if source and not source.writable:
+                return source.head
+            if source and section and source.start != section.start:
                 return section.tail
         if section is None:
             return None
@@ -245,12 +258,12 @@ class Document:
         )
 
     def _create(self, role: Role, lines: Sequence[str], language: Language) -> "Document":
-        """Add the section in its usual place among ours, or at the end of a file with other headings."""
+        """Add the section in its usual place among ours, or where the layout of the file has room."""
         ours = [each for each in self.outline.sections if each.heading in HEADINGS[each.role] and each.level == 2]
         later = [each.start for each in ours if ROLES.index(each.role) > ROLES.index(role)]
-        section = [f"## {language.pick(HEADINGS[role])}", *lines]
-        if later:
-            at = min(later)
+        section = [f"## {self._spelt(HEADINGS[role], language)}", *lines]
+        at = min(later, default=self.outline.new_sections)
+        if at is not None:
             return self._insert(at, section, pad_before=bool(self._line(at - 1).strip()), pad_after=True)
         closer = [self.outline.closer] if self.outline.closer else []
         gap = [""] if closer or self._line(len(self.lines) - 1).strip() else []

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, is_label, split_lead
 from shiftkit.status.headings import is_finished, meaning_of
-from shiftkit.status.outline import Form, Item, Role
+from shiftkit.status.outline import MORE, Form, Item, Role
 from shiftkit.status.syntax import LITERAL, unescape, without_comments
 from shiftkit.status.words import is_one_of, is_placeholder, looks_done, parts, says_done
 
 _NUMBERED = (
-    r"(?i)[\W_]*(?:(?:step|task|option|schritt|passo|paso|étape|шаг|步骤)\s?)?\d{1,2}(?:[a-z]|단계)?\s?[.):、．：—–-]"
+    r"(?i)[\W_]*(?:(?:step|task|option|schritt|passo|paso|étape|шаг|步骤)\s?)?\d{1,2}(?:[a-z]|단계)?\s?[.):、．：—–【-]"
 )
 
 
@@ -49,7 +49,17 @@ def bullet_items(block: Block, role: Role, *, done: bool, context: str = "") -> 
             label = f"{context}{text}{'' if text.rstrip('* ').endswith((':', '：')) else ':'} "
             return [item for child in block.children for item in bullet_items(child, role, done=done, context=label)]
         done = done or (role == "next" and bool(block.children) and all(looks_done(c.text) for c in block.children))
-    return [_item(block, role, "bullet", context + text, done)]
+    item = _item(block, role, "bullet", context + text, done)
+    return [item, *_left_open(block)] if done and role == "next" else [item]
+
+
+def _left_open(finished: Block) -> Iterator[Item]:
+    """An empty checkbox is open, whatever stands above it."""
+    for child in finished.children:
+        if child.bullet and child.boxed and not child.bullet.ticked:
+            yield from bullet_items(child, "next", done=False)
+        else:
+            yield from _left_open(child)
 
 
 def text_of(block: Block) -> str:
@@ -102,6 +112,13 @@ def _is_detail(block: Block, siblings: Sequence[Block]) -> bool:
 
 
 def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -> list[Item]:
+    if role != "decisions" and block.text.strip("*") in MORE and block.children and block.children[0].kind == "added":
+        return [
+            item
+            for each in block.children
+            if each.kind == "bullet" and each not in added
+            for item in bullet_items(each, role, done=False)
+        ]
     done = done or is_finished(block.text) or _has_done_status(block.children)
     inside = [each for each in block.walk() if each not in added]
     if role == "decisions" and not block.is_label:
@@ -159,6 +176,8 @@ def table_items(rows: Sequence[Block], role: Role, done: bool) -> list[Item]:
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip("|"))]
         if position + 1 < len(rows) and not rows[position + 1].text.strip("|-: "):
             header = cells
+        elif role == "next" and any(is_one_of(cell, vocabulary.TROUBLE_COLUMNS) for cell in header):
+            continue
         elif role == "decisions" and not header:
             # A row with no table above it was stranded here from another section.
             continue

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shiftkit.base.text import normalized
 from shiftkit.status import vocabulary as listed
 from shiftkit.status.outline import Role
-from shiftkit.status.words import is_one_of, looks_done, parts, phrases, says_done, words
+from shiftkit.status.words import is_one_of, is_report, looks_done, mentions, parts, phrases, says_done, words
 
 MAPPED, STRONG, FAIR, WEAK = range(4)
 
@@ -44,7 +44,9 @@ _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.OBSTACLES, Meaning("pitfalls", WEAK), False),
     (listed.FILES, Meaning("index", WEAK), False),
 )
-_OPENERS = frozenset(["remaining", "pending", "upcoming", "outstanding", "offene", "pendente", "pendiente", "남은"])
+_OPENERS = frozenset(
+    ["remaining", "pending", "upcoming", "outstanding", "offene", "pendente", "pendiente", "남은", "still"]
+)
 _NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七八九十]+[、.．）)]|[IVX]+\.|[A-Z][.)]\s)")
 
 
@@ -118,6 +120,8 @@ def _known_meaning(heading: str) -> Meaning | None:
     found = _lookup()[0].get(" ".join(title))
     if found is None and _runs(words(heading)) & phrases(listed.NAMESAKES):
         return None
+    if found is None and _is_how_to(title):
+        return Meaning(None, STRONG, exact=False)
     found = found or _phrase_inside(title)
     if found is None or (found.role == "progress" and found.rank != STRONG):
         found = _meaning_in_tail(heading, exact_only=found is not None) or found
@@ -125,9 +129,27 @@ def _known_meaning(heading: str) -> Meaning | None:
         return Meaning("progress", FAIR, exact=False)
     if found is None and len(title) <= 5 and ("next" in title or not _OPENERS.isdisjoint(title[:1])):
         found = Meaning("next", FAIR, exact=False)
+    if found and found.role == "next" and found.rank != STRONG and not found.exact and _tells_of_work_done(heading):
+        return None
     if found and found.role == "next" and _runs(title) & phrases(listed.ASIDES):
         return Meaning("next", WEAK, exact=False)
     return found
+
+
+def _is_how_to(title: list[str]) -> bool:
+    """`How to do it` and `How to use the todo list` hold words for steps, and are instructions."""
+    inside = _phrase_inside(title)
+    return bool(inside and inside.role == "next" and inside.rank != STRONG) and mentions(
+        " ".join(title[:2]), listed.HOW
+    )
+
+
+def _tells_of_work_done(heading: str) -> bool:
+    """An entry in a log, or a ticked heading, may have a word for steps in the name of its subject."""
+    subject = (parts(heading)[0] or [""])[-1].strip()
+    is_long = len(words(subject)) > 3 or len(re.findall("[\u3040-\u9fff]", subject)) > 6
+    is_spanish_all = re.search(r"(?i)\btodos? (?:\w+[ai]d[oa]s?|listo|funciona\w*|el|lo|los|ok)\b", heading) is not None
+    return is_spanish_all or (is_long and (bool(date_in(heading)) or heading.startswith("✅"))) or is_report(subject)
 
 
 def _meaning_in_tail(heading: str, *, exact_only: bool) -> Meaning | None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import Block
+from shiftkit.status.blocks import Block, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, table_items
-from shiftkit.status.headings import FAIR, meaning_of
-from shiftkit.status.outline import HEADINGS, Item
+from shiftkit.status.headings import FAIR, STRONG, meaning_of
+from shiftkit.status.outline import HEADINGS, Form, Item
 from shiftkit.status.sections import Found
-from shiftkit.status.words import is_one_of, says_open
+from shiftkit.status.words import is_one_of, is_statement, looks_done, mentions, says_open, words
 
 
 def with_loose_steps(
@@ -20,8 +20,7 @@ def with_loose_steps(
         return steps
     labelled = [each.block for each in written if each.block.is_label]
     if any(not step.done and block.start <= step.start < block.end for step in steps for block in labelled):
-        ours = [each.block for each in sections if _is_ours(each.block)]
-        return sorted(steps, key=lambda step: any(block.start <= step.start < block.end for block in ours))
+        return steps
     loose = [item for top in (root, *(each.block for each in progress)) for item in _checkboxes(top)]
     lists = [each.block for each in progress if is_one_of(each.block.text, vocabulary.IN_HAND)]
     meaning = meaning_of(title.text, {}) if title else None
@@ -33,6 +32,50 @@ def with_loose_steps(
         tops = (root, *(each.block for each in progress if each.block.text not in HEADINGS["progress"]))
         loose += [item for top in tops for item in _called_open(top)]
     return sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
+
+
+def unheaded_steps(root: Block, lines: Sequence[str], fields: set[int]) -> list[Item]:
+    """A file may open with its list and no title: as bullets, or as short lines above a `DONE`."""
+    opening = [block for block in root.opening() if block.start not in fields]
+    if opening and all(block.kind == "bullet" for block in opening):
+        return [item for block in opening for item in bullet_items(block, "next", done=False)]
+    label = next((block for block in root.children if block.kind == "heading"), None)
+    if not label or not label.is_label or not is_one_of(label.text, vocabulary.DONE):
+        return []
+    own = {n: lines[n].strip() for block in opening if block.kind == "prose" for n in range(block.start, block.end)}
+    if any(len(text) > 100 or text.endswith((".", "。")) or is_statement(text) for text in own.values()):
+        return []
+    return [Item("next", text, n, n + 1, looks_done(text), form="prose", text_end=n + 1) for n, text in own.items()]
+
+
+def implied_steps(top: Block) -> list[Item]:
+    """The phase that a plan has reached, or a closing numbered list of what is left before shipping."""
+    headings = [block for block in top.children if block.kind == "heading"]
+    for block in headings:
+        lines = [each for each in block.opening() if each.kind in ("prose", "bullet")][:3]
+        if is_one_of(block.text, vocabulary.POSITION) and lines and not looks_done(lines[0].text):
+            states = [lead[1] for each in lines if (lead := split_lead(each.text))]
+            if any(mentions(state, vocabulary.UNDER_WAY) for state in states):
+                first, spans = lines[0], tuple((each.start, each.end) for each in lines[1:])
+                notes = tuple(each.text for each in lines[1:])
+                form: Form = "bullet" if first.kind == "bullet" else "prose"
+                return [Item("next", first.text, first.start, first.end, False, notes, form, first.text_end, spans)]
+    for block in headings[-1:]:
+        if is_one_of("".join(words(block.text)[:1]), vocabulary.TOWARDS) and mentions(block.text, vocabulary.SHIPPING):
+            return [item for item in items_under(block, "next") if item.form == "bullet"]
+    return []
+
+
+def says_next(section: Found) -> bool:
+    """Whether its writer named what comes next, so that nothing need be inferred."""
+    is_telling = section.rank <= STRONG or section.block.is_label
+    return is_telling and not section.ritual and not _is_ours(section.block)
+
+
+def ours_last(steps: list[Item], sections: Sequence[Found]) -> list[Item]:
+    """A section that was created to continue the queue comes after it, wherever it stands."""
+    ours = [each.block for each in sections if _is_ours(each.block)]
+    return sorted(steps, key=lambda step: any(block.start <= step.start < block.end for block in ours))
 
 
 def with_strays(steps: list[Item], added: Sequence[Item]) -> list[Item]:

@@ -37,6 +37,14 @@ class Layout(NamedTuple):
     body_start: int
     closer: str
     conflict_line: int | None
+    body_end: int | None
+    """The line of the fence that closes a file which is fenced as a whole."""
+    generated: list[tuple[int, int]]
+    """The lines [start, end) that some other tool rewrites, with its markers."""
+
+    def generated_around(self, line: int) -> tuple[int, int] | None:
+        """The stretch that would hold a line put in here."""
+        return next(((start, end) for start, end in self.generated if start < line < end), None)
 
 
 def past_limit(what: str) -> BadInput:
@@ -56,9 +64,39 @@ def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:
         "" if number < body_start or (conflicted and line.startswith(_CONFLICT_MARKERS)) else _mend(line)
         for number, line in enumerate(source)
     ]
+    body_end = None
+    if fences := _outer_fence(lines):
+        body_start, body_end = fences[0] + 1, fences[1]
+        lines[fences[0]] = lines[body_end] = ""
     headings, hidden, closer = _scan_once(lines, body_start, {} if scans is None else scans)
     markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
-    return Layout(lines, headings, hidden, body_start, closer, next(markers, None))
+    return Layout(lines, headings, hidden, body_start, closer, next(markers, None), body_end, _generated(lines, hidden))
+
+
+def _outer_fence(lines: list[str]) -> tuple[int, int] | None:
+    """A model that is asked for a Markdown file sometimes wraps all of it in a fence."""
+    first = next((number for number, line in enumerate(lines) if line.strip()), None)
+    opening = None if first is None else re.fullmatch(r"(```+)(?:markdown|md)\s*", lines[first])
+    if first is None or opening is None:
+        return None
+    fences = [number for number in range(first + 1, len(lines)) if lines[number].startswith(opening[1])]
+    return (
+        (first, fences[-1]) if len(fences) % 2 and not any(line.strip() for line in lines[fences[-1] + 1 :]) else None
+    )
+
+
+def _generated(lines: list[str], hidden: set[int]) -> list[tuple[int, int]]:
+    """From each comment such as `<!-- TOC:START -->` or `<!-- BEGIN x -->` to the one that ends it."""
+    spans, opened = [], []
+    for number in sorted(hidden):
+        if lines[number].lstrip().startswith("<!--"):
+            said = re.findall("[a-z]+", lines[number].lower())
+            telling = {*said[:4], *said[-1:]}
+            if opened and (telling & {"end", "stop"} or re.match(r"\s*<!--\s*/", lines[number])):
+                spans.append((opened.pop(), number + 1))
+            elif telling & {"start", "begin"}:
+                opened.append(number)
+    return sorted(spans)
 
 
 def _skeleton(lines: list[str]) -> tuple[list[str], list[int]]:

@@ -1,5 +1,6 @@
 """The three-way merge of a status file, by item."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from shiftkit.status.matching import interleave, match_sides, same_keys
 from shiftkit.status.nodes import Kind, Node, node_tree
 from shiftkit.status.outline import relay_order, split_lines
 from shiftkit.status.reconcile import is_reworded, merged_lines, pick
+from shiftkit.status.syntax import GLANCE
 from shiftkit.store.files import newline_of
 
 OPENING, DIVIDER, CLOSING = "<<<<<<< ours", "=======", ">>>>>>> theirs"
+_GLANCE_LINE = rf"(?m)^(?:\r?\n)?(.*{GLANCE})[ \t]*(?:\r?\n|\Z)"
 
 
 class Merged(NamedTuple):
@@ -24,10 +27,20 @@ def merge(base: str, ours: str, theirs: str, read: Read = read_plain, *, prefer_
     """Conflicts are left between markers. With `prefer_ours` they go our way, and none is left."""
     if base == ours or theirs in (base, ours):
         return Merged(pick(base, ours, theirs), 0)
-    versions = [_Version(text, read) for text in (base, ours, theirs)]
+    versions = [_Version(_without_glance(text), read) for text in (base, ours, theirs)]
     merger = _Merger(*versions, prefer_ours=prefer_ours)
     root = merger.both(*(version.root for version in versions))
-    return Merged(_joined(root.rendered(), versions), merger.conflicts)
+    lines = root.rendered()
+    # The next write makes this line anew, so either side's will do.
+    glance = re.search(_GLANCE_LINE, ours) or re.search(_GLANCE_LINE, theirs)
+    if glance and lines and (GLANCE in ours or GLANCE not in base):
+        at = next((number + 1 for number, line in enumerate(lines) if line.startswith("# ")), 0)
+        lines[at:at] = ["", glance[1]]
+    return Merged(_joined(lines, versions), merger.conflicts)
+
+
+def _without_glance(text: str) -> str:
+    return re.sub(_GLANCE_LINE, "", text) if GLANCE in text else text
 
 
 class _Version:

@@ -31,6 +31,19 @@ HEADINGS: dict[Role, tuple[str, str]] = {
     "pitfalls": ("Pitfalls", "环境坑"),
     "index": ("File index", "文件索引"),
 }
+# The sub-heading for bullets that would look out of place after a table, or under the last sub-heading.
+MORE = ("More", "其他")
+# What a file in Traditional Chinese gets in place of these.
+TRADITIONAL = {
+    "今日全量进展": "今日全量進展",
+    "新增事实记录": "新增事實記錄",
+    "待用户拍板": "待用戶拍板",
+    "任务交接": "任務交接",
+    "环境坑": "環境坑",
+    "文件索引": "檔案索引",
+    "目标：": "目標：",
+    "一并阅读：": "一併閱讀：",
+}
 UNVERIFIED = ("Unverified: ", "未验证：")
 FIELD_LABELS: dict[FieldName, tuple[str, str]] = {
     "goal": ("Goal: ", "目标："),
@@ -60,6 +73,8 @@ class Slot(NamedTuple):
     beside: int | None = None
     announce: bool = False
     """The entries around are not bullets, and would be taken for a lead-in unless the new list is marked."""
+    under: int = 0
+    """The level of the sub-heading that the new list needs, if any."""
 
 
 class Section(NamedTuple):
@@ -98,6 +113,9 @@ class Outline(NamedTuple):
     conflict_line: int | None
     fields: tuple[Field, ...]
     preamble_end: int
+    new_sections: int | None
+    """The line where a new section goes, unless that is the end of the file."""
+    traditional: bool
     closer: str
     """The line that would close a fence or comment left open at the end of the file, or nothing."""
     sections: tuple[Section, ...]

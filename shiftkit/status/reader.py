@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.messages import Language
+from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, block_tree, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
-from shiftkit.status.headings import FAIR, date_in, meaning_of
-from shiftkit.status.loose import with_loose_steps, with_strays
+from shiftkit.status.headings import FAIR, WEAK, date_in, meaning_of
+from shiftkit.status.loose import implied_steps, ours_last, says_next, unheaded_steps, with_loose_steps, with_strays
 from shiftkit.status.markdown import Layout, lay_out
 from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
     INLINE_LEVEL,
     ROLES,
+    TRADITIONAL,
     Field,
     Item,
     Outline,
@@ -24,8 +26,9 @@ from shiftkit.status.outline import (
 )
 from shiftkit.status.passages import passages
 from shiftkit.status.sections import Found, ranked, take_sections
-from shiftkit.status.slots import section_of
+from shiftkit.status.slots import new_sections_line, section_of
 from shiftkit.status.syntax import unescape
+from shiftkit.status.words import is_looking_around, is_report
 
 
 def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | None = None) -> Outline:
@@ -37,8 +40,11 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     fields = tuple(_fields(layout, preamble))
     language = _language(root, layout)
     added = [item for block in added_bullets(root) if block.boxed for item in bullet_items(block, "next", done=False)]
-    found = take_sections(root, title, headings)
+    top = title or root
+    new_sections = new_sections_line(top, layout)
     field_lines = {field.line for field in fields}
+    unheaded = [] if title else unheaded_steps(root, layout.lines, field_lines)
+    found = take_sections(root, title, headings)
     dates = [date_in(block.text) for block in preamble if block.start not in field_lines]
     sections: list[Section] = []
     items: list[Item] = []
@@ -48,16 +54,27 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         listed = [item for _, own in contents for item in own]
         if role == "next":
             progress = [each for each in found if each.role == "progress"]
-            listed = with_strays(with_loose_steps(listed, current, root, title, progress), added)
-        sections += [section_of(each, own) for each, own in contents]
+            ritual = [item for each, own in contents if each.ritual for item in own]
+            plain = [each for each in current if not each.ritual]
+            listed = with_loose_steps([item for item in listed if item not in ritual], plain, root, title, progress)
+            if not any(own and says_next(each) for each, own in contents):
+                guessed = [*unheaded, *implied_steps(top)]
+                listed = list({item.start: item for item in (*guessed, *listed)}.values())
+            listed = ours_last(listed, current)
+            if all(item.done or item in added for item in listed):
+                listed = [*ritual, *listed]
+            listed = with_strays(listed, added)
+        sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
     return Outline(
         title=title.text if title else "",
-        purpose=_purpose(preamble, field_lines),
+        purpose=_purpose(preamble, field_lines | {item.start for item in unheaded}),
         language=language,
         conflict_line=layout.conflict_line,
         fields=fields,
         preamble_end=_preamble_end(preamble, title, layout),
+        new_sections=new_sections,
+        traditional=language is Language.ZH and _is_traditional(text),
         closer=layout.closer,
         sections=tuple(sections),
         items=tuple(items),
@@ -83,7 +100,8 @@ def _fields(layout: Layout, preamble: Sequence[Block]) -> Iterator[Field]:
     for name, (english, chinese) in FIELD_LABELS.items():
         # Someone's own "Last relay: ask Ana" is not ours to replace.
         start = {"relay": r"\d{4}-\d\d-\d\d", "read": r"\["}.get(name, "")
-        pattern = rf"(?i)\**(?:{english[:-2]}|{chinese[:-1]})(?:\*\*[:：]|[:：]\*\*|[:：])\s*({start}.*)"
+        names = f"{english[:-2]}|{chinese[:-1]}|{TRADITIONAL.get(chinese, chinese)[:-1]}"
+        pattern = rf"(?i)\**(?:{names})(?:\*\*[:：]|[:：]\*\*|[:：])\s*({start}.*)"
         numbers = (n for block in preamble if block.kind == "prose" for n in range(block.start, block.end))
         for number in numbers:
             if found := re.match(pattern, layout.lines[number]):
@@ -109,7 +127,18 @@ def _preamble_end(preamble: Sequence[Block], title: Block | None, layout: Layout
         if block.kind not in ("prose", "quote") and not (line.startswith("<!--") and "-->" in line):
             break
         end = block.end
-    return end
+    around = layout.generated_around(end)
+    if around is None:
+        return end
+    before = [block.end for block in preamble if block.end <= around[0]]
+    return (
+        around[1] if title and title.start > around[0] else max(before, default=title.text_end if title else around[0])
+    )
+
+
+def _is_traditional(text: str) -> bool:
+    traditional, simplified = (len(re.findall(f"[{script}]", text)) for script in vocabulary.SCRIPTS)
+    return traditional > simplified
 
 
 def _language(root: Block, layout: Layout) -> Language:
@@ -135,4 +164,11 @@ def _items(found: Found) -> list[Item]:
         line = block.children[0]
         lead = split_lead(text_of(line))
         return prose_item(line, found.role, lead[1], done=False) if lead else []
-    return items_under(block, found.role, done=found.done)
+    items = items_under(block, found.role, done=found.done)
+    if found.ritual:
+        return [item for item in items if not is_looking_around(item.text)][:1]
+    if found.role == "next" and found.rank == WEAK:
+        # What a "Current focus" tells in the past tense is finished.
+        reports = {each.start for each in block.walk() if not each.boxed and is_report(each.text)}
+        return [item for item in items if item.start not in reports]
+    return items

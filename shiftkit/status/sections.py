@@ -7,7 +7,7 @@ from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, is_label, split_lead
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
-from shiftkit.status.words import is_one_of, is_statement
+from shiftkit.status.words import is_looking_around, is_one_of, is_statement, mentions
 
 LAST_RESORT = WEAK + 1
 
@@ -22,6 +22,8 @@ class Found(NamedTuple):
     done: bool
     stamp: tuple[int, ...]
     stamp_level: int
+    ritual: bool = False
+    """It tells how to take up the work, whatever that work is."""
 
 
 class _Around(NamedTuple):
@@ -54,7 +56,8 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
                 inner = _enter(block, around)._replace(role=meaning.role)
                 done = meaning.role != "progress" and meaning.rank != MAPPED and is_finished(block.text)
                 rank = _rank(block, meaning, around)
-                found.append(Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.stamp_level))
+                section = Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.stamp_level)
+                found.append(section._replace(rank=LAST_RESORT, ritual=True) if _is_ritual(section) else section)
                 visit(block, inner)
             elif not _is_ruled_out(block, meaning, around):
                 visit(block, _enter(block, around))
@@ -68,6 +71,16 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
     return [
         each._replace(role="progress", rank=WEAK) if beside_steps and _tells_state(each) else each for each in found
     ]
+
+
+def _is_ritual(section: Found) -> bool:
+    """Whether a list of steps opens with reading the notes and looking around."""
+    if section.role != "next" or section.rank == MAPPED:
+        return False
+    bullets = [block for block in section.block.children if block.kind == "bullet"]
+    if not bullets or any(block.boxed for block in bullets) or not is_looking_around(bullets[0].text):
+        return False
+    return mentions(bullets[0].text, vocabulary.THIS_FILE) or any(is_looking_around(each.text) for each in bullets[1:3])
 
 
 def _tells_state(section: Found) -> bool:

@@ -1,34 +1,111 @@
-"""Whether a section is written to, and where in it new bullets go."""
+"""Whether a section is written to, and where new bullets and new sections go."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
+from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block
-from shiftkit.status.headings import FAIR, is_finished
-from shiftkit.status.outline import INLINE_LEVEL, Item, Section, Slot
+from shiftkit.status.headings import FAIR, MAPPED, is_finished, meaning_of, stamp_of
+from shiftkit.status.markdown import Layout
+from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Item, Section, Slot
 from shiftkit.status.sections import Found
+from shiftkit.status.words import mentions
+
+_DEEPEST_HEADING = 6
 
 
-def section_of(found: Found, items: Sequence[Item]) -> Section:
+def section_of(found: Found, items: Sequence[Item], layout: Layout) -> Section:
     block = found.block
-    writable = not found.done and block.level != INLINE_LEVEL
-    writable = writable and (found.role == "next" or found.rank <= FAIR)
-    tail = _tail(block, items)
+    tail = _tail(found, items)
     first = next((item for item in items if not item.done), None)
     head = _slot_at(block, first, before=True) if first else tail
+    if around := layout.generated_around(head.line):
+        head = Slot(around[0], announce=True)
+    if around := layout.generated_around(tail.line):
+        tail = Slot(around[1], announce=True)
+    writable = _is_writable(found, items) and not layout.generated_around(block.text_end)
     return Section(found.role, block.text, block.level, block.start, block.end, writable, head, tail)
 
 
-def _tail(section: Block, items: Sequence[Item]) -> Slot:
+def _is_writable(found: Found, items: Sequence[Item]) -> bool:
+    if found.done or found.ritual or found.block.level == INLINE_LEVEL:
+        return False
+    if found.rank == MAPPED:
+        return True
+    if found.stamp and found.role != "decisions":
+        # Today's notes do not belong under an old date.
+        return False
+    if found.role == "next":
+        # "Quick start for the next session" holds commands.
+        return found.exact or bool(items) or not found.block.children
+    return found.rank <= FAIR
+
+
+def new_sections_line(top: Block, layout: Layout) -> int | None:
+    """Above a log that has its newest entry first. None for the end of the file."""
+    headings = [block for block in top.children if block.kind == "heading" and block.level == 2]
+    logs = [each for each in headings if _is_newest_first(each.children) and not _is_worked_in(each)]
+    if _is_newest_first(headings):
+        logs += (each for each in headings if stamp_of(each.text))
+    if not logs:
+        return layout.body_end
+    line = min(each.start for each in logs)
+    return (layout.generated_around(line) or (line,))[0]
+
+
+def _is_worked_in(heading: Block) -> bool:
+    meaning = meaning_of(heading.text, {})
+    return meaning is not None and meaning.role is not None and meaning.rank <= FAIR
+
+
+def _is_newest_first(blocks: Iterable[Block]) -> bool:
+    texts = (block.text[:24] if block.kind == "bullet" else block.text for block in blocks if block.kind != "prose")
+    stamps = [stamp for text in texts if (stamp := stamp_of(text))]
+    return len(stamps) > 1 and stamps[0] > stamps[-1]
+
+
+def _tail(found: Found, items: Sequence[Item]) -> Slot:
     """After the last item that is not under a finished sub-heading, or else at the top of the section."""
-    finished = [each for each in section.walk() if each.kind == "heading" and is_finished(each.text)]
-    for item in reversed(items):
-        if not any(each.start <= item.start < each.end for each in finished):
-            return _slot_at(section, item, before=False)
+    section = found.block
+    is_log = found.role == "progress" and _is_newest_first(section.children)
+    top = next((block for block in section.children if block.kind not in ("prose", "quote", "other")), None)
+    if is_log and top and top.kind == "bullet":
+        return Slot(top.start, top.start)
+    headings = [each for each in section.walk() if each.kind == "heading"]
+    finished = [each for each in headings if is_finished(each.text)]
+    for item in () if is_log and top and top.kind == "heading" else reversed(items):
+        above = [each for each in headings if each.start <= item.start < each.end]
+        if any(each in finished for each in above):
+            continue
+        slot = _slot_at(section, item, before=False)
+        if found.role in ("decisions", "handoffs") or section.level >= _DEEPEST_HEADING:
+            return slot
+        is_astray = item.form in ("row", "heading") or not all(_sorts(each, found) for each in above)
+        if not is_astray or (found.role == "index" and item.form == "row"):
+            return slot
+        level = above[0].level if above else section.level + 1
+        return Slot(_last_line(above[0]) if above else slot.line, announce=True, under=min(level, LABEL_LEVEL))
     lead = [block for block in section.opening() if block.kind != "other"]
     last = lead[-1] if lead else None
     if last is None:
         return Slot(section.text_end)
     return Slot(last.end, last.start if last.kind == "bullet" else None)
+
+
+def _sorts(heading: Block, found: Found) -> bool:
+    """Whether any new entry fits under this sub-heading, as it does under `Short term` but not `Database`."""
+    if heading.children and heading.children[0].kind == "added":
+        return True
+    meaning = meaning_of(heading.text, {})
+    if stamp_of(heading.text) or not meaning:
+        return mentions(heading.text, vocabulary.OTHER) and not re.search(r"\d", heading.text)
+    return meaning.role == found.role
+
+
+def _last_line(heading: Block) -> int:
+    """Where its own contents end: ahead of a closing rule, and of any section that was cut out of it."""
+    ends = (each.text_end if each.kind == "heading" else each.end for each in heading.walk() if not each.is_rule)
+    return max(ends, default=heading.text_end)
 
 
 def _slot_at(section: Block, item: Item, *, before: bool) -> Slot:

@@ -39,6 +39,7 @@ bước tiếp theo|việc tiếp theo|következő lépések|pașii următori|ε
 """
 NEXT_ALONE = """
 next|now|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|first action|first step
+first|do first|do this first|continue|从这里开始|從這裡開始|先做
 次|다음|дальше|далее|далі|weiter|a seguir|próximo|próximos|siguiente|suite|la suite|ensuite|prossimo|sıradaki|tiếp theo
 """
 TO_DO = """
@@ -47,6 +48,7 @@ remaining tasks|remaining items|remaining steps|work remaining|what remains|what
 what is left|left to do|open tasks|open items|open work|pending tasks|pending work|pending items|outstanding work
 outstanding tasks|outstanding items|action items|task queue|work queue|follow ups|followups|still needed|to be done
 what needs to be done|what still needs|needs doing|unfinished|upcoming tasks|upcoming work|current tasks|active tasks
+open threads|open loops|后续建议|後續建議
 待办|待完善|待完成|未完成|待做|待处理|待实现|待开发
 剩余工作|剩余任务|收尾清单|遗留任务|尚未完成|还没做|当前任务|后续计划
 待辦|待處理|待實作|待實現|剩餘工作|後續計畫
@@ -269,6 +271,36 @@ goal|objective|why|role|rolle|done when|erfolg wenn
 note|estimated time|last updated|updated|date|branch|documentation|目标|目的
 목표|цель|ziel|objetivo|objectif|obiettivo
 """
+# The parts of a ritual for resuming: "Read this file".
+READ = """
+read|reread|skim|读|讀|查阅|読|읽|прочитать|прочитай|прочти|прочесть|читать|lies|lesen|ler|leia|leer|lee|lire|lis|leggi
+"""
+THIS_FILE = """
+this file|this document|this doc|this handoff|本文|此文|这份|這份|このファイル|이 파일|이 문서|этот файл|diese datei
+este arquivo|este archivo|este documento|ce fichier|questo file
+"""
+HOW = "how|cómo|comment|wie|как|如何|怎么|怎麼"
+REPORTING = """
+added|fixed|implemented|completed|finished|created|removed|resolved|refactored|updated|migrated|merged|successfully
+"""
+# The columns of a troubleshooting table.
+TROUBLE_COLUMNS = "symptom|symptoms|error|症状|症狀|现象|現象|증상|симптом|síntoma|sintoma|symptôme"
+# A heading that names what is left to reach, "Before launch", and the words that make it one of instructions.
+TOWARDS = "to|before|para|antes|pour|avant|vor|перед"
+SHIPPING = "publish|ship|launch|release|go live|finish|publicar|lanzar|lançar|terminar|publier|livrer|релизом"
+# The heading over the phase that a plan has reached.
+POSITION = "current position"
+UNDER_WAY = "not started|in progress|ready to|ready for|executing|planning|defining|planned"
+# Sub-headings that any entry fits under.
+OTHER = """
+other|more|misc|general|medium term|mid term|medium priority
+其他|其它|その他|기타|прочее|sonstiges|otros|outros|autres
+"""
+# Common characters as Traditional Chinese writes them, and as Simplified does.
+SCRIPTS = (
+    "這個們為與後時會對開發現實進過還說請將應該當從無於問題態務設資檔測試項統處確認錯誤變數據級線結構執換標",
+    "这个们为与后时会对开发现实进过还说请将应该当从无于问题态务设资档测试项统处确认错误变数据级线结构执换标",
+)
 # Words that look ahead. They only order the passages that an agent is asked to judge.
 AHEAD = """
 next|not started|not yet|still|remaining|pending|todo|to do|need to|needs|ready for|ready to|continue|resume|position

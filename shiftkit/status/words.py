@@ -83,6 +83,19 @@ def says_open(text: str) -> bool:
     return any(" ".join(state[:count]) in phrases(vocabulary.AWAITED) for count in (1, 2))
 
 
+def is_looking_around(text: str) -> bool:
+    """Whether an entry only says to read some notes, or to ask git how things stand."""
+    if re.match(r"\W*(?:\w+\W+){0,2}git (?:log|status|pull|fetch|diff)\b", text):
+        return True
+    names_notes = ".md" in text or mentions(text, vocabulary.THIS_FILE)
+    return names_notes and mentions(re.sub(r"`[^`]*`|\S+\.md", "", text)[:24], vocabulary.READ)
+
+
+def is_report(text: str) -> bool:
+    """Whether an entry opens by telling what was done."""
+    return is_one_of("".join(words(text)[:1]), vocabulary.REPORTING)
+
+
 def is_statement(text: str) -> bool:
     """Whether an entry opens by saying how things are, and not what to do."""
     opening = words(text)[:5]
