@@ -1,0 +1,155 @@
+"""Searches of the code and its history, which can take long and so have a deadline."""
+
+import re
+import subprocess
+import time
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from shiftkit.git.runner import Runner, fields_of
+
+_BY_PATH = ("-z", "--relative", "--no-abbrev")
+# Matching each file against a longer list of paths costs more than searching it.
+_MOST_PATHS = 400
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+class Commit(NamedTuple):
+    """`files` has git's letter for each path, such as `A` for added, and its new content id."""
+
+    id: str
+    parents: list[str]
+    subject: str
+    body: str
+    files: dict[str, tuple[str, str]]
+
+
+class Timed(Runner):
+    """Any query may raise `OutOfTime`."""
+
+    def __init__(self, folder: Path, seconds: float) -> None:
+        super().__init__(folder)
+        self._deadline = time.monotonic() + seconds
+
+    def time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise OutOfTime
+        return left
+
+    def _finished(self, args: Sequence[str], stdin: bytes = b"") -> tuple[int, bytes]:
+        left = self.time_left()
+        if (process := self._start(tuple(args))) is None:
+            return 128, b""
+        with process:
+            try:
+                output, _ = process.communicate(stdin, timeout=min(left, 86400))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise OutOfTime from None
+        return process.returncode, output
+
+    def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
+        code, output = self._finished(args, stdin)
+        return None if code else output
+
+    def tracked_files(self) -> list[str]:
+        return self.read_fields("ls-files", "-z")
+
+    def is_shallow(self) -> bool:
+        return self.read("rev-parse", "--is-shallow-repository") == "true"
+
+    def full_id(self, revision: str) -> str | None:
+        return self.read("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def origins(self, path: str) -> list[str]:
+        """For each line of a working file, the commit that wrote it, or nothing. Spacing and order do not count."""
+        output = self.read("blame", "--incremental", "-w", "-M", "--ignore-revs-file=", "--no-textconv", "--", path)
+        lines: dict[int, str] = {}
+        for commit, start, count in re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", output or ""):
+            lines |= dict.fromkeys(range(int(start), int(start) + int(count)), commit if commit.strip("0") else "")
+        return [lines[number] for number in sorted(lines)]
+
+    def newest(self, commits: Collection[str]) -> str:
+        independent = (self.read("merge-base", "--independent", *commits) or "").split() or list(commits)
+        return independent[0] if len(independent) == 1 else self.read("rev-list", "-1", *independent, "--") or ""
+
+    def changes_since(self, commit: str) -> dict[str, str] | None:
+        """Git's letter for each path that differs at HEAD. None when this clone lacks the commit."""
+        listing = self.read("diff-tree", "-r", "--name-status", "--no-renames", *_BY_PATH, commit, "HEAD", "--")
+        fields = fields_of(listing)
+        return None if listing is None else dict(zip(fields[1::2], fields[0::2], strict=True))
+
+    def contents(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """Of those paths that the commit has."""
+        paths = [path for path in paths if "\n" not in path]
+        asked = "".join(f"{commit}:./{path}\n" for path in paths).encode("utf-8", "surrogateescape")
+        output = (asked and self.read_bytes("cat-file", "--batch", stdin=asked)) or b""
+        found, at = {}, 0
+        for path in paths if output else ():
+            end = output.index(b"\n", at)
+            size, at = output[at:end].rpartition(b" ")[2], end + 1
+            if size.isdigit():
+                found[path], at = output[at : at + int(size)], at + int(size) + 1
+        return found
+
+    def holders(self, words: Collection[str], commit: str = "", among: Collection[str] = ()) -> dict[str, set[str]]:
+        """The files that hold each word, in a commit or else in the working tree. `among` is only a hint."""
+        options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
+        where = (*([commit] if commit else []), "--no-recurse-submodules")[::-1]
+        paths = ("--", *(among if len(among) <= _MOST_PATHS else ()))
+        # One expression is many times faster than a list of words, but git may be built without it.
+        either = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+        code, output = self._finished([*options, "-P", "-f", "-", *where, *paths], rf"\b(?:{either})\b".encode())
+        if code > 1:
+            code, output = self._finished([*options, "-wF", "-f", "-", *where, *paths], "\n".join(words).encode())
+        found: dict[str, set[str]] = {word: set() for word in words}
+        for line in set(output.split(b"\n")):
+            path, _, word = line.decode("utf-8", "surrogateescape").partition("\0")
+            if word in found:
+                found[word].add(path.removeprefix(f"{commit}:") if commit else path)
+        return found
+
+    def latest(self, limit: int, start: str = "HEAD", *, since: str = "") -> list[Commit]:
+        """Children before their parents. A merge has no files."""
+        options = (f"-{limit}", "--topo-order", "--format=%x01%H %P%x00%s%x00%b", "--raw", "--no-renames", *_BY_PATH)
+        output = self.read("log", *options, "--end-of-options", start, *([f"^{since}"] if since else []), "--")
+        fields = iter((output or "").split("\0"))
+        commits: list[Commit] = []
+        for field in fields:
+            if field.lstrip("\n").startswith(":"):
+                commits[-1].files[next(fields)] = (field.split()[4], field.split()[3])
+            elif field.strip():
+                commit, *parents = field.strip("\x01\n").split()
+                commits.append(Commit(commit, parents, next(fields), next(fields), {}))
+        return commits
+
+    def removal(self, path: str) -> str | None:
+        """The latest commit that took this file away, or a file in this folder."""
+        return self.read("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path) or None
+
+    def renames_in(self, commit: str) -> dict[str, str]:
+        options = ("-r", "-M", "-l1000", "--no-commit-id", "--name-status", "--diff-filter=R", *_BY_PATH)
+        fields = self.read_fields("diff-tree", *options, commit, "--")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def edits(self, word: str, paths: Collection[str], since: str = "") -> list[tuple[str, str]]:
+        """The latest commits that changed a line with this word, each with its patch. A first commit is not one."""
+        options = ("-20", "--min-parents=1", "--format=%x00%H", "-p", "-U0", "--no-ext-diff", "--no-textconv")
+        wanted = "-G" + re.sub(r"[^\w -]", ".", word)
+        walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
+        output = self.read("log", *options, "--no-renames", wanted, *walked, "--", *paths)
+        return [(commit, patch) for commit, _, patch in (each.partition("\n") for each in fields_of(output))]
+
+    def arrival(self, word: str, path: str, since: str = "") -> str | None:
+        """The first commit that brought the word into this file or, with no word, the file itself."""
+        wanted = f"-S{word}" if word else "--diff-filter=A"
+        walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
+        output = self.read("log", "--min-parents=1", "--format=%H", "--no-renames", wanted, *walked, "--", path)
+        return output.split()[-1] if output else None
+
+    def is_ancestor(self, commit: str) -> bool:
+        return self.read("merge-base", "--is-ancestor", commit, "HEAD") is not None

@@ -1,0 +1,1 @@
+"""What a note mentions, and what became of it."""

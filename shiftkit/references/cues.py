@@ -1,0 +1,106 @@
+"""The words by which a note shows what it means, in English and Chinese."""
+
+import re
+
+
+def _any(english: str, chinese: str = "") -> str:
+    spaced = "|".join(word.replace("_", " ") for word in english.split())
+    return "(?:" + "|".join([rf"(?<![\w-])(?:{spaced})(?![\w-])", *chinese.split()]) + ")"
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+_PROSE = """a an and are as at be by can each every for from has have if in is it its new no not now of old on one only or
+our so that the their then there these this to was we were when which will with"""
+PROSE = frozenset(_PROSE.split())
+
+_KINDS = "function func method class struct interface enum trait constant const variable type"
+_KINDS_ZH = "函数 方法 类(?![型似别]) 结构体 接口 常量 变量 类型"
+KIND_BEFORE = _cue(_any(f"{_KINDS} defines declares", f"{_KINDS_ZH} 定义了") + " ?$")
+KIND_AFTER = _cue(" ?" + _any(f"{_KINDS} is_defined is_declared lives_in", f"{_KINDS_ZH} 定义在 定义于"))
+_IS = _any(
+    "is are equals defaults? set to of at now currently still the by value", "是 为 等于 默认 设 置 成 值 的 目前 现在"
+)
+# What may stand between a name and its value.
+LINK = rf"(?:[\s`*=:：(（]|{_IS}){{1,12}}"
+VALUE_AFTER = _cue(rf"{LINK}(?:-?\d|[\"'“]|true\b|false\b)")
+
+_UNDONE = "removed deleted dropped renamed replaced moved migrated retired reverted superseded"
+# A clause with one of these speaks of how things were. "Is removed" tells what the code does, and not what happened.
+PAST = _cue(
+    r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
+    + _any(
+        f"{_UNDONE} was were had formerly previously originally no_longer any_?more is_gone used_to_(?:be|have|live)",
+        "已经?被?(?:删|移|改|废弃|重命名|更名|替换|迁|拆|合并) (?:删除|删掉|移除|去掉|改成|换成|改)了 曾经? 原来 原先 原名 以前 此前 不再 改名为 更名为",
+    )
+)
+_DID = """added fixed implemented created updated wrote built made changed refactored merged shipped released finished
+completed raised lowered bumped increased reduced switched split extracted introduced rewrote tried upgraded ran"""
+# How a line of a log starts.
+HAPPENED = _cue(
+    r"[\W_]*(?:\d{4}[-/.年]\d\d?[-/.月]\d|v?\d+\.\d+\.\d+\W*[:：—–-]|(?:(?:I|we) (?:have |just |also )?)?"
+    + _any(
+        f"{_UNDONE} {_DID} yesterday last_(?:week|month|session)",
+        r"已(?!知) 昨天 上周 (?:把|将)?.{0,40}(?:新增|添加|修复|实现|完成)了",
+    )
+    + ")"
+)
+LOG_HEADING = _cue(
+    _any(
+        "change_?log history log releases? release_notes recent(?:ly)? done completed changes changed sessions?_\\d+",
+        "变更 历史 日志 更新记录 已完成 最近",
+    )
+    + r"|\d{4}-\d\d-\d\d|^\W*v?\d+\.\d+\.\d+"
+)
+GAP_HEADING = _cue(
+    _any(
+        "missing gaps? known_(?:issues|bugs|problems) bugs limitations tech(?:nical)?_debt problem\\w*",
+        "缺失 已知问题 遗留 技术债",
+    )
+)
+
+ADDING = _cue(
+    _any(
+        "add create write implement introduce build make define expose extract generate new set_up support",
+        "新增 添加 增加 创建 新建 编写 实现 引入 补 写 加 建 抽出 支持 追加 作成 実装",
+    )
+)
+REMOVING = _cue(_any("remove delete drop retire get_rid_of eliminate inline", "删 移除 去掉 废弃 清理 削除"))
+REPLACING = _cue(
+    _any(
+        "rename replace move migrate split merge convert port switch", "改名 重命名 更名 替换 换成 迁移 移到 挪 拆 合并"
+    )
+)
+SETTING = _cue(_any("set raise lower bump change increase reduce decrease update upgrade", "改 调 设 提高 降 升"))
+FORBIDDING = _cue(_any("do_not don't never avoid without", "不要 别 禁止 切勿"))
+ELSEWHERE = _cue(
+    _any(
+        "will planned upstream generates? generated outputs? e\\.g no other_repo\\w* server",
+        "生成 输出 上游 将要 例如 不存在",
+    )
+)
+BRANDS = frozenset(f"{name}.js" for name in ("node", "next", "vue", "nuxt", "three", "react", "express", "d3", "chart"))
+# Something is missing or broken, and so may one day be mended.
+GAP = _cue(
+    _any(
+        r"""not_yet yet_to missing lacks? still_needs? needs?_(?:to_be|for|an?|more) todo unimplemented
+        not_(?:been_)?(?:implemented|integrated|supported|wired|built|started|done|handled|tested|covered|exposed)
+        (?:has|have|is|are)_no (?:does|do)(?:_not|n't)_(?:exist|support|handle|work) no_[\w/-]+(?:_\w+)?_(?:yet|exists?|implemented)
+        is_broken""",
+        "尚未 还没 还不 暂不 暂无 缺少 未实现 未完成 未暴露 未接入 不支持 待实现 待补 需要加 没有",
+    )
+    + r"|❌|^\W*no\s"
+)
+
+
+def clause_at(text: str, position: int) -> tuple[int, int]:
+    """Where the sentence, or the part between semicolons, that holds this position starts and ends."""
+    breaks = [found.end() for found in re.finditer(r"[.!?;](?=\s)|[。；！？]", text)]
+    return max([0, *(at for at in breaks if at <= position)]), min([len(text), *(at for at in breaks if at > position)])
+
+
+def without_code(text: str) -> str:
+    """The same length, so that places in it still hold."""
+    return re.sub(r"`[^`]*`", lambda span: "`" * len(span[0]), text)

@@ -1,0 +1,171 @@
+"""A review that the cache cannot answer. A note's verdict is kept until a file that holds one of its words changes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from shiftkit.git.timed import OutOfTime, Timed
+from shiftkit.references.baselines import recorded, with_role
+from shiftkit.references.fates import Fates
+from shiftkit.references.finishing import Later
+from shiftkit.references.model import Evidence, Note
+from shiftkit.references.review import signature
+from shiftkit.references.ties import live_mentions, terms_of, ties_of
+from shiftkit.references.trees import Past, Tree, as_text
+from shiftkit.references.wording import OUTDATED
+from shiftkit.store.records import digest
+from shiftkit.workspace.state import State
+
+# Of the budget, what is kept for loading this module and for saving the result.
+_OVERHEAD = 0.1
+# With more changed files than this, it is quicker to start again than to find the verdicts that still hold.
+_MOST_CHANGED = 200
+
+
+def examine(
+    state: State, notes: Sequence[Note], tree: dict[str, Any], cached: dict[str, Any], budget: float
+) -> dict[str, Any]:
+    """What to cache. `found` has each piece of evidence with the index of its note."""
+    work = _Examination(state, [with_role(note) for note in notes], cached, budget * (1 - _OVERHEAD))
+    with suppress(OutOfTime):
+        work.run(tree)
+    verdicts = {index: work.verdicts[key] for index, key in work.keys.items() if key in work.verdicts}
+    return {
+        "found": [[index, each] for index in sorted(verdicts) for each in verdicts[index]],
+        "unreached": len(work.wanted) - len(verdicts),
+        "advanced": work.advanced,
+        "blind": work.blind,
+        "tree": tree,
+        "held": work.held,
+        "origins": work.origins,
+        "verdicts": {key: work.verdicts[key] for key in work.keys.values() if key in work.verdicts},
+    }
+
+
+class _Examination:
+    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], seconds: float) -> None:
+        self.state = state
+        self.notes = notes
+        self.cached = cached
+        self.git = Timed(state.root, seconds)
+        self.now = Tree(state, self.git)
+        self.later = Later(self.now)
+        self.head = (state.tree and state.tree.head) or ""
+        self.wanted = [index for index, note in enumerate(notes) if note.role != "note" or _words(note)]
+        self.keys: dict[int, str] = {}
+        self.verdicts: dict[str, list[Any]] = {}
+        self.origins: dict[str, Any] = {}
+        self.held: dict[str, list[str]] = {}
+        self.blind = ""
+        self.advanced = False
+        self._newest: dict[frozenset[str], str] = {}
+
+    def run(self, tree: dict[str, Any]) -> None:
+        touched = self._touched_words(tree)
+        has_moved = self.cached.get("tree", {}).get("head") != tree["head"]
+        by_origin: dict[str, list[int]] = {}
+        # Recorded baselines come first: they need no history, and steps matter most.
+        for index in sorted(
+            self.wanted, key=lambda at: (self.notes[at].baseline is None, self.notes[at].role != "step")
+        ):
+            note = self.notes[index]
+            origin = self._origin(note) if note.baseline is None else ""
+            key = self.keys[index] = digest([note.file, note.text, note.role, note.context, note.baseline, origin])
+            known = self.cached.get("verdicts", {}).get(key)
+            is_dated = has_moved and (known or note.role != "note")
+            if known is not None and touched is not None and not is_dated and touched.isdisjoint(_words(note)):
+                self.verdicts[key] = known
+            elif note.baseline is not None:
+                self._settle(index, self._by_record(note))
+            else:
+                by_origin.setdefault(origin, []).append(index)
+        for origin, indexes in by_origin.items():
+            self._by_history(origin, indexes)
+        if self.state.tree is None and by_origin:
+            self.blind = "no git"
+        elif self.head and any(self.notes[index].baseline is None for index in self.wanted) and self.git.is_shallow():
+            self.blind = "shallow"
+
+    def _settle(self, index: int, found: list[Evidence]) -> None:
+        self.verdicts[self.keys[index]] = sorted(found, key=lambda each: each.kind not in OUTDATED)
+        self.advanced = True
+
+    def _by_record(self, note: Note) -> list[Evidence]:
+        at, seen, ties = recorded(note.baseline)
+        found = Fates(note, self.now, at).of([t for t in ties if note.role != "note" or not t.kind.startswith("no ")])
+        if note.role == "note" or not self.head or at == self.head[: len(at) or None]:
+            return found
+        # After a squash or a rebase, the commit that brought the line in stands for the one that is gone.
+        since = self.later.full_id(at) or self._origin(note)
+        return self._with_commit(note, found, since, seen)
+
+    def _by_history(self, origin: str, indexes: list[int]) -> None:
+        past = Past(self.now, origin) if origin and (origin != self.head or self.now.uncommitted) else None
+        if past:
+            past.search(terms_of(self.notes[index] for index in indexes))
+            self.now.search(
+                terms_of(self.notes[index] for index in indexes if self.notes[index].role != "note")
+                if past.changes
+                else ()
+            )
+        for index in indexes:
+            note = self.notes[index]
+            found = Fates(note, self.now, origin).of(ties_of(note, past)) if past else []
+            self._settle(index, self._with_commit(note, found, origin))
+
+    def _with_commit(self, note: Note, found: list[Evidence], since: str, seen: str = "") -> list[Evidence]:
+        if note.role == "note" or since in ("", self.head) or any(each.kind not in OUTDATED for each in found):
+            return found
+        return found + self.later.matches(note, since, seen)
+
+    def _origin(self, note: Note) -> str:
+        """The commit that last changed the note. Nothing while it is not committed."""
+        if not self.head or note.line < 1:
+            return ""
+        if note.file not in self.origins:
+            version, known = (
+                [self.head, signature(self.state, note.file)],
+                self.cached.get("origins", {}).get(note.file),
+            )
+            if not known or known[0] != version:
+                lines = self.git.origins(note.file)
+                commits = {commit: number for number, commit in enumerate(dict.fromkeys(lines))}
+                known, self.advanced = [version, list(commits), [commits[each] for each in lines]], True
+            self.origins[note.file] = known
+        _, names, numbers = self.origins[note.file]
+        found = frozenset(names[number] for number in numbers[note.line - 1 : max(note.line, note.last)])
+        if len(found) < 2 or "" in found:
+            return min(found, default="")
+        if found not in self._newest:
+            self._newest[found] = self.git.newest(found)
+        return self._newest[found]
+
+    def _touched_words(self, tree: dict[str, Any]) -> set[str] | None:
+        """The notes' words in the files that changed since the last review, before or after. None if that is unknown."""
+        before = self.cached.get("tree")
+        if not self.head or len(tree["files"]) > _MOST_CHANGED:
+            return None
+        words = {word for index in self.wanted for word in _words(self.notes[index])}
+        self.held = {path: sorted(self._among(words, path, self.now.text(path))) for path in tree["files"]}
+        if not before or not before["head"] or before["files"].keys() != self.cached["held"].keys():
+            return None
+        committed = {} if before["head"] == self.head else self.git.changes_since(before["head"])
+        if committed is None or len(committed) > _MOST_CHANGED:
+            return None
+        edited = {path for path, _ in before["files"].items() ^ tree["files"].items()}
+        old = self.git.contents(before["head"], paths := sorted(edited.union(committed)))
+        touched = {word for path in edited for word in self.cached["held"].get(path, ())}
+        for path in paths:
+            touched |= self._among(words, path, f"{as_text(old.get(path, b''))}\n{self.now.text(path)}")
+        return touched
+
+    def _among(self, words: set[str], path: str, text: str) -> set[str]:
+        text = f"{path}\n{text}" if self.now.is_searched(path) else path
+        return {word for word in words if word in text or word.replace("-", "_") in text or path.endswith(".gitignore")}
+
+
+def _words(note: Note) -> set[str]:
+    """What a file must hold, in its text or its path, to bear on the note."""
+    if note.baseline is not None and not recorded(note.baseline)[2]:
+        return set()
+    return {mention.word for mention in live_mentions(note)}

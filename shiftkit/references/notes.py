@@ -1,0 +1,82 @@
+"""Any Markdown file as notes: each bullet, paragraph, table row and heading, and whether it is a step."""
+
+import re
+from collections.abc import Iterator
+
+from shiftkit.references import cues
+from shiftkit.references.model import Note, Role
+from shiftkit.references.ties import FENCED
+from shiftkit.status.blocks import Block, block_tree, split_lead
+from shiftkit.status.headings import is_finished, is_past, meaning_of
+from shiftkit.status.markdown import Layout, lay_out
+from shiftkit.status.syntax import without_comments
+from shiftkit.status.words import is_placeholder, looks_done
+
+_SHELLS = ("", "sh", "bash", "shell", "console", "zsh", "text")
+
+
+def split(file: str, text: str) -> list[Note]:
+    layout = lay_out(re.split(r"\r?\n", text.removeprefix("\ufeff")))
+    is_log = re.search(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?)\.\w+$", file)
+    found = [*_under(block_tree(layout), "history" if is_log else "note", file), *_commands(layout, file)]
+    return list(_with_history(found))
+
+
+def _with_history(notes: list[Note]) -> Iterator[Note]:
+    """A line of a code block is history if the note above it is."""
+    role: Role = "note"
+    for note in sorted(notes, key=lambda each: each.line):
+        role = role if note.context == FENCED else note.role
+        yield note._replace(role="history") if role == "history" else note
+
+
+def _under(parent: Block, around: Role, file: str) -> Iterator[Note]:
+    for block in parent.children:
+        text = without_comments(block.text)
+        if not re.search(r"\w", text) and not block.children:
+            continue
+        if block.kind == "heading":
+            inner = _role_of_heading(text, around, is_title=block.level == 1)
+            # A heading is a step only as an entry of a list of steps, and not as its title.
+            is_entry = around == inner == "step" and meaning_of(text, {}) is None and not block.is_label
+            role: Role = "history" if inner == "history" else "step" if is_entry else "note"
+        else:
+            role = inner = _role_of_entry(block, text, around)
+        yield Note(file, block.start + 1, text, role, block.text_end, None, without_comments(parent.text))
+        yield from _under(block, inner, file)
+
+
+def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
+    meaning = meaning_of(text, {})
+    if is_past(text) and not is_title:
+        return "history"
+    if meaning and meaning.role == "next":
+        return "history" if is_finished(text) else "step"
+    if cues.GAP_HEADING.search(text) and not is_title:
+        return "gap"
+    if not is_title and (is_finished(text) or cues.LOG_HEADING.search(text)):
+        return "history"
+    is_apart = meaning and meaning.exact and (around == "step" or meaning.role not in (None, "progress"))
+    return "note" if is_apart else around
+
+
+def _role_of_entry(block: Block, text: str, around: Role) -> Role:
+    if block.bullet and block.bullet.box is not None:
+        return "history" if block.bullet.ticked or looks_done(text) else "step"
+    if text.startswith("~~") or (around in ("step", "gap") and looks_done(text) and not cues.GAP.search(text)):
+        return "history"
+    lead = split_lead(text)
+    if lead and (meaning := meaning_of(lead[0], {})) and meaning.exact and meaning.role == "next":
+        return "step"
+    return "note" if around != "history" and is_placeholder(text) else around
+
+
+def _commands(layout: Layout, file: str) -> Iterator[Note]:
+    """The lines of shell blocks. A sample in another language may well be made up."""
+    language = None
+    for number in sorted(layout.hidden):
+        line = layout.lines[number].strip()
+        if line.startswith(("```", "~~~")):
+            language = line.lstrip("`~ ").lower() if language is None else None
+        elif language in _SHELLS and re.search(r"\w", line):
+            yield Note(file, number + 1, line, "note", number + 1, None, FENCED)
