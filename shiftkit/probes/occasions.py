@@ -28,22 +28,25 @@ _SHOWN_AS = {
 _RUN_THEM = "shiftkit probe"
 
 
-def run(state: State, probes: Sequence[Probe], budget: float | None = None) -> tuple[ProbeResult, ...]:
+def run(
+    state: State, probes: Sequence[Probe], budget: float | None = None, *, named: bool = False
+) -> tuple[ProbeResult, ...]:
     if not probes:
         return ()
     from shiftkit.probes.runner import run_probes
 
-    return run_probes(probes, state.root, now=state.now, budget=budget, progress=state.caller.progress)
+    return run_probes(probes, state.root, now=state.now, budget=budget, progress=state.caller.progress, approved=named)
 
 
 def run_named(state: State, names: Sequence[str]) -> tuple[ProbeResult, ...]:
     probes = load_probes(state.settings)
-    return run(state, select(probes, names) if names else probes)
+    return run(state, select(probes, names) if names else probes, named=bool(names))
 
 
 def add_probe(
     state: State, name: str, command: str, *, when: Sequence[str] | None, timeout: float | None, inputs: Sequence[str]
 ) -> None:
+    from shiftkit.probes import trust
     from shiftkit.probes.editing import with_probe
     from shiftkit.workspace.authority import refuse_at_night
     from shiftkit.workspace.commit import write_files
@@ -54,6 +57,7 @@ def add_probe(
         file = files.decode(was or b"", SETTINGS_FILE)
         text = with_probe(file.text, name, command, when=when, timeout=timeout, inputs=inputs)
         changes.rewrite(SETTINGS_FILE, file.encode(text), was=was)
+    trust.approve(state.root, [Probe(name, command.strip())])
 
 
 def budget_for(state: State, occasion: str) -> float:
@@ -132,13 +136,21 @@ def _red_findings(state: State, results: Sequence[ProbeResult]) -> Iterator[Find
         yield Finding("probe_red", Urgency.RED_PROBE, joined("", parts), mend="" if result.log else _RUN_THEM)
 
 
+def _unapproved(result: ProbeResult) -> Finding:
+    from shiftkit.probes.trust import approval_command, how_to_approve
+
+    message = how_to_approve(result.name, result.unapproved)
+    return Finding("probe_unapproved", Urgency.RED_PROBE, message, mend=approval_command(result.name))
+
+
 def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding]:
     """Call it before the relay that holds these results is recorded."""
     findings = list(_red_findings(state, results))
     if flaky := [result.name for result in results if result.state == "flaky"]:
         message = msg("Flaky, passed only on a second run: {probes}", probes=some_of(flaky))
         findings.append(Finding("probe_flaky", Urgency.RETURNED, message))
-    if skipped := [result for result in results if result.state == "not_run"]:
+    findings += (_unapproved(result) for result in results if result.unapproved)
+    if skipped := [result for result in results if result.state == "not_run" and not result.unapproved]:
         skipped.sort(key=lambda result: result.last_state not in RED_STATES)
         urgency = Urgency.RED_PROBE if skipped[0].last_state in RED_STATES else Urgency.HINT
         message = msg("Not run: {probes}", probes=_with_last_known(skipped, state.now))

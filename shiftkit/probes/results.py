@@ -24,6 +24,7 @@ class ProbeResult(NamedTuple):
     """`state` is a verdict or `not_run`. A result that is `not_run` or reused has the last real run's state and time.
 
     `log` is relative to the project's root. `unconfirmed` marks a failure whose second run did not fit the budget.
+    `unapproved` is the command that `SHIFTKIT_TRUST=ask` kept from running.
     """
 
     name: str
@@ -35,6 +36,7 @@ class ProbeResult(NamedTuple):
     last_state: ProbeState | None = None
     last_at: datetime | None = None
     unconfirmed: bool = False
+    unapproved: str = ""
 
     @property
     def red(self) -> bool:

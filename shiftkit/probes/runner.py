@@ -12,7 +12,7 @@ from pathlib import Path
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.git import repository
-from shiftkit.probes import results
+from shiftkit.probes import results, trust
 from shiftkit.probes.definition import Probe
 from shiftkit.probes.results import LastResult, ProbeResult, ProbeState, skipped
 from shiftkit.store import process
@@ -33,14 +33,19 @@ def run_probes(
     progress: Callable[[str], None] | None = None,
     env: Mapping[str, str] | None = None,
     stop: threading.Event | None = None,
+    approved: bool = False,
 ) -> tuple[ProbeResult, ...]:
     """One result for each probe, in the order given. Neighbours that are marked `parallel` run together.
 
     `progress` is told the name of each probe as it starts. `env` is added to the inherited environment.
+    Probes that the user has just named are `approved`.
     """
     found: list[ProbeResult] = []
+    if approved:
+        trust.approve(root, probes)
     with process.deferred_signals(stop) as stop:
         batch = _Batch(root, now, budget, progress, repository.environment(env), stop)
+        batch.unapproved = [] if approved else trust.unapproved(root, probes)
         for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
             neighbours = list(group)
             found += _together(batch, neighbours) if parallel else map(batch.check, neighbours)
@@ -77,12 +82,15 @@ class _Batch:
         self.local = LocalFolder(root)
         self.last = results.last_results(self.local)
         self.lock = threading.Lock()
+        self.unapproved: list[Probe] = []
 
     def seconds_left(self) -> float:
         return 0.0 if self.stop.is_set() else self.deadline - time.monotonic()
 
     def check(self, probe: Probe) -> ProbeResult:
         last = self.last.get(probe.name)
+        if probe in self.unapproved:
+            return skipped(probe, last)._replace(unapproved=probe.command)
         if not probe.command or self.seconds_left() <= 0:
             return skipped(probe, last)
         inputs = ""

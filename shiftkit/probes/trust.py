@@ -1,0 +1,59 @@
+"""`SHIFTKIT_TRUST=ask`: run only the commands that this user has approved in this repository.
+
+Approvals are kept in the user's own folder, where nothing that comes with a clone can forge one.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import msg
+from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import one_line
+from shiftkit.git.repository import Git
+from shiftkit.probes.definition import Probe
+
+
+def unapproved(root: Path, probes: Iterable[Probe]) -> list[Probe]:
+    return [probe for probe, mark in _marks(root, probes) if not os.path.exists(mark)]
+
+
+def approve(root: Path, probes: Iterable[Probe]) -> None:
+    """Where the user's folder is read-only, as in a sandbox, nothing is remembered."""
+    for _, mark in _marks(root, probes):
+        with suppress(OSError):
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+
+
+def refuse_unapproved(root: Path, probes: Iterable[Probe]) -> None:
+    """For a command that means nothing without its probes."""
+    for probe in unapproved(root, probes):
+        raise Refused(how_to_approve(probe.name, probe.command), code="unapproved")
+
+
+def approval_command(name: str) -> str:
+    is_plain = name not in ("add", "run") and not name.startswith("-")
+    return f"shiftkit probe {'' if is_plain else 'run -- '}{shell_word(name)}"
+
+
+def how_to_approve(name: str, command: str) -> str:
+    shown = command if command == one_line(command) else repr(command)
+    return msg(
+        "Not approved, so not run. `{approve}` approves and runs: {run}", approve=approval_command(name), run=shown
+    )
+
+
+def _marks(root: Path, probes: Iterable[Probe]) -> list[tuple[Probe, Path]]:
+    # A misspelt `ask` must not run everything.
+    if os.environ.get("SHIFTKIT_TRUST", "") in ("", "all"):
+        return []
+    import hashlib
+
+    here = Git(root).location
+    project = here.common_dir / here.prefix if here else root
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "shiftkit/approved")
+    keys = ((probe, os.fsencode(f"{project}\0{probe.command}")) for probe in probes if probe.command)
+    return [(probe, folder / hashlib.sha256(key).hexdigest()) for probe, key in keys]
