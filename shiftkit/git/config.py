@@ -33,3 +33,14 @@ class Config(Runner):
         # Someone's own union driver is left alone.
         if self.read("config", "merge.union.driver") is None:
             self.attempt("config", "--local", "merge.union.driver", _UNION_DRIVER)
+
+    def remove_merge_drivers(self, name: str) -> list[str]:
+        """Take out what `declare_merge_drivers` set, and return the sections that are gone."""
+        ours = {f"merge.{name}": "shiftkit merge-driver", "merge.union": "# shiftkit log"}
+        found = [
+            each for each, mark in ours.items() if mark in (self.read("config", "--local", f"{each}.driver") or "")
+        ]
+        for section in found:
+            # Git stops at a driver that has a name and no command, so the whole section goes.
+            self.run("config", "--local", "--remove-section", section)
+        return found

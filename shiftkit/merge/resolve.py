@@ -1,7 +1,6 @@
 """`resolve`: merge the state files that git left conflicted."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, MachineError, Problem, Refused
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import some_of
 from shiftkit.merge.logs import merge_log
 from shiftkit.merge.markers import Merge, Sides, settled_base, split_sides
@@ -76,7 +76,7 @@ def _mergers(state: State) -> dict[str, Merge]:
     for log in (state.facts, state.trail):
         mergers |= {name: partial(merge_log, name=name) for name in (log.name, *log.unbooked_files)}
     mergers[ATTRIBUTES_FILE] = _merge_attributes
-    return {state.path(name).relative_to(state.root).as_posix(): merger for name, merger in mergers.items()}
+    return {state.stored_name(name): merger for name, merger in mergers.items()}
 
 
 def _merge_attributes(base: str, ours: str, theirs: str) -> Merged | None:
@@ -195,5 +195,5 @@ def _other_lines(say: Language, others: list[str]) -> Iterator[str]:
     if others:
         yield say("Still conflicted, and left to you: {files}", files=some_of(others, 5))
     for folder in (name.removesuffix("/STATUS.md") for name in others if name.endswith("/STATUS.md")):
-        command = f"shiftkit resolve --project {shlex.quote(folder)}"
+        command = f"shiftkit resolve --project {shell_word(folder)}"
         yield say("{folder} is a project of its own: `{command}`", folder=folder, command=command)
