@@ -1,5 +1,6 @@
 """The working tree and the index. Paths are relative to the folder that git runs in."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -153,9 +154,17 @@ class WorkingTree(Runner):
         """Even those that an ignore rule covers."""
         self.run("add", "--force", "--", *(f":(literal){path}" for path in paths))
 
-    def commit_only(self, paths: Sequence[str], subject: str) -> None:
-        """Commit these paths, and leave whatever else is staged as it is."""
-        literal = [f":(literal){path}" for path in paths]
-        self.run("add", "--all", "--", *literal)
-        # The user's hooks inherit what is set here, so the other settings stay the user's.
-        self.run("commit", "--quiet", "--only", "-m", subject, "--", *literal, settings=("i18n.commitEncoding=UTF-8",))
+    def commit_only(self, paths: Sequence[str], message: str) -> None:
+        """Commit these paths, and leave whatever else is staged as it is. A refusal leaves the whole index as it was."""
+        known = self.tracked(paths)
+        new = [f":(literal){path}" for path in paths if path not in known and os.path.lexists(self.folder / path)]
+        options = ("--quiet", "--only", "-m", message, "--", *(f":(literal){path}" for path in paths))
+        try:
+            if new:
+                self.run("add", "--intent-to-add", "--sparse", "--", *new)
+            # The user's hooks inherit what is set here, so the other settings stay the user's.
+            self.run("commit", *options, settings=("i18n.commitEncoding=UTF-8",))
+        except BaseException:
+            if new:
+                self.attempt("rm", "--cached", "--force", "--quiet", "--ignore-unmatch", "--sparse", "--", *new)
+            raise

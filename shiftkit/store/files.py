@@ -4,6 +4,8 @@ import codecs
 import json
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -103,10 +105,20 @@ def replace(path: Path, data: bytes, *, sync: bool = True, scratch: Path | None 
         try:
             write_new(temporary, data, like=path, sync=sync)
             path.parent.mkdir(parents=True, exist_ok=True)
-            temporary.replace(path)
+            rename(temporary, path)
         finally:
             with suppress(OSError):
                 temporary.unlink()
+
+
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses while another process, such as an editor or a virus scanner, has the target open."""
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.05)
+    source.replace(target)
 
 
 def with_lines(path: Path, lines: list[str]) -> bytes | None:

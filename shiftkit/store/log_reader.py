@@ -3,6 +3,7 @@
 import codecs
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ _YAML_BATCH = 50
 _COMMON_KEYS = ("v", "id", "at", "by", "kind")
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+# Ids go into the commands that we print as they are.
+_SHELL_SYNTAX = re.compile(r"""[$`;|&<>(){}\\'"\x00-\x1f]""").search
 _CAME_BACK = msg("a redacted record came back; run `shiftkit fact redact` on it again")
 
 
@@ -230,6 +233,8 @@ def _as_record(value: Any) -> Record | _Unusable:
         value = {"text": str(value)}
     if not isinstance(value, dict) or not value:
         return _Unusable(msg("neither a record nor a text"))
+    if isinstance(value.get("id"), str | bytes) and _SHELL_SYNTAX(str(value["id"])):
+        return _Unusable(msg("the `id` holds a character that a shell would act on; use letters, digits and dashes"))
     if tuple(map(type, map(value.get, _COMMON_KEYS))) == (int, str, str, str, str):
         return value
     given = {key: entry for key, entry in value.items() if entry is not None}

@@ -31,10 +31,14 @@ def write(state: State, *, key: str | None = None, request: object = None) -> It
 def write_files(state: State) -> Iterator[Changes]:
     """Like `write`, for a command that has no business with the notes and the records."""
     with exclusive(state) as fresh:
+        obstacles.refuse(obstacles.sparse_checkout(fresh))
         fresh.journal.recover(fresh.outlines.read)
         changes = Changes(fresh)
         yield changes
         _commit(changes)
+        while fresh.journal.kept:
+            kept = fresh.journal.kept.pop()
+            changes.remarks.append(fresh.say("A save crossed this write; that version is kept in {file}", file=kept))
     for action in changes.afterwards:
         action()
 
@@ -56,6 +60,7 @@ def exclusive(state: State) -> Iterator[State]:
 def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[Changes]:
     state = changes.before
     obstacles.refuse(obstacles.newer_logs(state))
+    obstacles.refuse_emptied_status(state)
     obstacles.refuse(obstacles.conflicts(state, state.git.conflicts(state.paths.status)))
     changes.status = state.or_template(state.status)
     changes.is_of_notes = True

@@ -4,16 +4,17 @@ The plan and the new STATUS.md are put in `.shiftkit/` first. Packages follow, t
 them to reach a log is the commit point. The next writer finishes a plan that got that far, and undoes any other.
 """
 
+import time
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.errors import MachineError, ShiftkitError
 from shiftkit.base.messages import msg
 from shiftkit.status.document import Read
-from shiftkit.store import files
+from shiftkit.store import editor, files
 from shiftkit.store.local import LocalFolder
 from shiftkit.store.log_reader import LOG_LIMIT, parse_log
 from shiftkit.store.log_writer import append
@@ -47,6 +48,8 @@ class Journal:
     def __init__(self, local: LocalFolder, tree: str) -> None:
         self._local = local
         self._tree = tree
+        # The files that hold what someone saved just as it was replaced.
+        self.kept: list[Path] = []
 
     def _path(self, name: str) -> Path:
         return files.inside(self._local.root, name)
@@ -76,7 +79,7 @@ class Journal:
 
     def _stage(self, staged: str, name: str, data: bytes) -> None:
         with files.machine_errors(msg("cannot write {file}", file=name)):
-            files.write_new(self._local.prepare(staged), data, like=self._path(name))
+            files.write_new(self._local.prepare(staged), data)
 
     def recover(self, read: Read) -> None:
         """Deal with what a killed writer left. Call it with the lock held."""
@@ -124,24 +127,56 @@ class Journal:
             swaps.carry_out(self._local.root, plan.swaps)
         for number, (name, expected) in enumerate(plan.rewrites.items()):
             with files.machine_errors(msg("cannot write {file}", file=name)):
-                ready, path = self._local.path(f"{_REWRITTEN}/{number}"), self._path(name)
-                if ready.exists() and checksum(files.read_bytes(path, name, LOG_LIMIT)) == expected:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    ready.replace(path)
+                ready = files.read_bytes(self._local.path(f"{_REWRITTEN}/{number}"), name, LOG_LIMIT)
+                seen = files.read_bytes(self._path(name), name, LOG_LIMIT)
+                if ready is not None and checksum(seen) == expected:
+                    aside = self._aside(name)
+                    editor.replace_seen(self._path(name), ready, seen, aside)
+                    self.kept += [aside] if aside.exists() else []
         with files.machine_errors(msg("cannot write {file}", file=plan.status)):
             if staged := self._staged():
-                target = self._path(plan.status)
-                current = files.read_text(target, plan.status) or staged._replace(text="")
-                if current.text == plan.before:
-                    # The rename also uses up the staged file, so it can never be applied twice.
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    self._local.path(_STAGED).replace(target)
-                else:
-                    merged = _carried_over(plan.before, current.text, staged.text, read)
-                    files.replace(target, current.encode(merged), scratch=self._scratch())
+                self._replace_status(plan, staged, read)
+                self._local.remove(_STAGED)
             for name in plan.obsolete:
                 self._path(name).unlink(missing_ok=True)
         self._clear()
+
+    def _aside(self, name: str) -> Path:
+        return self._local.prepare(f"replaced/{time.time_ns()}-{name.rpartition('/')[2]}")
+
+    def _replace_status(self, plan: Plan, staged: files.TextFile, read: Read) -> None:
+        """Carry the staged changes over to the person's latest save, however often they save meanwhile."""
+        name, path, deadline = plan.status, self._path(plan.status), time.monotonic() + editor.PATIENCE_SECONDS
+        written, displaced = None, None
+        while True:
+            seen = editor.read_saved(path, name, lambda: bool(plan.before))
+            # While the file holds our own bytes, their latest save is the one that those displaced.
+            source = displaced if seen == written else None
+            theirs = editor.read_saved(source, name, lambda: True) if source else seen
+            if theirs == b"" and plan.before:
+                break
+            current = files.decode(theirs, name) if theirs else staged._replace(text=plan.before)
+            merged, aside = (
+                current.encode(_carried_over(plan.before, current.text, staged.text, read)),
+                self._aside(name),
+            )
+            if editor.replace_seen(path, merged, seen, aside):
+                if source:
+                    self.kept.remove(source)
+                    source.unlink()
+                if not aside.exists():
+                    return
+                written, displaced = merged, aside
+                self.kept.append(aside)
+                if time.monotonic() > deadline:
+                    return
+            elif time.monotonic() > deadline + editor.PATIENCE_SECONDS:
+                break
+        reason = msg(
+            "{file} is being saved over and over, or is empty; the notes are kept, and the next write adds them",
+            file=name,
+        )
+        raise MachineError(reason, code="status_busy")
 
     def _undo(self, plan: Plan) -> None:
         for name in plan.packages:
@@ -156,7 +191,7 @@ class Journal:
 
 def _carried_over(before: str, current: str, staged: str, read: Read) -> str:
     """The staged changes on top of the file as it is now. Where both changed a line, the newer edit wins."""
-    if current == before:
+    if current in (before, staged):
         return staged
     from shiftkit.status.merge import merge
 

@@ -18,7 +18,7 @@ from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
 from shiftkit.git.repository import Git, TreeStatus
 from shiftkit.settings import Settings, load_settings, schema
 from shiftkit.status.document import Document
-from shiftkit.store import files
+from shiftkit.store import editor, files
 from shiftkit.store.cache import Cache
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.log import Log
@@ -235,7 +235,18 @@ class State:
 
     @cached_property
     def status_file(self) -> files.TextFile | None:
-        return files.read_text(self.path(self.paths.status), self.paths.status)
+        """A writer waits for an editor to finish saving: half a file would read as a hand edit."""
+        path, name = self.path(self.paths.status), self.paths.status
+        data = editor.read_saved(path, name, lambda: self.had_status) if self.locked else files.read_bytes(path, name)
+        return None if data is None else files.decode(data, name)
+
+    @cached_property
+    def had_status(self) -> bool:
+        """Whether the status file had content once, as far as the logs and git know."""
+        if self.stored_ledger.entries or self.last_relays():
+            return not self.trail.unbooked_files or bool(self.git.file_at("", self.paths.status))
+        is_there = self.path(self.paths.status).exists()
+        return is_there and bool(self.facts.data or self.git.file_at("", self.paths.status))
 
     @cached_property
     def status(self) -> Document:
