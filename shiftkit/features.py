@@ -29,6 +29,10 @@ def in_use(state: State) -> list[Feature]:
         from shiftkit.owner.spend.feature import SpendFeature
 
         features.append(SpendFeature())
+    if "pipeline" in state.settings.names():
+        from shiftkit.pipeline.feature import PipelineFeature
+
+        features.append(PipelineFeature())
     if "night" in kinds or state.local.names("night"):
         from shiftkit.night.feature import NightFeature
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from shiftkit.owner.rules.api import Rules
     from shiftkit.owner.spend.api import Spending
     from shiftkit.owner.tiers.api import Tiers
+    from shiftkit.pipeline.listing import Pipeline
     from shiftkit.probes.results import ProbeResult
     from shiftkit.setup.results import SetupResult
     from shiftkit.shift.capture import Capture
@@ -148,6 +149,12 @@ class Project:
         from shiftkit.probes.occasions import add_probe
 
         add_probe(self._state(), name, command, when=when, timeout=timeout, inputs=inputs)
+
+    def pipeline(self, unit: str | None = None, stage: str | None = None) -> Pipeline:
+        """Each unit of work against each stage. With a `stage`, `ok` says whether it can start."""
+        from shiftkit.pipeline.listing import pipeline
+
+        return pipeline(self._state(), unit, stage)
 
     # Memory
 

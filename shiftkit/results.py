@@ -38,6 +38,7 @@ from shiftkit.owner.decisions.card import CardQuestion as CardQuestion
 from shiftkit.owner.decisions.card import DecisionCard as DecisionCard
 from shiftkit.owner.decisions.layout import QuestionOption as QuestionOption
 from shiftkit.owner.review.api import Reviewed as Reviewed
+from shiftkit.owner.review.api import ReviewGates as ReviewGates
 from shiftkit.owner.review.api import Reviews as Reviews
 from shiftkit.owner.review.gate import ReviewGate as ReviewGate
 from shiftkit.owner.review.requesting import ReviewRequest as ReviewRequest
@@ -50,6 +51,9 @@ from shiftkit.owner.spend.statement import SpendStatement as SpendStatement
 from shiftkit.owner.tiers.api import Delegation as Delegation
 from shiftkit.owner.tiers.api import TierModel as TierModel
 from shiftkit.owner.tiers.api import Tiers as Tiers
+from shiftkit.pipeline.listing import Pipeline as Pipeline
+from shiftkit.pipeline.listing import PipelineStage as PipelineStage
+from shiftkit.pipeline.listing import PipelineUnit as PipelineUnit
 from shiftkit.probes.results import ProbeResult as ProbeResult
 from shiftkit.setup.results import SetupChange as SetupChange
 from shiftkit.setup.results import SetupResult as SetupResult

@@ -45,6 +45,7 @@ class _Offer(TypedDict, total=False):
     expires_in: Annotated[str, Option(metavar="TIME", help="How long the offer stands. Default: 7d.")]
     no_expiry: Annotated[bool, Option("--no-expiry", help="The offer stands until it is taken.")]
     lease: Lease
+    step: Annotated[str, Option(metavar="FRAGMENT", help="The step that it does; verifying closes it.")]
     gate: Annotated[str, Option(metavar="STAGE", help="Refuse unless this review gate is open.")]
     tier: Annotated[str, Option(metavar="NAME", help="The tier of model that the task needs.")]
     from_agent: Annotated[str, Option(metavar="NAME", help="The offerer. Default: the caller.")]

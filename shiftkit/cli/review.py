@@ -8,6 +8,7 @@ from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, takes_input
 from shiftkit.project import Project
 
 Stage = Annotated[str, Argument(metavar="STAGE")]
+MoreProducts = Annotated[list[str] | None, Argument(metavar="[PATH]...")]
 
 
 class _Request(TypedDict, total=False):
@@ -25,7 +26,7 @@ class _Request(TypedDict, total=False):
 def _request(
     project: Project,
     stage: Stage,
-    more_products: Annotated[list[str] | None, Argument(metavar="[PATH]...")] = None,
+    more_products: MoreProducts = None,
     product: Annotated[list[str] | None, Option(metavar="PATH...", help="A file or folder to review.")] = None,
     **options: Unpack[_Request],
 ) -> Reply:
@@ -56,11 +57,13 @@ def _record(
     return Reply.of(done)
 
 
-def _check(project: Project, stage: Stage) -> Reply:
-    """Exit 0 only if the gate is open: PASS or RULED.
+def _check(project: Project, stage: Annotated[str | None, Argument(metavar="[STAGE]")] = None) -> Reply:
+    """Exit 0 only if the gate is open: PASS or RULED. With no stage, list the gates.
 
     Example: shiftkit review check script
     """
+    if stage is None:
+        return Reply.of(project.reviews.gates())
     gate = project.reviews.check(stage)
     return Reply(gate, gate.lines, ok=gate.open)
 
@@ -81,12 +84,22 @@ def _rule(
 
 
 @takes_input
-def _approve(project: Project, stage: Stage, quote: Quote = None, idempotency_key: IdempotencyKey = None) -> Reply:
+def _approve(
+    project: Project,
+    stage: Stage,
+    more_products: MoreProducts = None,
+    product: Annotated[
+        list[str] | None, Option(metavar="PATH...", help="What is approved, if no review was requested.")
+    ] = None,
+    quote: Quote = None,
+    idempotency_key: IdempotencyKey = None,
+) -> Reply:
     """Record the owner's approval of this version.
 
     Example: shiftkit review approve script --quote "That is the one"
     """
-    return Reply.of(project.reviews.approve(stage, quote=quote, idempotency_key=idempotency_key))
+    products = [*(product or ()), *(more_products or ())]
+    return Reply.of(project.reviews.approve(stage, products=products, quote=quote, idempotency_key=idempotency_key))
 
 
 review = Group(

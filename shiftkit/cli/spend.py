@@ -5,14 +5,15 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Argument, Option
 
 from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, complete_id, takes_input
-from shiftkit.owner.spend.ledger import RETRIES
 from shiftkit.project import Project
 
 AttemptId = Annotated[str, Argument(metavar="ID", autocompletion=complete_id("p"))]
 Item = Annotated[str, Argument(metavar="ITEM")]
 Cost = Annotated[str, Option(metavar="AMOUNT", help="What it is expected to cost.")]
 Unit = Annotated[str, Option("--unit", metavar="UNIT", help="Such as USD or credits.")]
-Retries = Annotated[int, Option(metavar="N", help="Attempts allowed for each item after its first.")]
+Retries = Annotated[
+    int | None, Option(metavar="N", help="Attempts for each item after its first. Default: the cap so far, or 3.")
+]
 
 
 class _Proposal(TypedDict, total=False):
@@ -30,7 +31,7 @@ def _propose(
     model: Annotated[str, Option(metavar="NAME", help="The model or service that is paid.")],
     estimate: Annotated[str, Option(metavar="AMOUNT", help="For the whole quantity.")],
     unit: Unit,
-    retries: Retries = RETRIES,
+    retries: Retries = None,
     **options: Unpack[_Proposal],
 ) -> Reply:
     """Ask the owner for money, on a decision card.
@@ -48,7 +49,7 @@ def _authorize(
     project: Project,
     limit: Annotated[str, Option(metavar="AMOUNT", help="The most to spend, earlier spending included.")],
     unit: Unit,
-    retries: Retries = RETRIES,
+    retries: Retries = None,
     quote: Quote = None,
     idempotency_key: IdempotencyKey = None,
 ) -> Reply:

@@ -47,6 +47,7 @@ class Handoffs:
         no_expiry: bool = False,
         gate: str | None = None,
         tier: str | None = None,
+        step: str | None = None,
         from_agent: str | None = None,
         again: str | None = None,
         refresh: str | None = None,
@@ -54,6 +55,7 @@ class Handoffs:
     ) -> HandoffStep:
         """Offer a task to an agent, or to `any`.
 
+        `step` is a fragment of the step that it does, which waits meanwhile and closes when this is verified.
         `again` passes an expired, failed or rejected handoff on; what is not given carries over.
         `refresh` takes an open offer's fingerprints anew; `artifacts` then replace its inputs.
         """
@@ -62,7 +64,7 @@ class Handoffs:
             state = State(state.root, state.caller._replace(agent=from_agent))
         terms = Terms(
             *(summary, to, acceptance, probes, artifacts, source_refs, read_first, outputs, scope),
-            *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier),
+            *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier, step),
         )
         if refresh is None:
             return answer(make_offer(state, terms, again, idempotency_key))
@@ -111,7 +113,7 @@ class Handoffs:
         source_refs: Sequence[str] = (),
         idempotency_key: str | None = None,
     ) -> HandoffStep:
-        """Hand the work to the verifier, with evidence."""
+        """Hand the work to the verifier, with evidence. Promised outputs count as that."""
         paths, references = as_texts(artifacts), filled(source_refs)
         request = Request("complete", handoff_id, summary, idempotency_key, [paths, references])
         return self._move(request, lambda ledger, it: checks.for_complete(ledger, it, paths, references))

@@ -15,9 +15,13 @@ def project_paths(state: State, typed: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed))
 
 
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
+
+
 def refuse_own_files(state: State, specs: Iterable[str]) -> None:
     for spec in specs:
-        if spec == "." or any(f"{name}/".startswith(f"{spec}/") for name in (state.paths.status, state.paths.trail)):
+        if spec == "." or any(is_within(name, spec) for name in (state.paths.status, state.paths.trail)):
             reason = msg(
                 "{spec} changes with every step of a handoff, so it cannot be fingerprinted; name the files or "
                 "folders that matter (an offer can give it as --read-first)",

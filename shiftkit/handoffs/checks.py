@@ -12,6 +12,7 @@ from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.handoffs.wording import caveats, some, word
+from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.runner import run_probes
 from shiftkit.settings import schema
@@ -26,7 +27,12 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         # A late holder carries on: it checked the inputs before it began to change them.
         return {}
     _require_dependencies(ledger, handoff)
-    changed = artifacts.differences(state, handoff.inputs)
+    if stage := text_of(handoff.offer, "gate"):
+        try:
+            require_open(state, stage)
+        except Refused as shut:
+            raise cannot(handoff, "accept", shut.message, shut.code) from None
+    changed = artifacts.differences(state, handoff.inputs) + _awaited_differences(ledger, handoff)
     if ledger.package(handoff) is None:
         reason = msg("its package {package} is missing or was edited", package=text_of(handoff.offer, "package"))
         if not allow_changed:
@@ -47,6 +53,15 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
     if changed and not summary.strip():
         raise BadInput(msg("--allow-changed needs a --summary of the differences: {changed}", changed=some(changed)))
     return work.starting_point(state) | {"changed": changed}
+
+
+def _awaited_differences(ledger: Ledger, handoff: Handoff) -> list[str]:
+    """An input that a dependency had yet to make must be as that dependency completed it."""
+    awaited = texts_of(handoff.offer, "awaited")
+    completions = (each.completion for name in handoff.depends_on if (each := ledger.current(name)))
+    made = [each for record in completions for each in artifacts.pinned(record or {})]
+    made = [each for each in made if any(artifacts.is_within(path, each.path) for path in awaited)]
+    return artifacts.differences(ledger.state, {"artifacts": [each.to_json() for each in made]})
 
 
 def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
@@ -71,10 +86,10 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
 
 def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
     state = ledger.state
-    if not paths and not source_refs:
+    outputs = texts_of(handoff.offer, "outputs")
+    if not (paths or source_refs or outputs):
         reason = msg("it needs evidence; give --artifact PATH or --source-ref REF")
         raise cannot(handoff, "complete", reason, "no_evidence")
-    outputs = texts_of(handoff.offer, "outputs")
     if missing := [path for path in outputs if not os.path.exists(state.root / path)]:
         reason = msg(
             "the promised output {missing} is missing; make it, or `shiftkit fail` the task", missing=some(missing)

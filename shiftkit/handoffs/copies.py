@@ -17,9 +17,8 @@ _KEPT_FOR = timedelta(days=30)
 
 
 def keep_beyond_worktree(state: State, handoff_id: str, moves: Sequence[Record]) -> None:
-    """A linked worktree may be removed before it is merged; git's common directory outlives it."""
-    place = state.git.location
-    if place and place.git_dir.resolve() != place.common_dir:
+    """In git's common directory, which outlives a switch of branch, a stash, a reset and a removed worktree."""
+    if place := state.git.location:
         with suppress(ShiftkitError), exclusive(state) as fresh:
             keep(fresh, LocalFolder(place.common_dir), handoff_id, moves)
 

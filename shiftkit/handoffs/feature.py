@@ -1,6 +1,6 @@
 """How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 from shiftkit.base import times
@@ -8,11 +8,12 @@ from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, msg
 from shiftkit.base.text import clip
-from shiftkit.handoffs import inbox, wording
+from shiftkit.handoffs import copies, inbox, wording
 from shiftkit.handoffs.handoff import KIND, Handoff, move_of
 from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger, add_move
 from shiftkit.handoffs.showing import shown
 from shiftkit.handoffs.status_lines import with_handoffs
+from shiftkit.handoffs.steps import close_verified, handed_off
 from shiftkit.handoffs.table import PASSABLE
 from shiftkit.settings import schema
 from shiftkit.store.records import Record, text_of, texts_of
@@ -38,13 +39,21 @@ class HandoffFeature(Feature):
         return [BriefingSection(BriefingOrder.INBOX, state.say("Inbox"), lines, "`shiftkit inbox`")]
 
     def after_write(self, changes: Changes) -> None:
-        changes.status = with_handoffs(changes.status, Ledger(changes.state))
+        ledger = Ledger(changes.state)
+        changes.status = with_handoffs(changes.status, ledger)
+        close_verified(changes, ledger)
 
     def on_capture(self, changes: Changes) -> None:
         ledger = Ledger(changes.state)
         for handoff in ledger.recent:
             if _needs_renewal(changes.state, handoff):
                 _renew(changes, ledger, handoff)
+
+    def held_steps(self, state: State) -> Collection[str]:
+        is_tied = any(
+            "step" in offer for tree in (state, *state.siblings) for offer in tree.trail.of_kind(KIND + "offer")
+        )
+        return handed_off(Ledger(state)) if is_tied else ()
 
     def audit(self, state: State) -> Iterable[Finding]:
         return _audit(Ledger(state))
@@ -64,7 +73,8 @@ def _needs_renewal(state: State, handoff: Handoff) -> bool:
 
 
 def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
-    add_move(changes, ledger, handoff, "heartbeat", {})
+    moves = [*handoff.records[1:], add_move(changes, ledger, handoff, "heartbeat", {})]
+    changes.afterwards.append(partial(copies.keep_beyond_worktree, changes.state, handoff.id, moves))
     if changes.state.settings[schema.SYNC_REMOTE]:
         from shiftkit.handoffs.remote import tell_of_renewal
 

@@ -16,6 +16,7 @@ from shiftkit.handoffs.handoff import KIND, Handoff
 from shiftkit.handoffs.ledger import Ledger, adopt
 from shiftkit.handoffs.moving import Moved, Request, make_move
 from shiftkit.handoffs.package import offer_package
+from shiftkit.handoffs.steps import step_for
 from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.handoffs.wording import word
 from shiftkit.owner.review.gate import require_open
@@ -51,6 +52,7 @@ class Terms(NamedTuple):
     no_expiry: bool
     gate: str | None
     tier: str | None
+    step: str | None
 
 
 def seconds(duration: Duration | None) -> int | None:
@@ -71,7 +73,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
     fields = {} if repeated else _fields(ledger, terms, old)
     if old and old.is_open and not repeated:
         make_move(state, Request("expire", old.id, "", None))
-    with write(state, key=key, request=["offer", terms, old and old.id]) as changes:
+    with write(state, key=key, request=["offer", terms if terms.step else terms[:-1], old and old.id]) as changes:
         if changes.repeat:
             return Moved(changes.state, changes.repeat, changes.repeat["id"])
         ledger = Ledger(changes.state)
@@ -126,9 +128,18 @@ def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     if stage := text_of(fields, "gate"):
         require_open(state, stage)
     artifacts.refuse_own_files(state, texts_of(fields, "outputs"))
-    pinned = artifacts.pin(state, texts_of(fields, "artifacts"))
+    dependencies = (each for name in texts_of(fields, "depends_on") if (each := ledger.current(name)) and each.is_open)
+    promised = [path for each in dependencies for path in texts_of(each.offer, "outputs")]
+    inputs = texts_of(fields, "artifacts")
+    awaited = [path for path in inputs if any(artifacts.is_within(path, output) for output in promised)]
+    pinned = artifacts.pin(state, [path for path in inputs if path not in awaited])
+    step = step_for(state, terms.step, fields["summary"]) or fields.get("step")
     tags = {name: probe_tag(state, name) for name in probes}
-    return fields | {"artifacts": pinned, "probe_tags": tags} | artifacts.git_position(state)
+    return (
+        fields
+        | {"artifacts": pinned, "awaited": awaited, "step": step, "probe_tags": tags}
+        | artifacts.git_position(state)
+    )
 
 
 def _given(ledger: Ledger, terms: Terms) -> Record:
@@ -164,7 +175,7 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
     """The verifier stays, so that a holder who passes a task on does not become its judge."""
     kept = {name: old.offer[name] for name in Terms._fields if name in old.offer}
     return kept | {
-        "artifacts": [each.spec for each in artifacts.pinned(old.inputs)],
+        "artifacts": [*(each.spec for each in artifacts.pinned(old.inputs)), *texts_of(old.offer, "awaited")],
         "verifier": text_of(old.offer, "verifier") or old.offerer.name,
         "no_expiry": keep_expiry and bool(old.offer.get("no_expiry")),
         "again": old.id,

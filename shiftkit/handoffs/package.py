@@ -22,6 +22,7 @@ def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> st
     say, handoff = state.file_language, Handoff.offered(offer)
     meta = {key: offer.get(key) for key in (*_FRONT, "head", "branch")} | {"fingerprints": offer.get("artifacts")}
     inputs = [*(_input(each, say) for each in pinned(offer)), *texts_of(offer, "source_refs")]
+    inputs += [f"`{path}`" for path in texts_of(offer, "awaited")]
     inputs += [say("The verified result of {name}", name=name) for name in handoff.depends_on]
     criteria = [f"{n}. {packages.paragraph(text)}" for n, text in enumerate(wording.criteria(offer, say), 1)]
     history = [f"{old.id}: {line}" for old in earlier for line in wording.history(old)]

@@ -1,5 +1,6 @@
 """What a move answers with."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from shiftkit.handoffs.package import body, offer_package
 from shiftkit.handoffs.table import TARGETS, Phase
 from shiftkit.store.records import Record, map_of, text_of, texts_of
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.state import State
 
 _VERDICT = (
     r"(?i)\b(?:(?:all|everything)(?: is|'s| looks| seems)? (?:fine|good|ok|okay|done|green|correct|works|working)"
@@ -53,7 +55,8 @@ def answer(moved: Moved) -> HandoffStep:
         lead = say("{lead}, lease until {until}", lead=lead, until=times.local_stamp(start + handoff.lease))
     elif move == "offer":
         lead += f": {package}"
-    warnings = tuple(map(say.render, (*(_advice(record) if move == "offer" else ()), *moved.remarks)))
+    advice = _advice(record) if move == "offer" else _unreadable(moved.state, handoff) if move == "accept" else ()
+    warnings = tuple(map(say.render, (*advice, *moved.remarks)))
     lines = (lead, *warnings, *map(say.render, _details(ledger, handoff, record)))
     return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines)
 
@@ -99,6 +102,13 @@ def _verified(handoff: Handoff, verdict: Record) -> Iterator[str]:
         yield msg("Edited since it was completed: {edited}", edited=some_of(edited, 10))
     if count := (handoff.completion or {}).get("unlisted"):
         yield msg("{count} more changed files were not compared.", count=count)
+
+
+def _unreadable(state: State, handoff: Handoff) -> Iterator[str]:
+    for name in texts_of(handoff.offer, "read_first"):
+        spellings = (name, name.partition("#")[0], name.partition(":")[0])
+        if not re.match(r"\w+://|www\.", name) and not any(os.path.exists(state.root / each) for each in spellings):
+            yield msg("Warning: {path}, which is to be read first, is missing.", path=name)
 
 
 def _advice(offer: Record) -> Iterator[str]:

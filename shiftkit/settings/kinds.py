@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
@@ -68,6 +69,35 @@ def project_path(value: object) -> str:
     if path == "." or path.partition("/")[0] in ("", "..", FOLDER) or ":" in path or not path.isprintable():
         raise Unfit(msg("a relative path inside the project"))
     return path
+
+
+class StageRule(NamedTuple):
+    """One of `[[pipeline.stages]]`. The names of files are from a unit's folder."""
+
+    name: str
+    needs: tuple[str, ...]
+    makes: tuple[str, ...]
+    review: bool
+
+
+def stages(value: object) -> tuple[StageRule, ...]:
+    wanted = msg("tables, each with a `name` of its own and `makes`, and perhaps `needs` and `review`")
+    if not isinstance(value, list) or not all(isinstance(table, dict) for table in value):
+        raise Unfit(wanted)
+    for key in (key for table in value for key in table if key not in StageRule._fields):
+        raise Unfit(wanted, did_you_mean(key, StageRule._fields))
+    try:
+        rules = tuple(
+            StageRule(
+                text(t.get("name")), texts(t.get("needs", [])), texts(t.get("makes")), flag(t.get("review", False))
+            )
+            for t in value
+        )
+    except Unfit:
+        raise Unfit(wanted) from None
+    if len({rule.name for rule in rules if rule.name and rule.makes}) < len(rules):
+        raise Unfit(wanted)
+    return rules
 
 
 def one_of(*choices: str) -> Callable[[object], str]:

@@ -4,7 +4,19 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
-from shiftkit.settings.kinds import any_of, count, duration, flag, one_of, positive, project_path, text, texts
+from shiftkit.settings.kinds import (
+    StageRule,
+    any_of,
+    count,
+    duration,
+    flag,
+    one_of,
+    positive,
+    project_path,
+    stages,
+    text,
+    texts,
+)
 
 T = TypeVar("T")
 Key = tuple[str, ...]
@@ -71,6 +83,9 @@ SYNC_REMOTE = _declare("sync.remote", text, "")
 SYNC_TIMEOUT = _declare("sync.timeout", positive, 6.0)
 TIER_MODEL = _declare("tiers.TIER.SHELL.model", text, "")
 TIER_EFFORT = _declare("tiers.TIER.SHELL.effort", text, "")
+
+PIPELINE_UNITS = _declare("pipeline.units", texts, (".", *_NONE))
+PIPELINE_STAGES: Setting[tuple[StageRule, ...]] = _declare("pipeline.stages", stages, ())
 
 NIGHT_FOR = _declare("night.for", duration, timedelta(hours=5))
 NIGHT_ROUNDS = _declare("night.rounds", count, 50)

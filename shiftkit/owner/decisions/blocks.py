@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized
+from shiftkit.owner.decisions import typed
 from shiftkit.owner.decisions.layout import LABELS, LETTERS, QuestionOption, label
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
@@ -17,6 +18,8 @@ _ANSWER = rf"(?i)[>\s*_]*(?:(?:{_ANSWER_LABELS})[*_\s]*[:：][*_]*|→|->|=>)\s*
 _ID = r"<!--\s*(q-[0-9a-z]{10})\s*-->"
 _DUE = r"(?i)(?<!\s)\s*[(（](?:due|截止)[:：\s]*(\d{4})[-/.](\d\d?)[-/.](\d\d?)[)）]"
 _RECOMMENDED = r"(?i)(?<!\s)\s*[(（](?:recommended|推荐)(?:[:：]\s*+(.{0,2000}))?[)）]"
+# `#3`, `Q3`, `问题 3` or `**3.**` at the start of a title.
+_OWN_NUMBER = r"(?i)^[*\[【(（]*(?:#|[qd]-?|no\.\s*|问题\s*|决策\s*|(?=\d+[.)、\]】）]))(\d{1,6})(?![\w-]|\.\d)"
 _TICK = r"[\[［【]\s*[xX✓✔√✅]\s*[\]］】]"
 
 
@@ -71,7 +74,9 @@ def _words(line: str) -> str:
 
 def _part(words: str) -> tuple[str, str] | None:
     starts = ((part, name.rstrip()) for part, names in LABELS.items() for name in names)
-    return next(((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), None)
+    return next(
+        ((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), typed.labelled(words)
+    )
 
 
 def _lettered(words: str) -> re.Match[str] | None:
@@ -85,14 +90,20 @@ def _is_known(line: str) -> bool:
 
 def _read(document: Document, item: Item) -> Block:
     first = document.lines[item.start]
+    # Markdown takes options and labelled lines straight under a title for the rest of that title.
+    own_lines = range(item.start + 1, item.text_end)
+    if item.form == "bullet" and (cut_at := next((n for n in own_lines if _is_known(document.lines[n])), None)):
+        item = item._replace(text=" ".join(map(_words, document.lines[item.start : cut_at])), text_end=cut_at)
     number, title, due = _heading(item, first)
     answers = []
-    if (cut := re.search(r"[?？]\s*(?=\S)", title)) and (typed := re.fullmatch(_ANSWER, title[cut.end() :])):
-        title, answers = title[: cut.start() + 1], [(item.start, typed[1])]
+    if (cut := re.search(r"[?？]\s*(?=\S)", title)) and (said := re.fullmatch(_ANSWER, title[cut.end() :])):
+        title, answers = title[: cut.start() + 1], [(item.start, said[1])]
     marked = re.search(_ID, first)
     name = marked[1] if marked else content_id("q", normalized(title))
     block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [])
     body = range(max(item.text_end, item.start + 1), item.end)
+    if item.form == "row":
+        block = _with_cells(block, typed.row_parts(document.lines, item.start))
     for line in body:
         _read_line(block, line, document.lines[line].rstrip())
     if block.answers:
@@ -105,13 +116,35 @@ def _read(document: Document, item: Item) -> Block:
             if words.strip("_.…?？ ")
             and (normalized(words) in ("no", "none", "无", "没有") or not is_placeholder(words))
         ]
-    return block._replace(item=item._replace(end=_own_end(document.lines, body))) if marked and body else block
+    if not marked:
+        return _with_typed_parts(block)
+    return block._replace(item=item._replace(end=_own_end(document.lines, body))) if body else block
+
+
+def _with_cells(block: Block, cells: dict[str, str]) -> Block:
+    number = re.search(r"\d{1,6}", cells.pop("number", ""))
+    answer = cells.pop("answer", "")
+    answers = [(block.item.start, answer)] if answer and not answer.startswith(LABELS["suggested"]) else []
+    title = cells.pop("what", "") or cells.get("decide") or block.title
+    return block._replace(number=int(number[0]) if number else None, title=title, parts=cells, answers=answers)
+
+
+def _with_typed_parts(block: Block) -> Block:
+    """The deadline in a typed title, and options that stand in one line."""
+    title, deadline = typed.split_deadline(block.title.replace("**", ""))
+    title = re.sub(rf"{_OWN_NUMBER}[.)、\]】）:：\s]*", "", title) if block.number else title
+    parts = ({"deadline": deadline} if deadline else {}) | block.parts
+    options = block.options
+    for text, unlettered in ((parts.get("options", ""), True), (parts.get("decide", ""), True), (title, False)):
+        options = options or typed.options_in(text, unlettered=unlettered)
+    options = typed.with_recommended(options, parts.get("recommendation", ""))
+    return block._replace(title=title.strip(), parts=parts, options=options)
 
 
 def _heading(item: Item, line: str) -> tuple[int | None, str, str]:
     title = unescape(without_comments(item.text), boxed=True) if item.form == "heading" else item.text
     numbered = re.match(r"(\d{1,6})(?:[.)]\s|[、．）])\s*", title)
-    number = numbered or re.match(r"\s*(\d{1,6})[.)、．）]", line)
+    number = numbered or re.match(_OWN_NUMBER, title) or re.match(r"\s*(\d{1,6})[.)、．）]", line)
     title = title[numbered.end() :] if numbered else title
     dates = list(re.finditer(_DUE, title))
     due = "{}-{:0>2}-{:0>2}".format(*dates[-1].groups()) if dates else ""
@@ -124,8 +157,8 @@ def _read_line(block: Block, number: int, line: str) -> None:
     lettered = _lettered(words)
     if part := _part(words):
         block.parts[part[0]] = " ".join(filter(None, (block.parts.get(part[0]), part[1])))
-    elif not lettered and (typed := re.fullmatch(_ANSWER, words)):
-        block.answers.append((number, typed[1]))
+    elif not lettered and (said := re.fullmatch(_ANSWER, words)):
+        block.answers.append((number, said[1]))
     elif words and (lettered or (bullet and bullet.box is not None)):
         if block.notes and not block.marked and not block.options:
             # Above the options of a typed question, prose describes it.
@@ -156,7 +189,10 @@ def disarmed(document: Document, block: Block, language: Language) -> Document:
     changed = {line: re.sub(_TICK, "[ ]", document.lines[line].rstrip("\r\n"), count=1) for line, _ in block.ticks}
     for line, words in block.answers:
         text = document.lines[line].rstrip("\r\n")
-        if line == block.item.start:
+        if block.item.form == "row":
+            before, _, after = text.rpartition(words)
+            changed[line] = f"{before}{label('suggested', language)}{words}{after}"
+        elif line == block.item.start:
             # The answer follows the question mark, which a wrapped title has on a later line.
             mark = next((at for at in range(line, block.item.end) if re.search("[?？]", document.lines[at])), line)
             text = document.lines[mark].rstrip("\r\n")

@@ -81,7 +81,7 @@ def _entry(state: State, number: int, question: Question) -> CardQuestion:
         block.id,
         number,
         mask(block.title),
-        mask(block.parts.get("details", "")),
+        mask(" — ".join(block.parts[part] for part in ("what", "details") if part in block.parts)),
         mask(block.parts.get("decide", "")),
         tuple(option._replace(text=mask(option.text)) for option in block.options),
         best.letter if best else mask(block.parts.get("recommendation", "")),
@@ -92,7 +92,9 @@ def _entry(state: State, number: int, question: Question) -> CardQuestion:
 
 
 def _block_lines(block: Block, say: Language) -> Iterator[str]:
-    yield from (f"  {label(part, say)}{text}" for part, text in block.parts.items())
+    yield from (
+        f"  {label(part, say)}{text}" for part, text in block.parts.items() if not (part == "deadline" and block.due)
+    )
     yield from (f"  {option_text(option, say)}" for option in block.options)
     yield from (f"  {clip(note, 200)}" for note in block.notes)
 

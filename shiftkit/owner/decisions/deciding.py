@@ -1,5 +1,6 @@
 """From what the owner said to the questions that it answers."""
 
+import re
 from collections.abc import Sequence
 
 from shiftkit.base.errors import BadInput, Refused
@@ -10,6 +11,7 @@ from shiftkit.owner.decisions.answering import record_answer
 from shiftkit.owner.decisions.blocks import read_blocks
 from shiftkit.owner.decisions.layout import render
 from shiftkit.owner.decisions.questions import Choice, Question
+from shiftkit.owner.decisions.typed import AS_RECOMMENDED
 from shiftkit.owner.wording import TICKED
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
@@ -20,7 +22,12 @@ from shiftkit.workspace.state import State
 
 def record_replies(changes: Changes, typed: Sequence[str], authority: Record) -> list[Record]:
     """The record of each answer. One that was already given is not recorded again."""
-    said = replies.parse(typed, numbers.in_use(changes.state, questions.waiting(changes.state)))
+    waiting = questions.waiting(changes.state)
+    said = replies.parse(typed, numbers.in_use(changes.state, waiting))
+    if len(said) == 1 and not said[0].which and re.fullmatch(AS_RECOMMENDED, words := normalized(said[0].words)):
+        # With no number, it can only mean the one question there is, or expressly all of them.
+        meant = waiting if len(waiting) == 1 or words.startswith(("都", "全", "all")) else []
+        said = [replies.Said(each.id, words) for each in meant] or said
     names = [_question(changes.state, each.which).id for each in said]
     if len(set(names)) < len(names):
         raise BadInput(msg("one question is answered twice; ask the owner which answer holds"))
@@ -70,6 +77,8 @@ def _choice(question: Question, words: str) -> Choice:
     block = question.block
     choice = questions.choose(block, words.rstrip(",，"))
     letter = normalized(choice.text)
+    if not choice.letter and re.fullmatch(AS_RECOMMENDED, letter):
+        raise BadInput(msg("{title} has no recommendation; answer in words", title=repr(clip(block.title, 60))))
     if not choice.letter and len(letter) == 1 and letter.isascii() and letter.isalpha():
         got = {"title": repr(clip(block.title, 60)), "letter": letter.upper()}
         if offered := ", ".join(option.letter for option in block.options):

@@ -8,6 +8,9 @@ from shiftkit.store.records import Record, text_of, texts_of
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 LABELS = {
+    "what": ("What: ", "是什么："),
+    "deadline": ("Deadline: ", "期限："),
+    "options": ("Options: ", "选项："),
     "details": ("Details: ", "详情："),
     "decide": ("To decide: ", "要拍板："),
     "recommendation": ("Recommendation: ", "建议："),

@@ -1,10 +1,12 @@
 """The questions that wait: STATUS.md says which are there, and the trail which were answered."""
 
+import re
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.text import normalized
 from shiftkit.owner.decisions.blocks import Block, read_blocks
+from shiftkit.owner.decisions.typed import AS_RECOMMENDED, day_of
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.records import Record, in_order, text_of
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
@@ -64,16 +66,24 @@ def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
     def is_ours(block: Block) -> bool:
         return block.marked or any(each.start <= block.item.start < each.end for each in own)
 
-    return [Question(block, home, is_ours(block), answered.get(block.id)) for block in read_blocks(home.status)]
+    today = home.now.astimezone().date()
+    blocks = (b._replace(due=b.due or day_of(b.parts.get("deadline", ""), today)) for b in read_blocks(home.status))
+    return [Question(block, home, is_ours(block), answered.get(block.id)) for block in blocks]
 
 
 def choose(block: Block, words: str) -> Choice:
-    """The option that these words name, by its letter or its text; otherwise the words themselves."""
+    """The option that these words name by letter, by text or as recommended; otherwise the words themselves."""
     wanted = normalized(words).rstrip(".。")
+    follows_advice = re.fullmatch(AS_RECOMMENDED, wanted)
     for option in block.options:
-        if wanted in map(normalized, (option.letter, option.text, f"{option.letter}. {option.text}")):
+        spellings = (option.letter, option.text, *(f"{option.letter}{mark}{option.text}" for mark in (". ", " ")))
+        if (
+            option.recommended
+            if follows_advice
+            else wanted.removeprefix("选") in map(normalized, spellings) or wanted == normalized(option.text)
+        ):
             return Choice(option.letter, option.text)
-    return Choice("", words)
+    return Choice("", block.parts.get("recommendation", words) if follows_advice else words)
 
 
 def marks(block: Block) -> list[Choice]:

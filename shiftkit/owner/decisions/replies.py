@@ -24,7 +24,7 @@ class Said(NamedTuple):
 def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
     """`1 wait 2 weeks` is one answer, unless 2 is among the `numbers` of open questions: that is not guessed."""
     found: list[Said] = []
-    for argument in (piece for each in arguments for piece in _pieces(one_line(each))):
+    for argument in (piece for each in arguments for part in _apart(each, numbers) for piece in _pieces(part)):
         narrow = unicodedata.normalize("NFKC", argument)
         last = found[-1] if found else None
         start = re.match(rf"{_WHICH}{_BETWEEN}(.*)", argument)
@@ -49,6 +49,17 @@ def parse(arguments: Sequence[str], numbers: Container[int] = ()) -> list[Said]:
     if not found or not all(said.words for said in found):
         raise BadInput(msg('give each question its answer, as in `shiftkit decide 1A "2: only after June"`'))
     return found
+
+
+def _apart(argument: str, numbers: Container[int]) -> list[str]:
+    """`1 按建议；2 不接`: after a semicolon or a line break, an open question's number starts its answer."""
+    parts: list[str] = []
+    for piece in re.split(r"(?<=[;；\n])\s*(?=#?\d+[\s:：.、])", argument):
+        if parts and int(re.findall(r"\d+", piece)[0]) not in numbers:
+            parts[-1] += piece if parts[-1].endswith("；") else f" {piece}"
+        else:
+            parts.append(piece)
+    return [one_line(part).rstrip(";；") for part in parts]
 
 
 def _pieces(argument: str) -> list[str]:

@@ -15,7 +15,18 @@ from shiftkit.owner.review.gate import GateState, ReviewGate, gate, stage_of
 from shiftkit.owner.review.package import report_text
 from shiftkit.owner.review.report import Report, read_report
 from shiftkit.owner.review.requesting import ReviewRequest, Wanted, draft_next, request_review, take
-from shiftkit.owner.review.rounds import APPROVAL, MODES, REQUEST, RULING, VERDICT, VERDICTS, Stage, Verdict, word_of
+from shiftkit.owner.review.rounds import (
+    APPROVAL,
+    MODES,
+    REQUEST,
+    RULING,
+    VERDICT,
+    VERDICTS,
+    Stage,
+    Verdict,
+    fold_stages,
+    word_of,
+)
 from shiftkit.owner.wording import on_whose_word, required
 from shiftkit.store import files, packages
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
@@ -35,6 +46,11 @@ class Reviewed(NamedTuple):
     state: GateState
     report: str | None
     question: str | None
+    lines: tuple[str, ...]
+
+
+class ReviewGates(NamedTuple):
+    gates: tuple[ReviewGate, ...]
     lines: tuple[str, ...]
 
 
@@ -91,29 +107,60 @@ class Reviews:
         state.require_sound_trail(msg("a verdict"))
         return gate(state, required(stage, msg("the stage")))
 
+    def gates(self) -> ReviewGates:
+        """The gate of every stage that has a record."""
+        state = self._read()
+        state.require_sound_trail(msg("a verdict"))
+        stages = fold_stages(state.trail.records).values()
+        gates = tuple(gate(state, text_of(stage.records[-1], "stage")) for stage in stages)
+        return ReviewGates(gates, tuple(each.lines[0] for each in gates) or (state.say("No review was requested."),))
+
     def rule(
         self, stage: str, *, quote: str | None = None, rework: bool = False, idempotency_key: str | None = None
     ) -> Reviewed:
         """The owner lets this version through, whatever the verdict; with `rework`, grants new rounds instead."""
         return self._owner_act(RULING, msg("overrule a review"), stage, quote, idempotency_key, rework)
 
-    def approve(self, stage: str, *, quote: str | None = None, idempotency_key: str | None = None) -> Reviewed:
-        """The owner approves this version. That is no review, and opens no gate."""
-        return self._owner_act(APPROVAL, msg("approve work"), stage, quote, idempotency_key, False)
+    def approve(
+        self, stage: str, *, products: Sequence[str] = (), quote: str | None = None, idempotency_key: str | None = None
+    ) -> Reviewed:
+        """The owner approves this version, or these `products`. That is no review, and opens no gate."""
+        return self._owner_act(APPROVAL, msg("approve work"), stage, quote, idempotency_key, False, as_texts(products))
 
-    def _owner_act(self, kind: str, act: str, stage: str, quote: str | None, key: str | None, rework: bool) -> Reviewed:
+    def _owner_act(
+        self,
+        kind: str,
+        act: str,
+        stage: str,
+        quote: str | None,
+        key: str | None,
+        rework: bool,
+        typed: Sequence[str] = (),
+    ) -> Reviewed:
         state, name = self._read(), required(stage, msg("the stage"))
-        authority = owner_authority(state, act, quote)
-        request = _request_of(stage_of(state, name), name)
-        current = take(state, [Fingerprint.from_json(each).spec for each in maps_of(request, "files")])
+        authority, known = owner_authority(state, act, quote), stage_of(state, name)
+        products = [fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed]
+        if kind == APPROVAL and not (products or known.request):
+            products = list(texts_of(known.approval or {}, "products"))
+            if not products:
+                raise Refused(msg("name what is approved, with --product PATH"), code="no_request")
+        request = {} if products else _request_of(known, name)
+        current = take(state, products or [Fingerprint.from_json(each).spec for each in maps_of(request, "files")])
         done = "approved" if kind == APPROVAL else "sent back" if rework else "ruled on"
         summary = f"{name} {done} ({on_whose_word(authority | {'by': state.me.name}, Language.EN)})"
-        fields = {"of": [request["id"]], "subject": request.get("subject"), "rework": rework, **authority}
-        with write(state, key=key, request=[kind, name, quote, rework]) as changes:
+        fields = {
+            "of": texts_of(request, "id"),
+            "subject": request.get("subject"),
+            "products": products,
+            "rework": rework,
+        }
+        with write(state, key=key, request=[kind, name, quote, rework, *typed]) as changes:
             if kind == RULING and not changes.repeat:
                 _close_question(changes, name, authority.get("quote") or done, authority)
             record = changes.repeat or changes.add_to_trail(
-                draft_next(changes, kind, name, summary=summary, files=[f.to_json() for f in current], **fields)
+                draft_next(
+                    changes, kind, name, summary=summary, files=[f.to_json() for f in current], **fields, **authority
+                )
             )
         return _reviewed(changes.state, record, changes.remarks)
 
@@ -130,7 +177,7 @@ def _request_of(stage: Stage, name: str) -> Record:
 def _add_verdict(changes: Changes, name: str, text: str, file_name: str, who: Party, mode: str) -> Record:
     stage = stage_of(changes.state, name)
     request = _request_of(stage, name)
-    report = read_report(text, file_name, texts_of(request, "items"))
+    report = read_report(text, file_name, texts_of(request, "items"), texts_of(request, "numbers"))
     if report.request:
         _require_same_subject(stage, request, report.request, file_name)
     # Having someone else request the same version again does not make its author a stranger to it.

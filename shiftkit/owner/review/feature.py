@@ -28,7 +28,7 @@ class ReviewFeature(Feature):
             except BadInput as damage:
                 yield Finding("damage", Urgency.DAMAGE, damage.message, Place(state.paths.trail))
                 continue
-            if not found.open:
+            if found.next:
                 standing, advice = found.lines[:2]
                 text = msg("Review of {standing}. {advice}", standing=standing, advice=advice)
                 yield Finding("review", Urgency.QUESTION if found.next == "owner" else Urgency.OTHERS, text, mend=mend)
@@ -49,7 +49,9 @@ def _is_worth_a_look(state: State, stage: Stage) -> bool:
     """A large folder would have to be read on every `open`, so once it has passed it is left to `review check`."""
     last = stage.records[-1]
     settled = not stage.limit and last is not stage.request
-    if not (settled and stage.deciding and (is_pass(stage.deciding) or "verdict" not in stage.deciding)):
+    if stage.request and not (
+        settled and stage.deciding and (is_pass(stage.deciding) or "verdict" not in stage.deciding)
+    ):
         return True
     sizes = (each.get("size") for each in maps_of(last, "files") if each.get("kind") == "folder")
     recent = state.now - (times.parse_stamp(last["at"]) or state.now) < _WATCHED_FOR

@@ -9,13 +9,24 @@ from shiftkit.owner.review.report_lines import CHECKLIST, FINDINGS, Line
 
 # The parts of a finding, and what a report may call each.
 PARTS = {
-    "location": "location|where|位置",
-    "basis": "basis|依据",
-    "observed": "observed facts?|observed|observation|fact|(?:观察到的|观察|所见)?(?:事实|现象)|观察|所见|实际情况",
-    "impact": "impact|影响",
+    "location": "location|where|(?:问题|所在)?位置|在哪里?|哪里|定位",
+    "basis": "basis|(?:判断|判定)?依据|根据",
+    "observed": "observed facts?|observed|observation|fact|(?:(?:观察|看)到的|观察|所见)?(?:事实|现象)"
+    "|(?:观察|看)到(?:的|了?什么)?|观察|所见|实际情况|seen|what i saw",
+    "impact": "impact|影响|后果",
     "who": r"who(?: (?:should |will )?fix(?:es)?(?: it| this)?)?\??|fixer|fixed by|fix by|(?:fix )?owner|assignee"
-    "|responsible|由?谁来?(?:修改|修复|改|修)|(?:责任|负责|修改|修复)[方人者]",
-    "fix": "(?:suggested |recommended |proposed )?fix|(?:修改|修复)(?:建议|方案|方法)?|修法|改法|建议",
+    "|responsible|由?谁来?(?:修改|修复|改|修)|(?:责任|负责|修改|修复)[方人者]|(?:责任|问题)?归属|归谁改?",
+    "fix": "(?:suggested |recommended |proposed )?fix|(?:修改|修复)(?:建议|方案|方法)?|修法|改法|建议"
+    "|(?:怎么|怎样|如何)(?:修改|修复|改|修)|how to fix(?: it)?",
+}
+# What a refusal calls the parts, in English and in Chinese.
+LABELS = {
+    "location": ("Location", "位置"),
+    "basis": ("Basis", "依据"),
+    "observed": ("Observed", "看到的事实"),
+    "impact": ("Impact", "影响"),
+    "fix": ("Fix", "怎么改"),
+    "who": ("Who", "谁来改"),
 }
 _NAMES = "|".join(f"(?P<{part}>{names})" for part, names in PARTS.items())
 _LABEL = rf"(?:^|(?<=[\s;|,.。(]))(?:{_NAMES})\s*:"

@@ -1,12 +1,13 @@
 """Whether a stage's gate is open for the files as they are now, and who acts next."""
 
-import re
-import shlex
+import os
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Message, joined, msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import normalized, some_of
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.owner.review import rounds
@@ -16,14 +17,15 @@ from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.state import State
 
-GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT"]
+GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT", "APPROVED"]
 Actor = Literal["executor", "reviewer", "owner"]
 OPEN_STATES = ("PASS", "RULED")
 
 
 class ReviewGate(NamedTuple):
-    """`next` is `executor`, `reviewer` or `owner`, and None for an open gate. `approved` is only ever the owner's act.
+    """`next` is `executor`, `reviewer` or `owner`, and None for an open gate or an approved version.
 
+    `approved` is only ever the owner's act.
     `scope` is `changes` after a review of the changed part only. `changed` says what differs from what was reviewed.
     """
 
@@ -51,7 +53,8 @@ def differences(state: State, record: Record) -> list[str]:
     for then in maps_of(record, "files"):
         path = text_of(then, "path")
         question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}"
-        differs = known.get(path, question)
+        witness, contents = _latest_in(state, path) if then.get("kind") == "folder" else (path, "")
+        differs = known.get(witness, question := question + contents)
         if differs is None:
             from shiftkit.git.fingerprints import Fingerprint, difference
 
@@ -62,7 +65,22 @@ def differences(state: State, record: Record) -> list[str]:
     return found
 
 
-def _outcome(stage: Stage, changed: list[str]) -> GateState:
+def _latest_in(state: State, folder: str) -> tuple[str, str]:
+    """The file of a folder that changed last, and a digest of all their sizes and times. Large ones are not read."""
+    files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
+    latest = max(files, key=lambda path: files[path].st_ctime_ns, default=state.root / folder)
+    listing = [(str(path), info.st_size, info.st_mtime_ns, info.st_ctime_ns) for path, info in files.items()]
+    return os.path.relpath(latest, state.root), tag(repr(listing))
+
+
+def _outcome(state: State, stage: Stage) -> tuple[GateState, list[str], bool]:
+    """The gate's state, what differs from what was reviewed, and whether this version is approved."""
+    changed = differences(state, stage.deciding) if stage.deciding else []
+    outcome, approved = _by_verdict(stage, changed), bool(stage.approval and not differences(state, stage.approval))
+    return "APPROVED" if approved and outcome in ("MISSING", "STALE") else outcome, changed, approved
+
+
+def _by_verdict(stage: Stage, changed: list[str]) -> GateState:
     deciding = stage.deciding
     if stage.limit or deciding is None:
         return "LIMIT" if stage.limit else "MISSING"
@@ -91,11 +109,9 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
     """The gate with messages for its lines, and the command that comes next."""
     stage = stage_of(state, name)
     deciding = stage.deciding or {}
-    changed = differences(state, deciding) if deciding else []
-    outcome = _outcome(stage, changed)
+    outcome, changed, approved = _outcome(state, stage)
     actor, command, advice = _next(state, name, stage, outcome)
     lines = [_standing(name, stage, outcome, changed), *([advice] if advice else [])]
-    approved = bool(stage.approval and not differences(state, stage.approval))
     if stage.approval:
         source = Message(partial(on_whose_word, stage.approval))
         current = msg("This version is approved ({source}).", source=source)
@@ -111,7 +127,7 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
     deciding = stage.deciding or {}
     grounds = [text_of(deciding, "reviewer"), text_of(deciding, "mode")]
     match outcome:
-        case "MISSING":
+        case "MISSING" | "APPROVED":
             return f"{name}: {outcome}"
         case "LIMIT" if stage.limit == "reworks":
             return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=rounds.REWORKS)
@@ -131,6 +147,8 @@ def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Ac
     if outcome in OPEN_STATES:
         return None, "", ""
     word, report = shell_word(name), text_of(stage.deciding or {}, "package")
+    if outcome == "APPROVED":
+        return None, "", msg("An approval is no review, so nothing is paid for through this gate.")
     if outcome == "LIMIT":
         command = f"shiftkit review rule {word}"
         advice = msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command)
@@ -161,11 +179,26 @@ def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Ac
     return "executor", command, advice
 
 
-def shell_word(name: str) -> str:
-    """A stage's name in a command. Letters of any script need no quotes."""
-    if re.fullmatch(r"[\w ./-]+", name):
-        return f'"{name}"' if " " in name else name
-    return shlex.quote(name)
+def has_passed(state: State, paths: Sequence[str]) -> bool:
+    """Whether each of these files, as it is now, passed a review or has the owner's approval, under whatever name."""
+    reviewed: set[str] = set()
+    for stage in fold_stages(state.trail.records).values():
+        # One name may serve several sets of files in turn, so each set's records are taken apart.
+        for products, records in _by_products(stage).items():
+            covered = {path for path in paths for product in products if f"{path}/".startswith(f"{product}/")}
+            own = next(iter(fold_stages(records).values()))
+            if covered - reviewed and _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
+                reviewed |= covered
+    return reviewed.issuperset(paths)
+
+
+def _by_products(stage: Stage) -> dict[tuple[str, ...], list[Record]]:
+    groups: dict[tuple[str, ...], list[Record]] = {}
+    requested = {record["id"]: texts_of(record, "products") for record in stage.records}
+    for record in stage.records:
+        products = texts_of(record, "products") or requested.get("".join(texts_of(record, "of")), ())
+        groups.setdefault(tuple(sorted(products)), []).append(record)
+    return groups
 
 
 def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:

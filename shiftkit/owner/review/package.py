@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, one_line
 from shiftkit.git.fingerprints import Fingerprint
-from shiftkit.owner.review.gate import shell_word
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.owner.review.scope import text_at
 from shiftkit.owner.rules.standing import describe, fold_rules
@@ -34,7 +34,9 @@ class Materials(NamedTuple):
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
     rules = [describe(rule) for rule in fold_rules(state.facts.records) if rule.state == "active"]
+    numbers = texts_of(request, "numbers")
     items = [f"{place}. {paragraph(item)}" for place, item in enumerate(texts_of(request, "items"), 1)]
+    items = [f"- {own}. {item.partition(' ')[2]}" for own, item in zip(numbers, items, strict=False)] or items
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
         'something, say "not enough evidence".'

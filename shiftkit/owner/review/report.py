@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import clip, normalized, one_line, some_of
-from shiftkit.owner.review.findings import PARTS, labelled, read_findings
+from shiftkit.owner.review.findings import LABELS, PARTS, labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.store.records import tag
@@ -30,7 +30,7 @@ _RESERVATION = (
 )
 _NUMBERED = (
     r"(?:checklist )?(?:item |check |第|检查项\s*|清单\s*)?"
-    r"[#c(\[]?(\d{1,3})(?:\s*[.):\]、|项](?!\d)|\s+[-—–]\s)\s*(.*)"
+    r"[#(\[]?((?:[a-z]{1,2}-?)?\d{1,3})(?:\s*[.):\]、|项](?!\d)|\s+[-—–]\s|(?:(?<=[a-z]\d)|(?<=[a-z]\d\d))\s)\s*(.*)"
 )
 _EVIDENCE_LABEL = r"(?:evidence|证据)\s*:"
 _FILLER = (
@@ -39,6 +39,7 @@ _FILLER = (
     r"|evidence|no (?:issues?|problems?)(?: found)?|n/?a|x)\b"
     r"|(?:没有?|无|未发现)问题|已经?|检查|核对|核实|确认|通过|完成|无误|符合|满足|合格|要求|正常|证据|[我是均过了]|[\W_]"
 )
+_FAILED = r"fail(?:ed|s)?|not (?:met|ok|passed)|unmet|ng|[不未没](?:通?过|合格|符合?|达标|满足|一致)|失败|×"
 _UNSEEN = r"not enough evidence|insufficient evidence|\bnot (?:checked|verified)\b|证据不足|未检查|未核实"
 
 
@@ -54,17 +55,24 @@ class Report(NamedTuple):
     request: str
 
 
-def read_report(text: str, name: str, checklist: Sequence[str]) -> Report:
+def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequence[str] = ()) -> Report:
+    """`numbers` are the checklist's own, such as S01, where its items do not simply count from 1."""
     verdict, lines = _verdict(list(read_lines(text)), name)
     findings = read_findings(lines)
     for finding in findings:
         if missing := [part for part in PARTS if not finding.parts.get(part)]:
+            language = (
+                Language.ZH
+                if re.search("[\u4e00-\u9fff]", finding.line.raw + "".join(finding.parts.values()))
+                else Language.EN
+            )
+            comma, labels = language.pick((", ", "、")), {part: language.pick(pair) for part, pair in LABELS.items()}
+            lacking = comma.join(language.pick((part, labels[part])) for part in missing)
             reason = msg(
-                "this finding lacks {missing}; each needs Location:, Basis:, Observed:, Impact:, Fix: and Who:",
-                missing=", ".join(missing),
+                "this finding lacks {missing}; each needs {labels}", missing=lacking, labels=comma.join(labels.values())
             )
             raise BadInput(reason, place=Place(name, finding.line.number), code="report")
-    _require_evidence(lines, checklist, verdict, name)
+    _require_evidence(lines, checklist, numbers, verdict, name)
     faults = [tag(normalized(f"{each.parts['location']} {each.parts['observed']}")) for each in findings]
     asks = r"(?:question|to decide|decision)(?: needed| for the owner)?\s*:|(?:要|待|需要?)拍板\s*:"
     asked = next((line.raw for line in lines if not line.quoted and re.match(asks, line.words)), ":")
@@ -108,9 +116,18 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
     return next(iter(found)), [line for line in lines if line.number not in stating]
 
 
-def _require_evidence(lines: Sequence[Line], checklist: Sequence[str], verdict: str, name: str) -> None:
-    said = {place: _said_about(lines, place, item) for place, item in enumerate(checklist, 1)}
-    if lacking := [str(place) for place, words in said.items() if len(re.sub(_FILLER, "", words).encode()) < 3]:
+def _require_evidence(
+    lines: Sequence[Line], checklist: Sequence[str], numbers: Sequence[str], verdict: str, name: str
+) -> None:
+    places = numbers or [str(place) for place in range(1, len(checklist) + 1)]
+    said = {
+        own: _said_about(lines, (own, str(place)), item)
+        for place, (own, item) in enumerate(zip(places, checklist, strict=False), 1)
+    }
+    if verdict == "PASS" and (failed := [place for place, words in said.items() if _says_failed(words)]):
+        reason = msg("checklist item {failed} failed, so the verdict is REVISE, not PASS", failed=some_of(failed, 10))
+        raise BadInput(reason, place=Place(name), code="report")
+    if lacking := [place for place, words in said.items() if len(re.sub(_FILLER, "", words).encode()) < 3]:
         reason = msg(
             "no evidence for checklist item {lacking}; write `{first}. what you saw, and where`. "
             '"Checked" is not evidence',
@@ -118,7 +135,7 @@ def _require_evidence(lines: Sequence[Line], checklist: Sequence[str], verdict: 
             first=lacking[0],
         )
         raise BadInput(reason, place=Place(name), code="report")
-    if verdict == "PASS" and (unseen := [str(place) for place, words in said.items() if re.search(_UNSEEN, words)]):
+    if verdict == "PASS" and (unseen := [place for place, words in said.items() if re.search(_UNSEEN, words)]):
         reason = msg(
             "checklist item {unseen} was not seen, so the verdict is NEEDS_EVIDENCE, not PASS",
             unseen=some_of(unseen, 10),
@@ -126,15 +143,30 @@ def _require_evidence(lines: Sequence[Line], checklist: Sequence[str], verdict: 
         raise BadInput(reason, place=Place(name), code="report")
 
 
-def _said_about(lines: Sequence[Line], place: int, item: str) -> str:
+def _says_failed(words: str) -> bool:
+    """A result stands alone: in a cell, or before or after a colon or a dash. In a sentence, 不过 means "however"."""
+    clauses = (re.split(r"[,;.。]", part)[0].strip() for part in re.split(r"[|:()\[\]—–]|\s-\s|→", words))
+    return any(re.fullmatch(_FAILED, clause) for clause in clauses) or bool(re.search("[❌✗✘]", words))
+
+
+def _number(spelt: str) -> str:
+    """`S01` and `s-1` are one number."""
+    return re.sub(r"-|(?<!\d)0+(?=\d)", "", spelt.lower())
+
+
+def _said_about(lines: Sequence[Line], numbers: Sequence[str], item: str) -> str:
     """What the report says under this number, less the item's own words."""
     own = [line for line in lines if line.section == CHECKLIST]
     own = own or [line for line in lines if not line.section and len(labelled(line.words)) < 2]
     said, start = [], None
     for line in own:
         if not line.quoted and (numbered := re.fullmatch(_NUMBERED, line.words)):
-            start = line if int(numbered[1]) == place else None
-            said += [numbered[2]] if start else []
+            start = (
+                line
+                if {_number(numbered[1]), _number(numbered[1]).removeprefix("c")} & set(map(_number, numbers))
+                else None
+            )
+            said += [numbered[2] + "❌" * ("❌" in line.raw)] if start else []
         elif start and _belongs_under(start, line):
             said.append(line.words)
         else:
@@ -149,8 +181,13 @@ def _belongs_under(start: Line, line: Line) -> bool:
     return start.is_heading or line.is_indented or is_bullet_below or bool(re.match(_EVIDENCE_LABEL, line.words))
 
 
-def checklist_items(text: str) -> list[str]:
-    """The numbered lines or table rows of a checklist. They go by position, since Markdown lets every one be `1.`."""
-    item = r"(?:[-*+#]+\s+|\|\s*)?(?:\[.\]\s*)?\**[(（]?\d{1,3}(?:[.)、．）:：](?!\d)|\s*\|)\**\s*(?:\[.\]\s*)?(.+)"
+def checklist_items(text: str) -> list[tuple[str, str]]:
+    """The number and the words of each numbered line or table row.
+
+    Plain numbers go by position, since Markdown lets every one be `1.`. One such as S01 is kept.
+    """
+    number = r"(?:\d{1,3}(?:[.)、．）:：](?!\d)|\s*\|)|([A-Z]{1,2}-?\d{1,3})(?:[.)、．）:：](?!\d)|\s*\||(?=[\s*])))"
+    item = rf"(?:[-*+#]+\s+|\|\s*)?(?:\[.\]\s*)?\**[(（]?{number}\**\s*(?:\[.\]\s*)?(.+)"
     numbered = (re.fullmatch(item, one_line(line)) for line in text.splitlines())
-    return [words for found in numbered if found and (words := found[1].strip("| "))]
+    items = [(found[1], words) for found in numbered if found and (words := found[2].strip("| "))]
+    return [(own or str(place), words) for place, (own, words) in enumerate(items, 1)]

@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
     @property
     def is_listed(self) -> bool:
-        return bool(re.match(r"[-*+]\s|\d+[.)、]", self.raw))
+        return bool(re.match(r"[-*+]\s|\d+[.)、]|[A-Z]{1,2}-?\d+[.)、\s]", self.raw))
 
     @property
     def is_indented(self) -> bool:

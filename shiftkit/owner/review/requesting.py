@@ -55,12 +55,13 @@ def _paths(state: State, typed: Sequence[str]) -> list[str]:
     return [fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed]
 
 
-def _items(state: State, checklist: Sequence[Fingerprint]) -> list[str]:
+def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
     items = [item for each in checklist for item in checklist_items(scope.text_at(state, each) or "")]
     if checklist and not items:
         reason = msg("{path} has no numbered item; write each like `1. The title is readable`", path=checklist[0].path)
         raise BadInput(reason)
-    return items
+    numbers = [number for number, _ in items]
+    return {"items": [words for _, words in items], "numbers": [] if all(map(str.isdecimal, numbers)) else numbers}
 
 
 def _refuse_own_files(state: State, files: Sequence[Fingerprint]) -> None:
@@ -89,7 +90,7 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
         "products": [each.spec for each in products],
         "basis": [each.spec for each in basis],
         "checklist": [each.spec for each in checklist],
-        "items": _items(state, checklist),
+        **_items(state, checklist),
         "requirement": requirement,
         "source": wanted.source or (text_of(last, "source") if requirement == last.get("requirement") else ""),
         "focus": wanted.focus,

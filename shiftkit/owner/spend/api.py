@@ -1,12 +1,13 @@
 """`project.spending`."""
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Place
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import as_texts
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.card import Asked, asked
@@ -16,7 +17,7 @@ from shiftkit.owner.spend.amounts import Amount, parse, spell
 from shiftkit.owner.spend.proposal import answer_proposals
 from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, check_retries, spending
 from shiftkit.owner.spend.running import run_paid, runnable
-from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, statement
+from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, retry_cap, statement
 from shiftkit.owner.wording import required
 from shiftkit.store.records import text_of
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
@@ -55,7 +56,7 @@ class Spending:
         model: str,
         estimate: Amount,
         unit: str,
-        retries: int = ledger.RETRIES,
+        retries: int | None = None,
         limit: Amount | None = None,
         why: str | None = None,
         due: str | None = None,
@@ -74,13 +75,16 @@ class Spending:
             item, quantity = required(item, msg("the item")), required(str(quantity), "--quantity")
             model, unit = required(model, "--model"), required(unit, "--unit")
             say, amount = changes.state.file_language, f"{spell(most)} {unit}"
+            retries = retry_cap(changes.state, retries)
             terms = {"quantity": quantity, "model": model, "cost": f"{spell(cost)} {unit}", "retries": retries}
+            details = say(
+                "quantity {quantity}, model {model}, estimate {cost}, retry cap {retries} for each item", **terms
+            )
+            details = say("; ").join((details, _attempts_in_all(quantity, retries, say)))
             record = ask_in(
                 changes,
                 say("Spend up to {most} on {item}?", most=amount, item=item),
-                details=say(
-                    "quantity {quantity}, model {model}, estimate {cost}, retry cap {retries} for each item", **terms
-                ),
+                details=details,
                 decide=say("whether to pay. Answer with `shiftkit decide`: a tick here authorises nothing"),
                 options=[say("Authorise {most}", most=amount), say("Do not spend")],
                 recommend="A",
@@ -95,18 +99,20 @@ class Spending:
         limit: Amount,
         unit: str,
         *,
-        retries: int = ledger.RETRIES,
+        retries: int | None = None,
         quote: str | None = None,
         idempotency_key: str | None = None,
     ) -> SpendAuthorization:
-        """Set this working tree's limit, earlier spending included."""
+        """Set this working tree's limit, earlier spending included. The retry cap stays unless `retries` names one."""
         state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
         check_retries(retries)
         authority = owner_authority(state, msg("authorise spending"), quote)
         with spending(state, idempotency_key, [amount, unit, retries, quote]) as changes:
             record = changes.repeat
             if record is None:
-                record = changes.keyed(add_authorization(changes, amount, unit, retries, **authority))
+                record = changes.keyed(
+                    add_authorization(changes, amount, unit, retry_cap(changes.state, retries), **authority)
+                )
                 answer_proposals(changes, amount, unit, authority)
             found = statement(changes.state, read_accounts(changes.state))
             lines = (changes.state.say("Authorised {id}", id=record["id"]), found.lines[0], *changes.remarks)
@@ -199,6 +205,17 @@ class Spending:
             if record:
                 changes.keyed(record)
             return _result(changes, name)
+
+
+def _attempts_in_all(quantity: str, retries: int, say: Language) -> str:
+    """A quantity such as `12 shots` starts with its count."""
+    if count := re.match(r"\d{1,9}(?![\d.,])", quantity):
+        return say.plural(
+            "at most {count} attempt in all", "at most {count} attempts in all", int(count[0]) * (retries + 1)
+        )
+    return say.plural(
+        "at most {count} attempt in all for each", "at most {count} attempts in all for each", retries + 1
+    )
 
 
 def _reserve(

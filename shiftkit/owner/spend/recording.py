@@ -19,8 +19,8 @@ from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
 
 
-def check_retries(retries: int) -> None:
-    if retries < 0:
+def check_retries(retries: int | None) -> None:
+    if retries is not None and retries < 0:
         raise BadInput(msg("--retries is 0 or more, not {retries}", retries=retries))
 
 

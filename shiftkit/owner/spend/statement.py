@@ -77,6 +77,15 @@ def _last_known(state: State, accounts: Accounts) -> Budget | None:
     return ledger.budget_of(granted[-1]) if granted else None
 
 
+def retry_cap(state: State, named: int | None) -> int:
+    """A new authorisation keeps the cap unless it names one."""
+    if named is not None:
+        return named
+    accounts = read_accounts(state)
+    budget = accounts.budget or _last_known(state, accounts)
+    return budget.retries if budget else ledger.RETRIES
+
+
 def statement(state: State, accounts: Accounts) -> SpendStatement:
     """Its first line has the totals."""
     say, budget = state.say, accounts.budget or _last_known(state, accounts)

@@ -1,0 +1,43 @@
+"""A handoff that is tied to a step: the step waits meanwhile, and closes when the handoff is verified."""
+
+from shiftkit.handoffs.handoff import KIND
+from shiftkit.handoffs.ledger import Ledger
+from shiftkit.items.fragments import match, no_match
+from shiftkit.items.identity import identify, name_of
+from shiftkit.status.outline import Item, item_key
+from shiftkit.store.records import text_of, texts_of
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.state import State
+
+
+def step_for(state: State, fragment: str | None, summary: str) -> str:
+    """The identity of the step that the fragment names, or that the summary says in the same words."""
+    steps = state.status.steps()
+    if fragment is None:
+        step = next((each for each in steps if _words(each.text) == _words(summary)), None)
+    elif (step := match(fragment, steps)) is None:
+        raise no_match(state.paths.status, fragment, steps)
+    return name_of(state, step).id if step else ""
+
+
+def _words(text: str) -> str:
+    return item_key(text.replace("`", "").rstrip(".。 "))
+
+
+def _open_steps(state: State) -> dict[str, Item]:
+    return {name.id: item for item, name in identify(state, "next").names.items() if not item.done}
+
+
+def handed_off(ledger: Ledger) -> dict[str, str]:
+    """The handoff that each step waits for, by the step's identity."""
+    live = (each for each in ledger.recent if each.is_open and not each.lapsed(ledger.state.now))
+    return {step: each.id for each in live if (step := text_of(each.offer, "step"))}
+
+
+def close_verified(changes: Changes, ledger: Ledger) -> None:
+    """Only in the write that brings the verdict, so that someone can open the step again afterwards."""
+    verdicts = (record for record in changes.state.trail.added if record["kind"] == KIND + "verify")
+    for handoff in filter(None, (ledger.handoffs.get(name) for each in verdicts for name in texts_of(each, "of"))):
+        if step := _open_steps(changes.state).get(text_of(handoff.offer, "step")):
+            changes.status = changes.status.tick(step)
+            changes.remarks.append(changes.state.say("Closed its step: {step}", step=step.text))

@@ -1,0 +1,131 @@
+"""Progress is what is in the folder."""
+
+import os
+
+import pytest
+
+from tests.support import Repo
+
+SETTINGS = """
+[pipeline]
+units = "第*集"
+[[pipeline.stages]]
+name = "分镜"
+needs = ["2_剧本.md"]
+makes = ["3_分镜.md"]
+review = true
+[[pipeline.stages]]
+name = "镜头"
+needs = ["3_分镜.md"]
+makes = ["镜头/*.mp4"]
+"""
+
+
+@pytest.fixture
+def series(tmp_path):
+    series = Repo(tmp_path / "series")
+    series.write("shiftkit.toml", SETTINGS)
+    series.write("report.md", "结论：通过\n")
+    for unit in ("第1集", "第2集"):
+        series.write(f"{unit}/2_剧本.md", "剧本\n")
+    return series
+
+
+def states(series, unit="第1集"):
+    return [(stage["state"], stage["missing"]) for stage in series.json("pipeline", unit)["units"][0]["stages"]]
+
+
+def review(series, name, product, *more):
+    series.ok("review", "request", name, "--product", product, *more)
+    series.ok("review", "record", name, "--report", "report.md", "--reviewer", "codex")
+
+
+def later(series, name):
+    moment = (series.path / name).stat().st_mtime + 60
+    os.utime(series.path / name, (moment, moment))
+
+
+def test_a_unit_goes_through_every_state(series):
+    assert states(series) == [("ready", []), ("blocked", ["3_分镜.md"])]
+    series.write("第1集/3_分镜.md", "分镜\n")
+    assert states(series) == [("review", ["第1集/分镜"]), ("blocked", ["第1集/分镜"])]
+    review(series, "any name", "第1集/3_分镜.md")
+    assert states(series) == [("done", []), ("ready", [])]
+    series.write("第1集/镜头/1.mp4", "")
+    assert states(series)[1] == ("ready", [])
+    series.write("第1集/镜头/1.mp4", "video")
+    assert states(series) == [("done", []), ("done", [])]
+    later(series, "第1集/2_剧本.md")
+    assert [state for state, _ in states(series)] == ["stale", "done"]
+    assert "2_剧本.md changed" in series.ok("pipeline")
+
+
+def test_a_stage_that_cannot_start_says_what_it_waits_for(series):
+    assert series.run("pipeline", "第1集", "分镜").code == 0
+    assert series.run("pipeline", "第1集", "镜头")[:2] == (1, "第1集 镜头 cannot start: 3_分镜.md is missing.\n")
+    series.write("第1集/3_分镜.md", "分镜\n")
+    shut = series.run("pipeline", "第1集/", "镜头")
+    assert (shut.code, "shiftkit review request 第1集/分镜 --product 第1集/3_分镜.md" in shut.out) == (1, True)
+    assert series.run("pipeline", "第*集", "分*").code == 0
+    assert series.json("pipeline", "第9集", "分镜")["error"]["code"] == "unknown_name"
+
+
+def test_one_review_name_serves_each_unit_in_turn_and_a_basis_is_not_reviewed(series):
+    for unit in ("第1集", "第2集"):
+        series.write(f"{unit}/3_分镜.md", f"{unit}\n")
+    review(series, "分镜", "第1集/3_分镜.md", "--basis", "第2集/3_分镜.md")
+    assert (states(series)[0][0], states(series, "第2集")[0][0]) == ("done", "review")
+    review(series, "分镜", "第2集/3_分镜.md")
+    assert (states(series)[0][0], states(series, "第2集")[0][0]) == ("done", "done")
+    series.write("第1集/3_分镜.md", "改过\n")
+    assert states(series)[0][0] == "review"
+
+
+def test_the_owners_approval_finishes_a_stage(series):
+    series.write("第1集/3_分镜.md", "分镜\n")
+    series.ok("review", "approve", "定稿", "--product", "第1集", "--quote", "就用这版")
+    assert states(series)[0][0] == "done"
+
+
+def test_units_come_in_counting_order_each_with_its_own_spending(series):
+    for unit in ("第10集", "第十一集", "第九集"):
+        series.write(f"{unit}/2_剧本.md", "剧本\n")
+    series.ok("spend", "authorize", "--limit", "20", "--unit", "积分", "--quote", "可以")
+    series.ok("spend", "run", "第1集/镜头 1", "--cost", "2.5", "--", "true")
+    series.ok("spend", "reserve", "第1集/镜头 2", "--cost", "1")
+    series.ok("spend", "reserve", "第10集/镜头 1", "--cost", "4")
+    assert [(unit["name"], unit["spending"]) for unit in series.json("pipeline")["units"]] == [
+        ("第1集", {"积分": "3.5"}),
+        ("第2集", {}),
+        ("第九集", {}),
+        ("第10集", {"积分": "4"}),
+        ("第十一集", {}),
+    ]
+
+
+def test_open_has_a_line_for_it_and_offers_the_first_ready_stage(series):
+    lines = series.json("open")["lines"]
+    assert "Pipeline: 2 ready, 2 blocked (`shiftkit pipeline`)" in lines
+    assert lines[-1] == "Next: 第1集 分镜, which makes 3_分镜.md"
+    series.ok("capture", "--next", "Call the studio")
+    assert series.json("open")["lines"][-1] == "Next: Call the studio"
+
+
+def test_the_times_of_a_checkout_make_nothing_stale(series):
+    series.write("第1集/3_分镜.md", "分镜\n")
+    series.git("init", "-q")
+    series.commit()
+    later(series, "第1集/2_剧本.md")
+    assert states(series)[0][0] == "review"
+    series.write("第1集/2_剧本.md", "改过\n")
+    series.commit()
+    later(series, "第1集/2_剧本.md")
+    assert states(series)[0][0] == "stale"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("review =", "reveiw ="), ('"镜头"', '"分镜"'), ('makes = ["3_分镜.md"]', "")]
+)
+def test_a_mistake_in_the_stages_is_refused_by_the_command_and_by_check(series, old, new):
+    series.edit("shiftkit.toml", old, new)
+    assert (series.json("pipeline")["error"]["code"], series.run("check").code) == ("settings", 1)
