@@ -8,7 +8,8 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import one_line
 from shiftkit.owner.wording import required
-from shiftkit.settings.schema import TIER_EFFORT, TIER_MODEL, TIERS
+from shiftkit.settings.schema import TIERS
+from shiftkit.settings.tiers import tier_models
 from shiftkit.store.records import text_of
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
@@ -99,8 +100,5 @@ def tier_of(points: int) -> Tier:
 
 
 def _models(state: State, tier: str) -> dict[str, TierModel]:
-    settings = state.settings
-    return {
-        shell: TierModel(settings[TIER_MODEL.of(tier, shell)] or None, settings[TIER_EFFORT.of(tier, shell)] or None)
-        for shell in settings.names("tiers", tier)
-    }
+    models = tier_models(state.settings, tier)
+    return {shell: TierModel(model or None, effort or None) for shell, (model, effort) in models.items()}
