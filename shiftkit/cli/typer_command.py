@@ -66,6 +66,9 @@ def _with_document(ctx: typer.Context, arguments: dict[str, Any]) -> dict[str, A
         source = ctx.get_parameter_source(name)
         if isinstance(listed, list) and source and source.name == "COMMANDLINE":
             arguments[name] = [*listed, *arguments[name]]
+        elif isinstance(listed, list) and any(isinstance(entry, dict) for entry in listed):
+            # The parser would make a text of a mapping.
+            arguments[name] = listed
     return arguments
 
 

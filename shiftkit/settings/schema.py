@@ -78,6 +78,8 @@ PROBE_WHEN = _declare("probes.NAME.when", any_of(*OCCASIONS), OCCASIONS)
 PROBE_INPUTS = _declare("probes.NAME.inputs", texts, _NONE)
 PROBE_PARALLEL = _declare("probes.NAME.parallel", flag, False)
 
+_AGENT_NOTES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
+CHECK_NOTES = _declare("check.notes", texts, _AGENT_NOTES)
 FIGURES_FILES = _declare("figures.files", texts, _NONE)
 SYNC_REMOTE = _declare("sync.remote", text, "")
 SYNC_TIMEOUT = _declare("sync.timeout", positive, 6.0)
