@@ -1,21 +1,24 @@
 """Let coding agents work in shifts. `Project` does all that the command line does."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from shiftkit.base.errors import BadInput as BadInput
-from shiftkit.base.errors import MachineError as MachineError
-from shiftkit.base.errors import Refused as Refused
-from shiftkit.base.errors import ShiftkitError as ShiftkitError
 from shiftkit.version import __version__ as __version__
 
+# Not from `typing`, which a hook has no time to import.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shiftkit.base.errors import BadInput as BadInput
+    from shiftkit.base.errors import MachineError as MachineError
+    from shiftkit.base.errors import Refused as Refused
+    from shiftkit.base.errors import ShiftkitError as ShiftkitError
     from shiftkit.project import Project as Project
     from shiftkit.results import *  # noqa: F403
 else:
     # Hidden from type checkers, which would take any name for one that it gives.
     def __getattr__(name: str) -> object:
         """Names are loaded on first use, so that a hook with nothing to say pays for none of them."""
+        from importlib import import_module
+
+        if name in ("BadInput", "MachineError", "Refused", "ShiftkitError"):
+            return getattr(import_module("shiftkit.base.errors"), name)
         if name == "Project":
             return import_module("shiftkit.project").Project
         # `from shiftkit import features` asks here first, and must not load every result.

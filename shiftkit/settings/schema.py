@@ -80,6 +80,7 @@ PROBE_PARALLEL = _declare("probes.NAME.parallel", flag, False)
 
 _AGENT_NOTES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
 CHECK_NOTES = _declare("check.notes", texts, _AGENT_NOTES)
+HOOKS_CHECKPOINT = _declare("hooks.checkpoint", flag, True)
 FIGURES_FILES = _declare("figures.files", texts, _NONE)
 SYNC_REMOTE = _declare("sync.remote", text, "")
 SYNC_TIMEOUT = _declare("sync.timeout", positive, 6.0)
