@@ -103,15 +103,13 @@ def hook_entry(shell: Shell, hooks: Hooks, event: str) -> JsonEntry:
     if hooks.layout == "named":
         return JsonEntry(("hooks", f"{NAME}-{event}"), entry, former, shell.dialect)
     grouped = hooks.layout == "grouped"
-    return JsonEntry(
-        ("hooks", event), entry, former, shell.dialect, listed=True, grouped=grouped, versioned=hooks.versioned
-    )
+    return JsonEntry(("hooks", event), entry, former, shell.dialect, listed=True, grouped=grouped, header=hooks.header)
 
 
 def _server(shell: Shell, mcp: Mcp, name: str) -> Component:
     if name.endswith(".toml"):
         return Component("mcp", name, TomlTable(mcp.key, NAME, mcp.entry))
-    return Component("mcp", name, JsonEntry((mcp.key, NAME), mcp.entry, dialect=shell.dialect))
+    return Component("mcp", name, JsonEntry((mcp.key, NAME), mcp.entry, dialect=shell.dialect, header=mcp.header))
 
 
 def _first_present(destination: Destination, places: tuple[ByScope, ...]) -> str:

@@ -9,17 +9,16 @@ from typing import Any, NamedTuple
 from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
 from shiftkit.setup.text_edit import Presence
-from shiftkit.shells.description import Dialect
+from shiftkit.shells.description import Dialect, Header
 from shiftkit.store.files import newline_of
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
-_VERSION = "version"
 
 
 class JsonEntry(NamedTuple):
     """`value` at `keys`, or with `listed` a hook in the list there, which `grouped` wraps in {"hooks": [...]}.
 
-    A `versioned` file that setup starts also gets `"version": 1`. `former` is what an earlier version wrote there.
+    A file that setup starts also gets the `header`. `former` is what an earlier version wrote there.
     """
 
     keys: tuple[str, ...]
@@ -28,7 +27,7 @@ class JsonEntry(NamedTuple):
     dialect: Dialect = "loose"
     listed: bool = False
     grouped: bool = False
-    versioned: bool = False
+    header: Header | None = None
 
     def state(self, text: str | None) -> Presence:
         found = self._find(text) if text and text.strip() else None
@@ -45,14 +44,14 @@ class JsonEntry(NamedTuple):
         if text and text.strip() and (found := self._find(text)):
             return jsonc.replace(text, found[1], self.value)
         added = jsonc.add(text, self.keys, {"hooks": [self.value]} if self.grouped else self.value, listed=self.listed)
-        return jsonc.add(added, [_VERSION], 1) if self.versioned and not (text or "").strip() else added
+        return jsonc.add(added, [self.header[0]], self.header[1]) if self.header and not (text or "").strip() else added
 
     def take(self, text: str) -> str | None:
         found = self._find(text)
         rest = jsonc.remove(text, found[0]) if found else text
-        # People write the version first; after our key, and now alone, it is the one that `put` added.
-        if rest and self.versioned and _names(rest) == [_VERSION] and _names(text) == [self.keys[0], _VERSION]:
-            return jsonc.remove(rest, [_VERSION])
+        # People write the header first; after our key, and now alone, it is the one that `put` added.
+        if rest and self.header and _names(text) == [self.keys[0], *_names(rest)] == [self.keys[0], self.header[0]]:
+            return jsonc.remove(rest, [self.header[0]])
         return rest
 
     def _find(self, text: str) -> tuple[jsonc.Keys, jsonc.Node] | None:

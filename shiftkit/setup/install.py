@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from shiftkit.base.errors import BadInput
+from shiftkit.base.errors import BadInput, ShiftkitError
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
+from shiftkit.git.repository import Git
 from shiftkit.settings import load_settings
 from shiftkit.setup import advice, choose, components, private
 from shiftkit.setup.agents import definitions
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
-from shiftkit.setup.results import Mode, SetupResult
+from shiftkit.setup.results import Mode, SetupChange, SetupResult
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Scope, Shell
+from shiftkit.workspace.attributes import MERGE_DRIVER
 
 
 def set_up(
@@ -49,13 +51,16 @@ def set_up(
         if exclusions:
             exclusions.write()
         plan.write()
+    changes = [draft.change() for draft in drafts]
+    if remove and scope != "user" and (not shells or all(shell in chosen for shell in choose.installed(destination))):
+        changes += _remove_merge_drivers(destination.root, notes, say, dry_run=dry_run)
     return SetupResult(
         shells=tuple(shell.name for shell in chosen),
         scope=scope,
         mode=mode,
         dry_run=dry_run,
         ok=not check or all(draft.action == "keep" for draft in drafts),
-        changes=tuple(draft.change() for draft in drafts),
+        changes=tuple(changes),
         diff="".join(draft.diff() for draft in drafts) if dry_run else "",
         trust=tuple(advice.trust_steps(destination, chosen, say)) if mode == "install" else (),
         notes=(*_kept_edits(plan, say), *(() if check else notes)),
@@ -114,6 +119,30 @@ def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
         return []
     names = ", ".join(shell.title for shell in staying)
     return [say("Kept what is still used by {names}.", names=names)]
+
+
+def _remove_merge_drivers(root: Path, notes: list[str], say: Language, *, dry_run: bool) -> list[SetupChange]:
+    """They go with the last shell. Where they cannot, a note names them."""
+    git = Git(root)
+    if not git.location:
+        return []
+    if dry_run:
+        notes.append(say("The merge drivers of shiftkit would also be taken out of this clone's git settings."))
+        return []
+    try:
+        removed = git.remove_merge_drivers(MERGE_DRIVER)
+    except ShiftkitError:
+        notes.append(
+            say(
+                "The merge drivers merge.{name} and merge.union stay, since .git/config cannot be written.",
+                name=MERGE_DRIVER,
+            )
+        )
+        return []
+    if not removed:
+        return []
+    notes.append(say("Took out the merge drivers {names}; `shiftkit init` puts them back.", names=", ".join(removed)))
+    return [SetupChange(".git/config", ("merge drivers",), "current", "update")]
 
 
 def _kept_edits(plan: Plan, say: Language) -> list[str]:

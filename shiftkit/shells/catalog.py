@@ -19,6 +19,7 @@ _POSIX_OR_POWERSHELL_LINE = (
 # Valid anywhere, for the shells that go on when a hook cannot be started.
 _BARE_LINE = "{0}"
 
+_VERSION = ("version", 1)
 _COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
 _CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "SessionEnd")
 
@@ -117,7 +118,7 @@ CURSOR = Shell(
         start="sessionStart",
         layout="flat",
         typed=False,
-        versioned=True,
+        header=_VERSION,
         context_keys=("additional_context",),
     ),
     borrows_hooks_of="claude",
@@ -138,7 +139,7 @@ TRAE = Shell(
     dialect="loose",
     skills=ByScope(".trae/skills", ".trae/skills"),
     instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
-    hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, versioned=True),
+    hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, header=_VERSION),
     borrows_hooks_of="claude",
     mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
     project_trust=msg("trust the folder, and switch on project hooks and MCP servers in the settings"),
@@ -160,13 +161,14 @@ ATOMCODE = Shell(
     ),
     hooks=Hooks(
         ByScope(".hooks.json", ".atomcode/hooks.json"),
-        _CLAUDE_EVENTS,
+        (*_CLAUDE_EVENTS, "PreToolUse"),
         {"command": _BARE_LINE},
         layout="named",
         typed=False,
     ),
     mcp=Mcp(ByScope(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
     project_trust=msg("run `/mcp trust`"),
+    trust=msg("start it with `SHIFTKIT_AGENT=atomcode` set, since it does not mark the commands that it runs"),
 )
 
 OPENCLAW = Shell(
@@ -247,6 +249,8 @@ OPENCODE = Shell(
         ByScope("opencode.json", ".config/opencode/opencode.json"),
         {"type": "local", "command": ["shiftkit", "mcp"]},
         key="mcp",
+        # OpenCode would add it, and so change a tracked file.
+        header=("$schema", "https://opencode.ai/config.json"),
         rivals=(ByScope("opencode.jsonc", ".config/opencode/opencode.jsonc"),),
     ),
     agents=Agents(
@@ -276,7 +280,7 @@ COPILOT = Shell(
         {"bash": POSIX_LINE, "powershell": _WINDOWS_LINE},
         start="sessionStart",
         layout="flat",
-        versioned=True,
+        header=_VERSION,
         context_keys=("additionalContext",),
     ),
     borrows_hooks_of="claude",

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 Scope = Literal["project", "user", "private"]
 # What a shell takes in its settings beyond JSON: nothing, comments, or comments and trailing commas.
 Dialect = Literal["strict", "comments", "loose"]
+# A key and value that a settings file needs, and gets when setup starts it.
+Header = tuple[str, object]
 
 
 class ByScope(NamedTuple):
@@ -51,7 +53,7 @@ class Hooks(NamedTuple):
     lines: Mapping[str, str] = {}
     layout: Literal["grouped", "flat", "named", "plugin"] = "grouped"
     typed: bool = True
-    versioned: bool = False
+    header: Header | None = None
     reminds: bool = False
     start: str = "SessionStart"
     stop: str = ""
@@ -68,6 +70,7 @@ class Mcp(NamedTuple):
     key: str = "mcpServers"
     rivals: tuple[ByScope, ...] = ()
     by_hand: str = ""
+    header: Header | None = None
 
 
 class Agents(NamedTuple):

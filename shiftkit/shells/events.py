@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 _KINDS: dict[str, Kind] = {
     "sessionstart": "start",
     **dict.fromkeys(("precompact", "precompress"), "compacting"),
-    **dict.fromkeys(("userpromptsubmit", "beforeagent", "beforesubmitprompt"), "request"),
-    **dict.fromkeys(("posttooluse", "posttoolusefailure", "aftertool"), "tool"),
+    **dict.fromkeys(("userpromptsubmit", "beforeagent", "beforesubmitprompt", "userpromptsubmitted"), "request"),
+    **dict.fromkeys(("pretooluse", "posttooluse", "posttoolusefailure", "aftertool"), "tool"),
     "afteragentresponse": "reply",
-    **dict.fromkeys(("stop", "afteragent"), "stop"),
+    **dict.fromkeys(("stop", "afteragent", "agentstop"), "stop"),
     **dict.fromkeys(("stopfailure", "erroroccurred", "sessionend"), "end"),
 }
 # Copilot's payloads do not name their event. The first of these keys that one holds tells which it is.
@@ -44,6 +44,10 @@ BORROWERS = {
     "trae": ("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
 }
 
+_NOT_THE_USER = ("<task-notification>", "<system-reminder>", "<hook_prompt", "<subagent_notification>")
+_UNFINISHED = ("error", "aborted", "RateLimited", "Cancelled")
+
+_WITH_HOOKS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor", "trae", "atomcode")
 _READ_TOOLS = {"read", "read_file", "view"}
 _EDIT_TOOLS = {"edit", "multiedit", "notebookedit", "write", "create", "delete", "apply_patch", "patch", "replace"}
 _EDIT_TOOLS |= {"write_file", "edit_file", "search_replace", "searchreplace", "strreplace", "str_replace_editor"}
@@ -51,9 +55,11 @@ _SHELL_TOOLS = {"bash", "powershell", "shell", "run_shell_command", "runcommand"
 _TODO_TOOLS = {"todowrite", "write_todos", "update_plan", "update_todo", "todo"}
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _PATCH_LINES = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
+_PATCH_FAILURES = ("apply_patch verification failed", "Exit code: 1")
 _READERS = {"cat", "sed", "head", "tail", "nl", "less", "bat", "awk", "grep", "rg", "type", "get-content"}
 _BROWSERS = _READERS | {"cd", "ls", "find", "wc", "echo", "sort", "pwd", "git", "shiftkit"}
 _EXIT_LABELS = ("Exit Code: ", "with exit code ", "Process exited with code ")
+_WRAPPING = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID: ", "<shellId: ")
 _FAILURE_STARTS = ("fail", "--- fail", "error", "fatal", "panic:", "not ok", "traceback (", "npm err", "make: ***")
 _FAILURE_WORDS = {"Error:", "Exception:", "AssertionError", " error:", " error TS", "FAILED", ": not found"}
 _FAILURE_WORDS |= {"command not found", "No such file or directory", "Permission denied", "Connection refused"}
@@ -66,21 +72,22 @@ class Event:
     - `compacting`: one is about to happen. Gemini CLI, Copilot CLI and Cursor send no `start` after it.
     - `request`: `text` is the user's.
     - `tool`, after the call: the absolute paths `read` and `edited`; a `command` with its `output`, and whether it
-      `failed`; or `todos`, as (id, text, status), which are the whole list unless `todos_are_changes`.
+      `failed`, or `may_have_failed` where the shell does not tell and the output does not show it; or `todos`, as
+      (id, text, status), which are the whole list unless `todos_are_changes`.
     - `reply`, and `stop` at the end of a turn: `text` is the agent's last message, where the shell gives it.
     - `end`: the conversation is over, or with `cut_off` the turn died of an error such as a usage limit.
     """
 
     text = command = output = ""
-    compacted = cut_off = failed = todos_are_changes = False
+    compacted = cut_off = failed = may_have_failed = todos_are_changes = False
     read: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     todos: list[tuple[str, str, str]] | None = None
 
     def __init__(self, kind: Kind, name: str, payload: Payload, env: Mapping[str, str], named: str | None) -> None:
         self.kind, self.name = kind, name
-        self.conversation = _text(payload, "session_id", "sessionId", "conversation_id") or None
-        self.shell = _running_shell(payload, env, named, self.conversation)
+        told = _text(payload, "conversation_id", "session_id", "sessionId") or None
+        self.shell, self.conversation = _running(payload, env, named, told)
         self.folder = _folder(payload)
         # A subagent shares its parent's conversation, but not what the parent was told.
         self.subagent = _text(payload, "agent_id", "agentId")
@@ -88,7 +95,8 @@ class Event:
     @property
     def takes_note(self) -> bool:
         """Whether `answer` reaches the model."""
-        return self.kind in ("start", "tool") or (self.kind == "request" and self.shell not in ("copilot", "cursor"))
+        deaf = {"start": (), "tool": ("atomcode",), "request": ("copilot", "cursor")}
+        return self.kind in deaf and self.shell not in deaf[self.kind]
 
     def answer(self, text: str) -> str:
         """What to print to put `text` before the model. It is ASCII, so no console encoding can spoil it."""
@@ -107,14 +115,20 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
     # Gemini CLI announces an automatic compaction before every request, whether or not one follows.
     if kind is None or (name == "PreCompress" and payload.get("trigger") != "manual"):
         return None
+    # Only AtomCode needs this one: after a call, it no longer tells the arguments.
+    if name.lower() == "pretooluse" and named != "atomcode":
+        return None
     event = Event(kind, name, payload, env, named)
     if kind == "start":
         event.compacted = payload.get("source") == "compact"
     elif kind == "request":
-        event.text = _text(payload, "prompt")
+        # Gemini CLI puts what the start hook said before the user's words.
+        event.text = _text(payload, "prompt").rpartition("</hook_context>")[2].strip()
+        if event.text.startswith(_NOT_THE_USER):
+            return None
     elif kind in ("reply", "stop"):
         event.text = _text(payload, "last_assistant_message", "prompt_response", "text")
-        if payload.get("status") in ("error", "aborted"):
+        if _text(payload, "status", "stop_reason") in _UNFINISHED:
             event.kind, event.cut_off = "end", True
     elif kind == "end":
         event.cut_off = name.lower() != "sessionend" or payload.get("reason") == "error"
@@ -123,17 +137,26 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
     return event
 
 
-def _running_shell(payload: Payload, env: Mapping[str, str], named: str | None, conversation: str | None) -> str:
-    if named is None:
-        from shiftkit.shells.detect import detect
+def _running(payload: Payload, env: Mapping[str, str], named: str | None, told: str | None) -> tuple[str, str | None]:
+    if named in _WITH_HOOKS and told:
+        return _borrower(payload, env, named, told) or named, told
+    # Only a hook that was set up or called by hand gets here, and pays for the catalog.
+    from shiftkit.shells.catalog import SHELLS
+    from shiftkit.shells.detect import detect
 
+    if named is None or named not in SHELLS:
         named = running.name if (running := detect(env)) else "claude"
+    shell = _borrower(payload, env, named, told) or named
+    return shell, told or env.get(SHELLS[shell].conversation_variable) or None
+
+
+def _borrower(payload: Payload, env: Mapping[str, str], named: str, told: str | None) -> str | None:
     # Claude Code names this very conversation when it runs the hook itself, whatever variables it inherited.
-    if named != "claude" or (conversation and env.get("CLAUDE_CODE_SESSION_ID") == conversation):
-        return named
+    if named != "claude" or (told and env.get("CLAUDE_CODE_SESSION_ID") == told):
+        return None
     if "cursor_version" in payload:
         return "cursor"
-    return next((shell for shell, variables in BORROWERS.items() if any(map(env.get, variables))), named)
+    return next((shell for shell, variables in BORROWERS.items() if any(map(env.get, variables))), None)
 
 
 def _folder(payload: Payload) -> str:
@@ -150,11 +173,13 @@ def _read_tool_call(event: Event, payload: Payload) -> None:
     arguments = _fields(given)
     refused = event.name.lower().endswith("failure") or (isinstance(result, dict) and bool(result.get("error")))
     if tool in _SHELL_TOOLS:
-        event.command = _text(arguments, "command", "cmd")
-        _read_outcome(event, payload, result, refused)
-        words = [word for part in _commands(event.command) if part[0].lower() in _READERS for word in part[1:50]]
+        command = _text(arguments, "command", "cmd")
+        if event.name.lower() != "pretooluse":
+            event.command = command or tool
+            _read_outcome(event, payload, result, refused)
+        words = [word for part in _commands(command) if part[0].lower() in _READERS for word in part[1:50]]
         event.read = tuple(filter(os.path.isfile, _absolute(event, words)))
-    elif refused:
+    elif refused or (tool == "apply_patch" and str(result).startswith(_PATCH_FAILURES)):
         return
     elif tool in _READ_TOOLS or (tool == "str_replace_editor" and arguments.get("command") == "view"):
         event.read = _absolute(event, [_text(arguments, *_PATH_KEYS)])
@@ -188,15 +213,19 @@ def _read_outcome(event: Event, payload: Payload, result: object, refused: bool)
         event.failed = (refused or code != 0) and not payload.get("is_interrupt")
     elif event.shell == "codex":
         event.failed = _looks_failed(event.command, event.output)
+        event.may_have_failed = not event.failed and not _only_shows(event.command)
     elif event.shell != "claude":
         end = event.output[-300:]
         codes = [end.rpartition(label)[2][:1] for label in _EXIT_LABELS if label in end]
         event.failed = any(code.isdigit() and code != "0" for code in codes)
+    if event.shell in ("gemini", "copilot"):
+        lines = event.output.split("\n")
+        event.output = "\n".join(line for line in lines if not line.startswith(_WRAPPING)).removeprefix("Output: ")
 
 
 def _looks_failed(command: str, output: str) -> bool:
     """Codex gives no exit code. What a command merely shows, such as a log or a diff, is not its failure."""
-    if all(part[0].lower() in _BROWSERS for part in _commands(command)):
+    if _only_shows(command):
         return output.startswith(("fatal:", "error:"))
     lines = output[-4000:].strip().split("\n")[-15:]
     return any(
@@ -205,6 +234,10 @@ def _looks_failed(command: str, output: str) -> bool:
         or any(count.isdigit() and int(count) > 0 for count in _counts_of_failures(line))
         for line in lines
     )
+
+
+def _only_shows(command: str) -> bool:
+    return all(part[0].lower() in _BROWSERS for part in _commands(command))
 
 
 def _counts_of_failures(line: str) -> list[str]:
@@ -220,7 +253,7 @@ def _commands(line: str) -> list[list[str]]:
         if quote or character in "'\"":
             word += character if quote and character != quote else ""
             quote = "" if character == quote else quote or character
-        elif character in " \t\n;|&()<":
+        elif character in " \t\n;|&()<" and not (character == "&" and word.endswith(">")):
             commands[-1] += [word] if word else []
             word = ""
             if character in "\n;|&(":

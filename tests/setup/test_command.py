@@ -36,3 +36,18 @@ def test_a_broken_settings_file_is_bad_input(repo):
 def test_a_shell_also_goes_by_its_title(repo):
     named = ("claude-code", "claude", "Gemini CLI", "deepseek-harness")
     assert repo.json("setup", *named, "--dry-run")["shells"] == ["claude", "gemini", "dsh"]
+
+
+def test_the_merge_drivers_go_with_the_last_shell(project):
+    project.ok("setup", "claude", "codex")
+    project.ok("setup", "codex", "--remove")
+    project.ok("setup", "--remove", "--dry-run")
+    assert "merge-driver" in project.read(".git/config")
+    lock = project.path / ".git/config.lock"
+    lock.touch()
+    assert "merge.union stay" in project.ok("setup", "--remove")
+    lock.unlink()
+    assert "Took out the merge drivers" in project.ok("setup", "--remove")
+    assert "merge" not in project.read(".git/config")
+    project.ok("init")
+    assert "merge-driver" in project.read(".git/config")

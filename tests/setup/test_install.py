@@ -1,8 +1,10 @@
 import codecs
 import json
+import os
 import shutil
 import subprocess
 import tomllib
+from functools import partial
 
 import pytest
 import yaml
@@ -256,11 +258,70 @@ def test_shells_are_found_or_else_generic(repo, home, install):
         install("claud")
 
 
-def test_the_hook_is_silent_without_shiftkit(repo, install):
-    install("claude")
-    command = json.loads(repo.read(".claude/settings.json"))["hooks"]["Stop"][0]["hooks"][0]["command"]
-    done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": str(repo.path)}, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+@pytest.mark.parametrize("interpreter", ["sh", "bash", "pwsh"])
+def test_one_hook_line_serves_each_interpreter_and_is_silent_without_shiftkit(project, install, interpreter):
+    if not (program := shutil.which(interpreter)):
+        pytest.skip(f"{interpreter} is not installed")
+    install("claude", "gemini")
+    for shell in ["gemini"] if interpreter == "pwsh" else ["gemini", "claude"]:
+        (group,) = json.loads(project.read(f".{shell}/settings.json"))["hooks"]["SessionStart"]
+        words, payload = [program, "-c", group["hooks"][0]["command"]], b'{"hook_event_name": "SessionStart"}'
+        run = partial(subprocess.run, words, input=payload, cwd=project.path, capture_output=True, check=True)
+        assert "shiftkit briefing" in json.loads(run().stdout)["hookSpecificOutput"]["additionalContext"]
+        without = run(env=os.environ | {"PATH": os.defpath})
+        assert (without.stdout, without.stderr) == (b"", b"")
+
+
+@pytest.mark.parametrize(
+    ("shell", "name", "text", "problem"),
+    [
+        ("claude", ".claude/settings.json", '{"permissions": {\n"deny": ["a,]"],},}', "trailing comma at line 2"),
+        ("claude", ".mcp.json", '{"a": "http://b"} // mine', "comment at line 1"),
+        ("codex", ".codex/hooks.json", '{"hooks": {},\r\n}', "trailing comma"),
+        ("gemini", ".gemini/settings.json", '// fine\n{"a": [1, /* b */ ]}', "trailing comma at line 2"),
+    ],
+)
+def test_settings_that_the_shell_would_reject_are_refused_untouched(repo, install, shell, name, text, problem):
+    repo.write(name, text)
+    before = repo.files()
+    with pytest.raises(BadInput, match=problem):
+        install(shell)
+    assert repo.files() == before
+
+
+@pytest.mark.parametrize("own", [{}, OWN_FILES])
+def test_an_earlier_install_is_upgraded_and_still_comes_out_whole(repo, install, monkeypatch, own):
+    for name, content in own.items():
+        repo.write(name, content)
+    before = repo.files()
+    with monkeypatch.context() as earlier:
+        for name, shell in SHELLS.items():
+            if hooks := shell.hooks:
+                lines = hooks.lines and hooks.lines | {next(iter(hooks.lines)): "{0} 2>/dev/null || true"}
+                hooks = hooks._replace(events=hooks.events[:1], lines=lines) if lines else None
+                earlier.setitem(SHELLS, name, shell._replace(hooks=hooks))
+        install(*SHELLS)
+    repo.commit()
+    assert not install(check=True).ok
+    assert "edited" not in states(install(*SHELLS)).values()
+    assert "||" not in repo.read(".gemini/settings.json") + repo.read(".cursor/hooks.json") + repo.read(".hooks.json")
+    assert not actions(install(*SHELLS))
+    install(remove=True)
+    assert repo.files() == before
+    repo.git("checkout", ".")
+    install(remove=True)
+    assert repo.files() == before
+
+
+def test_every_moved_home_folder_is_followed(home, install, tmp_path):
+    before = home.files()
+    env = {name: str(tmp_path / "moved") for name in ("XDG_CONFIG_HOME", "GEMINI_CLI_HOME")}
+    install("opencode", "gemini", scope="user", env=env)
+    assert home.files() == before
+    for name in ("opencode/plugins/shiftkit.js", ".gemini/settings.json", ".gemini/skills/shiftkit-open/SKILL.md"):
+        assert (tmp_path / "moved" / name).is_file()
+    install(remove=True, scope="user", env=env)
+    assert not list((tmp_path / "moved").iterdir())
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

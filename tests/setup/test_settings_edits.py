@@ -10,7 +10,7 @@ from shiftkit.setup.entries import JsonEntry, TomlTable
 
 HOOK = {"command": "shiftkit hook"}
 PARTS = [
-    JsonEntry(("hooks", "Start"), HOOK, listed=True, grouped=True, versioned=True),
+    JsonEntry(("hooks", "Start"), HOOK, listed=True, grouped=True, header=("version", 1)),
     JsonEntry(("hooks", "Stop"), HOOK, listed=True),
     JsonEntry(("servers", "shiftkit"), {"command": "shiftkit"}),
 ]

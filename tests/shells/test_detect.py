@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -49,3 +50,13 @@ def test_detection_loads_only_the_descriptions():
         ".description",
         ".detect",
     }
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("own", "found"), [({}, False), ({"CLAUDE_CODE_CHILD_SESSION": "1"}, True)])
+def test_the_terminal_of_an_editor_with_claude_in_it_is_the_users(own, found):
+    code = "import os, shiftkit.shells.detect as it; print(bool(it.detect(os.environ)))"
+    ours, terminal = os.openpty()
+    with open(ours), open(terminal):
+        said = subprocess.check_output([sys.executable, "-c", code], stdin=terminal, env={"CLAUDECODE": "1", **own})
+    assert said.decode().strip() == str(found)
