@@ -1,5 +1,7 @@
 """`check`: run every check, so that one pass can mend everything."""
 
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -7,8 +9,10 @@ from shiftkit.base.errors import BadInput, Problem
 from shiftkit.base.messages import Language, msg, msg_plural
 from shiftkit.base.text import some_of
 from shiftkit.checks import catalogue, history, notes, wording
+from shiftkit.checks.stale import Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import figures_in
+from shiftkit.git.fingerprints import project_path
 from shiftkit.probes import occasions
 from shiftkit.probes.definition import load_probes
 from shiftkit.store import files
@@ -22,16 +26,33 @@ _MOST_REMOVALS = 200
 
 
 class CheckResult(NamedTuple):
-    """`ok` is true when there is nothing but warnings. `restored` has the ids of the records put back."""
+    """`ok` is true when there is nothing but warnings, and for a strict check no outdated note.
+
+    `restored` has the ids of the records put back.
+    """
 
     ok: bool
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
     restored: tuple[str, ...]
     lines: tuple[str, ...]
+    stale: tuple[Stale, ...] = ()
 
 
-def check(state: State, *, base: str | None, restore: bool, void: int | None, quote: str | None) -> CheckResult:
+def check(
+    state: State,
+    names: Sequence[str] = (),
+    *,
+    strict: bool = False,
+    base: str | None,
+    restore: bool,
+    void: int | None,
+    quote: str | None,
+) -> CheckResult:
+    """With `names`, only the notes in those files are checked."""
+    only = [_notes_file(state, name) for name in names]
+    if only and (base or restore or void is not None):
+        raise BadInput(msg("--base, --restore and --void are for the state files; leave out FILE"))
     if base:
         # A mistyped --base is bad input, and no finding.
         history.baseline(state, base)
@@ -46,13 +67,30 @@ def check(state: State, *, base: str | None, restore: bool, void: int | None, qu
     if count := len(restored):
         ids = some_of(restored)
         lines.append(msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", count, ids=ids))
-    _run_figure_probes(state)
-    say = _language(state)
-    found = wording.problems(catalogue.findings(Survey(state, base=base), "check"), say)
+    if not only:
+        _run_figure_probes(state)
+    say, survey = _language(state), Survey(state, all_facts=True, base=base, only=only)
+    found = wording.problems(catalogue.findings(survey, "files" if only else "check"), say)
+    stale: tuple[Stale, ...] = ()
+    # The checks have reported a file that cannot be read.
+    with suppress(BadInput):
+        stale = survey.stale
     problems = tuple(problem for problem in found if not problem.warning)
     warnings = tuple(problem for problem in found if problem.warning)
     listed = [str(problem) for problem in (*problems, *warnings)] or [say("No problems found.")]
-    return CheckResult(not problems, problems, warnings, tuple(restored), (*map(say.render, lines), *listed))
+    if stale:
+        listed.append(say("Edit each marked note, or if it still holds: `shiftkit capture --keep FRAGMENT`"))
+    ok = not problems and not (strict and any(each.grade == "outdated" for each in stale))
+    return CheckResult(ok, problems, warnings, tuple(restored), (*map(say.render, lines), *listed), stale)
+
+
+def _notes_file(state: State, given: str) -> str:
+    name = project_path(state.root, given, base=state.caller.folder)
+    if os.path.isabs(name):
+        raise BadInput(msg("{path} is outside the project; name its own project with --project", path=name))
+    if not (state.root / name).is_file():
+        raise BadInput(msg("{path} is not a file; name the Markdown files to check", path=name), code="no_file")
+    return name
 
 
 def _language(state: State) -> Language:

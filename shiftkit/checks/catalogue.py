@@ -6,12 +6,12 @@ from typing import Literal
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.checks import history, integrity, news, notes
+from shiftkit.checks import history, integrity, marks, news, notes
 from shiftkit.checks.survey import Survey
 from shiftkit.workspace import obstacles
 
-# The briefing has the checks of `open`.
-Occasion = Literal["open", "relay", "check", "night"]
+# The briefing has the checks of `open`, and `files` is `check FILE...`.
+Occasion = Literal["open", "relay", "check", "files", "night"]
 Check = Callable[[Survey], Iterable[Finding]]
 
 _AUDITS: set[Occasion] = {"check", "night"}
@@ -22,20 +22,26 @@ CHECKS: dict[Check, set[Occasion]] = {
     lambda survey: obstacles.missing_files(survey.state): {"open", *_AUDITS},
     news.probes: {"open", "relay"},
     notes.contradictions: {"open", "relay", *_AUDITS},
-    notes.doubtful_facts: {"open", "relay"},
+    notes.doubtful_facts: {"open"},
+    marks.at_relay: {"relay"},
     notes.returned_steps: {"open", "relay"},
     integrity.conflicts: {"open", *_AUDITS},
     lambda survey: obstacles.newer_logs(survey.state): {"open", *_AUDITS},
     integrity.damaged_records: {"open", *_AUDITS},
+    integrity.new_orphans: {"open"},
+    integrity.orphans: _AUDITS,
     news.interruption: {"open"},
     news.drift: {"open"},
-    notes.gone_index_entries: {"open", *_AUDITS},
+    marks.in_brief: {"open"},
+    marks.in_full: {"files", *_AUDITS},
+    marks.unknown: {"open", "files", *_AUDITS},
     notes.overgrown_status: _AUDITS,
     notes.redactions_undone: _AUDITS,
     notes.stale_figures: _AUDITS,
     integrity.credential_in_status: {"relay", *_AUDITS},
     integrity.credentials_elsewhere: _AUDITS,
     integrity.dangling_references: _AUDITS,
+    integrity.unclear_mentions: _AUDITS,
     integrity.changed_packages: _AUDITS,
     integrity.merge_attributes: _AUDITS,
     history.rewritten_records: _AUDITS,

@@ -1,11 +1,11 @@
 """The logs are append-only: compare their records with what git has."""
 
-import shlex
 from collections.abc import Iterator
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.checks.survey import Survey
 from shiftkit.store.log import Log
 from shiftkit.store.log_reader import Entry, decode_log, parse_log
@@ -40,7 +40,7 @@ def rewritten_records(survey: Survey) -> Iterator[Finding]:
     state, base = survey.state, survey.base or "HEAD"
     if not (commit := baseline(state, survey.base)):
         return
-    mend = "shiftkit check --restore" + ("" if base == "HEAD" else f" --base {shlex.quote(base)}")
+    mend = "shiftkit check --restore" + ("" if base == "HEAD" else f" --base {shell_word(base)}")
     for log in (state.facts, state.trail):
         now = {entry.record["id"]: entry for entry in log.parsed.entries}
         redacted = {name for record in log.of_kind("redact") for name in texts_of(record, "of")}

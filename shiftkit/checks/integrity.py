@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 
 from shiftkit.base.errors import BadInput, Place
-from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.recording import split_line
+from shiftkit.folds import citations
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files, packages
 from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log
-from shiftkit.store.records import map_of, references, text_of, texts_of
+from shiftkit.store.records import Record, map_of, references, text_of, texts_of
 from shiftkit.store.secrets import find_credential, mask
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import attributes_change
@@ -42,10 +44,11 @@ def dangling_references(survey: Survey) -> Iterator[Finding]:
     known = {entry.record["id"] for entry in _entries(state)}
     known |= {record["id"] for sibling in state.siblings for record in sibling.trail.records}
     probes = state.settings.names("probes")
-    current = {s.id for s in fold_facts(state.facts.everything()).values() if s.state == "current"}
+    facts = fold_facts(state.facts.everything())
+    current = {s.id for s in facts.values() if s.state == "current"}
     for file, line, record in _entries(state):
         own, place = record["id"], Place(file, line)
-        for name in references(record):
+        for name in references(facts[own].record if own in facts else record):
             if name not in known:
                 # Cherry-picking one relay leaves those before it behind, and that does no harm.
                 picked = record["kind"] in (*SHIFT_KINDS, "status") and "tree" in record
@@ -75,7 +78,10 @@ def changed_packages(survey: Survey) -> Iterator[Finding]:
         except BadInput as error:
             yield Finding(error.code, Urgency.DAMAGE, error.reason, error.place or Place(name))
             continue
-        if package is None:
+        if package is None and _was_left_behind(state, record, name):
+            message = msg("the package {file} never reached this branch, as after a cherry-pick", file=name)
+            yield Finding("package", Urgency.HINT, message, Place(file, line), warning=True)
+        elif package is None:
             message = msg("the package {file} is missing; restore it from git", file=name)
             yield Finding("package", Urgency.DAMAGE, message, Place(file, line))
         elif packages.digest(package.text) not in (record["digest"], *(digests.get(name) for digests in redacted)):
@@ -83,6 +89,68 @@ def changed_packages(survey: Survey) -> Iterator[Finding]:
             at = package.text.count("\n", 0, marker.start()) + 1 if marker else 0
             message = msg("this package was changed after it was written; restore it from git")
             yield Finding("package", Urgency.DAMAGE, message, Place(name, at))
+
+
+def _was_left_behind(state: State, record: Record, package: str) -> bool:
+    """A cherry-pick brings the log lines of another branch's earlier commits, and not their files."""
+    if not (state.tree and state.tree.head) or text_of(record, "branch") == state.tree.branch:
+        return False
+    committed = state.git.file_at(state.tree.head, state.paths.trail) or b""
+    return record["id"].encode() in committed and not state.git.last_commit(package)
+
+
+def new_orphans(survey: Survey) -> Iterator[Finding]:
+    """A reset, an aborted rebase or a stash takes back the records, and leaves their package behind, untracked."""
+    state = survey.state
+    return _orphans(state, filter(state.paths.is_state, state.tree.changed if state.tree else ()))
+
+
+def orphans(survey: Survey) -> Iterator[Finding]:
+    return _orphans(survey.state, survey.state.package_files())
+
+
+def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
+    named = {name: found[1] for name in names if (found := re.search(r"-([a-z]-[0-9a-z]{10})\.md$", name))}
+    known = {record["id"] for record in state.trail.records} if named else set()
+    if not known.issuperset(named.values()):
+        known = {record["id"] for record in state.trail.everything()}
+    # A write that is under way has its package before its records.
+    if known.issuperset(named.values()) or state.trail.damage or state.local.names("write"):
+        return
+    for name in (name for name, own in named.items() if own not in known and state.path(name).exists()):
+        if not state.reread().trail.may_mention(named[name]):
+            message = Listed(
+                lambda files: msg(
+                    "Records were reset or stashed away from {files}; capture what it says again, then delete it",
+                    files=files,
+                ),
+                name,
+            )
+            yield Finding("orphan", Urgency.DAMAGE, message, Place(name), warning=True)
+
+
+def unclear_mentions(survey: Survey) -> Iterator[Finding]:
+    """A typed fact that names another may be meant to replace it, and then both would pass for true."""
+    log = survey.state.facts
+    facts = fold_facts(log.everything())
+    known = citations.by_spelling(facts)
+    for file, line, record in log.parsed.entries:
+        own, place = record["id"], Place(file, line)
+        if not citations.is_typed(record) or facts[own].state != "current":
+            continue
+        for name in citations.unknown_targets(record, known):
+            message = msg("{id} refers to {other}, which is in no log", id=own, other=name)
+            yield Finding("dangling", Urgency.HINT, message, place, warning=True)
+        for other in map(facts.__getitem__, dict.fromkeys(citations.other_mentions(record, known))):
+            if other.state == "current" and (other.checked is other.record or other.checked["at"] < record["at"]):
+                old, new = shell_word(other.id), shell_word(own)
+                message = msg(
+                    "{new} names {old}, and both count as true; `shiftkit fact correct {old} {new}` replaces it, "
+                    "and `shiftkit fact confirm {old}` keeps it",
+                    old=old,
+                    new=new,
+                )
+                yield Finding("unclear_mention", Urgency.HINT, message, place, warning=True)
 
 
 def credential_in_status(survey: Survey) -> Iterator[Finding]:

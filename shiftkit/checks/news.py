@@ -1,10 +1,10 @@
 """Checks of what has happened since the last relay."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import joined, msg, msg_plural
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, some_of
 from shiftkit.checks.survey import Survey
 from shiftkit.probes import occasions
@@ -23,8 +23,7 @@ def interruption(survey: Survey) -> Iterator[Finding]:
         parts = [msg("{agent} has not relayed, may still be running ({when})", agent=agent, when=when)]
     else:
         parts = [msg("Interrupted: {agent} never relayed ({when})", agent=agent, when=when)]
-        is_word = agent.replace(":", "").replace("-", "").isalnum()
-        mend = f"shiftkit relay --for {agent if is_word else shlex.quote(agent)}"
+        mend = f"shiftkit relay --for {shell_word(agent)}"
     if shift.last_capture:
         parts.append(msg("last: {capture}", capture=clip(shift.last_capture, 45)))
     if shift.files:

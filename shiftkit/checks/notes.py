@@ -1,13 +1,12 @@
 """Checks of what the notes say: facts, steps, the index and figures."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.text import clip
 from shiftkit.checks.survey import Survey
-from shiftkit.drift.index import gone_files
 from shiftkit.facts.recording import split_line
 from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store import files
@@ -35,8 +34,8 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
         )
 
 
-def doubtful_facts(survey: Survey) -> Iterator[Finding]:
-    if doubtful := [fact for fact in survey.facts if fact.state == "doubtful" and not fact.contradicts]:
+def doubtful_facts(survey: Survey, but: Container[str] = ()) -> Iterator[Finding]:
+    if doubtful := [f for f in survey.facts if f.state == "doubtful" and not f.contradicts and f.id not in but]:
         message = msg_plural(
             "{count} doubtful fact: {text} ({id}): {reason}",
             "{count} doubtful facts: {text} ({id}): {reason}",
@@ -50,19 +49,11 @@ def doubtful_facts(survey: Survey) -> Iterator[Finding]:
 
 def returned_steps(survey: Survey) -> Iterator[Finding]:
     state = survey.state
-    back = [step for step in (*survey.steps.mine, *survey.steps.others) if step.closed_on]
+    back = [step for step in (*survey.steps.mine, *survey.steps.waiting, *survey.steps.others) if step.closed_on]
     if back and not state.status.conflict_line:
         which = f"{clip(back[0].text, 50)} ({back[0].closed_on})" + (f" +{len(back) - 1}" if back[1:] else "")
         message = msg("A closed step came back: {step}; `capture --close` it, or `--next` to reopen", step=which)
         yield Finding("step_returned", Urgency.RETURNED, message, Place(state.paths.status, back[0].line))
-
-
-def gone_index_entries(survey: Survey) -> Iterator[Finding]:
-    state = survey.state
-    for gone in gone_files(state, survey.contents, survey.drift.files):
-        name = gone.path + (f" → {gone.renamed_to}" if gone.renamed_to else "")
-        message = Listed(lambda names: msg("Indexed but gone: {files}", files=names), name)
-        yield Finding("index_gone", Urgency.DRIFT, message, Place(state.paths.status, gone.line), warning=True)
 
 
 def overgrown_status(survey: Survey) -> Iterator[Finding]:

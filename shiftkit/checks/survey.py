@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from shiftkit.base.terms import mentions
+from shiftkit.checks.stale import Notebook, Stale, as_stale, notebook
 from shiftkit.drift.changes import Drift, find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import Fact, assess
@@ -11,6 +12,7 @@ from shiftkit.folds.facts import RECENT_FACTS, fold_facts
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
 from shiftkit.probes.results import ProbeResult
+from shiftkit.references.model import Mark, Review
 from shiftkit.workspace.state import State
 from shiftkit.worktrees.interrupted import Interrupted, find_interrupted
 
@@ -21,6 +23,7 @@ class Survey:
     """Each part is worked out when it is first needed, and once.
 
     `probes` is None for a caller that runs none. `base` is the commit that the logs are compared with, if not HEAD.
+    `only` names the files whose notes are reviewed, in place of the project's own.
     """
 
     def __init__(
@@ -30,12 +33,14 @@ class Survey:
         *,
         all_facts: bool = False,
         base: str | None = None,
+        only: Sequence[str] = (),
     ) -> None:
         self.state = state
         self.contents = Contents(state)
         self.probes = tuple(probes or ())
         self.has_probes = probes is not None
         self.base = base
+        self.only = only
         self._all_facts = all_facts
 
     @cached_property
@@ -49,8 +54,24 @@ class Survey:
     @cached_property
     def facts(self) -> list[Fact]:
         """Those that hold now, oldest first."""
+        return [fact for fact in assess(self.state, self.notebook.facts, self.probes, self.review.marks) if fact.holds]
+
+    @cached_property
+    def notebook(self) -> Notebook:
         statements = fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
-        return [fact for fact in assess(self.state, statements, self.probes) if fact.holds]
+        return notebook(self.state, statements, self.only)
+
+    @cached_property
+    def review(self) -> Review:
+        return self.notebook.review(self.state, "files" if self.only else "notes")
+
+    @cached_property
+    def marked(self) -> dict[Stale, list[Mark]]:
+        return as_stale(self.state, self.notebook, self.review.marks)
+
+    @property
+    def stale(self) -> tuple[Stale, ...]:
+        return tuple(self.marked)
 
     @property
     def older_facts(self) -> int:

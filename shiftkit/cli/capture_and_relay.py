@@ -22,6 +22,9 @@ class _Notes(TypedDict, total=False):
     take: Annotated[
         list[str], Option(metavar="FRAGMENT", help="Claim a step, so that agents in other worktrees skip it.")
     ]
+    keep: Annotated[
+        list[str], Option(metavar="FRAGMENT", help="Say that the marked or unverified note with this text holds.")
+    ]
     facts: Annotated[list[str], Option("--fact", metavar="TEXT", help="Something confirmed.")]
     pitfalls: Annotated[list[str], Option("--pitfall", metavar="TEXT", help="A trap for whoever comes next.")]
     tried: Annotated[list[str], Option(metavar="TEXT", help="A dead end and why; stays with the step in hand.")]

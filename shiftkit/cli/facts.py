@@ -100,7 +100,8 @@ def _list(
     """
     facts, say = project.facts.list(all=everything, tag=tag), Language(project.language)
     lines = [f"{each.id} {describe(each, say)}" for each in facts]
-    return Reply({"facts": facts}, lines or [say("No facts.")])
+    skipped = project.facts.skipped()
+    return Reply({"facts": facts} | ({"skipped": skipped} if skipped else {}), [*lines, *skipped] or [say("No facts.")])
 
 
 fact = Group(

@@ -72,6 +72,11 @@ def _text(name: str, key: str, value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
+def _is_fact(entry: Any) -> bool:
+    """A mapping with a fact's grounds, and not a sentence with a colon in it."""
+    return isinstance(entry, dict) and ("text" in entry or len(entry) > 1)
+
+
 def load_defaults(ctx: typer.Context, source: str) -> dict[str, Any]:
     """The document's values, by parameter name. A key is a flag's name, in the singular or the plural."""
     name, text = _read(source)
@@ -97,7 +102,9 @@ def load_defaults(ctx: typer.Context, source: str) -> dict[str, Any]:
             continue
         if found.multiple or found.nargs == -1:
             entries = value if isinstance(value, list) else [value]
-            values.setdefault(found.name, []).extend(_text(name, key, entry) for entry in entries)
+            values.setdefault(found.name, []).extend(
+                entry if found.name == "facts" and _is_fact(entry) else _text(name, key, entry) for entry in entries
+            )
         elif found.name in values:
             raise BadInput(msg("`{key}` is given twice", key=key), place=Place(name))
         else:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.text import as_texts
-from shiftkit.facts import recording
-from shiftkit.facts.doubt import STATE_NAMES, Fact, assess, has_lapsed
+from shiftkit.facts import marks, recording
+from shiftkit.facts.doubt import STATE_NAMES, Fact, assess, has_lapsed, skipped_remarks
 from shiftkit.facts.ties import new_ties, retaken
 from shiftkit.folds.facts import Statement, fold_facts, standing
 from shiftkit.store.records import Record, find, text_of
@@ -61,6 +61,7 @@ class Facts:
             recording.show_facts(changes, [record])
             if has_lapsed(changes.state, record):
                 changes.remarks.append(changes.state.say("It lapsed after {day}.", day=record["until"]))
+            marks.remark_on_code(changes, [text])
             similar = recording.remark_on_repeat(changes, record, everywhere=True)
             return FactChange(record["id"], text, similar=similar, remarks=tuple(changes.remarks))
 
@@ -117,27 +118,7 @@ class Facts:
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
         """Say that a doubtful fact still holds, on its evidence as it is now; or that an assumption is a fact."""
         with write(self._read(), key=idempotency_key, request=["confirm", fact_id]) as changes:
-            old, heads, known = _find(changes.state, fact_id)
-            if changes.repeat:
-                return FactChange(old.id, old.text, created=False)
-            _require_current(old, known)
-            if rivals := [head.id for head in heads if head.text != old.text]:
-                reason = msg(
-                    "{id} contradicts {other}; `shiftkit fact retract` the wrong one, or correct either",
-                    id=old.id,
-                    other=rivals[0],
-                )
-                raise Refused(reason)
-            if has_lapsed(changes.state, old.record):
-                reason = msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id)
-                raise Refused(reason, code="not_current")
-            if old.record.get("assumption") and not assess(changes.state, {old.id: old})[0].reason:
-                return _correct(changes, [old], old.text, {})
-            ties, dropped = retaken(changes.state, old)
-            follows = [old.id, old.checked["id"]]
-            changes.keyed(recording.add_record(changes, "confirm", follows=follows, of=[old.id], **ties))
-            gone = [changes.state.say("No longer tied to {path}, which is gone.", path=name) for name in dropped]
-            return FactChange(old.id, old.text, remarks=(*changes.remarks, *gone))
+            return confirm(changes, fact_id)
 
     def redact(self, fact_id: str) -> FactChange:
         """Blank a fact's text wherever shiftkit put it. Git history keeps what was committed."""
@@ -151,6 +132,37 @@ class Facts:
         state = self._read()
         facts = assess(state, fold_facts(state.facts.everything()))
         return tuple(fact for fact in facts if (all or fact.holds) and (tag is None or tag in fact.tags))
+
+    def skipped(self) -> tuple[str, ...]:
+        """A line that names the damaged records which `list` leaves out, if there are any."""
+        return skipped_remarks(self._read())
+
+
+def confirm(changes: Changes, fact_id: str) -> FactChange:
+    old, heads, known = _find(changes.state, fact_id)
+    if changes.repeat:
+        return FactChange(old.id, old.text, created=False)
+    _require_current(old, known)
+    if rivals := [head.id for head in heads if head.text != old.text]:
+        reason = msg(
+            "{id} contradicts {other}; `shiftkit fact retract` the wrong one, or correct either",
+            id=old.id,
+            other=rivals[0],
+        )
+        raise Refused(reason)
+    if has_lapsed(changes.state, old.record):
+        reason = msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id)
+        raise Refused(reason, code="not_current")
+    if old.record.get("assumption") and not assess(changes.state, {old.id: old})[0].reason:
+        return _correct(changes, [old], old.text, {})
+    ties, dropped = retaken(changes.state, old)
+    notes = marks.fact_notes(changes.state, [old])
+    ties["baseline"] = marks.settling(changes.state, notes[0], marks.reviewed(changes.state, notes, "fact").marks)
+    follows = [old.id, old.checked["id"]]
+    changes.keyed(recording.add_record(changes, "confirm", follows=follows, of=[old.id], **ties))
+    changes.remarks.extend(changes.state.say("No longer tied to {path}, which is gone.", path=name) for name in dropped)
+    marks.remark_on_code(changes, [old.text])
+    return FactChange(old.id, old.text, remarks=tuple(changes.remarks))
 
 
 def _find(state: State, fact_id: str) -> tuple[Statement, list[Statement], dict[str, Statement]]:
@@ -174,4 +186,5 @@ def _require_current(statement: Statement, known: dict[str, Statement]) -> None:
 def _correct(changes: Changes, heads: list[Statement], text: str, fields: Record) -> FactChange:
     record = changes.keyed(recording.record_correction(changes, heads, text, fields))
     recording.replace_lines(changes, [head.record for head in heads], record)
+    marks.remark_on_code(changes, [text])
     return FactChange(record["id"], text, remarks=tuple(changes.remarks))

@@ -9,9 +9,11 @@ from typing import Literal, NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import normalized, one_line
+from shiftkit.base.text import normalized, one_line, some_of
+from shiftkit.facts.marks import fact_notes, reason_of, reviewed
 from shiftkit.folds.facts import Statement, standing
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, last_results
+from shiftkit.references.model import Mark
 from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.state import State
@@ -69,9 +71,19 @@ def describe(fact: Fact, say: Language) -> str:
     return state_mark(fact.state, fact.reason, say) + assumption_mark(fact, say) + one_line(fact.text)
 
 
-def assess(state: State, statements: dict[str, Statement], probes: Sequence[ProbeResult] = ()) -> list[Fact]:
-    """These statements as facts, oldest first. `probes` are results newer than any on disk."""
-    evidence = _Evidence(state, probes)
+def assess(
+    state: State,
+    statements: dict[str, Statement],
+    probes: Sequence[ProbeResult] = (),
+    marks: Sequence[Mark] | None = None,
+) -> list[Fact]:
+    """These statements as facts, oldest first. `probes` are results newer than any on disk.
+
+    `marks` come from a caller that has reviewed these facts among other notes.
+    """
+    if marks is None:
+        marks = reviewed(state, fact_notes(state, statements.values()), "facts").marks
+    evidence = _Evidence(state, probes, marks)
     families = standing(statements)
     facts = [evidence.judge(statement, families.get(statement.family, ())) for statement in statements.values()]
     evidence.save()
@@ -108,9 +120,13 @@ def _plain_fact(statement: Statement) -> Fact:
 
 
 class _Evidence:
-    def __init__(self, state: State, probes: Sequence[ProbeResult]) -> None:
+    def __init__(self, state: State, probes: Sequence[ProbeResult], marks: Sequence[Mark]) -> None:
         self._state = state
         self._fresh = probes
+        self._outdated: dict[str, list[str]] = {}
+        for mark in marks:
+            if mark.grade == "outdated":
+                self._outdated.setdefault(mark.note.key, []).append(reason_of(mark, state.say))
 
     @cached_property
     def _answers(self) -> WhileUnchanged:
@@ -145,6 +161,7 @@ class _Evidence:
             yield say("until `{day}` is not one clear date", day=fact.until)
         if statement.doubt:
             yield statement.doubt
+        yield from dict.fromkeys(self._outdated.get(fact.id, ()))
         for spec, watch in zip(fact.watch, maps_of(statement.checked, "watch"), strict=False):
             if difference := self._difference(spec, watch):
                 # A file's sizes say little; the names in a folder say a lot.
@@ -182,3 +199,15 @@ class _Evidence:
         seen += [(times.stamp(self._state.now), result.name, result.state) for result in self._fresh]
         latest = {name: (at, state) for at, name, state in sorted(seen, key=lambda each: each[0]) if state in VERDICTS}
         return {name: at for name, (at, state) in latest.items() if state in RED_STATES}
+
+
+def skipped_remarks(state: State) -> tuple[str, ...]:
+    """What a command that lists facts must add when it could not read them all."""
+    places = [str(damage.place) for damage in state.facts.damage if damage.skipped]
+    remark = state.say.plural(
+        "{count} damaged record was skipped ({places}); run `shiftkit check`",
+        "{count} damaged records were skipped ({places}); run `shiftkit check`",
+        len(places),
+        places=some_of(places),
+    )
+    return (remark,) if places else ()

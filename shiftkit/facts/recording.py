@@ -9,6 +9,8 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import one_line
 from shiftkit.facts.doubt import has_lapsed
+from shiftkit.facts.marks import fresh_baselines
+from shiftkit.folds import citations
 from shiftkit.folds.facts import RECENT_FACTS, Statement, fold_facts
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
@@ -22,6 +24,7 @@ _LINE_ID = r"(.*)[(（](f-[0-9a-z]{10})[)）](.*)"
 _ASSUMED = ("Assumption: ", "假设：")
 _NEARLY_THE_SAME = 0.72
 _LINE_LIMIT = 1000
+_MOST_LINES = 30
 
 
 def line_text(record: Record, language: Language) -> str:
@@ -105,7 +108,7 @@ def remark_on_repeat(changes: Changes, record: Record, *, everywhere: bool = Fal
     before = changes.before
     known = list((fold_facts(before.facts.everything()) if everywhere else before.statements).values())
     nearest = nearly_repeated(record["text"], known if everywhere else known[-RECENT_FACTS:])
-    if nearest is None:
+    if nearest is None or nearest.id in record.get("corrects", ()):
         return None
     new, old, say = record["id"], nearest.id, changes.state.say
     remark = say("{new} nearly repeats {old}. If it replaces it: `shiftkit fact correct {old} {new}`", new=new, old=old)
@@ -122,12 +125,59 @@ def add_record(changes: Changes, kind: str, *, follows: Iterable[str] = (), **fi
     return changes.add_to_facts(record | ({"after": after} if after else {}))
 
 
-def record_fact(changes: Changes, text: str, *, corrects: Iterable[str] = (), **fields: Any) -> Record:
+def record_fact(changes: Changes, text: str, *, corrects: Sequence[str] = (), **fields: Any) -> Record:
     """Add a fact, without its line."""
     if not one_line(text):
         raise BadInput(msg("a fact needs some text"))
-    replaced = list(corrects)
-    return add_record(changes, "fact", follows=replaced, text=text, **fields, corrects=replaced)
+    if "baseline" not in fields:
+        fields["baseline"] = fresh_baselines(changes.state, [text])[0]
+    said = [] if corrects else [old.record for old in said_to_correct(changes.state, text) if old.state == "current"]
+    replaced = [*corrects, *(old["id"] for old in said)]
+    record = add_record(changes, "fact", follows=replaced, text=text, **fields, corrects=replaced)
+    say = changes.state.say
+    changes.remarks.extend(say("Recorded {new} to correct {old}.", new=record["id"], old=old["id"]) for old in said)
+    if (count := len(text.splitlines())) > _MOST_LINES:
+        mend = f"shiftkit fact retract {record['id']} --why pasted"
+        changes.remarks.append(
+            say("A fact of {count} lines? If it was pasted by mistake: `{command}`", count=count, command=mend)
+        )
+    return record
+
+
+def said_to_correct(state: State, text: str) -> list[Statement]:
+    """The statements that a text such as "Corrects F-009: ..." names."""
+    if not (words := citations.correcting_words(text)):
+        return []
+    known = fold_facts(state.facts.everything())
+    return [known[name] for name in citations.ids_in(words, citations.by_spelling(known))]
+
+
+def cited_by_line(words: str, known: dict[str, Statement], spellings: dict[str, str]) -> Statement | None:
+    """The hand-kept fact that a line such as "F-013: ..." stands for. One that only speaks of a fact is news."""
+    corrected = citations.ids_in(citations.correcting_words(words), spellings)
+    for name in citations.cited_in(words, spellings):
+        cited = known[name]
+        if name in corrected:
+            successor = known.get(cited.ended_by["id"]) if cited.ended_by else None
+            if successor and _repeats(words, successor):
+                return successor
+        elif re.search(
+            rf"(?i)^\W*{re.escape(name)}|{re.escape(name)}\W*$|[(（\[【]{re.escape(name)}", words
+        ) or _repeats(words, cited):
+            return cited
+    return None
+
+
+def _repeats(words: str, statement: Statement) -> bool:
+    return statement.text in words or likeness(set(terms(words)), set(terms(statement.text))) >= _NEARLY_THE_SAME
+
+
+def hand_kept(state: State) -> tuple[dict[str, Statement], dict[str, str]]:
+    """Every statement and the ids by spelling, where people keep facts under ids of their own; or else nothing."""
+    if all(name.startswith("f-") and len(name) == 12 for name in state.statements):
+        return {}, {}
+    known = fold_facts(state.facts.everything()) if state.facts.settled.get("older") else state.statements
+    return known, citations.by_spelling(known)
 
 
 def adds_to(state: State, same: Statement, fields: Record) -> bool:
@@ -171,6 +221,12 @@ def is_struck(words: str) -> bool:
 def replace_lines(changes: Changes, ended: Iterable[Record], successor: Record | None = None) -> None:
     """Take out the lines of facts that no longer hold, unless someone edited them, and show what follows them."""
     by_id = {record["id"]: record for record in ended}
+    known, spellings = hand_kept(changes.before) if by_id else ({}, {})
+    for item, words, name in reversed(list(fact_lines(changes.status.items("facts")))) if known else ():
+        # A line with a person's own id is theirs, so it stays in sight.
+        cited = None if name or is_struck(words) or item.form != "bullet" else cited_by_line(words, known, spellings)
+        if cited and cited.id in by_id:
+            changes.status = _struck_through(changes.status, item)
     lines = fact_lines(changes.status.items("facts"))
     untouched = [item for item, words, name in lines if name in by_id and says_the_same(words, by_id[name])]
     if successor and len(untouched) == 1 and not is_annotated(changes.status, untouched[0]):

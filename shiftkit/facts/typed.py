@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized
-from shiftkit.facts import recording
+from shiftkit.facts import marks, recording
 from shiftkit.folds.facts import Statement
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
@@ -55,6 +55,8 @@ def typed_lines(state: State) -> list[Typed]:
     own = [item for item in under_own_heading(state, "facts") if "[ ]" not in state.status.lines[item.start][:8]]
     lines = recording.fact_lines(own)
     typed = [Typed(item, words) for item, words, name in lines if not name and not recording.is_struck(words)]
+    if typed and (kept := recording.hand_kept(state))[0]:
+        typed = [each for each in typed if not recording.cited_by_line(each.words, *kept)]
     intact = {name for item, _, name in shown if all(item is not other for other, _, _ in differing)}
     expected = _expected(state) if differing else []
     for item, words, old in differing:
@@ -69,7 +71,10 @@ def typed_lines(state: State) -> list[Typed]:
 def record_typed(changes: Changes) -> list[Edit]:
     """Record what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
     deleted, lined = _deleted(changes.state), dict.fromkeys(changes.state.ledger.keys("facts"))
-    recorded = [(typed, _record_line(changes, typed)) for typed in typed_lines(changes.state)]
+    lines = typed_lines(changes.state)
+    baselines = marks.typed_baselines(changes.state, [(typed.item, typed.words) for typed in lines])
+    recorded = [(typed, _record_line(changes, typed, its)) for typed, its in zip(lines, baselines, strict=True)]
+    marks.remark_on_code(changes, [typed.words for typed in lines])
     visible = {name for _, _, name in _shown(changes.state)} if recorded else set()
     for typed, record in reversed(recorded):
         # A branch that keeps to its own files sees the typed line and, from those files, the recorded one.
@@ -98,20 +103,20 @@ def _with_id(status: Document, typed: Typed, fact_id: str) -> Document:
     return status.splice(start, end, (before + fact_id + after if old else f"{text.rstrip()} ({fact_id})").split("\n"))
 
 
-def _record_line(changes: Changes, typed: Typed) -> Record:
+def _record_line(changes: Changes, typed: Typed, baseline: Record) -> Record:
     if kind := find_credential(typed.words):
         reason = msg("this fact holds {kind}; take it out and say where it is kept", kind=kind)
         raise BadInput(reason, code="credential", place=Place(changes.state.paths.status, typed.item.start + 1))
     assumed = re.match(r"(?i)(?:assumption|假设)\s*[:：]\s*(.+)", typed.words)
     text, fields = assumed[1] if assumed else typed.words, {"assumption": bool(assumed)}
     if old := typed.corrects:
-        record = recording.record_correction(changes, [old], text, fields)
+        record = recording.record_correction(changes, [old], text, fields | {"baseline": baseline})
         changes.remarks.append(changes.state.say("Recorded {new} to correct {old}.", new=record["id"], old=old.id))
         return record
     if same := recording.already_recorded(changes.state, text):
         says_more = recording.adds_to(changes.state, same, fields)
         return recording.record_correction(changes, [same], text, fields) if says_more else same.record
-    record = recording.record_fact(changes, text, assumption=bool(assumed))
+    record = recording.record_fact(changes, text, assumption=bool(assumed), baseline=baseline)
     recording.remark_on_repeat(changes, record)
     return record
 

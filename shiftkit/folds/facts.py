@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from shiftkit.folds.citations import with_typed_corrections
 from shiftkit.store.log import WorkingSet
-from shiftkit.store.records import REDACTED, Record, text_of, texts_of
+from shiftkit.store.records import REDACTED, Record, map_of, text_of, texts_of
 
 # More than the default briefing can hold, even of one-letter facts.
 RECENT_FACTS = 320
@@ -41,7 +42,7 @@ class Statement(NamedTuple):
 def fold_facts(records: Sequence[Record]) -> dict[str, Statement]:
     """Every statement by id, oldest first. `records` are in order."""
     statements: dict[str, Statement] = {}
-    for record in records:
+    for record in with_typed_corrections(records):
         if record["kind"] == "fact":
             corrects = texts_of(record, "corrects") if "corrects" in record else ()
             family = min(statements[old].family if old in statements else old for old in corrects) if corrects else ""
@@ -87,6 +88,7 @@ def compact_facts(working: WorkingSet) -> WorkingSet | None:
         and len(families[statement.family]) == 1
         and not statement.doubt
         and statement.record.keys().isdisjoint(_TIES)
+        and not map_of(statement.checked, "baseline").get("ties")
     ]
     if older and len(plain) < RECENT_FACTS:
         return None

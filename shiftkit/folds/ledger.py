@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from shiftkit.status.outline import item_key, spelling_key
-from shiftkit.store.records import Record, map_of, maps_of, texts_of
+from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
 
 
 class Edit(NamedTuple):
@@ -50,6 +50,18 @@ def edits_of(record: Record) -> list[Edit]:
     return edits
 
 
+def baseline_fields(baselines: dict[str, Record]) -> Record:
+    """Baselines as a capture holds them. Most were taken at one commit, which is then named once."""
+    at = next((each["at"] for each in reversed(baselines.values()) if "at" in each), None)
+    short = {key: {k: v for k, v in each.items() if (k, v) != ("at", at)} for key, each in baselines.items()}
+    return {"baseline_at": at, "baselines": short}
+
+
+def baselines_of(record: Record) -> dict[str, Record]:
+    at = {"at": record["baseline_at"]} if text_of(record, "baseline_at") else {}
+    return {key: at | each for key, each in map_of(record, "baselines").items() if isinstance(each, dict)}
+
+
 class Entry(NamedTuple):
     """An item that should be in the file. `text` is its last recorded wording, if a record has one.
 
@@ -67,16 +79,18 @@ class Ledger(NamedTuple):
     """`entries` go by label: a section's role and a line's key, as in `next:1a2b3c4d`.
 
     By a step's key, `closed` has the day on which it was closed or dropped, and `closed_as` its spelling then.
+    By any note's key, `baselines` has what it was tied to when it was written or last kept.
     """
 
     entries: dict[str, Entry]
     closed: dict[str, str]
     closed_as: dict[str, str]
+    baselines: dict[str, Record]
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Ledger":
         entries = {label: Entry(*entry) for label, entry in map_of(value, "entries").items()}
-        return cls(entries, map_of(value, "closed"), map_of(value, "closed_as"))
+        return cls(entries, map_of(value, "closed"), map_of(value, "closed_as"), map_of(value, "baselines"))
 
     def keys(self, role: str) -> list[str]:
         return [label.partition(":")[2] for label in self.entries if label.startswith(f"{role}:")]
@@ -90,6 +104,7 @@ class Ledger(NamedTuple):
         ledger = self._copy()
         for record in records:
             ledger._enter(texts_of(record, "found"), edits_of(record), record["at"][:10])
+            ledger.baselines.update(baselines_of(record))
             for label, digest in map_of(record, "packaged").items():
                 if entry := ledger.entries.get(label):
                     ledger.entries[label] = entry._replace(packaged=str(digest), packaged_at=record["at"])
@@ -103,7 +118,7 @@ class Ledger(NamedTuple):
         return ledger
 
     def _copy(self) -> "Ledger":
-        return Ledger(dict(self.entries), dict(self.closed), dict(self.closed_as))
+        return Ledger(dict(self.entries), dict(self.closed), dict(self.closed_as), dict(self.baselines))
 
     def _enter(self, adopted: Iterable[str], edits: Iterable[Edit], day: str) -> None:
         for label in adopted:
@@ -121,6 +136,8 @@ class Ledger(NamedTuple):
                 self.entries.pop(edit.label, None)
             elif old and edit.op in ("take", "close") and edit.text:
                 self.entries[edit.label] = old._replace(text=edit.text)
+            if edit.op in ("close", "drop", "forget"):
+                self.baselines.pop(edit.item, None)
             if edit.op in ("close", "drop") and edit.role == "next":
                 self._close(edit, edit.text or (old.text if old else ""), day)
 

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from shiftkit.facts.typed import record_typed
-from shiftkit.folds.ledger import edits_of
+from shiftkit.folds.ledger import baseline_fields, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.items.hand_edits import hand_edits
 from shiftkit.render.counts import capture_lines
+from shiftkit.shift.keeping import typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.store.records import Record, heads, new_id, text_of
@@ -28,7 +29,7 @@ class Capture(NamedTuple):
 
 
 def capture(state: State, notes: Notes, key: str | None) -> Capture:
-    with write(state, key=key, request=notes) as changes:
+    with write(state, key=key, request=notes.request) as changes:
         record = changes.repeat or save_notes(changes, notes)
         if record and record in changes.state.trail.added:
             changes.keyed(record)
@@ -54,6 +55,7 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
     status_name = changes.state.paths.status
     obstacles.refuse(f for f in obstacles.missing_files(changes.state) if f.place and f.place.file == status_name)
     by_hand = hand_edits(changes.state)
+    baselines = typed_baselines(changes.state, by_hand.edits, by_hand.adopted)
     typed = [*by_hand.edits, *record_typed(changes)]
     for feature in changes.state.features():
         feature.on_capture(changes)
@@ -64,11 +66,12 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
     writer = NoteWriter(changes)
     writer.enter(typed, by_hand.adopted)
     writer.apply(notes)
-    fields = {"found": by_hand.adopted, "edits": [edit.to_json() for edit in writer.edits]}
+    fields: Record = {"found": by_hand.adopted, "edits": [edit.to_json() for edit in writer.edits]}
+    fields |= baseline_fields(baselines | written_baselines(changes.state, writer.edits) | writer.kept)
     said = {"summary": notes.summary, "goal": notes.goal} | (_call(changes.state, notes) if any(notes) else {})
     return changes.add_to_trail(changes.draft(kind, "c", **shift_fields(changes.state), **fields, **said))
 
 
 def _call(state: State, notes: Notes) -> Record:
     """The notes, with what a hand edit can change and the trail does not track: the goal and the order of steps."""
-    return call_fields(state, [notes, state.status.field("goal"), [step.text for step in state.status.steps()]])
+    return call_fields(state, [notes.request, state.status.field("goal"), [step.text for step in state.status.steps()]])

@@ -10,15 +10,17 @@ from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.drift.index import indexed_path
-from shiftkit.facts import recording
+from shiftkit.facts import marks, recording
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items import steps
 from shiftkit.items.fragments import match, no_match
 from shiftkit.items.identity import Name, identify, name_of, new_name
-from shiftkit.shift.notes import Notes
+from shiftkit.shift import keeping
+from shiftkit.shift.notes import FactNote, Notes
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key
+from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
@@ -30,6 +32,7 @@ class NoteWriter:
     def __init__(self, changes: Changes) -> None:
         self.changes = changes
         self.edits: list[Edit] = []
+        self.kept: dict[str, Record] = {}
         self.remark = changes.remarks.append
         self.say = changes.state.say
         self.language = changes.state.file_language
@@ -50,6 +53,7 @@ class NoteWriter:
             # The old goal may be someone's own words, which no record has yet.
             self.enter([Edit("drop", "goal", mask(old))] if old else [])
             changes.status = changes.status.with_field("goal", notes.goal, self.language)
+        done = [*notes.done, *self._keep(notes.keep)]
         for fragment in notes.drop:
             self._drop(fragment)
         # Steps that exist are closed first, so that a fragment never lands on a step from this very call.
@@ -61,10 +65,11 @@ class NoteWriter:
             self._close(fragment, strict=True)
         for fragment in notes.take:
             self._take(fragment)
-        self._clear_verified(notes.done)
-        self.add("progress", [*notes.done, *(self.language.pick(UNVERIFIED) + text for text in notes.unverified)])
+        self._clear_verified(done)
+        self.add("progress", [*done, *(self.language.pick(UNVERIFIED) + text for text in notes.unverified)])
         self.add("pitfalls", notes.pitfalls)
         self._add_facts(notes.facts)
+        marks.remark_on_code(changes, [*notes.done, *map(_text_of, notes.facts)])
         for text in notes.tried:
             self._add_tried(text)
         for spec in notes.files:
@@ -108,6 +113,13 @@ class NoteWriter:
 
     def _unverified(self) -> list[Item]:
         return [item for item in self.changes.status.items("progress") if item.text.startswith(UNVERIFIED)]
+
+    def _keep(self, fragments: Sequence[str]) -> list[str]:
+        """Returns what was unverified, and now counts as done."""
+        if not fragments:
+            return []
+        self.kept, verified = keeping.keep(self.changes, fragments, self._unverified())
+        return [item.text[len(label) :] for item in verified for label in UNVERIFIED if item.text.startswith(label)]
 
     def _clear_verified(self, done: Sequence[str]) -> None:
         claims = {item_key(label + text) for label in UNVERIFIED for text in done}
@@ -196,18 +208,26 @@ class NoteWriter:
             raise Refused(reason, code="taken")
         self.enter([name_of(state, item).edit("take", item.text)])
 
-    def _add_facts(self, texts: Sequence[str]) -> None:
+    def _add_facts(self, entries: Sequence[str | FactNote]) -> None:
         changes, new, restated = self.changes, [], []
-        for text in texts:
+        baselines = marks.fresh_baselines(self.state, list(map(_text_of, entries)))
+        for entry, baseline in zip(entries, baselines, strict=True):
+            text, fields = (entry, {"assumption": False}) if isinstance(entry, str) else self._with_grounds(entry)
             same = recording.already_recorded(self.state, text)
             if same is None:
-                new.append(recording.record_fact(changes, text))
+                new.append(recording.record_fact(changes, text, baseline=baseline, **fields))
                 recording.remark_on_repeat(changes, new[-1])
-            elif recording.adds_to(self.state, same, {"assumption": False}):
-                restated.append(recording.record_correction(changes, [same], text, {}))
+            elif recording.adds_to(self.state, same, fields):
+                restated.append(recording.record_correction(changes, [same], text, fields))
                 recording.replace_lines(changes, [same.record], restated[-1])
         recording.show_facts(changes, new)
         self.enter([Edit("add", "facts", key=record["id"]) for record in (*restated, *new)])
+
+    def _with_grounds(self, entry: FactNote) -> tuple[str, Record]:
+        from shiftkit.facts.ties import new_ties
+
+        ties = new_ties(self.state, entry["evidence"], entry["watch"], None, None)
+        return entry["text"], ties | {"assumption": entry["assumption"]}
 
     def _add_tried(self, text: str) -> None:
         """A dead end goes under the step in hand. With no step to hold it, it is kept as a pitfall."""
@@ -254,6 +274,10 @@ class NoteWriter:
         self.remark(self.say("Replaced: {text}", text=clip(old.text, 80)))
         self.enter([name.edit("drop", old.text)])
         self.enter([new_name(self.state.ledger, "index", text).edit("add", text)])
+
+
+def _text_of(fact: str | FactNote) -> str:
+    return fact if isinstance(fact, str) else fact["text"]
 
 
 def _open_parts(status: Document, parents: Sequence[Item]) -> list[Item]:

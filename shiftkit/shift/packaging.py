@@ -117,7 +117,7 @@ def relay_package(
     outputs += _group(say("Dropped"), _bullets(dropped))
     outputs += _group(say("Files changed"), _bullets([f"`{path}`" for path in changed], "(`git status`)"))
     outputs += _group(say("Probes"), _bullets([_probe(result) for result in probes]))
-    left = [" — ".join((step.text, *step.notes)) for step in (*steps.mine, *steps.others)]
+    left = [" — ".join((step.text, *step.notes)) for step in (*steps.mine, *steps.waiting, *steps.others)]
     goal = status.field("goal")
     known = map_of(record, "files")
     meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at", "head", "branch", "base")}

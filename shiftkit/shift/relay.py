@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from shiftkit.base import times
 from shiftkit.checks import wording
 from shiftkit.checks.catalogue import findings
 from shiftkit.checks.survey import Survey
@@ -22,6 +21,7 @@ from shiftkit.shift.capture import recorded_facts, save_notes, shift_fields
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
+from shiftkit.shift.relay_line import relay_line
 from shiftkit.shift.standing_in import notes_for_interrupted
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
@@ -69,7 +69,7 @@ def relay(
 ) -> Relay:
     """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = state.settings[schema.RELAY_COMMIT] if commit is None else commit
-    request, remarks = [notes, stand_in_for], []
+    request, remarks = [notes.request, stand_in_for], []
     saves_first = results is None and probes and bool(occasions.due(state, "relay"))
     if saves_first:
         # The notes are on disk before the first probe starts.
@@ -152,20 +152,9 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
         record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
     changes.package(record, relay_package(changes.state, record, captures, lines, changed, results, survey.steps))
     changes.add_to_trail(changes.keyed(record))
-    line = _relay_line(state, record, results)
+    line = relay_line(state, record, results)
     changes.status = changes.status.remove(lines.retired.values()).with_field("relay", line, state.file_language)
     return _Ended(record, captures, warnings, open_steps(changes.state.planned(ledger=flagging)))
-
-
-def _relay_line(state: State, record: Record, results: tuple[ProbeResult, ...]) -> str:
-    say, name = state.file_language, record["by"]
-    if other := record.get("for"):
-        name = say("{agent} for {other} (unverified)", agent=name, other=other)
-    who = say("{when} by {agent}", when=times.local_stamp(state.now), agent=name)
-    link = f"[{say('package')}]({state.paths.link(record['package'])})"
-    # What someone typed after the link is theirs.
-    typed = (state.status.field("relay") or "").partition(".md)")[2]
-    return say(", ").join(filter(None, (who, say.render(occasions.score(results)), link))) + typed
 
 
 def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:

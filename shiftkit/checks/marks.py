@@ -1,0 +1,107 @@
+"""Marked notes as findings: a line for each grade at `open`, each note in `check`, and a shift's own at its relay."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from shiftkit.base import times
+from shiftkit.base.errors import Place
+from shiftkit.base.findings import Finding, Listed, Urgency
+from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.text import clip
+from shiftkit.checks.notes import doubtful_facts
+from shiftkit.checks.stale import GRADES, Stale
+from shiftkit.checks.survey import Survey
+from shiftkit.drift.changes import commit_of
+from shiftkit.drift.index import indexed_path
+from shiftkit.worktrees.sign_ins import own_sign_in
+
+_MOST_NAMED = 4
+
+
+def _gone_from_index(survey: Survey) -> dict[Stale, Finding]:
+    state, found = survey.state, {}
+    entries = {(state.paths.status, item.start + 1): indexed_path(item.text) for item in state.status.items("index")}
+    for each, marks in survey.marked.items():
+        path = entries.get((each.file, each.line), "").rstrip("/")
+        if gone := next((mark for mark in marks if path and mark.path.rstrip("/") == path), None):
+            name = path + (f" → {gone.now}" if gone.now else "")
+            message = Listed(lambda names: msg("Indexed but gone: {files}", files=names), name)
+            found[each] = Finding("index_gone", Urgency.DRIFT, message, Place(each.file, each.line), warning=True)
+    return found
+
+
+def _fact_of(survey: Survey, each: Stale) -> str | None:
+    key = survey.marked[each][0].note.key
+    return key if key in survey.notebook.facts else None
+
+
+def in_brief(survey: Survey) -> Iterator[Finding]:
+    """An outdated fact is told as a doubtful one."""
+    gone = _gone_from_index(survey) if survey.stale else {}
+    yield from gone.values()
+    rest = [each for each in survey.stale if each not in gone and not _fact_of(survey, each)]
+    if marked := [each for each in rest if each.grade == "outdated"]:
+        message = msg_plural(
+            "{count} outdated note: {place}: {reason}",
+            "{count} outdated notes: {place}: {reason}",
+            len(marked),
+            place=Place(*marked[0][:2]),
+            reason=marked[0].reason,
+        )
+        yield Finding("outdated", Urgency.DOUBT, message, Place(*marked[0][:2]), warning=True)
+    if marked := [each for each in rest if each.grade == "maybe_done"]:
+        message = msg_plural(
+            "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
+            "{count} notes look done (`capture --close` or `--keep` each): {place}: {reason}",
+            len(marked),
+            place=Place(*marked[0][:2]),
+            reason=marked[0].reason,
+        )
+        yield Finding("maybe_done", Urgency.RETURNED, message, Place(*marked[0][:2]), warning=True)
+
+
+def unknown(survey: Survey) -> Iterator[Finding]:
+    for reason in survey.review.unknown:
+        yield Finding("stale_unknown", Urgency.HINT, reason, warning=True)
+
+
+def in_full(survey: Survey) -> Iterator[Finding]:
+    gone = _gone_from_index(survey) if survey.stale and not survey.only else {}
+    for each in survey.stale:
+        message = msg(
+            "{grade}: {reason}: {text}", grade=GRADES[each.grade], reason=each.reason, text=clip(each.text, 60)
+        )
+        if fact := _fact_of(survey, each):
+            message = msg("{reason} ({commit})", reason=message, commit=fact)
+        yield gone.get(each) or Finding(each.grade, Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
+
+
+def by_this_shift(survey: Survey) -> list[Stale]:
+    """The notes that were outdated by what is uncommitted, or by a commit that the last relay did not have."""
+    state = survey.state
+    outdated = [each for each in survey.stale if each.grade == "outdated"]
+    if not outdated:
+        return []
+    commits = {mark.commit for each in outdated for mark in survey.marked[each] if mark.commit}
+    if heads := [head for relay in state.last_relays() if (head := commit_of(relay, "head")) and commits]:
+        commits &= set(state.git.commits_since(*heads))
+    elif commits and (sign_in := own_sign_in(state)):
+        commits = {
+            each.id
+            for each in state.git.commits(sorted(commits))
+            if times.stamp(datetime.fromtimestamp(each.time, UTC)) >= sign_in.at
+        }
+    return [each for each in outdated if any(not m.commit or m.commit in commits for m in survey.marked[each])]
+
+
+def at_relay(survey: Survey) -> Iterator[Finding]:
+    """The agent that made the change knows best what the note should say now."""
+    own = by_this_shift(survey)
+    for each in own[:_MOST_NAMED]:
+        where = _fact_of(survey, each) or str(Place(each.file, each.line))
+        message = msg("This shift outdated {place}: {reason}: {text}", place=where, reason=each.reason, text=each.text)
+        yield Finding("outdated", Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
+    if own[_MOST_NAMED:]:
+        message = msg("{count} more are outdated; `shiftkit check` lists them", count=len(own) - _MOST_NAMED)
+        yield Finding("outdated", Urgency.DOUBT, message, warning=True)
+    yield from doubtful_facts(survey, but={survey.marked[each][0].note.key for each in own})

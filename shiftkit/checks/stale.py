@@ -1,0 +1,112 @@
+"""The notes that the code has overtaken: which are looked at, and how their marks are reported."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.text import one_line
+from shiftkit.facts import marks
+from shiftkit.facts.recording import split_line
+from shiftkit.folds.facts import Statement
+from shiftkit.references.model import Grade, Mark, Note, Review
+from shiftkit.settings import schema
+from shiftkit.status.outline import item_key
+from shiftkit.store import files
+from shiftkit.workspace.state import State
+
+GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
+
+
+class Stale(NamedTuple):
+    """A note with evidence against it. `commit` is None where the change is not committed, or cannot be traced."""
+
+    file: str
+    line: int
+    text: str
+    grade: Grade
+    reason: str
+    commit: str | None
+
+
+def mark(each: Stale, say: Language) -> str:
+    """What goes before the note's text."""
+    return f"[{say.render(GRADES[each.grade])}: {one_line(each.reason)}] "
+
+
+def file_notes(state: State, name: str, text: str) -> list[Note]:
+    """Keyed as the ledger knows them, and with its baselines. A line that shows a fact has the fact's id."""
+    if not text.strip():
+        return []
+    from shiftkit.references.review import notes_in
+
+    items = {item.start + 1: item for item in state.status.outline.items} if name == state.paths.status else {}
+    notes = []
+    for note in notes_in(state, name, text):
+        item = items.get(note.line)
+        words = item.text if item else note.text
+        key = (item and item.role == "facts" and split_line(words)[1]) or item_key(words)
+        notes.append(note._replace(key=key, baseline=state.ledger.baselines.get(key)))
+    return notes
+
+
+class Notebook(NamedTuple):
+    """The notes under review. `shown` has the line of the status file for each fact that has one."""
+
+    notes: list[Note]
+    facts: Mapping[str, Statement]
+    shown: dict[str, int]
+    unread: list[str]
+
+    def review(self, state: State, scope: str) -> Review:
+        found = marks.reviewed(state, [note for note in self.notes if note.role != "history"], scope)
+        return found._replace(unknown=[*self.unread, *found.unknown])
+
+
+def notebook(state: State, facts: Mapping[str, Statement], only: Sequence[str] = ()) -> Notebook:
+    """The status file, the facts and the files of `[check] notes`; or `only` these files."""
+    book = Notebook([], facts, {}, [])
+    for name, text in _texts(state, only, book.unread):
+        for note in file_notes(state, name, text):
+            if note.key.startswith("f-"):
+                book.shown[note.key] = note.line
+            else:
+                book.notes.append(note)
+    every = not only or state.paths.facts in only
+    book.notes.extend(marks.fact_notes(state, (each for each in facts.values() if every or each.id in book.shown)))
+    return book
+
+
+def _texts(state: State, only: Sequence[str], unread: list[str]) -> Iterator[tuple[str, str]]:
+    names: dict[str, str] = {}
+    for name in only or (state.paths.status, *state.settings[schema.CHECK_NOTES]):
+        # CLAUDE.md is often a link to AGENTS.md.
+        names.setdefault(os.path.realpath(state.root / name), name)
+    for name in names.values():
+        if name == state.paths.status:
+            yield name, state.status.text
+        elif name != state.paths.facts:
+            try:
+                if file := files.read_text(state.path(name), name):
+                    yield name, file.text
+            except BadInput as error:
+                if only:
+                    raise
+                unread.append(msg("{file} was not checked: {reason}", file=name, reason=error.reason))
+
+
+def as_stale(state: State, book: Notebook, found: Sequence[Mark]) -> dict[Stale, list[Mark]]:
+    """One entry for each note, in the order of the files, with the marks of its worst grade."""
+    by_note: dict[tuple[str, int, str], list[Mark]] = {}
+    for each in found:
+        by_note.setdefault((each.note.file, each.note.line, each.note.key), []).append(each)
+    places = marks.places(state, [key for _, _, key in by_note if key in book.facts and key not in book.shown])
+    places |= {key: Place(state.paths.status, line) for key, line in book.shown.items()}
+    entries, say = {}, state.say
+    for (file, line, key), its in by_note.items():
+        worst = [each for each in its if each.grade == "outdated"] or its[:1]
+        commit = next((each.commit for each in worst if each.commit), None)
+        reason = say("; ").join(dict.fromkeys(marks.reason_of(each, say) for each in worst))
+        entries[Stale(*places.get(key, (file, line)), worst[0].note.text, worst[0].grade, reason, commit)] = worst
+    return dict(sorted(entries.items(), key=lambda pair: (pair[0].file != state.paths.status, pair[0][:2])))
