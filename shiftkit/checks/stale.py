@@ -14,6 +14,7 @@ from shiftkit.references.model import Grade, Mark, Note, Review
 from shiftkit.settings import schema
 from shiftkit.status.outline import item_key
 from shiftkit.store import files
+from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 
 GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
@@ -65,7 +66,7 @@ class Notebook(NamedTuple):
 
 
 def notebook(state: State, facts: Mapping[str, Statement], only: Sequence[str] = ()) -> Notebook:
-    """The status file, the facts and the files of `[check] notes`; or `only` these files."""
+    """The status files, the facts and the files of `[check] notes`; or `only` these files."""
     book = Notebook([], facts, {}, [])
     for name, text in _texts(state, only, book.unread):
         for note in file_notes(state, name, text):
@@ -80,7 +81,7 @@ def notebook(state: State, facts: Mapping[str, Statement], only: Sequence[str] =
 
 def _texts(state: State, only: Sequence[str], unread: list[str]) -> Iterator[tuple[str, str]]:
     names: dict[str, str] = {}
-    for name in only or (state.paths.status, *state.settings[schema.CHECK_NOTES]):
+    for name in only or (state.paths.status, *other_notes(state).read_only, *state.settings[schema.CHECK_NOTES]):
         # CLAUDE.md is often a link to AGENTS.md.
         names.setdefault(os.path.realpath(state.root / name), name)
     for name in names.values():

@@ -6,12 +6,13 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized
 from shiftkit.status.outline import Item, item_key, spelling_key
+from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.state import State
 
 
 def match(fragment: str, items: Sequence[Item]) -> Item | None:
     """The whole text goes before a part of it, and the case that was typed before any other."""
-    wanted = normalized(fragment).replace("`", "")
-    holding = [item for item in items if wanted in normalized(item.text).replace("`", "")]
+    holding = _holding(fragment, items)
     matches = [item for item in holding if item_key(item.text) == item_key(fragment)] or holding
     if len({item_key(item.text) for item in matches}) == 1:
         spelt = list({spelling_key(item.text): item for item in reversed(matches)}.values())
@@ -25,14 +26,24 @@ def match(fragment: str, items: Sequence[Item]) -> Item | None:
     return matches[0] if matches else None
 
 
-def no_match(file: str, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
-    fragment = clip(fragment, 40)
+def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
+    read_only = other_notes(state).read_only
+    elsewhere = next((name for name, notes in read_only.items() if _holding(fragment, notes.steps())), None)
+    file, fragment = elsewhere or state.paths.status, clip(fragment, 40)
+    if elsewhere:
+        reason = msg("{fragment!r} is in {file}, which shiftkit only reads; edit it there", fragment=fragment, file=file)
+        return BadInput(reason, code="no_match")
     if of_any_kind:
         reason = msg("no open step, pitfall or index entry in {file} holds {fragment!r}", file=file, fragment=fragment)
     else:
         reason = msg("no open step in {file} holds {fragment!r}", file=file, fragment=fragment)
     listing = msg("{reason}; there is:\n{items}", reason=reason, items=_listed(items))
     return BadInput(listing if items else reason, code="no_match")
+
+
+def _holding(fragment: str, items: Sequence[Item]) -> list[Item]:
+    wanted = normalized(fragment).replace("`", "")
+    return [item for item in items if wanted in normalized(item.text).replace("`", "")]
 
 
 def _listed(items: Sequence[Item]) -> str:

@@ -163,7 +163,7 @@ class NoteWriter:
         ]:
             self.remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
         elif strict:
-            raise no_match(self.state.paths.status, fragment, changes.status.steps())
+            raise no_match(self.state, fragment, changes.status.steps())
         else:
             return False
         return True
@@ -187,7 +187,7 @@ class NoteWriter:
         # Steps often name an indexed file, so the index is matched by whole paths only.
         item = match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
         if item is None:
-            raise no_match(self.state.paths.status, fragment, candidates, of_any_kind=True)
+            raise no_match(self.state, fragment, candidates, of_any_kind=True)
         self.remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
         below = "".join(status.lines[item.text_end : item.end]).rstrip()
         self.enter([name_of(self.state, item).edit("drop", item.text, below=below)])
@@ -197,7 +197,7 @@ class NoteWriter:
         state = self.state
         item = match(fragment, state.status.steps())
         if item is None:
-            raise no_match(self.state.paths.status, fragment, state.status.steps())
+            raise no_match(self.state, fragment, state.status.steps())
         state.require_sound_trail(msg("a claim"))
         if other := next((step for step in steps.open_steps(state).others if step.line == item.start + 1), None):
             reason = msg(

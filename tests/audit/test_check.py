@@ -126,3 +126,20 @@ def test_a_bad_base_voids_nothing(relayed):
     before = relayed.read("handoffs/TRAIL.yaml")
     assert relayed.run("check", "--void", 5, "--quote", "Mine", "--base", "nope").code == 2
     assert relayed.read("handoffs/TRAIL.yaml") == before
+
+
+def test_a_cherry_picked_relay_only_warns(relayed):
+    relayed.git("switch", "-qc", "side")
+    for step in "XY":
+        relayed.ok("relay", "--next", step, "--commit")
+    relayed.git("switch", "-q", "main")
+    relayed.git("cherry-pick", "side")
+    assert "cherry-pick" in relayed.ok("check")
+
+
+@pytest.mark.parametrize("undo", [("reset", "--hard"), ("stash",)])
+def test_a_package_whose_records_were_reset_away_is_named(relayed, undo):
+    name = relayed.json("relay", "--fact", "Precious")["package"]
+    assert name not in relayed.ok("check")
+    relayed.git(*undo)
+    assert (name in relayed.ok("open"), name in relayed.ok("check")) == (True, True)

@@ -1,0 +1,26 @@
+import re
+
+import pytest
+
+
+def line(repo):
+    return next(each for each in repo.read().splitlines() if each.startswith(("Last relay", "上次交班")))
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("where", [r"(?=\d{4}-\d\d-\d\d \d)", r"(?<=Ana Lima)", r"(?= ?\[)", r"$"])
+def test_words_typed_anywhere_in_the_line_are_kept_once(repo, language, where):
+    repo.ok("init", "--language", language)
+    repo.ok("probe", "add", "ok", "true")
+    repo.ok("relay", "--summary", "one", agent="Ana Lima")
+    repo.edit("STATUS.md", line(repo), re.sub(where, " (do not trust) ", line(repo), count=1))
+    for summary in ("two", "three"):
+        repo.ok("relay", "--summary", summary)
+        assert line(repo).partition(".md)")[2].strip() == "(do not trust)"
+
+
+def test_an_untouched_line_gains_nothing(project):
+    project.ok("capture", "--done", "Half", agent="codex")
+    project.ok("relay", "--for", "codex")
+    project.ok("relay", "--summary", "two", env={"TZ": "Asia/Shanghai"})
+    assert line(project).endswith(".md)")
