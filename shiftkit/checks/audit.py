@@ -69,7 +69,7 @@ def check(
         lines.append(msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", count, ids=ids))
     if not only:
         _run_figure_probes(state)
-    say, survey = _language(state), Survey(state, all_facts=True, base=base, only=only)
+    say, survey = _language(state), Survey(state, all_facts=True, base=base, only=only, patient=True)
     found = wording.problems(catalogue.findings(survey, "files" if only else "check"), say)
     stale: tuple[Stale, ...] = ()
     # The checks have reported a file that cannot be read.

@@ -1,5 +1,6 @@
 """Marked notes as findings: a line for each grade at `open`, each note in `check`, and a shift's own at its relay."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -23,8 +24,9 @@ def _gone_from_index(survey: Survey) -> dict[Stale, Finding]:
     entries = {(state.paths.status, item.start + 1): indexed_path(item.text) for item in state.status.items("index")}
     for each, marks in survey.marked.items():
         path = entries.get((each.file, each.line), "").rstrip("/")
-        if gone := next((mark for mark in marks if path and mark.path.rstrip("/") == path), None):
-            name = path + (f" → {gone.now}" if gone.now else "")
+        gone = next((mark.paths for mark in marks if mark.paths[:1] in ((path,), (f"{path}/",))), None)
+        if gone and not os.path.lexists(state.root / path):
+            name = " → ".join(gone)
             message = Listed(lambda names: msg("Indexed but gone: {files}", files=names), name)
             found[each] = Finding("index_gone", Urgency.DRIFT, message, Place(each.file, each.line), warning=True)
     return found

@@ -10,7 +10,7 @@ from shiftkit.base.text import one_line
 from shiftkit.facts import marks
 from shiftkit.facts.recording import split_line
 from shiftkit.folds.facts import Statement
-from shiftkit.references.model import Grade, Mark, Note, Review
+from shiftkit.references.model import Grade, Mark, Note
 from shiftkit.settings import schema
 from shiftkit.status.outline import item_key
 from shiftkit.store import files
@@ -59,10 +59,6 @@ class Notebook(NamedTuple):
     facts: Mapping[str, Statement]
     shown: dict[str, int]
     unread: list[str]
-
-    def review(self, state: State, scope: str) -> Review:
-        found = marks.reviewed(state, [note for note in self.notes if note.role != "history"], scope)
-        return found._replace(unknown=[*self.unread, *found.unknown])
 
 
 def notebook(state: State, facts: Mapping[str, Statement], only: Sequence[str] = ()) -> Notebook:

@@ -8,6 +8,7 @@ from shiftkit.checks.stale import Notebook, Stale, as_stale, notebook
 from shiftkit.drift.changes import Drift, find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import Fact, assess
+from shiftkit.facts.marks import reviewed
 from shiftkit.folds.facts import RECENT_FACTS, fold_facts
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
@@ -23,7 +24,8 @@ class Survey:
     """Each part is worked out when it is first needed, and once.
 
     `probes` is None for a caller that runs none. `base` is the commit that the logs are compared with, if not HEAD.
-    `only` names the files whose notes are reviewed, in place of the project's own.
+    `only` names the files whose notes are reviewed, in place of the project's own. A `patient` review takes the
+    time that it needs.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Survey:
         all_facts: bool = False,
         base: str | None = None,
         only: Sequence[str] = (),
+        patient: bool = False,
     ) -> None:
         self.state = state
         self.contents = Contents(state)
@@ -41,6 +44,7 @@ class Survey:
         self.has_probes = probes is not None
         self.base = base
         self.only = only
+        self._patient = patient
         self._all_facts = all_facts
 
     @cached_property
@@ -63,7 +67,8 @@ class Survey:
 
     @cached_property
     def review(self) -> Review:
-        return self.notebook.review(self.state, "files" if self.only else "notes")
+        found = reviewed(self.state, self.notebook.notes, "files" if self.only else "notes", patient=self._patient)
+        return found._replace(unknown=[*self.notebook.unread, *found.unknown])
 
     @cached_property
     def marked(self) -> dict[Stale, list[Mark]]:

@@ -9,19 +9,22 @@ from shiftkit.base.messages import Language
 from shiftkit.base.text import clip, one_line
 from shiftkit.folds.facts import Statement
 from shiftkit.references.model import Baseline, Mark, Note, Review
-from shiftkit.status.outline import Item
+from shiftkit.status.outline import Item, split_lines
 from shiftkit.store.records import map_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
+# In seconds, for a command whose whole job is to check.
+_PATIENCE = 60.0
 
-def reviewed(state: State, notes: Sequence[Note], scope: str) -> Review:
+
+def reviewed(state: State, notes: Sequence[Note], scope: str, *, patient: bool = False) -> Review:
     """Without the marks that someone has settled."""
     if not notes:
         return Review([], [])
-    from shiftkit.references.review import review
+    from shiftkit.references.review import BUDGET, review
 
-    found = review(state, notes, scope=scope)
+    found = review(state, notes, scope=scope, budget=_PATIENCE if patient else BUDGET)
     return found._replace(marks=[m for m in found.marks if m.token not in texts_of(m.note.baseline or {}, "kept")])
 
 
@@ -37,10 +40,17 @@ def typed_baselines(state: State, lines: Sequence[tuple[Item, str]]) -> list[Bas
     """For lines of the status file, with their words: as of the commit that brought each, or of now."""
     if not lines:
         return []
-    from shiftkit.references.baselines import inherited
+    from shiftkit.references.inherited import inherited
 
-    file = state.paths.status
-    return inherited(state, [Note(file, item.start + 1, words, last=item.text_end) for item, words in lines])
+    # A write may have moved the lines already, and git knows them as they are stored.
+    stored = {
+        line: number for number, line in enumerate(split_lines(state.status_file.text if state.status_file else ""), 1)
+    }
+    notes = []
+    for item, words in lines:
+        line = stored.get(state.status.lines[item.start], 0)
+        notes.append(Note(state.paths.status, line, words, "step", line + item.text_end - item.start - 1))
+    return inherited(state, notes)
 
 
 def settling(state: State, note: Note, marks: Iterable[Mark]) -> Baseline:

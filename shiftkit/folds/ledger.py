@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from shiftkit.status.outline import item_key, spelling_key
-from shiftkit.store.records import Record, map_of, maps_of, text_of, texts_of
+from shiftkit.store.records import Record, map_of, maps_of, texts_of
 
 
 class Edit(NamedTuple):
@@ -51,15 +51,17 @@ def edits_of(record: Record) -> list[Edit]:
 
 
 def baseline_fields(baselines: dict[str, Record]) -> Record:
-    """Baselines as a capture holds them. Most were taken at one commit, which is then named once."""
-    at = next((each["at"] for each in reversed(baselines.values()) if "at" in each), None)
-    short = {key: {k: v for k, v in each.items() if (k, v) != ("at", at)} for key, each in baselines.items()}
-    return {"baseline_at": at, "baselines": short}
+    """Baselines as a capture holds them. Most were taken at one moment, which is then spelt out once."""
+    last = next(reversed(baselines.values()), {})
+    shared = {name: last[name] for name in ("at", "seen") if name in last}
+    whole = {key: dict.fromkeys(shared, "") | each for key, each in baselines.items()}
+    own = {key: {name: v for name, v in each.items() if shared.get(name) != v} for key, each in whole.items()}
+    return {"baseline": shared, "baselines": own}
 
 
 def baselines_of(record: Record) -> dict[str, Record]:
-    at = {"at": record["baseline_at"]} if text_of(record, "baseline_at") else {}
-    return {key: at | each for key, each in map_of(record, "baselines").items() if isinstance(each, dict)}
+    shared = map_of(record, "baseline")
+    return {key: shared | each for key, each in map_of(record, "baselines").items() if isinstance(each, dict)}
 
 
 class Entry(NamedTuple):

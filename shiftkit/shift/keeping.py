@@ -19,7 +19,9 @@ _TIED: tuple[Role, ...] = ("next", "pitfalls", "index")
 def typed_baselines(state: State, edits: Sequence[Edit], adopted: Sequence[str]) -> dict[str, Baseline]:
     """By key. A typed line goes by its own age, so that noticing it settles nothing."""
     # Git dates the lines that predate shiftkit, and copying that for a whole file would swamp the trail.
-    labels = {edit.label for edit in edits if edit.op == "add"} | set(adopted if adopted and not state.tree else ())
+    labels = {edit.label for edit in edits if edit.op == "add"} | set(
+        adopted if adopted and not state.git.last_commit(state.paths.status) else ()
+    )
     items = [item for item in _open_items(state, labels) if item_key(item.text) not in state.ledger.baselines]
     found = marks.typed_baselines(state, [(item, item.text) for item in items])
     return {item_key(item.text): baseline for item, baseline in zip(items, found, strict=True) if baseline}
