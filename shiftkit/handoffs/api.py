@@ -64,7 +64,8 @@ class Handoffs:
             state = State(state.root, state.caller._replace(agent=from_agent))
         terms = Terms(
             *(summary, to, acceptance, probes, artifacts, source_refs, read_first, outputs, scope),
-            *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier, step),
+            *(verifier, priority, depends_on, parent, expires_in, lease, no_expiry, gate, tier),
+            step,
         )
         if refresh is None:
             return answer(make_offer(state, terms, again, idempotency_key))

@@ -165,7 +165,7 @@ def test_the_users_hook_is_skipped_git_gains_nothing_and_a_refusing_remote_refus
     hook.unlink()
     before = set((clone.path / ".git").rglob("*"))
     clone.ok("accept", name, agent="codex")
-    assert set((clone.path / ".git").rglob("*")) == before
+    assert {path for path in (clone.path / ".git").rglob("*") if ".shiftkit" not in path.parts} == before
 
 
 def test_a_claim_that_only_reached_the_remote_is_finished_by_a_repeat(synced):

@@ -35,7 +35,9 @@ def test_only_the_named_parties_may_move(project):
 def test_complete_needs_evidence_and_every_output(project):
     name = offer(project, "--output", "report.txt")
     project.ok("accept", name, agent="codex")
-    assert "evidence" in refused(project, "complete", name, agent="codex")
+    unpromised = offer(project)
+    project.ok("accept", unpromised, agent="codex")
+    assert "evidence" in refused(project, "complete", unpromised, agent="codex")
     assert "report.txt" in refused(project, "complete", name, "--artifact", "app.py", agent="codex")
     project.write("report.txt", "done\n")
     project.ok("complete", name, "--artifact", "app.py", agent="codex")
@@ -121,6 +123,7 @@ def test_fields_of_the_wrong_type_break_no_reader(project):
         records = [json.loads(line[2:]) for line in (offered, accepted, done)]
         for record in records:
             record.update({key: junk for key in (*record, "parent", "again", "depends_on") if key not in kept})
+        (project.path / ".git/.shiftkit/handoffs/steps.json").unlink()
         project.write("handoffs/TRAIL.yaml", "\n".join([*header, *(f"- {json.dumps(r)}" for r in records), ""]))
         for words in (("open", "--full"), ("inbox", "--mermaid"), ("show", name), ("cancel", name)):
             project.ok(*words)

@@ -26,7 +26,13 @@ B. 不加
 ### 问题 7：换片头
 - 建议：下一季
 """
-WRAPPED = "4. 加字幕 (deadline: 2027-01-05)\n   细节：每集多一小时\n   A、加（推荐）\n   B、不加\n7. 换片头\n   建议：下一季\n"
+WRAPPED = """4. 加字幕 (deadline: 2027-01-05)
+   细节：每集多一小时
+   A、加（推荐）
+   B、不加
+7. 换片头
+   建议：下一季
+"""
 FORMS = pytest.mark.parametrize("typed", [TABLE, LIST, HEADINGS, WRAPPED], ids=["table", "list", "headings", "wrapped"])
 
 

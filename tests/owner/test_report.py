@@ -146,4 +146,5 @@ def test_what_was_not_seen_does_not_pass(second):
 
 
 def test_a_checklist_may_be_a_table():
-    assert checklist_items("| # | Check |\n|-|-|\n| 1 | The logo shows |\n| 2 | It is short |") == ITEMS
+    table = "| # | Check |\n|-|-|\n| 1 | The logo shows |\n| 2 | It is short |"
+    assert checklist_items(table) == list(zip("12", ITEMS, strict=True))

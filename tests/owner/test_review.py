@@ -165,8 +165,8 @@ def test_two_rounds_without_improvement_and_the_owner_sends_it_back(film):
 
 
 def test_a_pass_is_no_approval_and_an_approval_no_pass(film):
-    assert film.json("review", "approve", "script", *QUOTE)["state"] == "MISSING"
-    assert film.json("review", "check", "script")["approved"]
+    assert film.json("review", "approve", "script", *QUOTE)["state"] == "APPROVED"
+    assert [film.json("review", "check", "script")[key] for key in ("approved", "open")] == [True, False]
     film.append("script.md", "More\n")
     request(film)
     record(film, "PASS")
