@@ -55,7 +55,8 @@ def is_old(state: State, item: Item, packaged_at: str) -> bool:
 def sort_lines(state: State) -> Lines:
     """A line retires once an earlier day's relay has packaged it exactly as it is, and there is newer work."""
     ticked = {item: name for item, name in names_in(state, "next").items() if item.done}
-    lines = Lines({}, {}, {})
+    # A ticked step stays while a step under it is open.
+    lines, steps = Lines({}, {}, {}), state.status.steps()
     for item, name in (names_in(state, "progress") | names_in(state, "facts") | ticked).items():
         if item.form != "bullet" or not state.ledger.is_ours(name.label):
             continue
@@ -63,7 +64,7 @@ def sort_lines(state: State) -> Lines:
         if entry.packaged != digest:
             lines.packed[item] = name
             lines.digests.setdefault(name.label, digest)
-        elif is_old(state, item, entry.packaged_at):
+        elif is_old(state, item, entry.packaged_at) and not any(item.start < s.start < item.end for s in steps):
             lines.retired[name.label] = item
     return lines._replace(retired={s: i for s, i in lines.retired.items() if s not in lines.digests and lines.packed})
 
