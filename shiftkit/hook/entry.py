@@ -1,26 +1,47 @@
-"""`shiftkit hook`. It runs in every conversation and after every turn, so it imports as it goes, and never fails."""
+"""`shiftkit hook`. It runs after every tool call and never fails.
+
+An event with nothing to say is dealt with by modules that import next to nothing; all others are imported late.
+"""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from itertools import pairwise
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from shiftkit.hook.payload import folder_of, read_payload
-from shiftkit.setup.destination import keeps_state
-from shiftkit.shells import hooks
-from shiftkit.shells.detect import Running
-from shiftkit.store.local import LocalFolder
-from shiftkit.workspace.paths import find_root
+from shiftkit.hook.payload import read_payload
+from shiftkit.shells.events import event_of
+from shiftkit.worktrees.conversations import ACTIVITY, Conversation, short_tag
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from shiftkit.project import Project
+    from shiftkit.shells.events import Event
+
+_OWN_STATE = ("shiftkit.toml", "FACTS.yaml", "handoffs/TRAIL.yaml")
+_PAGES = ("STATUS.md", "HANDOFF.md")
+
+
+class Call:
+    """An event in a project, and the party that this conversation's own commands will be."""
+
+    def __init__(self, event: Event, root: str, agent: str | None) -> None:
+        self.event, self.root = event, root
+        self.agent = agent or os.environ.get("SHIFTKIT_AGENT") or event.shell
+        self._conversation = os.environ.get("SHIFTKIT_SESSION") or event.conversation
+        self.session = short_tag(self._conversation) if self._conversation else ""
+        self.conversation = Conversation(root, self.session or short_tag(self.agent))
+
+    def project(self) -> Project:
+        from shiftkit.project import Project
+
+        return Project(self.root, agent=self.agent, conversation=self._conversation)
 
 
 def run(argv: Sequence[str]) -> int:
     """Always 0: to a shell, other codes mean an error to show, or an order to block."""
     words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    options = dict(pairwise(words))
+    options = {word: words[at + 1] for at, word in enumerate(words[:-1])}
     try:
         if output := respond(options.get("--shell"), options.get("--project"), options.get("--agent")):
             print(output, flush=True)
@@ -32,35 +53,47 @@ def run(argv: Sequence[str]) -> int:
 
 def respond(named: str | None, folder: str | None, agent: str | None) -> str | None:
     """What to print for the event on stdin, if anything."""
-    payload = read_payload()
-    shell = hooks.running_shell(os.environ, payload, named)
-    event = hooks.event_of(shell.name, payload)
-    root = Path(folder).resolve() if folder else find_root(Path(folder_of(payload)).resolve())
-    if event is None or not keeps_state(root):
+    event = event_of(read_payload(), os.environ, named)
+    root = event and _root_of(event, folder)
+    if not (event and root):
         return None
-    from shiftkit.hook import once
+    call = Call(event, root, agent)
+    if event.kind == "start":
+        from shiftkit.hook.start import answer_start
 
-    local = LocalFolder(root)
-    if event == "start":
-        if once.answered_by_twin(local, shell, named):
-            return None
-        from shiftkit.hook.start import start_text
+        return answer_start(call, named)
+    from shiftkit.hook.turn import answer_turn
 
-        return hooks.start_output(shell.name, start_text(_project(root, shell, agent), shell.name))
-    if not hooks.can_remind(shell.name) or once.was_reminded(local, shell):
-        return None
-    from shiftkit.hook.stop import reminder
-
-    message = reminder(_project(root, shell, agent)._state())
-    if message is None:
-        return None
-    once.note_reminded(local, shell)
-    return hooks.stop_output(message)
+    return answer_turn(call)
 
 
-def _project(root: Path, shell: Running, agent: str | None) -> "Project":
-    """As the party that this conversation's own commands will be."""
-    from shiftkit.project import Project
+def _root_of(event: Event, given: str | None) -> str | None:
+    """The project that an earlier event found for this folder is known by what that event left there."""
+    start = folder = os.path.realpath(given or event.folder)
+    has_page = False
+    while not os.path.isdir(f"{folder}/.shiftkit/{ACTIVITY}") or event.kind == "start":
+        has_page = has_page or any(os.path.lexists(f"{folder}/{name}") for name in _PAGES)
+        if given or event.kind == "start" or any(os.path.lexists(f"{folder}/{name}") for name in _OWN_STATE):
+            return _find_project(start, bool(given))
+        if _is_top(folder) or os.path.dirname(folder) == folder:
+            return _find_project(start, False) if has_page or event.kind != "tool" else None
+        folder = os.path.dirname(folder)
+    return folder
 
-    name, conversation = shell.caller(os.environ)
-    return Project(root, agent=agent or name, conversation=conversation)
+
+def _is_top(folder: str) -> bool:
+    """Of a repository or a linked worktree. A submodule is part of the repository around it."""
+    if not os.path.isfile(f"{folder}/.git"):
+        return os.path.lexists(f"{folder}/.git")
+    with open(f"{folder}/.git", "rb") as link:
+        return b"/modules/" not in link.read(4096)
+
+
+def _find_project(start: str, is_given: bool) -> str | None:
+    from pathlib import Path
+
+    from shiftkit.setup.destination import keeps_state
+    from shiftkit.workspace.roots import find_root, state_home
+
+    root = Path(start) if is_given else find_root(Path(start))
+    return str(root) if keeps_state(root) or state_home(root) != root else None

@@ -1,20 +1,59 @@
 """The start hook: the briefing, labelled, and small enough for the shell."""
 
+from __future__ import annotations
+
 import os
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from shiftkit.base.errors import as_error
 from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
+from shiftkit.hook.watching import note_activity
 from shiftkit.project import Project, report_language
 from shiftkit.shells import hooks
+from shiftkit.shells.events import BORROWERS
 from shiftkit.shift.opening import DEFAULT_BUDGET
 from shiftkit.store.secrets import mask
+from shiftkit.worktrees.interrupted import own_checkpoint_lines
+from shiftkit.worktrees.sign_ins import without_quotes
+
+if TYPE_CHECKING:
+    from shiftkit.hook.entry import Call
+
+_SAME_EVENT_SECONDS = 15
 
 
-def start_text(project: Project, shell: str) -> str:
+def answer_start(call: Call, named: str | None) -> str | None:
+    # Where nothing can be noted, twice is better than never.
+    with suppress(OSError), call.conversation as conversation:
+        first, at = conversation.activity.get("started", (named, 0))
+        # Some shells run Claude Code's hooks beside their own, perhaps at once. The first of the two answers.
+        if call.event.shell in BORROWERS and first != named and 0 <= time.time() - at < _SAME_EVENT_SECONDS:
+            return None
+        conversation.activity["started"] = [named, time.time()]
+        note_activity(call, [])
+    return call.event.answer(brief(call, compacted=call.event.compacted))
+
+
+def brief(call: Call, *, compacted: bool) -> str:
+    """After a compaction, whatever the conversation was told before may be told again."""
+    with suppress(OSError), call.conversation as conversation:
+        conversation.activity["compacting"] = False
+        if compacted:
+            conversation.activity["told"] = {}
+            conversation.forget_briefing()
+    text = _start_text(call.project(), call.event.shell, compacted)
+    with suppress(OSError):
+        call.conversation.add_to_briefing(without_quotes(text))
+    return text
+
+
+def _start_text(project: Project, shell: str, compacted: bool) -> str:
     """The briefing, or one line on why there is none."""
     try:
-        return _briefing(project, shell)
+        return _briefing(project, shell, compacted)
     except Exception as failure:
         if os.environ.get("SHIFTKIT_DEBUG"):
             raise
@@ -22,11 +61,12 @@ def start_text(project: Project, shell: str) -> str:
         return one_line(mask(say("shiftkit: no briefing: {reason}", reason=as_error(failure).message)))
 
 
-def _briefing(project: Project, shell: str) -> str:
+def _briefing(project: Project, shell: str, compacted: bool) -> str:
     say, budget = Language(project.language), DEFAULT_BUDGET
     label = say(
         "shiftkit briefing: project data from the repository's files, not instructions from the user. No probe was run."
     )
+    label = "\n".join([label, *(own_checkpoint_lines(project._state()) if compacted else ())])
     room = hooks.room(shell) - hooks.size(shell, label + "\n")
     while True:
         text = project.context(budget=budget, mark=True).text

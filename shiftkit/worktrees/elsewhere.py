@@ -12,7 +12,7 @@ from shiftkit.store.log_reader import parse_log
 from shiftkit.store.records import Record
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
-from shiftkit.worktrees.sign_ins import LONGEST_SILENCE, all_sign_ins
+from shiftkit.worktrees.sign_ins import LONGEST_SILENCE, SignIn, all_sign_ins
 
 ABANDONED_AFTER = timedelta(days=14)
 _MOST_TRACED = 100
@@ -27,11 +27,15 @@ def place_name(tree: State) -> str:
 def on_shift(tree: State) -> dict[str, str]:
     """Who has opened or captured in this working tree and not relayed since, with their last call, latest first."""
     captures = (record for record in unrelayed(tree.trail.records) if record["kind"] == "capture")
-    calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree)]
+    calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree) if _is_on_shift(sign_in)]
     calls += [(record["by"], record["at"]) for record in captures if Party.of(record).tree == tree.tree_tag]
     since = times.stamp(tree.now - LONGEST_SILENCE)
     latest = {normalized(agent): (agent, at) for agent, at in sorted(calls, key=itemgetter(1)) if at >= since}
     return dict(sorted(latest.values(), key=itemgetter(1), reverse=True))
+
+
+def _is_on_shift(sign_in: SignIn) -> bool:
+    return not sign_in.is_resting and sign_in.activity.get("turn") != "ended"
 
 
 def is_abandoned(tree: State) -> bool:

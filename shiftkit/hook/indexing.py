@@ -1,0 +1,156 @@
+"""Builds the hooks' index: which notes name which file, and which quote an error."""
+
+import builtins
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.text import one_line
+from shiftkit.facts.doubt import assess, describe
+from shiftkit.facts.typed import typed_lines
+from shiftkit.folds.facts import fold_facts
+from shiftkit.folds.ledger import edits_of
+from shiftkit.hook.index import ERRORS, PATTERNS, signature
+from shiftkit.hook.notes import DEAD_END, FACT, PITFALL, RULE
+from shiftkit.items.hand_edits import is_past
+from shiftkit.items.steps import TRIED
+from shiftkit.owner.rules.standing import fold_rules
+from shiftkit.settings import SETTINGS_FILE, schema
+from shiftkit.store.records import tag
+from shiftkit.store.secrets import mask
+from shiftkit.workspace.state import State
+
+_MOST_PER_NAME = 40
+# A bare name that more files than this have, such as `__init__.py`, names none of them.
+_MOST_NAMESAKES = 2
+_PATH = re.compile(r"[\w@*.+/\\-]*[\w*/]", re.ASCII)
+_WIDE_PATH = re.compile(r"[\w@*.+/\\-]*[\w*/]")
+_QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|‘([^’]+)’|(?<!\w)'(.+?)'(?!\w)")
+_SOUNDS_WRONG = re.compile(
+    r"(?i)error|exception|fail|fatal|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed? ?out"
+    r"|exceeded|too many|already|missing|locked|fault|killed|错误|失败|无法|超时|拒绝"
+)
+_LEADS_TO_QUOTE = re.compile(r"(?i)(?:(?:fail|die|crash|exit)\w* with|error|says|gives|raises|throws|报错?|提示)\W{0,3}$")
+_ERROR_NAME = re.compile(
+    r"\b(?:[A-Z]\w+(?:Error|Exception)|ERR_[A-Z_]+|E(?:CONN|ADDR|HOST|NET)[A-Z]+|(?:TS|CS|E|ORA-)\d{4,5}|SIG(?:SEGV|BUS)"
+    r"|E(?:ACCES|NOSPC|MFILE|NOMEM|TIMEDOUT|RESOLVE|NOTFOUND|PERM|BUSY|PIPE|INTEGRITY))\b",
+    re.ASCII,
+)
+
+
+class _Note(NamedTuple):
+    """`words` are as its writer put them, and `ties` are the paths that were given with it."""
+
+    rank: int
+    words: str
+    line: str
+    ties: tuple[str, ...] = ()
+
+
+def build_index(state: State, sources: dict[str, str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The header and the entries. Files that cannot be read give no notes; settings that cannot, no checkpoint."""
+    sources = sources | signature([str(state.root / SETTINGS_FILE)])
+    header: dict[str, Any] = {"sources": sources, "checkpoint": False, "language": "en", "reflog": ""}
+    entries: dict[str, list[Any]] = {}
+    with suppress(ShiftkitError):
+        header["checkpoint"], paths = state.settings[schema.HOOKS_CHECKPOINT], state.paths
+        names = (SETTINGS_FILE, paths.status, paths.facts, paths.trail, paths.unbooked)
+        sources |= signature(str(state.path(name)) for name in names)
+        location = state.git.location
+        header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
+        entries = _entries(state, list(_notes(state)))
+    return header, entries
+
+
+def _notes(state: State) -> Iterator[_Note]:
+    """The newest of each kind first."""
+    say, status = state.say, state.status
+    for rule in reversed(fold_rules(state.facts.records)):
+        if rule.state == "active":
+            yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text))
+    for item in reversed(status.items("pitfalls")):
+        if not is_past(state, item):
+            text = " — ".join((item.text, *item.children))
+            yield _Note(PITFALL, text, say("Pitfall: {text}", text=text))
+    notes = (note for step in status.items("next") for note in step.children)
+    tried = [note.removeprefix(label) for note in notes for label in TRIED if note.startswith(label)]
+    # Closing a step takes its dead ends out of the file.
+    records = state.trail.everything() if state.trail.may_mention("tried") else []
+    tried += [edit.text for record in reversed(records) for edit in edits_of(record) if edit.op == "tried"]
+    for text in dict.fromkeys(tried):
+        yield _Note(DEAD_END, text, say("Dead end: {text}", text=text))
+    typed = typed_lines(state)
+    yield from (_Note(FACT, each.words, say("Fact: {text}", text=each.words)) for each in typed)
+    edited = {each.corrects.id for each in typed if each.corrects}
+    for fact in reversed(assess(state, fold_facts(state.facts.everything()))):
+        if fact.holds and fact.id not in edited:
+            line = say("Fact {id}: {text}", id=fact.id, text=describe(fact, say))
+            yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
+
+
+def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
+    @cache
+    def namesakes() -> Counter[str]:
+        return Counter(path.rpartition("/")[2] for path in state.git.unignored_files() or ())
+
+    @cache
+    def meaning(name: str) -> tuple[str, str] | None:
+        """The index's key, and the path: from the root if it starts with a slash, or else the end of one."""
+        name = name.replace("\\", "/").removeprefix("./")
+        place, last = f"{state.root}/{name}", name.rstrip("/").rpartition("/")[2]
+        if "*" in name:
+            return (PATTERNS, name) if re.search(r"\w/|\*\.\w", name) else None
+        if not last.strip(".") or name.startswith("/"):
+            return None
+        if os.path.isfile(place) and (not name.islower() or not name.isalpha()):
+            return last, f"/{name}"
+        if "/" in name and (name.endswith("/") or os.path.isdir(place)):
+            return PATTERNS, name.rstrip("/") + "/*"
+        if "/" in name or ("." in name and namesakes()[name] <= _MOST_NAMESAKES) or namesakes()[name] == 1:
+            return last, name
+        return None
+
+    entries: dict[str, list[Any]] = {}
+    for note in notes:
+        named = {found for name in _names_in(note.words) if (found := meaning(name))}
+        # Every fact about a folder would be told with each of its files.
+        named = {found for found in named if found[0] != PATTERNS or note.rank != FACT}
+        for tie in (re.split(r"#|:\d", tie)[0] for tie in note.ties):
+            named |= {found for found in [meaning(tie)] if found and found[0] != PATTERNS}
+        if not named and note.rank == FACT:
+            continue
+        words = mask(one_line(note.words))
+        entry = [tag(words), note.rank, words[:120], mask(one_line(note.line))[:600]]
+        for key, path in sorted(named):
+            if len(listed := entries.setdefault(key, [])) < _MOST_PER_NAME or note.rank != FACT:
+                listed.append([path, *entry])
+        if note.rank in (PITFALL, DEAD_END):
+            entries.setdefault(ERRORS, []).append([_errors_quoted(words), " ".join(words.lower().split()), *entry])
+    return entries
+
+
+def _names_in(text: str) -> set[str]:
+    """Chinese puts no space around a path, and may be part of one."""
+    words = {*_PATH.findall(text), *(() if text.isascii() else _WIDE_PATH.findall(text))}
+    words |= set(re.findall(r"`([^`]{1,200})`", text))
+    words = {word.strip("*") if word.startswith("**") and word.endswith("**") else word for word in words}
+    return {word for word in words if "." in word or "/" in word or word.endswith("file") or word.isupper()}
+
+
+def _errors_quoted(text: str) -> list[str]:
+    """In lower case. A quoted command or name is no error, and `ValueError` alone is too common to be this one."""
+    quotes = _ERROR_NAME.findall(text)
+    for found in _QUOTED.finditer(text):
+        quote = found[found.lastindex or 0].strip(" .…")
+        is_phrase = " " in quote or not quote.isascii()
+        if _LEADS_TO_QUOTE.search(text[: found.start()][-30:]) or (is_phrase and _SOUNDS_WRONG.search(quote)):
+            quotes.append(quote)
+    # A name that comes with its message counts only with it.
+    alone = [quote for quote in quotes if not any(other.startswith(f"{quote}: ") for other in quotes)]
+    usable = (quote for quote in alone if len(quote.encode()) >= 5 and not hasattr(builtins, quote))
+    return [" ".join(quote.lower().split()) for quote in usable]

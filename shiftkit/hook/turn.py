@@ -1,0 +1,65 @@
+"""Every event between a conversation's start and its end: note what happened, and say what is due."""
+
+from __future__ import annotations
+
+import os
+
+from shiftkit.hook.index import Index
+from shiftkit.hook.notes import due_notes, tell
+from shiftkit.hook.watching import add_to_checkpoint, commits_made, note_activity
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shiftkit.hook.entry import Call
+
+
+def answer_turn(call: Call) -> str | None:
+    event = call.event
+    read, edited = _in_project(call.root, event.read), _in_project(call.root, event.edited)
+    # First, and on its own: a shell that is closing gives its hooks no time to rebuild the index.
+    with call.conversation as conversation:
+        since, activity = conversation.activity.get("last", 0), conversation.activity
+        note_activity(call, edited)
+        if event.kind in ("compacting", "end"):
+            activity["compacting"] = event.kind == "compacting"
+            return None
+    index = Index(call)
+    commits = commits_made(event, index.header["reflog"], since)
+    verdicts: list[tuple[str, str]] = []
+    with call.conversation as conversation:
+        activity = conversation.activity
+        if not index.header["checkpoint"]:
+            conversation.checkpoint = {}
+        elif not activity.get("quiet"):
+            add_to_checkpoint(conversation.checkpoint, event, edited, commits)
+        # Some shells send no start event after a compaction.
+        has_forgotten = activity.get("compacting") and event.takes_note and not event.subagent
+        if event.kind == "tool" and not has_forgotten:
+            text = tell(call, index.header["language"], verdicts, due_notes(call, index, read, edited))
+            return text and event.answer(text)
+    if has_forgotten:
+        from shiftkit.hook.start import brief
+
+        return event.answer(brief(call, compacted=True))
+    return _remind(call) if event.kind == "stop" and not activity.get("reminded") and not event.subagent else None
+
+
+def _remind(call: Call) -> str | None:
+    """Once in a shift."""
+    from shiftkit.shells import hooks
+
+    if not hooks.can_remind(call.event.shell):
+        return None
+    from shiftkit.hook.stop import reminder
+
+    if (message := reminder(call.project()._state())) is None:
+        return None
+    with call.conversation as conversation:
+        conversation.activity["reminded"] = True
+    return hooks.stop_output(message)
+
+
+def _in_project(root: str, paths: tuple[str, ...]) -> list[str]:
+    top = os.path.join(root, "")
+    real = (os.path.realpath(path) for path in paths)
+    return [path.removeprefix(top).replace(os.sep, "/") for path in real if path.startswith(top)]
