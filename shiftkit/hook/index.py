@@ -40,9 +40,10 @@ class Index:
         try:
             self.header: dict[str, Any] = json.loads(self._data[: self._data.index(b"\n")])
             sources = self.header["sources"]
-            if __file__ in sources and self.header["root"] == call.root and signature(sources) == sources:
-                if self.header["size"] == len(self._data) - self._data.index(b"\n"):
-                    return
+            is_whole = self.header["size"] == len(self._data) - self._data.index(b"\n")
+            # This file's own time tells two installs apart, and keeps out an index that came with a clone.
+            if is_whole and __file__ in sources and self.header["root"] == call.root and signature(sources) == sources:
+                return
         except (ValueError, LookupError, TypeError):
             pass
         from shiftkit.hook.indexing import build_index

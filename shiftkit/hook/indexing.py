@@ -4,9 +4,9 @@ import builtins
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
@@ -35,7 +35,9 @@ _SOUNDS_WRONG = re.compile(
     r"(?i)error|exception|fail|fatal|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed? ?out"
     r"|exceeded|too many|already|missing|locked|fault|killed|错误|失败|无法|超时|拒绝"
 )
-_LEADS_TO_QUOTE = re.compile(r"(?i)(?:(?:fail|die|crash|exit)\w* with|error|says|gives|raises|throws|报错?|提示)\W{0,3}$")
+_LEADS_TO_QUOTE = re.compile(
+    r"(?i)(?:(?:fail|die|crash|exit)\w* with|error|says|gives|raises|throws|报错?|提示)\W{0,3}$"
+)
 _ERROR_NAME = re.compile(
     r"\b(?:[A-Z]\w+(?:Error|Exception)|ERR_[A-Z_]+|E(?:CONN|ADDR|HOST|NET)[A-Z]+|(?:TS|CS|E|ORA-)\d{4,5}|SIG(?:SEGV|BUS)"
     r"|E(?:ACCES|NOSPC|MFILE|NOMEM|TIMEDOUT|RESOLVE|NOTFOUND|PERM|BUSY|PIPE|INTEGRITY))\b",
@@ -93,28 +95,26 @@ def _notes(state: State) -> Iterator[_Note]:
             yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
 
 
-def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
-    @cache
-    def namesakes() -> Counter[str]:
-        return Counter(path.rpartition("/")[2] for path in state.git.unignored_files() or ())
-
-    @cache
-    def meaning(name: str) -> tuple[str, str] | None:
-        """The index's key, and the path: from the root if it starts with a slash, or else the end of one."""
-        name = name.replace("\\", "/").removeprefix("./")
-        place, last = f"{state.root}/{name}", name.rstrip("/").rpartition("/")[2]
-        if "*" in name:
-            return (PATTERNS, name) if re.search(r"\w/|\*\.\w", name) else None
-        if not last.strip(".") or name.startswith("/"):
-            return None
-        if os.path.isfile(place) and (not name.islower() or not name.isalpha()):
-            return last, f"/{name}"
-        if "/" in name and (name.endswith("/") or os.path.isdir(place)):
-            return PATTERNS, name.rstrip("/") + "/*"
-        if "/" in name or ("." in name and namesakes()[name] <= _MOST_NAMESAKES) or namesakes()[name] == 1:
-            return last, name
+def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> tuple[str, str] | None:
+    """The index's key, and the path: from the root if it starts with a slash, or else the end of one."""
+    name = name.replace("\\", "/").removeprefix("./")
+    place, last = f"{state.root}/{name}", name.rstrip("/").rpartition("/")[2]
+    if "*" in name:
+        return (PATTERNS, name) if re.search(r"\w/|\*\.\w", name) else None
+    if not last.strip(".") or name.startswith("/"):
         return None
+    if os.path.isfile(place):
+        return last, f"/{name}"
+    if "/" in name and (name.endswith("/") or os.path.isdir(place)):
+        return PATTERNS, name.rstrip("/") + "/*"
+    if "/" in name or namesakes()[name] in (range(_MOST_NAMESAKES + 1) if "." in name else [1]):
+        return last, name
+    return None
 
+
+def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
+    namesakes = cache(lambda: Counter(path.rpartition("/")[2] for path in state.git.unignored_files() or ()))
+    meaning = cache(partial(_meaning, state, namesakes))
     entries: dict[str, list[Any]] = {}
     for note in notes:
         named = {found for name in _names_in(note.words) if (found := meaning(name))}

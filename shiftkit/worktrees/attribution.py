@@ -44,7 +44,7 @@ class Attribution:
         written = self.written(path)
         if editors := [each for each in self.begun if _edit_time(each, path) and self._is_last_edit(each, path)]:
             return editors
-        possible = [each for each in self.begun if self._was_at_work(each, written) and self._is_new_to(each, path)]
+        possible = [each for each in self.begun if self._was_at_work(each, path) and self._is_new_to(each, path)]
         if any(_ran_command(each, written) for each in possible):
             return [each for each in possible if _ran_command(each, written) or self._may_be_callers(each, written)]
         return possible
@@ -85,8 +85,8 @@ class Attribution:
         is_watched = "worked" in shift.activity
         return shift is self.own and (not is_watched or written is None or written > shift.activity["last"] - _TICK)
 
-    def _was_at_work(self, shift: SignIn, written: float | None) -> bool:
-        activity, now = shift.activity, self._state.now
+    def _was_at_work(self, shift: SignIn, path: str) -> bool:
+        activity, now, written = shift.activity, self._state.now, self.written(path)
         if shift.is_resting or not shift.head:
             return _ran_command(shift, written) and (written or 0) > shift.rested
         if written is None:
@@ -95,8 +95,17 @@ class Attribution:
             # A command that was cut short has no event.
             slack = STILL_RUNNING.total_seconds() if activity.get("turn") == "open" else _TICK
             return bool(written <= activity["last"] + slack or self._may_be_callers(shift, written))
+        if self._was_overtaken(shift, path, written):
+            return False
         reach = min(times.parse_stamp(shift.seen) or now, now) + LONGEST_SILENCE
         return written <= reach.timestamp() or written >= now.timestamp() + 1
+
+    def _was_overtaken(self, shift: SignIn, path: str, written: float) -> bool:
+        """Whether another began after it fell silent, before this change. A moved file's old time shows no overlap."""
+        seen = times.parse_stamp(shift.seen) or self._state.now
+        silent_from = shift.seen if written < shift.since - _TICK else times.stamp(seen + STILL_RUNNING)
+        later = (each for each in self.begun if each.name and each.since > shift.since and each.at >= silent_from)
+        return shift is not self.own and any(self._is_new_to(each, path) for each in later)
 
     def _is_new_to(self, shift: SignIn, path: str) -> bool:
         return not shift.head or path in self._changed_since(shift)

@@ -72,4 +72,6 @@ def quoted_lines(checkpoint: Checkpoint, say: Language, *, briefly: bool = False
             left and say("Still on its todo list: {todos}", todos="; ".join(left)),
             checkpoint.message and say("The agent last said: {text}", text=checkpoint.message),
         ]
-    return [QUOTED + (clip(line, 300) if briefly else one_line(line)) for line in lines if isinstance(line, str) and line]
+    return [
+        QUOTED + (clip(line, 300) if briefly else one_line(line)) for line in lines if isinstance(line, str) and line
+    ]

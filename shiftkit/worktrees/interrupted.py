@@ -188,7 +188,8 @@ def _interrupted(
 ) -> Interrupted:
     # A file's time says when the shift last worked, as long as nobody else has started here since.
     alone = not any(sign_in.at > seen and not sign_in.party.same(party) for sign_in in work.begun)
-    at = max([seen, *(_modified(state, work, path) for path in files if alone)])
+    stamps = [_modified(state, work, path) for path in files if alone and state.tree and path in state.tree.changed]
+    at = max([seen, *(stamp for stamp in stamps if stamp <= _reach(state, seen))])
     running = at >= times.stamp(state.now - sign_ins.STILL_RUNNING)
     return Interrupted(party.name, at, running, capture and capture_gist(capture), tuple(dict.fromkeys(files)))
 
