@@ -63,19 +63,26 @@ def parse_stamp(value: object) -> datetime | None:
         try:
             moment = datetime.fromisoformat(_as_iso(str(value)))
         except ValueError:
-            return _typed_day(str(value))
+            if (day := _typed_day(str(value))) is None:
+                return None
+            moment = datetime(day.year, day.month, day.day)
     # At the calendar's two ends, a change of zone would overflow.
     return _aware(moment) if 1 < moment.year < 9999 else None
 
 
-def _typed_day(text: str) -> datetime | None:
+def parse_day(value: object) -> date | None:
+    """A day in a record, which may be any in the calendar: people write `9999-12-31` for never."""
+    moment = parse_stamp(value)
+    return moment.date() if moment else _typed_day(re.sub(r"[T ]\d\d:.*", "", str(value)))
+
+
+def _typed_day(text: str) -> date | None:
     """A date that has a year and only one reading."""
     try:
         year, month, day = _numeric_date(normalized(text)) or _worded_date(normalized(text)) or (None, 0, 0)
     except BadInput:
         return None
-    found = _calendar_day(year or 0, month, day)
-    return datetime(found.year, found.month, found.day, tzinfo=UTC) if found else None
+    return _calendar_day(year or 0, month, day)
 
 
 def _aware(moment: datetime) -> datetime:
@@ -109,7 +116,7 @@ def parse_date(text: str, *, today: date) -> date:
 
 def _calendar_day(year: int, month: int, day: int) -> date | None:
     try:
-        return date(year, month, day) if 1 < year < 9999 else None
+        return date(year, month, day)
     except ValueError:
         return None
 
@@ -197,7 +204,7 @@ def parse_since(text: str, *, now: datetime) -> datetime:
 
 def _local(naive: datetime) -> datetime:
     # Windows knows no zone before 1970.
-    return naive.astimezone() if naive.year > 1970 else _aware(naive)
+    return naive.astimezone() if 1970 < naive.year < 9999 else _aware(naive)
 
 
 def span(delta: timedelta) -> str:

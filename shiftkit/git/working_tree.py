@@ -155,7 +155,7 @@ class WorkingTree(Runner):
         self.run("add", "--force", "--", *(f":(literal){path}" for path in paths))
 
     def commit_only(self, paths: Sequence[str], message: str) -> None:
-        """Commit these paths, and leave whatever else is staged as it is. A refusal leaves the whole index as it was."""
+        """Commit these paths, and leave whatever else is staged as it is. A refusal leaves the index as it was."""
         known = self.tracked(paths)
         new = [f":(literal){path}" for path in paths if path not in known and os.path.lexists(self.folder / path)]
         options = ("--quiet", "--only", "-m", message, "--", *(f":(literal){path}" for path in paths))

@@ -12,7 +12,7 @@ from shiftkit.base.text import did_you_mean
 
 
 class Inputs:
-    """The parameters of `function` after the first. Its `**notes` are spelled out from their TypedDict."""
+    """The parameters of `function` after the first, then `project` and `agent`. Its `**notes` are spelled out."""
 
     def __init__(self, function: Callable[..., object]) -> None:
         fields: dict[str, Any] = {}
@@ -22,6 +22,7 @@ class Inputs:
                 fields = {key: (kind, None) for key, kind in notes.items()} | fields
             else:
                 fields[name] = (each.annotation, ... if each.default is each.empty else each.default)
+        fields |= {"project": (str, ""), "agent": (str, "")}
         # A misspelt key is refused: ignoring it would lose what the agent meant to save.
         self._model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
         full = self._model.model_json_schema()
@@ -53,7 +54,7 @@ class Inputs:
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without what tells a model nothing: titles, `or null`, and defaults that are empty."""
+    """Without what tells a model nothing: titles, `or null`, and any default but `true`."""
     kind = next(each for each in schema.get("anyOf", [schema]) if each["type"] != "null")
     lean = {key: kind[key] for key in ("type", "items", "enum") if key in kind}
-    return lean | ({"default": schema["default"]} if schema.get("default") else {})
+    return lean | ({"default": schema["default"]} if schema.get("default") is True else {})

@@ -10,7 +10,10 @@ from concurrent.futures import Executor, Future
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+
+import anyio
+from mcp.server.stdio import stdio_server
 
 from shiftkit.mcp.server import Server
 
@@ -44,9 +47,27 @@ def _settle(future: Future[_T], call: Callable[[], _T]) -> None:
             future.set_exception(failure)
 
 
+class _StdioServer(Server):
+    async def run_stdio_async(self) -> None:
+        """Answer `server/discover` on a connection of its own.
+
+        The SDK takes it for the choice of a protocol, and refuses a client that gives up and then sends `initialize`.
+        """
+        server = self._lowlevel_server
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+            to_main, main = anyio.create_memory_object_stream[Any]()
+            to_discovery, discovery = anyio.create_memory_object_stream[Any]()
+            for stream, answers in ((discovery, cast(Any, outgoing).clone()), (main, outgoing)):
+                tasks.start_soon(server.run, stream, answers, server.create_initialization_options())
+            async with incoming, to_main, to_discovery:
+                async for item in incoming:
+                    is_discovery = getattr(getattr(item, "message", None), "method", "") == "server/discover"
+                    await (to_discovery if is_discovery else to_main).send(item)
+
+
 def serve(root: Path, agent: str | None) -> None:
     """Until the client closes stdin, or a signal ends the process."""
     # As an exception, Ctrl-C would only fail the call in hand.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     main = _MainThread()
-    main.work_during(Server(root, agent, main).run)
+    main.work_during(_StdioServer(root, agent, main).run)

@@ -44,13 +44,13 @@ def _changed(change: FactChange) -> Answer:
 
 
 def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET) -> Answer:
-    """Read first: the briefing (next steps, rules, pitfalls, facts). about: a topic or path to put first."""
+    """Read first: the briefing. about: a topic or path to put first."""
     briefing = project.context(budget=budget, about=about)
     return Answer(briefing, briefing.text.split("\n"))
 
 
 def relay_open(project: Project, full: bool = False, probes: bool = True) -> Answer:
-    """Start a shift: run the project's probes and report. full adds the briefing."""
+    """Start a shift: run probes and report. full adds the briefing."""
     report = project.open(probes=probes, full=full)
     return Answer(report, [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])])
 
@@ -71,7 +71,7 @@ def relay_end(
     idempotency_key: Key = None,
     **notes: Unpack[NoteArguments],
 ) -> Answer:
-    """End the shift: save (keys as relay_capture), run the probes, write the package. commit only if the user asks."""
+    """End the shift: save as relay_capture, and run probes. commit only if the user asks."""
     key, other = idempotency_key or None, for_agent or None
     return _told(
         project.relay(probes=probes, commit=commit, dry_run=dry_run, for_agent=other, idempotency_key=key, **notes)
@@ -82,7 +82,7 @@ def relay_end(
 
 
 def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int = 50) -> Answer:
-    """List the latest facts that hold now."""
+    """List current facts."""
     found, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
     facts = found[-max(limit, 1) :]
     lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.")]
@@ -94,7 +94,7 @@ def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int =
 def relay_fact_add(
     project: Project, text: str, evidence: Texts = (), watch: Texts = (), assumption: bool = False
 ) -> Answer:
-    """Record a fact. It turns doubtful when a watch path changes."""
+    """Record a fact. watch: paths it rests on."""
     return _changed(project.facts.add(text, evidence=evidence, watch=watch, assumption=assumption))
 
 
@@ -109,17 +109,17 @@ def relay_fact_retract(project: Project, id: str, why: str) -> Answer:
 
 
 def relay_fact_confirm(project: Project, id: str) -> Answer:
-    """A doubtful fact still holds: you checked."""
+    """You checked: a fact still holds."""
     return _changed(project.facts.confirm(id))
 
 
 def relay_search(project: Project, query: str) -> Answer:
-    """Search facts, packages and history before asking the user."""
+    """Search memory before asking the user."""
     return _told(project.search(query))
 
 
 def relay_show(project: Project, id: str) -> Answer:
-    """Show a handoff or any record."""
+    """Show any record."""
     return _told(project.show(id))
 
 
@@ -166,8 +166,8 @@ class _Offer(TypedDict, total=False):
 
 
 def relay_offer(project: Project, **given: Unpack[_Offer]) -> Answer:
-    """Hand a task to an agent, or "any". Needs acceptance criteria or probe names. artifacts: input paths;
-    lease: as 90m; again: the id of a lapsed handoff to pass on; refresh: the id of an offer whose inputs changed.
+    """Hand a task to an agent, or "any". Needs acceptance or probe names. artifacts: input paths;
+    lease: as 90m; again: a lapsed handoff's id; refresh: an offer whose inputs changed.
     """
     return _told(project.handoffs.offer(**given))
 
@@ -205,7 +205,7 @@ def relay_complete(
 
 
 def relay_fail(project: Project, id: str, summary: str) -> Answer:
-    """Give up: say which step failed and what is missing."""
+    """Give up: say what failed or is missing."""
     return _told(project.handoffs.fail(id, summary))
 
 
@@ -235,7 +235,7 @@ def relay_cancel(project: Project, id: str, summary: str = "") -> Answer:
 
 
 def relay_expire(project: Project, id: str) -> Answer:
-    """Make it final that an offer or a lease ran out."""
+    """Close what ran out."""
     return _told(project.handoffs.expire(id))
 
 
