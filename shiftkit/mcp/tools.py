@@ -142,7 +142,7 @@ def relay_ask(project: Project, title: str, **given: Unpack[_Question]) -> Answe
 
 
 def relay_inbox(project: Project, all: bool = False) -> Answer:
-    """Handoffs waiting for you."""
+    """Handoffs for you."""
     return _told(project.handoffs.inbox(all=all))
 
 
@@ -175,7 +175,7 @@ def relay_offer(project: Project, **given: Unpack[_Offer]) -> Answer:
 def relay_accept(
     project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: Key = None
 ) -> Answer:
-    """Claim a handoff, after opening its inputs."""
+    """Claim a handoff; open its inputs first."""
     return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed, idempotency_key=idempotency_key))
 
 
@@ -217,7 +217,7 @@ def relay_verify(
     accept_all_criteria: bool = False,
     idempotency_key: Key = None,
 ) -> Answer:
-    """Pass another's work. Runs its probes. criteria: the numbers you checked."""
+    """Pass another's work; runs probes. criteria: numbers checked."""
     step = project.handoffs.verify(
         id, summary, criteria=criteria, accept_all_criteria=accept_all_criteria, idempotency_key=idempotency_key
     )
@@ -225,7 +225,7 @@ def relay_verify(
 
 
 def relay_revise(project: Project, id: str, summary: str) -> Answer:
-    """Send work back with findings."""
+    """Send work back."""
     return _told(project.handoffs.revise(id, summary))
 
 

@@ -71,12 +71,6 @@ def words_digest(text: str) -> str:
     return digest(" ".join(re.findall(_WORD, re.sub(r"-{3,}", " ", text))))[:32]
 
 
-def is_intact(text: str, record: Record, *later: object) -> bool:
-    """Whether this is the record's package, formatted or not. `later` are the digests that redactions gave it."""
-    known = (record.get("digest"), record.get("words"), *later)
-    return digest(text) in known or words_digest(text) in known
-
-
 def split(file: files.TextFile, name: str) -> tuple[dict[str, Any], str]:
     """A Markdown file's front matter and body."""
     import frontmatter

@@ -18,7 +18,7 @@ from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
 from shiftkit.git.repository import Git, TreeStatus
 from shiftkit.settings import Settings, load_settings, schema
 from shiftkit.status.document import Document
-from shiftkit.store import editor, files
+from shiftkit.store import editor, files, packages
 from shiftkit.store.cache import Cache
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.log import Log
@@ -226,6 +226,17 @@ class State:
         """A record's package. A path that is not a Markdown file of the project is none."""
         name = text_of(record, "package")
         return name if name.endswith(".md") and name.isprintable() and not name.startswith(("/", "..")) else None
+
+    def is_as_written(self, record: Record, text: str, *later: object) -> bool:
+        """Whether this is the record's package, formatted or not. `later` are the digests that redactions gave it."""
+        known = (record.get("digest"), record.get("words"), *later)
+        if packages.digest(text) in known or (words := packages.words_digest(text)) in known:
+            return True
+        # A record without `words` knows only the exact text, which git may still have.
+        name = None if "words" in record else self.package_of(record)
+        blobs = (self.git.blob(blob) or b"" for _, blob in self.git.versions("HEAD", [name] if name else []))
+        texts = (blob.decode(errors="replace") for blob in blobs)
+        return any(packages.digest(old) in known and packages.words_digest(old) == words for old in texts)
 
     # The status file
 

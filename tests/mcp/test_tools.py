@@ -56,10 +56,11 @@ def test_no_tool_speaks_for_the_owner(tools):
 
 
 def test_the_manual_lists_each_tool_with_its_arguments(tools):
+    common = {*Notes._fields, "project", "agent"}
     rows = (CHECKOUT / "docs/mcp.md").read_text(encoding="utf-8").splitlines()
     for name, tool in tools.items():
         (row,) = (row for row in rows if row.startswith(f"| `{name}` |"))
-        assert all(f"`{key}`" in row for key in set(tool.input_schema["properties"]) - set(Notes._fields)), name
+        assert all(f"`{key}`" in row for key in set(tool.input_schema["properties"]) - common), name
 
 
 def test_the_skills_name_only_tools_that_exist(tools):
