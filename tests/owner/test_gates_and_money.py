@@ -2,7 +2,17 @@
 
 import pytest
 
-FINDING = "## 问题\nS01 颜色\n位置：app.py\n依据：登记表\n{seen}：不对\n影响：接不上\n怎么改：换色\n{who}：执行者\n\n结论：返工\n"
+FINDING = """## 问题
+S01 颜色
+位置：app.py
+依据：登记表
+{seen}：不对
+影响：接不上
+怎么改：换色
+{who}：执行者
+
+结论：返工
+"""
 
 
 def record(project, report, *request):
