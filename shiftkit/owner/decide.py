@@ -106,8 +106,8 @@ class Decisions:
                 if new := [each for each in records if each in changes.state.trail.added]:
                     others = [each["id"] for each in records if each is not new[-1]]
                     changes.keyed(new[-1]).update({"together": others} if others and idempotency_key else {})
-            lines = (f"{text_of(each, 'summary')} ({each.get('fact')})" for each in records)
-            return Decided(text_of(records[0], "fact"), tuple(map(_as_answer, records)), (*lines, *changes.remarks))
+        lines = (f"{text_of(each, 'summary')} ({each.get('fact')})" for each in records)
+        return Decided(text_of(records[0], "fact"), tuple(map(_as_answer, records)), (*lines, *changes.remarks))
 
 
 def _grant_if_proposed(changes: Changes, answer: Record, authority: Record) -> None:
