@@ -1,15 +1,16 @@
 """What shiftkit says, in the reader's language. Messages are written in English, and gettext has the Chinese."""
 
+import os
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+# The tool hook loads this module, and has no time for `typing` or `pathlib`.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gettext import GNUTranslations
 
-CATALOGUES = Path(__file__).parent.parent / "locale"
+CATALOGUES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
 
 
 class Language(StrEnum):
@@ -71,5 +72,5 @@ def joined(separator: str, texts: Iterable[str]) -> Message:
 def _catalogue(language: Language) -> "GNUTranslations":
     import gettext
 
-    with (CATALOGUES / f"{language}.mo").open("rb") as file:
+    with open(os.path.join(CATALOGUES, f"{language}.mo"), "rb") as file:
         return gettext.GNUTranslations(file)

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 
 MASK = "[masked]"
@@ -82,13 +80,11 @@ def _has_key_material(block: str) -> bool:
     return bool(re.search(r"[A-Za-z0-9+/]{16}", block))
 
 
-class _Shape(NamedTuple):
+class _Shape:
     """`pattern` is compiled only for text that holds one of the `hints`. Its group, if it has one, is the secret."""
 
-    kind: str
-    hints: str
-    pattern: str
-    is_real: Callable[[str], bool] = _is_filled_in
+    def __init__(self, kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] = _is_filled_in) -> None:
+        self.kind, self.hints, self.pattern, self.is_real = kind, hints, pattern, is_real
 
 
 def _token(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] = _is_filled_in) -> _Shape:
@@ -221,6 +217,9 @@ def maskable_length(text: str) -> int:
 
 def refuse_credentials(value: object) -> None:
     """Raise `BadInput` if any text in `value`, however nested, holds a credential."""
+    # The tool hook masks, and has no time for what the errors import.
+    from shiftkit.base.errors import BadInput
+
     waiting = [value]
     while waiting:
         entry = waiting.pop()
