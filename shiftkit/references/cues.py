@@ -60,10 +60,41 @@ GAP_HEADING = _cue(
         "缺失 已知问题 遗留 技术债",
     )
 )
-
+PLAN_HEADING = _cue(
+    _any(r"priorities (?:sprint|current)_goals? goals_for_this do_this", "优先级 优先事项") + r"|^\W*P[0-3]\b"
+)
+MENDED = _cue(_any("fixed resolved solved", "已修复 已解决"))
+_ORDERS = """add create write implement introduce build make define expose extract generate set support remove delete drop
+rename replace move migrate split merge convert port switch raise lower bump change increase reduce update upgrade fix
+finish complete wire integrate connect enable improve enhance refactor optimize develop design test handle allow
+configure document deploy publish run check verify review ensure use show polish expand extend clean investigate"""
+# How something to do starts.
+ORDER = _cue(r"[\W\d_]*?" + _any(_ORDERS, "新增 添加 增加 创建 编写 实现 修复 删除 移除 把 将 给 补 完成 接入 重构"))
+_FILLERS = """more all any some better proper properly basic core also into need needs needed system feature functionality
+implementation feat chore docs existing current currently via per up out get file code app data page index main src lib
+util ts js py tsx md id should must improvement enhancement handling logic phase week step plan priority critical yet
+missing still does simple de la el en que un una los del para con por"""
+# Words that any step and any commit may share.
+EMPTY_WORDS = " ".join(word for word in f"{_ORDERS} {_PROSE} {_FILLERS}".split() if word not in ("test", "deploy"))
+EMPTY_CHINESE = (
+    "新增|添加|增加|创建|编写|实现|修复|删除|移除|完成|支持|功能|需要|问题|优化|一个|尚未|还没有?|[的了把将给和与在为]"
+)
+# No commit finishes these, and the next ones add nothing that could be found by its name.
+NO_WORK = _cue(r"[\W\d_]*" + _any("read keep git ask wait decide discuss do_not don't never", "阅读 询问 等待 不要"))
+NOTHING_NEW = _cue(
+    r"[\W\d_]*"
+    + _any(
+        "document consider review optimi[sz]\\w+ improv\\w+ enhanc\\w+ profile remove delete drop fix", "优化 删除 修复"
+    )
+)
+UNFINISHED = _cue(
+    _any("wip begin start(?:ed)?_(?:on|to|work) prepare groundwork stubs? part_1", "准备 未完成") + "|^Revert"
+)
+REMOVAL = _cue(r"[\W\d_]*(?:\w+(?:\(.*?\))?!?: )?" + _any("remov(?:e|ed) deleted? drop(?:ped)?", "删除 移除 去掉"))
+DOCUMENTING = _cue(_any("document\\w* docs? readme guide changelog", "文档"))
 ADDING = _cue(
     _any(
-        "add create write implement introduce build make define expose extract generate new set_up support",
+        "add(?:ed)? create write implement(?:ed)? introduce build make define expose extract generate new set_up feat",
         "新增 添加 增加 创建 新建 编写 实现 引入 补 写 加 建 抽出 支持 追加 作成 実装",
     )
 )

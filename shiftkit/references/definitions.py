@@ -129,6 +129,14 @@ def declared_in(line: str, path: str) -> str | None:
     return next((n[0] for n in names if _sighting(line[: n.start()], line[n.end() :], path).strength >= ASSIGNED), None)
 
 
+@lru_cache(2048)
+def declarations(text: str) -> tuple[str, ...]:
+    """The functions, types and top-level constants of a file."""
+    modifiers = "(?:(?:export|default|public|pub|async|static|abstract|internal|sealed|partial|data|final) )*"
+    keywords = r"(?:def|class|function|func|fun|fn|interface|struct|enum|type|record) (?:\([^()\n]*\) )?"
+    return tuple(dict.fromkeys(re.findall(rf"(?m)^(?:[ \t]*{modifiers}{keywords}|(?:export )?const )(\w+)", text)))
+
+
 def command_files(command: str) -> tuple[str, ...]:
     """The names of the files where the target of `make seed`, or the script of `npm run build`, may be."""
     return {

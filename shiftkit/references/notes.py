@@ -42,6 +42,10 @@ def _under(parent: Block, around: Role, file: str) -> Iterator[Note]:
             role: Role = "history" if inner == "history" else "step" if is_entry else "note"
         else:
             role = inner = _role_of_entry(block, text, around)
+            if role == "step" and not block.boxed and block.children and not cues.ORDER.match(text):
+                role = "note"  # The title of a group of steps.
+            elif role == "gap":
+                inner = "note"
         yield Note(file, block.start + 1, text, role, block.text_end, None, without_comments(parent.text))
         yield from _under(block, inner, file)
 
@@ -50,11 +54,13 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
     meaning = meaning_of(text, {})
     if is_past(text) and not is_title:
         return "history"
-    if meaning and meaning.role == "next":
+    if (meaning and meaning.role == "next") or (cues.PLAN_HEADING.search(text) and not is_title):
         return "history" if is_finished(text) else "step"
-    if cues.GAP_HEADING.search(text) and not is_title:
+    if cues.GAP_HEADING.search(text) and not is_title and not cues.MENDED.search(text):
         return "gap"
-    if not is_title and (is_finished(text) or cues.LOG_HEADING.search(text)):
+    if around == "step" and not is_finished(text) and cues.ORDER.match(text):
+        return around
+    if not is_title and (is_finished(text) or cues.LOG_HEADING.search(text) or cues.MENDED.search(text)):
         return "history"
     is_apart = meaning and meaning.exact and (around == "step" or meaning.role not in (None, "progress"))
     return "note" if is_apart else around
@@ -63,8 +69,12 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
 def _role_of_entry(block: Block, text: str, around: Role) -> Role:
     if block.bullet and block.bullet.box is not None:
         return "history" if block.bullet.ticked or looks_done(text) else "step"
-    if text.startswith("~~") or (around in ("step", "gap") and looks_done(text) and not cues.GAP.search(text)):
+    # Before an order, as in "✅ Add a login page", a tick is an ornament.
+    is_open = cues.GAP.search(text) or (cues.ORDER.match(text) and not looks_done(text.lstrip("✅ ")))
+    if text.lstrip("* ").startswith("~~") or (around in ("step", "gap") and looks_done(text) and not is_open):
         return "history"
+    if around == "step" and (cues.HAPPENED.match(text) or text.rstrip("* ").endswith(("?", "？"))):
+        return "note"
     lead = split_lead(text)
     if lead and (meaning := meaning_of(lead[0], {})) and meaning.exact and meaning.role == "next":
         return "step"

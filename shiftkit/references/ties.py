@@ -9,6 +9,7 @@ from shiftkit.references import cues, values
 from shiftkit.references.definitions import (
     ASSIGNED,
     DECLARED,
+    QUOTED,
     Sighting,
     command_files,
     has_command,
@@ -27,7 +28,7 @@ class Tie(NamedTuple):
     """`name` is as the note spells it, and `path` is where it was found. The kinds:
 
     - `path` and `command`;
-    - `use`, a name that the code held; `name`, one that it defined; `place`, one defined in the file that the note names;
+    - `use`, a key that the code reads; `name`, what it defines; `place`, the same in the file that the note names;
     - `value`, a definition whose value the note states; `other`, one that a step wants to have another value;
     - `no path`, `no command` and `no name`, for what the note asks for.
     """
@@ -125,10 +126,15 @@ def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tr
         yield Tie("place", word, here[0][0])
     elif defined:
         yield Tie("name", word, defined[0][0])
-    elif mention.kind == "name" and (user := next((path for path in holders if tree.sightings(word, path)), None)):
+    elif mention.kind == "name" and (user := next((path for path in holders if _is_key(word, path, tree)), None)):
         yield Tie("use", word, user)
     elif not holders and _is_new_name(note, mention) and not (isinstance(tree, Past) and tree.unchanged_holders(word)):
         yield Tie("no name", word)
+
+
+def _is_key(word: str, path: str, tree: Tree) -> bool:
+    """A variable of the environment, or a key. Any other name that is used and not defined is some library's."""
+    return any(word.isupper() or each.strength == QUOTED for each in tree.sightings(word, path))
 
 
 def _is_new_name(note: Note, mention: Mention) -> bool:

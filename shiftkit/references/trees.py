@@ -151,10 +151,10 @@ class Past(Tree):
         among = set(filter(self.is_searched, self.changed))
         found = self.git.holders(words, self.commit, among) if among else {word: set() for word in words}
         found = {word: paths & among for word, paths in found.items()}
-        self._load(set().union(*found.values()))
+        self.load(set().union(*found.values()))
         return found
 
-    def _load(self, paths: Collection[str]) -> None:
+    def load(self, paths: Collection[str]) -> None:
         unread = [path for path in paths if path not in self._texts]
         self._texts |= {path: as_text(data) for path, data in self.git.contents(self.commit, unread).items()}
 
