@@ -24,7 +24,7 @@ _FAILURES = ("login_failed", "no_credit", "error")
 class _Bounds(TypedDict, total=False):
     goal: Annotated[str, Option(metavar="TEXT", help="Work only on what concerns this.")]
     duration: Annotated[str, Option("--for", metavar="DURATION", help="Default: 5h.")]
-    until: Annotated[str, Option(metavar="TIME", help="A time of day, such as 07:00.")]
+    until: Annotated[str, Option(metavar="TIME", help="A time of day, such as 07:00 or 7am.")]
     rounds: Annotated[int, Option(metavar="N", help="Default: 50.")]
     round_timeout: Annotated[str, Option(metavar="DURATION", help="Default: 30m.")]
 
@@ -45,7 +45,7 @@ def _run(
     command: Annotated[str | None, Option(metavar="CMD", help="Any program that reads its prompt on stdin.")] = None,
     *,
     max_cost: MaxCost = None,
-    allow_api_key: Annotated[bool, Option("--allow-api-key", help="Let an inherited API key bill per use.")] = False,
+    allow_api_key: Annotated[bool, Option("--allow-api-key", help="Let an API key bill per use.")] = False,
     **options: Unpack[_Bounds],
 ) -> Reply:
     """Supervise a night: a fresh agent for each round, in a separate worktree.

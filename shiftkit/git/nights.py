@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
+from subprocess import DEVNULL
 
-from shiftkit.git.runner import Runner, fields_of
+from shiftkit.git.runner import Runner, environment, fields_of
 
 # The user's settings that would run a hook, refuse a file, or change what is written and where.
 _PLAIN = {
@@ -42,7 +44,7 @@ def branch_tip(git: Runner, branch: str) -> str | None:
 
 def delete_branch(git: Runner, branch: str) -> None:
     """One that is checked out stays."""
-    git.attempt("branch", "-D", branch, env=plain_git())
+    _to_its_end(git, "branch", "-D", branch)
 
 
 def add_worktree(git: Runner, top: Path, branch: str, base: str) -> None:
@@ -51,7 +53,15 @@ def add_worktree(git: Runner, top: Path, branch: str, base: str) -> None:
 
 def remove_worktree(git: Runner, top: Path) -> None:
     command = ("worktree", "remove", "--force", "--force", str(top))
-    if git.attempt(*command).code:
+    if _to_its_end(git, *command):
         # Git refuses a damaged worktree, but forgets one that is gone.
         shutil.rmtree(top, ignore_errors=True)
-        git.attempt(*command)
+        _to_its_end(git, *command)
+
+
+def _to_its_end(git: Runner, *args: str) -> int:
+    """Out of reach of a signal to our group: a git that is killed leaves its locks in the owner's repository."""
+    command, env = git.command(*args), environment(plain_git())
+    return subprocess.Popen(
+        command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, env=env, start_new_session=True
+    ).wait()

@@ -58,6 +58,8 @@ class Snapshots:
         self._env = self._own | {"GIT_INDEX_FILE": str(scratch / "index"), "GIT_LITERAL_PATHSPECS": "1"}
         with files.machine_errors(_CANNOT_WRITE):
             (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
+            # Left by a git that was killed. Whoever gets here holds the night's lock.
+            (scratch / "index.lock").unlink(missing_ok=True)
         if private:
             files.replace(scratch / "objects/info/alternates", os.fsencode(location.common_dir / "objects"), sync=False)
             self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
@@ -103,10 +105,24 @@ class Snapshots:
                     self._run("update-index", flag, "--", *paths[start : start + _PATHS_A_CALL])
             self._add_all()
 
-    def ignored(self, tree: str) -> set[str]:
-        """The paths of `tree` that the ignore files, as they are now, cover."""
+    def ignored(self, tree: str, *, by: str) -> set[str]:
+        """The paths of `tree` that the ignore files of the tree `by` cover."""
+        rules = self._scratch / "rules"
+        shutil.rmtree(rules, ignore_errors=True)
+        paths = self._run("ls-tree", "-r", "-z", "--name-only", by).split("\0")
+        self.export(by, [path for path in paths if Change(path, "A").is_ignore_file], rules)
         self._run("read-tree", tree)
-        return set(self._run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").split("\0"))
+        query = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return set(Git(rules).run(*query, env=self._env | {"GIT_WORK_TREE": str(rules)}).split("\0"))
+
+    def export(self, tree: str, paths: Sequence[str], folder: Path) -> None:
+        """Write these files of `tree` into another folder, as a checkout would."""
+        with files.machine_errors(_CANNOT_WRITE):
+            folder.mkdir(parents=True, exist_ok=True)
+        self._run("read-tree", tree)
+        for start in range(0, len(paths), _PATHS_A_CALL):
+            some = paths[start : start + _PATHS_A_CALL]
+            self._run("checkout-index", "--force", f"--prefix={folder.as_posix()}/", "--", *some)
 
     def changes(self, before: str, after: str) -> list[Change]:
         if before == after:

@@ -1,21 +1,24 @@
-"""`night adopt` and `night discard`: bring a night's work into the checkout, or drop it."""
+"""`night adopt` and `night discard`: bring a night's work into the checkout, or drop it.
 
-import os
+Either is one commit, followed by a clearing away that can be repeated. So either can be cut short and run again.
+"""
+
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
-from shiftkit.base.messages import msg
-from shiftkit.base.text import some_of
+from shiftkit.base.messages import joined, msg
 from shiftkit.facts import recording
 from shiftkit.git.nights import branch_tip
-from shiftkit.git.snapshots import Snapshots
 from shiftkit.night import round_notes
-from shiftkit.night.folder import patch_name, unsettled
+from shiftkit.night.folder import unsettled
 from shiftkit.night.history import NightRound
-from shiftkit.night.night_tree import NightTree, require_git
+from shiftkit.night.merged_code import left_over, stage
+from shiftkit.night.night_tree import NightTree
 from shiftkit.night.rollback import save_patch
+from shiftkit.night.wording import labelled, listed
 from shiftkit.night.worktree import remove_worktree
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -25,8 +28,9 @@ from shiftkit.store import files
 from shiftkit.store.log import Log
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.commit import write
+from shiftkit.workspace.commit import write, write_files
 from shiftkit.workspace.state import State
+from shiftkit.workspace.swaps import Swap
 
 
 class NightSettlement(NamedTuple):
@@ -39,129 +43,111 @@ class NightSettlement(NamedTuple):
     lines: tuple[str, ...]
 
 
-class _MergedCode:
-    """The owner's files with some rounds' patches merged in. Nothing is written until `apply`."""
-
-    def __init__(self, night: NightTree, rounds: Sequence[NightRound], *, reverse: bool = False) -> None:
-        self._night, self._reverse = night, reverse
-        self._snapshots = Snapshots(require_git(night.owner), night.folder.path("git"), private=True)
-        with_code = [each for each in (rounds[::-1] if reverse else rounds) if each.changed]
-        self._before = self._after = self._snapshots.take() if with_code else ""
-        for each in with_code:
-            name = patch_name(each.number)
-            merged = self._snapshots.patched(self._after, night.folder.path(name), reverse=reverse)
-            if merged is None:
-                about = {"number": each.number, "files": some_of(each.files), "patch": night.folder.shown(name)}
-                undo = msg(
-                    "round {number} conflicts with this checkout in {files}, so nothing was changed\n"
-                    "undo it by hand from {patch}",
-                    **about,
-                )
-                redo = msg(
-                    "round {number} conflicts with this checkout in {files}, so nothing was changed\n"
-                    "name other rounds, or merge it by hand from {patch}",
-                    **about,
-                )
-                raise Refused(undo if reverse else redo, code="conflict")
-            self._after = merged
-        self._changes = self._snapshots.changes(self._before, self._after)
-        for change in self._changes:
-            path = self._snapshots.location.top / change.path
-            if change.how == "A" and os.path.lexists(path) and not path.is_dir():
-                why = msg("the night would overwrite your ignored {file}; move it", file=night.local(change))
-                raise Refused(why, code="conflict")
-
-    def apply(self) -> tuple[str, ...]:
-        """Returns the files that it changed."""
-        snapshots, changes = self._snapshots, self._changes
-        snapshots.restore(self._after, self._before, (change.path for change in changes if change.is_ignore_file))
-        if self._reverse and changes:
-            # A file of the owner's that a round stopped ignoring only looks like the round's own.
-            ignored = snapshots.ignored(self._before)
-            changes = [change for change in changes if change.how != "D" or change.path not in ignored]
-        snapshots.restore(self._after, self._before, (change.path for change in changes if not change.is_ignore_file))
-        return tuple(self._night.local(change) for change in changes)
-
-
 def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
-    state, folder, history = night.owner, night.folder, night.history
-    if any(record["kind"] == "night.discard" for record in history.settled):
+    _catch_up(night)
+    state, folder, history, say = night.owner, night.folder, night.history, night.owner.say
+    if history.is_discarded:
         why = msg("night {id} was discarded; its patches are in {folder}", id=history.id, folder=folder.shown(""))
         raise Refused(why, code="discarded")
     waiting = [each for each in _chosen(night, numbers) if each.number not in history.adopted]
     if history.settled and not waiting:
-        return NightSettlement(history.id, (), (), 0, (state.say("Already adopted."), *_others_waiting(state)))
+        return NightSettlement(history.id, (), (), 0, (say("Already adopted."), *_clear_away(night)))
     left_out = [each for each in history.kept if each not in waiting and each.number not in history.adopted]
-    undoing = night.in_place and not history.settled
-    code = _MergedCode(night, left_out if undoing else waiting, reverse=undoing)
-    with write(state) as changes:
-        imported = _import_all(changes, night) if not night.in_place and night.is_ready else 0
+    adopted, undoing = tuple(each.number for each in waiting), night.in_place and not history.settled
+    record = folder.draft(state, "night.adopt", {"summary": state.file_language("Night adopted"), "rounds": adopted})
+    swaps, imported = stage(night, left_out if undoing else waiting, record["id"], reverse=undoing), 0
+    with _settling(night, record, swaps) as changes:
         if history.settled:
             still_open = {step.text for step in changes.status.steps()}
             closed = tuple(text for each in waiting for text in each.closed if text in still_open)
             save_notes(changes, Notes(close=closed))
         else:
+            imported = _import_all(changes, night) if not night.in_place and night.is_ready else 0
             _withdraw(changes, left_out)
-        applied = code.apply()
-        summary = state.file_language("Night adopted")
-        folder.add(state, "night.adopt", {"summary": summary, "rounds": [each.number for each in waiting]})
-        folder.copy_into(changes)
-    # The merge brings back a question that the owner has answered meanwhile. Any write clears it.
-    with write(state):
-        pass
-    remarks = _clear_away(night, keep_branch=any(each.commit for each in left_out))
-    changed = f": {some_of(applied, 5)}" if applied else ""
-    say = state.say
-    line = say(
+    applied = _carried_out(night, record, swaps)
+    line = msg(
         "Adopted {rounds} and {records}; {files} changed, not committed",
         rounds=say.plural("{count} round", "{count} rounds", len(waiting)),
         records=say.plural("{count} record", "{count} records", imported),
         files=say.plural("{count} file", "{count} files", len(applied)),
     )
-    adopted = tuple(each.number for each in waiting)
-    return NightSettlement(history.id, adopted, applied, imported, (line + changed, *remarks))
+    lines = (say.render(labelled(line, listed(applied, 5))), *_clear_away(night))
+    return NightSettlement(history.id, adopted, applied, imported, lines)
 
 
 def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
-    state, folder, history = night.owner, night.folder, night.history
-    if history.settled and (night.in_place or not branch_tip(state.git, history.branch or "")):
+    was_cut_short = _catch_up(night)
+    state, folder, history, say = night.owner, night.folder, night.history, night.owner.say
+    has_branch = bool(history.branch and branch_tip(state.git, history.branch))
+    line = say("Discarded night {id}.", id=history.id)
+    if history.is_discarded and (was_cut_short or has_branch):
+        return NightSettlement(history.id, (), (), 0, (line, *_clear_away(night)))
+    if history.settled and not has_branch:
         raise Refused(msg("night {id} is already settled; see `shiftkit night report`", id=history.id), code="settled")
-    undone = history.kept if night.in_place else []
-    code, imported = _MergedCode(night, undone, reverse=True), 0
-    restored: tuple[str, ...] = ()
-    summary = {"summary": state.file_language("Night discarded")}
-    if night.in_place or (keep_lessons and night.is_ready):
-        with write(state) as changes:
+    undone, imported = history.kept if night.in_place else [], 0
+    record = folder.draft(state, "night.discard", {"summary": state.file_language("Night discarded")})
+    swaps = stage(night, undone, record["id"], reverse=True)
+    if night.in_place or (keep_lessons and night.is_ready and not history.settled):
+        with _settling(night, record, swaps) as changes:
             imported = 0 if night.in_place else _import_lessons(changes, night)
             _withdraw(changes, [each for each in history.kept if each.changed], steps=night.in_place)
-            restored = code.apply()
-            folder.add(state, "night.discard", summary)
-            folder.copy_into(changes)
     else:
-        folder.add(state, "night.discard", summary)
-    remarks = _clear_away(night, keep_branch=False)
-    line = state.say("Discarded night {id}.", id=history.id)
+        folder.append(record)
+    restored = _carried_out(night, record, swaps)
     if keep_lessons or night.in_place:
-        line = state.say("Discarded night {id}. Its facts and pitfalls are kept.", id=history.id)
-    if history.unjudged:
-        remarks.insert(0, state.say("Never judged, so not undone: {files}", files=some_of(history.unjudged, 5)))
+        line = say("Discarded night {id}. Its facts and pitfalls are kept.", id=history.id)
+    lines = [line]
     if restored:
-        names, where = some_of(restored, 5), folder.shown("")
-        remarks.insert(0, state.say("Undone: {names}; the patches stay in {where}", names=names, where=where))
-    return NightSettlement(history.id, tuple(each.number for each in undone), restored, imported, (line, *remarks))
+        names, where = listed(restored, 5), folder.shown("")
+        lines.append(say("Undone: {names}; the patches stay in {where}", names=names, where=where))
+    if history.unjudged:
+        lines.append(say("Never judged, so not undone: {files}", files=listed(history.unjudged, 5)))
+    numbers = tuple(each.number for each in undone)
+    return NightSettlement(history.id, numbers, restored, imported, (*lines, *_clear_away(night)))
+
+
+@contextmanager
+def _settling(night: NightTree, record: Record, swaps: Sequence[Swap]) -> Iterator[Changes]:
+    """One commit holds the code, the notes and the record. The night's folder hears of it afterwards."""
+    with write(night.owner) as changes:
+        yield changes
+        night.folder.copy_into(changes)
+        changes.add_to_trail(record)
+        changes.swaps += swaps
+    _catch_up(night)
+
+
+def _catch_up(night: NightTree) -> bool:
+    """Finish a commit that was cut short, and copy what it settled from the trail. True if there was such a one."""
+    with write_files(night.owner) as changes:
+        known = {record["id"] for record in night.folder.records}
+        settled = changes.state.trail.of_kind("night.adopt", "night.discard")
+    missing = [record for record in settled if record.get("of") == [night.folder.id] and record["id"] not in known]
+    if missing and not night.in_place:
+        # The merge brings back a question that the owner has answered meanwhile. Any write clears it.
+        with write(night.owner):
+            pass
+    for record in missing:
+        night.folder.append(record)
+    return bool(missing)
+
+
+def _carried_out(night: NightTree, record: Record, swaps: Sequence[Swap]) -> tuple[str, ...]:
+    left = set(left_over(night, record["id"]))
+    return tuple(swap.path for swap in swaps if swap.path not in left)
 
 
 def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
     history = night.history
     kept = [each.number for each in history.kept]
     for number in (number for number in numbers if number not in kept):
-        listed = ", ".join(map(str, kept)) or msg("none")
+        others = joined(msg(", "), map(str, kept)) or msg("none")
         if 0 < number <= len(history.rounds):
             why = msg(
-                "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=listed
+                "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=others
             )
             raise Refused(why, code="not_kept")
-        why = msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=listed)
+        why = msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=others)
         raise BadInput(why, code="no_round")
     return [each for each in history.kept if not numbers or each.number in numbers]
 
@@ -209,18 +195,29 @@ def _withdraw(changes: Changes, rounds: Sequence[NightRound], *, steps: bool = T
         round_notes.withdraw(changes, why, facts=each.facts, closed=each.closed if steps else (), done=each.done)
 
 
-def _clear_away(night: NightTree, *, keep_branch: bool) -> list[str]:
-    """Remove the worktree. The patches and logs stay, and so does any edit that was made there after the night."""
+def _clear_away(night: NightTree) -> list[str]:
+    """Remove the worktree. The patches and logs stay, and so does any later edit there. It can be repeated."""
+    folder, history, say = night.folder, night.history, night.owner.say
     remarks = []
-    if not night.in_place and night.is_ready and (end := text_of(night.folder.load("last"), "tree")):
-        now = night.snapshot()
-        if later := night.code(night.snapshots.changes(end, now)):
-            save_patch(night, "later.patch", end, now, later)
-            where = night.folder.shown("later.patch")
-            remarks.append(night.owner.say("Later edits in its worktree: {where}", where=where))
+    if left := left_over(night, history.settled[-1]["id"]):
+        names, where = listed(left, 5), folder.shown("")
+        remarks.append(
+            say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", names=names, where=where)
+        )
+    else:
+        shutil.rmtree(folder.path("staged"), ignore_errors=True)
     if not night.in_place:
-        remove_worktree(night, keep_branch=keep_branch)
-        shutil.rmtree(night.folder.path("git"), ignore_errors=True)
+        if night.is_ready and (end := text_of(folder.load("last"), "tree")):
+            now = night.snapshot()
+            if later := night.code(night.snapshots.changes(end, now)):
+                save_patch(night, "later.patch", end, now, later)
+        if folder.path("later.patch").exists():
+            remarks.append(say("Later edits in its worktree: {where}", where=folder.shown("later.patch")))
+        # From here on it is not ready, so that half a worktree is never read as the night's work.
+        folder.remove("base")
+        waiting = any(each.commit and each.number not in history.adopted for each in history.kept)
+        remove_worktree(night, keep_branch=waiting and not history.is_discarded)
+        shutil.rmtree(folder.path("git"), ignore_errors=True)
     return remarks + _others_waiting(night.owner)
 
 

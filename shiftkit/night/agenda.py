@@ -1,12 +1,13 @@
 """What a night works on: unfinished work first, then collisions, self-audit and exploration in turn."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.terms import terms
-from shiftkit.base.text import clip, normalized, some_of
+from shiftkit.base.text import clip, normalized
 from shiftkit.checks.catalogue import findings
 from shiftkit.checks.survey import Survey
 from shiftkit.checks.wording import problems
@@ -15,13 +16,15 @@ from shiftkit.folds.facts import RECENT_FACTS
 from shiftkit.handoffs.inbox import waiting_for
 from shiftkit.items.identity import identify
 from shiftkit.items.steps import open_steps
-from shiftkit.night.history import AgendaItem, NightRound, fold_nights
+from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
+from shiftkit.night.limits import IDLE_ROUNDS
+from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
+from shiftkit.night.wording import labelled, listed, noted
 from shiftkit.probes.results import RED_STATES
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import digest
 from shiftkit.workspace.state import State
 
-FAILURES_TO_PARK = 2
 _NOT_AT_NIGHT = r"\( ?(?:not at night|夜班不做|夜间不做|不在夜班) ?\)"
 _FILE_NAME = r"[\w./-]*[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,4}\b"
 _IN_TURN = ("collision", "audit", "exploration")
@@ -35,14 +38,19 @@ def agenda(
 ) -> Iterator[AgendaItem]:
     """The items still to do, best first. It never runs out. `rounds` are those in which the agent got to work."""
     earlier = [each for history in fold_nights(state.trail.records) for each in history.rounds]
-    parked = {each.item.key for each in earlier if each.parked and each.parked in state.status.text}
+    parked, survey = not_for_the_night(state, earlier), Survey(state)
     work = [item for item in unfinished(state, probes) if _in_scope(item, goal)]
     if goal and not work and not any(each.item.is_unfinished_work and not each.failed for each in rounds):
         work = [AgendaItem("goal", "goal", goal)]
     work = [item for item in work if item.key not in parked and not _is_set_aside(item, rounds)]
-    yield from sorted(work, key=lambda item: sum(each.item.key == item.key for each in rounds) // _TURNS)
+    turns, idle = Counter(each.item.key for each in rounds), len(idle_streak(rounds))
+    if idle >= IDLE_ROUNDS:
+        # What has not been tried gets one try, and then the other kinds of work have their turn.
+        work = [item for item in work if not turns[item.key] and idle < 2 * IDLE_ROUNDS]
+    hints = _maybe_done(survey) if work else {}
+    work.sort(key=lambda item: turns[item.key] // _TURNS)
+    yield from (item._replace(maybe_done=hints.get(item.key, "")) for item in work)
 
-    survey = Survey(state)
     seen = {each.item.key for each in rounds} | {
         each.item.key for each in earlier if each.item.kind == "collision" and each.outcome in ("kept", "no_progress")
     }
@@ -63,19 +71,32 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
     for entry in waiting_for(state):
         details = (f"shiftkit show {entry.id}", entry.command)
         if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
-            yield AgendaItem("inbox", f"inbox:{entry.id}", f"{entry.summary} ({entry.id})", details)
+            yield AgendaItem("inbox", f"inbox:{entry.id}", state.say.render(noted(entry.summary, entry.id)), details)
     for name, result in probes.items():
         if result in RED_STATES:
             title = state.say("Make probe {name} pass", name=name)
-            yield AgendaItem("probe", f"probe:{name}", title, (f"shiftkit probe {name}",))
+            yield AgendaItem("probe", f"probe:{name}", title, (f"shiftkit probe {shell_word(name)}",))
     ids = {item.start + 1: name.id for item, name in identify(state, "next").names.items()}
     for step in open_steps(state).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
-            yield AgendaItem("step", f"step:{ids[step.line]}", step.text, step.notes)
+            file = getattr(step, "file", None)
+            where = state.say("It is listed in {file}. Tick it there once it is done.", file=file)
+            key = f"{LISTED_ELSEWHERE}{digest(step.text)}" if file else f"step:{ids[step.line]}"
+            yield AgendaItem("step", key, step.text, (*step.notes, where) if file else step.notes)
 
 
-def failures(item: AgendaItem, rounds: Sequence[NightRound]) -> list[NightRound]:
-    return [each for each in rounds if each.item.key == item.key and each.failed]
+def _maybe_done(survey: Survey) -> dict[str, str]:
+    """The evidence for each step that looks finished, by its key."""
+    state = survey.state
+    marks = [
+        each for each in survey.stale if each.grade == "maybe_done" and each.file == state.paths.status
+    ]
+    return {
+        f"step:{name.id}": state.say.render(mark.reason)
+        for item, name in identify(state, "next").names.items()
+        for mark in reversed(marks)
+        if mark.line == item.start + 1
+    }
 
 
 def _is_set_aside(item: AgendaItem, rounds: Sequence[NightRound]) -> bool:
@@ -88,10 +109,14 @@ def _in_scope(item: AgendaItem, goal: str) -> bool:
     return not goal or not set(terms(goal)).isdisjoint(terms(" ".join((item.title, *item.details))))
 
 
+def _fact_line(state: State, fact: Fact) -> str:
+    return state.say.render(noted(describe(fact, state.say), fact.id))
+
+
 def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
     """Notes that name one file or share a tag, then those that share rare words."""
     notes = [
-        (f"{describe(fact, state.say)} ({fact.id})", " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
+        (_fact_line(state, fact), " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
         for fact in facts[-RECENT_FACTS:]
     ]
     notes += [(state.say("Pitfall: {text}", text=item.text), item.text, ()) for item in state.status.items("pitfalls")]
@@ -109,17 +134,20 @@ def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
     shared = sorted((each for each in groups.items() if len(each[1]) > 1), key=lambda each: -len(each[1]))
     subjects = {tuple(lines[-_MOST_DETAILS:]): subject for subject, lines in named.items()}
     for group, words in shared:
-        subjects.setdefault(group, _spelling(words[:3], group[0]))
+        subjects.setdefault(group, _spelling(words, group[0]))
     for group, subject in subjects.items():
         if len(group) > 1:
             title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
+            title = title if subject else state.say("Compare {count} related notes", count=len(group))
             yield AgendaItem("collision", f"collision:{digest(sorted(group))}", title, group)
 
 
 def _spelling(stems: Sequence[str], text: str) -> str:
-    """The words of a text that these search terms came from."""
-    words = {term: word for word in re.findall(r"[A-Za-z]+", text) for term in terms(word)}
-    return ", ".join(words.get(stem, stem) for stem in stems)
+    """The words of a text that these search terms came from. Pairs of characters count only where they overlap."""
+    words = [word for word in re.findall(r"[^\W_\u0e00-\u0e7f\u3040-\ud7af]+", text) if set(terms(word)) & set(stems)]
+    pairs = "".join("x" if not char.isascii() and text[at : at + 2] in stems else " " for at, char in enumerate(text))
+    words += [text[run.start() : run.end() + 1] for run in re.finditer("xx+", pairs)]
+    return listed([clip(word, 24) for word in dict.fromkeys(words)][:3])
 
 
 def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
@@ -128,8 +156,8 @@ def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator
     tonight = {text for each in rounds for text in each.unverified}
     claims = [item.text for item in state.status.items("progress") if item.text.startswith(UNVERIFIED)]
     claims = [text for text in claims if not text.endswith(tuple(tonight))]
-    doubts = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "doubtful" and f.text not in tonight]
-    guesses = [f"{describe(f, say)} ({f.id})" for f in facts if f.state == "current" and f.assumption]
+    doubts = [_fact_line(state, f) for f in facts if f.state == "doubtful" and f.text not in tonight]
+    guesses = [_fact_line(state, f) for f in facts if f.state == "current" and f.assumption]
     faults = [str(each) for each in problems(findings(survey, "night"), say) if not each.warning]
     lists: tuple[tuple[list[str], Callable[[int], str]], ...] = (
         (doubts, lambda n: say.plural("Check {count} doubtful fact", "Check {count} doubtful facts", n)),
@@ -142,13 +170,14 @@ def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator
             batch = tuple(lines[start : start + _MOST_DETAILS])
             yield AgendaItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), batch)
     if changed := [each for each in rounds if each.outcome == "kept" and each.changed and each.item.kind != "audit"]:
-        title = say("Review tonight's own changes") + (f" ({goal})" if goal else "")
+        title = say.render(noted(say("Review tonight's own changes"), goal))
         details = (
-            f"{clip(each.item.title, 80)}: {some_of(each.files)}"
-            + (f" (git show {each.commit})" if each.commit else "")
+            labelled(
+                clip(each.item.title, 80), noted(listed(each.files), f"git show {each.commit}" * bool(each.commit))
+            )
             for each in changed[-_MOST_DETAILS:]
         )
-        yield AgendaItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(details))
+        yield AgendaItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(map(say.render, details)))
 
 
 def _exploration(state: State, rounds: Sequence[NightRound]) -> AgendaItem:

@@ -15,6 +15,7 @@ from shiftkit.base.text import clip, did_you_mean
 from shiftkit.git.nights import no_pushing
 from shiftkit.git.runner import environment
 from shiftkit.night import protection
+from shiftkit.night.billing import reasons_to_bill
 from shiftkit.night.history import UNSERVED
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NightTree
@@ -27,6 +28,7 @@ from shiftkit.workspace.state import State
 
 API_KEYS = tuple(key for shell in HEADLESS.values() for key in shell.api_keys)
 _LONGEST_BACK_OFF = 900
+_PYTHON_VARIABLE = "SHIFTKIT_PYTHON"
 
 
 class Agent(NamedTuple):
@@ -59,20 +61,14 @@ def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
 def choose_agents(
     state: State, shells: Sequence[str], command: str | None, limits: NightLimits, keys: bool
 ) -> list[Agent]:
-    """`keys` lets an inherited API key through."""
+    """`keys` lets an API key through."""
     if bool(shells) == (command is not None) or not (shells or (command or "").strip()):
         raise BadInput(msg("name the agent with either `--with claude|codex` or `--command 'CMD'`"), code="usage")
     agents = named_shells(state, shells) or [Agent(own_name(state), None, command or "")]
     for agent in agents:
         if limits.max_cost and not (agent.shell and agent.shell.reports_cost):
             raise no_cost_reports(agent.command if agent.shell else msg("a --command agent"))
-        inherited = [key for key in (agent.shell.api_keys if agent.shell else ()) if os.environ.get(key)]
-        if inherited and not keys:
-            why = msg(
-                "{key} is set, so {command} would bill per use; unset it, or pass --allow-api-key",
-                key=inherited[0],
-                command=agent.command,
-            )
+        if agent.shell and not keys and (why := next(reasons_to_bill(state, agent.command, agent.shell), "")):
             raise Refused(why, code="api_key")
         if agent.shell and not shutil.which(agent.command):
             why = msg("`{command}` is not on PATH; install it and log in first", command=agent.command)
@@ -110,6 +106,7 @@ def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool
     inherited = {name: value for name, value in environment().items() if keys or name not in API_KEYS}
     return inherited | {
         ROUND_VARIABLE: str(number),
+        _PYTHON_VARIABLE: sys.executable,
         "SHIFTKIT_AGENT": agent.name,
         "SHIFTKIT_SESSION": night.folder.id,
         "GIT_CEILING_DIRECTORIES": str(night.top.parent),
@@ -122,7 +119,8 @@ def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool
 def _launcher(night: NightTree) -> Path:
     """A folder with this very shiftkit in it and nothing else: ours may also hold a `python` that is not theirs."""
     if sys.platform == "win32":
-        name, script = "bin/shiftkit.cmd", f'@"{sys.executable}" -P -m shiftkit %*\r\n'
+        # cmd reads a script in the console's code page, and a variable as Unicode.
+        name, script = "bin/shiftkit.cmd", f'@"%{_PYTHON_VARIABLE}%" -P -m shiftkit %*\r\n'
     else:
         name, script = "bin/shiftkit", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m shiftkit "$@"\n'
     path = night.folder.prepare(name)
@@ -162,6 +160,9 @@ class Rota:
         self._back_at[agent] = ending.resets_at and max(ending.resets_at, soonest)
         self._refusals += 1
         self.last_refusal = ending
+
+    def bar(self, agent: Agent, why: str) -> None:
+        self._back_at[agent], self.last_refusal = None, Ending("error", why)
 
     def first_free(self, now: datetime) -> tuple[Agent, datetime] | None:
         """Who can work soonest, and from when."""

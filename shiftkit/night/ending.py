@@ -1,13 +1,15 @@
 """When a night is over, and its closing: the last record, the relay, and the owner's notification."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
 from shiftkit.git.runner import environment
-from shiftkit.night.history import NightHistory, Reason
+from shiftkit.night import shared
+from shiftkit.night.history import NightHistory, Reason, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.report import NightReport, headline, night_report
@@ -34,8 +36,11 @@ def limit_reached(history: NightHistory, now: datetime) -> Reason | None:
         return "cost_unknown"
     if len(served) >= limits.rounds:
         return "rounds"
-    idle = len(served) >= IDLE_ROUNDS and all(each.outcome != "kept" for each in served[-IDLE_ROUNDS:])
-    return "no_progress" if idle else None
+    idle = idle_streak(served)
+    # Steps that cannot be done at night say nothing about other work. An agent that only crashes does.
+    had_turn = any(each.item.kind == "exploration" for each in idle)
+    crashes = all(each.outcome == "failed" for each in idle[-IDLE_ROUNDS:])
+    return "no_progress" if len(idle) >= IDLE_ROUNDS and (had_turn or crashes) else None
 
 
 def close_night(
@@ -45,6 +50,8 @@ def close_night(
     seconds = int((now - (times.parse_stamp(history.start["at"]) or now)).total_seconds())
     summary = headline(history, state.file_language)
     why = {"reason": reason, "detail": clip(mask(detail), 200)}
+    with suppress(ShiftkitError):
+        shared.audit(night.owner, folder)
     folder.add(state, "night.end", {"summary": summary} | why | {"seconds": seconds, "unjudged": unjudged})
     folder.remove("doing")
     try:

@@ -6,6 +6,7 @@ from shiftkit.base.messages import msg, msg_plural
 from shiftkit.night.folder import NightFolder, night_folders
 from shiftkit.night.history import fold_nights
 from shiftkit.store.records import Record, text_of, texts_of
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import Feature, Shown
 from shiftkit.workspace.state import State
 
@@ -13,6 +14,12 @@ from shiftkit.workspace.state import State
 class NightFeature(Feature):
     def findings(self, state: State) -> list[Finding]:
         return [found for folder in reversed(night_folders(state.root)) if (found := _finding(state, folder))][:2]
+
+    def after_write(self, changes: Changes) -> None:
+        if any(record["kind"] == "question.answer" for record in changes.state.trail.added):
+            from shiftkit.night.parking import drop_as_answered
+
+            drop_as_answered(changes)
 
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("night."):

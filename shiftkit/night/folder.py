@@ -6,6 +6,7 @@ from typing import Any
 
 from shiftkit.base import times
 from shiftkit.base.errors import MachineError
+from shiftkit.base.quoting import shell_word
 from shiftkit.night.history import NightHistory, fold_nights
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.lock import locked
@@ -52,8 +53,8 @@ class NightFolder:
     def history(self) -> NightHistory:
         return fold_nights(self.records)[0]
 
-    def add(self, state: State, kind: str, fields: Record) -> Record:
-        """Append a record. It reaches a trail through `copy_into`."""
+    def draft(self, state: State, kind: str, fields: Record) -> Record:
+        """The night's next record, not yet saved."""
         earlier = self.records
         frame = {
             "v": FORMAT_VERSION,
@@ -62,9 +63,14 @@ class NightFolder:
         }
         links = {"of": [self.id], "after": [earlier[-1]["id"]]} if earlier else {}
         given = {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items() if value}
-        record = frame | {"by": state.me.name, "kind": kind} | links | given
-        self.save("records", {"tree": tree_tag(self.root), "records": [*earlier, record]})
-        return record
+        return frame | {"by": state.me.name, "kind": kind} | links | given
+
+    def add(self, state: State, kind: str, fields: Record) -> None:
+        """Append a record. It reaches a trail through `copy_into`."""
+        self.append(self.draft(state, kind, fields))
+
+    def append(self, record: Record) -> None:
+        self.save("records", {"tree": tree_tag(self.root), "records": [*self.records, record]})
 
     def complete_start(self, fields: Record) -> None:
         """Add to the start record, while no trail holds it yet."""
@@ -92,7 +98,7 @@ class NightFolder:
     @property
     def argument(self) -> str:
         """What a command needs after it to mean this night: nothing for the latest."""
-        return "" if night_folders(self.root)[-1].id == self.id else f" {self.id}"
+        return "" if night_folders(self.root)[-1].id == self.id else f" {shell_word(self.id)}"
 
     def is_running(self, state: State) -> bool:
         history = self.history

@@ -1,6 +1,6 @@
 """What the `night.*` records say: each night, its rounds, how it ended and what the owner did with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple, cast
 
@@ -19,11 +19,14 @@ Reason = Literal[
 UNSERVED = ("usage_limit", "login_failed", "no_credit")
 # These rounds ran to their end and changed no code, so nothing was taken back.
 IDLE = ("no_progress", "denied")
+# How the key of a step starts that is in a file which shiftkit only reads, such as TODO.md.
+LISTED_ELSEWHERE = "listed:"
 
 
 class AgendaItem(NamedTuple):
     """The work of one round. `key` tells it from the others, and `details` are the lines that its prompt quotes.
 
+    `maybe_done` is the evidence that a step may be finished already.
     The kind `outside` is what was changed before the first item of a night in a conversation.
     """
 
@@ -31,6 +34,7 @@ class AgendaItem(NamedTuple):
     key: str
     title: str
     details: tuple[str, ...] = ()
+    maybe_done: str = ""
 
     @property
     def is_unfinished_work(self) -> bool:
@@ -65,9 +69,15 @@ class NightRound(NamedTuple):
     failed: bool = False
     parked: str | None = None
 
+    @property
+    def closed_its_step(self) -> bool:
+        start = self.item.title.removesuffix("…")
+        matches = (text == start or (start != self.item.title and text.startswith(start)) for text in self.closed)
+        return self.item.kind == "step" and any(matches)
+
     def fields(self) -> Record:
         """As a record holds it. A float is written as text, since YAML parsers disagree on some."""
-        item = self.item._replace(details=())._asdict()
+        item = self.item._replace(details=(), maybe_done="")._asdict()
         cost = None if self.cost is None else f"{self.cost:.6f}"
         return self._asdict() | {"item": {key: value for key, value in item.items() if value}, "cost": cost}
 
@@ -135,9 +145,22 @@ class NightHistory(NamedTuple):
         return round(sum(costs), 6) if costs else None
 
     @property
+    def is_discarded(self) -> bool:
+        return any(record["kind"] == "night.discard" for record in self.settled)
+
+    @property
     def adopted(self) -> set[int]:
         listed = (record.get("rounds") for record in self.settled if record["kind"] == "night.adopt")
         return {n for numbers in listed if isinstance(numbers, list) for n in numbers if isinstance(n, int)}
+
+
+def failures(item: AgendaItem, rounds: Sequence[NightRound]) -> list[NightRound]:
+    return [each for each in rounds if each.item.key == item.key and each.failed]
+
+
+def idle_streak(rounds: Sequence[NightRound]) -> Sequence[NightRound]:
+    """The rounds since the last one that was kept."""
+    return rounds[max((place for place, each in enumerate(rounds, 1) if each.outcome == "kept"), default=0) :]
 
 
 def _whole(record: Record, key: str) -> int:

@@ -1,14 +1,13 @@
 """The bounds of a night, from the command line and `[night]`. None of them can be read as unlimited."""
 
 import math
-import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple, TypedDict
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip, normalized
+from shiftkit.night.deadline import parse_deadline
 from shiftkit.probes.definition import Probe, load_probes
 from shiftkit.settings import Settings, schema
 
@@ -76,21 +75,5 @@ def load_limits(settings: Settings, given: NightBounds, now: datetime) -> NightL
         raise BadInput(msg("--max-cost is in US dollars and must be above zero, not {cost:g}", cost=cost))
     each = given.get("round_timeout")
     timeout = settings[schema.NIGHT_ROUND_TIMEOUT] if each is None else times.parse_duration(each)
-    until = now + length if time is None else _deadline(time, now)
+    until = now + length if time is None else parse_deadline(time, now)
     return NightLimits(until, int(rounds), math.ceil(timeout.total_seconds()), cost)
-
-
-def _deadline(text: str, now: datetime) -> datetime:
-    """A time of day means its next turn on this machine's clock."""
-    typed, local = normalized(text), now.astimezone().replace(tzinfo=None)
-    clock = re.fullmatch(r"(\d\d?)(?::([0-5]\d))?(?::([0-5]\d))? ?([ap]m)?", typed)
-    if clock and (0 < int(clock[1]) <= 12 if clock[4] else clock[2] and int(clock[1]) < 24):
-        hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-        moment = local.replace(hour=hour, minute=int(clock[2] or 0), second=int(clock[3] or 0), microsecond=0)
-        return (moment if moment > local else moment + timedelta(days=1)).astimezone()
-    if ":" not in typed or times.parse_stamp(typed) is None:
-        raise BadInput(msg("`{text}` is not a time; write --until like 07:00", text=clip(text, 40)), code="date")
-    moment = times.parse_since(text, now=now)
-    if moment <= now:
-        raise BadInput(msg("--until {text} has already passed", text=clip(text, 40)), code="date")
-    return moment

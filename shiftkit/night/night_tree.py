@@ -13,11 +13,12 @@ from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.git.repository import Git, Location
 from shiftkit.git.snapshots import Change, Snapshots
-from shiftkit.night import protection
+from shiftkit.night import protection, shared
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
 from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
 from shiftkit.probes.results import ProbeResult
+from shiftkit.probes.trust import refuse_unapproved
 from shiftkit.settings import SETTINGS_FILE, parse_settings
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -122,6 +123,7 @@ class NightTree:
         bounds = limits._asdict() | {"until": times.stamp(limits.until), "max_cost": cost}
         said = {"summary": self.owner.file_language("Night started"), "goal": mask(goal)}
         self.folder.add(self.read(), "night.start", said | bounds | fields)
+        shared.begin(self.owner, self.folder, fields.get("branch") or self.owner.git.current_branch())
         for earlier in unsettled(self.owner.root):
             self.warn(self.owner.say("this night starts without the work of {id}, which is not adopted", id=earlier.id))
 
@@ -154,6 +156,7 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
                 id=folder.id,
             )
             raise Refused(why, code="night_running")
+    refuse_unapproved(state.root, load_rules(state.settings).probes)
     if state.tree and state.tree.unmerged:
         why = msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0])
         raise Refused(why, code="conflict")

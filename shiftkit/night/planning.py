@@ -4,10 +4,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.messages import msg
+from shiftkit.base.text import clip
 from shiftkit.night.agenda import agenda
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
+from shiftkit.night.wording import KINDS, labelled, listed, noted
 from shiftkit.probes import occasions
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
@@ -43,17 +45,17 @@ def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
     head = state.tree.head if state.tree else None
     dirty = tuple(path for path in (state.tree.changed if state.tree else ()) if not state.paths.is_state(path))
     names = tuple(probe.name for probe in rules.probes)
-    listed = some_of(names, 6)
+    probes = listed(names, 6)
     base = f"{(state.tree and state.tree.branch) or 'HEAD'} {head[:7]}" if head else say("no commit yet")
     lines = [
-        say("Base: {base}, with uncommitted {files}", base=base, files=some_of(dirty))
+        say("Base: {base}, with uncommitted {files}", base=base, files=listed(dirty))
         if dirty
         else say("Base: {base}", base=base),
         _limits_line(state, limits),
-        say("Probes: {names}", names=listed) if listed else say("Probes: none, so the work will be unchecked"),
-        *([say("Protected: {paths}", paths=some_of(rules.protect, 6))] if rules.protect else []),
+        say("Probes: {names}", names=probes) if names else say("Probes: none, so the work will be unchecked"),
+        *([say("Protected: {paths}", paths=listed(rules.protect, 6))] if rules.protect else []),
         *([say("Goal: {goal}", goal=goal)] if goal else []),
-        *(f"{place}. {item.kind}: {item.title}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),
+        *(f"{place}. {say.render(_item_line(item))}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),
     ]
     if (left := len(items) - _MOST_SHOWN) > 0:
         lines.append(say("+{left} more: `shiftkit night plan --json`", left=left))
@@ -61,9 +63,13 @@ def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
     return NightPlan(tuple(items), head, dirty, limits, goal or None, names, rules.protect, shown)
 
 
+def _item_line(item: AgendaItem) -> str:
+    return labelled(KINDS[item.kind], noted(item.title, msg("maybe done, so checked first") if item.maybe_done else ""))
+
+
 def _limits_line(state: State, limits: NightLimits) -> str:
     until, seconds = times.local_stamp(limits.until), limits.round_timeout
-    each = f"{seconds}s" if seconds % 60 else f"{seconds // 60}m"
+    each = msg("{count}s", count=seconds) if seconds % 60 else msg("{count}m", count=seconds // 60)
     return state.say.plural(
         "Limits: until {until}, {count} round of {each}, {idle} in a row without progress",
         "Limits: until {until}, {count} rounds of {each}, {idle} in a row without progress",
@@ -71,4 +77,4 @@ def _limits_line(state: State, limits: NightLimits) -> str:
         until=until,
         each=each,
         idle=IDLE_ROUNDS,
-    ) + (f", ${limits.max_cost:g}" if limits.max_cost else "")
+    ) + (f"{state.say(', ')}${limits.max_cost:g}" if limits.max_cost else "")

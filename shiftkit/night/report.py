@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import MAX_COLUMNS, clip, some_of
+from shiftkit.base.text import MAX_COLUMNS, clip
+from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
-from shiftkit.night.history import NightHistory, NightRound, Outcome, Reason
-from shiftkit.night.limits import IDLE_ROUNDS
+from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak
+from shiftkit.night.wording import PROBE_STATES, labelled, listed, noted
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.probes.results import ProbeState
 from shiftkit.store.records import text_of, texts_of
@@ -18,6 +19,7 @@ from shiftkit.workspace.state import State
 NightStage = Literal["running", "ended", "adopted", "discarded"]
 MAX_LINES = 15
 _MOST_QUESTIONS = 3
+_LEAST_ROUNDS = 3
 _OUTCOMES: dict[str, str] = {
     "kept": msg("kept"),
     "rolled_back": msg("rolled back"),
@@ -35,7 +37,6 @@ _REASONS: dict[str, str] = {
     "rounds": msg("it reached the limit of rounds"),
     "max_cost": msg("it reached the cost cap"),
     "cost_unknown": msg("a round did not report its cost, so the cap could not be held"),
-    "no_progress": msg("{count} rounds in a row made no progress", count=IDLE_ROUNDS),
     "usage_limit": msg("a usage limit, with no reset before the deadline"),
     "login_failed": msg("the agent's login failed"),
     "no_credit": msg("the agent's account has no credit"),
@@ -114,8 +115,19 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
     )
     head = [_opening(report, history, state.say), _effort(report, state.say), _probes(history, state.say)]
     tail = [*_attention(report, history, state.say), *_next(report, history, folder, state.say)]
-    middle = _rounds(history.rounds, MAX_LINES - len(head) - len(tail), state.say)
-    return report._replace(lines=tuple(clip(line, MAX_COLUMNS) for line in (*head, *middle, *tail)))
+    in_git, room = shared.changes(state, folder) if folder else [], MAX_LINES - len(head) - len(tail)
+    undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), state.say)
+    middle = _rounds(history.rounds, room - len(undo), state.say)
+    # A command is never cut.
+    lines = (line if line in undo else clip(line, MAX_COLUMNS) for line in (*head, *middle, *undo, *tail))
+    return report._replace(lines=tuple(lines), warnings=(*in_git, *report.warnings))
+
+
+def _fitted(in_git: list[str], room: int, say: Language) -> list[str]:
+    if len(in_git) <= room:
+        return in_git
+    left = len(in_git) - room + 1
+    return [*in_git[: room - 1], say("+{left} changes in git: `shiftkit night report --json`", left=left)]
 
 
 def _still_unverified(history: NightHistory) -> tuple[str, ...]:
@@ -135,11 +147,12 @@ def _still_open(state: State, history: NightHistory) -> tuple[str, ...]:
 def _opening(report: NightReport, history: NightHistory, say: Language) -> str:
     if report.reason is None:
         until = times.local_stamp(history.limits.until)
-        doing = f": {report.doing}" if report.doing else ""
-        return say("Night {id} is running until {until}", id=report.id, until=until) + doing
+        return say.render(labelled(say("Night {id} is running until {until}", id=report.id, until=until), report.doing))
     why = _REASONS.get(report.reason, report.reason)
+    if report.reason == "no_progress":
+        why = say("{count} rounds in a row made no progress", count=len(idle_streak(history.served)))
     detail = text_of(history.end or {}, "detail")
-    return say("Night {id} ended: {why}", id=report.id, why=why) + (f" ({detail})" if detail else "")
+    return say("Night {id} ended: {why}", id=report.id, why=noted(why, detail))
 
 
 def _effort(report: NightReport, say: Language) -> str:
@@ -165,8 +178,8 @@ def _effort(report: NightReport, say: Language) -> str:
 
 def _probes(history: NightHistory, say: Language) -> str:
     def score(states: Mapping[str, str]) -> str:
-        others = [f"{name}: {state}" for name, state in states.items() if state != "pass"]
-        return f"{len(states) - len(others)}/{len(states)}" + (f" ({some_of(others, 2)})" if others else "")
+        others = [labelled(name, PROBE_STATES.get(state, state)) for name, state in states.items() if state != "pass"]
+        return noted(f"{len(states) - len(others)}/{len(states)}", listed(others, 2))
 
     if not history.probes_before:
         return say("No probes, so all of this work is unchecked.")
@@ -176,11 +189,26 @@ def _probes(history: NightHistory, say: Language) -> str:
     return say("Probes: {before} before, {after} after", before=before, after=after)
 
 
+def verdict(result: NightRound) -> str:
+    """What happened to the item. Beside a step's own words, a plain "kept" would read as "done"."""
+    if result.outcome != "kept":
+        return _OUTCOMES.get(result.outcome, result.outcome)
+    if result.item.kind == "exploration":
+        return msg("kept as a proposal")
+    if result.closed_its_step:
+        return _OUTCOMES["kept"] if result.changed else msg("found already done")
+    if not result.item.is_unfinished_work:
+        return _OUTCOMES["kept"]
+    if result.questions:
+        return msg("not finished, code kept, waits for you") if result.changed else msg("not done, waits for you")
+    if result.failed or (result.item.kind in ("step", "goal") and not result.item.key.startswith(LISTED_ELSEWHERE)):
+        return msg("code kept, still open") if result.changed else msg("not done, notes kept")
+    return _OUTCOMES["kept"]
+
+
 def round_line(result: NightRound, say: Language) -> str:
-    proposal = result.outcome == "kept" and result.item.kind == "exploration"
-    verdict = say("kept as a proposal") if proposal else say.render(_OUTCOMES.get(result.outcome, result.outcome))
-    note = result.why or some_of(result.files)
-    return f"{result.number}. {verdict}: {clip(result.item.title, 70)}" + (f" ({note})" if note else "")
+    what = noted(clip(result.item.title, 70), result.why or listed(result.files))
+    return f"{result.number}. {say.render(labelled(verdict(result), what))}"
 
 
 def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]:
@@ -199,13 +227,13 @@ def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]
 
 def _attention(report: NightReport, history: NightHistory, say: Language) -> Iterator[str]:
     if history.unjudged:
-        yield say("Left as they are, unchecked: {files}", files=some_of(history.unjudged, 4))
+        yield say("Left as they are, unchecked: {files}", files=listed(history.unjudged, 4))
     if tests := list(dict.fromkeys(path for each in history.kept for path in each.tests)):
-        yield say("Tests or probe scripts changed: {files}", files=some_of(tests, 4))
+        yield say("Tests or probe scripts changed: {files}", files=listed(tests, 4))
     if report.unverified:
-        yield say("Unverified: {claims}", claims=some_of([clip(text, 60) for text in report.unverified], 2))
+        yield say("Unverified: {claims}", claims=listed([clip(text, 60) for text in report.unverified], 2))
     if denied := [clip(call, 40) for each in history.rounds for call in each.denied]:
-        yield say("Denied (see `[night] allow`): {calls}", calls=some_of([*dict.fromkeys(denied)]))
+        yield say("Denied (see `[night] allow`): {calls}", calls=listed([*dict.fromkeys(denied)]))
     for place, title in enumerate(report.questions[:_MOST_QUESTIONS], 1):
         left = len(report.questions) - place if place == _MOST_QUESTIONS else 0
         question = clip(title, 110)
@@ -214,7 +242,7 @@ def _attention(report: NightReport, history: NightHistory, say: Language) -> Ite
         else:
             yield say("To decide: {question}", question=question)
     if report.warnings:
-        yield say("Warning: {text}", text="; ".join(reversed(report.warnings)))
+        yield say("Warning: {text}", text=say("; ").join(reversed(report.warnings)))
 
 
 def _next(report: NightReport, history: NightHistory, folder: NightFolder | None, say: Language) -> Iterator[str]:
@@ -227,7 +255,7 @@ def _next(report: NightReport, history: NightHistory, folder: NightFolder | None
     elif report.state == "discarded":
         yield say("It was discarded.")
     elif report.state == "adopted":
-        yield say("Adopted rounds: {numbers}", numbers=", ".join(map(str, sorted(history.adopted))) or "-")
+        yield say("Adopted rounds: {numbers}", numbers=say(", ").join(map(str, sorted(history.adopted))) or "-")
     elif report.branch:
         adopt, discard = f"shiftkit night adopt{which}", f"shiftkit night discard{which}"
         yield say(

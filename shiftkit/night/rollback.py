@@ -56,11 +56,11 @@ def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Ch
 
 def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change]) -> str | None:
     """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
-    history, commit = night.history, None
+    history, commit, say = night.history, None, night.owner.file_language
     if code:
         tree = save_patch(night, patch_name(begun.number), begun.tree if night.in_place else history.tip, after, code)
         if history.branch:
-            subject = f"Night round {begun.number}: {clip(mask(begun.item.title), 60)}"
+            subject = say("Night round {number}: {title}", number=begun.number, title=clip(mask(begun.item.title), 60))
             commit = night.snapshots.commit(tree, history.tip, subject, night.read().me.name)
     if history.branch:
         _put_branch(night, commit or history.tip)

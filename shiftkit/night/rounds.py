@@ -1,34 +1,36 @@
 """The verdict on a round, and its record."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import clip
 from shiftkit.git.snapshots import Change
-from shiftkit.night import protection, round_notes
-from shiftkit.night.agenda import FAILURES_TO_PARK, failures, unfinished
-from shiftkit.night.folder import patch_name
+from shiftkit.night import protection, round_notes, shared
+from shiftkit.night.agenda import unfinished
 from shiftkit.night.history import IDLE, UNSERVED, NightRound, Outcome
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.objections import objection
+from shiftkit.night.parking import park
+from shiftkit.night.report import verdict
 from shiftkit.night.rollback import RoundStart, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
-from shiftkit.owner.decisions.asking import ask_in
+from shiftkit.night.wording import labelled, listed
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 
 RunProbes = Callable[[], Sequence[ProbeResult]]
 MOST_LISTED = 30
+_ALREADY = r"(?i)\balready\b|早已|早就|本来就|原本就|[之此先]前[已就]|已经?存在|已经?有"
 
 
 def timed_out(night: NightTree) -> Ending:
@@ -42,6 +44,7 @@ def judge_round(
 ) -> NightRound:
     """Audit the diff, run the probes, keep the code or roll it back, and record the round."""
     night.relink()
+    shared.audit(night.owner, night.folder)
     after = night.snapshot()
     code = night.code(night.snapshots.changes(begun.tree, after))
     intact = round_notes.is_intact(night.read(), begun.notes)
@@ -95,8 +98,8 @@ def _probed(night: NightTree, draft: NightRound, results: Sequence[ProbeResult])
     say, before = night.owner.file_language, night.history.probes_now
     states = {result.name: result.state for result in results} or None
     if broken := [result for result in results if result.red and before.get(result.name) not in RED_STATES]:
-        names, tail = some_of([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
-        why = say("probe {names} turned red", names=names) + (f": {tail}" if tail else "")
+        names, tail = listed([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
+        why = say.render(labelled(say("probe {names} turned red", names=names), tail))
         return draft._replace(outcome="rolled_back", why=why, probes=states)
     if any(result.state == "not_run" for result in results):
         return draft._replace(outcome="stopped", why=say("the night ended before the probes did"))
@@ -113,33 +116,46 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
         # The claims that it was asked to check are settled, whether or not that is progress.
         asked = {text for text in learnt.done for label in UNVERIFIED if label + text in begun.item.details}
         learnt = learnt._replace(done=tuple(text for text in learnt.done if text not in asked))
-    result = _with_notes(night, draft, learnt)
+    result = _with_notes(night, begun, draft, learnt)
     with write(state) as changes:
         round_notes.restore_questions(changes, begun.notes)
         if result.outcome != "kept":
             why = say("night round {number} was not kept", number=begun.number)
             facts = () if result.outcome in IDLE else learnt.facts
             round_notes.withdraw(changes, why, facts=facts, closed=learnt.closed, done=learnt.done)
-        result = _parked(changes, night, result)
+        elif learnt.closed and not result.closed:
+            save_notes(changes, Notes(next=learnt.closed))
+        result = park(changes, folder, result)
         title = clip(result.item.title, 80)
-        summary = say("Round {number}, {outcome}: {title}", number=result.number, outcome=result.outcome, title=title)
+        summary = say("Round {number}, {outcome}: {title}", number=result.number, outcome=verdict(result), title=title)
         folder.add(state, "night.round", {"summary": summary} | result.fields())
         folder.copy_into(changes)
     folder.remove("hand")
     return result
 
 
-def _with_notes(night: NightTree, draft: NightRound, learnt: RoundNotes) -> NightRound:
+def _found_done(begun: RoundStart, learnt: RoundNotes) -> str:
+    """What shows that a step was done before its round. A bare claim of success shows nothing."""
+    said = [text for text in learnt.done if re.search(_ALREADY, text)]
+    return next(filter(None, (*said, *(learnt.stated if learnt.has_evidence else ()), begun.item.maybe_done)), "")
+
+
+def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: RoundNotes) -> NightRound:
     say, outcome, why = night.owner.file_language, draft.outcome, draft.why
-    if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions):
+    draft = draft._replace(closed=tuple(map(mask, learnt.closed)))
+    shown = _found_done(begun, learnt) if draft.closed_its_step and not (draft.changed or learnt.questions) else ""
+    if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions or shown):
         outcome = "denied" if draft.denied else "no_progress"
-        why = say("it was denied {calls}", calls=some_of(draft.denied, 2)) if draft.denied else ""
+        why = say("it was denied {calls}", calls=listed(draft.denied, 2)) if draft.denied else ""
         why = why or say("no code, fact with evidence or question")
+    if outcome == "kept" and not (draft.changed or shown) and draft.closed_its_step:
+        # It only asked a question, so its step is parked and not done.
+        draft = draft._replace(closed=())
     if outcome == "kept":
         probes = draft.probes or night.history.probes_now
         still_open = any(item.key == draft.item.key for item in unfinished(night.read(), probes))
         failed = still_open and not learnt.questions and (draft.item.kind == "probe" or not draft.changed)
-        why = say("the item is still not done") if failed else ""
+        why = say("the item is still not done") if failed else clip(mask(shown), 300)
     else:
         failed = outcome not in (*UNSERVED, "stopped")
     doubted = () if outcome == "kept" else learnt.done + (() if outcome in IDLE else learnt.stated)
@@ -148,32 +164,7 @@ def _with_notes(night: NightTree, draft: NightRound, learnt: RoundNotes) -> Nigh
         why=why,
         failed=failed,
         facts=learnt.facts,
-        closed=tuple(map(mask, learnt.closed)),
         done=_masked(learnt.done),
         questions=_masked(learnt.questions),
         unverified=_masked(learnt.unverified + doubted),
     )
-
-
-def _parked(changes: Changes, night: NightTree, result: NightRound) -> NightRound:
-    """Unfinished work that failed twice becomes a question for the owner."""
-    attempts = failures(result.item, [*night.history.rounds, result])
-    if not (result.failed and result.item.is_unfinished_work) or len(attempts) < FAILURES_TO_PARK:
-        return result
-    say = changes.state.file_language
-    title = say("Failed twice at night: {title}", title=clip(result.item.title, 120))
-    tries = (
-        say("round {number}: {text}", number=each.number, text=each.why)
-        + (f" (`{night.folder.shown(patch_name(each.number))}`)" if each.changed else "")
-        for each in attempts
-    )
-    question = ask_in(
-        changes,
-        title,
-        details="; ".join(tries),
-        decide=say("how to go on"),
-        options=[say("Do it by day"), say("Try another night"), say("Drop it")],
-        recommend="A",
-        why=say("another unattended try would likely fail too"),
-    )
-    return result._replace(parked=question["id"], questions=(*result.questions, title))

@@ -19,6 +19,7 @@ from shiftkit.git.runner import environment
 from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending
 from shiftkit.night.awake import kept_awake
+from shiftkit.night.billing import key_used
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.history import Reason
 from shiftkit.night.limits import NightLimits
@@ -200,6 +201,13 @@ class _Supervisor:
             if ending.never_started and len(self.night.history.rounds) == 1:
                 return "error", ending.detail
             rota.note(agent, ending, self.now())
+            log = self.night.folder.path(f"round-{len(self.night.history.rounds)}.log")
+            if agent.shell and not self.keys and (key := key_used(log)):
+                billed = msg(
+                    "{name} billed per use through {key}; that takes --allow-api-key", name=agent.name, key=key
+                )
+                self.night.warn(billed)
+                rota.bar(agent, self.night.owner.file_language.render(billed))
         return reason if reason and (reason == "deadline" or not self.stop.is_set()) else "stopped", ""
 
     def _wait(self, agent: Agent, until: datetime) -> None:

@@ -31,7 +31,7 @@ def add_worktree(night: NightTree, branch: str) -> None:
     with files.machine_errors(msg("cannot prepare the night's worktree")):
         night.root.mkdir(parents=True, exist_ok=True)
         for name in (*owner.paths.state, *protection.guarded_files(owner.root, protection.agent_files())):
-            _copy(owner.root / name, night.root / name, replace=name in owner.paths.state)
+            _copy(owner.folder_of(name) / name, night.root / name, replace=name in owner.paths.state)
 
 
 def _copy(source: Path, target: Path, *, replace: bool) -> None:

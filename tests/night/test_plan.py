@@ -1,6 +1,11 @@
 """The agenda and the limits."""
 
+from datetime import datetime
+
 import pytest
+
+from shiftkit.base.errors import BadInput
+from shiftkit.night.deadline import parse_deadline
 
 NOW = "2026-03-02T22:00:00Z"
 
@@ -10,7 +15,13 @@ def agenda(shop, *flags):
 
 
 def test_unfinished_work_comes_first_and_the_rest_takes_turns(shop):
-    steps = ("Deploy it (not at night)", "上线（夜班不做）", "Write the guide @codex", "Cache the gateway's pages")
+    steps = (
+        "Deploy it (not at night)",
+        "上线（夜班不做）",
+        "Write the guide @codex",
+        "Ship it (blocked: waiting for the owner)",
+        "Cache the gateway's pages",
+    )
     shop.ok("capture", *(word for step in steps for word in ("--next", step)), "--unverified", "Made it faster")
     shop.ok("fact", "add", "A page has 500 rows", "--evidence", "app.py")
     shop.ok("capture", "--pitfall", "app.py is read once", "--pitfall", "The sandbox gateway drops refunds")
@@ -55,6 +66,41 @@ def test_unfinished_work_comes_first_and_the_rest_takes_turns(shop):
 def test_the_deadline(shop, flags, until):
     limits = shop.json("night", "plan", *flags, now=NOW)["limits"]
     assert limits == {"until": until, "rounds": 50, "round_timeout": 1800, "max_cost": None}
+
+
+@pytest.mark.parametrize(
+    ("now", "typed", "meant"),
+    [
+        (
+            "2 22:00",
+            ("7点", "七点整", "明早七点", "明天早上７點", "早上 7:00", "明早7点前", "tomorrow at 7am"),
+            "3 07:00",
+        ),
+        ("2 22:00", ("六点半", "6点30", "明天六点三十分"), "3 06:30"),
+        ("2 22:00", ("今晚十一点一刻", "晚上11点15", "二十三点十五"), "2 23:15"),
+        ("2 22:00", ("今晚十二点", "零点", "半夜12点", "12am"), "3 00:00"),
+        ("2 22:00", ("凌晨两点", "今晚两点", "tonight 2am"), "3 02:00"),
+        ("2 22:00", ("明天下午一点", "中午1点"), "3 13:00"),
+        ("3 00:30", ("明早七点", "7点", "今天七点"), "3 07:00"),
+        ("3 00:30", ("今晚两点", "夜里2点"), "3 02:00"),
+        ("3 06:00", ("明早七点",), "4 07:00"),
+    ],
+)
+def test_times_as_people_say_them(now, typed, meant):
+    now, meant = (datetime.strptime(f"2026-03-{text}", "%Y-%m-%d %H:%M").astimezone() for text in (now, meant))
+    assert {text: parse_deadline(text, now) for text in typed} == dict.fromkeys(typed, meant)
+
+
+@pytest.mark.parametrize("typed", ["25点", "七点六十", "明早", "七", "今天七点", "13pm"])
+def test_what_is_no_time_to_come(typed):
+    with pytest.raises(BadInput):
+        parse_deadline(typed, datetime(2026, 3, 2, 22).astimezone())
+
+
+def test_a_night_does_not_start_on_probes_that_are_not_approved(shop):
+    for command in (("run", "--command", "true"), ("start",)):
+        assert shop.json("night", *command, env={"SHIFTKIT_TRUST": "ask"})["error"]["code"] == "unapproved"
+    assert shop.json("night", "status")["state"] == "none"
 
 
 def test_no_limit_reads_as_unlimited(shop):

@@ -102,3 +102,17 @@ def test_a_reset_is_waited_for_and_each_round_gets_what_is_left_of_the_cost_cap(
 
 def test_a_round_that_reports_no_cost_ends_a_capped_night(run_with):
     assert run_with("claude", "exit 1", flags=("--max-cost", 5)) == ("cost_unknown", [("claude", "failed")])
+
+
+@pytest.mark.parametrize("settings", [{"env": {"ANTHROPIC_API_KEY": "made-up"}}, {"apiKeyHelper": "cat key"}])
+@pytest.mark.parametrize("name", ["home/settings.json", "shop/.claude/settings.local.json"])
+def test_a_key_in_claude_codes_own_settings_is_refused(shop, tmp_path, name, settings):
+    shop.write(f"../{name}", "\ufeff" + json.dumps(settings))
+    error = shop.json("night", "run", "--with", "claude", env={"CLAUDE_CONFIG_DIR": str(tmp_path / "home")})["error"]
+    assert (error["code"], name in error["message"], "made-up" in error["message"]) == ("api_key", True, False)
+
+
+def test_an_agent_that_turns_out_to_bill_per_use_gets_no_second_round(run_with):
+    free, billed = ({"type": "system", "subtype": "init", "apiKeySource": each} for each in ("none", "apiKeyHelper"))
+    ended = run_with("claude", prints(free, claude_result()), prints(billed, claude_result()))
+    assert ended == ("error", [("claude", "no_progress")] * 2)
