@@ -64,6 +64,9 @@ def run_with(shop, tmp_path, monkeypatch):
         ("codex", codex_failure("exceeded retry limit, last status: 429"), "failed"),
         ("codex", codex_failure("unexpected status 401 Unauthorized"), "login_failed"),
         ("codex", codex_failure("Quota exceeded."), "no_credit"),
+        ("codex", codex_failure("Your workspace is out of credits. Add credits to continue."), "no_credit"),
+        ("codex", codex_failure("You hit your spend cap set in your workspace."), "no_credit"),
+        ("codex", codex_failure("Your access token could not be refreshed. Please log out."), "login_failed"),
     ],
 )
 def test_how_a_run_ended(shell, events, state):
