@@ -231,11 +231,13 @@ class Document:
             if source is None and steps[0].form == "row":
                 above = (number for number in range(steps[0].start, -2, -1) if "|" not in self._line(number))
                 return Slot(next(above) + 1, announce=True)
-            if source and source.level == INLINE_LEVEL:
+            if source is None:
+                return Slot(steps[0].start, announce=True)
+            if source.level == INLINE_LEVEL:
                 return Slot(source.start, announce=True)
-            if source and not source.writable:
+            if not source.writable:
                 return source.head
-            if source and section and source.start != section.start:
+            if section and source.start != section.start:
                 return section.tail
         if section is None:
             return None

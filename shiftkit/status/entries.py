@@ -10,7 +10,7 @@ from shiftkit.status.outline import MORE, Form, Item, Role
 from shiftkit.status.syntax import LITERAL, unescape, without_comments
 from shiftkit.status.words import is_one_of, is_placeholder, looks_done, parts, says_done
 
-_NUMBERED = (
+NUMBERED = (
     r"(?i)[\W_]*(?:(?:step|task|option|schritt|passo|paso|étape|шаг|步骤)\s?)?\d{1,2}(?:[a-z]|단계)?\s?[.):、．：—–【-]"
 )
 
@@ -123,7 +123,7 @@ def _subheading_items(block: Block, role: Role, done: bool, added: set[Block]) -
     inside = [each for each in block.walk() if each not in added]
     if role == "decisions" and not block.is_label:
         return [_heading_item(block, role, done)]
-    numbered = re.match(_NUMBERED, block.text) is not None
+    numbered = re.match(NUMBERED, block.text) is not None
     if role == "next" and numbered and not any(_is_task(each) for each in inside):
         return [_heading_item(block, role, done)]
     listed = any(each.kind in ("bullet", "row") or (each.kind == "heading" and not each.is_label) for each in inside)

@@ -1,17 +1,42 @@
 """Steps that stand under no heading for steps."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, split_lead
-from shiftkit.status.entries import added_bullets, bullet_items, items_under, table_items
-from shiftkit.status.headings import FAIR, STRONG, meaning_of
+from shiftkit.status.entries import NUMBERED, added_bullets, bullet_items, items_under, table_items
+from shiftkit.status.headings import FAIR, MAPPED, STRONG, meaning_of
 from shiftkit.status.outline import HEADINGS, Form, Item
 from shiftkit.status.sections import Found
 from shiftkit.status.words import is_one_of, is_statement, looks_done, mentions, says_open, words
 
 
-def with_loose_steps(
+def all_steps(
+    contents: Sequence[tuple[Found, list[Item]]],
+    root: Block,
+    title: Block | None,
+    progress: Sequence[Found],
+    unheaded: Sequence[Item],
+) -> list[Item]:
+    """The items of the sections for steps, best first, with those that only the file's layout makes steps."""
+    sections = [each for each, _ in contents if not each.ritual]
+    listed = [item for each, own in contents if not each.ritual for item in own]
+    inferred = _numbered_chapters(title, sections)
+    if not any(own and _says_next(each) for each, own in contents):
+        inferred += [*unheaded, *_implied_steps(title or root)]
+    steps = _with_loose_steps(listed, sections, root, title, progress)
+    added = {block.start for top in (root, *(each.block for each, _ in contents)) for block in added_bullets(top)}
+    # One that was put ahead of an inferred step stays there.
+    ahead = added - {item.start for item in listed}
+    first = [step for step in steps if step.start in ahead and inferred and step.start < inferred[-1].start]
+    inferred = sorted((*first, *inferred), key=lambda item: item.start) if first else inferred
+    steps = list({item.start: item for item in (*inferred, *steps)}.values())
+    ritual = [item for each, own in contents if each.ritual for item in own]
+    return _ours_last(steps + (ritual if all(step.done or step.start in added for step in steps) else []), sections)
+
+
+def _with_loose_steps(
     steps: list[Item], sections: Sequence[Found], root: Block, title: Block | None, progress: Sequence[Found]
 ) -> list[Item]:
     """Without a clear section for steps, add checkboxes, and work in hand or else what a telling title heads."""
@@ -48,11 +73,12 @@ def unheaded_steps(root: Block, lines: Sequence[str], fields: set[int]) -> list[
     return [Item("next", text, n, n + 1, looks_done(text), form="prose", text_end=n + 1) for n, text in own.items()]
 
 
-def implied_steps(top: Block) -> list[Item]:
+def _implied_steps(top: Block) -> list[Item]:
     """The phase that a plan has reached, or a closing numbered list of what is left before shipping."""
     headings = [block for block in top.children if block.kind == "heading"]
+    added = set(added_bullets(top))
     for block in headings:
-        lines = [each for each in block.opening() if each.kind in ("prose", "bullet")][:3]
+        lines = [each for each in block.opening() if each.kind in ("prose", "bullet") and each not in added][:3]
         if is_one_of(block.text, vocabulary.POSITION) and lines and not looks_done(lines[0].text):
             states = [lead[1] for each in lines if (lead := split_lead(each.text))]
             if any(mentions(state, vocabulary.UNDER_WAY) for state in states):
@@ -66,13 +92,26 @@ def implied_steps(top: Block) -> list[Item]:
     return []
 
 
-def says_next(section: Found) -> bool:
+def _numbered_chapters(title: Block | None, sections: Sequence[Found]) -> list[Item]:
+    """Under a title such as `Next steps`, numbered headings are the steps, whatever small lists lie further down."""
+    meaning = meaning_of(title.text, {}) if title else None
+    written = [each for each in sections if not _is_ours(each.block)]
+    if not (title and meaning and meaning.role == "next") or any(
+        each.block.level <= 2 or each.rank == MAPPED for each in written
+    ):
+        return []
+    chapters = [each for each in title.walk() if each.kind == "heading" and re.match(NUMBERED, each.text)]
+    items = items_under(title, "next")
+    return [item for item in items if any(each.start <= item.start < each.end for each in chapters)]
+
+
+def _says_next(section: Found) -> bool:
     """Whether its writer named what comes next, so that nothing need be inferred."""
     is_telling = section.rank <= STRONG or section.block.is_label
     return is_telling and not section.ritual and not _is_ours(section.block)
 
 
-def ours_last(steps: list[Item], sections: Sequence[Found]) -> list[Item]:
+def _ours_last(steps: list[Item], sections: Sequence[Found]) -> list[Item]:
     """A section that was created to continue the queue comes after it, wherever it stands."""
     ours = [each.block for each in sections if _is_ours(each.block)]
     return sorted(steps, key=lambda step: any(block.start <= step.start < block.end for block in ours))

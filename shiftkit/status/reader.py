@@ -8,7 +8,7 @@ from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, block_tree, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
 from shiftkit.status.headings import FAIR, WEAK, date_in, meaning_of
-from shiftkit.status.loose import implied_steps, ours_last, says_next, unheaded_steps, with_loose_steps, with_strays
+from shiftkit.status.loose import all_steps, unheaded_steps, with_strays
 from shiftkit.status.markdown import Layout, lay_out
 from shiftkit.status.outline import (
     FIELD_LABELS,
@@ -40,8 +40,7 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     fields = tuple(_fields(layout, preamble))
     language = _language(root, layout)
     added = [item for block in added_bullets(root) if block.boxed for item in bullet_items(block, "next", done=False)]
-    top = title or root
-    new_sections = new_sections_line(top, layout)
+    new_sections = new_sections_line(title or root, layout)
     field_lines = {field.line for field in fields}
     unheaded = [] if title else unheaded_steps(root, layout.lines, field_lines)
     found = take_sections(root, title, headings)
@@ -54,16 +53,7 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         listed = [item for _, own in contents for item in own]
         if role == "next":
             progress = [each for each in found if each.role == "progress"]
-            ritual = [item for each, own in contents if each.ritual for item in own]
-            plain = [each for each in current if not each.ritual]
-            listed = with_loose_steps([item for item in listed if item not in ritual], plain, root, title, progress)
-            if not any(own and says_next(each) for each, own in contents):
-                guessed = [*unheaded, *implied_steps(top)]
-                listed = list({item.start: item for item in (*guessed, *listed)}.values())
-            listed = ours_last(listed, current)
-            if all(item.done or item in added for item in listed):
-                listed = [*ritual, *listed]
-            listed = with_strays(listed, added)
+            listed = with_strays(all_steps(contents, root, title, progress, unheaded), added)
         sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
     return Outline(
@@ -166,7 +156,9 @@ def _items(found: Found) -> list[Item]:
         return prose_item(line, found.role, lead[1], done=False) if lead else []
     items = items_under(block, found.role, done=found.done)
     if found.ritual:
-        return [item for item in items if not is_looking_around(item.text)][:1]
+        # What was added here is on offer anyway.
+        added = {each.start for each in added_bullets(block)}
+        return [item for item in items if item.start not in added and not is_looking_around(item.text)][:1]
     if found.role == "next" and found.rank == WEAK:
         # What a "Current focus" tells in the past tense is finished.
         reports = {each.start for each in block.walk() if not each.boxed and is_report(each.text)}

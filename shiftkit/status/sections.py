@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Block, is_label, split_lead
+from shiftkit.status.entries import added_bullets
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
 from shiftkit.status.words import is_looking_around, is_one_of, is_statement, mentions
@@ -77,8 +78,10 @@ def _is_ritual(section: Found) -> bool:
     """Whether a list of steps opens with reading the notes and looking around."""
     if section.role != "next" or section.rank == MAPPED:
         return False
-    bullets = [block for block in section.block.children if block.kind == "bullet"]
-    if not bullets or any(block.boxed for block in bullets) or not is_looking_around(bullets[0].text):
+    own, added = section.block.children, set(added_bullets(section.block))
+    lists = [own, *(block.children for block in own[:1] if block.is_label)]
+    bullets = [block for blocks in lists for block in blocks if block.kind == "bullet" and block not in added]
+    if not bullets or bullets[0].boxed or not is_looking_around(bullets[0].text):
         return False
     return mentions(bullets[0].text, vocabulary.THIS_FILE) or any(is_looking_around(each.text) for each in bullets[1:3])
 
@@ -110,6 +113,8 @@ def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:
 
 def _is_overtaken(section: Found, newest: Found) -> bool:
     """Whether a dated update was appended that repeats this section one level down."""
+    if any(block.kind == "added" for block in section.block.children):
+        return False
     repeated = newest.stamp_level <= section.block.level < newest.block.level < LABEL_LEVEL
     return repeated and not section.stamp and section.rank == newest.rank and section.block.start < newest.block.start
 

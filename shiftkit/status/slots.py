@@ -19,6 +19,8 @@ def section_of(found: Found, items: Sequence[Item], layout: Layout) -> Section:
     tail = _tail(found, items)
     first = next((item for item in items if not item.done), None)
     head = _slot_at(block, first, before=True) if first else tail
+    if found.ritual:
+        head = Slot(block.text_end, announce=True)
     if around := layout.generated_around(head.line):
         head = Slot(around[0], announce=True)
     if around := layout.generated_around(tail.line):

@@ -88,7 +88,7 @@ def _named(root: Path, folder: str) -> Iterator[Candidate]:
 
 
 def _is_notes(root: Path, name: str) -> bool:
-    """A manual may have a page on its progress bar. Notes are named in capitals, or have our kind of section."""
+    """A manual may have a page on its progress bar. Notes are named in capitals, have our sections, or no heading."""
     if (
         not name.rpartition("/")[2][:-3].lower().startswith(("status", "progress", "next", "tasks"))
         or name[-5:-3].isupper()
@@ -96,7 +96,10 @@ def _is_notes(root: Path, name: str) -> bool:
         return True
     with suppress(ShiftkitError):
         outline = read_plain((files.read_text(root / name, name) or files.TextFile("")).text)
-        return any(each.role in ("next", "progress") for each in (*outline.sections, *outline.items))
+        has_notes = any(each.role in ("next", "progress") for each in outline.sections) or any(
+            item.role == "next" for item in outline.items
+        )
+        return has_notes or (not outline.title and [each.heading for each in outline.passages] == [""])
     return False
 
 

@@ -1,0 +1,141 @@
+"""Files that were not written for shiftkit: what is read as a step, and where new lines go."""
+
+import pytest
+
+from shiftkit.base.messages import Language
+from shiftkit.status.document import Document
+from shiftkit.status.merge import merge
+from shiftkit.status.syntax import GLANCE
+
+
+def steps(document):
+    return [step.text for step in document.steps()]
+
+
+READINGS = {
+    "ritual": (
+        "# A\n## Next session\n1. Read this document\n2. Run `git status`\n3. Go on\n## TODO\n- Oil it\n",
+        ["Oil it"],
+    ),
+    "ritual alone": ("# A\n## 下次继续\n1. 先读本文件\n2. 给链条上油\n3. 回家\n", ["给链条上油"]),
+    "reading as work": ("# A\n## Next\n- Read spec.md and build it\n- Ship\n", ["Read spec.md and build it", "Ship"]),
+    "how to": ("# A\n## How to use the todo list\n1. Tap it\n## Still to test\n- Brakes\n", ["Brakes"]),
+    "spanish all": ("# A\n## TODO PROBADO\n- Frenos\n## Antes de lanzar\n1. Pintar\n", ["Pintar"]),
+    "log entry": ("# A\n## 2026-01-05: new colours in the todo pane\n- Blue\n## Next\n- Red\n", ["Red"]),
+    "troubleshooting": (
+        "# TODO\n## Wheel\n- True it\n## Help\n| Symptom | Fix |\n|-|-|\n| Squeak | Oil |\n",
+        ["True it"],
+    ),
+    "first": ("# A\n## First: the frame\n- Weld it\n## Open loops\n- Paint\n", ["Weld it", "Paint"]),
+    "plain lines": ("Fit a bell\nFit a rack\n\nDONE\n[x] Buy it\n", ["Fit a bell", "Fit a rack"]),
+    "bare list": ("- Fit a bell\n", ["Fit a bell"]),
+    "fenced": ("```markdown\n# A\n## Next\n- Build\n```sh\n# Next\n```\n```\n", ["Build"]),
+    "past focus": ("# A\n## Current focus\n- Fixed the chain\n- Fit a bell\n", ["Fit a bell"]),
+    "position": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Ready to plan\n", ["Phase: 2 (Gears)"]),
+    "position reached": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Shipped\n", []),
+    "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## Wish list\n### Next phase\n- Bell\n", ["1) Frame", "Bell"]),
+    "open sub-step": ("# A\n## Next\n- [x] Wheels\n  - [x] Front\n  - [ ] Rear\n- [ ] Bell\n", ["Rear", "Bell"]),
+}
+
+
+@pytest.mark.parametrize("kind", READINGS)
+def test_steps_are_told_from_what_looks_like_them(kind):
+    text, expected = READINGS[kind]
+    assert steps(Document(text)) == steps(Document(text.replace("\n", "\r\n"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "all_done", "headings"),
+    [
+        ("# A\n## Next\n- [x] Bell\n", True, []),
+        ("# A\n## TODO\n- [x] Bell\n## Stack\n- Steel\n", True, []),
+        ("# A\n## TODO\n- [x] Bell\n## What the frame still needs\nPaint.\n", False, None),
+        ("# A\n## Stack\n- Steel\n## Frame\nWe need to paint it.\n## Done\n- Bell\n", False, ["Frame", "Stack"]),
+        ("# A\n## Stack\n- Steel\n## Next steps\nNone\n", False, []),
+    ],
+)
+def test_all_done_is_told_from_cannot_tell(text, all_done, headings):
+    document = Document(text)
+    assert document.all_done == all_done
+    if headings is not None:
+        assert [passage.heading for passage in document.passages] == headings
+
+
+MARK = "<!-- added by shiftkit -->"
+PLACES = {
+    "generated list": (
+        "next",
+        "# A\n## Next\n<!-- q:START -->\n- Old\n<!-- q:END -->\n",
+        f"END -->\n\n{MARK}\n- [ ] New\n",
+    ),
+    "generated section": (
+        "next",
+        "# A\n<!-- BEGIN q -->\n## Next up\n- Old\n<!-- END q -->\n",
+        "END q -->\n\n## Next\n",
+    ),
+    "table": (
+        "progress",
+        "# A\n## Done\n| What |\n|-|\n| Old |\n\n---\n",
+        f"| Old |\n\n### More\n{MARK}\n- New\n\n---\n",
+    ),
+    "rule": (
+        "next",
+        "# A\n## Next\n### 1. Old\nWeld.\n\n---\n## B\n",
+        f"Weld.\n\n### More\n{MARK}\n- [ ] New\n\n---\n",
+    ),
+    "subject": ("next", "# A\n## Next\n### Brakes\n- Old\n", "- Old\n\n### More\n"),
+    "category": ("next", "# A\n## Next\n### Short term\n- Old\n", "- Old\n- [ ] New\n"),
+    "old date": ("progress", "# A\n## Done (2026-01-05)\n- Old\n", "- Old\n\n## Progress\n- New\n"),
+    "dated steps": ("next", "# A\n## 2026-02-01\n### Next\n- Old\n## 2026-01-01\n- B\n", "- [ ] New\n\n## 2026-02-01"),
+    "commands": ("next", "# A\n## Setup for next session\n```\nmake\n```\n## TODO\n- Old\n", "- Old\n- [ ] New\n"),
+    "dated bullets": ("progress", "# A\n## Done\n- 2026-02-01 B\n- 2026-01-01 C\n", "- New\n- 2026-02-01"),
+    "dated headings": ("progress", "# A\n## Done\n### 2026-02-01\n- B\n### 2026-01-01\n- C\n", "- New\n\n### 2026-02"),
+    "log": ("pitfalls", "# A\n## Log\n### 2026-02-01\n- B\n### 2026-01-01\n- C\n", "## Pitfalls\n- New\n\n## Log"),
+    "fenced": ("pitfalls", "```md\n# A\nText.\n```\n", "## Pitfalls\n- New\n\n```\n"),
+}
+
+
+@pytest.mark.parametrize("kind", PLACES)
+def test_new_lines_go_where_they_look_right(kind):
+    role, text, expected = PLACES[kind]
+    before = Document(text)
+    once = before.add(role, ["New"], Language.EN)
+    assert expected in once.text
+    twice = once.add(role, ["Newer"], Language.EN)
+    assert {"New", "Newer"} <= {item.text for item in twice.items(role)}
+    assert twice.text.count("\n") == once.text.count("\n") + 1
+    if role == "next":
+        assert steps(twice) == [*steps(before), "New", "Newer"]
+        assert steps(twice.add(role, ["Urgent"], Language.EN, first=True)) == ["Urgent", *steps(twice)]
+
+
+def test_the_relay_line_stays_out_of_generated_text():
+    document = Document("# A\n\n<!-- badges:start -->\nGreen.\n- Build\n<!-- badges:end -->\n")
+    assert document.with_field("relay", "2026-01-01", Language.EN).text.startswith("# A\n\nLast relay: 2026-01-01\n")
+
+
+def test_a_traditional_file_gets_traditional_headings(repo):
+    repo.write("STATUS.md", "# 專案\n\n這個專案的設定與測試還在進行。\n")
+    for word in ("甲", "乙"):
+        repo.ok("capture", "--goal", word, "--pitfall", word, "--done", word, "--fact", f"{word}是對的")
+    text = repo.read()
+    assert [text.count(each) for each in ("目標：", "## 環境坑", "## 今日全量進展", "## 新增事實記錄")] == [1] * 4
+
+
+def test_a_sub_step_outlives_its_ticked_parent_and_can_be_closed(repo):
+    repo.ok("relay", "--summary", "Began", "--next", "Wheels", now="2026-03-01T10:00:00Z")
+    repo.edit("STATUS.md", "- [ ] Wheels\n", "- [x] Wheels\n  - [ ] Rear\n")
+    for day in (2, 4):
+        repo.ok("relay", "--summary", f"Day {day}", now=f"2026-03-0{day}T10:00:00Z")
+    assert [step["text"] for step in repo.json("open")["next"]] == ["Rear"]
+    repo.ok("capture", "--close", "Rear")
+    assert "  - [x] Rear\n" in repo.read()
+
+
+def test_the_line_for_the_owner_never_conflicts():
+    base, ours, theirs = (
+        f"# A\n\n{count} waiting {GLANCE}\n\nA shop.\n\n## Next\n- [ ] Old\n{new}"
+        for count, new in ((1, ""), (2, "- [ ] Ours\n"), (3, "- [ ] Theirs\n"))
+    )
+    assert merge(base, ours, theirs) == (ours + "- [ ] Theirs\n", 0)
+    assert Document(base).purpose == "A shop."
