@@ -87,7 +87,8 @@ def _outer_fence(lines: list[str]) -> tuple[int, int] | None:
 
 def _generated(lines: list[str], hidden: set[int]) -> list[tuple[int, int]]:
     """From each comment such as `<!-- TOC:START -->` or `<!-- BEGIN x -->` to the one that ends it."""
-    spans, opened = [], []
+    spans = []
+    opened: list[int] = []
     for number in sorted(hidden):
         if lines[number].lstrip().startswith("<!--"):
             said = re.findall("[a-z]+", lines[number].lower())
