@@ -47,7 +47,7 @@ def agenda(
     if idle >= IDLE_ROUNDS:
         # What has not been tried gets one try, and then the other kinds of work have their turn.
         work = [item for item in work if not turns[item.key] and idle < 2 * IDLE_ROUNDS]
-    hints = _maybe_done(survey) if work else {}
+    hints = _maybe_done(survey, rounds) if work else {}
     work.sort(key=lambda item: turns[item.key] // _TURNS)
     yield from (item._replace(maybe_done=hints.get(item.key, "")) for item in work)
 
@@ -85,7 +85,7 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
             yield AgendaItem("step", key, step.text, (*step.notes, where) if file else step.notes)
 
 
-def _maybe_done(survey: Survey) -> dict[str, str]:
+def _maybe_done(survey: Survey, rounds: Sequence[NightRound]) -> dict[str, str]:
     """The evidence for each step that looks finished, by its key."""
     state = survey.state
     marks = [
@@ -95,7 +95,7 @@ def _maybe_done(survey: Survey) -> dict[str, str]:
         f"step:{name.id}": state.say.render(mark.reason)
         for item, name in identify(state, "next").names.items()
         for mark in reversed(marks)
-        if mark.line == item.start + 1
+        if mark.line == item.start + 1 and f"step:{name.id}" not in begun
     }
 
 
