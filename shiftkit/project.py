@@ -12,7 +12,7 @@ from shiftkit import features
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
-from shiftkit.workspace.paths import find_root
+from shiftkit.workspace.roots import find_root, private_home
 from shiftkit.workspace.state import Caller, State
 
 if TYPE_CHECKING:
@@ -88,7 +88,10 @@ class Project:
         from shiftkit.merge.driver import register_driver
         from shiftkit.shift.initialising import init
 
-        result = init(self._state(), language, private)
+        # Private state must outlive the linked worktree that it was asked for in.
+        root = private_home(self.root) if private else self.root
+        root.mkdir(parents=True, exist_ok=True)
+        result = init(State(root, self._caller), language, private)
         register_driver(self._state())
         return result
 

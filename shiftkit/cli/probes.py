@@ -9,6 +9,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, takes_input
 from shiftkit.probes.results import ProbeResult
+from shiftkit.probes.trust import how_to_approve
 from shiftkit.project import Project
 
 _TAIL_LINES = 15
@@ -17,6 +18,8 @@ _TAIL_LINES = 15
 def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
     how = say("reused: its inputs are unchanged") if result.reused else f"{result.seconds:.1f}s"
     yield f"{result.name}: {result.state} ({how})"
+    if result.unapproved:
+        yield "  " + say.render(how_to_approve(result.name, result.unapproved))
     if result.red:
         yield from (f"  {clip(line, 200)}" for line in result.tail.strip().splitlines()[-_TAIL_LINES:])
         if result.log:

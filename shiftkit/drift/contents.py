@@ -56,7 +56,7 @@ class Contents:
         now = self._content_ids(at_head) if at_head else {}
         for name, data in state.rewritten.items() if state.tree else ():
             # Git knows a file by its own name, and not by that of a link to it.
-            path = state.path(name).relative_to(state.root).as_posix()
+            path = state.stored_name(name)
             if self.is_work(path) and not state.git.ignored([path]):
                 # A file that is not listed is as HEAD has it.
                 at_head.setdefault(path, self._content_ids([path])[path])

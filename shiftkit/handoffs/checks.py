@@ -15,6 +15,7 @@ from shiftkit.handoffs.wording import caveats, some, word
 from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.runner import run_probes
+from shiftkit.probes.trust import refuse_unapproved
 from shiftkit.settings import schema
 from shiftkit.store.records import Record, map_of, tag, text_of, texts_of
 from shiftkit.workspace.authority import owner_authority
@@ -167,6 +168,7 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
         raise cannot(handoff, "verify", reason, "probe_missing")
     # With no inputs named, a probe cannot answer with an earlier pass, such as the holder's.
     fresh = [known[name]._replace(inputs=()) for name in names]
+    refuse_unapproved(state.root, fresh)
     results = run_probes(fresh, state.root, now=state.now, progress=state.caller.progress)
     if bad := [result for result in results if result.state not in ("pass", "flaky")]:
         tail = clip(bad[0].tail.strip().rpartition("\n")[2], 100)

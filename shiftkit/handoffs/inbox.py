@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.handoff import Handoff
@@ -95,7 +96,7 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
         summary=mask(handoff.summary),
         state=handoff.state(state.now),
         action="wait" if unmet else action,
-        command=f"shiftkit show {next(iter(unmet))}" if unmet else _command(handoff, action),
+        command=f"shiftkit show {shell_word(next(iter(unmet)))}" if unmet else _command(handoff, action),
         priority=handoff.priority,
         tier=text_of(offer, "tier") or None,
         by=handoff.offerer.name,

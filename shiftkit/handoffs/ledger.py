@@ -11,7 +11,7 @@ from shiftkit.base.messages import msg
 from shiftkit.handoffs import copies
 from shiftkit.handoffs.fold import Folded
 from shiftkit.handoffs.handoff import KIND, Handoff
-from shiftkit.store import files, packages
+from shiftkit.store import files
 from shiftkit.store.records import Record, find, text_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
@@ -69,14 +69,14 @@ class Ledger:
         return {name: phase for name, phase in phases if phase != "verified"}
 
     def package(self, handoff: Handoff) -> str | None:
-        """The package as it was written, from whichever working tree has it so."""
+        """The package with the words that it was written with, from whichever working tree has it so."""
         name = text_of(handoff.offer, "package")
         for tree in (self.state, *self.state.siblings) if name.endswith(f"{handoff.id}.md") else ():
             try:
                 file = files.read_text(tree.path(name), name)
             except ShiftkitError:
                 continue
-            if file and packages.digest(file.text) == handoff.offer.get("digest"):
+            if file and tree.is_as_written(handoff.offer, file.text):
                 return file.text.replace("\r\n", "\n")
         return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
+from shiftkit.base import times
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.terms import likeness, terms
@@ -67,7 +68,7 @@ class Decisions:
                 reason = msg(
                     "the owner answered this on {day}: {answer} ({fact}); "
                     "if things have changed, say how in --details and pass --again",
-                    day=earlier["at"][:10],
+                    day=times.local_day(earlier["at"]),
                     answer=clip(text_of(earlier, "answer"), 80),
                     fact=earlier.get("fact"),
                 )

@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -34,6 +35,13 @@ def texts(value: object) -> tuple[str, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
         raise Unfit(msg("a list of texts in quotes"))
     return tuple(entries)
+
+
+def commit_message(value: object) -> str:
+    template = text(value)
+    if not template.strip() or re.search("[{}\0]", re.sub(r"\{\{|}}|\{(?:summary|agent|id)}", "", template)):
+        raise Unfit(msg("text with no placeholder but {{summary}}, {{agent}} and {{id}}"))
+    return template.strip()
 
 
 def flag(value: object) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from shiftkit.settings.kinds import (
     StageRule,
     any_of,
+    commit_message,
     count,
     duration,
     flag,
@@ -69,6 +70,7 @@ HEADING = _declare("headings.NAME", one_of(*ROLES, "ignore"), "ignore")
 OPEN_PROBE_SECONDS = _declare("open.probe_seconds", positive, 15.0)
 RELAY_PROBE_SECONDS = _declare("relay.probe_seconds", positive, 60.0)
 RELAY_COMMIT = _declare("relay.commit", flag, False)
+RELAY_MESSAGE = _declare("relay.message", commit_message, "Relay by {agent}: {summary}")
 RELAY_ON_BRANCH = _declare("relay.on_branch", one_of("status", "package"), "status")
 
 PROBE_RUN = _declare("probes.NAME.run", text, "")

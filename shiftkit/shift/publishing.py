@@ -1,10 +1,14 @@
 """Getting a relay to other people: its diff, its commit, and how far it has come."""
 
-from shiftkit.base.errors import MachineError, Refused, placed
-from shiftkit.base.messages import msg
-from shiftkit.base.text import clip
+from collections.abc import Iterator
+
+from shiftkit.base.errors import BadInput, MachineError, Refused, placed
+from shiftkit.base.messages import joined, msg
+from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import clip, columns, one_line, some_of
 from shiftkit.checks.integrity import credential_in_status
 from shiftkit.checks.survey import Survey
+from shiftkit.git import unusual
 from shiftkit.settings import schema
 from shiftkit.store import files
 from shiftkit.store.log_writer import HEADER
@@ -12,6 +16,9 @@ from shiftkit.store.records import Record, text_of, to_line
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import plan_of
 from shiftkit.workspace.state import State
+
+_SUBJECT_COLUMNS = 72
+_MESSAGE_HINT = msg("If the message was refused, set `[relay] message` in shiftkit.toml.")
 
 
 def diff_of(changes: Changes) -> str:
@@ -39,27 +46,48 @@ def _unsaved(state: State) -> list[str]:
 
 
 def commit_state(state: State, record: Record) -> None:
-    """Commit the state files, and leave whatever else is staged as it is."""
+    """Commit the state files, and leave whatever else is staged as it is. A commit would lead a bisect astray."""
     state = state.reread()
-    if state.tree is None or state.settings[schema.PRIVATE]:
+    if state.tree is None or state.settings[schema.PRIVATE] or unusual.operation(state.git) == "bisect":
         return
-    for found in credential_in_status(Survey(state)):
-        reason = placed(found.place, found.message)
+    for reason, code in _objections(state, record):
         raise Refused(
-            msg("relay {id} is saved, but not committed: {reason}", id=record["id"], reason=reason), code=found.code
+            msg("relay {id} is saved, but not committed: {reason}", id=record["id"], reason=reason), code=code
         )
     if paths := _unsaved(state):
         try:
-            state.git.commit_only(
-                paths, clip(f"Relay by {record['by']}: {text_of(record, 'summary') or record['id']}", 72)
-            )
-        except MachineError as error:
+            state.git.commit_only(paths, _commit_message(state.settings[schema.RELAY_MESSAGE], record))
+        except (MachineError, BadInput) as error:
             reason = msg(
                 "relay {id} is saved, but not committed; mend this and relay again: {reason}",
                 id=record["id"],
                 reason=error.message,
             )
-            raise MachineError(reason, code="git") from None
+            if isinstance(error, MachineError):
+                reason = joined("\n", [reason, _fate(state, committed=False) or _MESSAGE_HINT])
+            raise type(error)(reason, code=error.code) from None
+
+
+def _objections(state: State, record: Record) -> Iterator[tuple[str, str]]:
+    for found in credential_in_status(Survey(state)):
+        yield placed(found.place, found.message), found.code
+    own = [state.paths.status, state.paths.facts, state.paths.trail, text_of(record, "package")]
+    own += [*state.facts.unbooked_files, *state.trail.unbooked_files]
+    if ignored := sorted(state.git.ignored(state.stored_name(name) for name in own if state.path(name).is_file())):
+        command = f"git check-ignore -v -- {shell_word(ignored[0])}"
+        yield (
+            msg("git ignores {files}; `{command}` shows the rule", files=some_of(ignored, 4), command=command),
+            "ignored",
+        )
+
+
+def _commit_message(template: str, record: Record) -> str:
+    """Only the summary is cut to fit the subject line: the rest may be what the repository's hooks look for."""
+    summary = one_line(text_of(record, "summary")) or record["id"]
+    subject, newline, body = template.partition("\n")
+    known = {"agent": one_line(record["by"]), "id": record["id"]}
+    room = max(20, _SUBJECT_COLUMNS - columns(subject.format(summary="", **known)))
+    return subject.format(summary=clip(summary, room), **known) + newline + body.format(summary=summary, **known)
 
 
 def is_committed(state: State, record: Record) -> bool:
@@ -76,7 +104,9 @@ def reach(state: State, committed: bool) -> str:
     if state.git.location is None:
         return say("Not in a git repository: this relay stays in this folder.")
     if state.settings[schema.PRIVATE]:
-        return say("Private, not committed: this relay stays in this working tree.")
+        return say("Private, not committed: this relay stays in this clone.")
+    if fate := _fate(state, committed):
+        return say.render(fate)
     if not committed or state.tree is None:
         return say(
             "Not committed yet, so it reaches no one else: commit and push it, or use `shiftkit relay --commit`."
@@ -84,3 +114,26 @@ def reach(state: State, committed: bool) -> str:
     if state.tree.upstream and not state.tree.ahead:
         return ""
     return say("Committed, but not pushed yet, so it reaches no other clone.")
+
+
+def _fate(state: State, committed: bool) -> str:
+    """What will become of a relay that was made on no branch, or in the middle of something."""
+    operation = unusual.operation(state.git)
+    if operation == "bisect":
+        return msg(
+            "Not committed during a bisect: run `git stash -u`, `git bisect reset` and `git stash pop`, then commit it."
+        )
+    if operation and committed:
+        return msg(
+            "Committed during `git {name}`: it stays if you finish, and `git {name} --abort` undoes it.", name=operation
+        )
+    if operation:
+        return msg(
+            "`git {name}` is under way: commit the state files with it; `git {name} --abort` can undo this relay.",
+            name=operation,
+        )
+    if unusual.is_on_a_branch(state.git):
+        return ""
+    if committed:
+        return msg("Committed on no branch (detached HEAD), so a checkout leaves it behind: run `git switch -c NAME`.")
+    return msg("Not committed, and on no branch (detached HEAD): run `git switch -c NAME`, then commit and push it.")

@@ -55,7 +55,7 @@ def ask_in(
     if same and all(same.get(key) == value for key, value in (said | fields).items() if value):
         return same
     if earlier := answered_before(changes.state, title):
-        said["before"] = f"{text_of(earlier, 'answer')} ({earlier['at'][:10]})"
+        said["before"] = f"{text_of(earlier, 'answer')} ({times.local_day(earlier['at'])})"
     record = changes.draft(ASK, "q", summary=title, number=next_number(changes.state), **said, **fields)
     marked = (block for block in read_blocks(changes.status) if block.marked)
     later = next((block.item for block in marked if day and (block.due or "9") > day), None)

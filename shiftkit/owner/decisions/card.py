@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip
 from shiftkit.owner.decisions import numbers, questions
@@ -107,6 +108,7 @@ def _lines(state: State, number: int, question: Question) -> Iterator[str]:
     yield " ".join((f"{number}. {block.title}{due_text(block.due, say)}", *tags))
     yield from _block_lines(block, say)
     if question.earlier:
-        yield f"  {label('before', say)}{text_of(question.earlier, 'answer')} ({question.earlier['at'][:10]})"
+        day = times.local_day(question.earlier["at"])
+        yield f"  {label('before', say)}{text_of(question.earlier, 'answer')} ({day})"
     if (found := questions.marks(block)) and not questions.edited_at_night(question.home):
         yield "  " + say("Ticked in the file: {answer}", answer=" + ".join(each.letter or each.text for each in found))

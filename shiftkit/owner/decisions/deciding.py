@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, normalized
 from shiftkit.owner.decisions import numbers, questions, replies
 from shiftkit.owner.decisions.answering import record_answer
@@ -67,7 +68,7 @@ def _answer(changes: Changes, name: str, words: str, authority: Record) -> Recor
             "ask --again`",
             title=repr(clip(question.block.title, 60)),
             answer=clip(text_of(earlier, "answer"), 60),
-            fact=earlier.get("fact"),
+            fact=shell_word(earlier.get("fact")),
         )
         raise Refused(reason, code="answered")
     return record_answer(changes, question, choice, authority)

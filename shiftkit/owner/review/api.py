@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import as_texts, one_line
 from shiftkit.git import fingerprints
 from shiftkit.git.fingerprints import Fingerprint
@@ -168,7 +169,9 @@ class Reviews:
 def _request_of(stage: Stage, name: str) -> Record:
     if stage.request is None:
         reason = msg(
-            "no review of {name} was requested; run `shiftkit review request {name} --product PATH`", name=name
+            "no review of {name} was requested; run `shiftkit review request {word} --product PATH`",
+            name=name,
+            word=shell_word(name),
         )
         raise Refused(reason, code="no_request")
     return stage.request
@@ -222,7 +225,9 @@ def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:
         name=name,
         package=record["package"],
     )
-    decide = say("answer in words, or let this version through with `shiftkit review rule {name}`", name=name)
+    decide = say(
+        "answer in words, or let this version through with `shiftkit review rule {name}`", name=shell_word(name)
+    )
     return ask_in(
         changes, report.question or say("How should {name} go on?", name=name), details=details, decide=decide
     )
