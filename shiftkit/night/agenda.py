@@ -88,9 +88,9 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
 def _maybe_done(survey: Survey, rounds: Sequence[NightRound]) -> dict[str, str]:
     """The evidence for each step that looks finished, by its key."""
     state = survey.state
-    marks = [
-        each for each in survey.stale if each.grade == "maybe_done" and each.file == state.paths.status
-    ]
+    marks = [each for each in survey.stale if each.grade == "maybe_done" and each.file == state.paths.status]
+    # A round's commit is named after its step, and so matches it however little it did.
+    begun = {each.item.key for each in rounds if each.outcome == "kept" and each.changed}
     return {
         f"step:{name.id}": state.say.render(mark.reason)
         for item, name in identify(state, "next").names.items()
