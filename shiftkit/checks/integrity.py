@@ -115,7 +115,7 @@ def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
     if not known.issuperset(named.values()):
         known = {record["id"] for record in state.trail.everything()}
     # A write that is under way has its package before its records.
-    if known.issuperset(named.values()) or state.trail.damage or state.local.names("write"):
+    if known.issuperset(named.values()) or state.trail.damage or state.local.path("write/plan.json").exists():
         return
     for name in (name for name, own in named.items() if own not in known and state.path(name).exists()):
         if not state.reread().trail.may_mention(named[name]):

@@ -1,18 +1,20 @@
 """The notes that the code has overtaken: which are looked at, and how their marks are reported."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import one_line
 from shiftkit.facts import marks
-from shiftkit.facts.recording import split_line
+from shiftkit.facts.recording import cited_by_line, hand_kept, split_line
 from shiftkit.folds.facts import Statement
+from shiftkit.items.steps import TRIED
 from shiftkit.references.model import Grade, Mark, Note
 from shiftkit.settings import schema
-from shiftkit.status.outline import item_key
+from shiftkit.status.outline import HEADINGS, Item, Outline, item_key
 from shiftkit.store import files
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
@@ -42,31 +44,55 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
         return []
     from shiftkit.references.review import notes_in
 
-    items = {item.start + 1: item for item in state.status.outline.items} if name == state.paths.status else {}
+    outline = state.status.outline if name == state.paths.status else None
+    items = {item.start + 1: item for item in outline.items} if outline else {}
+    own = _own_lines(outline, text)
     notes = []
     for note in notes_in(state, name, text):
         item = items.get(note.line)
-        words = item.text if item else note.text
-        key = (item and item.role == "facts" and split_line(words)[1]) or item_key(words)
-        notes.append(note._replace(key=key, baseline=state.ledger.baselines.get(key)))
+        key = (item and item.role == "facts" and _fact_shown(state, item)) or item_key((item or note).text)
+        if note.line - 1 not in own:
+            # A dead end happened, whatever became of the code.
+            role = "history" if note.text.startswith(TRIED) else note.role
+            notes.append(note._replace(key=key, role=role, baseline=state.ledger.baselines.get(key)))
     return notes
+
+
+def _own_lines(outline: Outline | None, text: str) -> set[int]:
+    """The lines that shiftkit keeps up itself: its fields, its cards, and its block in an agent's instructions."""
+    own = {field.line for field in outline.fields if field.name != "goal"} if outline else set()
+    for section in outline.sections if outline else ():
+        if section.role in ("decisions", "handoffs") and section.heading in HEADINGS[section.role]:
+            own.update(range(section.start, section.end))
+    if "<!-- shiftkit:" in text:
+        for block in re.finditer(r"(?s)<!-- shiftkit:begin.*?<!-- shiftkit:end -->|<!-- shiftkit:[^>]*-->", text):
+            own.update(range(text.count("\n", 0, block.start()), text.count("\n", 0, block.end()) + 1))
+    return own
+
+
+def _fact_shown(state: State, item: Item) -> str | None:
+    words, name = split_line(item.text)
+    if name or not (kept := hand_kept(state))[0]:
+        return name
+    cited = cited_by_line(words, *kept)
+    return cited.id if cited and cited.state == "current" else None
 
 
 class Notebook(NamedTuple):
     """The notes under review. `shown` has the line of the status file for each fact that has one."""
 
     notes: list[Note]
-    facts: Mapping[str, Statement]
+    facts: dict[str, Statement]
     shown: dict[str, int]
     unread: list[str]
 
 
-def notebook(state: State, facts: Mapping[str, Statement], only: Sequence[str] = ()) -> Notebook:
+def notebook(state: State, facts: dict[str, Statement], only: Sequence[str] = ()) -> Notebook:
     """The status files, the facts and the files of `[check] notes`; or `only` these files."""
     book = Notebook([], facts, {}, [])
     for name, text in _texts(state, only, book.unread):
         for note in file_notes(state, name, text):
-            if note.key.startswith("f-"):
+            if note.key in facts or note.key.startswith("f-"):
                 book.shown[note.key] = note.line
             else:
                 book.notes.append(note)

@@ -9,6 +9,7 @@ from shiftkit.drift.changes import Drift, find_drift
 from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import Fact, assess
 from shiftkit.facts.marks import reviewed
+from shiftkit.facts.typed import typed_lines
 from shiftkit.folds.facts import RECENT_FACTS, fold_facts
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
@@ -68,7 +69,11 @@ class Survey:
     @cached_property
     def review(self) -> Review:
         found = reviewed(self.state, self.notebook.notes, "files" if self.only else "notes", patient=self._patient)
-        return found._replace(unknown=[*self.notebook.unread, *found.unknown])
+        # Editing a fact's line settles its mark, even before a write has recorded the correction.
+        shown = any(mark.note.key in self.notebook.shown for mark in found.marks)
+        edited = {typed.corrects.id for typed in typed_lines(self.state) if typed.corrects} if shown else set()
+        standing = [mark for mark in found.marks if mark.note.key not in edited]
+        return Review(standing, [*self.notebook.unread, *found.unknown])
 
     @cached_property
     def marked(self) -> dict[Stale, list[Mark]]:

@@ -53,7 +53,7 @@ def edits_of(record: Record) -> list[Edit]:
 def baseline_fields(baselines: dict[str, Record]) -> Record:
     """Baselines as a capture holds them. Most were taken at one moment, which is then spelt out once."""
     last = next(reversed(baselines.values()), {})
-    shared = {name: last[name] for name in ("at", "seen") if name in last}
+    shared: Record = {name: last[name] for name in ("at", "seen") if name in last}
     whole = {key: dict.fromkeys(shared, "") | each for key, each in baselines.items()}
     own = {key: {name: v for name, v in each.items() if shared.get(name) != v} for key, each in whole.items()}
     return {"baseline": shared, "baselines": own}

@@ -31,7 +31,9 @@ def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind:
     elsewhere = next((name for name, notes in read_only.items() if _holding(fragment, notes.steps())), None)
     file, fragment = elsewhere or state.paths.status, clip(fragment, 40)
     if elsewhere:
-        reason = msg("{fragment!r} is in {file}, which shiftkit only reads; edit it there", fragment=fragment, file=file)
+        reason = msg(
+            "{fragment!r} is in {file}, which shiftkit only reads; edit it there", fragment=fragment, file=file
+        )
         return BadInput(reason, code="no_match")
     if of_any_kind:
         reason = msg("no open step, pitfall or index entry in {file} holds {fragment!r}", file=file, fragment=fragment)
@@ -41,9 +43,12 @@ def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind:
     return BadInput(listing if items else reason, code="no_match")
 
 
+def holds(text: str, fragment: str) -> bool:
+    return normalized(fragment).replace("`", "") in normalized(text).replace("`", "")
+
+
 def _holding(fragment: str, items: Sequence[Item]) -> list[Item]:
-    wanted = normalized(fragment).replace("`", "")
-    return [item for item in items if wanted in normalized(item.text).replace("`", "")]
+    return [item for item in items if holds(item.text, fragment)]
 
 
 def _listed(items: Sequence[Item]) -> str:

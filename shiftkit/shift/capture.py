@@ -7,7 +7,7 @@ from shiftkit.folds.ledger import baseline_fields, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.items.hand_edits import hand_edits
 from shiftkit.render.counts import capture_lines
-from shiftkit.shift.keeping import typed_baselines, written_baselines
+from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.store.records import Record, heads, new_id, text_of
@@ -61,7 +61,8 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
         feature.on_capture(changes)
     if not (typed or by_hand.adopted or any(notes)):
         return None
-    if any(notes) and not typed and (earlier := earlier_answer(changes.state, _call(changes.state, notes), "capture")):
+    earlier = earlier_answer(changes.state, _call(changes.state, notes), "capture") if any(notes) else None
+    if earlier and not typed and not (notes.keep and is_news(changes.state, notes.keep)):
         return earlier
     writer = NoteWriter(changes)
     writer.enter(typed, by_hand.adopted)

@@ -7,7 +7,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
 from shiftkit.facts import marks
 from shiftkit.folds.ledger import Edit
-from shiftkit.items.fragments import match
+from shiftkit.items.fragments import holds, match
 from shiftkit.references.model import Baseline
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.workspace.changes import Changes
@@ -54,7 +54,7 @@ def keep(
     marked = {each.note[:3] for each in found}
     waiting = [item for item, note in notes.items() if note[:3] in marked or note.key in doubtful]
     baselines: dict[str, Baseline] = {}
-    verified = []
+    verified: list[Item] = []
     for fragment in fragments:
         by_id = (item for item, note in notes.items() if note.key == fragment.strip() and note.key in book.facts)
         # Words that several notes share mean the one that waits to be settled.
@@ -64,13 +64,22 @@ def keep(
                 "no note holds {fragment!r}; `shiftkit check` lists those that are marked", fragment=clip(fragment, 40)
             )
             raise BadInput(reason, code="no_match")
-        if item in unverified:
-            verified.append(item)
-        elif notes[item].key in book.facts:
-            confirm(changes, notes[item].key)
-        else:
-            # The same words in two files are one note.
-            key = notes[item].key
-            baselines[key] = marks.settling(state, notes[item], [each for each in found if each.note.key == key])
+        verified += [item] if item in unverified else []
+        # The same words in two places are one note.
+        twins = [notes[each] for each in (*waiting, item) if each in notes and each.text == item.text]
+        for key, note in {note.key: note for note in twins}.items():
+            if key in book.facts:
+                confirm(changes, key)
+            else:
+                baselines[key] = marks.settling(state, note, [each for each in found if each.note.key == key])
         changes.remarks.append(say("Kept: {text}", text=clip(item.text, 80)))
     return baselines, verified
+
+
+def is_news(state: State, fragments: Sequence[str]) -> bool:
+    """Whether these words still name a marked note: the same `--keep` on new evidence is no retry."""
+    from shiftkit.checks.survey import Survey
+
+    survey = Survey(state)
+    texts = [each.text for each in survey.stale] + [f"{f.text} {f.id}" for f in survey.facts if f.state == "doubtful"]
+    return any(holds(text, fragment) for text in texts for fragment in fragments)

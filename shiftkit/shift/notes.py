@@ -63,9 +63,9 @@ def checked_notes(given: NoteArguments) -> Notes:
     if unknown := given.keys() - set(Notes._fields):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     values = dict(given)
-    facts = values.pop("facts", None) or ()
+    facts: Any = values.pop("facts", None) or ()
     lists = {name: as_texts(values.get(name)) for name in Notes._fields[2:]}  # type: ignore[arg-type]
-    entries = tuple(map(_checked_fact, [facts] if isinstance(facts, str | Mapping) else facts))  # type: ignore[arg-type]
+    entries = tuple(map(_checked_fact, [facts] if isinstance(facts, str | Mapping) else facts))
     lists["facts"] = tuple(each if isinstance(each, str) else each["text"] for each in entries)
     for name, texts in lists.items():
         if not all(map(one_line, texts)):

@@ -8,7 +8,7 @@ def line(repo):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("where", [r"(?=\d{4}-\d\d-\d\d \d)", r"(?<=Ana Lima)", r"(?= ?\[)", r"$"])
+@pytest.mark.parametrize("where", [r"(?<=00:00)", r"(?<=Ana Lima)", r"(?= ?\[)", r"$"])
 def test_words_typed_anywhere_in_the_line_are_kept_once(repo, language, where):
     repo.ok("init", "--language", language)
     repo.ok("probe", "add", "ok", "true")

@@ -106,6 +106,8 @@ def test_confirm_correct_drop_and_an_edit_settle(broken):
         assert marks(copy) == left
     broken.edit("STATUS.md", PITFALL, "Never ask for a page twice")
     assert marks(broken) == BOTH[:1]
+    broken.edit("STATUS.md", "is 500", "is 200")
+    assert marks(broken) == []
 
 
 def test_booking_typed_lines_does_not_settle_them(shop):
@@ -158,6 +160,15 @@ def test_a_step_that_looks_done_stays_open_and_can_be_kept(shop):
     shop.ok("capture", "--keep", "retry")
     shop.commit()
     assert marks(shop) == []
+
+
+def test_the_same_keep_again_is_a_retry_only_without_new_evidence(shop):
+    shop.ok("relay", "--pitfall", "fetch_page in gateway.py is slow", "--commit")
+    break_both(shop)
+    first = shop.json("capture", "--keep", "is slow")["id"]
+    assert shop.json("capture", "--keep", "is slow")["id"] == first
+    shop.git("mv", "gateway.py", "portal.py")
+    assert (shop.json("capture", "--keep", "is slow")["id"] != first, marks(shop)) == (True, [])
 
 
 def test_keep_verifies_an_unverified_line(project):
