@@ -19,6 +19,7 @@ from shiftkit.workspace.attributes import attributes_change, ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
 from shiftkit.workspace.paths import ATTRIBUTES_FILE, STATUS_NAMES
+from shiftkit.workspace.roots import private_home
 from shiftkit.workspace.state import State
 
 _PRIVATE_STATUS = "STATUS.local.md"
@@ -35,7 +36,8 @@ class InitResult(NamedTuple):
 def init(state: State, language: str | None, private: bool) -> InitResult:
     if language is not None and language not in tuple(Language):
         raise BadInput(msg("--language is en or zh, not {language!r:.20}", language=language))
-    with write_files(state) as changes:
+    name = one_line(state.root.name)
+    with write_files(_at_private_home(state) if private else state) as changes:
         state = changes.state
         say = Language(language) if language else state.say
         is_new = not state.path(SETTINGS_FILE).exists()
@@ -55,7 +57,7 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
             state = State(state.root, state.caller, settings=parse_settings(settings), git=state.git)
         elif found == state.paths.status:
             _record_status(changes, found)
-        status = Document(template(say, "STATUS.md").replace("{name}", one_line(state.root.name)))
+        status = Document(template(say, "STATUS.md").replace("{name}", name))
         if found:
             status = status.also_reading(found, state.paths.link(found), say)
         _create(changes, state.paths.status, status.text)
@@ -88,6 +90,16 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
     if created:
         lines.append(say("Start a shift with `shiftkit open`, end it with `shiftkit relay`."))
     return InitResult(tuple(created), tuple(each.name for each in suggestions), tuple(lines))
+
+
+def _at_private_home(state: State) -> State:
+    """Private state goes where all of the clone's worktrees find it, unless this one has begun a trail of its own."""
+    home, trail = private_home(state.root), state.paths.trail
+    if home == state.home or (state.path(trail).exists() and not state.git.is_tracked(trail)):
+        return state
+    with files.machine_errors(msg("cannot write {file}", file=str(home))):
+        home.mkdir(parents=True, exist_ok=True)
+    return State(home, state.caller, git=state.git)
 
 
 def _create(changes: Changes, name: str, text: str) -> None:

@@ -28,16 +28,17 @@ _TOOL_NAMES = ("activecontext", "currenttask", "state", "progress")
 _COMMITS = 30
 _HALF_LIFE = 14 * 24 * 3600
 _PER_COMMIT = 0.7
+_TOOL_WEIGHT = 0.8
 _LIST_WEIGHT = 0.4
 
 
 class Candidate(NamedTuple):
-    """Of two that are kept up alike, the lower `rank` wins. A `weight` of 0 marks one that is only ever named."""
+    """Of two that are kept up alike, the likelier name wins. A `weight` of 0 marks one that is only ever named."""
 
     rank: int
     name: str
     writable: bool
-    weight: float = 1.0
+    weight: float
 
 
 def candidates(root: Path) -> list[Candidate]:
@@ -48,7 +49,7 @@ def candidates(root: Path) -> list[Candidate]:
         elif folder.lower() in _TOOL_FOLDERS:
             own = dict(_markdown(root, f"{folder}/"))
             names = [own[stem] for stem in _TOOL_NAMES if stem in own]
-            found += (Candidate(len(_WRITTEN), name, False, float(name == names[0])) for name in names)
+            found += (Candidate(len(_WRITTEN), name, False, _TOOL_WEIGHT * (name == names[0])) for name in names)
     return sorted(found, key=lambda each: (each.rank, "/" in each.name, each.name))
 
 
@@ -84,7 +85,11 @@ def _named(root: Path, folder: str) -> Iterator[Candidate]:
     for stem, name in _markdown(root, folder):
         if re.fullmatch(_ONLY_READ, stem):
             yield Candidate(len(_WRITTEN) + 1, name, False, _LIST_WEIGHT)
-        yield from (Candidate(rank, name, True) for rank, names in enumerate(_WRITTEN) if re.fullmatch(names, stem))
+        yield from (
+            Candidate(rank, name, True, 1 - rank / 10)
+            for rank, names in enumerate(_WRITTEN)
+            if re.fullmatch(names, stem)
+        )
 
 
 def _is_notes(root: Path, name: str) -> bool:
