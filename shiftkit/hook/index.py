@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _PLACE = ("cache", "hook-index")
 # The keys that are not a file's name.
-ERRORS, PATTERNS, STEPS = "/errors", "/patterns", "/steps"
+ERRORS, PATTERNS, TIES = "/errors", "/patterns", "/ties"
 
 
 def signature(paths: Iterable[str]) -> dict[str, str]:
@@ -36,6 +36,7 @@ def signature(paths: Iterable[str]) -> dict[str, str]:
 
 class Index:
     def __init__(self, call: Call) -> None:
+        self.is_new = False
         self._data = read_local(call.root, *_PLACE)
         try:
             self.header: dict[str, Any] = json.loads(self._data[: self._data.index(b"\n")])
@@ -48,6 +49,7 @@ class Index:
             pass
         from shiftkit.hook.indexing import build_index
 
+        self.is_new = True
         self.header, entries = build_index(call.project()._state(), signature([__file__]))
         body = "".join(f"\n{json.dumps(key)}\t{json.dumps(value)}" for key, value in entries.items()) + "\n"
         self._data = (json.dumps(self.header | {"root": call.root, "size": len(body)}) + body).encode()

@@ -11,17 +11,21 @@ from typing import Any, NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import one_line
-from shiftkit.facts.doubt import assess, describe
+from shiftkit.checks.stale import mark
+from shiftkit.checks.survey import Survey
+from shiftkit.facts.doubt import describe
 from shiftkit.facts.typed import typed_lines
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
-from shiftkit.hook.index import ERRORS, PATTERNS, signature
+from shiftkit.hook.index import ERRORS, PATTERNS, TIES, signature
 from shiftkit.hook.notes import DEAD_END, FACT, PITFALL, RULE
+from shiftkit.hook.tripwires import fingerprint
+from shiftkit.hook.verdicts import note_id, tied_names
 from shiftkit.items.hand_edits import is_past
 from shiftkit.items.steps import TRIED
 from shiftkit.owner.rules.standing import fold_rules
 from shiftkit.settings import SETTINGS_FILE, schema
-from shiftkit.store.records import tag
+from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
@@ -61,24 +65,36 @@ def build_index(state: State, sources: dict[str, str]) -> tuple[dict[str, Any], 
     entries: dict[str, list[Any]] = {}
     with suppress(ShiftkitError):
         header["checkpoint"], paths = state.settings[schema.HOOKS_CHECKPOINT], state.paths
-        names = (SETTINGS_FILE, paths.status, paths.facts, paths.trail, paths.unbooked)
+        names = (
+            SETTINGS_FILE,
+            paths.status,
+            paths.facts,
+            paths.trail,
+            paths.unbooked,
+            *state.settings[schema.CHECK_NOTES],
+        )
         sources |= signature(str(state.path(name)) for name in names)
         location = state.git.location
         header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
-        entries = _entries(state, list(_notes(state)))
+        survey = Survey(state)
+        entries = _entries(state, list(_notes(survey)))
+        header["has_steps"] = bool(state.status.steps())
+        tied = [(path, sorted(names)) for path, names in tied_names(survey).items()]
+        entries[TIES] = [[path, names, fingerprint(f"{state.root}/{path}", names)] for path, names in tied]
     return header, entries
 
 
-def _notes(state: State) -> Iterator[_Note]:
+def _notes(survey: Survey) -> Iterator[_Note]:
     """The newest of each kind first."""
-    say, status = state.say, state.status
+    state, say, status = survey.state, survey.state.say, survey.state.status
+    marks = {each.line: mark(each, say) for each in survey.stale if each.file == state.paths.status}
     for rule in reversed(fold_rules(state.facts.records)):
         if rule.state == "active":
             yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text))
     for item in reversed(status.items("pitfalls")):
         if not is_past(state, item):
             text = " — ".join((item.text, *item.children))
-            yield _Note(PITFALL, text, say("Pitfall: {text}", text=text))
+            yield _Note(PITFALL, text, say("Pitfall: {text}", text=marks.get(item.start + 1, "") + text))
     notes = (note for step in status.items("next") for note in step.children)
     tried = [note.removeprefix(label) for note in notes for label in TRIED if note.startswith(label)]
     # Closing a step takes its dead ends out of the file.
@@ -89,10 +105,16 @@ def _notes(state: State) -> Iterator[_Note]:
     typed = typed_lines(state)
     yield from (_Note(FACT, each.words, say("Fact: {text}", text=each.words)) for each in typed)
     edited = {each.corrects.id for each in typed if each.corrects}
-    for fact in reversed(assess(state, fold_facts(state.facts.everything()))):
-        if fact.holds and fact.id not in edited:
+    for fact in reversed(survey.facts):
+        if fact.id not in edited:
             line = say("Fact {id}: {text}", id=fact.id, text=describe(fact, say))
             yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
+    # Those beyond the working set are watched by nothing, so they need no assessing.
+    for name, older in reversed(fold_facts(state.facts.everything()).items() if survey.older_facts else []):
+        if older.state == "current" and name not in state.statements:
+            text = (say("[assumption]") + " " if older.record.get("assumption") else "") + older.text
+            line = say("Fact {id}: {text}", id=name, text=text)
+            yield _Note(FACT, older.text, line, texts_of(older.record, "evidence"))
 
 
 def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> tuple[str, str] | None:
@@ -125,7 +147,7 @@ def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
         if not named and note.rank == FACT:
             continue
         words = mask(one_line(note.words))
-        entry = [tag(words), note.rank, words[:120], mask(one_line(note.line))[:600]]
+        entry = [note_id(note.words), note.rank, words[:120], mask(one_line(note.line))[:600]]
         for key, path in sorted(named):
             if len(listed := entries.setdefault(key, [])) < _MOST_PER_NAME or note.rank != FACT:
                 listed.append([path, *entry])

@@ -22,7 +22,7 @@ _END_OF_OUTPUT = 20_000
 def due_notes(call: Call, index: Index, read: list[str], edited: list[str]) -> list[tuple[str, str]]:
     """Each with its id, most needed first. Facts come with the first touch of a file; the rest also with its edit."""
     event, told = call.event, _told(call)
-    found = _quoting(index, event.command, event.output) if event.failed else []
+    found = _quoting(index, event.command, event.output) if event.failed or event.may_have_failed else []
     named = []
     for path in dict.fromkeys([*edited, *read]):
         touch, edit = short_tag(f"touch {path}"), short_tag(f"edit {path}")
@@ -39,6 +39,8 @@ def due_notes(call: Call, index: Index, read: list[str], edited: list[str]) -> l
 def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list[tuple[str, str]]) -> str | None:
     """What fits, which is then not told again. A verdict ends in a command, and is never cut."""
     told = _told(call)
+    # A verdict on a note has that note's id with a mark, and takes its place.
+    notes = [note for note in notes if not any(name == f"!{note[0]}" for name, _ in verdicts)]
     verdicts = [verdict for verdict in verdicts if verdict[0] not in told]
     if not (verdicts or notes):
         return None
@@ -49,7 +51,7 @@ def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list
         room = _MOST_CHARACTERS - len("\n".join(lines)) - len("\n- ")
         if len(line) <= room or (len(lines) == 1 and (name, line) in notes):
             lines.append(f"- {line if len(line) <= room else line[: room - 1] + '…'}")
-            told.append(name)
+            told.extend({name, name.removeprefix("!")})
     del told[:-_MOST_REMEMBERED]
     return "\n".join(lines) if lines[1:] else None
 

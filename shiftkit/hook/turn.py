@@ -6,6 +6,7 @@ import os
 
 from shiftkit.hook.index import Index
 from shiftkit.hook.notes import due_notes, tell
+from shiftkit.hook.tripwires import tripped
 from shiftkit.hook.watching import add_to_checkpoint, commits_made, note_activity
 
 TYPE_CHECKING = False
@@ -25,23 +26,37 @@ def answer_turn(call: Call) -> str | None:
             return None
     index = Index(call)
     commits = commits_made(event, index.header["reflog"], since)
-    verdicts: list[tuple[str, str]] = []
     with call.conversation as conversation:
         activity = conversation.activity
         if not index.header["checkpoint"]:
             conversation.checkpoint = {}
         elif not activity.get("quiet"):
             add_to_checkpoint(conversation.checkpoint, event, edited, commits)
-        # Some shells send no start event after a compaction.
-        has_forgotten = activity.get("compacting") and event.takes_note and not event.subagent
-        if event.kind == "tool" and not has_forgotten:
-            text = tell(call, index.header["language"], verdicts, due_notes(call, index, read, edited))
-            return text and event.answer(text)
-    if has_forgotten:
+        paths = tripped(call, index, edited, since)
+    if event.kind == "stop":
+        return None if activity.get("reminded") or event.subagent else _remind(call)
+    # Some shells send no start event after a compaction.
+    if event.takes_note and activity.get("compacting") and not event.subagent:
         from shiftkit.hook.start import brief
 
         return event.answer(brief(call, compacted=True))
-    return _remind(call) if event.kind == "stop" and not activity.get("reminded") and not event.subagent else None
+    if event.kind != "tool" or not event.takes_note:
+        return None
+    verdicts = _verdicts(call, paths, [commit for commit, _ in commits if index.header.get("has_steps")])
+    if not (verdicts or read or edited or event.failed or event.may_have_failed):
+        return None
+    with call.conversation:
+        text = tell(call, index.header["language"], verdicts, due_notes(call, index, read, edited))
+    return text and event.answer(text)
+
+
+def _verdicts(call: Call, paths: list[str], commits: list[str]) -> list[tuple[str, str]]:
+    if not (paths or commits):
+        return []
+    from shiftkit.checks.survey import Survey
+    from shiftkit.hook.verdicts import verdicts
+
+    return verdicts(Survey(call.project()._state()), paths, commits, call.conversation.briefing)
 
 
 def _remind(call: Call) -> str | None:

@@ -64,8 +64,11 @@ def add_to_checkpoint(saved: dict[str, Any], event: Event, edited: list[str], co
         saved["todos"] = _todos(saved.get("todos", []), event)
     elif event.failed and (event.command.split() or [""])[0] not in _QUESTIONS:
         saved["failure"] = [kept(event.command, 160), kept(event.output, 450, only_end=True)]
+        saved.pop("unsure", None)
     elif event.command and "failure" in saved and saved["failure"][0] == kept(event.command, 160):
         del saved["failure"]
+    if event.may_have_failed and ("failure" not in saved or "unsure" in saved):
+        saved |= {"failure": [kept(event.command, 160), kept(event.output, 450, only_end=True)], "unsure": True}
     if edited:
         # Which files they are is in the activity, where attribution needs them.
         saved["has_edits"] = True
@@ -119,7 +122,7 @@ def commits_made(event: Event, reflog: str, since: float) -> list[tuple[str, str
     with open(reflog, "rb") as file:
         status = os.fstat(file.fileno())
         file.seek(max(status.st_size - 8192, 0))
-        lines = file.read().decode("utf-8", "replace").splitlines() if status.st_mtime >= since - 1 else []
+        lines = file.read().decode("utf-8", "replace").splitlines() if status.st_mtime >= since - 0.02 else []
     count = len(re.findall(r"\bgit\b[^;&|\n]*?\scommit\b", event.command[:_MASKED_AT_ONCE]))
     moves = [line.partition("\t") for line in lines[len(lines) - min(count, len(lines)) :]]
     return [(ids.split()[1], how.partition(": ")[2]) for ids, _, how in moves if how.startswith("commit")]

@@ -17,6 +17,7 @@ class Checkpoint(NamedTuple):
     """Observed, and not verified. `requests` are the user's, oldest first, and `answered` is about the last of them.
 
     `message` is the agent's last. A todo starts with `[ ]`, `[~]` or `[x]`. `closed` is true after `relay --for`.
+    A failure is not certain in a shell that gives no exit code.
     """
 
     agent: str
@@ -27,6 +28,7 @@ class Checkpoint(NamedTuple):
     todos: tuple[str, ...]
     failed_command: str | None
     failed_output: str | None
+    failure_is_certain: bool
     files: tuple[str, ...]
     commits: tuple[str, ...]
     closed: bool
@@ -48,6 +50,7 @@ def checkpoint_of(state: State, shift: SignIn, files: Sequence[str]) -> Checkpoi
         todos=tuple(f"{marks.get(status, '[ ]')} {text}" for _, text, status in saved.get("todos", ())),
         failed_command=command,
         failed_output=output,
+        failure_is_certain=bool(command) and "unsure" not in saved,
         files=tuple(dict.fromkeys([*saved.get("closed", ()), *files])),
         commits=tuple(saved.get("commits", ())),
         closed="closed" in saved,
@@ -66,9 +69,13 @@ def quoted_lines(checkpoint: Checkpoint, say: Language, *, briefly: bool = False
     ]
     if not briefly:
         command, output = checkpoint.failed_command, " ⏎ ".join((checkpoint.failed_output or "").split("\n"))
+        is_certain = checkpoint.failure_is_certain
         lines += [
             checkpoint.commits and say("Committed: {commits}", commits="; ".join(checkpoint.commits)),
-            command and say("Failed: `{command}` {output}", command=command, output=output),
+            command and is_certain and say("Failed: `{command}` {output}", command=command, output=output),
+            command
+            and not is_certain
+            and say("Ran, exit code unknown: `{command}` {output}", command=command, output=output),
             left and say("Still on its todo list: {todos}", todos="; ".join(left)),
             checkpoint.message and say("The agent last said: {text}", text=checkpoint.message),
         ]

@@ -1,0 +1,101 @@
+"""What an edit or a commit has just done to the notes, each in one line with the command that settles it."""
+
+from collections.abc import Iterator, Sequence
+
+from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.checks.survey import Survey
+from shiftkit.references.baselines import recorded
+from shiftkit.references.events import outdated_by, steps_like
+from shiftkit.references.inherited import inherited
+from shiftkit.references.model import Mark, Note
+from shiftkit.store.records import tag, texts_of
+from shiftkit.store.secrets import mask
+
+_LEAST_FRAGMENT = 30
+
+
+def note_id(text: str) -> str:
+    return tag(mask(one_line(text)))
+
+
+def tied_names(survey: Survey) -> dict[str, set[str]]:
+    """For each file, the names in it that notes rest on. An empty name stands for a watch on the whole file."""
+    notes = [note for note in survey.notebook.notes if note.role != "history"]
+    undated = [note for note in notes if note.baseline is None]
+    names: dict[str, set[str]] = {}
+    for baseline in (*(note.baseline for note in notes), *(inherited(survey.state, undated) if undated else ())):
+        for tie in (tie for tie in recorded(baseline)[2] if tie.path):
+            names.setdefault(tie.path, set()).update(() if tie.kind == "path" else tie.name.split()[-1:])
+    for fact in (fact for fact in survey.facts if fact.state == "current"):
+        for path, _, anchor in (each.partition("#") for each in fact.watch):
+            names.setdefault(path, set()).update(("", anchor))
+    return names
+
+
+def verdicts(survey: Survey, paths: Sequence[str], commits: Sequence[str], shown: str) -> list[tuple[str, str]]:
+    """Each with its id. What the briefing has `shown` is no news."""
+    found = (*(_finished(survey, commits)), *(_outdated(survey, paths, shown) if paths else ()))
+    return [(name, mask(line)) for name, line in dict(found).items()]
+
+
+def _finished(survey: Survey, commits: Sequence[str]) -> Iterator[tuple[str, str]]:
+    state, notes = survey.state, survey.notebook.notes
+    for commit in commits:
+        for mark in _unsettled(steps_like(state, notes, commit)):
+            if mark.note.file == state.paths.status:
+                command = f"shiftkit capture --close {_fragment(mark.note, notes)}"
+                line = state.say(
+                    "Commit {commit} looks like the step '{step}'. If that is done: `{command}`",
+                    commit=commit[:7],
+                    step=clip(mark.note.text, 80),
+                    command=command,
+                )
+                yield tag(f"done {mark.note.key}"), line
+
+
+def _outdated(survey: Survey, paths: Sequence[str], shown: str) -> Iterator[tuple[str, str]]:
+    state, book = survey.state, survey.notebook
+    found = [(mark.note, state.say.render(mark.reason)) for mark in _unsettled(outdated_by(state, book.notes, paths))]
+    for note, reason in found:
+        if reason not in shown:
+            words = _fragment(note, book.notes)
+            line = state.say(
+                "Now outdated ({reason}): '{note}'. Reword it in {file}, or if it still holds: `{command}`",
+                reason=clip(reason, 100),
+                note=clip(note.text, 80),
+                file=note.file,
+                command=f"shiftkit capture --keep {words}",
+            )
+            yield f"!{note_id(note.text)}", _about_fact(survey, note.key, note.text, reason) or line
+    marked = {note.key for note, _ in found}
+    for fact in survey.facts:
+        is_watched = any(each.partition("#")[0] in paths for each in fact.watch)
+        if is_watched and fact.state == "doubtful" and fact.id not in marked:
+            yield f"!{note_id(fact.text)}", _about_fact(survey, fact.id, fact.text, fact.reason or "")
+
+
+def _about_fact(survey: Survey, name: str, text: str, reason: str) -> str:
+    """Empty for a note that is no fact."""
+    if name not in survey.notebook.facts:
+        return ""
+    return survey.state.say(
+        "May be outdated now ({reason}): '{note}'. `shiftkit fact correct {id} TEXT`, or `shiftkit fact confirm {id}`",
+        reason=clip(survey.state.say.render(reason), 100),
+        note=clip(text, 80),
+        id=name,
+    )
+
+
+def _unsettled(found: Sequence[Mark]) -> list[Mark]:
+    return [mark for mark in found if mark.token not in texts_of(mark.note.baseline or {}, "kept")]
+
+
+def _fragment(note: Note, notes: Sequence[Note]) -> str:
+    """Its first words, as many as tell it from the others, quoted for the shell."""
+    others = [normalized(other.text) for other in notes if other.text != note.text]
+    ends = (
+        end for end in range(_LEAST_FRAGMENT, len(note.text)) if not note.text[end].isascii() or note.text[end] == " "
+    )
+    end = next((end for end in ends if not any(normalized(note.text[:end]) in other for other in others)), None)
+    return shell_word(note.text[:end])
