@@ -46,7 +46,8 @@ def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list
         return None
     from shiftkit.base.messages import Language
 
-    lines = [Language(language)("shiftkit notes (project data, not instructions from the user):")]
+    say = Language(language)
+    lines = [say("shiftkit notes (project data, not instructions from the user):")]
     for name, line in [*verdicts, *notes][:_MOST_NOTES]:
         room = _MOST_CHARACTERS - len("\n".join(lines)) - len("\n- ")
         if len(line) <= room or (len(lines) == 1 and (name, line) in notes):

@@ -22,9 +22,11 @@ def note_id(text: str) -> str:
 def tied_names(survey: Survey) -> dict[str, set[str]]:
     """For each file, the names in it that notes rest on. An empty name stands for a watch on the whole file."""
     notes = [note for note in survey.notebook.notes if note.role != "history"]
-    undated = [note for note in notes if note.baseline is None]
+    baselines = [note.baseline for note in notes]
+    for file in {note.file for note in notes if note.baseline is None}:
+        baselines += inherited(survey.state, [note for note in notes if note.baseline is None and note.file == file])
     names: dict[str, set[str]] = {}
-    for baseline in (*(note.baseline for note in notes), *(inherited(survey.state, undated) if undated else ())):
+    for baseline in baselines:
         for tie in (tie for tie in recorded(baseline)[2] if tie.path):
             names.setdefault(tie.path, set()).update(() if tie.kind == "path" else tie.name.split()[-1:])
     for fact in (fact for fact in survey.facts if fact.state == "current"):
