@@ -188,12 +188,21 @@ class Project:
         return timeline(self._state(), since=since, author=author, path=path, limit=limit)
 
     def check(
-        self, *, base: str | None = None, restore: bool = False, void: int | None = None, quote: str | None = None
+        self,
+        *files: str,
+        strict: bool = False,
+        base: str | None = None,
+        restore: bool = False,
+        void: int | None = None,
+        quote: str | None = None,
     ) -> CheckResult:
-        """Audit the state files. `restore` appends removed records again; `void` sets aside a damaged trail line."""
+        """Audit the state files and find stale notes; with `files`, only check the notes in those.
+
+        `strict` fails on an outdated note. `restore` appends removed records again; `void` sets aside a damaged line.
+        """
         from shiftkit.checks.audit import check
 
-        return check(self._state(), base=base, restore=restore, void=void, quote=quote)
+        return check(self._state(), files, strict=strict, base=base, restore=restore, void=void, quote=quote)
 
     def tidy(self, *, dry_run: bool = False) -> TidyResult:
         """Move finished and old items out of STATUS.md, into a package."""

@@ -5,6 +5,7 @@ from shiftkit.base.errors import Problem as Problem
 from shiftkit.base.findings import Urgency as Urgency
 from shiftkit.base.messages import Language as Language
 from shiftkit.checks.audit import CheckResult as CheckResult
+from shiftkit.checks.stale import Stale as Stale
 from shiftkit.drift.changes import Commit as Commit
 from shiftkit.drift.changes import Drift as Drift
 from shiftkit.facts.api import FactChange as FactChange

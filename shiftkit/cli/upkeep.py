@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from shiftkit.cli.common import Quote, Reply
 from shiftkit.project import Project
@@ -10,6 +10,8 @@ from shiftkit.project import Project
 
 def check(
     project: Project,
+    files: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="Check only the notes in these.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Also exit 1 on an outdated note.")] = False,
     base: Annotated[str | None, Option(metavar="REF", help="Compare the records with this commit, not HEAD.")] = None,
     restore: Annotated[bool, Option("--restore", help="Append again the records that were removed.")] = False,
     void: Annotated[
@@ -17,11 +19,13 @@ def check(
     ] = None,
     quote: Quote = None,
 ) -> Reply:
-    """Audit the state files; exit 1 on a problem. Also: doctor.
+    """Audit the state files and find stale notes; exit 1 on a problem. Also: doctor.
 
-    Example: shiftkit check --base origin/main
+    With FILE, it checks any Markdown notes against the code, and needs no `init`.
+
+    Example: shiftkit check --strict AGENTS.md
     """
-    result = project.check(base=base, restore=restore, void=void, quote=quote)
+    result = project.check(*files or (), strict=strict, base=base, restore=restore, void=void, quote=quote)
     return Reply(result, result.lines, ok=result.ok)
 
 
