@@ -9,7 +9,7 @@ from shiftkit.base.errors import BadInput, Problem
 from shiftkit.base.messages import Language, msg, msg_plural
 from shiftkit.base.text import some_of
 from shiftkit.checks import catalogue, history, notes, wording
-from shiftkit.checks.stale import Stale
+from shiftkit.checks.stale import HOW_TO_SETTLE, Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import figures_in
 from shiftkit.git.fingerprints import project_path
@@ -77,18 +77,23 @@ def check(
         stale = survey.stale
     problems = tuple(problem for problem in found if not problem.warning)
     warnings = tuple(problem for problem in found if problem.warning)
-    listed = [str(problem) for problem in (*problems, *warnings)] or [say("No problems found.")]
+    listed = [_line(problem, say) for problem in (*problems, *warnings)] or [say("No problems found.")]
     if stale:
-        listed.append(say("Edit each marked note, or if it still holds: `shiftkit capture --keep FRAGMENT`"))
+        listed.append(say.render(HOW_TO_SETTLE))
     ok = not problems and not (strict and any(each.grade == "outdated" for each in stale))
     return CheckResult(ok, problems, warnings, tuple(restored), (*map(say.render, lines), *listed), stale)
+
+
+def _line(problem: Problem, say: Language) -> str:
+    place = f"{problem.file}:{problem.line}"
+    return say("{place}: warning: {problem}", place=place, problem=problem.message) if problem.warning else str(problem)
 
 
 def _notes_file(state: State, given: str) -> str:
     name = project_path(state.root, given, base=state.caller.folder)
     if os.path.isabs(name):
         raise BadInput(msg("{path} is outside the project; name its own project with --project", path=name))
-    if not (state.root / name).is_file():
+    if not state.path(name).is_file():
         raise BadInput(msg("{path} is not a file; name the Markdown files to check", path=name), code="no_file")
     return name
 

@@ -27,7 +27,7 @@ def committed(state: State, log: Log, commit: str) -> Iterator[tuple[Entry, str]
     """Each record as committed, and the line that it started on."""
     suffix = FACTS_SUFFIX if log.name == state.paths.facts else TRAIL_SUFFIX
     unbooked = state.git.files_at(commit, state.paths.unbooked)
-    stored = state.path(log.name).relative_to(state.root).as_posix()
+    stored = state.stored_name(log.name)
     for name in (stored, *(name for name in unbooked if name.endswith(suffix))):
         data = state.git.file_at(commit, name) or b""
         if name != stored or not log.data.startswith(data) or log.damage:

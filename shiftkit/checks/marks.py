@@ -10,13 +10,13 @@ from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.text import clip
 from shiftkit.checks.notes import doubtful_facts
-from shiftkit.checks.stale import GRADES, Stale
+from shiftkit.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.index import indexed_path
 from shiftkit.worktrees.sign_ins import own_sign_in
 
-_MOST_NAMED = 4
+_MOST_NAMED = 3
 
 
 def _gone_from_index(survey: Survey) -> dict[Stale, Finding]:
@@ -44,8 +44,8 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
     rest = [each for each in survey.stale if each not in gone and not _fact_of(survey, each)]
     if marked := [each for each in rest if each.grade == "outdated"]:
         message = msg_plural(
-            "{count} outdated note: {place}: {reason}",
-            "{count} outdated notes: {place}: {reason}",
+            "{count} outdated note (edit or `capture --keep` it): {place}: {reason}",
+            "{count} outdated notes (edit or `capture --keep` each): {place}: {reason}",
             len(marked),
             place=Place(*marked[0][:2]),
             reason=marked[0].reason,
@@ -100,10 +100,13 @@ def at_relay(survey: Survey) -> Iterator[Finding]:
     """The agent that made the change knows best what the note should say now."""
     own = by_this_shift(survey)
     for each in own[:_MOST_NAMED]:
-        where = _fact_of(survey, each) or str(Place(each.file, each.line))
+        # The relay has yet to move the lines, so it names none.
+        where = _fact_of(survey, each) or each.file
         message = msg("This shift outdated {place}: {reason}: {text}", place=where, reason=each.reason, text=each.text)
         yield Finding("outdated", Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
     if own[_MOST_NAMED:]:
         message = msg("{count} more are outdated; `shiftkit check` lists them", count=len(own) - _MOST_NAMED)
         yield Finding("outdated", Urgency.DOUBT, message, warning=True)
+    if own:
+        yield Finding("outdated", Urgency.DOUBT, HOW_TO_SETTLE, warning=True)
     yield from doubtful_facts(survey, but={survey.marked[each][0].note.key for each in own})

@@ -20,6 +20,7 @@ from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 
 GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
+HOW_TO_SETTLE = msg("Edit each marked note, or if it still holds: `shiftkit capture --keep FRAGMENT`")
 
 
 class Stale(NamedTuple):
