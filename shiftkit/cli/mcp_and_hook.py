@@ -37,7 +37,7 @@ def hook(
     project: Project,
     shell: Annotated[str | None, Option(metavar="NAME", help="The shell whose settings hold this hook.")] = None,
 ) -> Reply:
-    """Answer an agent shell's start or stop event, given as JSON on stdin.
+    """Answer an agent shell's event, given as JSON on stdin.
 
     Example: shiftkit hook --shell claude
     """

@@ -1,4 +1,4 @@
-"""Every shell that shiftkit knows. To add one, describe it here; nothing else names a shell."""
+"""Every shell that shiftkit knows. To add one, describe it here, and its hooks' payloads in `events.py`."""
 
 from shiftkit.base.messages import msg
 from shiftkit.shells.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
@@ -45,7 +45,6 @@ CLAUDE = Shell(
         _CLAUDE_EVENTS,
         {"command": POSIX_LINE},
         reminds=True,
-        stop="Stop",
         cap_unit="characters",
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
@@ -78,7 +77,6 @@ CODEX = Shell(
         (*_COMMON_EVENTS, "SessionEnd"),
         {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
         reminds=True,
-        stop="Stop",
     ),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
     # outside the sandbox. Codex strips the variables that are not listed.
@@ -115,15 +113,10 @@ CURSOR = Shell(
             *("afterAgentResponse", "stop", "preCompact", "sessionEnd"),
         ),
         {"command": _BARE_LINE},
-        start="sessionStart",
         layout="flat",
         typed=False,
         header=_VERSION,
-        context_keys=("additional_context",),
     ),
-    borrows_hooks_of="claude",
-    hook_variables=("CURSOR_VERSION",),
-    payload_keys=("cursor_version",),
     mcp=Mcp(ByScope(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
     agents=Agents(ByScope(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
     project_trust=msg("trust the workspace and approve the `shiftkit` MCP server"),
@@ -140,7 +133,6 @@ TRAE = Shell(
     skills=ByScope(".trae/skills", ".trae/skills"),
     instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
     hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, header=_VERSION),
-    borrows_hooks_of="claude",
     mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
     project_trust=msg("trust the folder, and switch on project hooks and MCP servers in the settings"),
     sandboxed=True,
@@ -216,7 +208,6 @@ GEMINI = Shell(
         ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"),
         {"command": _POSIX_OR_POWERSHELL_LINE},
         reminds=True,
-        stop="AfterAgent",
     ),
     mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
     agents=Agents(
@@ -278,12 +269,9 @@ COPILOT = Shell(
             *("preCompact", "errorOccurred", "sessionEnd"),
         ),
         {"bash": POSIX_LINE, "powershell": _WINDOWS_LINE},
-        start="sessionStart",
         layout="flat",
         header=_VERSION,
-        context_keys=("additionalContext",),
     ),
-    borrows_hooks_of="claude",
     mcp=Mcp(ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("add `shiftkit mcp` with `/mcp add`")),
     agents=Agents(
         ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}

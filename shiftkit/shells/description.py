@@ -55,9 +55,6 @@ class Hooks(NamedTuple):
     typed: bool = True
     header: Header | None = None
     reminds: bool = False
-    start: str = "SessionStart"
-    stop: str = ""
-    context_keys: tuple[str, ...] = ("hookSpecificOutput", "additionalContext")
     cap: int = 10_000
     cap_unit: Literal["characters", "bytes"] = "bytes"
 
@@ -95,8 +92,7 @@ class Shell(NamedTuple):
     In an MCP call, that id is under `conversation_meta` in `_meta`.
     The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
     that folder out of the home folder, to `folder_below` in the one that it names.
-    A shell that also runs the hooks of `borrows_hooks_of` is known there by
-    `variables`, `hook_variables` or `payload_keys`. `evidence` says whether our tests run it or we only read its docs.
+    `evidence` says whether our tests run it or we only read its docs.
     """
 
     name: str
@@ -115,9 +111,6 @@ class Shell(NamedTuple):
     folder_variable: str = ""
     folder_below: str = ""
     dialect: Dialect = "strict"
-    borrows_hooks_of: str = ""
-    hook_variables: tuple[str, ...] = ()
-    payload_keys: tuple[str, ...] = ()
     project_trust: str = ""
     trust: str = ""
     sandboxed: bool = False
