@@ -22,7 +22,7 @@ NOTES = "BENCHMARK_NOTES.md"
 NOT_SOURCE = re.compile(r"(^|/)(tests?|testdata|examples?|docs?|benchmarks?|\.\w+)/|[._]test\.|\.d\.ts$")
 TOP_LEVEL = {
     ".go": r"(?m)^(?:(func) |(type) |(const|var) )(\w+)(?: = (.*))?",
-    ".ts": r"(?m)^(?:export )?(?:async |abstract )?(?:(function) |(class|interface|type|enum) |(const) )(\w+)(?: = (.*))?",
+    ".ts": r"(?m)^(?:export |  export )?(?:async |abstract )?(?:(function) |(class|interface|type|enum) |(const) )(\w+)(?: = (.*))?",
 }
 LITERAL = re.compile(r"""\d+(\.\d+)?|"[\w./:+-]{3,40}"|'[\w./:+-]{3,40}'""")
 SENTENCES = {
@@ -74,16 +74,20 @@ def definitions_in(path: str, text: str) -> list[Definition]:
 
 def survey(tree: Path, suffix: str) -> tuple[list[str], list[Definition]]:
     paths = sorted(path.relative_to(tree).as_posix() for path in tree.rglob(f"*{suffix}"))
-    paths = [path for path in paths if not NOT_SOURCE.search(path)]
     return paths, [each for path in paths for each in definitions_in(path, (tree / path).read_text("utf-8"))]
 
 
 def claims(paths: list[str], definitions: list[Definition]) -> list[tuple[str, Definition]]:
-    """About every file, and every name that only one place defines."""
+    """About every source file, and every name in one that no other place defines."""
     count = Counter(each.name for each in definitions)
     unique = [each for each in definitions if count[each.name] == 1 and len(each.name) > 2]
+    unique = [each for each in unique if not NOT_SOURCE.search(each.path)]
     return [
-        *(("file", Definition("", "function", path, "")) for path in paths if "/" in path),
+        *(
+            ("file", Definition("", "function", path, ""))
+            for path in paths
+            if "/" in path and not NOT_SOURCE.search(path)
+        ),
         *((claim, each) for claim in ("exists", "place") for each in unique),
         *(("value", each) for each in unique if LITERAL.fullmatch(each.value)),
     ]

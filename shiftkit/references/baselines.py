@@ -17,6 +17,12 @@ from shiftkit.workspace.state import State
 
 _BUDGET = 2.0
 _MOST_TIES = 16
+# How many fields each kind of tie has.
+_FIELDS = {
+    **dict.fromkeys(("no path", "no command", "no name"), 2),
+    **dict.fromkeys(("path", "command", "use", "name", "word", "place"), 3),
+    **dict.fromkeys(("value", "other"), 4),
+}
 # How many uncommitted files a baseline lists, and with how many characters of each content id.
 MOST_SEEN, SEEN_LENGTH = 16, 4
 
@@ -58,11 +64,12 @@ def recorded(baseline: object) -> tuple[str, str, list[Tie]]:
     fields = baseline if isinstance(baseline, dict) else {}
     at, seen, ties = str(fields.get("at")), str(fields.get("seen") or ""), fields.get("ties")
     lists = [each for each in ties if isinstance(each, list)] if isinstance(ties, list) else []
-    sound = [each for each in lists if 2 <= len(each) <= 4 and all(isinstance(f, str) and f.strip() for f in each)]
+    sound = [each for each in lists if each and all(isinstance(f, str) and f.strip() for f in each)]
     sound = [
         each for each in sound if "".join(each).isprintable() and not re.search(r"(?:^|/)\.\./|^/", "".join(each[2:3]))
     ]
-    return at if re.fullmatch("[0-9a-f]{7,64}", at) else "", seen, [Tie(*each) for each in sound]
+    whole = [Tie(*each) for each in sound if len(each) == _FIELDS.get(each[0])]
+    return at if re.fullmatch("[0-9a-f]{7,64}", at) else "", seen, whole
 
 
 def remarks(state: State, texts: Sequence[str]) -> list[list[str]]:
@@ -78,7 +85,10 @@ def remarks(state: State, texts: Sequence[str]) -> list[list[str]]:
 def _value_said(text: str, mention: Mention) -> str:
     is_name = mention.kind in ("name", "word") or (mention.kind == "setting" and not mention.word.isalpha())
     is_code = is_name or (mention.kind == "setting" and (mention.word.isupper() or "`" in text[: mention.start][-1:]))
-    return values.said_after(text[mention.end :]) if is_code else ""
+    after = re.sub(
+        r"^(`?) ?(?:from|从) ?\S+? ?(?:to|改[为成到]|[提调升降]\w?[为到]|→|->)", r"\1 to", text[mention.end :]
+    )
+    return values.said_after(after) if is_code else ""
 
 
 def _remarks(text: str, now: Tree) -> Iterator[str]:
@@ -86,7 +96,9 @@ def _remarks(text: str, now: Tree) -> Iterator[str]:
     for mention in mentions_in(text):
         clause = prose[slice(*cues.clause_at(prose, mention.start))]
         if mention.kind == "path":
-            denials = (cues.PAST, cues.GAP, cues.REMOVING, cues.FORBIDDING, cues.ELSEWHERE)
+            # Where something was moved to has to be there.
+            is_target = re.search(r"(?:\b(?:in)?to|为|到|成) ?`?$", text[: mention.start])
+            denials = (*(() if is_target else (cues.PAST,)), cues.GAP, cues.REMOVING, cues.FORBIDDING, cues.ELSEWHERE)
             if not any(cue.search(clause) for cue in denials) and _is_missing(text, mention, now):
                 yield msg("there is no file `{path}`", path=mention.text)
         elif _value_said(text, mention) and not re.search(r"\b(?:was|were)\b|原来|曾|以前", clause):

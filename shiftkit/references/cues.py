@@ -63,6 +63,8 @@ GAP_HEADING = _cue(
 PLAN_HEADING = _cue(
     _any(r"priorities (?:sprint|current)_goals? goals_for_this do_this", "优先级 优先事项") + r"|^\W*P[0-3]\b"
 )
+# A cell that says that its row is not done.
+OPEN_MARK = _cue(r"\|\s*(?:[❌⬜🔲⏳]|(?:to ?do|not started|pending|planned|未开始|待做|未完成)\s*\|)")
 MENDED = _cue(_any("fixed resolved solved", "已修复 已解决"))
 _ORDERS = """add create write implement introduce build make define expose extract generate set support remove delete drop
 rename replace move migrate split merge convert port switch raise lower bump change increase reduce update upgrade fix

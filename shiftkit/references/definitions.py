@@ -47,14 +47,20 @@ def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
 
+@lru_cache(1024)
 def without_comments(path: str, text: str) -> str:
+    """Each line of one of Go's groups also gets the group's keyword, so that it reads like any definition."""
+    text = text.replace("\r\n", "\n")
+    if path.endswith(".go"):
+        group = r"(?m)^(const|var|type) \(\n((?:(?:\t.*)?\n)*)"
+        text = re.sub(group, lambda found: re.sub(r"(?m)^\t(?=\w)", f"{found[1]} ", found[2]), text)
     if _HASH_COMMENTS.search(path):
         comment = r'''^[ \t]*r?(?:"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\')|(?<!\S)#.*'''
         kept = rf'''"""(?s:.*?)"""|{_STRING}'''
     else:
         comment = r"(?<![^\s{(])/\*(?s:.*?)(?:\*/|\Z)|(?<![:\\])//.*|^[ \t]*(?:-- |# ).*"
         kept = rf"{_STRING}|`[^`\n]*`"
-    return re.sub(rf"(?m){comment}|({kept})", lambda found: found[1] or "", text.replace("\r\n", "\n"))
+    return re.sub(rf"(?m){comment}|({kept})", lambda found: found[1] or "", text)
 
 
 def _lines_with(word: str, code: str) -> Iterator[tuple[str, str]]:
@@ -117,7 +123,7 @@ def _sighting(before: str, after: str, path: str) -> Sighting:
         value = literal(given[1], unquoted=_SETTINGS.search(path) is not None)
         return Sighting(DECLARED if not before[:1].isspace() else ASSIGNED, value, given[1])
     if is_variable:
-        return Sighting(ASSIGNED)
+        return Sighting(ASSIGNED if before[:1].isspace() else DECLARED)
     is_signature = re.match(r"(?:<.*>)?\((?:[^()]|\([^()]*\))*\)[^;=()]*\{\s*\}?\s*$", after) is not None
     is_opened = is_typed and re.match(r"(?:<.*>)?\([^;]*$|\s*\{ get", after) and "," not in before
     return Sighting(DECLARED if (is_signature and (is_typed or not before.strip())) or is_opened else USED)
@@ -125,7 +131,8 @@ def _sighting(before: str, after: str, path: str) -> Sighting:
 
 def declared_in(line: str, path: str) -> str | None:
     """The first name that a line defines."""
-    names = re.finditer(r"[A-Za-z_][\w-]*", line[:200], re.ASCII)
+    keyword = rf"(?:{_KEYWORDS}|{_VARIABLES}|async|default|abstract|mut) "
+    names = re.finditer(rf"\b(?!{keyword})[A-Za-z_][\w-]*", line[:200], re.ASCII)
     return next((n[0] for n in names if _sighting(line[: n.start()], line[n.end() :], path).strength >= ASSIGNED), None)
 
 

@@ -10,7 +10,7 @@ from shiftkit.references.fates import Fates
 from shiftkit.references.finishing import Later
 from shiftkit.references.model import Evidence, Note
 from shiftkit.references.review import signature
-from shiftkit.references.ties import live_mentions, terms_of, ties_of
+from shiftkit.references.ties import WISHES, live_mentions, terms_of, ties_of
 from shiftkit.references.trees import Past, Tree, as_text
 from shiftkit.references.wording import OUTDATED
 from shiftkit.store.records import digest
@@ -92,7 +92,10 @@ class _Examination:
 
     def _by_record(self, note: Note) -> list[Evidence]:
         at, seen, ties = recorded(note.baseline)
-        found = Fates(note, self.now, at).of([t for t in ties if note.role != "note" or not t.kind.startswith("no ")])
+        # The ties were made without knowing whether the note is a step, or tells history.
+        live = {mention.text for mention in live_mentions(note)}
+        ties = [tie for tie in ties if tie.name in live and (note.role != "note" or tie.kind not in WISHES)]
+        found = Fates(note, self.now, at).of(ties)
         if note.role == "note" or not self.head or at == self.head[: len(at) or None]:
             return found
         # After a squash or a rebase, the commit that brought the line in stands for the one that is gone.
@@ -100,7 +103,11 @@ class _Examination:
         return self._with_commit(note, found, since, seen)
 
     def _by_history(self, origin: str, indexes: list[int]) -> None:
-        past = Past(self.now, origin) if origin and (origin != self.head or self.now.uncommitted) else None
+        past = (
+            Past(self.now, origin, only_changed=True)
+            if origin and (origin != self.head or self.now.uncommitted)
+            else None
+        )
         if past:
             past.search(terms_of(self.notes[index] for index in indexes))
             self.now.search(

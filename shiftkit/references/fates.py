@@ -120,7 +120,7 @@ class Fates:
 
     def _name(self, tie: Tie) -> Evidence | None:
         here = max((each.strength for each in self.now.sightings(tie.name, tie.path)), default=0)
-        if here >= (QUOTED if tie.kind == "use" else ASSIGNED) or self._is_unread(tie.path):
+        if here >= {"use": QUOTED, "word": DECLARED}.get(tie.kind, ASSIGNED) or self._is_unread(tie.path):
             return None
         holders = self.now.holders(tie.name)
         if tie.kind == "place":
@@ -139,6 +139,12 @@ class Fates:
             least = QUOTED if tie.kind == "use" or tie.name.isupper() else USED
             if tie.kind != "use" and is_test(path) and not is_test(tie.path):
                 least = DECLARED
+            if tie.kind == "word":
+                # It may now come from a library, or be defined in a way that is not known here.
+                is_called = re.search(
+                    rf"(?m)(?<![\w.]){tie.name}\(|^\s*(?:from|import) .*\b{tie.name}\b", self.now.code(path)
+                )
+                least = least if is_called else DECLARED
             if any(each.strength >= least for each in self.now.sightings(tie.name, path)):
                 return True
         return False

@@ -44,6 +44,12 @@ class _Wish(NamedTuple):
         return cls(text, title[0] if title else "", frozenset(title), frozenset(words_of(text)))
 
     @property
+    def latin(self) -> "_Wish":
+        """Notes in another script often stand beside commits in English, and share only the technical words."""
+        words = [word for word in dict.fromkeys(words_of(self.text)) if word.isascii()]
+        return _Wish(self.text, "", frozenset(words), frozenset(words))
+
+    @property
     def is_for_tests(self) -> bool:
         return "test" in self.title or "测试" in self.title
 
@@ -90,13 +96,17 @@ class Later:
     def matches(self, note: Note, since: str, seen: str = "") -> list[Evidence]:
         """The best piece of evidence, if there is any."""
         wish = _Wish.of(note.text)
-        is_wanting = note.role == "step" or cues.GAP.search(f"{note.text} {note.context}")
+        is_wanting = note.role == "step" or cues.GAP.search(f"{note.text} {note.context}") or "|" in note.text
         if not wish.title or not is_wanting or cues.NO_WORK.match(note.text):
             return []
         if (since, seen) not in self._work:
             self._work[since, seen] = _Work(self._now, since, self.after(since, seen), note.file)
         work = self._work[since, seen]
-        found = work.told(wish) or (None if cues.NOTHING_NEW.match(note.text) else work.named(wish))
+        found = work.told(wish)
+        if not found and len(wish.latin.title) > 1 and wish.latin.words != wish.words:
+            found = work.told(wish.latin)
+        if not found and not cues.NOTHING_NEW.match(note.text):
+            found = work.named(wish)
         return [found] if found else []
 
 
@@ -124,9 +134,9 @@ class _Work:
         if cues.DOCUMENTING.search(wish.text):
             return bool(paths and cues.DOCUMENTING.search(" ".join([commit.subject, *paths])))
         if wish.is_for_tests:
-            return any(map(is_test, paths)) or bool(paths and {"test", "测试"} & set(words_of(commit.subject)))
+            return bool(paths and {"test", "测试"} & set(words_of(commit.subject)))
         # A commit of prose alone plans the work, or tells of it.
-        return any(map(self._now.is_searched, paths))
+        return any(map(self._now.is_searched, paths)) and not commit.subject.lower().startswith(("docs:", "docs("))
 
     @cached_property
     def _changed(self) -> list[str]:
@@ -182,8 +192,14 @@ class _Work:
 
 def _says(wish: _Wish, commit: Commit) -> bool:
     subject = set(words_of(commit.subject[:150]))
+    if not wish.head:
+        return wish.is_mostly(subject, 0.5)
     if wish.head not in subject and wish.head not in words_of(" ".join([commit.body[:2000], *commit.files][:50])):
         return False
+    if wish.is_mostly(subject, 0.5) and len(wish.words & {*subject, *words_of(commit.body[:2000])}) >= max(
+        4, _MOST_OF * len(wish.words)
+    ):
+        return True
     if len(wish.title) == 1 and wish.head in subject and cues.ADDING.search(commit.subject):
         return len(subject) <= 3
     if wish.is_mostly(subject) or (len(subject) > 1 and subject <= wish.words):

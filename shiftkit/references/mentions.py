@@ -70,10 +70,16 @@ def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
         path = spelt.replace("\\", "/").rstrip(".-").removeprefix("@").removeprefix("./")
         is_shaped = re.search(rf"\w/|^\.\w\w|\w\.[A-Za-z]\w{{0,9}}$|^{_BARE_FILES}$", path)
         is_pattern = text[start - 1 : start] in ("*", "}", ">") and path[:1] in "./_-"
-        is_cut = any(a <= start and end <= b and b - a > end - start and " " not in found[a, b] for a, b in found)
-        if is_shaped and not is_pattern and not path.startswith(("/", "~", "$")) and not (is_cut and "/" in path):
+        is_pattern = is_pattern or (path.endswith("/") and any(a == start and b > end for a, b in found))
+        if is_shaped and not is_pattern and not path.startswith(("/", "~", "$")):
             paths.append(Mention("path", path, path.rstrip("/").rpartition("/")[2], start, end))
     return paths
+
+
+def is_called_code(text: str, start: int, end: int) -> bool:
+    """Whether the note says that this word is a function, a class or the like."""
+    before, after = text[max(start - 30, 0) : start].rstrip("`"), text[end : end + 30].lstrip("`")
+    return bool(after.startswith("(") or cues.KIND_BEFORE.search(before) or cues.KIND_AFTER.match(after))
 
 
 def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:
@@ -88,6 +94,6 @@ def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:
         return "word"
     if word.lower() in cues.PROSE:
         return None
-    if cues.KIND_BEFORE.search(before) or cues.KIND_AFTER.match(after):
+    if is_called_code(name.string, *name.span()):
         return "word"
     return "setting" if span is not None or word.isupper() or cues.VALUE_AFTER.match(after) else None

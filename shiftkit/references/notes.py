@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from shiftkit.references import cues
 from shiftkit.references.model import Note, Role
 from shiftkit.references.ties import FENCED
-from shiftkit.status.blocks import Block, block_tree, split_lead
-from shiftkit.status.headings import is_finished, is_past, meaning_of
+from shiftkit.status.blocks import Block, block_tree, is_label, split_lead
+from shiftkit.status.headings import STRONG, is_finished, is_past, meaning_of
 from shiftkit.status.markdown import Layout, lay_out
 from shiftkit.status.syntax import without_comments
 from shiftkit.status.words import is_placeholder, looks_done
@@ -17,9 +17,15 @@ _SHELLS = ("", "sh", "bash", "shell", "console", "zsh", "text")
 
 def split(file: str, text: str) -> list[Note]:
     layout = lay_out(re.split(r"\r?\n", text.removeprefix("\ufeff")))
-    is_log = re.search(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?)\.\w+$", file)
-    found = [*_under(block_tree(layout), "history" if is_log else "note", file), *_commands(layout, file)]
+    found = [*_under(block_tree(layout), _role_of_file(file), file), *_commands(layout, file)]
     return list(_with_history(found))
+
+
+def _role_of_file(file: str) -> Role:
+    name = file.rpartition("/")[2].partition(".")[0].lower()
+    if name in ("changelog", "changes", "history", "news", "releases"):
+        return "history"
+    return "step" if name in ("next", "todo", "todos", "backlog", "tasks", "待办") else "note"
 
 
 def _with_history(notes: list[Note]) -> Iterator[Note]:
@@ -38,16 +44,26 @@ def _under(parent: Block, around: Role, file: str) -> Iterator[Note]:
         if block.kind == "heading":
             inner = _role_of_heading(text, around, is_title=block.level == 1)
             # A heading is a step only as an entry of a list of steps, and not as its title.
-            is_entry = around == inner == "step" and meaning_of(text, {}) is None and not block.is_label
-            role: Role = "history" if inner == "history" else "step" if is_entry else "note"
+            role: Role = "history" if inner == "history" else "note"
+            if inner == "step" and block.level > 1 and _is_entry(block, text, around):
+                role = "step"
         else:
             role = inner = _role_of_entry(block, text, around)
             if role == "step" and not block.boxed and block.children and not cues.ORDER.match(text):
                 role = "note"  # The title of a group of steps.
             elif role == "gap":
                 inner = "note"
+            elif role == "note" and block.children and is_label(text) and cues.PLAN_HEADING.search(text):
+                inner = "step"
         yield Note(file, block.start + 1, text, role, block.text_end, None, without_comments(parent.text))
         yield from _under(block, inner, file)
+
+
+def _is_entry(heading: Block, text: str, around: Role) -> bool:
+    if meaning_of(text, {}) is None:
+        return around == "step" and (not heading.is_label or cues.ORDER.match(text) is not None)
+    lead = split_lead(text)
+    return lead is not None and not heading.is_label and meaning_of(lead[1], {}) is None
 
 
 def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
@@ -62,6 +78,8 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
         return around
     if not is_title and (is_finished(text) or cues.LOG_HEADING.search(text) or cues.MENDED.search(text)):
         return "history"
+    if meaning and meaning.exact and meaning.role == "progress" and meaning.rank == STRONG:
+        return "history"
     is_apart = meaning and meaning.exact and (around == "step" or meaning.role not in (None, "progress"))
     return "note" if is_apart else around
 
@@ -69,6 +87,8 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
 def _role_of_entry(block: Block, text: str, around: Role) -> Role:
     if block.bullet and block.bullet.box is not None:
         return "history" if block.bullet.ticked or looks_done(text) else "step"
+    if cues.OPEN_MARK.search(text) and block.kind == "row" and not text.startswith("| ❌"):
+        return "step" if around == "step" else "gap"
     # Before an order, as in "✅ Add a login page", a tick is an ornament.
     is_open = cues.GAP.search(text) or (cues.ORDER.match(text) and not looks_done(text.lstrip("✅ ")))
     if text.lstrip("* ").startswith("~~") or (around in ("step", "gap") and looks_done(text) and not is_open):

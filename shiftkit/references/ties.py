@@ -15,11 +15,12 @@ from shiftkit.references.definitions import (
     has_command,
     is_test,
 )
-from shiftkit.references.mentions import EXTENSIONS, Mention, mentions_in
+from shiftkit.references.mentions import EXTENSIONS, Mention, is_called_code, mentions_in
 from shiftkit.references.model import Note
 from shiftkit.references.trees import Past, Tree
 
 FENCED = "```"
+WISHES = ("no path", "no command", "no name", "other")
 # A name that more files hold is an everyday word of the project.
 _MOST_HOLDERS = 200
 
@@ -29,6 +30,7 @@ class Tie(NamedTuple):
 
     - `path` and `command`;
     - `use`, a key that the code reads; `name`, what it defines; `place`, the same in the file that the note names;
+    - `word`, a function or a constant whose name any local variable may also have;
     - `value`, a definition whose value the note states; `other`, one that a step wants to have another value;
     - `no path`, `no command` and `no name`, for what the note asks for.
     """
@@ -125,7 +127,12 @@ def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tr
     if here and (mention.kind != "word" or here[0][1].strength == DECLARED or word != word.lower()):
         yield Tie("place", word, here[0][0])
     elif defined:
-        yield Tie("name", word, defined[0][0])
+        is_everyday = word.isalpha() and word.islower() and defined[0][1].strength == DECLARED
+        yield Tie(
+            "word" if is_everyday and is_called_code(note.text, mention.start, mention.end) else "name",
+            word,
+            defined[0][0],
+        )
     elif mention.kind == "name" and (user := next((path for path in holders if _is_key(word, path, tree)), None)):
         yield Tie("use", word, user)
     elif not holders and _is_new_name(note, mention) and not (isinstance(tree, Past) and tree.unchanged_holders(word)):

@@ -47,7 +47,6 @@ class Tree:
         self.git = git
         self.uncommitted = state.tree.changed if state.tree else {}
         self._texts: dict[str, str] = {}
-        self._code: dict[str, str] = {}
         self._holders: dict[str, set[str]] = {}
 
     @cached_property
@@ -109,20 +108,22 @@ class Tree:
         self.search([word])
         return sorted(set().union(*map(self._holders.__getitem__, _spellings(word))), key=lambda p: (is_test(p), p))
 
+    def code(self, path: str) -> str:
+        return without_comments(path, self.text(path))
+
     def sightings(self, word: str, path: str) -> list[Sighting]:
         self.git.time_left()
-        if path not in self._code:
-            self._code[path] = without_comments(path, self.text(path))
-        return sightings(word, path, self._code[path])
+        return sightings(word, path, self.code(path))
 
 
 class Past(Tree):
-    """A commit. Only files that have changed since are searched, for nothing in the others can have broken."""
+    """A commit. To tell what has broken since, it is enough to search `only_changed` files."""
 
-    def __init__(self, now: Tree, commit: str) -> None:
+    def __init__(self, now: Tree, commit: str, *, only_changed: bool = False) -> None:
         super().__init__(now.state, now.git)
         self.now = now
         self.commit = commit
+        self._only_changed = only_changed
         uncommitted = {path: "M" if at_head else "A" for path, at_head in now.uncommitted.items()}
         self.changes = uncommitted | (now.git.changes_since(commit) or {})
         self.changed = {path for path, letter in self.changes.items() if letter != "A"}
@@ -152,6 +153,9 @@ class Past(Tree):
         found = self.git.holders(words, self.commit, among) if among else {word: set() for word in words}
         found = {word: paths & among for word, paths in found.items()}
         self.load(set().union(*found.values()))
+        if not self._only_changed:
+            self.now.search(words)
+            found = {word: paths.union(self.unchanged_holders(word)) for word, paths in found.items()}
         return found
 
     def load(self, paths: Collection[str]) -> None:

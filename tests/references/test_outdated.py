@@ -1,0 +1,159 @@
+import shutil
+
+import pytest
+
+PAGE_SIZE = ("shop/config.py", "PAGE_SIZE = 100", "PAGE_SIZE = 200")
+EXPORT_RENAMED = ("shop/export.py", None, "shop/csv_out.py")
+CHECKOUT = "def checkout(cart):\n    return cart\n"
+
+BROKEN = [
+    ("PAGE_SIZE is 100.", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
+    ("A page holds 100 rows (`PAGE_SIZE` in config.py)", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
+    ("分页大小PAGE_SIZE是100条", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
+    ("TIMEOUT_MS is 30 seconds", [("shop/config.py", "30_000", "5_000")], "`TIMEOUT_MS` is now 5_000"),
+    ("REGION is eu-west-1", [("shop/config.py", "eu-west-1", "us-east-2")], '`REGION` is now "us-east-2"'),
+    ("SHOP_WORKERS defaults to 4", [("shop/config.py", '"4"', '"8"')], '`SHOP_WORKERS` is now "8"'),
+    ("The server's port is 8080", [("settings.yaml", "8080", "9090")], "`port` is now 9090"),
+    ("We run with log_level debug", [("settings.yaml", "debug", "info")], "`log_level` is now info"),
+    ("MAX_RETRIES=3", [("web/api.ts", "= 3", "= 5")], "`MAX_RETRIES` is now 5"),
+    ("maxConns is 50", [("svc/main.go", "= 50", "= 64")], "`maxConns` is now 64"),
+    ("IdleWait is 30s", [("svc/main.go", "30 *", "45 *")], "`IdleWait` is now 45 * time.Second"),
+    ("POOL_LIMIT is 8", [("svc/Pool.java", "= 8", "= 9")], "`POOL_LIMIT` is now 9"),
+    ("BUFFER_LEN is 4 KB", [("svc/lib.rs", "4096", "512")], "`BUFFER_LEN` is now 512"),
+    ("The CSV is made in export.py.", [EXPORT_RENAMED], "`export.py` is now `csv_out.py`"),
+    ("导出逻辑在shop/export.py里", [EXPORT_RENAMED], "`shop/export.py` is now `shop/csv_out.py`"),
+    ("write_rows is in `shop/export.py:4`", [EXPORT_RENAMED], "`shop/export.py` is now `shop/csv_out.py`"),
+    ("See [the design](docs/设计.md)", [("docs/设计.md", None, "")], "`docs/设计.md` is gone"),
+    ("The client is under `web/`", [("web/api.ts", None, "ui/api.ts")], "`web/` is now `ui/`"),
+    ("Run make seed first", [("Makefile", "seed:\n\tpython -m shop.seed\n", "")], "`make seed` is gone"),
+    ("`npm run dev` starts it", [("package.json", '"dev"', '"start"')], "`npm run dev` is now `npm run start`"),
+    ("Pass --dry-run to try it", [("shop/cli.py", '"--dry-run"', '"--pretend"')], "`--dry-run` is gone"),
+    ("It needs DATABASE_URL", [("shop/config.py", "DATABASE_URL", "DB_DSN")], "`DATABASE_URL` is gone"),
+    ("fetchOrders is slow", [("web/api.ts", "fetchOrders", "loadOrders")], "`fetchOrders` is now `loadOrders`"),
+    ("`Cart.total_price` rounds", [("shop/cart.py", "total_price", "due")], "`total_price` is now `due`"),
+    ("ServeOrders blocks", [("svc/main.go", "func (s *Server) ServeOrders() {}\n", "")], "`ServeOrders` is gone"),
+    ("drainQueue blocks", [("svc/Pool.java", "drainQueue(int n)", "stop()")], "`drainQueue` is gone"),
+    ("The function checkout takes a cart", [("shop/cart.py", CHECKOUT, "")], "`checkout` is gone"),
+    (
+        "parse_frame never panics",
+        [
+            ("svc/lib.rs", "pub fn parse_frame() {}", "// parse_frame went"),
+            ("CHANGELOG.md", "", "parse_frame\n"),
+            ("tests/frames.rs", "", "parse_frame();\n"),
+        ],
+        "`parse_frame` is gone",
+    ),
+    (
+        "checkout() is in shop/cart.py",
+        [("shop/cart.py", CHECKOUT, ""), ("shop/pay.py", "", CHECKOUT)],
+        "`checkout` is now in `shop/pay.py`",
+    ),
+]
+
+STILL_TRUE = [
+    ("PAGE_SIZE sets the length of a page", [PAGE_SIZE]),
+    ("PAGE_SIZE is 50", [PAGE_SIZE]),
+    ("PAGE_SIZE was 100 at the launch", [PAGE_SIZE]),
+    ("Raised PAGE_SIZE to 100", [PAGE_SIZE]),
+    ("2025-03-01: PAGE_SIZE is 100", [PAGE_SIZE]),
+    ("Added write_rows to export.py", [("shop/export.py", None, "")]),
+    ("已把导出逻辑放进 export.py", [EXPORT_RENAMED]),
+    ("PAGE_SIZE is 100", [("shop/config.py", "PAGE_SIZE = 100", "PAGE_SIZE: int = 10 * 10  # rows")]),
+    ("PAGE_SIZE is 100", [("shop/config.py", "= 100", '= int(os.getenv("PAGE", 100))')]),
+    ("PAGE_SIZE is 100", [("shop/config.py", "PAGE_SIZE = 100\n", ""), ("shop/limits.py", "", "PAGE_SIZE = 100\n")]),
+    ("PAGE_SIZE is 100", [("tests/test_pages.py", "", "PAGE_SIZE = 2\n")]),
+    ("REGION is eu-west-1", [("shop/config.py", '"eu-west-1"', "'eu-west-1'")]),
+    ("The CSV is made in export.py", [("shop/export.py", None, "shop/out/export.py")]),
+    ("write_rows makes the CSV", [EXPORT_RENAMED]),
+    ("write_rows in export.py makes the CSV", [("shop/export.py", "csv.writer(out).writerows(rows)", "pass")]),
+    ("The function checkout takes a cart", [("shop/cart.py", CHECKOUT, "from pay import checkout\n")]),
+    ("We use Next.js, low/medium/high, and `other/repo.py`", [EXPORT_RENAMED]),
+    ("Make sure that the checkout page loads", [("shop/cart.py", CHECKOUT, ""), ("Makefile", None, "")]),
+    ("See https://example.com/shop/export.py", [EXPORT_RENAMED]),
+    ("settings.yaml is local", [("settings.yaml", None, ""), (".gitignore", "", "settings.yaml\n")]),
+]
+
+
+@pytest.mark.parametrize(("text", "changes", "reason"), BROKEN, ids=[each[0] for each in BROKEN])
+def test_a_broken_reference_is_named_with_its_correction_and_then_its_commit(shop, text, changes, reason):
+    shop.type(f"- {text}")
+    shop.record(text)
+    for change in changes:
+        shop.change(*change)
+    before = shop.review().marks
+    assert [(mark.grade, mark.reason, mark.commit) for mark in before] == [("outdated", reason, None)] * 2
+    shop.repo.commit("Change")
+    commit = shop.repo.git("rev-parse", "HEAD")
+    shop.repo.commit("Go on")
+    after = [(mark.reason, mark.commit, mark.token) for mark in shop.review().marks]
+    assert after == [(reason, commit, before[0].token)] * 2
+
+
+@pytest.mark.parametrize(("text", "changes"), STILL_TRUE, ids=[each[0] for each in STILL_TRUE])
+def test_what_stays_true_or_never_resolved_is_left_alone(shop, text, changes):
+    shop.type(f"- {text}")
+    shop.record(text)
+    for change in changes:
+        shop.change(*change)
+    shop.repo.commit("Change")
+    assert shop.said() == []
+
+
+def test_a_revert_clears_the_mark_and_another_value_is_new_evidence(shop):
+    shop.type("PAGE_SIZE is 100")
+    shop.change(*PAGE_SIZE)
+    first = shop.review().marks[0].token
+    shop.change("shop/config.py", "200", "300")
+    assert shop.review().marks[0].token != first
+    shop.repo.git("checkout", "shop")
+    assert shop.said() == []
+
+
+def test_renames_are_followed_to_the_present_name(shop):
+    shop.type("See shop/export.py")
+    for change in (EXPORT_RENAMED, ("shop/csv_out.py", None, "out/rows.py")):
+        shop.change(*change)
+        shop.repo.commit("Move")
+    assert shop.said() == [("outdated", "`shop/export.py` is now `out/rows.py`")]
+
+
+def test_a_recorded_baseline_has_uncommitted_work_and_needs_no_history(shop):
+    shop.change("shop/tax.py", "", "VAT_RATE = 19\n")
+    shop.record("VAT_RATE is 19")
+    shop.type("PAGE_SIZE is 100")
+    shop.change("shop/tax.py", "19", "21")
+    shop.change(*PAGE_SIZE)
+    shop.repo.commit("Change")
+    clone = shop.at(shop.repo.clone("shallow", "--depth=1"))
+    for cause in ("shallow", "without git"):
+        found = clone.review()
+        assert [(mark.reason, mark.commit) for mark in found.marks] == [("`VAT_RATE` is now 21", None)]
+        assert [cause in each for each in found.unknown] == [True]
+        shutil.rmtree(clone.repo.path / ".git", ignore_errors=True)
+
+
+def test_a_damaged_baseline_is_passed_over(shop):
+    shop.record("PAGE_SIZE is 100")
+    ties = [
+        7,
+        [],
+        ["value"],
+        ["value", "PAGE_SIZE", "../outside.py", "1"],
+        ["new kind", "PAGE_SIZE"],
+        ["value", "PAGE_SIZE"],
+    ]
+    shop.recorded = [shop.recorded[0]._replace(baseline={"at": "--all", "ties": each}) for each in (ties, "x", None)]
+    assert shop.said() == []
+
+
+def test_a_project_in_a_subfolder_with_crlf_notes(shop, tmp_path):
+    shop.repo.write("shop/NOTES.md", "\ufeff# Notes\r\n\r\n- Rows come from\r\n  export.py\r\n- PAGE_SIZE is 100\r\n")
+    shop.repo.commit("Write notes")
+    shop.change(*EXPORT_RENAMED)
+    shop.change(*PAGE_SIZE)
+    shop.repo.commit("Change")
+    marks = shop.at(type(shop.repo)(shop.repo.path / "shop")).review().marks
+    assert [(mark.note.line, mark.reason) for mark in marks] == [
+        (3, "`export.py` is now `csv_out.py`"),
+        (5, "`PAGE_SIZE` is now 200"),
+    ]
