@@ -65,6 +65,8 @@ def as_error(failure: Exception) -> ShiftkitError:
         return failure
     if isinstance(failure, OSError):
         return MachineError(f"{failure.strerror or failure}: {failure.filename or ''}".rstrip(": "))
+    if isinstance(failure, MemoryError):
+        return MachineError(msg("the machine has too little memory for this command"), code="memory")
     if isinstance(failure, UnicodeError):
         return BadInput(msg("the text is not valid Unicode; pass it in a UTF-8 file with --input"), code="encoding")
     return MachineError(

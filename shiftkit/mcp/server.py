@@ -82,7 +82,9 @@ class Server(MCPServer[Any]):
         shell = detect_client(os.environ, client.client_info.name if client else "", meta or {})
         agent, conversation = shell.caller(os.environ) if shell else (None, None)
         has_roots = client and client.capabilities.roots is not None
-        root = self._where.root(folder, await _roots(context) if context and has_roots and not folder else [], shell)
+        roots = await _roots(context) if context and has_roots and not folder else []
+        # The hooks go by the agent's name where a shell has no id for a conversation.
+        root = self._where.root(folder, roots, conversation or agent)
         return Project(root, agent=name or self._agent or agent, conversation=conversation)
 
 

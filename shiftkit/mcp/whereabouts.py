@@ -1,7 +1,9 @@
 """Which project a tool call is about. A server stays where it was started, while its conversation moves on."""
 
+import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -10,8 +12,9 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.git.repository import Git
 from shiftkit.setup.destination import keeps_state
-from shiftkit.shells.detect import Running
-from shiftkit.workspace.roots import conversation_seen, find_root, state_home, working_tree_of
+from shiftkit.store.records import tag
+from shiftkit.workspace.roots import find_root, state_home, working_tree_of
+from shiftkit.worktrees.conversations import ACTIVITY, local_path
 
 
 class Whereabouts:
@@ -23,7 +26,7 @@ class Whereabouts:
         self._by_roots: Path | None = None
         self._roots_moved = 0.0
 
-    def root(self, named: str | None, uris: Sequence[str], shell: Running | None) -> Path:
+    def root(self, named: str | None, uris: Sequence[str], conversation: str | None) -> Path:
         """The folder that the call names; else where the hooks or the client's roots last said that the work is."""
         if named:
             folder = (self.start / Path(named).expanduser()).resolve()
@@ -35,8 +38,8 @@ class Whereabouts:
         if self._by_roots not in (None, by_roots):
             self._roots_moved = time.time()
         self._by_roots = by_roots
-        if shell and shell.conversation:
-            when, by_hooks = max((conversation_seen(tree, shell.name, shell.conversation), tree) for tree in trees)
+        if conversation:
+            when, by_hooks = max((_last_hook(tree, conversation), tree) for tree in trees)
             # A hook that ran where the server started says no more than the server knew.
             if when > self._roots_moved and by_hooks != self.start:
                 return by_hooks
@@ -55,3 +58,10 @@ class Whereabouts:
         if any(self.start.is_relative_to(folder) for folder in (*folders, *projects)):
             return self.start
         return next((each for each in projects if keeps_state(state_home(each))), projects[0])
+
+
+def _last_hook(root: Path, conversation: str) -> float:
+    """When a hook last saw the conversation in this working tree; zero for never."""
+    with suppress(OSError):
+        return os.stat(local_path(str(root), ACTIVITY, f"{tag(conversation)}.json")).st_mtime
+    return 0.0

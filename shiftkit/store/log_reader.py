@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import Any, NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
@@ -13,11 +14,17 @@ from shiftkit.store import files
 from shiftkit.store.log_layout import Chunk, Layout, find_layout
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
 
-LOG_LIMIT = 256 * files.MEGABYTE
+# These keep a command within 1 GB of memory.
+LOG_LIMIT = 64 * files.MEGABYTE
+ENTRIES_LIMIT = 200_000
+VALUES_LIMIT = 3_000_000
 RECORD_LIMIT = files.MEGABYTE
 TYPED_LINES_LIMIT = 500_000
 DAMAGE_LIMIT = 1000
 
+PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*+(?:- \{"|\Z)')
+
+_PIECE = 2 * files.MEGABYTE
 _MAX_DEPTH = 32
 _SHORTEST_RECORD = 80
 _YAML_BATCH = 50
@@ -64,7 +71,8 @@ class _Unusable(NamedTuple):
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping = dict(pairs)
+    # Every record would otherwise hold its own copy of each key.
+    mapping = {intern(key): value for key, value in pairs}
     if len(mapping) < len(pairs):
         raise ValueError("a key is given twice")
     return mapping
@@ -85,25 +93,29 @@ def decode_log(data: bytes) -> files.TextFile:
 
 def parse_log(data: bytes, name: str) -> Parsed:
     """Raises `BadInput` past the limits, where the file can hardly be a log at all."""
-    text = decode_log(data).text
-    if _has_too_many_lines(text):
+    if has_too_many_values(data):
+        message = msg("the file holds more than the limit of {limit:,} values", limit=VALUES_LIMIT)
+        raise BadInput(message, code="too_large", place=Place(name))
+    if _has_too_many_lines(data):
         message = msg(
             "more than the limit of {limit:,} lines are not one-line records; restore the file from git",
             limit=TYPED_LINES_LIMIT,
         )
         raise BadInput(message, code="too_large", place=Place(name))
-    layout = find_layout(text)
     parsed = Parsed([], [])
-    for chunk, value in _flow_values(text) if layout.flow else _block_values(layout):
+    for line, chunk, value, is_last in _values(data):
+        if len(parsed.entries) >= ENTRIES_LIMIT:
+            message = msg("the file holds more than the limit of {limit:,} records", limit=ENTRIES_LIMIT)
+            raise BadInput(message, code="too_large", place=Place(name))
         record = value if isinstance(value, _Unusable) else _as_record(value)
         if not isinstance(record, _Unusable):
-            parsed.entries.append(Entry(name, chunk.line, record))
+            parsed.entries.append(Entry(name, line, record))
             continue
         # Our own appends end in a newline, so only an unfinished one can lack it.
-        torn = chunk.line == len(layout.lines) and not layout.flow and _may_be_ours(chunk.lines[0])
+        torn = is_last and _may_be_ours(chunk.lines[0])
         reason = msg("a write was cut short here; the next write comments it out") if torn else record.reason
-        source = "\n".join(line.rstrip() for line in chunk.lines).strip()
-        parsed.damage.append(Damage(name, chunk.line, reason, digest(source), torn))
+        source = "\n".join(each.rstrip() for each in chunk.lines).strip()
+        parsed.damage.append(Damage(name, line, reason, digest(source), torn))
         if len(parsed.damage) > DAMAGE_LIMIT:
             first = parsed.damage[0]
             message = msg(
@@ -117,11 +129,31 @@ def parse_log(data: bytes, name: str) -> Parsed:
     return parsed
 
 
-def _has_too_many_lines(text: str) -> bool:
+def has_too_many_values(data: bytes) -> bool:
+    """Judged by JSON's punctuation, since a short value takes twenty times its size once it is parsed."""
+    return len(data) > VALUES_LIMIT and sum(map(data.count, (b",", b"[", b"{"))) > VALUES_LIMIT
+
+
+def _has_too_many_lines(data: bytes) -> bool:
     """Counted before the text is cut up, which takes far more memory than the text itself."""
-    lines = text.count("\n") or text.count("\r")
-    own = min(text.count('{"v": '), len(text) // _SHORTEST_RECORD) if lines > TYPED_LINES_LIMIT else 0
+    lines = data.count(b"\n") or data.count(b"\r")
+    own = min(data.count(b'{"v": '), len(data) // _SHORTEST_RECORD) if lines > TYPED_LINES_LIMIT else 0
     return lines - own > TYPED_LINES_LIMIT
+
+
+def _values(data: bytes) -> Iterator[tuple[int, Chunk, Any, bool]]:
+    """Each entry's line, text and value, and whether it is on the last line.
+
+    A large log that starts as shiftkit writes one is read in pieces: one emoji makes a text four times as big.
+    """
+    start, lines_before, is_ours = 0, 0, PLAIN_START.match(data)
+    while start < len(data):
+        end = (is_ours and data.find(b'\n- {"v": ', start + _PIECE) + 1) or len(data)
+        text = decode_log(data[start:end]).text
+        layout = find_layout(text)
+        for chunk, value in _flow_values(text) if layout.flow else _block_values(layout):
+            yield lines_before + chunk.line, chunk, value, chunk.line == len(layout.lines) and not layout.flow
+        start, lines_before = end, lines_before + len(layout.lines) - 1
 
 
 def _may_be_ours(line: str) -> bool:

@@ -10,14 +10,13 @@ from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.store import files
 from shiftkit.store.log_layout import Layout, find_layout, line_separator, without_empty_list
-from shiftkit.store.log_reader import LOG_LIMIT, decode_log, parse_log
+from shiftkit.store.log_reader import LOG_LIMIT, PLAIN_START, decode_log, parse_log
 from shiftkit.store.records import Record, to_line
 
 # In this order, these stop Prettier from splitting a record over several lines.
 HEADER = "# shiftkit log\n# prettier-ignore\n"
 TORN_PREFIX = "# torn: "
 
-_PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*+(?:- \{"|\Z)')
 # For whether the file is valid, the first of a run of our own lines stands for them all.
 _RUN_OF_RECORDS = r'(?m)^(( *)- \{"v": .*\}\r?\n)(?:\2- \{"v": .*\}\r?\n)++'
 
@@ -25,7 +24,7 @@ _RUN_OF_RECORDS = r'(?m)^(( *)- \{"v": .*\}\r?\n)(?:\2- \{"v": .*\}\r?\n)++'
 def is_plain(data: bytes) -> bool:
     """Whether a log starts and ends the way shiftkit writes one, so that a line can simply be added."""
     last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
-    if not data.endswith(b"\n") or b"\0" in data[:2] or not _PLAIN_START.match(data):
+    if not data.endswith(b"\n") or b"\0" in data[:2] or not PLAIN_START.match(data):
         return False
     if last_line.startswith(b"#"):
         return b"\n..." not in data
@@ -127,6 +126,9 @@ def _into_flow_list(text: str, records: Sequence[Record], name: str) -> str:
 def append(path: Path, name: str, records: Sequence[Record], scratch: Path) -> None:
     """Add records and sync them. When the disk refuses, the file is left as it was."""
     before = files.read_bytes(path, name, LOG_LIMIT) or b""
+    if len(before) + sum(len(to_line(record).encode()) + 4 for record in records) > LOG_LIMIT:
+        message = msg("the file would pass the limit of {size} MB", size=LOG_LIMIT // files.MEGABYTE)
+        raise BadInput(message, code="too_large", place=Place(name))
     tail = _plain_tail(before, records)
     if tail is None:
         after = with_records(before, records, name)

@@ -15,7 +15,7 @@ _FENCES = r"(?ms)---[ \t]*\n.*?^---[ \t]*$"
 # What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.
 _BLOCK_START = ("#", ">", "<", "```", "~~~", "---", "===")
 # At the start of a line: the marks of lists and quotes, an item's number, and a heading's underline.
-_LAYOUT = r"(?m)^[ \t>]*+(?:\d+[.)](?=\s)|[=:| -]+$)?(?:[ \t]*+(?:[-+*](?=\s)|>))*+"
+_LAYOUT = r"(?m)^(?:[ \t=:|-]++$|(?:[ \t]*+(?:(?:[-+*]|\d++[.)])(?=\s)|>))++)"
 # Formatters put spaces and line breaks between Chinese characters, so outside ASCII each character is a word.
 _WORD = r"[A-Za-z0-9]+|[<>=+%$/&^@-]|!(?=[=\w])|[^\x00-\x7f\s\ufeff。，；：！]"
 

@@ -9,14 +9,10 @@ from pathlib import Path
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.settings import SETTINGS_FILE, load_settings, schema
 from shiftkit.store import files
-from shiftkit.store.local import LocalFolder
-from shiftkit.store.records import tag
 
 _TRAIL = "handoffs/TRAIL.yaml"
 _OWN_STATE = (SETTINGS_FILE, "FACTS.yaml", _TRAIL, "handoffs/unbooked")
 _PAGES = ("STATUS.md", "HANDOFF.md")
-_CONVERSATIONS = "conversations"
-_MOST_CONVERSATIONS = 50
 
 
 def find_root(start: Path) -> Path:
@@ -57,27 +53,6 @@ def private_home(root: Path) -> Path:
 
 def working_tree_of(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if _has(folder, ".git")), None)
-
-
-def note_conversation(root: Path, shell: str, conversation: str | None) -> None:
-    """Leave word that a conversation works here now, since its MCP server may have started in another worktree."""
-    local = LocalFolder(root)
-    with suppress(ShiftkitError, OSError):
-        if conversation:
-            local.prepare(_pointer(shell, conversation)).touch()
-            if len(names := local.names(_CONVERSATIONS)) > _MOST_CONVERSATIONS:
-                local.remove(min(names, key=lambda name: local.path(name).stat().st_mtime))
-
-
-def conversation_seen(root: Path, shell: str, conversation: str) -> float:
-    """When a hook last saw the conversation here; zero for never."""
-    with suppress(ShiftkitError, OSError):
-        return LocalFolder(root).path(_pointer(shell, conversation)).stat().st_mtime
-    return 0.0
-
-
-def _pointer(shell: str, conversation: str) -> str:
-    return f"{_CONVERSATIONS}/{tag(f'{shell}:{conversation}')}"
 
 
 def _has(folder: Path, *names: str) -> bool:
