@@ -78,13 +78,10 @@ def in_full(survey: Survey) -> Iterator[Finding]:
         yield gone.get(each) or Finding(each.grade, Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
 
 
-def by_this_shift(survey: Survey) -> list[Stale]:
-    """The notes that were outdated by what is uncommitted, or by a commit that the last relay did not have."""
+def _by_this_shift(survey: Survey) -> list[Stale]:
+    """The notes whose evidence is uncommitted, or in a commit that the last relay did not have."""
     state = survey.state
-    outdated = [each for each in survey.stale if each.grade == "outdated"]
-    if not outdated:
-        return []
-    commits = {mark.commit for each in outdated for mark in survey.marked[each] if mark.commit}
+    commits = {mark.commit for marks in survey.marked.values() for mark in marks if mark.commit}
     if heads := [head for relay in state.last_relays() if (head := commit_of(relay, "head")) and commits]:
         commits &= set(state.git.commits_since(*heads))
     elif commits and (sign_in := own_sign_in(state)):
@@ -93,12 +90,13 @@ def by_this_shift(survey: Survey) -> list[Stale]:
             for each in state.git.commits(sorted(commits))
             if times.stamp(datetime.fromtimestamp(each.time, UTC)) >= sign_in.at
         }
-    return [each for each in outdated if any(not m.commit or m.commit in commits for m in survey.marked[each])]
+    return [each for each in survey.stale if any(not m.commit or m.commit in commits for m in survey.marked[each])]
 
 
 def at_relay(survey: Survey) -> Iterator[Finding]:
     """The agent that made the change knows best what the note should say now."""
-    own = by_this_shift(survey)
+    marked = _by_this_shift(survey)
+    own = [each for each in marked if each.grade == "outdated"]
     for each in own[:_MOST_NAMED]:
         # The relay has yet to move the lines, so it names none.
         where = _fact_of(survey, each) or each.file
@@ -109,4 +107,11 @@ def at_relay(survey: Survey) -> Iterator[Finding]:
         yield Finding("outdated", Urgency.DOUBT, message, warning=True)
     if own:
         yield Finding("outdated", Urgency.DOUBT, HOW_TO_SETTLE, warning=True)
+    status, steps = survey.state.paths.status, {item.start + 1 for item in survey.state.status.steps()}
+    if done := [each for each in marked if each.grade == "maybe_done" and each.line in steps and each.file == status]:
+        text = clip(done[0].text, 50) + (f" +{len(done) - 1}" if done[1:] else "")
+        message = msg(
+            "Did this shift finish '{text}'? Then `capture --close` it: {reason}", text=text, reason=done[0].reason
+        )
+        yield Finding("maybe_done", Urgency.RETURNED, message, warning=True)
     yield from doubtful_facts(survey, but={survey.marked[each][0].note.key for each in own})

@@ -68,7 +68,7 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
     writer.enter(typed, by_hand.adopted)
     writer.apply(notes)
     fields: Record = {"found": by_hand.adopted, "edits": [edit.to_json() for edit in writer.edits]}
-    fields |= baseline_fields(baselines | written_baselines(changes.state, writer.edits) | writer.kept)
+    fields |= baseline_fields(baselines | written_baselines(changes, writer.edits) | writer.kept)
     said = {"summary": notes.summary, "goal": notes.goal} | (_call(changes.state, notes) if any(notes) else {})
     return changes.add_to_trail(changes.draft(kind, "c", **shift_fields(changes.state), **fields, **said))
 

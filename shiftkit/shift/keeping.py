@@ -27,9 +27,13 @@ def typed_baselines(state: State, edits: Sequence[Edit], adopted: Sequence[str])
     return {item_key(item.text): baseline for item, baseline in zip(items, found, strict=True) if baseline}
 
 
-def written_baselines(state: State, edits: Sequence[Edit]) -> dict[str, Baseline]:
-    added = (edit for edit in edits if edit.op in ("add", "first") and not edit.hand)
-    texts = [item.text for item in _open_items(state, {f"{edit.role}:{item_key(edit.text)}" for edit in added})]
+def written_baselines(changes: Changes, edits: Sequence[Edit]) -> dict[str, Baseline]:
+    """By key. Moving a step to the top does not vouch for it."""
+    state = changes.state
+    added = {f"{edit.role}:{item_key(edit.text)}" for edit in edits if edit.op in ("add", "first") and not edit.hand}
+    moved = {item_key(item.text) for item in _open_items(changes.before, added)}
+    moved -= {edit.item for edit in edits if edit.op in ("drop", "close")}
+    texts = [item.text for item in _open_items(state, added) if item_key(item.text) not in moved]
     found = zip(texts, marks.fresh_baselines(state, texts), strict=True)
     return {item_key(text): baseline for text, baseline in found if baseline}
 

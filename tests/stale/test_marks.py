@@ -157,6 +157,8 @@ def test_a_step_that_looks_done_stays_open_and_can_be_kept(shop):
     report = shop.json("open")
     assert ([each["grade"] for each in report["stale"]], report["next"][0]["text"]) == (["maybe_done"], step)
     shop.ok("check", "--strict")
+    assert "Did this shift finish" in shop.ok("relay", "--next-first", step)
+    assert marks(shop) == [("STATUS.md", "maybe_done", step)]
     shop.ok("capture", "--keep", "retry")
     shop.commit()
     assert marks(shop) == []
