@@ -110,7 +110,7 @@ def _notes(survey: Survey) -> Iterator[_Note]:
             line = say("Fact {id}: {text}", id=fact.id, text=describe(fact, say))
             yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
     # Those beyond the working set are watched by nothing, so they need no assessing.
-    for name, older in reversed(fold_facts(state.facts.everything()).items() if survey.older_facts else []):
+    for name, older in reversed(fold_facts(state.facts.everything() if survey.older_facts else []).items()):
         if older.state == "current" and name not in state.statements:
             text = (say("[assumption]") + " " if older.record.get("assumption") else "") + older.text
             line = say("Fact {id}: {text}", id=name, text=text)

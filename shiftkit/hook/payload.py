@@ -15,7 +15,12 @@ def read_payload() -> dict[str, object]:
         # A thread, since Windows cannot wait on a pipe with a time limit; `_thread`, since it is loaded already.
         reading = _thread.allocate_lock()
         reading.acquire()
-        _thread.start_new_thread(lambda: (payload.update(_read()), reading.release()), ())
+
+        def fill() -> None:
+            payload.update(_read())
+            reading.release()
+
+        _thread.start_new_thread(fill, ())
         reading.acquire(timeout=_PATIENCE_SECONDS)
     return dict(payload)
 

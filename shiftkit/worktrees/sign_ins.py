@@ -1,14 +1,15 @@
 """Who is at work in this working tree: a sign-in says how a shift found the tree, and the hooks add what it did."""
 
-import os
 import time
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import normalized
 from shiftkit.drift.contents import Contents
+from shiftkit.settings import schema
 from shiftkit.store.records import Record, map_of, tag, text_of, texts_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -149,12 +150,12 @@ def _prune(state: State, others: list[SignIn]) -> None:
             each.hooked.forget()
         if each.name and (place >= _MOST_KEPT or (is_old and each.activity)):
             state.local.remove(each.name)
-    for folder in (conversations.CHECKPOINTS, conversations.ACTIVITY):
-        for name in state.local.names(folder):
-            # Also what is damaged, and what a killed hook left.
-            with suppress(OSError):
-                if os.lstat(state.root / ".shiftkit" / name).st_mtime < time.time() - conversations.KEPT_SECONDS:
-                    state.local.remove(name)
+    # Also what is damaged, what a killed hook left, and what was kept before checkpoints were turned off.
+    for name in (*state.local.names(conversations.CHECKPOINTS), *state.local.names(conversations.ACTIVITY)):
+        is_unwanted = name.startswith(conversations.CHECKPOINTS) and not state.settings[schema.HOOKS_CHECKPOINT]
+        with suppress(OSError, ShiftkitError):
+            if is_unwanted or state.local.path(name).stat().st_mtime < time.time() - conversations.KEPT_SECONDS:
+                state.local.remove(name)
 
 
 def note_shown(state: State, text: str) -> None:
