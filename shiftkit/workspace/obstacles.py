@@ -47,7 +47,7 @@ def refuse_emptied_status(state: State) -> None:
     if state.locked and state.status_file and not state.status_file.text and state.had_status:
         reason = msg(
             "{file} had content and is now empty, so nothing was written.\n"
-            "Save it again from your editor, restore it with `{command}`, or delete it to start afresh",
+            "Save it again, restore it with `{command}`, or start afresh: delete it and run `shiftkit init`",
             file=state.paths.status,
             command=f"git restore -- {shell_word(state.paths.status)}",
         )

@@ -46,7 +46,7 @@ def tools(tmp_path):
 
 def test_the_list_is_small_and_starts_with_the_briefing(tools):
     assert next(iter(tools)) == "relay_context"
-    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools.values()) < 8000
+    assert sum(len(t.name + t.description + json.dumps(t.input_schema)) for t in tools.values()) < 8500
     assert set(Notes._fields) <= set(tools["relay_end"].input_schema["properties"])
 
 

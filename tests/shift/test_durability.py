@@ -30,7 +30,8 @@ def failing(real):
 os.fsync, os.replace = failing(os.fsync), failing(os.replace)
 if how == "kill":
     from shiftkit.workspace.journal import Journal
-    Journal._clear = failing(Journal._clear)
+    from shiftkit.store import editor
+    Journal._clear, editor._is_open_for_writing = failing(Journal._clear), failing(editor._is_open_for_writing)
 app(sys.argv[3:])
 """
 
