@@ -56,8 +56,9 @@ def relay_open(project: Project, full: bool = False, probes: bool = True) -> Ans
 
 
 def relay_capture(project: Project, idempotency_key: Key = None, **notes: Unpack[NoteArguments]) -> Answer:
-    """Save as you go. done: checked; unverified: not checked; facts: confirmed; tried: a dead end and why;
-    close, drop, take: a few words of an open step; files: "path: note".
+    """Save as you go. done: checked; unverified: not checked; facts: confirmed, or {text, watch, evidence, assumption};
+    tried: a dead end and why; close, drop, take, keep (a marked note holds): a few of its words;
+    files: "path: note".
     """
     return _told(project.capture(idempotency_key=idempotency_key, **notes))
 
@@ -88,7 +89,8 @@ def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int =
     lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.")]
     if more := len(found) - len(facts):
         lines.append(say("{more} older: use relay_search, or raise limit", more=more))
-    return Answer({"facts": facts, "more": more}, lines)
+    skipped = project.facts.skipped()
+    return Answer({"facts": facts, "more": more} | ({"skipped": skipped} if skipped else {}), [*lines, *skipped])
 
 
 def relay_fact_add(
