@@ -61,6 +61,8 @@ def settling(state: State, note: Note, marks: Iterable[Mark]) -> Baseline:
 
 def remark_on_code(changes: Changes, texts: Sequence[str]) -> None:
     """Say what the code has, where these texts say otherwise."""
+    # Plain prose names no file and gives no value, and need not load the rules that find them.
+    texts = [text for text in texts if re.search(r"[`_/=\d]|\w\.\w|[A-Za-z][A-Z]", text)]
     if not texts:
         return
     from shiftkit.references.baselines import remarks

@@ -30,7 +30,8 @@ def typed_baselines(state: State, edits: Sequence[Edit], adopted: Sequence[str])
 def written_baselines(changes: Changes, edits: Sequence[Edit]) -> dict[str, Baseline]:
     """By key. Moving a step to the top does not vouch for it."""
     state = changes.state
-    added = {f"{edit.role}:{item_key(edit.text)}" for edit in edits if edit.op in ("add", "first") and not edit.hand}
+    own = (edit for edit in edits if edit.role in _TIED and edit.op in ("add", "first") and not edit.hand)
+    added = {f"{edit.role}:{item_key(edit.text)}" for edit in own}
     moved = {item_key(item.text) for item in _open_items(changes.before, added)}
     moved -= {edit.item for edit in edits if edit.op in ("drop", "close")}
     texts = [item.text for item in _open_items(state, added) if item_key(item.text) not in moved]
