@@ -22,12 +22,17 @@ def find_root(start: Path) -> Path:
     """
     folders = list(_within_repository(start))
     for at, folder in enumerate(folders):
-        if _has(folder, *_OWN_STATE) or state_home(folder) != folder:
+        if has_own_state(folder) or state_home(folder) != folder:
             return next((outer for outer in folders[at + 1 :] if _keeps_state_in(outer, folder)), folder)
     pages = [folder for folder in folders if _has(folder, *_PAGES)]
     top = next((folder for folder in folders if _has(folder, ".git")), None)
     # Outside a repository, nothing says that a page further up is about this folder.
     return (pages[-1] if top else pages[0]) if pages else top or start
+
+
+def has_own_state(folder: Path) -> bool:
+    """What makes a project inside another. A status page alone does not."""
+    return _has(folder, *_OWN_STATE)
 
 
 def state_home(root: Path) -> Path:
