@@ -30,6 +30,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     integrity.damaged_records: {"open", *_AUDITS},
     integrity.new_orphans: {"open"},
     integrity.orphans: _AUDITS,
+    lambda survey: obstacles.shared_state(survey.state): {"open"},
     news.interruption: {"open"},
     news.drift: {"open"},
     marks.in_brief: {"open"},

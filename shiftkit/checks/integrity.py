@@ -13,7 +13,7 @@ from shiftkit.folds import citations
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.settings import SETTINGS_FILE
-from shiftkit.store import files, packages
+from shiftkit.store import files
 from shiftkit.store.log_reader import LOG_LIMIT, Entry, decode_log
 from shiftkit.store.records import Record, map_of, references, text_of, texts_of
 from shiftkit.store.secrets import find_credential, mask
@@ -84,7 +84,7 @@ def changed_packages(survey: Survey) -> Iterator[Finding]:
         elif package is None:
             message = msg("the package {file} is missing; restore it from git", file=name)
             yield Finding("package", Urgency.DAMAGE, message, Place(file, line))
-        elif packages.digest(package.text) not in (record["digest"], *(digests.get(name) for digests in redacted)):
+        elif not state.is_as_written(record, package.text, *(digests.get(name) for digests in redacted)):
             marker = re.search(r"^<{7} ", package.text, re.MULTILINE)
             at = package.text.count("\n", 0, marker.start()) + 1 if marker else 0
             message = msg("this package was changed after it was written; restore it from git")

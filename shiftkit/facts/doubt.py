@@ -91,8 +91,8 @@ def assess(
 
 
 def has_lapsed(state: State, record: Record) -> bool:
-    last_day = times.parse_stamp(record.get("until"))
-    return last_day is not None and last_day.date() < state.now.astimezone().date()
+    last_day = times.parse_day(record.get("until"))
+    return last_day is not None and last_day < state.now.astimezone().date()
 
 
 def watched(record: Record) -> tuple[str, ...]:
@@ -157,7 +157,7 @@ class _Evidence:
         say = self._state.say
         if contradicts:
             yield say("contradicts {ids}", ids=", ".join(contradicts))
-        if fact.until and not times.parse_stamp(fact.until):
+        if fact.until and not times.parse_day(fact.until):
             yield say("until `{day}` is not one clear date", day=fact.until)
         if statement.doubt:
             yield statement.doubt

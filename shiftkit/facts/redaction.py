@@ -30,7 +30,9 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
         documents = _scrub_documents(changes, name, secrets)
         in_facts, in_trail = (_scrub_log(changes, log, name, secrets) for log in (state.facts, state.trail))
         if in_facts or documents:
-            digests = {path: packages.digest(text) for path, text in documents.items() if path != state.paths.status}
+            digests = {
+                path: packages.words_digest(text) for path, text in documents.items() if path != state.paths.status
+            }
             recording.add_record(changes, "redact", of=in_facts or [name], packages=digests)
         if in_trail:
             changes.add_to_trail(changes.draft("redact", "e", of=in_trail))
