@@ -30,6 +30,7 @@ from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.state import State
 from shiftkit.worktrees import sign_ins
+from shiftkit.worktrees.interrupted import files_of_relay
 
 _MOST_CHANGED = 50
 
@@ -93,7 +94,7 @@ def relay(
                 stand_in_for = _save(changes, notes, stand_in_for)
             ended = _end(changes, results, stand_in_for)
     if not changes.repeat:
-        sign_ins.end_shifts(state)
+        sign_ins.end_shifts(changes.state, ended.record)
     return _answer(changes.state, ended, results, [*remarks, *changes.remarks], commit)
 
 
@@ -146,7 +147,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     lines = sort_lines(changes.state)
     record = changes.draft("relay", "r", **shift_fields(state), **who, edits=edits) | position(state, survey.contents)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
-    changed = survey.drift.files if survey.drift.state in ("none", "changed") else tuple(survey.contents.uncommitted)
+    changed = files_of_relay(state, survey.contents, survey.drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
         # `files` goes back to the branch's base; `log --path` needs what this shift itself changed.
         record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
