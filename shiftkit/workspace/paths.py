@@ -50,14 +50,6 @@ class Paths(NamedTuple):
         return relative.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
 
 
-def find_root(start: Path) -> Path:
-    """The nearest project at or above `start`; without one, the top of the repository, or else `start`."""
-    for folder in (start, *start.parents):
-        if any(os.path.lexists(folder / name) for name in (*STATUS_NAMES, SETTINGS_FILE, "FACTS.yaml", ".git")):
-            return folder
-    return start
-
-
 def _find_status(root: Path, trail: str) -> tuple[str, str]:
     """The file to write, and the one to read while that does not exist."""
     with files.machine_errors(msg("cannot read the project folder")):
