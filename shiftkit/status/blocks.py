@@ -148,7 +148,8 @@ def _joins_list(block: Block, indent: int, bullets: list[Block]) -> bool:
 def _is_plain_heading(lines: list[str], number: int) -> bool:
     """A few words alone above their list, as in a file of plain text."""
     above, below = lines[number - 1] if number else "", "".join(lines[number + 1 : number + 3])
-    short = len(lines[number]) <= 30 and lines[number][-1].isalnum() and split_lead(lines[number]) is None
+    text = lines[number].rstrip()
+    short = len(text) <= 30 and text[-1].isalnum() and split_lead(text) is None
     known = short and not above.strip() and parse_bullet(below) is not None and meaning_of(lines[number], {})
     return bool(known and known.exact)
 
