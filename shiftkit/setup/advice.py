@@ -10,6 +10,7 @@ from shiftkit.setup.components import imports, instruction_file
 from shiftkit.setup.destination import Destination, keeps_state
 from shiftkit.setup.plan import Plan
 from shiftkit.shells.description import Shell
+from shiftkit.workspace.roots import state_home
 
 
 def trust_steps(destination: Destination, shells: Sequence[Shell], say: Language) -> Iterator[str]:
@@ -48,7 +49,7 @@ def _silent_hook_notes(destination: Destination, say: Language) -> Iterator[str]
     """A hook never complains, so this is where the user learns why it would say nothing."""
     if not shutil.which("shiftkit", path=destination.env.get("PATH", "")):
         yield say("`shiftkit` is not on PATH, so agents and hooks cannot run it. Install it with pipx or `uv tool`.")
-    if destination.scope != "user" and not keeps_state(destination.root):
+    if destination.scope != "user" and not keeps_state(state_home(destination.root)):
         command = "shiftkit init" + (" --private" if destination.scope == "private" else "")
         yield say("There is no STATUS.md yet: run `{command}`.", command=command)
 

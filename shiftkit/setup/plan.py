@@ -36,6 +36,8 @@ class Draft:
 
     def change(self) -> SetupChange:
         state = min((state for _, state in self.found), key=_WORST_FIRST.index)
+        if state == "missing" and any(other != "missing" for _, other in self.found):
+            state = "outdated"
         return SetupChange(self.shown, tuple(dict.fromkeys(kind for kind, _ in self.found)), state, self.action)
 
     def diff(self) -> str:

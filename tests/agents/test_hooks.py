@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.agents.harness import HEADLESS
 from tests.agents.model import Call, Read, Run, Say, UsageLimit, Write
 
 pytestmark = pytest.mark.agents
@@ -36,7 +37,8 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
         f"Supplier {n} answers slowly on weekends. " + "Ask again before giving up on it. " * 6 for n in range(40)
     ]
     notes = {"next": [STEP], "pitfalls": [*others[:20], PITFALL, *others[20:]]}
-    project.ok("setup", first, second)
+    # All of them, since Copilot CLI then runs Claude Code's hooks beside its own.
+    project.ok("setup", *HEADLESS)
     project.commit()
     project.ok("relay", "--input", "-", stdin=json.dumps(notes), agent="yesterday")
     project.commit()
@@ -47,7 +49,7 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
     assert (cut.code != 0, len(cut.requests)) == (True, 3), cut.out + cut.err
     assert cut.requests[0].text.count(STEP) == 1
     assert f"using {KEY}" in cut.requests[-1].text
-    assert REQUEST in json.dumps(checkpoint(project))
+    assert json.dumps(checkpoint(project)).count(REQUEST) == 1
     assert not [path for path in project.path.rglob("*") if path.is_file() and KEY[13:].encode() in path.read_bytes()]
 
     app = project.path / "app.py"
@@ -56,8 +58,8 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
         agents, second, project, Read(app), Run("cat app.py"), relay, Say("Relayed."), prompt="Take over"
     )
     assert resumed.code == 0, resumed.out + resumed.err
-    assert all(words in resumed.requests[0].text for words in (REQUEST, "retry.py", "gave up after three tries"))
-    assert "shiftkit-night" in resumed.requests[0].text
+    for words in (REQUEST, "retry.py", "gave up after three tries", "shiftkit-night"):
+        assert words in resumed.requests[0].text
     assert [request.text.count(PITFALL) for request in resumed.requests] == [0, 1, 1, 1]
     assert f"by {second}" in project.ok("context", agent="next")
     assert "Take over" not in json.dumps(checkpoint(project))

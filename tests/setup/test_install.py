@@ -302,7 +302,7 @@ def test_an_earlier_install_is_upgraded_and_still_comes_out_whole(repo, install,
                 earlier.setitem(SHELLS, name, shell._replace(hooks=hooks))
         install(*SHELLS)
     repo.commit()
-    assert not install(check=True).ok
+    assert states(install(check=True))[".codex/hooks.json"] == "outdated"
     assert "edited" not in states(install(*SHELLS)).values()
     assert "||" not in repo.read(".gemini/settings.json") + repo.read(".cursor/hooks.json") + repo.read(".hooks.json")
     assert not actions(install(*SHELLS))
