@@ -27,6 +27,7 @@ from shiftkit.owner.rules.standing import fold_rules
 from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
+from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 
 _MOST_PER_NAME = 40
@@ -74,6 +75,7 @@ def build_index(state: State, sources: dict[str, str]) -> tuple[dict[str, Any], 
             *state.settings[schema.CHECK_NOTES],
         )
         sources |= signature(str(state.path(name)) for name in names)
+        sources |= signature(str(state.path(name)) for name in other_notes(state).read_only)
         location = state.git.location
         header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
         survey = Survey(state)
@@ -95,6 +97,9 @@ def _notes(survey: Survey) -> Iterator[_Note]:
         if not is_past(state, item):
             text = " — ".join((item.text, *item.children))
             yield _Note(PITFALL, text, say("Pitfall: {text}", text=marks.get(item.start + 1, "") + text))
+    for document in other_notes(state).read_only.values():
+        for item in (item for item in document.items("pitfalls") if not item.done):
+            yield _Note(PITFALL, item.text, say("Pitfall: {text}", text=item.text))
     notes = (note for step in status.items("next") for note in step.children)
     tried = [note.removeprefix(label) for note in notes for label in TRIED if note.startswith(label)]
     # Closing a step takes its dead ends out of the file.

@@ -19,17 +19,16 @@ _MOST_REMEMBERED = 2000
 _END_OF_OUTPUT = 20_000
 
 
-def due_notes(call: Call, index: Index, read: list[str], edited: list[str]) -> list[tuple[str, str]]:
-    """Each with its id, most needed first. Facts come with the first touch of a file; the rest also with its edit."""
+def due_notes(call: Call, index: Index, paths: list[str]) -> list[tuple[str, str]]:
+    """Each with its id, most needed first. Facts come only with the first touch of a file, since there may be many."""
     event, told = call.event, _told(call)
     found = _quoting(index, event.command, event.output) if event.failed or event.may_have_failed else []
     named = []
-    for path in dict.fromkeys([*edited, *read]):
-        touch, edit = short_tag(f"touch {path}"), short_tag(f"edit {path}")
-        if touch not in told or (path in edited and edit not in told):
-            notes = [note for note in _naming(index, path) if touch not in told or note[1] != FACT]
-            named += notes
-            told += [touch, *[edit] * (path in edited)] if notes else []
+    for path in dict.fromkeys(paths):
+        is_first = short_tag(path) not in told
+        notes = [note for note in _naming(index, path) if is_first or note[1] != FACT]
+        named += notes
+        told += [short_tag(path)] if notes and is_first else []
     unheard = [note for note in (*found, *sorted(named, key=lambda note: note[1])) if note[0] not in told]
     # A subagent has not read its parent's briefing.
     shown = call.conversation.briefing if unheard and not event.subagent else ""

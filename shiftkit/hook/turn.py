@@ -46,7 +46,7 @@ def answer_turn(call: Call) -> str | None:
     if not (verdicts or read or edited or event.failed or event.may_have_failed):
         return None
     with call.conversation:
-        text = tell(call, index.header["language"], verdicts, due_notes(call, index, read, edited))
+        text = tell(call, index.header["language"], verdicts, due_notes(call, index, [*edited, *read]))
     return text and event.answer(text)
 
 

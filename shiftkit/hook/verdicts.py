@@ -94,10 +94,12 @@ def _unsettled(found: Sequence[Mark]) -> list[Mark]:
 
 
 def _fragment(note: Note, notes: Sequence[Note]) -> str:
-    """Its first words, as many as tell it from the others, quoted for the shell."""
+    """Enough of its words to tell it from the others, quoted for the shell. Backticks would end the code span."""
     others = [normalized(other.text) for other in notes if other.text != note.text]
-    ends = (
-        end for end in range(_LEAST_FRAGMENT, len(note.text)) if not note.text[end].isascii() or note.text[end] == " "
-    )
-    end = next((end for end in ends if not any(normalized(note.text[:end]) in other for other in others)), None)
-    return shell_word(note.text[:end])
+    pieces = sorted((piece.strip(" -:,.") for piece in note.text.split("`")), key=len, reverse=True)
+    for piece in (piece for piece in pieces if len(piece) >= _LEAST_FRAGMENT // 4):
+        ends = (end for end in range(_LEAST_FRAGMENT, len(piece)) if not piece[end].isascii() or piece[end] == " ")
+        for words in (piece[:end] for end in (*ends, None)):
+            if not any(normalized(words) in other for other in others):
+                return shell_word(words)
+    return shell_word(note.text)

@@ -29,8 +29,8 @@ _MOST_KEPT = 20
 class SignIn(NamedTuple):
     """`head` and `files`, the content ids of the uncommitted files, are the tree when the shift began.
 
-    `seen` is its last sign of life. `since` and `rested` go by the clock that files go by: when the shift began, and
-    when a relay or someone's capture last took over what it had left. With no `name`, only the hooks know of it.
+    `seen` is its last sign of life. With no `name`, only the hooks know of it. The numbers go by the clock that files
+    go by: when it began, when a relay or someone's capture last took over what it had left, and when it last captured.
     """
 
     name: str
@@ -43,6 +43,7 @@ class SignIn(NamedTuple):
     rested: float
     relayed: bool
     hooked: Conversation
+    captured: float = 0.0
 
     @property
     def activity(self) -> dict[str, Any]:
@@ -79,7 +80,8 @@ def all_sign_ins(state: State) -> list[SignIn]:
             own = hooked.pop(unseen.key, unseen)
             seen = max(text_of(value, "seen"), _last_event(own))
             found = map_of(value, "files"), text_of(value, "head"), _seconds(value, "since"), _seconds(value, "rested")
-            begun.append(SignIn(name, party, text_of(value, "at"), seen, *found, bool(value.get("relayed")), own))
+            ended = bool(value.get("relayed")), own, _seconds(value, "captured")
+            begun.append(SignIn(name, party, text_of(value, "at"), seen, *found, *ended))
     for each in hooked.values():
         party, seen = Party(each.activity["by"], each.activity["session"], state.tree_tag), _last_event(each)
         begun.append(SignIn("", party, seen, seen, {}, "", each.activity["first"], 0.0, False, each))
@@ -125,7 +127,8 @@ def _new_name(state: State, party: Party) -> str:
 
 def _from_here(state: State, contents: Contents, sign_in: SignIn) -> SignIn:
     head = (state.tree and state.tree.head) or "none"
-    return sign_in._replace(at=times.stamp(state.now), files=snapshot(contents), head=head, since=time.time())
+    now = times.stamp(state.now)
+    return sign_in._replace(at=now, files=snapshot(contents), head=head, since=time.time(), captured=0.0)
 
 
 def begin_shift(state: State, contents: Contents) -> None:
@@ -134,7 +137,7 @@ def begin_shift(state: State, contents: Contents) -> None:
     own = find_sign_in(begun, state.me)
     if own is None:
         own = SignIn("", state.me, now, now, {}, "", 0.0, 0.0, False, conversation_of(state, state.me))
-    if not own.name or (own.relayed and own.is_resting):
+    if not own.head or (own.relayed and own.is_resting):
         own = _from_here(state, contents, own)
     _save(state, own._replace(seen=now, rested=0.0, relayed=False))
     _prune(state, [each for each in begun if each.hooked.key != own.hooked.key])
@@ -174,9 +177,9 @@ def note_capture(state: State, record: Record | None) -> None:
     """Someone has carried on, so no earlier shift in this tree is waiting for that any more."""
     begun = all_sign_ins(state) if record else []
     own = find_sign_in(begun, state.me)
-    for sign_in in (each for each in begun if each.name):
+    for sign_in in (each for each in begun if each.name or each is own):
         if sign_in is own:
-            _save(state, sign_in._replace(seen=times.stamp(state.now), rested=0.0, relayed=False))
+            _save(state, sign_in._replace(seen=times.stamp(state.now), rested=0.0, relayed=False, captured=time.time()))
         elif not (sign_in.party.session and sign_in.party.session == state.me.session):
             _save(state, sign_in._replace(rested=time.time()))
 
