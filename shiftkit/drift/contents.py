@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from shiftkit.git.repository import Git, pattern
 from shiftkit.store.unchanged import WhileUnchanged
+from shiftkit.workspace.roots import find_root, has_own_state
 from shiftkit.workspace.state import State
 
 ID_LENGTH = 10
 ABSENT = ""
 _UNREADABLE = "?"
-# In these, a STATUS.md alone is a page about the project and not a project of its own.
-_DOCUMENTS = ("doc", "docs", "documentation", "notes", "wiki")
 
 
 class Change(NamedTuple):
@@ -41,10 +40,8 @@ class Contents:
 
     def _is_project(self, folder: str) -> bool:
         if folder not in self._nested:
-            status = f"{folder}/STATUS.md"
-            names = ("STATUS.md", "FACTS.yaml") if folder.rpartition("/")[2].lower() in _DOCUMENTS else ("STATUS.md",)
-            marked = all(os.path.exists(f"{self._state.root}/{folder}/{name}") for name in names)
-            self._nested[folder] = marked and status != self._state.paths.status
+            place = self._state.root / folder
+            self._nested[folder] = has_own_state(place) and find_root(place) == place
         return self._nested[folder]
 
     @cached_property

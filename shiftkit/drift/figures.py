@@ -15,6 +15,7 @@ from shiftkit.probes.results import RED_STATES, last_results
 from shiftkit.settings import schema
 from shiftkit.status.document import Document
 from shiftkit.store import files
+from shiftkit.store.log_reader import VALUES_LIMIT, has_too_many_values
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
@@ -147,6 +148,8 @@ def _load(state: State, name: str) -> Any:
         file = files.read_text(state.path(name), name, _SOURCE_LIMIT)
         if file is None:
             return BadInput(msg("{file} does not exist", file=name))
+        if has_too_many_values(file.text.encode()):
+            return BadInput(msg("the file holds more than the limit of {limit:,} values", limit=VALUES_LIMIT))
         return json.loads(file.text) if name.endswith(".json") else yaml.load(file.text)
     except ShiftkitError as error:
         return error
