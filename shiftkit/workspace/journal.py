@@ -147,7 +147,8 @@ class Journal:
     def _replace_status(self, plan: Plan, staged: files.TextFile, read: Read) -> None:
         """Carry the staged changes over to the person's latest save, however often they save meanwhile."""
         name, path, deadline = plan.status, self._path(plan.status), time.monotonic() + editor.PATIENCE_SECONDS
-        written, displaced = None, None
+        written: bytes | None = None
+        displaced: Path | None = None
         while True:
             seen = editor.read_saved(path, name, lambda: bool(plan.before))
             # While the file holds our own bytes, their latest save is the one that those displaced.
