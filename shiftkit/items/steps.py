@@ -11,9 +11,11 @@ from shiftkit.folds.shifts import SHIFT_KINDS, fold_takes, takes_a_step
 from shiftkit.items.identity import identify
 from shiftkit.items.waiting import is_waiting
 from shiftkit.shells.catalog import INNERMOST_FIRST
+from shiftkit.status.outline import item_key
 from shiftkit.store.local import FOLDER
 from shiftkit.store.records import in_order, maps_of
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 
 # A step stays taken for this long after its holder's last capture or relay.
@@ -30,7 +32,8 @@ _BEFORE_A_THING = r"\b(?:the|an?|all|add|use|using|remove|drop|support|of|in|on)
 class Step(NamedTuple):
     """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back.
 
-    `night` marks one that a night finished, on a branch that is not adopted yet.
+    `night` marks one that a night finished, on a branch that is not adopted yet. `file` is set for a step in
+    notes that are only read, such as a TODO.md.
     """
 
     text: str
@@ -39,6 +42,7 @@ class Step(NamedTuple):
     owner: str | None = None
     closed_on: str | None = None
     night: bool = False
+    file: str | None = None
 
 
 class Steps(NamedTuple):
@@ -108,6 +112,23 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
 
 
 def open_steps(state: State) -> Steps:
+    """Those of notes that are only read come last, unless the status file has or had the same one."""
+    steps = _in_status_file(state)
+    if not (state.paths.read_only or state.status.field("read")):
+        return steps
+    known = {item_key(item.text) for item in state.status.items("next")} | state.ledger.closed.keys()
+    more = [
+        Step(item.text, item.start + 1, item.children, file=name)
+        for name, document in other_notes(state).read_only.items()
+        for item in document.steps()
+        if item_key(item.text) not in known
+    ]
+    waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
+    free = (step for step in more if step not in waiting)
+    return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
+
+
+def _in_status_file(state: State) -> Steps:
     items = state.status.steps()
     if not items:
         return Steps((), ())
@@ -116,6 +137,7 @@ def open_steps(state: State) -> Steps:
     in_use = {name.id for name in identities.values()}
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
+    held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[int, Step]] = []
     others, waiting = [], []
     for item in items:
@@ -126,12 +148,13 @@ def open_steps(state: State) -> Steps:
         names = named_owners(item.text, known)
         mine = [name for name in names if _is_for(state.me, name)]
         owner = holder.name if holder else next(iter(mine or names), None)
-        step = Step(item.text, item.start + 1, item.children, owner, closed.get(key))
+        closed_on = times.local_day(closed[key]) if key in closed else None
+        step = Step(item.text, item.start + 1, item.children, owner, closed_on)
         if closer and not step.closed_on:
             others.append(step._replace(owner=closer[0], night=closer[1]))
         elif not (holder.same_seat(state.me) if holder else mine or not names):
             others.append(step)
-        elif is_waiting(state, step.text, step.notes):
+        elif identity in held or is_waiting(state, step.text, step.notes):
             waiting.append(step)
         else:
             ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))

@@ -19,7 +19,8 @@ _STATUS = rf"""
       | (?:waits?\ (?:for|on|until)|pending|needs?|requires?|depends\ on)
           \ (?:(?-x:{_OWNER})|@\w|(?:the\ )?user(?:'s)?\ {_ANSWER})
       | (?:waits?\ (?:for|on)|pending)\ (?:\w+(?:'s)?\ ){{0,2}}{_ANSWER} | waits\ (?:for|on)\b
-      | (?:目前|仍|还|正)?(?:[已被受]?(?:阻塞|受阻|卡住|暂缓|暫緩|搁置|擱置)中?(?:\W|$|于|於|在)|被.{{1,20}}(?:阻塞|卡住)(?:\W|$)|卡在)
+      | (?:目前|仍|还|正)?(?:[已被受]?(?:阻塞|受阻|卡住|暂缓|暫緩|搁置|擱置)中?(?:\W|$|于|於|在)
+          |被.{{1,20}}(?:阻塞|卡住)(?:\W|$)|卡在)
       | (?:先|需要?|还?在|正在)?(?:等待?|待)(?:中(?:\W|$)|\W*$|[:：\]】]|{_OWNER_ZH}|.{{0,12}}(?:{_ANSWER_ZH}|交接))
       | 需要?{_OWNER_ZH}先?{_ANSWER_ZH}
     )"""
@@ -27,6 +28,8 @@ _OPENS = r"(?:^|[(\[（【:：,，;；—–。]|\s-\s|\.\s)[\W_]*"
 _ANYWHERE = rf"""(?-i:\b(?<!NOT\ )BLOCKED\b(?!\ [a-z]+\ )) | ⛔ | ⏸ | \b(?:is|are)\ (?:still\ )?blocked\ (?:on|until)\b
     | \b(?:once|after|until)\ (?-x:{_OWNER})(?:'s)?\ (?:has\ )?
         (?:approv|decid|decision|answer|confirm|sign|repl|agree|choos|pick)"""
+_LABEL = r"""(?ix)\W*(?:status\W+|状态\W+)?
+    (?:blocked(?:\ by|\ on|\W*$|\**[:：])|on\ hold|waiting\ (?:for|on)|阻塞[:：]|等待?用户)"""
 # Most steps have none of these, and never pay for compiling the patterns above.
 _HINTS = ("block", "wait", "hold", "pending", "owner", "maintainer", "stalled", "parked", "paused", "user", "cannot")
 _MORE_HINTS = ("can't", "@", "q-", "h-", *"等待阻卡缓緩搁擱需⛔⏸")
@@ -46,8 +49,7 @@ def is_waiting(state: State, text: str, notes: Sequence[str] = ()) -> bool:
     if re.search(f"(?ix){_OPENS}{_STATUS}|{_ANYWHERE}", plain):
         return True
     # Under a step, only a label speaks for the whole of it: one of its parts may wait while the others can start.
-    label = r"(?i)\W*(?:status\W+|状态\W+)?(?:blocked(?: by| on|\W*$|\**[:：])|on hold|waiting (?:for|on)|阻塞[:：]|等待?用户)"
-    return any(re.match(label, note) for note in notes if not note.startswith("["))
+    return any(re.match(_LABEL, note) for note in notes if not note.startswith("["))
 
 
 def waits_for_owner(text: str) -> bool:

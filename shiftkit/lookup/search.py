@@ -9,7 +9,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, one_line
-from shiftkit.facts.doubt import FactState, assess, assumption_mark, state_mark
+from shiftkit.facts.doubt import FactState, assess, assumption_mark, skipped_remarks, state_mark
 from shiftkit.facts.recording import split_line
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
@@ -81,7 +81,7 @@ def search(state: State, words: str, limit: int) -> SearchResult:
     more = len(matches) - len(hits)
     lines = [_line(hit, wanted, state.say) for hit in hits] or [state.say("No match.")]
     lines += [state.say("+{count} more: raise --limit", count=more)] if more else []
-    return SearchResult(hits, more, tuple(lines))
+    return SearchResult(hits, more, (*lines, *skipped_remarks(state)))
 
 
 def _is_inside(term: str, text: str, own: list[str]) -> bool:

@@ -1,8 +1,9 @@
 """`show`: any record, with its history."""
 
+from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip, one_line
-from shiftkit.facts.doubt import assess, describe
+from shiftkit.facts.doubt import assess, describe, skipped_remarks
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
 from shiftkit.store import files, packages
@@ -20,7 +21,7 @@ def gist(record: Record) -> str:
 
 
 def _headline(record: Record, say: Language) -> str:
-    when = record["at"][:16].replace("T", " ") + "Z" if record["at"] else ""
+    when = times.local_stamp(moment) if (moment := times.parse_stamp(record["at"])) else record["at"]
     author = record["by"] and say("by {name}", name=record["by"])
     frame = " ".join(filter(None, (when, record["kind"], record["id"], author)))
     return frame + (f": {one_line(gist(record))}" if gist(record) else "")
@@ -31,7 +32,7 @@ def show(state: State, record_id: str) -> Shown:
     record = find([*nearby, *state.trail.everything(), *state.facts.everything()], record_id)
     by_features = (feature.show(state, record) for feature in state.features())
     shown = next(filter(None, by_features), None) or (_fact if record["kind"] == "fact" else _any)(state, record)
-    return shown._replace(lines=tuple(map(mask, shown.lines)))
+    return shown._replace(lines=(*map(mask, shown.lines), *skipped_remarks(state)))
 
 
 def _fact(state: State, record: Record) -> Shown:

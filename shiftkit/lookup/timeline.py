@@ -1,6 +1,7 @@
 """`log`: the timeline of shifts, and what has happened since one of them."""
 
 import re
+from heapq import merge
 from typing import NamedTuple
 
 from shiftkit.base import times
@@ -10,11 +11,13 @@ from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
 from shiftkit.drift.changes import Comparison, changed_since
 from shiftkit.drift.contents import Contents
+from shiftkit.facts.doubt import skipped_remarks
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.git.fingerprints import project_path
 from shiftkit.lookup.show import gist
 from shiftkit.render.counts import count_edits
+from shiftkit.render.finished import finished_handoffs
 from shiftkit.store.records import Record, find, map_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.identity import Party
@@ -35,12 +38,16 @@ class TimelineEvent(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    """`more` counts the events beyond the limit. `changed` has the files that differ from a given relay."""
+    """`more` counts the events beyond the limit. `changed` has the files that differ from a given relay.
+
+    `handoffs` has the finished handoffs. Their `kind` says how each ended, and `by` who did the work.
+    """
 
     events: tuple[TimelineEvent, ...]
     more: int
     changed: tuple[str, ...]
     lines: tuple[str, ...]
+    handoffs: tuple[TimelineEvent, ...] = ()
 
 
 def timeline(state: State, *, since: str | None, author: str | None, path: str | None, limit: int) -> Timeline:
@@ -48,9 +55,10 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
         raise BadInput(msg("--limit must be 1 or more"))
     say, records = state.say, state.trail.everything()
     start = _relay_named(records, since) if since else None
-    events = _shifts(state, records)
+    shifts, ended = _shifts(state, records), _finished_handoffs(state)
+    events = [*shifts, *ended]
     if start:
-        events = _after(state, start, events)
+        events = [*_after(state, start, shifts), *(pair for pair in ended if pair[0].at >= start["at"])]
     elif since:
         earliest = times.stamp(times.parse_since(since, now=state.now))
         events = [pair for pair in events if pair[0].at >= earliest]
@@ -61,15 +69,28 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     if path:
         wanted = project_path(state.root, path, base=state.caller.folder)
         events = [(event, text) for event, text in events if _touches(event, text, wanted)]
-    newest = [event for event, _ in reversed(events)]
-    lines = [_line(event) for event in newest[:limit]] or [say("Nothing recorded.")]
+    of_handoffs = {event for event, _ in ended}
+    newest = [event for event, _ in reversed(events) if event not in of_handoffs]
+    handoffs = [event for event, _ in reversed(events) if event in of_handoffs]
+    both = list(merge(newest, handoffs, key=lambda event: event.at, reverse=True))
+    lines = [_line(event) for event in both[:limit]] or [say("Nothing recorded.")]
     more = len(newest[limit:])
-    lines += [say("+{count} earlier: raise --limit", count=more)] if more else []
+    lines += [say("+{count} earlier: raise --limit", count=len(both) - limit)] if both[limit:] else []
+    lines += skipped_remarks(state)
     comparable = start and "base" in start and state.tree
     changed, unknown, _ = changed_since(state, Contents(state), start) if start and comparable else Comparison(set())
     lines += [say("Files changed since: {files}", files=some_of(sorted(changed), 10))] if changed else []
     lines += [say("Changes to files are unknown: {reason}", reason=unknown)] if unknown else []
-    return Timeline(tuple(newest[:limit]), more, tuple(sorted(changed)), tuple(lines))
+    return Timeline(tuple(newest[:limit]), more, tuple(sorted(changed)), tuple(lines), tuple(handoffs[:limit]))
+
+
+def _finished_handoffs(state: State) -> list[tuple[TimelineEvent, str]]:
+    """Oldest first."""
+    events = (
+        TimelineEvent(each.id, each.at, each.by, each.ended, mask(each.summary), package=each.package)
+        for each in finished_handoffs(state)[::-1]
+    )
+    return [(event, event.summary) for event in events]
 
 
 def _relay_named(records: list[Record], since: str) -> Record | None:

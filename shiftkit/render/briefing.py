@@ -1,122 +1,177 @@
 """The briefing: what an agent needs in order to carry on, most needed first."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
+from shiftkit.base import times
 from shiftkit.base.findings import Urgency
-from shiftkit.base.messages import Language
-from shiftkit.base.terms import mentions, terms
-from shiftkit.base.text import clip, one_line
+from shiftkit.base.text import clip, one_line, some_of
+from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
-from shiftkit.facts.doubt import Fact, describe
-from shiftkit.facts.typed import typed_lines
-from shiftkit.items.hand_edits import is_past
 from shiftkit.items.identity import identify
-from shiftkit.items.steps import Step
-from shiftkit.render.budget import Fit, fit
-from shiftkit.render.report import Fitted, has_inbox, next_line, relayed_by
-from shiftkit.status.outline import UNVERIFIED, Item
+from shiftkit.render.ages import age_mark
+from shiftkit.render.budget import Entry, Fit, Part, bullet, fit
+from shiftkit.render.finished import finished_handoffs
+from shiftkit.render.known import Known, own_items
+from shiftkit.render.notes_file import NotesFile
+from shiftkit.render.relevance import Subject
+from shiftkit.render.report import Fitted, News, has_inbox, next_line, relayed_by, unverified_line
+from shiftkit.render.since import since_part
+from shiftkit.render.step_parts import step_parts
+from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Notice
 from shiftkit.workspace.state import State
 
 _MOST_PROGRESS = 5
-_MOST_RELATED = 20
+_MOST_ASKED_FOR = 20
+_MOST_BEARING = 8
+_MOST_FILES = 12
+_MOST_MARKS = 8
+_PURPOSE_LIMIT = 400
 _TAIL_LINES = 8
+_WEIGHTS = {BriefingOrder.INBOX: 10, BriefingOrder.RULES: 50, BriefingOrder.WAITING: 4}
+# Each of these has a part of its own, or is marked on the note.
+_TOLD_ELSEWHERE = ("added", "doubt", "outdated")
 
 
-def briefing(
-    found: Survey, notices: Sequence[Notice], budget: int, about: str | None = None, *, report: Fitted | None = None
-) -> Fit:
+def briefing(found: Survey, news: News, budget: int, about: str | None = None, *, report: Fitted | None = None) -> Fit:
     """Where the `report` stands above the briefing, what it shows whole is not said twice."""
-    state = found.state
-    say, status, name = state.say, state.status, state.paths.status
-    pitfalls = [_with_notes(item) for item in status.items("pitfalls") if not is_past(state, item)]
-    facts = _fact_entries(state, found.facts)
-    related = _related(state, about, [*((text, "") for text in pitfalls), *facts]) if about else []
-    progress = [item.text for item in status.items("progress")]
-    own = _own_progress(state)
-    unreported = [notice for notice in notices if not report or notice not in report.whole]
-    other_facts, taken = [text for text, _ in facts if text not in related], found.steps.others
-    section, order = BriefingSection, BriefingOrder
-    parts = [
-        section(order.ABOUT, say("About {topic}", topic=clip(about or "", 40)), related, "`shiftkit search`"),
-        section(order.STEPS, say("Next"), [_step(step, say) for step in found.steps.mine], name),
-        section(order.PITFALLS, say("Pitfalls"), [text for text in pitfalls if text not in related], name),
-        section(order.WAITING, say("Attention"), _attention(found, unreported, progress), "`shiftkit open --json`"),
-        section(order.FACTS, say("Facts"), other_facts, "`shiftkit fact list`", found.older_facts),
-        section(order.FILES, say("Files"), [item.text for item in status.items("index")], name),
-        section(order.PROGRESS, say("Done lately"), own[:_MOST_PROGRESS], name, len(own[_MOST_PROGRESS:])),
-        section(order.PROGRESS, say("With others"), [f"{step.owner}: {step.text}" for step in taken], name),
-        *(part for feature in state.features() for part in feature.briefing(state)),
-    ]
-    return fit(_head(found, has_inbox(notices), "\n".join(report.lines) if report else ""), parts, budget, say)
+    state, said = found.state, "\n".join(report.lines) if report else ""
+    say, main = state.say, NotesFile(found, state.paths.status, state.status, news.added)
+    files = {main.name: main} | {name: NotesFile(found, name, each) for name, each in news.notes.read_only.items()}
+    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), state.status.field("goal"))
+    asked, in_hand = about and Subject(_as_recorded(state, about), loose=True), step and Subject(step)
+    subject, known, order = asked or in_hand or None, Known(found, main), BriefingOrder
+    head = _head(found, news, list(files.values()), said)
+    parts = list(step_parts(found, files, said))
+    if asked:
+        title = say("About {topic}", topic=clip(about or "", 40))
+        parts.append(Part(order.ABOUT, title, known.bearing_on(asked, _MOST_ASKED_FOR), "`shiftkit search`"))
+    if in_hand:
+        bearing = known.bearing_on(in_hand, _MOST_BEARING)
+        parts.append(Part(order.BEARING, say("Bears on the work in hand"), bearing, "`shiftkit search`"))
+    sections = [section for feature in state.features() for section in feature.briefing(state)]
+    unreported = [notice for notice in news.besides_checkpoint if not report or notice not in report.whole]
+    parts += [*_status_parts(found, main, unreported, sections), *known.parts()]
+    parts += [_from_feature(section, subject) for section in sections]
+    parts += [*since_part(found, news.notes.status_file), _marks_elsewhere(found, set(files)), _handed_back(state)]
+    parts.append(Part(order.ADDED, say("Added by hand since the last relay"), main.take_added(), main.name))
+    for file in files.values():
+        parts += [*(() if found.steps.mine else file.take_candidates()), *file.rest(subject)]
+        file.ages.save()
+    # Until a relay says where the work stands, the file's account of what is done is the only one.
+    return fit(
+        head, parts, budget, say, spare=0 if found.relays else budget // 3, quoted=() if report else news.checkpoint
+    )
 
 
-def _head(found: Survey, inbox_waits: bool, said: str) -> list[str]:
+def _as_recorded(state: State, about: str) -> str:
+    """A path as notes spell it."""
+    from shiftkit.git.fingerprints import project_path
+
+    if not about.isprintable() or " " in about or not re.search(r"[./\\]", about):
+        return about
+    path = project_path(state.root, about, base=state.caller.folder)
+    return f"{path}/" if (state.root / path).is_dir() else path
+
+
+def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[str]:
     """The lines above the parts, less what the report has `said`."""
     state = found.state
-    say, status, goal = state.say, state.status, state.status.field("goal") or ""
-    lines = [status.purpose] if status.purpose not in said else []
-    lines += [say("Goal: {goal}", goal=goal)] if goal not in said else []
+    say, lines = state.say, []
+    if file := next((each for each in files if each.document.purpose), None):
+        purpose = file.document.purpose
+        if len(purpose) <= _PURPOSE_LIMIT and not file.added:
+            file.claim_purpose()
+            lines += [purpose] if purpose not in said else []
+    goals = (each.document.field("goal") or "" for each in files)
+    lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal not in said]
     for relay in found.relays[::-1][:3]:
         if not said or one_line(relay.summary) not in said:
             summary = f": {relay.summary}" if relay.summary else ""
             lines.append(say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay)) + summary)
+    if _has_typed_words(found):
+        lines.append(
+            say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay") or ""))
+        )
     if found.drift.branch and not said:
         lines.append(say("That was on another branch, {branch}.", branch=found.drift.branch))
-    if not found.steps.mine and not said and not inbox_waits:
-        lines.append(next_line(state, found.steps))
+    if not found.steps.mine and not said and not has_inbox(news.notices):
+        lines.append(next_line(found.state, found.steps))
+    if others := news.notes.passed_over:
+        lines.append(say("Notes: {file}. Not read: {others}", file=news.notes.status_file, others=some_of(others, 5)))
     return lines
 
 
-def _with_notes(item: Item) -> str:
-    return " — ".join((item.text, *item.children))
+def _has_typed_words(found: Survey) -> bool:
+    """Whether the `Last relay:` line has words that no relay writes."""
+    ours = "by for probes not run reused unverified package 由 代 探针 未运行 复用 未验证 交接包"
+    known = " ".join((ours, *(f"{relay.by} {relay.stands_in_for}" for relay in found.relays)))
+    before, link, after = (found.state.status.field("relay") or "").partition(".md)")
+    words = re.findall(r"[^\W\d_]+", before.partition("](")[0])
+    return bool(after.strip() or (link and found.relays and any(word not in known for word in words)))
 
 
-def _step(step: Step, say: Language) -> str:
-    text = " — ".join((step.text, *step.notes))
-    return say("[came back, closed on {day}] {step}", day=step.closed_on, step=text) if step.closed_on else text
+def _from_feature(section: BriefingSection, subject: Subject | None) -> Part:
+    texts = list(section.entries)
+    if subject and section.order == BriefingOrder.RULES:
+        scores = dict(zip(texts, subject.scores(texts), strict=True))
+        texts.sort(key=lambda text: -scores[text])
+    entries = [bullet(text, _WEIGHTS.get(section.order, 1)) for text in texts]
+    return Part(section.order, section.title, entries, section.rest, section.unlisted)
 
 
-def _own_progress(state: State) -> list[str]:
-    """Newest first. A list from before shiftkit may be a whole changelog, and is left to the file."""
-    summaries = {relay.get("summary") for relay in state.last_relays() if isinstance(relay.get("summary"), str)}
-    items = [item for item, name in identify(state, "progress").names.items() if state.ledger.is_ours(name.label)]
-    return [item.text for item in items[::-1] if item.text not in summaries and not item.text.startswith(UNVERIFIED)]
+def _status_parts(
+    found: Survey, file: NotesFile, unreported: Sequence[Notice], sections: Sequence[BriefingSection]
+) -> Iterator[Part]:
+    """The lists that shiftkit keeps. Its ticked steps and its questions need no telling here."""
+    state, order = found.state, BriefingOrder
+    say, status, told = state.say, state.status, " ".join(text for each in sections for text in each.entries)
+    for item in status.outline.items:
+        ids = re.findall(r"\b[qh]-[0-9a-z]{10}\b", status.block(item)) if item.role in ("decisions", "handoffs") else []
+        is_closed = (
+            item.role == "next" and item.done and not any(item.start < s.start < item.end for s in status.steps())
+        )
+        if is_closed or (ids and (item.role == "decisions" or ids[0] in told)):
+            file.claim(item.start, item.end)
+    unverified = [item for item in status.items("progress") if item.text.startswith(UNVERIFIED)]
+    attention = _attention(found, unreported)
+    for item in unverified:
+        attention.append(bullet(unverified_line(item.text, say), 4, file.claim(item.start, item.text_end)))
+    yield Part(order.WAITING, say("Attention"), attention, "`shiftkit open --json`")
+    index = [item for item in own_items(state, "index") if not file.is_added(item)]
+    entries = [bullet(file.in_one_line(item, dated=False), 1, file.claim(item.start, item.end)) for item in index]
+    yield Part(order.FILES, say("Files"), entries, file.name, most=_MOST_FILES)
+    # A list from before shiftkit may be a whole changelog, and is told with the rest of the file.
+    names = identify(state, "progress").names.items()
+    ours = [item for item, name in names if state.ledger.is_ours(name.label) and not file.is_added(item)]
+    summaries = {relay.summary for relay in found.relays}
+    claimed = [(item, file.claim(item.start, item.end)) for item in ours[::-1] if item not in unverified]
+    entries = [bullet(file.in_one_line(i, dated=False), 1, lines) for i, lines in claimed if i.text not in summaries]
+    yield Part(order.PROGRESS, say("Done lately"), entries, file.name, most=_MOST_PROGRESS)
 
 
-def _attention(found: Survey, unreported: Sequence[Notice], progress: list[str]) -> list[str]:
-    # The inbox has a part of its own, and a doubtful fact is marked where it stands.
-    fresh = (n for n in unreported if n.urgency not in (Urgency.INBOX, Urgency.DOUBT))
-    entries = [notice.text for notice in fresh] + [text for text in progress if text.startswith(UNVERIFIED)]
+def _attention(found: Survey, unreported: Sequence[Notice]) -> list[Entry]:
+    texts = [n.text for n in unreported if n.code not in _TOLD_ELSEWHERE and n.urgency != Urgency.INBOX]
     for result in found.probes:
         if result.red and len(tail := result.tail.strip().splitlines()) > 1:
-            entries.append(f"{result.name}: " + " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])
-    return entries
+            texts.append(f"{result.name}: " + " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])
+    return [bullet(text, _WEIGHTS[BriefingOrder.WAITING] * 2) for text in texts]
 
 
-def _fact_entries(state: State, facts: list[Fact]) -> list[tuple[str, str]]:
-    """Each fact's line, and what else it is tied to. Those in doubt come first, then the newest."""
-    typed = typed_lines(state)
-    edited = {each.corrects.id for each in typed if each.corrects}
-    ordered = sorted(facts, key=lambda fact: fact.state == "doubtful")[::-1]
-    return [(each.words, "") for each in typed] + [
-        (f"{describe(fact, state.say)} ({fact.id})", " ".join((*fact.tags, *fact.evidence, *fact.watch)))
-        for fact in ordered
-        if fact.id not in edited
-    ]
+def _handed_back(state: State) -> Part:
+    """What other agents did and had verified, since a week before the last relay."""
+    relayed = times.parse_stamp(max((relay["at"] for relay in state.last_relays()), default=""))
+    since = times.stamp(relayed - timedelta(days=7)) if relayed else ""
+    done = [each for each in finished_handoffs(state, since) if each.ended == "verified"]
+    entries = [bullet(f"{age_mark(state, each.at)}{each.by}: {each.summary} ({each.id})", 2) for each in done]
+    return Part(BriefingOrder.PROGRESS, state.say("Handoffs verified"), entries, "`shiftkit log`", most=_MOST_PROGRESS)
 
 
-def _related(state: State, about: str, entries: list[tuple[str, str]]) -> list[str]:
-    """The entries that name this path, or share words with this text; rarer words count for more."""
-    from shiftkit.git.fingerprints import project_path
-
-    path = project_path(state.root, about, base=state.caller.folder) if about.isprintable() else about
-    wanted = set(terms(about.rpartition(".")[0] if "." in about and " " not in about else about))
-    shared = [wanted & set(terms(f"{text} {ties}")) for text, ties in entries]
-    rarity = {term: 1 / max(sum(term in each for each in shared), 1) for term in wanted}
-    scores = [
-        sum(rarity[term] for term in common) + 10 * mentions(f"{text} {ties.replace('#', ' ')}", path)
-        for (text, ties), common in zip(entries, shared, strict=True)
-    ]
-    ranked = sorted(range(len(entries)), key=lambda position: -scores[position])
-    return [entries[position][0] for position in ranked[:_MOST_RELATED] if scores[position]]
+def _marks_elsewhere(found: Survey, carried: set[str]) -> Part:
+    """Those on files that the briefing does not carry, such as AGENTS.md. A fact has its own."""
+    state = found.state
+    marks = (each for each in found.stale if each.file not in carried and not each.file.endswith(".yaml"))
+    entries = [bullet(f"{m.file}:{m.line} {stale.mark(m, state.say)}{clip(m.text, 120)}", 4) for m in marks]
+    return Part(BriefingOrder.WAITING, state.say("Stale in other notes"), entries, "`shiftkit check`", most=_MOST_MARKS)

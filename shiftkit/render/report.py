@@ -1,24 +1,35 @@
 """The report that `open` prints: where the work stands, what is wrong or waiting, and the next step."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
+from shiftkit.checks import stale, wording
+from shiftkit.checks.catalogue import findings
+from shiftkit.checks.stale import Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.folds.shifts import LastRelay
+from shiftkit.items.added import added_lines
 from shiftkit.items.steps import Steps
 from shiftkit.probes.occasions import score
+from shiftkit.render.shorten import shorten
 from shiftkit.status.outline import HEADINGS
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
+from shiftkit.workspace.other_notes import OtherNotes, other_notes
 from shiftkit.workspace.state import State
+from shiftkit.worktrees.interrupted import checkpoint_lines
 
 MAX_LINES = 5
 _SEPARATOR = " | "
 # Two notices share a line only while each keeps enough room to make its point.
 _LEAST_COLUMNS = 48
+_LEAST_OPENING = 20
+_MARK_COLUMNS = 70
 
 
 class Fitted(NamedTuple):
@@ -28,26 +39,72 @@ class Fitted(NamedTuple):
     whole: list[Notice]
 
 
+class News(NamedTuple):
+    """What the report and the briefing both tell. `added` has the status file's lines typed since the last relay.
+
+    `checkpoint` has what the hooks saw of a conversation that was cut off. It leads, in place of that notice.
+    """
+
+    notices: list[Notice]
+    notes: OtherNotes
+    added: list[int]
+    checkpoint: list[str]
+
+    @property
+    def besides_checkpoint(self) -> list[Notice]:
+        return [notice for notice in self.notices if not (self.checkpoint and notice.code == "interrupted")]
+
+
+def news_of(found: Survey) -> News:
+    state = found.state
+    notices, added = wording.notices(findings(found, "open"), state.say), added_lines(state)
+    if added:
+        text = state.say.plural(
+            "{count} line added by hand since the relay, at {place}: {first}",
+            "{count} lines added by hand since the relay, from {place}: {first}",
+            len(added),
+            place=f"{state.paths.status}:{added[0] + 1}",
+            first=shorten(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
+        )
+        notices = sorted([*notices, Notice(Urgency.COLLISION, "added", text)], key=lambda notice: notice.urgency)
+    return News(notices, other_notes(state), added, checkpoint_lines(state, found.interrupted))
+
+
 def fit_notices(notices: Sequence[Notice], room: int, say: Language) -> Fitted:
-    """Worst first. Each gets its own line while there is room; after that the lesser ones share."""
-    rows: list[list[Notice]] = [[notice] for notice in notices[:room]]
-    rest: Sequence[Notice] = ()
-    if len(notices) > room:
-        shown = notices[: 2 * room - 1]
-        alone = 2 * room - len(shown)
-        rows = [[notice] for notice in shown[:alone]] + [list(shown[at : at + 2]) for at in range(alone, len(shown), 2)]
-        rest = notices[len(shown) :]
-    more = more_in_briefing(len(rest), say)
-    fitted = Fitted([], [])
-    for row in rows:
-        tail = [more] if rest and row is rows[-1] else []
-        texts = [mask(one_line(notice.text)) for notice in row]
-        width = MAX_COLUMNS - sum(columns(each) for each in tail) - len(_SEPARATOR) * (len(row) + len(tail) - 1)
-        first = clip(texts[0], max(width - sum(map(columns, texts[1:])), width // len(row), _LEAST_COLUMNS))
-        parts = [first, *(clip(text, width - columns(first)) for text in texts[1:])]
-        fitted.lines.append(_SEPARATOR.join(parts + tail))
-        fitted.whole.extend(notice for notice, text, part in zip(row, texts, parts, strict=True) if text == part)
-    return fitted
+    """Worst first. Each gets its own line while there is room; after that the lesser ones share, if they can."""
+    for count in range(min(len(notices), 2 * room - 1) if len(notices) > room else len(notices), -1, -1):
+        shown, rest = notices[:count], len(notices) - count
+        alone = min(count, 2 * room - count)
+        rows = [[notice] for notice in shown[:alone]] + [list(shown[at : at + 2]) for at in range(alone, count, 2)]
+        fitted = Fitted([], [])
+        for row in rows:
+            tail = [more_in_briefing(rest, say)] if rest and row is rows[-1] else []
+            texts = [mask(one_line(notice.text)) for notice in row]
+            width = MAX_COLUMNS - sum(map(columns, tail)) - len(_SEPARATOR) * (len(row) + len(tail) - 1)
+            first = shorten(texts[0], max(width - sum(map(columns, texts[1:])), width // len(row), _LEAST_COLUMNS))
+            parts = [first, *(shorten(text, width - columns(first)) for text in texts[1:])]
+            fitted.lines.append(_SEPARATOR.join(parts + tail))
+            fitted.whole.extend(notice for notice, text, part in zip(row, texts, parts, strict=True) if text == part)
+            if row[1:] and any(map(_lost_its_point, texts, parts)):
+                break
+        else:
+            if count <= room or all(columns(line) <= MAX_COLUMNS for line in fitted.lines[alone:]):
+                return fitted
+    return Fitted([], [])
+
+
+def _lost_its_point(text: str, short: str) -> bool:
+    """Whether its commands have left too little room for its opening words."""
+    return clip(text, _LEAST_OPENING).rstrip("…") not in short
+
+
+def unverified_line(text: str, say: Language) -> str:
+    """With the command that settles it."""
+    claim = re.split("[:：]", text, maxsplit=1)[-1].strip()
+    words = re.match(r"[^`'\"$\\]{0,30}(?:\b|$)", claim)
+    fragment = words[0].strip() if words and len(words[0].strip()) >= min(len(claim), 8) else ""
+    command = f"shiftkit capture --keep {shell_word(fragment) if fragment else 'WORDS'}"
+    return say("{claim} (once checked: `{command}`)", claim=text, command=command)
 
 
 def more_in_briefing(count: int, say: Language) -> str:
@@ -65,46 +122,71 @@ def relayed_by(state: State, relay: LastRelay) -> str:
     return say("{when} by {agent}", when=when, agent=relay.by)
 
 
-def standing_line(found: Survey) -> str:
+def standing_line(found: Survey, notes: OtherNotes) -> str:
     state, say = found.state, found.state.say
     if found.relays:
         latest = say(" and ").join(relayed_by(state, relay) for relay in found.relays[::-1][:3])
         parts = [say("Last relay {when_and_who}", when_and_who=latest)]
     elif noted := state.status.field("relay"):
         parts = [say("Last relay: {line}", line=noted.partition("[")[0].rstrip(",， "))]
-    elif state.status.text.strip():
+    elif state.status.text.strip() or notes.read_only:
         parts = [say("No relay yet")]
     else:
         parts = [say("No {file} yet: `shiftkit init` or `relay` makes one", file=state.paths.status)]
+    if notes.status_file and (notes.status_file in notes.read_only or notes.passed_over):
+        parts.append(say("notes: {file}", file=notes.status_file))
     if found.drift.branch:
         here = (state.tree and state.tree.branch) or say("a detached HEAD")
         parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
     parts.append(say.render(score(found.probes)))
+    purposes = (document.purpose for document in (state.status, *notes.read_only.values()))
     summaries = [relay.summary for relay in found.relays[::-1] if relay.summary]
-    parts.append(say("; ").join(summaries) or state.status.purpose)
+    parts.append(say("; ").join(summaries) or next(filter(None, purposes), ""))
     return _SEPARATOR.join(filter(None, parts))
 
 
-def next_line(state: State, steps: Steps) -> str:
-    say, source, name = state.say, state.status.steps_source, state.paths.status
-    others = say("{count} with others", count=len(steps.others)) if steps.others else ""
+def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
+    say, night = state.say, sum(step.night for step in steps.others)
+    counts = [
+        night and say("{count} finished by the night, not adopted yet", count=night),
+        (others := len(steps.others) - night) and say("{count} with others", count=others),
+        steps.waiting and say("{count} waiting", count=len(steps.waiting)),
+    ]
+    elsewhere = [text for text in counts if isinstance(text, str)]
     if not steps.mine:
-        if others:
-            return say("Next: no step for you; {others}", others=others)
-        if source or not state.status.text.strip():
-            return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
-        return say(
-            "Next: cannot tell, no next steps found in {file}. Read it, or map a heading in shiftkit.toml", file=name
-        )
+        return _no_step(state, steps, ", ".join(elsewhere))
     step = steps.mine[0]
+    name, source = step.file or state.paths.status, None if step.file else state.status.steps_source
     notes = [say("closed on {day}", day=step.closed_on)] if step.closed_on else []
     notes += [say("+{count} more", count=len(steps.mine) - 1)] if steps.mine[1:] else []
-    notes += [others] if others else []
+    notes += elsewhere
     if source is None or source.heading not in HEADINGS["next"]:
-        notes.append(f"{clip(name, 30)}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source else ""))
+        is_under = source and source.start < step.line <= source.end
+        notes.append(f"{name}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source and is_under else ""))
     tail = f" ({', '.join(notes)})" if notes else ""
-    text = mask(" ".join((step.text, *_sub_steps(step.text, step.notes))))
-    return clip(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
+    mark = next((stale.mark(each, say) for each in marks if (each.file, each.line) == (name, step.line)), "")
+    if columns(mark) > _MARK_COLUMNS:
+        mark = shorten(mark.rstrip("] "), _MARK_COLUMNS) + "] "
+    text = mask(mark + " ".join((step.text, *_sub_steps(step.text, step.notes))))
+    return shorten(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
+
+
+def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
+    say = state.say
+    if work := next(filter(None, (feature.next_work(state) for feature in state.features())), None):
+        return say("Next: {step}", step=work)
+    if steps.waiting:
+        return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=mask(steps.waiting[0].text))
+    if elsewhere:
+        return say("Next: no step for you; {others}", others=elsewhere)
+    documents = {state.paths.status: state.status} | other_notes(state).read_only
+    for name, document in documents.items():
+        if document.passages:
+            place = name + ":" + ",".join(f"{each.start + 1}-{each.end}" for each in document.passages)
+            return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=place)
+    if any(document.all_done for document in documents.values()):
+        return say("Next: no open step, everything listed is done. Ask the user, then `shiftkit capture --next`")
+    return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
 
 
 def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
@@ -114,13 +196,13 @@ def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
     return ("; ".join(notes),) if text.rstrip("* ").endswith((":", "：")) else ("—", "; ".join(notes))
 
 
-def report_lines(found: Survey, notices: Sequence[Notice]) -> Fitted:
-    state = found.state
+def report_lines(found: Survey, news: News) -> Fitted:
+    state, notices = found.state, news.besides_checkpoint
     middle = fit_notices(notices, MAX_LINES - 2, state.say)
     goal = state.status.field("goal")
     aim = [state.say("Goal: {goal}", goal=goal)] if goal and len(middle.lines) < MAX_LINES - 2 else []
-    last = next_line(state, found.steps)
+    last = next_line(state, found.steps, found.stale)
     if has_inbox(notices) and not found.steps.mine:
         last = state.say("Next: your inbox, `shiftkit inbox`")
-    lines = [standing_line(found), *middle.lines, *aim, last]
-    return Fitted([clip(mask(line), MAX_COLUMNS) for line in lines], middle.whole)
+    lines = [standing_line(found, news.notes), *middle.lines, *aim, last]
+    return Fitted([*map(mask, news.checkpoint), *(shorten(mask(line)) for line in lines)], middle.whole)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from shiftkit.base.text import MAX_COLUMNS, clip
 from shiftkit.folds.ledger import edits_of
 from shiftkit.items.steps import Steps
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
 from shiftkit.render.counts import count_edits, is_unverified
-from shiftkit.render.report import more_in_briefing, next_line
+from shiftkit.render.report import more_in_briefing, next_line, unverified_line
+from shiftkit.render.shorten import shorten
+from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import Record, text_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
@@ -38,4 +39,5 @@ def relay_lines(
     room = MAX_LINES - len(head) - len(tail)
     if len(remarks) > room:
         remarks = [*remarks[: room - 1], more_in_briefing(len(remarks) - room + 1, say)]
-    return tuple(clip(mask(line), MAX_COLUMNS) for line in (*head, *remarks, *tail))
+    remarks = [unverified_line(text, say) if text.startswith(UNVERIFIED) else text for text in remarks]
+    return tuple(shorten(mask(line)) for line in (*head, *remarks, *tail))

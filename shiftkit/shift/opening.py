@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
-from shiftkit.checks import wording
-from shiftkit.checks.catalogue import findings
+from shiftkit.checks.stale import Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import Drift
 from shiftkit.folds.shifts import LastRelay
 from shiftkit.items.steps import Step
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
-from shiftkit.render.report import report_lines
+from shiftkit.render.report import news_of, report_lines
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.state import State
 from shiftkit.worktrees import sign_ins
@@ -23,7 +22,11 @@ _LEAST_BUDGET = 100
 
 
 class Report(NamedTuple):
-    """`lines` is the report as printed. `next` has the caller's open steps, `others` those of someone else."""
+    """`lines` is the report as printed. `next` has the caller's open steps, `others` those of someone else.
+
+    `waiting` has the steps that cannot start yet, and `stale` the marks on notes. `status_file` is the file that was
+    read as the project's notes, if there is one.
+    """
 
     lines: tuple[str, ...]
     goal: str | None
@@ -35,6 +38,9 @@ class Report(NamedTuple):
     interrupted: Interrupted | None
     notices: tuple[Notice, ...]
     briefing: str | None = None
+    waiting: tuple[Step, ...] = ()
+    stale: tuple[Stale, ...] = ()
+    status_file: str | None = None
 
 
 class Briefing(NamedTuple):
@@ -45,6 +51,9 @@ class Briefing(NamedTuple):
     next: tuple[Step, ...]
     drift: Drift
     interrupted: Interrupted | None
+    waiting: tuple[Step, ...] = ()
+    stale: tuple[Stale, ...] = ()
+    status_file: str | None = None
 
 
 def open_shift(state: State, *, probes: bool, full: bool) -> Report:
@@ -52,14 +61,15 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     goal = state.status.field("goal")
     results = occasions.run_for(state, "open", enabled=probes)
     found = Survey(state, results)
-    notices = wording.notices(findings(found, "open"), state.say)
-    report = report_lines(found, notices)
+    news = news_of(found)
+    report = report_lines(found, news)
     sign_ins.begin_shift(state, found.contents)
     text = None
     if full:
         from shiftkit.render.briefing import briefing
 
-        text = briefing(found, notices, DEFAULT_BUDGET, report=report).text
+        text = briefing(found, news, DEFAULT_BUDGET, report=report).text
+    sign_ins.note_shown(state, "\n".join((*report.lines, text or "")))
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -69,8 +79,11 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
         probes=results,
         drift=found.drift,
         interrupted=found.interrupted,
-        notices=tuple(notices),
+        notices=tuple(news.notices),
         briefing=text,
+        waiting=found.steps.waiting,
+        stale=found.stale,
+        status_file=news.notes.status_file,
     )
 
 
@@ -80,8 +93,11 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     if budget < _LEAST_BUDGET:
         raise BadInput(msg("--budget is in characters, and must be at least {least}", least=_LEAST_BUDGET))
     about = about if about and about.strip() else None
-    found = Survey(state, all_facts=bool(about) or budget > DEFAULT_BUDGET)
-    text, left_out = briefing(found, wording.notices(findings(found, "open"), state.say), budget, about)
+    found = Survey(state, all_facts=budget > DEFAULT_BUDGET)
+    news = news_of(found)
+    text, left_out = briefing(found, news, budget, about)
     if mark:
         sign_ins.begin_shift(state, found.contents)
-    return Briefing(text, left_out, found.steps.mine, found.drift, found.interrupted)
+    sign_ins.note_shown(state, text)
+    steps, file = found.steps, news.notes.status_file
+    return Briefing(text, left_out, steps.mine, found.drift, found.interrupted, steps.waiting, found.stale, file)

@@ -1,6 +1,6 @@
 """How an idea takes part in the loop without the loop importing it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -23,12 +23,16 @@ class Notice(NamedTuple):
 class BriefingOrder(IntEnum):
     """The order of the briefing's parts."""
 
+    ADDED = auto()
     ABOUT = auto()
     INBOX = auto()
     STEPS = auto()
     RULES = auto()
+    BEARING = auto()
+    SINCE = auto()
     PITFALLS = auto()
     WAITING = auto()
+    NOTES = auto()
     FACTS = auto()
     FILES = auto()
     PROGRESS = auto()
@@ -48,7 +52,7 @@ _OfFact = Literal["current", "doubtful", "lapsed", "corrected", "retracted", "re
 _OfHandoff = Literal["offered", "accepted", "completed", "verified", "rejected", "failed", "cancelled", "expired"]
 _OfQuestionOrRule = Literal["open", "answered", "removed", "active", "pending", "replaced"]
 _OfReview = Literal["PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION"]
-_OfGate = Literal["RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT"]
+_OfGate = Literal["RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT", "APPROVED"]
 _OfAttempt = Literal["reserved", "submitted", "unknown", "settled", "refunded", "released"]
 _OfNight = Literal["running", "ended", "adopted", "discarded"]
 RecordState = _OfFact | _OfHandoff | _OfQuestionOrRule | _OfReview | _OfGate | _OfAttempt | _OfNight
@@ -79,6 +83,18 @@ class Feature:
 
     def briefing(self, state: "State") -> list[BriefingSection]:
         return []
+
+    def next_work(self, state: "State") -> str | None:
+        """What to do when no step is open, as a lazy message."""
+        return None
+
+    def held_steps(self, state: "State") -> Collection[str]:
+        """The identities of the steps that wait for this feature."""
+        return ()
+
+    def for_owner(self, state: "State") -> int:
+        """How many things wait for the owner. Runs at the end of every write."""
+        return 0
 
     def before_write(self, changes: "Changes") -> None:
         """Record what was typed into STATUS.md. Runs at the start of every write."""

@@ -33,7 +33,7 @@ def test_the_budget_holds_and_what_is_left_out_is_told(large):
         assert len(text) <= budget
         assert text.splitlines()[-1].startswith("Left out")
     briefing = large.json("context")
-    assert all(part in briefing["text"] for part in ("Step 0", "Pitfall 0", "of meter 499", "app.py0", "fact list"))
+    assert all(part in briefing["text"] for part in ("Step 0", "Pitfall 149", "of meter 499", "app.py0", "fact list"))
     assert briefing["left_out"]["Facts"] + briefing["text"].count("(f-") == 501
     assert large.run("context", "--budget", 0).code == 2
 

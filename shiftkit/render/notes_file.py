@@ -1,0 +1,131 @@
+"""One notes file as the briefing tells it: each line once, with its marks and its age."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from shiftkit.base.text import one_line
+from shiftkit.checks import stale
+from shiftkit.checks.survey import Survey
+from shiftkit.render.ages import Ages, age_mark
+from shiftkit.render.budget import Entry, Part
+from shiftkit.render.passages import Passage, Topic, topics_of
+from shiftkit.render.relevance import Subject
+from shiftkit.status.document import Document
+from shiftkit.status.outline import Item
+from shiftkit.workspace.feature import BriefingOrder
+
+_PASSAGE_LIMIT = 1000
+_FIRST_OF_ALL = 50
+_CANDIDATE = 6
+_LONG_LIST = 10
+
+
+class NotesFile:
+    """A part that tells some lines in its own way `claims` them. `rest` has whatever nothing claimed."""
+
+    def __init__(self, found: Survey, name: str, document: Document, added: Sequence[int] = ()) -> None:
+        self.name, self.document, self.added = name, document, set(added)
+        self.ages = Ages(found.state, name, document)
+        self._state = found.state
+        self._topics = topics_of(found.state, name, document) if document.text else []
+        self._starting = {each.start: each for topic in self._topics for each in topic.passages}
+        self._marks = {each.line - 1: each for each in reversed(found.stale) if each.file == name}
+        self._claimed: set[int] = set()
+
+    def claim(self, start: int, end: int) -> range:
+        self._claimed.update(range(start, end))
+        return range(start, end)
+
+    def claim_purpose(self) -> None:
+        for passage in (each for topic in self._topics[:3] for each in topic.passages):
+            if _letters(passage.text) == _letters(self.document.purpose) and not self.mark(passage.start, passage.end):
+                self.claim(passage.start, passage.end)
+
+    def mark(self, start: int, end: int) -> str:
+        found = (self._marks[number] for number in range(start, end) if number in self._marks)
+        return "".join(dict.fromkeys(stale.mark(each, self._state.say) for each in found))
+
+    def is_added(self, item: Item) -> bool:
+        return not self.added.isdisjoint(range(item.start, item.end))
+
+    def marks_of(self, item: Item, *, dated: bool = True) -> str:
+        age = age_mark(self._state, self.ages.of_item(item)) if dated else ""
+        return self.mark(item.start, max(item.text_end, item.start + 1)) + age
+
+    def below(self, item: Item) -> list[str]:
+        """All that stands under an item, code and paragraphs too."""
+        inside = (self._starting.get(number) for number in range(max(item.text_end, item.start + 1), item.end))
+        return [self._marked(each) for each in inside if each and _letters(each.text) != _letters(item.text)]
+
+    def in_one_line(self, item: Item, *, dated: bool = True) -> str:
+        below = (one_line(text).removeprefix("- ") for text in self.below(item))
+        return " — ".join((self.marks_of(item, dated=dated) + item.text, *below))
+
+    def _marked(self, passage: Passage) -> str:
+        mark = self.mark(passage.start, passage.end)
+        return re.sub(r"^\s*(?:- |\d+[.)] )?", lambda found: found[0] + mark, passage.text) if mark else passage.text
+
+    def _entry(self, passage: Passage, weight: float) -> Entry:
+        return Entry(self._marked(passage), weight, range(passage.start, passage.end), _PASSAGE_LIMIT)
+
+    def _unclaimed(self, topic: Topic) -> list[Passage]:
+        """Without a lead-in whose whole list is told elsewhere."""
+        left = [each for each in topic.passages if each.start not in self._claimed]
+        sizes, whole = (Counter(each.group for each in listed) for listed in (left, topic.passages))
+        return [e for e in left if not (e.text.endswith((":", "：")) and sizes[e.group] == 1 < whole[e.group])]
+
+    def in_long_lists(self, starts: Sequence[int]) -> set[int]:
+        """Those of these lines that stand with many others of them under one heading."""
+        wanted = set(starts)
+        lists = (wanted.intersection(each.start for each in topic.passages) for topic in self._topics)
+        return {start for listed in lists if len(listed) > _LONG_LIST for start in listed}
+
+    def take_added(self) -> list[Entry]:
+        """Each with the heading that it was typed under."""
+        entries = []
+        for topic in self._topics if self.added else ():
+            for passage in self._unclaimed(topic):
+                if not self.added.isdisjoint(range(passage.start, passage.end)):
+                    entry, is_titled = self._entry(passage, _FIRST_OF_ALL), topic.heading != self.document.title
+                    where = f" ({topic.heading})" if topic.heading and is_titled else ""
+                    entries.append(entry._replace(text=entry.text.lstrip() + where))
+                    self.claim(passage.start, passage.end)
+        return entries
+
+    def take_candidates(self) -> Iterator[Part]:
+        """Where the reader cannot tell what comes next."""
+        lead = self._state.say("The next step may be here, in {file}; you decide", file=self.name)
+        for heading, start, end in self.document.passages:
+            inside = [each for n in range(start, end) if n not in self._claimed and (each := self._starting.get(n))]
+            self.claim(start, end)
+            entries = [self._entry(each, _CANDIDATE) for each in inside]
+            title = f"{one_line(heading)} (:{start + 1})".strip()
+            yield Part(BriefingOrder.STEPS, title, entries, self.name, under=(lead, ""))
+
+    def rest(self, subject: Subject | None) -> Iterator[Part]:
+        """Under the file's own headings. What bears on the subject, or carries a mark, is needed more."""
+        topics = [(topic, own) for topic in self._topics if (own := self._unclaimed(topic))]
+        passages = [each for _, own in topics for each in own if each.need]
+        scores = subject.scores([each.text for each in passages]) if subject else []
+        bearing = {each.start for each, score in zip(passages, scores, strict=False) if score}
+        say, title = self._state.say, self.document.title
+        stamps = [self.ages.newest(each.start for each in own) for _, own in topics]
+        # The age of the whole is said once, and a heading's only where it differs.
+        whole = age_mark(self._state, max(stamps, default=""))
+        for (topic, own), stamp in zip(topics, stamps, strict=True):
+            groups: dict[int, float] = {}
+            for each in own:
+                need = each.need * (2 if each.start in bearing or self.mark(each.start, each.end) else 1)
+                groups[each.group] = max(groups.get(each.group, 0), need)
+            own.sort(key=lambda each: (not each.need and each.start != each.group, -groups[each.group]))
+            weights = (groups[each.group] if each.need or each.start == each.group else 0 for each in own)
+            entries = [self._entry(each, weight) for each, weight in zip(own, weights, strict=True)]
+            age = "" if stamp[:7] == max(stamps)[:7] and whole else age_mark(self._state, stamp)
+            heading = "" if topic.heading == title and self._state.last_relays() else topic.heading
+            under = (whole + say("From {file}", file=self.name), topic.outer)
+            yield Part(BriefingOrder.NOTES, heading and age + heading, entries, self.name, under=under)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
