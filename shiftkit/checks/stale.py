@@ -88,7 +88,7 @@ class Notebook(NamedTuple):
     unread: list[str]
 
 
-def notebook(state: State, facts: dict[str, Statement], only: Sequence[str] = ()) -> Notebook:
+def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, patient: bool) -> Notebook:
     """The status files, the facts and the files of `[check] notes`; or `only` these files."""
     book = Notebook([], facts, {}, [])
     for name, text in _texts(state, only, book.unread):
@@ -98,7 +98,8 @@ def notebook(state: State, facts: dict[str, Statement], only: Sequence[str] = ()
             else:
                 book.notes.append(note)
     every = not only or state.paths.facts in only
-    book.notes.extend(marks.fact_notes(state, (each for each in facts.values() if every or each.id in book.shown)))
+    wanted = (each for each in facts.values() if every or each.id in book.shown)
+    book.notes.extend(marks.fact_notes(state, wanted, patient=patient))
     return book
 
 

@@ -64,7 +64,7 @@ class Survey:
     @cached_property
     def notebook(self) -> Notebook:
         statements = fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
-        return notebook(self.state, statements, self.only)
+        return notebook(self.state, statements, self.only, patient=self._patient)
 
     @cached_property
     def review(self) -> Review:

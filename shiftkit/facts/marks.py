@@ -16,6 +16,8 @@ from shiftkit.workspace.state import State
 
 # In seconds, for a command whose whole job is to check.
 _PATIENCE = 60.0
+# Any other looks this far back for facts whose ties only git knows.
+_MOST_UNTIED = 400
 
 
 def reviewed(state: State, notes: Sequence[Note], scope: str, *, patient: bool = False) -> Review:
@@ -72,9 +74,12 @@ def remark_on_code(changes: Changes, texts: Sequence[str]) -> None:
         changes.remarks.extend(say("Saved, but {remark}: {text}", remark=each, text=clip(text, 50)) for each in found)
 
 
-def fact_notes(state: State, statements: Iterable[Statement]) -> list[Note]:
+def fact_notes(state: State, statements: Iterable[Statement], *, patient: bool = False) -> list[Note]:
     """The current ones, keyed by id. One with no baseline stands where it was last vouched for, for git to date."""
     current = [each for each in statements if each.state == "current"]
+    if not patient and len(current) > _MOST_UNTIED:
+        tied = [each for each in current[:-_MOST_UNTIED] if map_of(each.checked, "baseline").get("ties")]
+        current = [*tied, *current[-_MOST_UNTIED:]]
     spans = _spans(state, [each.checked["id"] for each in current if not map_of(each.checked, "baseline")])
     notes = []
     for each in current:

@@ -52,7 +52,7 @@ def keep(
     from shiftkit.facts.api import confirm
 
     state, say = changes.state, changes.state.say
-    survey = Survey(state, all_facts=True)
+    survey = Survey(state, all_facts=True, patient=True)
     book, found = survey.notebook, survey.review.marks
     notes = {Item("next", note.text, number, number, done=False): note for number, note in enumerate(book.notes)}
     doubtful = {fact.id for fact in survey.facts if fact.state == "doubtful"}
