@@ -5,7 +5,11 @@ import io
 from datetime import UTC, datetime
 from pathlib import Path
 
+import typer
 from babel.messages import Catalog, mofile, pofile
+
+from shiftkit.cli.app import SECTIONS, app
+from shiftkit.cli.translated_help import paragraphs
 
 PACKAGE = Path(__file__).parent.parent / "shiftkit"
 SOURCE, COMPILED = PACKAGE / "locale" / "zh.po", PACKAGE / "locale" / "zh.mo"
@@ -43,6 +47,18 @@ def messages(trees):
     return found
 
 
+def help_texts(command=None):
+    """The help of every command and option, and the headings that they stand under."""
+    if command is None:
+        command = typer.main.get_command(app)
+        yield from SECTIONS
+    ctx = typer.Context(command)
+    yield from paragraphs(command.help)
+    yield from (text for each in command.get_params(ctx) if not each.hidden for text in paragraphs(each.help))
+    for name in command.list_commands(ctx) if hasattr(command, "loaders") else ():
+        yield from help_texts(command.get_command(ctx, name))
+
+
 def stored():
     with SOURCE.open("rb") as file:
         return pofile.read_po(file)
@@ -50,7 +66,7 @@ def stored():
 
 def updated(known):
     catalogue = Catalog(locale="zh", project="shiftkit", fuzzy=False)
-    for key, names in messages(sources()).items():
+    for key, names in (messages(sources()) | {text: ["cli"] for text in help_texts()}).items():
         old = known.get(key)
         catalogue.add(key, old.string if old else None, [(name, None) for name in names]).flags.clear()
     return catalogue

@@ -16,7 +16,7 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
-from shiftkit.cli.typer_command import build
+from shiftkit.cli.typer_command import Translated, build
 from shiftkit.project import report_language
 from shiftkit.version import __version__
 
@@ -48,12 +48,15 @@ def _loaders(*tables: Mapping[str, str]) -> dict[str, Loader]:
     return {name: partial(_load, module, name) for t in tables for module, names in t.items() for name in names.split()}
 
 
-class _LazyGroup(TyperGroup):
+class _LazyGroup(Translated, TyperGroup):
     loaders: Mapping[str, Loader]
     default: str | None = None
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(self.loaders)
+
+    def sections(self, ctx: Any) -> dict[str, list[str]]:
+        return {msg("Commands"): list(self.loaders)}
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.loaders:
@@ -89,17 +92,22 @@ class _Root(_LazyGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(_loaders(*SECTIONS.values()))
 
+    def sections(self, ctx: Any) -> dict[str, list[str]]:
+        return {heading: list(_loaders(table)) for heading, table in SECTIONS.items()}
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        for heading, table in SECTIONS.items():
+        for heading, names in self.sections(ctx).items():
             with formatter.section(heading):
-                formatter.write_dl([(n, self.get_command(ctx, n).get_short_help_str(66)) for n in _loaders(table)])
+                formatter.write_dl([(n, self.get_command(ctx, n).get_short_help_str(66)) for n in names])
         with formatter.section("Options"):
             formatter.write_dl([row for option in self.get_params(ctx) if (row := option.get_help_record(ctx))])
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **settings: Any) -> Any:
         """The one error boundary: whatever goes wrong becomes a line or two and an exit code."""
         words = list(sys.argv[1:] if args is None else args)
-        settings["standalone_mode"] = False
+        options = words[: words.index("--") if "--" in words else None]
+        language = partial(report_language, _project_named(options))
+        settings |= {"standalone_mode": False, "obj": language}
         try:
             sys.exit(super().main(words or ["--help"], *rest, **settings) or 0)
         except typer.Abort:
@@ -108,8 +116,7 @@ class _Root(_LazyGroup):
             if os.environ.get("SHIFTKIT_DEBUG"):
                 raise
             error = _usage_error(failure) if hasattr(failure, "format_message") else as_error(failure)
-            options = words[: words.index("--") if "--" in words else None]
-            print_error(error, report_language(_project_named(options)), as_json="--json" in options)
+            print_error(error, language(), as_json="--json" in options)
             sys.exit(error.exit_code)
 
 
@@ -133,7 +140,7 @@ def _usage_error(failure: Any) -> BadInput:
 
 
 def _parser_complaint(failure: Any) -> str:
-    """The commonest two are worded here, so that they are translated. The others stay in Typer's English."""
+    """Worded here, so that they are translated. Typer's own account of a bad value stays as it is."""
     match type(failure).__name__:
         case "NoSuchOption" if failure.possibilities:
             near = ", ".join(sorted(failure.possibilities))
@@ -145,6 +152,15 @@ def _parser_complaint(failure: Any) -> str:
         case "MissingParameter" if failure.param:
             name, is_option = failure.param.get_error_hint(failure.ctx), failure.param.param_type_name == "option"
             return msg("Missing option {name}", name=name) if is_option else msg("Missing argument {name}", name=name)
+        case "BadOptionUsage" if "requires" in failure.message:
+            return msg("Option {option!r} requires an argument", option=failure.option_name)
+        case "BadParameter" if failure.param and "is not a valid" in failure.message:
+            name, value = failure.param.get_error_hint(failure.ctx), failure.message.partition(" is not a valid")[0]
+            return msg("Invalid value for {name}: {value} is not a number of the right kind", name=name, value=value)
+        case "UsageError" if failure.message.startswith("Got unexpected extra"):
+            return msg("Got unexpected extra arguments ({words})", words=failure.message.rpartition(" (")[2][:-1])
+        case "UsageError" if failure.message.startswith("Missing command"):
+            return msg("Missing command")
     return " ".join(failure.format_message().split()).rstrip(".")
 
 

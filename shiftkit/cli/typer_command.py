@@ -8,9 +8,42 @@ from typing import Annotated, Any, get_args
 import typer
 from typer.core import TyperCommand
 
+from shiftkit.base.messages import Language
 from shiftkit.cli.common import Command
 from shiftkit.cli.output import print_json, print_lines, show_progress
 from shiftkit.project import Project
+
+
+class Translated:
+    """Shows a command's help in the language that `ctx.obj` gives when it is called."""
+
+    def sections(self, ctx: Any) -> dict[str, list[str]]:
+        return {}
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        if ctx.obj is None or (say := ctx.obj()) is Language.EN:
+            super().format_help(ctx, formatter)  # type: ignore[misc]
+            return
+        from shiftkit.cli.translated_help import help_page
+
+        formatter.write("\n".join(help_page(self, ctx, say, self.sections(ctx))))
+
+
+class _Command(Translated, TyperCommand):
+    pass
+
+
+def _is_typed_by_a_person() -> bool:
+    """On Windows, NUL also calls itself a terminal; only a console has a mode."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
 
 
 def _load_input(ctx: typer.Context, source: str | None) -> str | None:
@@ -84,7 +117,7 @@ def build(name: str, command: Command) -> TyperCommand:
         project = Project(
             project_folder or ("." if "starts_here" in vars(command) else None),
             agent=agent_name,
-            terminal=bool(sys.stdin and sys.stdin.isatty()),
+            terminal=_is_typed_by_a_person(),
             progress=show_progress if sys.stderr.isatty() and sys.stdout.isatty() else None,
         )
         reply = command(project, **{k: v for k, v in _with_document(ctx, arguments).items() if v is not None})
@@ -101,7 +134,7 @@ def build(name: str, command: Command) -> TyperCommand:
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     text, _, example = inspect.cleandoc(command.__doc__ or "").partition("\n\nExample:")
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
-    single.command(name, help=text, epilog=f"\b\nExample:{example}" if example else None)(run)
+    single.command(name, cls=_Command, help=text, epilog=f"\b\nExample:{example}" if example else None)(run)
     built = typer.main.get_command(single)
     assert isinstance(built, TyperCommand)
     return built
