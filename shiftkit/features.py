@@ -1,5 +1,6 @@
 """Which ideas a project uses. One that it does not use is never imported, and prints nothing."""
 
+from shiftkit.render.glance import GlanceFeature
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.state import State
 
@@ -41,4 +42,5 @@ def in_use(state: State) -> list[Feature]:
         from shiftkit.worktrees.feature import ParallelFeature
 
         features.append(ParallelFeature())
-    return features
+    # It counts what the others leave, so it comes last.
+    return [*features, GlanceFeature()]

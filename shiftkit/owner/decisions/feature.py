@@ -28,6 +28,9 @@ class DecisionFeature(Feature):
         listed = entries if entries[1:] else []
         return [BriefingSection(BriefingOrder.WAITING, title, listed, "`shiftkit decide --all`")]
 
+    def for_owner(self, state: State) -> int:
+        return len(_open(state))
+
     def before_write(self, changes: Changes) -> None:
         from shiftkit.owner.decisions.answering import record_file
 

@@ -26,6 +26,9 @@ class RuleFeature(Feature):
         texts = {title: [rule.text for rule in rules if rule.state == wanted] for wanted, title in titles.items()}
         return [BriefingSection(BriefingOrder.RULES, title, texts[title], "`shiftkit rule list`") for title in texts]
 
+    def for_owner(self, state: State) -> int:
+        return sum(rule.state == "pending" for rule in fold_rules(state.facts.records))
+
     def show(self, state: State, record: Record) -> Shown | None:
         if record["kind"] != KIND:
             return None
