@@ -79,7 +79,7 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
     ids = {item.start + 1: name.id for item, name in identify(state, "next").names.items()}
     for step in open_steps(state).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
-            file = getattr(step, "file", None)
+            file = step.file
             where = state.say("It is listed in {file}. Tick it there once it is done.", file=file)
             key = f"{LISTED_ELSEWHERE}{digest(step.text)}" if file else f"step:{ids[step.line]}"
             yield AgendaItem("step", key, step.text, (*step.notes, where) if file else step.notes)

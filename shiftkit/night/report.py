@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import MAX_COLUMNS, clip
+from shiftkit.base.text import clip
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak
 from shiftkit.night.wording import PROBE_STATES, labelled, listed, noted
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.probes.results import ProbeState
+from shiftkit.render.shorten import shorten
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.workspace.state import State
 
@@ -119,7 +120,7 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
     undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), state.say)
     middle = _rounds(history.rounds, room - len(undo), state.say)
     # A command is never cut.
-    lines = (line if line in undo else clip(line, MAX_COLUMNS) for line in (*head, *middle, *undo, *tail))
+    lines = (line if line in undo else shorten(line) for line in (*head, *middle, *undo, *tail))
     return report._replace(lines=tuple(lines), warnings=(*in_git, *report.warnings))
 
 
