@@ -20,11 +20,6 @@ def register_driver(state: State) -> None:
         state.git.declare_merge_drivers(MERGE_DRIVER)
 
 
-def remove_drivers(state: State) -> list[str]:
-    """The sections of git's settings that were taken out. Git's own merges take over, and `init` puts ours back."""
-    return state.git.remove_merge_drivers(MERGE_DRIVER) if state.git.location else []
-
-
 def merge_files(base: Path, ours: Path, theirs: Path, path: Path) -> int:
     """Leave the merge in `ours`, and count its conflicts. `path` is the file's place in the working tree."""
     from shiftkit.merge.markers import settled_base
