@@ -20,7 +20,11 @@ class Language(StrEnum):
     ZH = "zh"
 
     def __call__(self, template: str, /, **values: object) -> str:
-        return self._filled(template if self is Language.EN else _catalogue(self).gettext(template), values)
+        return self._filled(self.translated(template), values)
+
+    def translated(self, text: str) -> str:
+        """A text of the catalogue that has no placeholders, such as a command's help."""
+        return text if self is Language.EN else _catalogue(self).gettext(text)
 
     def plural(self, one: str, many: str, count: int, /, **values: object) -> str:
         """A message that depends on a number, which it names `{count}`."""
