@@ -9,6 +9,7 @@ from shiftkit.drift.figures import refresh_figures
 from shiftkit.drift.position import position, printable
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import unrelayed
+from shiftkit.items.added import seen_fields
 from shiftkit.items.hand_edits import hand_edit
 from shiftkit.items.identity import identify
 from shiftkit.items.steps import Step, Steps, open_steps
@@ -146,6 +147,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     who = {"summary": said, "for": stand_in_for, "unverified": bool(stand_in_for)}
     lines = sort_lines(changes.state)
     record = changes.draft("relay", "r", **shift_fields(state), **who, edits=edits) | position(state, survey.contents)
+    record |= seen_fields(changes.status)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
     changed = files_of_relay(state, survey.contents, survey.drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
