@@ -12,7 +12,7 @@ GLANCE = "<!-- at a glance -->"
 
 _BULLET = (
     r"(\s*)([-*+](?:\s+|$|(?=\[[ xX]\]))|[•◦▪‣・●○－]\s*|\d{1,4}[.)](?:\s+|$|(?=[^\x00-\x7f]))"
-    r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[ xX]\] ))"
+    r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[ xX]\]\s))"
     r"(?:[\[［【]([ \u3000xX✓✔√✅~/>!?-]?)[\]］】](?![(\[:])\s*)?"
 )
 # What would start a block or a checkbox. The backslash goes between the digits, if any, and the mark.

@@ -27,7 +27,7 @@ READINGS = {
         ["True it"],
     ),
     "first": ("# A\n## First: the frame\n- Weld it\n## Open loops\n- Paint\n", ["Weld it", "Paint"]),
-    "plain lines": ("Fit a bell\nFit a rack\n\nDONE \n[x] Buy it\n", ["Fit a bell", "Fit a rack"]),
+    "plain lines": ("Fit a bell\nFit a rack\n\nDONE \n[x]\u00a0Buy it\n", ["Fit a bell", "Fit a rack"]),
     "bare list": ("- Fit a bell\n", ["Fit a bell"]),
     "fenced": ("```markdown\n# A\n## Next\n- Build\n```sh\n# Next\n```\n```\n", ["Build"]),
     "past focus": ("# A\n## Current focus\n- Fixed the chain\n- Fit a bell\n", ["Fit a bell"]),
