@@ -19,7 +19,9 @@ PROSE = frozenset(_PROSE.split())
 _KINDS = "function func method class struct interface enum trait constant const variable type"
 _KINDS_ZH = "函数 方法 类(?![型似别]) 结构体 接口 常量 变量 类型"
 KIND_BEFORE = _cue(_any(f"{_KINDS} defines declares", f"{_KINDS_ZH} 定义了") + " ?$")
-KIND_AFTER = _cue(" ?" + _any(f"{_KINDS} is_defined is_declared lives_in", f"{_KINDS_ZH} 定义在 定义于"))
+# "Device type" and "payment method" are prose.
+_SURE_KINDS = "function class struct enum constant is_defined is_declared lives_in"
+KIND_AFTER = _cue(" ?" + _any(_SURE_KINDS, f"{_KINDS_ZH} 定义在 定义于"))
 _IS = _any(
     "is are equals defaults? set to of at now currently still the by value", "是 为 等于 默认 设 置 成 值 的 目前 现在"
 )

@@ -79,7 +79,8 @@ def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
 def is_called_code(text: str, start: int, end: int) -> bool:
     """Whether the note says that this word is a function, a class or the like."""
     before, after = text[max(start - 30, 0) : start].rstrip("`"), text[end : end + 30].lstrip("`")
-    return bool(after.startswith("(") or cues.KIND_BEFORE.search(before) or cues.KIND_AFTER.match(after))
+    is_called = after.startswith("()") or (after.startswith("(") and text[start - 1 : start] == "`")
+    return bool(is_called or cues.KIND_BEFORE.search(before) or cues.KIND_AFTER.match(after))
 
 
 def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:

@@ -78,7 +78,7 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
         return around
     if not is_title and (is_finished(text) or cues.LOG_HEADING.search(text) or cues.MENDED.search(text)):
         return "history"
-    if meaning and meaning.exact and meaning.role == "progress" and meaning.rank == STRONG:
+    if meaning and meaning.exact and meaning.role == "progress" and meaning.rank == STRONG and not is_title:
         return "history"
     is_apart = meaning and meaning.exact and (around == "step" or meaning.role not in (None, "progress"))
     return "note" if is_apart else around
@@ -92,6 +92,8 @@ def _role_of_entry(block: Block, text: str, around: Role) -> Role:
     # Before an order, as in "✅ Add a login page", a tick is an ornament.
     is_open = cues.GAP.search(text) or (cues.ORDER.match(text) and not looks_done(text.lstrip("✅ ")))
     if text.lstrip("* ").startswith("~~") or (around in ("step", "gap") and looks_done(text) and not is_open):
+        return "history"
+    if around == "note" and block.kind == "bullet" and "✅" not in text and looks_done(text):
         return "history"
     if around == "step" and (cues.HAPPENED.match(text) or text.rstrip("* ").endswith(("?", "？"))):
         return "note"

@@ -122,7 +122,8 @@ def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tr
     here = definitions_of(word, filter(tree.is_searched, named), tree)
     defined = here or definitions_of(word, holders[:_MOST_HOLDERS], tree)
     yield from _value_ties(note, mention, defined, is_placed=bool(here))
-    if mention.kind == "setting":
+    is_prose = mention.kind == "word" and word.isalpha() and word.islower() and not _is_quoted(note.text, mention)
+    if mention.kind == "setting" or (is_prose and defined and defined[0][1].strength < DECLARED):
         return
     if here and (mention.kind != "word" or here[0][1].strength == DECLARED or word != word.lower()):
         yield Tie("place", word, here[0][0])
@@ -137,6 +138,10 @@ def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tr
         yield Tie("use", word, user)
     elif not holders and _is_new_name(note, mention) and not (isinstance(tree, Past) and tree.unchanged_holders(word)):
         yield Tie("no name", word)
+
+
+def _is_quoted(text: str, mention: Mention) -> bool:
+    return text.count("`", 0, mention.start) % 2 == 1
 
 
 def _is_key(word: str, path: str, tree: Tree) -> bool:
