@@ -22,7 +22,8 @@ NOTES = "BENCHMARK_NOTES.md"
 NOT_SOURCE = re.compile(r"(^|/)(tests?|testdata|examples?|docs?|benchmarks?|\.\w+)/|[._]test\.|\.d\.ts$")
 TOP_LEVEL = {
     ".go": r"(?m)^(?:(func) |(type) |(const|var) )(\w+)(?: = (.*))?",
-    ".ts": r"(?m)^(?:export |  export )?(?:async |abstract )?(?:(function) |(class|interface|type|enum) |(const) )(\w+)(?: = (.*))?",
+    ".ts": r"(?m)^(?:export |  export )?(?:async |abstract )?"
+    r"(?:(function) |(class|interface|type|enum) |(const) )(\w+)(?: = (.*))?",
 }
 LITERAL = re.compile(r"""\d+(\.\d+)?|"[\w./:+-]{3,40}"|'[\w./:+-]{3,40}'""")
 SENTENCES = {

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from shiftkit.git.runner import Runner, fields_of
 
 _BY_PATH = ("-z", "--relative", "--no-abbrev")
-# Matching each file against a longer list of paths costs more than searching it.
-_MOST_PATHS = 400
+# So many ids fit on any command line.
+_OBJECTS_AT_ONCE = 2000
 
 
 class OutOfTime(Exception):
@@ -56,32 +56,32 @@ class Timed(Runner):
         code, output = self._finished(args, stdin)
         return None if code else output
 
-    def tracked_files(self) -> list[str]:
-        return self.read_fields("ls-files", "-z")
+    def tracked_files(self) -> dict[str, bool]:
+        """Each with whether a sparse checkout leaves it out."""
+        return {entry[2:]: entry[0] == "S" for entry in self.read_fields("ls-files", "-z", "-t")}
 
     def is_shallow(self) -> bool:
         return self.read("rev-parse", "--is-shallow-repository") == "true"
 
-    def full_id(self, revision: str) -> str | None:
-        return self.read("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    def origins(self, path: str) -> list[tuple[str, int, int]]:
+        """Who wrote a working file, latest first: the commit or nothing, the first line, and how many lines.
 
-    def origins(self, path: str) -> list[str]:
-        """For each line of a working file, the commit that wrote it, or nothing. Spacing and order do not count."""
+        Spacing and order do not count.
+        """
         output = self.read("blame", "--incremental", "-w", "-M", "--ignore-revs-file=", "--no-textconv", "--", path)
-        lines: dict[int, str] = {}
-        for commit, start, count in re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", output or ""):
-            lines |= dict.fromkeys(range(int(start), int(start) + int(count)), commit if commit.strip("0") else "")
-        return [lines[number] for number in sorted(lines)]
+        stretches = re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", output or "")
+        return [(commit if commit.strip("0") else "", int(start), int(count)) for commit, start, count in stretches]
 
     def newest(self, commits: Collection[str]) -> str:
         independent = (self.read("merge-base", "--independent", *commits) or "").split() or list(commits)
         return independent[0] if len(independent) == 1 else self.read("rev-list", "-1", *independent, "--") or ""
 
     def changes_since(self, commit: str) -> dict[str, str] | None:
-        """Git's letter for each path that differs at HEAD. None when this clone lacks the commit."""
-        listing = self.read("diff-tree", "-r", "--name-status", "--no-renames", *_BY_PATH, commit, "HEAD", "--")
+        """The content id that each path had then, if it differs at HEAD. None when this clone lacks the commit."""
+        listing = self.read("diff-tree", "-r", "--no-renames", *_BY_PATH, commit, "HEAD", "--")
         fields = fields_of(listing)
-        return None if listing is None else dict(zip(fields[1::2], fields[0::2], strict=True))
+        old = (entry.split()[2] if entry[1:7] != "000000" else "" for entry in fields[0::2])
+        return None if listing is None else dict(zip(fields[1::2], old, strict=True))
 
     def contents(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
         """Of those paths that the commit has."""
@@ -96,27 +96,27 @@ class Timed(Runner):
                 found[path], at = output[at : at + int(size)], at + int(size) + 1
         return found
 
-    def holders(self, words: Collection[str], commit: str = "", among: Collection[str] = ()) -> dict[str, set[str]]:
-        """The files that hold each word, in a commit or else in the working tree. `among` is only a hint."""
+    def holders(self, words: Collection[str], objects: Sequence[str] = ()) -> dict[str, set[str]]:
+        """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`."""
         options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
-        where = (*([commit] if commit else []), "--no-recurse-submodules")[::-1]
-        paths = ("--", *(among if len(among) <= _MOST_PATHS else ()))
         # One expression is many times faster than a list of words, but git may be built without it.
         either = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-        code, output = self._finished([*options, "-P", "-f", "-", *where, *paths], rf"\b(?:{either})\b".encode())
-        if code > 1:
-            code, output = self._finished([*options, "-wF", "-f", "-", *where, *paths], "\n".join(words).encode())
         found: dict[str, set[str]] = {word: set() for word in words}
-        for line in set(output.split(b"\n")):
-            path, _, word = line.decode("utf-8", "surrogateescape").partition("\0")
-            if word in found:
-                found[word].add(path.removeprefix(f"{commit}:") if commit else path)
+        for at in range(0, len(objects) or 1, _OBJECTS_AT_ONCE):
+            where = ("-f", "-", "--no-recurse-submodules", *objects[at : at + _OBJECTS_AT_ONCE], "--")
+            code, output = self._finished([*options, "-P", *where], rf"\b(?:{either})\b".encode(errors="replace"))
+            if code > 1:
+                code, output = self._finished([*options, "-wF", *where], "\n".join(words).encode(errors="replace"))
+            for line in set(output.split(b"\n")):
+                place, _, word = line.decode("utf-8", "surrogateescape").partition("\0")
+                if word in found:
+                    found[word].add(place)
         return found
 
-    def latest(self, limit: int, start: str = "HEAD", *, since: str = "") -> list[Commit]:
+    def latest(self, limit: int) -> list[Commit]:
         """Children before their parents. A merge has no files."""
         options = (f"-{limit}", "--topo-order", "--format=%x01%H %P%x00%s%x00%b", "--raw", "--no-renames", *_BY_PATH)
-        output = self.read("log", *options, "--end-of-options", start, *([f"^{since}"] if since else []), "--")
+        output = self.read("log", *options, "HEAD", "--")
         fields = iter((output or "").split("\0"))
         commits: list[Commit] = []
         for field in fields:
@@ -136,9 +136,9 @@ class Timed(Runner):
         fields = self.read_fields("diff-tree", *options, commit, "--")
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
-    def edits(self, word: str, paths: Collection[str], since: str = "") -> list[tuple[str, str]]:
+    def edits(self, word: str, paths: Collection[str], since: str, limit: int) -> list[tuple[str, str]]:
         """The latest commits that changed a line with this word, each with its patch. A first commit is not one."""
-        options = ("-20", "--min-parents=1", "--format=%x00%H", "-p", "-U0", "--no-ext-diff", "--no-textconv")
+        options = (f"-{limit}", "--min-parents=1", "--format=%x00%H", "-p", "-U0", "--no-ext-diff", "--no-textconv")
         wanted = "-G" + re.sub(r"[^\w -]", ".", word)
         walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
         output = self.read("log", *options, "--no-renames", wanted, *walked, "--", *paths)

@@ -15,7 +15,7 @@ from shiftkit.references.trees import Tree
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
-_BUDGET = 2.0
+BUDGET = 2.0
 _MOST_TIES = 16
 # How many fields each kind of tie has.
 _FIELDS = {
@@ -38,19 +38,26 @@ def with_role(note: Note) -> Note:
 
 def baselines(state: State, texts: Sequence[str], *, file: str = "") -> list[Baseline]:
     """For each text, what it is tied to in the working tree. An empty one means that the time ran out."""
-    now = Tree(state, Timed(state.root, _BUDGET))
+    now = Tree(state, Timed(state.root, BUDGET))
     head = state.tree and state.tree.head
     # Whether a text is a step is known when it is checked, so what either kind needs is kept.
     notes = [Note(file or state.paths.status, 0, text, "step") for text in texts]
     found: list[Baseline] = []
     with suppress(OutOfTime):
-        common = {"at": head[:12] if head else "none", "seen": _uncommitted(now) if head and texts else ""}
+        seen = _uncommitted(now) if head and texts else ""
         now.search(terms_of(notes))
-        for note in notes:
-            ties = [tie for tie in ties_of(note, now) if tie.kind != "other" or mask(tie.value) == tie.value]
-            kept = [[each for each in tie if each] for tie in ties if "".join(tie).isprintable()]
-            found.append({key: value for key, value in (common | {"ties": kept[:_MOST_TIES]}).items() if value})
+        found.extend(stored(head or "none", seen, ties_of(note, now)) for note in notes)
     return found + [{} for _ in notes[len(found) :]]
+
+
+def stored(commit: str, seen: str, ties: list[Tie]) -> Baseline:
+    """A path that the note spells in full is not repeated, and no credential is copied from the code."""
+    fields = [[*tie[:2]] if tie[:2] == ("path", tie.path) else list(filter(None, tie)) for tie in ties]
+    lines = (" = ".join(each[1::2]) for each in fields)
+    kept = [
+        each for each, line in zip(fields, lines, strict=True) if "".join(each).isprintable() and mask(line) == line
+    ]
+    return {key: value for key, value in {"at": commit[:12], "seen": seen, "ties": kept[:_MOST_TIES]}.items() if value}
 
 
 def _uncommitted(now: Tree) -> str:
@@ -68,13 +75,14 @@ def recorded(baseline: object) -> tuple[str, str, list[Tie]]:
     sound = [
         each for each in sound if "".join(each).isprintable() and not re.search(r"(?:^|/)\.\./|^/", "".join(each[2:3]))
     ]
+    sound = [[*each, each[1]] if each[0] == "path" and len(each) == 2 else each for each in sound]
     whole = [Tie(*each) for each in sound if len(each) == _FIELDS.get(each[0])]
     return at if re.fullmatch("[0-9a-f]{7,64}", at) else "", seen, whole
 
 
 def remarks(state: State, texts: Sequence[str]) -> list[list[str]]:
     """For each text, where the code plainly says otherwise."""
-    now = Tree(state, Timed(state.root, _BUDGET))
+    now = Tree(state, Timed(state.root, BUDGET))
     found: list[list[str]] = []
     with suppress(OutOfTime):
         now.search(each.word for text in texts for each in mentions_in(text) if _value_said(text, each))

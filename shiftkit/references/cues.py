@@ -1,6 +1,7 @@
 """The words by which a note shows what it means, in English and Chinese."""
 
 import re
+from functools import lru_cache
 
 
 def _any(english: str, chinese: str = "") -> str:
@@ -8,40 +9,55 @@ def _any(english: str, chinese: str = "") -> str:
     return "(?:" + "|".join([rf"(?<![\w-])(?:{spaced})(?![\w-])", *chinese.split()]) + ")"
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+class _Cue:
+    """A pattern that is compiled when it is first used: a write needs few of them, and all take 40 ms."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return re.match(self._pattern, text, re.IGNORECASE | re.ASCII)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return re.search(self._pattern, text, re.IGNORECASE | re.ASCII)
 
 
-_PROSE = """a an and are as at be by can each every for from has have if in is it its new no not now of old on one only or
-our so that the their then there these this to was we were when which will with"""
+_PROSE = """a an and are as at be by can each every for from has have if in is it its new no not now of old on one
+only or our so that the their then there these this to was we were when which will with"""
 PROSE = frozenset(_PROSE.split())
 
 _KINDS = "function func method class struct interface enum trait constant const variable type"
 _KINDS_ZH = "函数 方法 类(?![型似别]) 结构体 接口 常量 变量 类型"
-KIND_BEFORE = _cue(_any(f"{_KINDS} defines declares", f"{_KINDS_ZH} 定义了") + " ?$")
+KIND_BEFORE = _Cue(_any(f"{_KINDS} defines declares", f"{_KINDS_ZH} 定义了") + " ?$")
 # "Device type" and "payment method" are prose.
 _SURE_KINDS = "function class struct enum constant is_defined is_declared lives_in"
-KIND_AFTER = _cue(" ?" + _any(_SURE_KINDS, f"{_KINDS_ZH} 定义在 定义于"))
+KIND_AFTER = _Cue(" ?" + _any(_SURE_KINDS, f"{_KINDS_ZH} 定义在 定义于"))
 _IS = _any(
     "is are equals defaults? set to of at now currently still the by value", "是 为 等于 默认 设 置 成 值 的 目前 现在"
 )
 # What may stand between a name and its value.
 LINK = rf"(?:[\s`*=:：(（]|{_IS}){{1,12}}"
-VALUE_AFTER = _cue(rf"{LINK}(?:-?\d|[\"'“]|true\b|false\b)")
+VALUE_AFTER = _Cue(rf"{LINK}(?:-?\d|[\"'“]|true\b|false\b)")
+FILE_AFTER = _Cue(r" ?(?:(?:is |are )?in |\(|（|在 ?|位于 ?)`?[\w./-]+\.[a-z]{1,5}\b")
 
 _UNDONE = "removed deleted dropped renamed replaced moved migrated retired reverted superseded"
 # A clause with one of these speaks of how things were. "Is removed" tells what the code does, and not what happened.
-PAST = _cue(
+PAST = _Cue(
     r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
     + _any(
         f"{_UNDONE} was were had formerly previously originally no_longer any_?more is_gone used_to_(?:be|have|live)",
-        "已经?被?(?:删|移|改|废弃|重命名|更名|替换|迁|拆|合并) (?:删除|删掉|移除|去掉|改成|换成|改)了 曾经? 原来 原先 原名 以前 此前 不再 改名为 更名为",
+        """已经?被?(?:删|移|改|废弃|重命名|更名|替换|迁|拆|合并) (?:删除|删掉|移除|去掉|改成|换成|改)了
+        曾经? 原来 原先 原名 以前 此前 不再 改名为 更名为""",
     )
+)
+# After one of these, a sentence speaks of something else.
+TURN = _Cue(
+    _any("because since but so after which that until unless", "因为 但 所以 由于") + r"|[,，(（]\s*(?:it|this|they)\b"
 )
 _DID = """added fixed implemented created updated wrote built made changed refactored merged shipped released finished
 completed raised lowered bumped increased reduced switched split extracted introduced rewrote tried upgraded ran"""
 # How a line of a log starts.
-HAPPENED = _cue(
+HAPPENED = _Cue(
     r"[\W_]*(?:\d{4}[-/.年]\d\d?[-/.月]\d|v?\d+\.\d+\.\d+\W*[:：—–-]|(?:(?:I|we) (?:have |just |also )?)?"
     + _any(
         f"{_UNDONE} {_DID} yesterday last_(?:week|month|session)",
@@ -49,32 +65,33 @@ HAPPENED = _cue(
     )
     + ")"
 )
-LOG_HEADING = _cue(
+LOG_HEADING = _Cue(
     _any(
         "change_?log history log releases? release_notes recent(?:ly)? done completed changes changed sessions?_\\d+",
         "变更 历史 日志 更新记录 已完成 最近",
     )
     + r"|\d{4}-\d\d-\d\d|^\W*v?\d+\.\d+\.\d+"
 )
-GAP_HEADING = _cue(
+GAP_HEADING = _Cue(
     _any(
         "missing gaps? known_(?:issues|bugs|problems) bugs limitations tech(?:nical)?_debt problem\\w*",
         "缺失 已知问题 遗留 技术债",
     )
 )
-PLAN_HEADING = _cue(
+PLAN_HEADING = _Cue(
     _any(r"priorities (?:sprint|current)_goals? goals_for_this do_this", "优先级 优先事项") + r"|^\W*P[0-3]\b"
 )
 # A cell that says that its row is not done.
-OPEN_MARK = _cue(r"\|\s*(?:[❌⬜🔲⏳]|(?:to ?do|not started|pending|planned|未开始|待做|未完成)\s*\|)")
-MENDED = _cue(_any("fixed resolved solved", "已修复 已解决"))
-_ORDERS = """add create write implement introduce build make define expose extract generate set support remove delete drop
-rename replace move migrate split merge convert port switch raise lower bump change increase reduce update upgrade fix
-finish complete wire integrate connect enable improve enhance refactor optimize develop design test handle allow
+OPEN_MARK = _Cue(r"\|\s*(?:[❌⬜🔲⏳]|(?:to ?do|not started|pending|planned|未开始|待做|未完成)\s*\|)")
+MENDED = _Cue(_any("fixed resolved solved", "已修复 已解决"))
+_ORDERS = """add create write implement introduce build make define expose extract generate set support remove delete
+drop rename replace move migrate split merge convert port switch raise lower bump change increase reduce update upgrade
+fix finish complete wire integrate connect enable improve enhance refactor optimize develop design test handle allow
 configure document deploy publish run check verify review ensure use show polish expand extend clean investigate"""
 # How something to do starts.
-ORDER = _cue(r"[\W\d_]*?" + _any(_ORDERS, "新增 添加 增加 创建 编写 实现 修复 删除 移除 把 将 给 补 完成 接入 重构"))
-_FILLERS = """more all any some better proper properly basic core also into need needs needed system feature functionality
+ORDER = _Cue(r"[\W\d_]*?" + _any(_ORDERS, "新增 添加 增加 创建 编写 实现 修复 删除 移除 把 将 给 补 完成 接入 重构"))
+_FILLERS = """more all any some better proper properly basic core also into need needs needed system feature
+functionality
 implementation feat chore docs existing current currently via per up out get file code app data page index main src lib
 util ts js py tsx md id should must improvement enhancement handling logic phase week step plan priority critical yet
 missing still does simple de la el en que un una los del para con por"""
@@ -84,33 +101,33 @@ EMPTY_CHINESE = (
     "新增|添加|增加|创建|编写|实现|修复|删除|移除|完成|支持|功能|需要|问题|优化|一个|尚未|还没有?|[的了把将给和与在为]"
 )
 # No commit finishes these, and the next ones add nothing that could be found by its name.
-NO_WORK = _cue(r"[\W\d_]*" + _any("read keep git ask wait decide discuss do_not don't never", "阅读 询问 等待 不要"))
-NOTHING_NEW = _cue(
+NO_WORK = _Cue(r"[\W\d_]*" + _any("read keep git ask wait decide discuss do_not don't never", "阅读 询问 等待 不要"))
+NOTHING_NEW = _Cue(
     r"[\W\d_]*"
     + _any(
         "document consider review optimi[sz]\\w+ improv\\w+ enhanc\\w+ profile remove delete drop fix", "优化 删除 修复"
     )
 )
-UNFINISHED = _cue(
+UNFINISHED = _Cue(
     _any("wip begin start(?:ed)?_(?:on|to|work) prepare groundwork stubs? part_1", "准备 未完成") + "|^Revert"
 )
-REMOVAL = _cue(r"[\W\d_]*(?:\w+(?:\(.*?\))?!?: )?" + _any("remov(?:e|ed) deleted? drop(?:ped)?", "删除 移除 去掉"))
-DOCUMENTING = _cue(_any("document\\w* docs? readme guide changelog", "文档"))
-ADDING = _cue(
+REMOVAL = _Cue(r"[\W\d_]*(?:\w+(?:\(.*?\))?!?: )?" + _any("remov(?:e|ed) deleted? drop(?:ped)?", "删除 移除 去掉"))
+DOCUMENTING = _Cue(_any("document\\w* docs? readme guide changelog", "文档"))
+ADDING = _Cue(
     _any(
         "add(?:ed)? create write implement(?:ed)? introduce build make define expose extract generate new set_up feat",
         "新增 添加 增加 创建 新建 编写 实现 引入 补 写 加 建 抽出 支持 追加 作成 実装",
     )
 )
-REMOVING = _cue(_any("remove delete drop retire get_rid_of eliminate inline", "删 移除 去掉 废弃 清理 削除"))
-REPLACING = _cue(
+REMOVING = _Cue(_any("remove delete drop retire get_rid_of eliminate inline", "删 移除 去掉 废弃 清理 削除"))
+REPLACING = _Cue(
     _any(
         "rename replace move migrate split merge convert port switch", "改名 重命名 更名 替换 换成 迁移 移到 挪 拆 合并"
     )
 )
-SETTING = _cue(_any("set raise lower bump change increase reduce decrease update upgrade", "改 调 设 提高 降 升"))
-FORBIDDING = _cue(_any("do_not don't never avoid without", "不要 别 禁止 切勿"))
-ELSEWHERE = _cue(
+SETTING = _Cue(_any("set raise lower bump change increase reduce decrease update upgrade", "改 调 设 提高 降 升"))
+FORBIDDING = _Cue(_any("do_not don't never avoid without", "不要 别 禁止 切勿"))
+ELSEWHERE = _Cue(
     _any(
         "will planned upstream generates? generated outputs? e\\.g no other_repo\\w* server",
         "生成 输出 上游 将要 例如 不存在",
@@ -118,11 +135,12 @@ ELSEWHERE = _cue(
 )
 BRANDS = frozenset(f"{name}.js" for name in ("node", "next", "vue", "nuxt", "three", "react", "express", "d3", "chart"))
 # Something is missing or broken, and so may one day be mended.
-GAP = _cue(
+GAP = _Cue(
     _any(
         r"""not_yet yet_to missing lacks? still_needs? needs?_(?:to_be|for|an?|more) todo unimplemented
         not_(?:been_)?(?:implemented|integrated|supported|wired|built|started|done|handled|tested|covered|exposed)
-        (?:has|have|is|are)_no (?:does|do)(?:_not|n't)_(?:exist|support|handle|work) no_[\w/-]+(?:_\w+)?_(?:yet|exists?|implemented)
+        (?:has|have|is|are)_no (?:does|do)(?:_not|n't)_(?:exist|support|handle|work)
+        no_[\w/-]+(?:_\w+)?_(?:yet|exists?|implemented)
         is_broken""",
         "尚未 还没 还不 暂不 暂无 缺少 未实现 未完成 未暴露 未接入 不支持 待实现 待补 需要加 没有",
     )
@@ -130,6 +148,7 @@ GAP = _cue(
 )
 
 
+@lru_cache(1024)
 def clause_at(text: str, position: int) -> tuple[int, int]:
     """Where the sentence, or the part between semicolons, that holds this position starts and ends."""
     breaks = [found.end() for found in re.finditer(r"[.!?;](?=\s)|[。；！？]", text)]

@@ -43,6 +43,10 @@ def is_code(path: str) -> bool:
     return _NOT_CODE.search(path) is None
 
 
+def is_settings(path: str) -> bool:
+    return path.endswith(".json") or _SETTINGS.search(path) is not None
+
+
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
@@ -71,6 +75,11 @@ def _lines_with(word: str, code: str) -> Iterator[tuple[str, str]]:
         before, after = code[max(at - _LONGEST_LINE, 0) : at], code[end : end + _LONGEST_LINE]
         if not re.search(r"\w", before[-1:] + after[:1], re.ASCII):
             line, _, rest = after.partition("\n")
+            if len(line) == _LONGEST_LINE and "\n" not in before and at > _LONGEST_LINE:
+                # Generated code: one use says all that there is to say.
+                yield "(", ")"
+                at = code.find(word, code.find("\n", end) % (len(code) + 1))
+                continue
             # A formatter may put a long value on a line of its own.
             yield before.rpartition("\n")[2], line + rest.partition("\n")[0] if line.endswith(("=", "= (")) else line
         at = code.find(word, end)

@@ -8,8 +8,9 @@ from shiftkit.git.timed import OutOfTime, Timed
 from shiftkit.references.baselines import recorded, with_role
 from shiftkit.references.fates import Fates
 from shiftkit.references.finishing import Later
+from shiftkit.references.mentions import MOST_CHARACTERS
 from shiftkit.references.model import Evidence, Note
-from shiftkit.references.review import signature
+from shiftkit.references.origins import Origins
 from shiftkit.references.ties import WISHES, live_mentions, terms_of, ties_of
 from shiftkit.references.trees import Past, Tree, as_text
 from shiftkit.references.wording import OUTDATED
@@ -26,18 +27,24 @@ def examine(
     state: State, notes: Sequence[Note], tree: dict[str, Any], cached: dict[str, Any], budget: float
 ) -> dict[str, Any]:
     """What to cache. `found` has each piece of evidence with the index of its note."""
-    work = _Examination(state, [with_role(note) for note in notes], cached, budget * (1 - _OVERHEAD))
+    work = _Examination(
+        state,
+        [with_role(note._replace(text=note.text[:MOST_CHARACTERS])) for note in notes],
+        cached,
+        budget * (1 - _OVERHEAD),
+    )
     with suppress(OutOfTime):
         work.run(tree)
     verdicts = {index: work.verdicts[key] for index, key in work.keys.items() if key in work.verdicts}
     return {
         "found": [[index, each] for index in sorted(verdicts) for each in verdicts[index]],
         "unreached": len(work.wanted) - len(verdicts),
-        "advanced": work.advanced,
+        "advanced": work.advanced or work.origins.found != cached.get("origins", {}),
         "blind": work.blind,
+        "untold": work.untold,
         "tree": tree,
         "held": work.held,
-        "origins": work.origins,
+        "origins": work.origins.found,
         "verdicts": {key: work.verdicts[key] for key in work.keys.values() if key in work.verdicts},
     }
 
@@ -54,36 +61,43 @@ class _Examination:
         self.wanted = [index for index, note in enumerate(notes) if note.role != "note" or _words(note)]
         self.keys: dict[int, str] = {}
         self.verdicts: dict[str, list[Any]] = {}
-        self.origins: dict[str, Any] = {}
+        self.origins = Origins(self.now, cached.get("origins"))
         self.held: dict[str, list[str]] = {}
         self.blind = ""
+        self.untold: list[str] = []
         self.advanced = False
-        self._newest: dict[frozenset[str], str] = {}
 
     def run(self, tree: dict[str, Any]) -> None:
         touched = self._touched_words(tree)
         has_moved = self.cached.get("tree", {}).get("head") != tree["head"]
         by_origin: dict[str, list[int]] = {}
+        by_record: list[int] = []
         # Recorded baselines come first: they need no history, and steps matter most.
         for index in sorted(
             self.wanted, key=lambda at: (self.notes[at].baseline is None, self.notes[at].role != "step")
         ):
             note = self.notes[index]
-            origin = self._origin(note) if note.baseline is None else ""
+            origin = self.origins.of(note) if note.baseline is None else ""
             key = self.keys[index] = digest([note.file, note.text, note.role, note.context, note.baseline, origin])
             known = self.cached.get("verdicts", {}).get(key)
             is_dated = has_moved and (known or note.role != "note")
             if known is not None and touched is not None and not is_dated and touched.isdisjoint(_words(note)):
                 self.verdicts[key] = known
             elif note.baseline is not None:
-                self._settle(index, self._by_record(note))
+                by_record.append(index)
             else:
                 by_origin.setdefault(origin, []).append(index)
-        for origin, indexes in by_origin.items():
-            self._by_history(origin, indexes)
+        self.now.expect(terms_of(self.notes[index] for its in (by_record, *by_origin.values()) for index in its))
+        for index in by_record:
+            self._settle(index, self._by_record(self.notes[index]))
+        # The later a line was written, the less has changed since, and the sooner it is checked.
+        for origin in sorted(by_origin, key=self.origins.age):
+            self._by_history(origin, by_origin[origin])
+        unknown = (file for file, (_, stretches) in self.origins.found.items() if not stretches)
+        self.untold = [file for file in unknown if file not in self.now.uncommitted]
         if self.state.tree is None and by_origin:
             self.blind = "no git"
-        elif self.head and any(self.notes[index].baseline is None for index in self.wanted) and self.git.is_shallow():
+        elif any(stretches for _, stretches in self.origins.found.values()) and self.git.is_shallow():
             self.blind = "shallow"
 
     def _settle(self, index: int, found: list[Evidence]) -> None:
@@ -99,7 +113,7 @@ class _Examination:
         if note.role == "note" or not self.head or at == self.head[: len(at) or None]:
             return found
         # After a squash or a rebase, the commit that brought the line in stands for the one that is gone.
-        since = self.later.full_id(at) or self._origin(note)
+        since = self.later.full_id(at) or self.origins.of(note)
         return self._with_commit(note, found, since, seen)
 
     def _by_history(self, origin: str, indexes: list[int]) -> None:
@@ -110,11 +124,6 @@ class _Examination:
         )
         if past:
             past.search(terms_of(self.notes[index] for index in indexes))
-            self.now.search(
-                terms_of(self.notes[index] for index in indexes if self.notes[index].role != "note")
-                if past.changes
-                else ()
-            )
         for index in indexes:
             note = self.notes[index]
             found = Fates(note, self.now, origin).of(ties_of(note, past)) if past else []
@@ -125,31 +134,12 @@ class _Examination:
             return found
         return found + self.later.matches(note, since, seen)
 
-    def _origin(self, note: Note) -> str:
-        """The commit that last changed the note. Nothing while it is not committed."""
-        if not self.head or note.line < 1:
-            return ""
-        if note.file not in self.origins:
-            version, known = (
-                [self.head, signature(self.state, note.file)],
-                self.cached.get("origins", {}).get(note.file),
-            )
-            if not known or known[0] != version:
-                lines = self.git.origins(note.file)
-                commits = {commit: number for number, commit in enumerate(dict.fromkeys(lines))}
-                known, self.advanced = [version, list(commits), [commits[each] for each in lines]], True
-            self.origins[note.file] = known
-        _, names, numbers = self.origins[note.file]
-        found = frozenset(names[number] for number in numbers[note.line - 1 : max(note.line, note.last)])
-        if len(found) < 2 or "" in found:
-            return min(found, default="")
-        if found not in self._newest:
-            self._newest[found] = self.git.newest(found)
-        return self._newest[found]
-
     def _touched_words(self, tree: dict[str, Any]) -> set[str] | None:
-        """The notes' words in the files that changed since the last review, before or after. None if that is unknown."""
+        """The notes' words in the files that changed since the last review, before or after. None if unknown."""
         before = self.cached.get("tree")
+        if self.head and before == tree:
+            self.held = self.cached["held"]
+            return set()
         if not self.head or len(tree["files"]) > _MOST_CHANGED:
             return None
         words = {word for index in self.wanted for word in _words(self.notes[index])}
@@ -173,6 +163,6 @@ class _Examination:
 
 def _words(note: Note) -> set[str]:
     """What a file must hold, in its text or its path, to bear on the note."""
-    if note.baseline is not None and not recorded(note.baseline)[2]:
-        return set()
+    if note.baseline is not None:
+        return {tie.name.split()[-1].strip("-/").rpartition("/")[2] for tie in recorded(note.baseline)[2]}
     return {mention.word for mention in live_mentions(note)}

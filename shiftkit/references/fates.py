@@ -5,7 +5,16 @@ import re
 from collections.abc import Callable
 
 from shiftkit.references import cues, values
-from shiftkit.references.definitions import ASSIGNED, DECLARED, QUOTED, USED, declared_in, is_test, sightings
+from shiftkit.references.definitions import (
+    ASSIGNED,
+    DECLARED,
+    QUOTED,
+    USED,
+    declared_in,
+    is_settings,
+    is_test,
+    sightings,
+)
 from shiftkit.references.mentions import mentions_in
 from shiftkit.references.model import Evidence, Note
 from shiftkit.references.ties import Tie, command_place, definitions_of, places
@@ -128,15 +137,14 @@ class Fates:
         return None if self._survives(tie, holders) else self._gone(tie, tie.name)
 
     def _is_unread(self, path: str) -> bool:
-        """A file that is left out of a sparse checkout, or has grown too large, may still hold the name."""
-        if self.now.text(path) or path not in self.now.paths:
-            return False
-        return not self.now.is_on_disk(path) or os.lstat(self.now.state.root / path).st_size > 4
+        """A file that has grown too large to read may still hold the name."""
+        is_silent = self.now.is_on_disk(path) and not self.now.text(path)
+        return is_silent and os.lstat(self.now.state.root / path).st_size > 4
 
     def _survives(self, tie: Tie, holders: list[str]) -> bool:
         """A definition does not live on in a string, nor in a test that still calls it."""
         for path in holders:
-            least = QUOTED if tie.kind == "use" or tie.name.isupper() else USED
+            least = QUOTED if tie.kind == "use" or tie.name.isupper() or is_settings(tie.path) else USED
             if tie.kind != "use" and is_test(path) and not is_test(tie.path):
                 least = DECLARED
             if tie.kind == "word":
@@ -198,7 +206,9 @@ class Fates:
         """The commit that made the change, and its patch. None while the change is not committed."""
         if not self.has_history or any(is_it(self._uncommitted_patch(p)) for p in paths if p in self.now.uncommitted):
             return None, ""
-        return next((each for each in self.now.git.edits(word, paths, self.since) if is_it(each[1])), (None, ""))
+        # It is most often the latest, and git then need not walk the rest of the history.
+        edits = (each for limit in (1, 20) for each in self.now.git.edits(word, paths, self.since, limit))
+        return next((each for each in edits if is_it(each[1])), (None, ""))
 
     # Values
 
@@ -211,6 +221,8 @@ class Fates:
             anywhere = definitions_of(tie.name, self.now.holders(tie.name), self.now)
             if any(_gives(each.value, each.source, tie.value) for _, each in anywhere):
                 return None
+            if not anywhere and not self._survives(tie, self.now.holders(tie.name)):
+                return self._gone(tie, tie.name) if tie.kind == "value" else None
             defined = defined or (anywhere if len(anywhere) == 1 else [])
         valued = [(path, each.value) for path, each in defined if each.value]
         if len({values.plain(value) for _, value in valued}) != 1:

@@ -184,9 +184,8 @@ class _Work:
             # One word says enough as the name of a file or a type, but not as that of a variable.
             is_spelt = shared == words and (len(words) > 1 or (words <= wish.title and (is_file or name.istitle())))
             is_half = 2 * len(shared & wish.title) >= max(len(wish.title), len(words))
-            if (is_spelt or is_half) and not any(shared <= old for old in self._old_names):
-                yield name, path
-            elif is_file and wish.is_mostly(words_of(path)) and shared & wish.title:
+            is_placed = is_file and shared & wish.title and wish.is_mostly(words_of(path))
+            if is_placed or ((is_spelt or is_half) and not any(shared <= old for old in self._old_names)):
                 yield name, path
 
 

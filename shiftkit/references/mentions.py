@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from shiftkit.references import cues
 
 # A `name` looks like code and like nothing else. A `word` could be prose or a brand, so it counts only where the code
-# defines it, and a `setting` only where the code also gives it the value that follows.
+# defines it, and a `setting` only where the code also gives it the value, or the file, that follows.
 Kind = Literal["path", "command", "flag", "name", "word", "setting"]
 
-_MOST_CHARACTERS = 4000
+MOST_CHARACTERS = 4000
 _URL = r"\b[a-z][a-z+]{1,9}://[^\s`)>，。；）]+|[\w.+-]{1,64}@[a-z][\w-]*\.[\w.]+"
 _COMMAND = r"\b(?:make|just|(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)?|deno task) +([A-Za-z]\w*(?:[:./-]\w+)*)"
 _PATH_CHARS = r"[\w.@+~$/\\-]"
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 @lru_cache(4096)
 def mentions_in(text: str) -> tuple[Mention, ...]:
     """In the order of the text, each once."""
-    text = re.sub(_URL, lambda url: " " * len(url[0]), text[:_MOST_CHARACTERS], flags=re.ASCII)
+    text = re.sub(_URL, lambda url: " " * len(url[0]), text[:MOST_CHARACTERS], flags=re.ASCII)
     spans = [span.span(1) for span in re.finditer(r"`+([^`]+)`+", text)]
     found = [Mention("command", m[0], m[1], *m.span()) for m in re.finditer(_COMMAND, text, re.ASCII)]
     found += _paths(text, spans)
@@ -97,4 +97,5 @@ def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:
         return None
     if is_called_code(name.string, *name.span()):
         return "word"
-    return "setting" if span is not None or word.isupper() or cues.VALUE_AFTER.match(after) else None
+    is_told = cues.VALUE_AFTER.match(after) or cues.FILE_AFTER.match(after)
+    return "setting" if span is not None or word.isupper() or is_told else None

@@ -9,14 +9,15 @@ from shiftkit.references.ties import FENCED
 from shiftkit.status.blocks import Block, block_tree, is_label, split_lead
 from shiftkit.status.headings import STRONG, is_finished, is_past, meaning_of
 from shiftkit.status.markdown import Layout, lay_out
+from shiftkit.status.outline import Scans, split_lines
 from shiftkit.status.syntax import without_comments
 from shiftkit.status.words import is_placeholder, looks_done
 
 _SHELLS = ("", "sh", "bash", "shell", "console", "zsh", "text")
 
 
-def split(file: str, text: str) -> list[Note]:
-    layout = lay_out(re.split(r"\r?\n", text.removeprefix("\ufeff")))
+def split(file: str, text: str, scans: Scans | None = None) -> list[Note]:
+    layout = lay_out([line.rstrip("\r\n") for line in split_lines(text.removeprefix("\ufeff"))], scans)
     found = [*_under(block_tree(layout), _role_of_file(file), file), *_commands(layout, file)]
     return list(_with_history(found))
 

@@ -1,20 +1,17 @@
 """Check notes against the code. While neither has changed, the answer comes from the cache and costs no git call."""
 
 import json
-import os
-import time
 import zlib
 from collections.abc import Sequence
 from typing import Any
 
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.references.model import Evidence, Note, Review
+from shiftkit.references.versions import signature, tree_version
 from shiftkit.workspace.state import State
 
 BUDGET = 2.0
-# A file changed twice within one tick of a coarse clock has the same times, so a fresh one is told by its contents.
-_SETTLING_NS = 2 * 10**9
-_LARGEST_READ = 2**20
+_MOST_SCANS = 2
 
 
 def notes_in(state: State, file: str, text: str) -> list[Note]:
@@ -24,7 +21,10 @@ def notes_in(state: State, file: str, text: str) -> list[Note]:
     if cached.get("version") != version:
         from shiftkit.references.notes import split
 
-        cached = {"version": version, "notes": split(file, text)}
+        # With the layouts that are known already, most changes need no Markdown parser.
+        scans = state.cache.get("scans") | cached.get("scans", {})
+        notes = split(file, text, scans)
+        cached = {"version": version, "notes": notes, "scans": dict(list(scans.items())[-_MOST_SCANS:])}
         state.cache.put(name, cached)
     return [Note(*fields) for fields in cached["notes"]]
 
@@ -36,9 +36,9 @@ def review(state: State, notes: Sequence[Note], *, budget: float = BUDGET, scope
         return Review([], [])
     name = f"references-{_checksum(scope)}"
     cached = state.cache.get(name)
-    tree = _tree_version(state)
+    tree = tree_version(state)
     unrecorded = sorted({note.file for note in notes if note.baseline is None})
-    version = _checksum([tree, [note[:-1] for note in notes], [signature(state, file) for file in unrecorded]])
+    version = _checksum([tree, [_version(note) for note in notes], [signature(state, file) for file in unrecorded]])
     is_current = state.tree is not None and cached.get("version") == version
     if not is_current or (cached["unreached"] and (cached["advanced"] or budget > cached["budget"])):
         from shiftkit.references.examining import examine
@@ -46,6 +46,11 @@ def review(state: State, notes: Sequence[Note], *, budget: float = BUDGET, scope
         cached = examine(state, notes, tree, cached, budget) | {"version": version, "budget": budget}
         state.cache.put(name, cached)
     return _answer(notes, cached)
+
+
+def _version(note: Note) -> object:
+    """A recorded note is the same wherever its line has moved."""
+    return note[:-1] if note.baseline is None else (note.file, note.text, note.role, note.baseline)
 
 
 def _answer(notes: Sequence[Note], result: dict[str, Any]) -> Review:
@@ -67,26 +72,10 @@ def _answer(notes: Sequence[Note], result: dict[str, Any]) -> Review:
         unknown.append(msg("without git, notes that were typed by hand are not checked against the code"))
     elif result["blind"] == "shallow":
         unknown.append(msg("this clone is shallow, so notes typed by hand are checked only as far back as it reaches"))
+    if result["untold"]:
+        files = ", ".join(result["untold"])
+        unknown.append(msg("git has no history of {files}, so lines typed there are not checked", files=files))
     return Review(marks, unknown)
-
-
-def _tree_version(state: State) -> dict[str, Any]:
-    """HEAD, and how each uncommitted file stands. Writing the notes down changes neither."""
-    changed = state.tree.changed if state.tree else {}
-    files = {path: signature(state, path) for path in changed if not state.paths.is_state(path)}
-    return {"head": state.tree and state.tree.head, "files": files}
-
-
-def signature(state: State, path: str) -> str:
-    try:
-        info = os.lstat(place := os.path.join(state.root, path))
-        is_fresh = time.time_ns() - info.st_ctime_ns < _SETTLING_NS
-        if is_fresh and info.st_size <= _LARGEST_READ and os.path.isfile(place) and not os.path.islink(place):
-            with open(place, "rb") as file:
-                return f"{info.st_size} {zlib.crc32(file.read())}"
-    except (OSError, ValueError):
-        return ""
-    return f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns} {info.st_ino}"
 
 
 def _checksum(value: object) -> str:

@@ -17,12 +17,10 @@ from shiftkit.references.definitions import (
 )
 from shiftkit.references.mentions import EXTENSIONS, Mention, is_called_code, mentions_in
 from shiftkit.references.model import Note
-from shiftkit.references.trees import Past, Tree
+from shiftkit.references.trees import MOST_HOLDERS, Past, Tree
 
 FENCED = "```"
 WISHES = ("no path", "no command", "no name", "other")
-# A name that more files hold is an everyday word of the project.
-_MOST_HOLDERS = 200
 
 
 class Tie(NamedTuple):
@@ -47,11 +45,20 @@ def term(mention: Mention) -> str:
 
 def live_mentions(note: Note) -> list[Mention]:
     """Without those that tell how things were."""
+    if not mentions_in(note.text):
+        return []
     prose = cues.without_code(note.text)
     if note.role == "history" or (note.role != "step" and cues.HAPPENED.match(prose)):
         return []
     found = [each for each in mentions_in(note.text) if note.context != FENCED or each.kind in ("path", "command")]
-    return [each for each in found if not cues.PAST.search(prose[slice(*cues.clause_at(prose, each.start))])]
+    return [each for each in found if not _is_past(prose, each)]
+
+
+def _is_past(prose: str, mention: Mention) -> bool:
+    """In "LIMIT is 5, because 9 was too slow", what is said of LIMIT is not."""
+    start, end = cues.clause_at(prose, mention.start)
+    turn = cues.TURN.search(prose[mention.end : end])
+    return cues.PAST.search(prose[start : mention.end + turn.start() if turn else end]) is not None
 
 
 def terms_of(notes: Iterable[Note]) -> set[str]:
@@ -120,10 +127,13 @@ def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tr
     start, end = cues.clause_at(note.text, mention.start)
     named = [path for each, paths in files.items() if start <= each.start < end for path in paths if path[-1] != "/"]
     here = definitions_of(word, filter(tree.is_searched, named), tree)
-    defined = here or definitions_of(word, holders[:_MOST_HOLDERS], tree)
+    defined = here or definitions_of(word, holders[:MOST_HOLDERS], tree)
     yield from _value_ties(note, mention, defined, is_placed=bool(here))
     is_prose = mention.kind == "word" and word.isalpha() and word.islower() and not _is_quoted(note.text, mention)
-    if mention.kind == "setting" or (is_prose and defined and defined[0][1].strength < DECLARED):
+    is_located = here and (word.isupper() or cues.FILE_AFTER.match(note.text[mention.end :]))
+    if mention.kind == "setting" and not is_located:
+        return
+    if (is_prose or mention.kind == "setting") and defined and defined[0][1].strength < DECLARED:
         return
     if here and (mention.kind != "word" or here[0][1].strength == DECLARED or word != word.lower()):
         yield Tie("place", word, here[0][0])
@@ -162,7 +172,10 @@ def _value_ties(note: Note, mention: Mention, defined: list[tuple[str, Sighting]
     text = note.text[mention.end : mention.end + 40] if is_plain else note.text[start:end]
     valued = [(path, each.value) for path, each in defined if each.value]
     stated = [each for each in valued if values.states(text, each[1])]
-    stated = [each for each in stated if said and values.states(said, each[1])] or stated
+    if said:
+        # Its unit may follow it.
+        after = note.text[mention.end :].partition(said)[2]
+        stated = [each for each in stated if values.states(said + re.split(r"\d", after[:16])[0], each[1])]
     # Among many values of one name, some will match by chance.
     if stated and len({values.plain(value) for _, value in valued}) <= (3 if said or is_placed else 1):
         yield Tie("value", mention.word, *stated[0])

@@ -12,6 +12,8 @@ from shiftkit.store import files
 from shiftkit.workspace.state import State
 
 _LARGEST_FILE = 2 * files.MEGABYTE
+# A name that more files hold is an everyday word of the project.
+MOST_HOLDERS = 200
 # Without git there are no ignore rules to go by.
 _NOT_OURS = frozenset(("node_modules", "__pycache__", "venv", "target", "dist", "build", "vendor"))
 
@@ -48,13 +50,19 @@ class Tree:
         self.uncommitted = state.tree.changed if state.tree else {}
         self._texts: dict[str, str] = {}
         self._holders: dict[str, set[str]] = {}
+        self._expected: set[str] = set()
+        self._blobs: dict[str, set[str]] = {}
 
     @cached_property
     def paths(self) -> set[str]:
         if self.state.tree is None:
             return set(self._walk())
         present = {path for path in self.uncommitted if self.is_on_disk(path)}
-        return set(self.git.tracked_files()).difference(self.uncommitted) | present
+        return self._tracked.keys() - self.uncommitted.keys() | present
+
+    @cached_property
+    def _tracked(self) -> dict[str, bool]:
+        return self.git.tracked_files() if self.state.tree else {}
 
     def _walk(self) -> Iterable[str]:
         for folder, inner, names in os.walk(self.state.root):
@@ -81,6 +89,8 @@ class Tree:
         return self._texts[path]
 
     def _read(self, path: str) -> bytes:
+        if not self.is_on_disk(path) and self._tracked.get(path):
+            return self.git.contents("HEAD", [path]).get(path, b"")
         with suppress(ShiftkitError, OSError, ValueError):
             return files.read_bytes(self.state.path(path), path, _LARGEST_FILE) or b""
         return b""
@@ -88,15 +98,36 @@ class Tree:
     def is_searched(self, path: str) -> bool:
         return is_code(path) and not self.state.paths.is_state(path)
 
+    def expect(self, words: Iterable[str]) -> None:
+        """A search for one word takes as long as a search for many, so the first one will take these along."""
+        if more := {form for word in words for form in _spellings(word)} - self._expected:
+            self._expected |= more
+            self._blobs.clear()
+
+    def words_in(self, blobs: Collection[str], words: Iterable[str]) -> dict[str, set[str]]:
+        """Which of the expected words these old versions of files hold. Several commits often share a version."""
+        self.expect(words)
+        if unread := sorted(set(blobs) - self._blobs.keys()):
+            found = self.git.holders(self._expected, unread)
+            self._blobs |= {blob: set() for blob in unread}
+            for word, its in found.items():
+                for blob in its:
+                    self._blobs[blob.rpartition("/")[2]].add(word)
+        return self._blobs
+
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass, ahead of `holders`."""
         if wanted := {form for word in words for form in _spellings(word)} - self._holders.keys():
+            wanted |= self._expected - self._holders.keys()
             self._holders |= {
                 word: set(filter(self.is_searched, paths)) for word, paths in self._search(wanted).items()
             }
 
     def _search(self, words: set[str]) -> dict[str, set[str]]:
         found = self.git.holders(words) if self.state.tree else {word: set() for word in words}
+        if sparse := {path for path, is_left_out in self._tracked.items() if is_left_out}:
+            committed = self.git.holders(words, ["HEAD"])
+            found = {word: paths | ({each[5:] for each in committed[word]} & sparse) for word, paths in found.items()}
         untracked = [path for path, at_head in self.uncommitted.items() if not at_head]
         for path in filter(self.is_searched, untracked if self.state.tree else self.paths):
             for word in filter(self.text(path).__contains__, words):
@@ -124,9 +155,9 @@ class Past(Tree):
         self.now = now
         self.commit = commit
         self._only_changed = only_changed
-        uncommitted = {path: "M" if at_head else "A" for path, at_head in now.uncommitted.items()}
-        self.changes = uncommitted | (now.git.changes_since(commit) or {})
-        self.changed = {path for path, letter in self.changes.items() if letter != "A"}
+        # The content id that each changed path had. Nothing for a new one.
+        self.changes = now.uncommitted | (now.git.changes_since(commit) or {})
+        self.changed = {path for path, blob in self.changes.items() if blob}
 
     @cached_property
     def _listing(self) -> Listing:
@@ -149,10 +180,13 @@ class Past(Tree):
         return self.git.contents(self.commit, [path]).get(path, b"") if path in self.changes else self.now._read(path)
 
     def _search(self, words: set[str]) -> dict[str, set[str]]:
-        among = set(filter(self.is_searched, self.changed))
-        found = self.git.holders(words, self.commit, among) if among else {word: set() for word in words}
-        found = {word: paths & among for word, paths in found.items()}
-        self.load(set().union(*found.values()))
+        among = [path for path in self.changed if self.is_searched(path)]
+        held = self.now.words_in([self.changes[path] for path in among], words)
+        found: dict[str, set[str]] = {word: set() for word in words}
+        for path in among:
+            for word in held[self.changes[path]] & words:
+                found[word].add(path)
+        self.load({path for paths in found.values() for path in sorted(paths)[:MOST_HOLDERS]})
         if not self._only_changed:
             self.now.search(words)
             found = {word: paths.union(self.unchanged_holders(word)) for word, paths in found.items()}

@@ -7,7 +7,12 @@ from shiftkit.references import cues
 
 _NUMBER = r"-?(?:0[xX][\da-fA-F_]{1,16}|\d[\d_]{0,24}(?:\.\d{1,20})?(?:[eE]-?\d{1,2})?)"
 _PRODUCT = rf"{_NUMBER}[fFLlun]?(?:\s*(?:\*|<<)\s*(?:{_NUMBER}|time\.\w+)){{0,5}}"
-_LITERAL = rf"""{_PRODUCT}|[rb]?"(?:[^"\\]|\\.)*"|[rb]?'(?:[^'\\]|\\.)*'|`[^`$]*`|(?i:true|false)|\[[^\[\]]{{1,80}}\]"""
+# Such as `timedelta(days=7)`.
+_WRAPPED = rf"[\w.:]+\((?:\w+=)?({_NUMBER})\)"
+_STRING = r"""[rb]?"(?:[^"\\]|\\.)*"|[rb]?'(?:[^'\\]|\\.)*'|`[^`$]*`"""
+_WORDS = "(?i:true|false|none|null)"
+_LIST = r"\[[^\[\]]{1,80}\]"
+_LITERAL = f"{_PRODUCT}|{_STRING}|{_WORDS}|{_WRAPPED}|{_LIST}"
 _SECONDS = {
     "ms|millisecond|毫秒": 0.001,
     "s|sec|second|秒": 1,
@@ -45,6 +50,7 @@ def plain(value: str) -> str | float:
 
 def _numbers_in(text: str) -> set[float]:
     numbers = set()
+    text = re.sub(r"(?<=\.[a-z])\w*:\d+", " ", text)  # A line of a file.
     for found in re.finditer(_SAID_NUMBER, text, re.ASCII):
         after = text[found.end() : found.end() + 16]
         scales = (each for unit, each in _UNITS.items() if re.match(rf"(?ai)[ -]?(?:{unit})s?(?![a-z])", after))
@@ -57,8 +63,8 @@ def states(text: str, value: str) -> bool:
     wanted = plain(value)
     if isinstance(wanted, float):
         return round(wanted, 9) in _numbers_in(text) or ("*" in value and value in text)
-    if duration := re.fullmatch(rf"({_NUMBER})\*time\.\w+", wanted):
-        return _number(duration[1]) in _numbers_in(text)
+    if wrapped := re.fullmatch(rf"({_NUMBER})\*time\.\w+|{_WRAPPED}", wanted):
+        return _number(wrapped[1] or wrapped[2]) in _numbers_in(text)
     if wanted.startswith("[") or "*" in wanted or "<<" in wanted:
         return wanted in re.sub(r"[\s\"']", "", text)
     if len(wanted) < 3 or wanted.lower() in cues.PROSE:

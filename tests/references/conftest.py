@@ -10,12 +10,16 @@ from shiftkit.workspace.state import Caller, State
 CODE = {
     "shop/config.py": 'import os\n\nPAGE_SIZE = 100\nTIMEOUT_MS = 30_000\nREGION = "eu-west-1"\n'
     'DATABASE = os.environ["DATABASE_URL"]\nWORKERS = os.getenv("SHOP_WORKERS", "4")\n',
-    "shop/export.py": 'import csv\n\n\ndef write_rows(rows, out):\n    """One line each."""\n    csv.writer(out).writerows(rows)\n',
-    "shop/cart.py": "class Cart:\n    def total_price(self):\n        return 0\n\n\ndef checkout(cart):\n    return cart\n",
+    "shop/export.py": "import csv\n\n\ndef write_rows(rows, out):\n"
+    '    """One line each."""\n    csv.writer(out).writerows(rows)\n',
+    "shop/cart.py": "class Cart:\n    def total_price(self):\n        return 0\n\n\n"
+    "def checkout(cart):\n    return cart\n",
     "shop/cli.py": 'parser.add_argument("--dry-run", action="store_true")\n',
     "web/api.ts": "export const MAX_RETRIES = 3;\n\nexport function fetchOrders(id: string) {\n  return id;\n}\n",
-    "svc/main.go": "package main\n\nconst (\n\tmaxConns = 50\n\tIdleWait = 30 * time.Second\n)\n\nfunc (s *Server) ServeOrders() {}\n",
-    "svc/Pool.java": "class Pool {\n    static final int POOL_LIMIT = 8;\n    public void drainQueue(int n) {\n    }\n}\n",
+    "svc/main.go": "package main\n\nconst (\n\tmaxConns = 50\n\tIdleWait = 30 * time.Second\n)\n\n"
+    "func (s *Server) ServeOrders() {}\n",
+    "svc/Pool.java": "class Pool {\n    static final int POOL_LIMIT = 8;\n"
+    "    public void drainQueue(int n) {\n    }\n}\n",
     "svc/lib.rs": "pub const BUFFER_LEN: usize = 4096;\npub fn parse_frame() {}\n",
     "settings.yaml": "server:\n  port: 8080\n  log_level: debug\n",
     "Makefile": "seed:\n\tpython -m shop.seed\n\nlint:\n\truff check\n",

@@ -59,7 +59,9 @@ def habits(repo):
     yield repo
     git("stash", "pop", "-q")
     repo.commit("Tidy the cart")
-    repo.edit("shop/config.py", 'PAGE_SIZE = 100\nTIMEOUT_MS = 30_000\n', "TIMEOUT_MS = 30000\nPAGE_SIZE = 100  # rows\n")
+    repo.edit(
+        "shop/config.py", "PAGE_SIZE = 100\nTIMEOUT_MS = 30_000\n", "TIMEOUT_MS = 30000\nPAGE_SIZE = 100  # rows\n"
+    )
     repo.commit("Format the settings")
     git("switch", "-q", "main")
     repo.write("svc/lib.rs", repo.read("svc/lib.rs").replace("\n", "\r\n"))

@@ -10,6 +10,9 @@ BROKEN = [
     ("PAGE_SIZE is 100.", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
     ("A page holds 100 rows (`PAGE_SIZE` in config.py)", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
     ("分页大小PAGE_SIZE是100条", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
+    ("PAGE_SIZE is 100, because 500 was too slow", [PAGE_SIZE], "`PAGE_SIZE` is now 200"),
+    ("LIMIT is 500", [("app.py", "LIMIT = 500", "pass")], "`LIMIT` is gone"),
+    ("Cart in cart.py holds the items", [("shop/cart.py", "Cart:", "Basket:")], "`Cart` is now `Basket`"),
     ("TIMEOUT_MS is 30 seconds", [("shop/config.py", "30_000", "5_000")], "`TIMEOUT_MS` is now 5_000"),
     ("REGION is eu-west-1", [("shop/config.py", "eu-west-1", "us-east-2")], '`REGION` is now "us-east-2"'),
     ("SHOP_WORKERS defaults to 4", [("shop/config.py", '"4"', '"8"')], '`SHOP_WORKERS` is now "8"'),
@@ -53,6 +56,8 @@ BROKEN = [
 STILL_TRUE = [
     ("PAGE_SIZE sets the length of a page", [PAGE_SIZE]),
     ("PAGE_SIZE is 50", [PAGE_SIZE]),
+    ("PAGE_SIZE is 200, and the shop has 100 users", [PAGE_SIZE]),
+    ("PAGE_SIZE is read at cart.py:100", [PAGE_SIZE]),
     ("PAGE_SIZE was 100 at the launch", [PAGE_SIZE]),
     ("Raised PAGE_SIZE to 100", [PAGE_SIZE]),
     ("2025-03-01: PAGE_SIZE is 100", [PAGE_SIZE]),

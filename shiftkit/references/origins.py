@@ -1,0 +1,46 @@
+"""Which commit wrote a note."""
+
+from typing import Any
+
+from shiftkit.references.model import Note
+from shiftkit.references.trees import Tree
+from shiftkit.references.versions import signature
+
+
+class Origins:
+    """`known` is what an earlier one had `found`."""
+
+    def __init__(self, now: Tree, known: dict[str, Any] | None = None) -> None:
+        self._state = now.state
+        self._git = now.git
+        self._known = known or {}
+        self._newest: dict[frozenset[str], str] = {}
+        self._lines: dict[str, dict[int, str]] = {}
+        self._ages: dict[str, int] = {}
+        self.found: dict[str, Any] = {}
+
+    def of(self, note: Note) -> str:
+        """The commit that last changed one of its lines. Nothing while one is not committed."""
+        head = self._state.tree and self._state.tree.head
+        if not head or note.line < 1:
+            return ""
+        if note.file not in self.found:
+            version, known = [head, signature(self._state, note.file)], self._known.get(note.file)
+            is_current = known and known[0] == version
+            self.found[note.file] = known if is_current else [version, self._git.origins(note.file)]
+        if note.file not in self._lines:
+            stretches = self.found[note.file][1]
+            self._lines[note.file] = {
+                at: each for each, start, count in stretches for at in range(start, start + count)
+            }
+            self._ages |= {commit: age for age, (commit, _, _) in enumerate(stretches)}
+        its = frozenset(self._lines[note.file].get(at, "") for at in range(note.line, max(note.line, note.last) + 1))
+        if len(its) == 1 or "" in its:
+            return min(its)
+        if its not in self._newest:
+            self._newest[its] = self._git.newest(its)
+        return self._newest[its]
+
+    def age(self, commit: str) -> int:
+        """Lower for a later one."""
+        return self._ages.get(commit, 0)
