@@ -73,9 +73,9 @@ class Document:
     def sections(self, role: Role) -> tuple[Section, ...]:
         return tuple(section for section in self.outline.sections if section.role == role)
 
-    def section(self, role: Role) -> Section | None:
+    def section(self, role: Role, today: str = "") -> Section | None:
         """The section that is written to. A loose match, such as "Notes" for facts, is only read."""
-        return next((section for section in self.sections(role) if section.writable), None)
+        return next((each for each in self.sections(role) if each.writable and each.day in (None, today)), None)
 
     def items(self, role: Role) -> tuple[Item, ...]:
         return tuple(item for item in self.outline.items if item.role == role)
@@ -118,11 +118,13 @@ class Document:
             return self.splice(present[name], present[name] + 1, [line])
         return self._insert_apart(present.get("relay", self.outline.preamble_end), [line])
 
-    def add(self, role: Role, texts: Iterable[str], language: Language, *, first: bool = False) -> "Document":
+    def add(
+        self, role: Role, texts: Iterable[str], language: Language, *, first: bool = False, today: str = ""
+    ) -> "Document":
         flat = [text for text in map(one_line, texts) if text]
         if not flat:
             return self
-        slot = self._slot(role, first)
+        slot = self._slot(role, first, today)
         beside = None if slot is None or slot.beside is None else self._line(slot.beside)
         lines = bullet_lines(role, flat, beside, before=slot is not None and slot.line == slot.beside)
         if slot is None:
@@ -218,8 +220,8 @@ class Document:
         lines[number] = lines[number].replace(self._line(number), line, 1)
         return Document("".join(lines), self.read)
 
-    def _slot(self, role: Role, first: bool) -> Slot | None:
-        section = self.section(role)
+    def _slot(self, role: Role, first: bool, today: str) -> Slot | None:
+        section = self.section(role, today)
         if first and role == "next" and (steps := self.steps()):
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
@@ -235,7 +237,7 @@ class Document:
                 return Slot(steps[0].start, announce=True)
             if source.level == INLINE_LEVEL:
                 return Slot(source.start, announce=True)
-            if not source.writable:
+            if not source.writable or source.day:
                 return source.head
             if section and source.start != section.start:
                 return section.tail
@@ -264,6 +266,10 @@ class Document:
         ours = [each for each in self.outline.sections if each.heading in HEADINGS[each.role] and each.level == 2]
         later = [each.start for each in ours if ROLES.index(each.role) > ROLES.index(role)]
         section = [f"## {self._spelt(HEADINGS[role], language)}", *lines]
+        if role != "next":
+            # Above what an earlier day left under the same heading.
+            dated = [each for each in self.sections(role) if each.day and each.writable and each.level == 2]
+            later = [each.start for each in dated] or later
         at = min(later, default=self.outline.new_sections)
         if at is not None:
             return self._insert(at, section, pad_before=bool(self._line(at - 1).strip()), pad_after=True)

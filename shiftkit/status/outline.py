@@ -88,6 +88,8 @@ class Section(NamedTuple):
     writable: bool = True
     head: Slot = Slot(0)
     tail: Slot = Slot(0)
+    day: str | None = None
+    """Set under a date (`2026-03-02`) or a session number (`0000-00-00`): notes of another day do not go there."""
 
 
 class Field(NamedTuple):

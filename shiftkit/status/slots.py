@@ -26,7 +26,9 @@ def section_of(found: Found, items: Sequence[Item], layout: Layout) -> Section:
     if around := layout.generated_around(tail.line):
         tail = Slot(around[1], announce=True)
     writable = _is_writable(found, items) and not layout.generated_around(block.text_end)
-    return Section(found.role, block.text, block.level, block.start, block.end, writable, head, tail)
+    is_dated = found.stamp and found.rank != MAPPED and found.role != "decisions"
+    day = "{:04}-{:02}-{:02}".format(*found.stamp) if is_dated else None
+    return Section(found.role, block.text, block.level, block.start, block.end, writable, head, tail, day)
 
 
 def _is_writable(found: Found, items: Sequence[Item]) -> bool:
@@ -34,9 +36,6 @@ def _is_writable(found: Found, items: Sequence[Item]) -> bool:
         return False
     if found.rank == MAPPED:
         return True
-    if found.stamp and found.role != "decisions":
-        # Today's notes do not belong under an old date.
-        return False
     if found.role == "next":
         # "Quick start for the next session" holds commands.
         return found.exact or bool(items) or not found.block.children

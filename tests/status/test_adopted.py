@@ -85,7 +85,7 @@ PLACES = {
     ),
     "subject": ("next", "# A\n## Next\n### Brakes\n- Old\n", "- Old\n\n### More\n"),
     "category": ("next", "# A\n## Next\n### Short term\n- Old\n", "- Old\n- [ ] New\n"),
-    "old date": ("progress", "# A\n## Done (2026-01-05)\n- Old\n", "- Old\n\n## Progress\n- New\n"),
+    "old date": ("progress", "# A\n## Done (2026-01-05)\n- Old\n", "# A\n\n## Progress\n- New\n\n## Done"),
     "dated steps": ("next", "# A\n## 2026-02-01\n### Next\n- Old\n## 2026-01-01\n- B\n", "- [ ] New\n\n## 2026-02-01"),
     "commands": ("next", "# A\n## Setup for next session\n```\nmake\n```\n## TODO\n- Old\n", "- Old\n- [ ] New\n"),
     "dated bullets": ("progress", "# A\n## Done\n- 2026-02-01 B\n- 2026-01-01 C\n", "- New\n- 2026-02-01"),
@@ -107,6 +107,11 @@ def test_new_lines_go_where_they_look_right(kind):
     if role == "next":
         assert steps(twice) == [*steps(before), "New", "Newer"]
         assert steps(twice.add(role, ["Urgent"], Language.EN, first=True)) == ["Urgent", *steps(twice)]
+
+
+def test_a_section_with_the_date_of_today_is_written_to():
+    document = Document("# A\n## Done (2026-01-05)\n- Old\n")
+    assert document.add("progress", ["New"], Language.EN, today="2026-01-05").text == document.text + "- New\n"
 
 
 def test_the_relay_line_stays_out_of_generated_text():
