@@ -38,12 +38,12 @@ def read_saved(path: Path, name: str, had_content: Callable[[], bool]) -> bytes 
         time.sleep(_PAUSE_SECONDS)
 
 
-def replace_seen(path: Path, data: bytes, seen: bytes | None, aside: Path) -> bool:
+def replace_seen(path: Path, data: bytes, seen: bytes | None, aside: Path, *, sync: bool = True) -> bool:
     """Replace a file, unless it no longer holds what was `seen`.
 
     A save that slips in at the last moment is left at `aside`, where the editor may still be writing it.
     """
-    files.write_new(aside, data, like=path)
+    files.write_new(aside, data, like=path, sync=sync)
     if files.read_bytes(path, path.name, sys.maxsize) != seen:
         aside.unlink()
         return False

@@ -8,6 +8,7 @@ import time
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from shiftkit.store.local import LocalFolder
 from shiftkit.store.log_reader import LOG_LIMIT, parse_log
 from shiftkit.store.log_writer import append
 from shiftkit.store.records import Record
+from shiftkit.workspace.carrying import Carrier
 
 _PLAN = "write/plan.json"
 _STAGED = "write/status"
@@ -92,14 +94,22 @@ class Journal:
         for name in plan.logs:
             if missing := self._missing(plan, name):
                 append(self._path(name), name, missing, self._scratch())
-        self._finish(plan, read)
+        try:
+            self._finish(plan, read)
+        except MachineError as error:
+            if error.code != "status_busy":
+                raise
+            reason = msg(
+                "{file} is empty or keeps changing, so nothing was written; save it, and try again", file=plan.status
+            )
+            raise MachineError(reason, code=error.code) from None
 
     def preview(self, text: str, read: Read) -> str:
         """STATUS.md's text as it will be once a killed write is finished."""
         plan = self._left_behind()
         if plan is None or not (staged := self._staged()) or not self._is_committed(plan):
             return text
-        return _carried_over(plan.before, text, staged.text, read)
+        return Carrier(plan.before, staged.text, read).onto(text)
 
     def _left_behind(self) -> Plan | None:
         saved = self._local.load(_PLAN)
@@ -146,10 +156,11 @@ class Journal:
 
     def _replace_status(self, plan: Plan, staged: files.TextFile, read: Read) -> None:
         """Carry the staged changes over to the person's latest save, however often they save meanwhile."""
-        name, path, deadline = plan.status, self._path(plan.status), time.monotonic() + editor.PATIENCE_SECONDS
+        name, path, carrier = plan.status, self._path(plan.status), Carrier(plan.before, staged.text, read)
+        deadline = time.monotonic() + 2 * editor.PATIENCE_SECONDS
         written: bytes | None = None
         displaced: Path | None = None
-        while True:
+        for attempt in count():
             seen = editor.read_saved(path, name, lambda: bool(plan.before))
             # While the file holds our own bytes, their latest save is the one that those displaced.
             source = displaced if seen == written else None
@@ -157,11 +168,9 @@ class Journal:
             if theirs == b"" and plan.before:
                 break
             current = files.decode(theirs, name) if theirs else staged._replace(text=plan.before)
-            merged, aside = (
-                current.encode(_carried_over(plan.before, current.text, staged.text, read)),
-                self._aside(name),
-            )
-            if editor.replace_seen(path, merged, seen, aside):
+            merged, aside = current.encode(carrier.onto(current.text)), self._aside(name)
+            # Waiting for the disk again could take longer than the editor does.
+            if editor.replace_seen(path, merged, seen, aside, sync=not attempt):
                 if source:
                     self.kept.remove(source)
                     source.unlink()
@@ -169,15 +178,13 @@ class Journal:
                     return
                 written, displaced = merged, aside
                 self.kept.append(aside)
-                if time.monotonic() > deadline:
-                    return
-            elif time.monotonic() > deadline + editor.PATIENCE_SECONDS:
+            if attempt > 2 and time.monotonic() > deadline:
                 break
-        reason = msg(
-            "{file} is being saved over and over, or is empty; the notes are kept, and the next write adds them",
-            file=name,
-        )
-        raise MachineError(reason, code="status_busy")
+        if written is None:
+            reason = msg(
+                "{file} is empty or keeps changing; the notes are saved, and the next write adds them", file=name
+            )
+            raise MachineError(reason, code="status_busy")
 
     def _undo(self, plan: Plan) -> None:
         for name in plan.packages:
@@ -188,12 +195,3 @@ class Journal:
     def _clear(self) -> None:
         for name in (_PLAN, _STAGED, *self._local.names(_REWRITTEN)):
             self._local.remove(name)
-
-
-def _carried_over(before: str, current: str, staged: str, read: Read) -> str:
-    """The staged changes on top of the file as it is now. Where both changed a line, the newer edit wins."""
-    if current in (before, staged):
-        return staged
-    from shiftkit.status.merge import merge
-
-    return merge(before, current, staged, read, prefer_ours=True).text

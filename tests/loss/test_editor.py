@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from shiftkit.status.document import read_plain
 from shiftkit.store import editor, files
-from shiftkit.workspace import journal
+from shiftkit.workspace import carrying
 
 
 @pytest.fixture
@@ -45,8 +46,7 @@ def test_an_editor_that_saves_every_30_ms_loses_no_line(started, how):
     try:
         for number in range(5):
             writer = started.spawn("capture", "--next", f"Step {number}")
-            errors = writer.communicate()[1]
-            assert writer.returncode == 0 or "over and over" in errors, errors
+            assert (writer.communicate()[1], writer.returncode) == ("", 0)
     finally:
         stop.set()
         person.join()
@@ -82,7 +82,7 @@ def test_a_write_waits_for_a_save_that_is_under_way(started, monkeypatch, writte
 
 
 @pytest.mark.parametrize("how", ["in place", "by rename"])
-@pytest.mark.parametrize("hook", [(journal, "_carried_over"), (editor, "_exchanged")], ids=["merge", "replace"])
+@pytest.mark.parametrize("hook", [(carrying.Carrier, "onto"), (editor, "_exchanged")], ids=["merge", "replace"])
 @pytest.mark.parametrize("in_one_step", [True, False])
 def test_saves_at_the_last_moment_are_merged(started, monkeypatch, how, hook, in_one_step):
     if not in_one_step:
@@ -130,3 +130,14 @@ def test_a_replace_that_windows_refuses_is_tried_again(tmp_path, monkeypatch):
         patch.setattr(sys, "platform", "win32")
         files.replace(tmp_path / "file", b"new")
     assert ((tmp_path / "file").read_bytes(), refusals) == (b"new", [])
+
+
+@pytest.mark.parametrize("typed_at", range(6))
+def test_lines_that_were_merged_once_move_to_where_a_merge_would_put_them(typed_at):
+    before = ["# T\n\n", "## Progress\n- a\n", "- b\n\n", "## Next\n- c\n", "- d\n\n", "## Mine\n- e\n"]
+    staged = "".join(before).replace("- a\n", "- ours\n- a\n").replace("- c\n", "")
+    moving, merging = (carrying.Carrier("".join(before), staged, read_plain) for _ in range(2))
+    saved = [*before, "- first save\n"]
+    moving.onto("".join(saved))
+    saved[typed_at] += "- second save\n"
+    assert moving.onto("".join(saved)) == merging.onto("".join(saved))
