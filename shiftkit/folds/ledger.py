@@ -80,7 +80,7 @@ class Entry(NamedTuple):
 class Ledger(NamedTuple):
     """`entries` go by label: a section's role and a line's key, as in `next:1a2b3c4d`.
 
-    By a step's key, `closed` has the day on which it was closed or dropped, and `closed_as` its spelling then.
+    By a step's key, `closed` has the time at which it was closed or dropped, and `closed_as` its spelling then.
     By any note's key, `baselines` has what it was tied to when it was written or last kept.
     """
 
@@ -105,7 +105,7 @@ class Ledger(NamedTuple):
         """The ledger once these captures, relays and tidies are entered."""
         ledger = self._copy()
         for record in records:
-            ledger._enter(texts_of(record, "found"), edits_of(record), record["at"][:10])
+            ledger._enter(texts_of(record, "found"), edits_of(record), record["at"])
             ledger.baselines.update(baselines_of(record))
             for label, digest in map_of(record, "packaged").items():
                 if entry := ledger.entries.get(label):
@@ -114,15 +114,15 @@ class Ledger(NamedTuple):
                 ledger.entries.pop(label, None)
         return ledger
 
-    def with_edits(self, edits: Iterable[Edit], day: str, adopted: Iterable[str] = ()) -> "Ledger":
+    def with_edits(self, edits: Iterable[Edit], at: str, adopted: Iterable[str] = ()) -> "Ledger":
         ledger = self._copy()
-        ledger._enter(adopted, edits, day)
+        ledger._enter(adopted, edits, at)
         return ledger
 
     def _copy(self) -> "Ledger":
         return Ledger(dict(self.entries), dict(self.closed), dict(self.closed_as), dict(self.baselines))
 
-    def _enter(self, adopted: Iterable[str], edits: Iterable[Edit], day: str) -> None:
+    def _enter(self, adopted: Iterable[str], edits: Iterable[Edit], at: str) -> None:
         for label in adopted:
             self.entries.setdefault(label, Entry(label.partition(":")[2], adopted=True))
         for edit in edits:
@@ -141,13 +141,13 @@ class Ledger(NamedTuple):
             if edit.op in ("close", "drop", "forget"):
                 self.baselines.pop(edit.item, None)
             if edit.op in ("close", "drop") and edit.role == "next":
-                self._close(edit, edit.text or (old.text if old else ""), day)
+                self._close(edit, edit.text or (old.text if old else ""), at)
 
-    def _close(self, edit: Edit, text: str, day: str) -> None:
-        self.closed.setdefault(edit.item, day)
+    def _close(self, edit: Edit, text: str, at: str) -> None:
+        self.closed.setdefault(edit.item, at)
         # Records cut and mask a text, and then it is not the line's spelling.
         if item_key(text) == edit.item:
             self.closed_as[edit.item] = spelling_key(text)
         if edit.id and f"next:{edit.id}" not in self.entries:
             # A merge can bring the step back in its first wording.
-            self.closed.setdefault(edit.id, day)
+            self.closed.setdefault(edit.id, at)

@@ -44,7 +44,7 @@ class NoteWriter:
     def enter(self, edits: Sequence[Edit], adopted: Sequence[str] = ()) -> None:
         """List edits, and plan the ledger with them, so that the next note sees them."""
         self.edits += edits
-        ledger = self.state.ledger.with_edits(edits, times.stamp(self.state.now)[:10], adopted)
+        ledger = self.state.ledger.with_edits(edits, times.stamp(self.state.now), adopted)
         self.changes.state = self.state.planned(ledger=ledger)
 
     def apply(self, notes: Notes) -> None:
