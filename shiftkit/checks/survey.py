@@ -90,11 +90,13 @@ class Survey:
 
     @cached_property
     def drift(self) -> Drift:
-        """The changed files that a step, the index or a recent fact names lead the list."""
+        """The changed files that a standing note or a recent fact names lead the list."""
         drift, status = find_drift(self.state, self.contents), self.state.status
         if not drift.files[1:]:
             return drift
-        notes = [" ".join((item.text, *item.children)) for item in (*status.steps(), *status.items("index"))]
+        done = {number for item in status.outline.items if item.done for number in range(item.start, item.text_end)}
+        done |= {number for item in status.items("progress") for number in range(item.start, item.end)}
+        notes = [line for number, line in enumerate(status.lines) if number not in done]
         notes += [" ".join((f.text, *f.evidence, *f.watch)).replace("#", " ") for f in self.facts[-RECENT_FACTS:]]
         text = "\n".join(notes)
         first = [path for path in drift.files[:_MOST_RANKED] if mentions(text, path)]
