@@ -24,7 +24,7 @@ _STATUS = rf"""
       | (?:先|需要?|还?在|正在)?(?:等待?|待)(?:中(?:\W|$)|\W*$|[:：\]】]|{_OWNER_ZH}|.{{0,12}}(?:{_ANSWER_ZH}|交接))
       | 需要?{_OWNER_ZH}先?{_ANSWER_ZH}
     )"""
-_OPENS = r"(?:^|[(\[（【:：,，;；—–。]|\s-\s|\.\s)[\W_]*"
+_OPENS = r"(?:^(?:\W*[A-Z]{1,2}-?\d+\b)?|[(\[（【:：,，;；—–。]|\s-\s|\.\s)[\W_]*"
 _ANYWHERE = rf"""(?-i:\b(?<!NOT\ )BLOCKED\b(?!\ [a-z]+\ )) | ⛔ | ⏸ | \b(?:is|are)\ (?:still\ )?blocked\ (?:on|until)\b
     | \b(?:once|after|until)\ (?-x:{_OWNER})(?:'s)?\ (?:has\ )?
         (?:approv|decid|decision|answer|confirm|sign|repl|agree|choos|pick)"""
@@ -34,6 +34,7 @@ _LABEL = r"""(?ix)\W*(?:status\W+|状态\W+)?
 _HINTS = ("block", "wait", "hold", "pending", "owner", "maintainer", "stalled", "parked", "paused", "user", "cannot")
 _MORE_HINTS = ("can't", "@", "q-", "h-", *"等待阻卡缓緩搁擱需⛔⏸")
 _NAMED = r"(?<![A-Za-z0-9-])[qh]-[0-9a-z]{4,10}(?![A-Za-z0-9])"
+_NUMBERED = r"(?:question|decision|拍板|问题) ?#(\d+)"
 _DEPENDS = r"(?i)\b(?:after|once|until|when|wait\w*|awaiting|needs?|depends?|blocked|pending)\b|[等待后後]|依赖|阻塞"
 _ENDINGS = ("handoff.verify", "handoff.cancel", "handoff.reject", "handoff.fail")
 
@@ -45,6 +46,10 @@ def is_waiting(state: State, text: str, notes: Sequence[str] = ()) -> bool:
         return False
     if re.search(_DEPENDS, whole) and (named := _still_open(state, re.findall(_NAMED, whole))):
         return any(named)
+    if (number := re.search(_NUMBERED, whole)) and state.trail.of_kind("question.answer"):
+        asked = (state.status.lines[item.start] for item in state.status.items("decisions") if not item.done)
+        if not any(re.match(rf"\W*q?{number[1]}\b", line.lower()) for line in asked):
+            return False
     plain = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」", "code", text[:2000])
     if re.search(f"(?ix){_OPENS}{_STATUS}|{_ANYWHERE}", plain):
         return True

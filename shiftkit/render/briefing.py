@@ -30,6 +30,7 @@ _MOST_FILES = 12
 _MOST_MARKS = 8
 _PURPOSE_LIMIT = 400
 _TAIL_LINES = 8
+_RECORD_ID = r"\b[qh]-[0-9a-z]{10}\b"
 _WEIGHTS = {BriefingOrder.INBOX: 10, BriefingOrder.RULES: 50, BriefingOrder.WAITING: 4}
 # Each of these has a part of its own, or is marked on the note.
 _TOLD_ELSEWHERE = ("added", "doubt", "outdated")
@@ -54,7 +55,7 @@ def briefing(found: Survey, news: News, budget: int, about: str | None = None, *
     sections = [section for feature in state.features() for section in feature.briefing(state)]
     unreported = [notice for notice in news.besides_checkpoint if not report or notice not in report.whole]
     parts += [*_status_parts(found, main, unreported, sections), *known.parts()]
-    parts += [_from_feature(section, subject) for section in sections]
+    parts += [_from_feature(state, section, subject) for section in sections]
     parts += [*since_part(found, news.notes.status_file), _marks_elsewhere(found, set(files)), _handed_back(state)]
     parts.append(Part(order.ADDED, say("Added by hand since the last relay"), main.take_added(), main.name))
     for file in files.values():
@@ -113,8 +114,13 @@ def _has_typed_words(found: Survey) -> bool:
     return bool(after.strip() or (link and found.relays and any(word not in known for word in words)))
 
 
-def _from_feature(section: BriefingSection, subject: Subject | None) -> Part:
+def _from_feature(state: State, section: BriefingSection, subject: Subject | None) -> Part:
     texts = list(section.entries)
+    if section.order == BriefingOrder.WAITING:
+        # A question that someone typed is told as they typed it, with its details.
+        blocks = map(state.status.block, state.status.items("decisions"))
+        typed = "".join(block for block in blocks if not re.search(_RECORD_ID, block))
+        texts = [text for text in texts if re.split(r" \(|（", text)[0] not in typed]
     if subject and section.order == BriefingOrder.RULES:
         scores = dict(zip(texts, subject.scores(texts), strict=True))
         texts.sort(key=lambda text: -scores[text])
@@ -129,7 +135,7 @@ def _status_parts(
     state, order = found.state, BriefingOrder
     say, status, told = state.say, state.status, " ".join(text for each in sections for text in each.entries)
     for item in status.outline.items:
-        ids = re.findall(r"\b[qh]-[0-9a-z]{10}\b", status.block(item)) if item.role in ("decisions", "handoffs") else []
+        ids = re.findall(_RECORD_ID, status.block(item)) if item.role in ("decisions", "handoffs") else []
         is_closed = (
             item.role == "next" and item.done and not any(item.start < s.start < item.end for s in status.steps())
         )

@@ -1,8 +1,10 @@
 """Facts, pitfalls and dead ends: first those that bear on the work in hand, then the newest."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shiftkit.base.terms import likeness, terms
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.doubt import Fact, assess, describe
 from shiftkit.facts.recording import split_line
@@ -24,6 +26,7 @@ from shiftkit.workspace.state import State
 _NEWEST_FACTS = 8
 _MOST_PITFALLS = 25
 _MOST_DATED = 100
+_REPEATS = 0.6
 _BEARING, _PITFALL, _DOUBTFUL = 10, 4, 5
 
 
@@ -54,11 +57,17 @@ class Known:
         edited = {each.corrects.id for each in self._typed if each.corrects}
         self._facts = [fact for fact in found.facts[::-1] if fact.id not in edited]
         self._older, self._told = found.older_facts, {fact.id for fact in found.facts}
-        booked = (item for item in state.status.items("facts") if split_line(item.text)[1])
+        booked = (item for item in state.status.items("facts") if split_line(item.text)[1] or self._cites(item))
         for item in booked:
             file.claim(item.start, item.text_end)
         for item in (*(each for each in pitfalls if not file.is_added(each)), *(each.item for each in self._typed)):
             file.claim(item.start, item.end)
+
+    def _cites(self, item: Item) -> bool:
+        """Whether a hand-kept line only repeats a recorded fact, which it names by that fact's own id."""
+        name = re.match(r"\W*([A-Za-z]+-\d+)", item.text)
+        fact = name and self._state.statements.get(name[1])
+        return bool(fact and likeness(set(terms(fact.text)), set(terms(item.text))) >= _REPEATS)
 
     def bearing_on(self, subject: Subject, most: int) -> list[Entry]:
         recalled = self._recalled(subject)

@@ -9,11 +9,13 @@ from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
 from shiftkit.render.ages import Ages, age_mark
 from shiftkit.render.budget import Entry, Part
-from shiftkit.render.passages import Passage, Topic, topics_of
+from shiftkit.render.passages import Passage, Topic
 from shiftkit.render.relevance import Subject
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
+from shiftkit.store.records import tag
 from shiftkit.workspace.feature import BriefingOrder
+from shiftkit.workspace.state import State
 
 _PASSAGE_LIMIT = 1000
 _FIRST_OF_ALL = 50
@@ -28,7 +30,7 @@ class NotesFile:
         self.name, self.document, self.added = name, document, set(added)
         self.ages = Ages(found.state, name, document)
         self._state = found.state
-        self._topics = topics_of(found.state, name, document) if document.text else []
+        self._topics = _topics_of(found.state, name, document) if document.text else []
         self._starting = {each.start: each for topic in self._topics for each in topic.passages}
         self._marks = {each.line - 1: each for each in reversed(found.stale) if each.file == name}
         self._claimed: set[int] = set()
@@ -125,6 +127,19 @@ class NotesFile:
             heading = "" if topic.heading == title and self._state.last_relays() else topic.heading
             under = (whole + say("From {file}", file=self.name), topic.outer)
             yield Part(BriefingOrder.NOTES, heading and age + heading, entries, self.name, under=under)
+
+
+def _topics_of(state: State, name: str, document: Document) -> list[Topic]:
+    """Cached by content, so that an unchanged file loads no parser."""
+    key, place = [len(document.text), tag(repr(state.outlines.headings) + document.text)], f"passages-{tag(name)}"
+    if (cached := state.cache.get(place)).get("key") == key:
+        return [Topic(heading, outer, [Passage(*each) for each in own]) for heading, outer, own in cached["topics"]]
+    from shiftkit.render.passage_reader import read_topics
+
+    topics = read_topics(document, state.outlines.headings, state.cache.get("scans"))
+    if topics:
+        state.cache.put(place, {"key": key, "topics": topics})
+    return topics
 
 
 def _letters(text: str) -> str:

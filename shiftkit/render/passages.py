@@ -1,10 +1,6 @@
-"""A notes file as passages under their headings. Cached by content, so an unchanged file loads no parser."""
+"""A notes file as passages under their headings."""
 
 from typing import NamedTuple
-
-from shiftkit.status.document import Document
-from shiftkit.store.records import tag
-from shiftkit.workspace.state import State
 
 
 class Passage(NamedTuple):
@@ -27,15 +23,3 @@ class Topic(NamedTuple):
     heading: str
     outer: str
     passages: list[Passage]
-
-
-def topics_of(state: State, name: str, document: Document) -> list[Topic]:
-    key, place = [len(document.text), tag(repr(state.outlines.headings) + document.text)], f"passages-{tag(name)}"
-    if (cached := state.cache.get(place)).get("key") == key:
-        return [Topic(heading, outer, [Passage(*each) for each in own]) for heading, outer, own in cached["topics"]]
-    from shiftkit.render.passage_reader import read_topics
-
-    topics = read_topics(document, state.outlines.headings, state.cache.get("scans"))
-    if topics:
-        state.cache.put(place, {"key": key, "topics": topics})
-    return topics

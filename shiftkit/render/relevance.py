@@ -32,7 +32,9 @@ class Subject:
         self._loose = loose
         self.paths = [path.removeprefix("./").rstrip(".") for path in re.findall(_PATH, text[:2000], re.ASCII)]
         self.symbols = re.findall(_SYMBOL, re.sub(_PATH, " ", text[:2000], flags=re.ASCII), re.ASCII)
-        words = terms(re.sub(r"(?<=\w)\.[a-z]{1,4}\b", " ", text[:2000]))
+        # Many files share a folder and an ending.
+        own_names = text[:2000] if loose else re.sub(r"[\w.-]+/(?=[\w./-]+\.\w)", "", text[:2000], flags=re.ASCII)
+        words = terms(re.sub(r"(?<=\w)\.[a-z]{1,4}\b", " ", own_names))
         wanted = (term for term in words if loose or (term not in _EMPTY and len(term) > 1 and not term.isdecimal()))
         self.terms = list(dict.fromkeys(wanted))[:_MOST_WANTED]
 
@@ -43,7 +45,7 @@ class Subject:
         rare = max(3, len(texts) // 30)
         scores = []
         for text, common in zip(texts, shared, strict=True):
-            names = self._names_in(text) if common else 0
+            names = self._names_in(text) if common or "/" in text else 0
             telling = sum(1 if counts[term] <= rare else 0.34 for term in common)
             worth = sum(math.log(1 + len(texts) / counts[term]) for term in common)
             scores.append(names * _NAME_WORTH + worth if names or telling >= 1 or self._loose else 0)

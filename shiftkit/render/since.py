@@ -71,7 +71,7 @@ def _commits(found: Survey, status_file: str | None) -> tuple[str, list[list[str
 def _after_relays(found: Survey) -> tuple[str, list[list[str]]]:
     """A commit that only saved files as a relay saw them is no news."""
     relays, changed = found.state.last_relays(), set(found.drift.files)
-    since = [commit for key in ("head", "base") for relay in relays if (commit := commit_of(relay, key))]
+    since = [name for key in ("head", "base") for relay in relays if (name := commit_of(relay, key))]
     seen = {(path, str(content)) for relay in relays for path, content in map_of(relay, "files").items()}
     paths = sorted(changed) if len(changed) <= _MOST_PATHS else ["."]
     commits = []

@@ -72,3 +72,173 @@ def test_a_foreign_file_names_where_the_step_was_found(repo):
     assert "cannot tell" in repo.ok("open")
     repo.write("shiftkit.toml", '[headings]\n"Wibble" = "next"\n')
     assert "Next: Build the export" in repo.ok("open")
+
+
+KEPT_BY_HAND = """# Shop
+
+Invoices for the shop.
+
+## How to run
+```sh
+make serve PORT=8100
+```
+
+## Next steps
+1. Retry on 429 in `gateway.py`
+
+   Use the vendor's header:
+   ```
+   Retry-After: 30
+   ```
+2. Export as CSV
+
+## Wibble
+<!-- The staging key belongs to Ana alone -->
+| rule | why |
+| --- | --- |
+| Never touch `legacy/` | audited |
+
+## NO DEPLOYS ON FRIDAY
+"""
+
+
+@pytest.mark.parametrize("spelt", [KEPT_BY_HAND, "\ufeff" + KEPT_BY_HAND.replace("\n", "\r\n")], ids=["lf", "crlf"])
+@pytest.mark.parametrize("name", ["HANDOFF.md", "TODO.md"])
+def test_every_line_of_a_hand_kept_file_is_told_once(repo, name, spelt):
+    repo.write(name, spelt)
+    words = ("for the shop", "PORT=8100", "on 429", "Retry-After", "as CSV", "Ana alone", "legacy/", "ON FRIDAY")
+    for command in (["context"], ["open", "--full"], ["context"]):
+        text = repo.ok(*command)
+        assert {word: text.count(word) for word in words} == dict.fromkeys(words, 1)
+    assert repo.json("open")["status_file"] == repo.json("context")["status_file"] == name
+    repo.ok("relay", "--next", "Write the manual")
+    text = repo.ok("context")
+    assert [word for word in (*words, "the manual") if word not in text] == []
+
+
+def test_what_does_not_fit_is_chosen_by_need_and_listed_by_heading_and_lines(repo):
+    filler = "".join(f"- Remark {n} on the colour of the footer and its margins\n" for n in range(200))
+    repo.write(
+        "HANDOFF.md", f"# Shop\n## Next\n- Export\n## Musings\n{filler}- Never run it twice\n## Rules\n- Ask Ana\n"
+    )
+    text = repo.ok("context")
+    shown = text.count("- Remark")
+    assert ("Never run it twice" in text, "Ask Ana" in text, len(text) <= 6000) == (True, True, True)
+    assert text.splitlines()[-1] == f"Left out: Musings {200 - shown} (HANDOFF.md:{5 + shown}-204)"
+
+
+def test_lines_typed_since_the_relay_come_first_until_the_next_one(project):
+    project.append("STATUS.md", "\n## From the owner\nUse tabs.\n")
+    project.ok("relay", "--next", "Rewrite app.py")
+    project.append("STATUS.md", "\nDo not touch app.py this week.\n")
+    project.ok("capture", "--done", "Read it", "--fact", "Pages cap", "--tried", "A patch", "--unverified", "Faster")
+    project.ok("capture", "--pitfall", "Set TZ", "--file", "app.py:entry", "--next", "Ship")
+    project.ok("ask", "Which name?", "--details", "Two fit", "--decide", "Pick one")
+    assert "1 line added by hand" in project.ok("open")
+    text = project.ok("context")
+    assert text.index("Do not touch") < text.index("Rewrite app.py") < text.index("Use tabs")
+    project.ok("relay")
+    text = project.ok("open", "--full")
+    assert ("by hand" in text, "Do not touch" in text) == (False, True)
+
+
+def test_what_bears_on_the_step_is_found_among_all_that_was_recorded(project):
+    project.ok("relay", "--next", "Old", "--fact", "kiln.py reads Fahrenheit", "--fact", "kiln.py has no tests")
+    project.ok("relay", "--tried", "Polling kiln.py faster: the sensor locks")
+    project.ok("relay", "--close", "Old", "--pitfall", "kiln.py needs root", "--pitfall", "Set TZ")
+    wrong = next(fact["id"] for fact in project.json("fact", "list")["facts"] if "no tests" in fact["text"])
+    project.ok("fact", "retract", wrong, "--why", "It has")
+    api = Project(project.path, agent="claude")
+    api.relay(facts=[f"Reading {n * 7919} of meter {n}" for n in range(450)], next=["Calibrate lib/kiln.py"])
+    for number in range(65):
+        api.capture(done=[f"Chore {number}"])
+    api.relay()
+    text = project.ok("context")
+    bearing = text.partition("Bears on the work in hand:")[2].partition("Pitfalls:")[0]
+    assert all(words in bearing for words in ("Fahrenheit", "Tried: Polling", "needs root"))
+    assert ("no tests" in text, text.count("of meter"), len(text) < 1500) == (False, 8, True)
+
+
+def test_a_note_older_than_two_weeks_shows_its_age(project):
+    project.ok("relay", "--next", "Retry", "--pitfall", "Set TZ", "--fact", "Pages cap", now="2026-03-01T10:00:00Z")
+    assert " old]" not in project.ok("context", now="2026-03-14T10:00:00Z")
+    text = project.ok("context", now="2026-03-31T10:00:00Z")
+    assert all(f"[30d old] {note}" in text for note in ("Retry", "Set TZ", "Pages cap"))
+
+
+def test_a_hand_kept_file_is_dated_by_git(repo):
+    repo.write("HANDOFF.md", "# Shop\n## Next\n- Export\n## Rules\n- Ask Ana\n")
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Notes", "--date", "2020-01-01T00:00:00Z")
+    text = repo.ok("context", now="2020-02-10T00:00:00Z")
+    assert ("[40d old] Export" in text, "[40d old] From HANDOFF.md" in text) == (True, True)
+
+
+def test_a_finished_handoff_is_in_the_briefing_and_the_log(project):
+    name = project.json("offer", "--to", "codex", "--summary", "Check the edges", "--acceptance", "Passes")["id"]
+    project.ok("accept", name, agent="codex")
+    project.ok("complete", name, "--source-ref", "test: ok", "--summary", "All hold", agent="codex")
+    assert project.json("log")["handoffs"] == []
+    project.ok("verify", name, "--accept-all-criteria")
+    log = project.json("log")
+    assert (log["events"], [(each["id"], each["by"]) for each in log["handoffs"]]) == ([], [(name, "codex")])
+    assert "Check the edges → All hold" in project.ok("log")
+    assert "codex: Check the edges → All hold" in project.ok("context", agent="trae")
+
+
+def test_a_long_line_keeps_its_ids_and_commands(project):
+    project.ok("fact", "add", "上限" * 100, "--watch", "app.py")
+    step = "Look into " + "the long matter of " * 12 + "f-0123456789 with `shiftkit show f-0123456789` and more"
+    summary = project.ok("relay", "--next", step, "--unverified", "The retry delay " + "is changed " * 30)
+    assert '`shiftkit capture --keep "The retry delay is changed is"`' in summary
+    line = project.run("open").lines[-1]
+    assert (line.count("f-0123456789"), "`shiftkit show f-0123456789`" in line, columns(line) <= 160) == (2, True, True)
+    project.ok("capture", "--keep", "The retry delay is changed is")
+    assert "Unverified" not in project.ok("context")
+
+
+def test_everything_done_is_told_from_cannot_tell(repo):
+    repo.write("HANDOFF.md", "# Shop\n\n## Next\n- [x] Export\n")
+    assert "everything listed is done" in repo.ok("open")
+    repo.write("HANDOFF.md", "# Shop\n\n## Wibble\n- Build the export\n")
+    assert "you decide:\nWibble (:3):\n- Build the export" in repo.ok("context")
+
+
+def test_a_stale_mark_stands_on_its_note(project):
+    project.write("AGENTS.md", "`LIMIT` is 500.\n")
+    project.ok("relay", "--next", "Explain why `LIMIT` is 500", "--pitfall", "`LIMIT` = 500 is too low")
+    project.commit()
+    project.write("app.py", "LIMIT = 200\n")
+    project.commit("Lower the limit")
+    assert project.run("open").lines[-1].startswith("Next: [outdated: ")
+    briefing = project.json("context")
+    marked = [line for line in briefing["text"].splitlines() if "[outdated: " in line]
+    assert [sum(words in line for line in marked) for words in ("Explain why", "too low", "AGENTS.md:1")] == [1, 1, 1]
+    assert len(briefing["stale"]) == 3
+
+
+def test_commits_after_a_hand_kept_file_are_listed_with_those_on_a_step_first(repo):
+    repo.write("HANDOFF.md", "# Shop\n## Next\n- Paginate the invoices\n")
+    repo.commit("Write the notes")
+    assert "happened since" not in repo.ok("context")
+    for number in range(40):
+        repo.write("app.py", f"LIMIT = {number}\n")
+        repo.commit("Invoices come paginated" if number == 35 else f"Adjust the colour of the footer, take {number}")
+    listed = repo.ok("context").partition("What happened since:\n")[2].splitlines()
+    assert (listed[0].endswith("come paginated"), sum(len(line) for line in listed if "colour" in line) < 1500) == (
+        True,
+        True,
+    )
+    shown = sum("colour" in line for line in listed) + 1
+    assert listed[-1].startswith(f"Left out: What happened since {40 - shown} (`git log ")
+
+
+def test_a_commit_of_work_that_the_relay_saw_is_no_news(project):
+    project.write("app.py", "LIMIT = 1\n")
+    project.ok("relay", "--next", "Ship")
+    project.commit("Save the shift")
+    assert "happened since" not in project.ok("context")
+    project.write("other.py", "A = 1\n")
+    project.commit("Add the other")
+    text = project.ok("context")
+    assert ("Add the other" in text, "Save the shift" in text) == (True, False)

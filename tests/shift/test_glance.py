@@ -1,0 +1,33 @@
+ASK = ("ask", "Which name?", "--details", "Two fit", "--decide", "Pick one")
+
+
+def test_the_line_is_there_only_while_something_waits_and_is_no_note(project):
+    project.edit("STATUS.md", "## Progress", "Invoices for the shop.\n\n## Progress")
+    project.ok("relay", "--next", "Ship")
+    assert "at a glance" not in project.read()
+    project.ok("capture", "--unverified", "The delay is shorter", "--next", "Rename it (waiting for the owner)")
+    assert project.read().splitlines()[1].startswith("> **1 thing waits for you, 1 note needs checking**")
+    text = project.ok("context")
+    assert (text.startswith("Invoices for the shop."), "waits for you" in text) == (True, False)
+    project.ok("capture", "--keep", "The delay", "--drop", "Rename it")
+    assert "at a glance" not in project.read()
+
+
+def test_only_the_default_branch_writes_it_so_a_plain_merge_is_clean(project):
+    project.ok("relay", "--next", "Ship")
+    project.commit()
+    side = project.worktree("side")
+    side.edit("STATUS.md", "<!-- Say", "Invoices.\n<!-- Say")
+    side.ok("capture", "--unverified", "Faster")
+    assert "at a glance" not in side.read()
+    project.write("base.md", project.read())
+    project.ok(*ASK)
+    assert "1 thing waits" in project.read()
+    project.git("merge-file", "STATUS.md", "base.md", side.path / "STATUS.md")
+    assert ("1 thing waits" in project.read(), "Invoices." in project.read()) == (True, True)
+
+
+def test_an_adopted_file_never_gets_it(repo):
+    repo.write("STATUS.md", "# Status: shop\n\n## Next\n- [ ] Ship\n")
+    repo.ok(*ASK)
+    assert "at a glance" not in repo.read()
