@@ -96,7 +96,8 @@ class NoteWriter:
                     self.remark(self.say("Already there as: {text}", text=clip(twin.text, 80)))
                 continue
             self.enter([name.edit("first" if first else "add", text)])
-        changes.status = changes.status.add(role, new, self.language, first=first)
+        today = self.state.now.astimezone().date().isoformat()
+        changes.status = changes.status.add(role, new, self.language, first=first, today=today)
         for text, block in moved.items():
             # A step that moves keeps its own words, comments and notes.
             item = next(item for item in changes.status.items(role) if item.text == text)
