@@ -60,11 +60,14 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
 
 
 def _own_lines(outline: Outline | None, text: str) -> set[int]:
-    """The lines that shiftkit keeps up itself: its fields, its cards, and its block in an agent's instructions."""
+    """The lines that shiftkit keeps up itself: title, headings, fields, cards, and its block in AGENTS.md."""
     own = {field.line for field in outline.fields if field.name != "goal"} if outline else set()
     for section in outline.sections if outline else ():
-        if section.role in ("decisions", "handoffs") and section.heading in HEADINGS[section.role]:
-            own.update(range(section.start, section.end))
+        if section.heading in HEADINGS[section.role]:
+            is_card = section.role in ("decisions", "handoffs")
+            own.update(range(section.start, section.end if is_card else section.start + 1))
+    if outline and text.lstrip("\ufeff").startswith("# "):
+        own.add(0)
     if "<!-- shiftkit:" in text:
         for block in re.finditer(r"(?s)<!-- shiftkit:begin.*?<!-- shiftkit:end -->|<!-- shiftkit:[^>]*-->", text):
             own.update(range(text.count("\n", 0, block.start()), text.count("\n", 0, block.end()) + 1))
@@ -91,8 +94,8 @@ class Notebook(NamedTuple):
 def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, patient: bool) -> Notebook:
     """The status files, the facts and the files of `[check] notes`; or `only` these files."""
     book = Notebook([], facts, {}, [])
-    for name, text in _texts(state, only, book.unread):
-        for note in file_notes(state, name, text):
+    for notes in _by_file(state, only, book.unread):
+        for note in notes:
             if note.key in facts or note.key.startswith("f-"):
                 book.shown[note.key] = note.line
             else:
@@ -103,18 +106,18 @@ def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, 
     return book
 
 
-def _texts(state: State, only: Sequence[str], unread: list[str]) -> Iterator[tuple[str, str]]:
+def _by_file(state: State, only: Sequence[str], unread: list[str]) -> Iterator[list[Note]]:
     names: dict[str, str] = {}
     for name in only or (state.paths.status, *other_notes(state).read_only, *state.settings[schema.CHECK_NOTES]):
         # CLAUDE.md is often a link to AGENTS.md.
         names.setdefault(os.path.realpath(state.root / name), name)
     for name in names.values():
         if name == state.paths.status:
-            yield name, state.status.text
+            yield file_notes(state, name, state.status.text)
         elif name != state.paths.facts:
             try:
                 if file := files.read_text(state.path(name), name):
-                    yield name, file.text
+                    yield file_notes(state, name, file.text)
             except BadInput as error:
                 if only:
                     raise

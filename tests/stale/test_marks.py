@@ -221,8 +221,20 @@ def test_check_refuses_what_is_no_notes_file(project, args):
     assert project.run("check", *args).code == 2
 
 
-def test_an_unreadable_agents_file_does_not_stop_open(project):
-    project.write("AGENTS.md", "下一步".encode("gbk"))
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_want_of_git_is_told_only_of_a_typed_note(tmp_path, language):
+    folder = Repo(tmp_path / "my_shop")
+    folder.write("gateway.py", CODE)
+    folder.ok("init", "--language", language)
+    folder.ok("relay", "--pitfall", PITFALL, "--next", "Think")
+    assert folder.json("open")["notices"] == []
+    folder.append("STATUS.md", "\n## Mine\n\n- Leave gateway.py alone\n")
+    assert [each["code"] for each in folder.json("open")["notices"]].count("stale_unknown") == 1
+
+
+@pytest.mark.parametrize("content", ["下一步".encode("gbk"), "- a\n" * 50_001], ids=["gbk", "huge"])
+def test_an_unreadable_agents_file_does_not_stop_open(project, content):
+    project.write("AGENTS.md", content)
     assert "AGENTS.md was not checked" in project.ok("open")
 
 
