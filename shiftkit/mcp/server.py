@@ -70,7 +70,8 @@ class Server(MCPServer[Any]):
             raise ToolError(as_text(message.split("\n", 1))) from failure
         lines, value = list(answer.lines), structured(answer.value)
         if root != self._where.start:
-            lines.append(report_language(root)("Project: {folder}", folder=root))
+            say = report_language(root)
+            lines.append(say("Project: {folder}", folder=root))
             value.setdefault("project", str(root))
         content = types.TextContent(type="text", text=as_text(lines))
         return types.CallToolResult(content=[content], structured_content=value)
