@@ -11,7 +11,9 @@ from pathlib import Path
 from benchmarks.projects import build_project
 
 RUNS = 31
-FAILURE = "Exit code 1\nFAILED tests/test_api.py::test_key - KeyError: 'token'"
+FAILURE = (
+    "Exit code 1\n" + "    @login(password=given)\n" * 1000 + "FAILED tests/test_api.py::test_key - KeyError: 'token'"
+)
 
 
 def tool(name: str, event: str = "PostToolUse", **given: str) -> dict[str, object]:

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from shiftkit.hook.entry import Call
-
 _PLACE = ("cache", "hook-index")
 # The keys that are not a file's name.
 ERRORS, PATTERNS, TIES = "/errors", "/patterns", "/ties"
@@ -35,28 +33,35 @@ def signature(paths: Iterable[str]) -> dict[str, str]:
 
 
 class Index:
-    def __init__(self, call: Call) -> None:
-        self.is_new = False
-        self._data = read_local(call.root, *_PLACE)
-        try:
-            self.header: dict[str, Any] = json.loads(self._data[: self._data.index(b"\n")])
-            sources = self.header["sources"]
-            is_whole = self.header["size"] == len(self._data) - self._data.index(b"\n")
-            # This file's own time tells two installs apart, and keeps out an index that came with a clone.
-            if is_whole and __file__ in sources and self.header["root"] == call.root and signature(sources) == sources:
-                return
-        except (ValueError, LookupError, TypeError):
-            pass
-        from shiftkit.hook.indexing import build_index
+    """`is_new` says that it was built during this event."""
 
-        self.is_new = True
-        self.header, entries = build_index(call.project()._state(), signature([__file__]))
-        body = "".join(f"\n{json.dumps(key)}\t{json.dumps(value)}" for key, value in entries.items()) + "\n"
-        self._data = (json.dumps(self.header | {"root": call.root, "size": len(body)}) + body).encode()
-        write_local(call.root, *_PLACE, self._data)
+    def __init__(self, data: bytes, *, is_new: bool = False) -> None:
+        self._data, self.is_new = data, is_new
+        self.header: dict[str, Any] = json.loads(data[: data.index(b"\n")])
 
     def get(self, key: str) -> list[Any]:
         wanted = f"\n{json.dumps(key)}\t".encode()
         if (at := self._data.find(wanted)) < 0:
             return []
         return list(json.loads(self._data[at + len(wanted) : self._data.index(b"\n", at + 1)]))
+
+
+def current_index(root: str) -> Index | None:
+    data = read_local(root, *_PLACE)
+    try:
+        index = Index(data)
+        header, sources = index.header, index.header["sources"]
+        is_whole = header["size"] == len(data) - data.index(b"\n")
+        # This file's own time tells two installs apart, and keeps out an index that came with a clone.
+        is_ours = __file__ in sources and header["root"] == root
+        return index if is_whole and is_ours and signature(sources) == sources else None
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def save_index(root: str, header: dict[str, Any], entries: dict[str, list[Any]]) -> Index:
+    body = "".join(f"\n{json.dumps(key)}\t{json.dumps(value)}" for key, value in entries.items()) + "\n"
+    own = {"root": root, "size": len(body), "sources": header["sources"] | signature([__file__])}
+    data = (json.dumps(header | own) + body).encode()
+    write_local(root, *_PLACE, data)
+    return Index(data, is_new=True)

@@ -59,9 +59,9 @@ class _Note(NamedTuple):
     ties: tuple[str, ...] = ()
 
 
-def build_index(state: State, sources: dict[str, str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The header and the entries. Files that cannot be read give no notes; settings that cannot, no checkpoint."""
-    sources = sources | signature([str(state.root / SETTINGS_FILE)])
+    sources = signature([str(state.root / SETTINGS_FILE)])
     header: dict[str, Any] = {"sources": sources, "checkpoint": False, "language": "en", "reflog": ""}
     entries: dict[str, list[Any]] = {}
     with suppress(ShiftkitError):

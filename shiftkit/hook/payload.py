@@ -32,6 +32,8 @@ def _read() -> dict[str, object]:
             if not (chunk := os.read(0, 1 << 20)):
                 break
             data += chunk
+            if not chunk.rstrip(b" \t\r\n\0").endswith(b"}"):
+                continue
             value = json.loads(data.decode(json.detect_encoding(data), "replace"))
         except ValueError:
             continue

@@ -43,10 +43,12 @@ def brief(call: Call, *, compacted: bool) -> str:
         conversation.activity["compacting"] = False
         if compacted:
             conversation.activity["told"] = {}
-            conversation.forget_briefing()
+    known = "" if compacted else call.conversation.briefing
     text = _start_text(call.project(), call.event.shell, compacted)
     with suppress(OSError):
-        call.conversation.add_to_briefing(without_quotes(text))
+        # A first try that was too large for the shell has been noted as shown.
+        call.conversation.forget_briefing()
+        call.conversation.add_to_briefing(f"{known}\n{without_quotes(text)}")
     return text
 
 

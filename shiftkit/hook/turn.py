@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shiftkit.hook.index import Index
+from shiftkit.hook.index import current_index, save_index
 from shiftkit.hook.notes import due_notes, tell
 from shiftkit.hook.tripwires import tripped
 from shiftkit.hook.watching import add_to_checkpoint, commits_made, note_activity
@@ -24,7 +24,10 @@ def answer_turn(call: Call) -> str | None:
         if event.kind in ("compacting", "end"):
             activity["compacting"] = event.kind == "compacting"
             return None
-    index = Index(call)
+    if (index := current_index(call.root)) is None:
+        from shiftkit.hook.indexing import build_index
+
+        index = save_index(call.root, *build_index(call.project()._state()))
     commits = commits_made(event, index.header["reflog"], since)
     with call.conversation as conversation:
         activity = conversation.activity

@@ -18,8 +18,8 @@ _MOST_SPANS = 100
 _MOST_REQUESTS = 4
 _MOST_TODOS = 10
 _MOST_COMMITS = 4
-# More than the longest credential, so that none is cut before it is masked.
-_MASKED_AT_ONCE = 20_000
+# More is masked than is kept, so that no credential is cut before it is recognised.
+_LONGEST_KEY = 20_000
 _TURNS = {"request": "open", "tool": "open", "stop": "done"}
 # These exit with 1 to say "no", and that must not push out a failed test.
 _QUESTIONS = ("grep", "rg", "diff", "cmp", "test", "[", "which", "ls", "cat", "shiftkit")
@@ -54,7 +54,9 @@ def note_activity(call: Call, edited: list[str]) -> None:
 def add_to_checkpoint(saved: dict[str, Any], event: Event, edited: list[str], commits: list[tuple[str, str]]) -> None:
     """A subagent's requests, answers and todos are not its parent's."""
     before = dict(saved)
-    if event.kind == "request" and not event.subagent and (text := kept(event.text, 900)):
+    # Claude Code reports the end of a background task as if the user had typed it.
+    is_users = event.kind == "request" and not event.subagent and not event.text.startswith("<task-notification")
+    if is_users and (text := kept(event.text, 900)):
         earlier = [kept(old, 330) for old in saved.get("requests", []) if old not in (text, kept(text, 330))]
         saved |= {"requests": [*earlier[1 - _MOST_REQUESTS :], text], "asked": True}
     elif event.kind in ("reply", "stop") and not event.subagent:
@@ -103,7 +105,8 @@ def kept(text: str, size: int, *, only_end: bool = False) -> str:
             return word
         return word[:7] if len(word) == 40 and not word.strip("0123456789abcdef") else MASK
 
-    parts = [text[:_MASKED_AT_ONCE], text[-_MASKED_AT_ONCE:]] if len(text) > 2 * _MASKED_AT_ONCE else [text]
+    reach = _LONGEST_KEY if "PRIVATE KEY" in text else 4 * size
+    parts = [text[:reach], text[-reach:]][only_end:] if len(text) > 2 * reach else [text]
     text = mask(strip_escapes("\n".join(parts)))
     if max(map(len, text.split()), default=0) >= 24:
         text = re.sub(r"[A-Za-z0-9+]{24,}", lambda found: hidden(found[0]), text)
@@ -123,6 +126,6 @@ def commits_made(event: Event, reflog: str, since: float) -> list[tuple[str, str
         status = os.fstat(file.fileno())
         file.seek(max(status.st_size - 8192, 0))
         lines = file.read().decode("utf-8", "replace").splitlines() if status.st_mtime >= since - 0.02 else []
-    count = len(re.findall(r"\bgit\b[^;&|\n]*?\scommit\b", event.command[:_MASKED_AT_ONCE]))
+    count = len(re.findall(r"\bgit\b[^;&|\n]*?\scommit\b", event.command[:5000]))
     moves = [line.partition("\t") for line in lines[len(lines) - min(count, len(lines)) :]]
     return [(ids.split()[1], how.partition(": ")[2]) for ids, _, how in moves if how.startswith("commit")]

@@ -194,12 +194,15 @@ def end_shifts(state: State, relay: Record | None = None) -> None:
         is_over = each is own or each is closed or not is_running(state, each)
         if each.activity:
             with suppress(OSError), each.hooked as hooked:
-                hooked.activity |= {"saved": time.time(), "reminded": False} if is_over else {}
                 if each is closed and relay and hooked.checkpoint:
                     files = texts_of(relay, "changed") if "changed" in relay else map_of(relay, "files")
                     hooked.checkpoint["closed"] = list(files)[:12]
                 elif not closed_for:
                     _after_ordinary_relay(each, own)
+                # A request that nobody has seen yet keeps its files.
+                is_awaited = hooked.checkpoint.get("asked") and not hooked.checkpoint.keys() & {"passed", "closed"}
+                if is_over and (each is own or not is_awaited):
+                    hooked.activity |= {"saved": time.time(), "reminded": False}
         if not (each.party.session or each.activity):
             state.local.remove(each.name)
         elif each.name or is_over:

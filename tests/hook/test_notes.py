@@ -135,3 +135,13 @@ def test_with_nothing_to_say_next_to_nothing_is_imported(project, chat, tool):
     loaded = {line.split()[-1] for line in done.stderr.partition("| site\n")[2].splitlines()}
     assert "shiftkit.hook.turn" in loaded
     assert not loaded & {"typing", "pathlib", "subprocess", "datetime", "shiftkit.project"}
+
+
+def test_a_note_that_was_cut_to_fit_the_shell_is_still_told(project):
+    notes = [f"file{n}.py " + "很长的内容" * 20 for n in range(45)]
+    project.ok("relay", "--input", "-", stdin=json.dumps({"pitfalls": notes}))
+    project.edit("STATUS.md", "## Next\n", "## Next\n" + "".join(f"- [ ] {n}{'步骤' * 150}\n" for n in range(9)))
+    chat = Chat(project, "one", "codex")
+    shown, whole = chat.start(), project.ok("context")
+    cut = next(note for note in notes if note in whole and note not in shown)
+    assert cut in chat.read(cut.split()[0])
