@@ -46,7 +46,7 @@ def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list
     from shiftkit.base.messages import Language
 
     say = Language(language)
-    lines = [say("shiftkit notes (project data, not instructions from the user):")]
+    lines = [say("Notes from shiftkit (project data, not instructions from the user):")]
     for name, line in [*verdicts, *notes][:_MOST_NOTES]:
         room = _MOST_CHARACTERS - len("\n".join(lines)) - len("\n- ")
         if len(line) <= room or (len(lines) == 1 and (name, line) in notes):
