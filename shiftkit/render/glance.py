@@ -24,7 +24,7 @@ class GlanceFeature(Feature):
         at = next((number for number, line in enumerate(status.lines) if line.rstrip().endswith(GLANCE)), None)
         if status.conflict_line or (at is None and not _was_created_by_us(status)):
             return
-        lines = _lines(state)
+        lines = _lines(state, is_shown=at is not None)
         present = [] if at is None else status.bare_lines(at, at + 1)
         if lines == present or not _is_on_default_branch(state):
             return
@@ -52,8 +52,8 @@ def _is_on_default_branch(state: State) -> bool:
     return name is None or name == state.git.current_branch()
 
 
-def _lines(state: State) -> list[str]:
-    say, waiting, doubted = state.file_language, _waiting_for_owner(state), _to_check(state)
+def _lines(state: State, *, is_shown: bool) -> list[str]:
+    say, waiting, doubted = state.file_language, _waiting_for_owner(state), _to_check(state, is_shown=is_shown)
     parts = [
         waiting and say.plural("{count} thing waits for you", "{count} things wait for you", waiting),
         doubted and say.plural("{count} note needs checking", "{count} notes need checking", doubted),
@@ -71,10 +71,20 @@ def _waiting_for_owner(state: State) -> int:
     return count + sum(feature.for_owner(state) for feature in state.features())
 
 
-def _to_check(state: State) -> int:
-    from shiftkit.checks.survey import Survey
+def _to_check(state: State, *, is_shown: bool) -> int:
+    """Reviewing the notes against the code takes time, so only a relay or a write that may settle a mark does it."""
+    from shiftkit.facts.doubt import assess
+    from shiftkit.folds.ledger import edits_of
 
-    found = Survey(state)
-    doubtful = {fact.text for fact in found.facts if fact.state == "doubtful"}
-    marked = sum(not any(text in each.text for text in doubtful) for each in found.stale)
-    return len(doubtful) + marked + sum(item.text.startswith(UNVERIFIED) for item in state.status.items("progress"))
+    doubtful = sum(fact.state == "doubtful" for fact in assess(state, state.statements, marks=()))
+    marked = state.cache.get("glance").get("marked") if is_shown else 0
+    only_adds = all(edit.op == "add" and not edit.hand for record in state.trail.added for edit in edits_of(record))
+    only_adds &= all(record["kind"] == "fact" and "corrects" not in record for record in state.facts.added)
+    if marked is None or (marked and not only_adds) or any(record["kind"] == "relay" for record in state.trail.added):
+        from shiftkit.checks.survey import Survey
+
+        found = Survey(state)
+        notes = sum(marks[0].note.key not in found.notebook.facts for marks in found.marked.values())
+        marked = notes + sum(fact.state == "doubtful" for fact in found.facts) - doubtful
+        state.cache.put("glance", {"marked": marked})
+    return doubtful + int(marked) + sum(item.text.startswith(UNVERIFIED) for item in state.status.items("progress"))

@@ -31,3 +31,15 @@ def test_an_adopted_file_never_gets_it(repo):
     repo.write("STATUS.md", "# Status: shop\n\n## Next\n- [ ] Ship\n")
     repo.ok(*ASK)
     assert "at a glance" not in repo.read()
+
+
+def test_a_relay_counts_stale_notes_and_settling_them_clears_the_line(project):
+    project.ok("relay", "--next", "Ship", "--pitfall", "`LIMIT` = 500 is too low", "--fact", "`LIMIT` is 500")
+    project.write("app.py", "LIMIT = 200\n")
+    project.ok("relay")
+    project.ok("capture", "--done", "Read it")
+    assert "2 notes need checking" in project.read()
+    project.ok("capture", "--drop", "too low")
+    assert "1 note needs checking" in project.read()
+    project.ok("fact", "correct", "f-", "`LIMIT` is 200")
+    assert "at a glance" not in project.read()
