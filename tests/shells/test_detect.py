@@ -42,7 +42,8 @@ def test_every_shell_with_variables_is_asked():
 
 
 def test_detection_loads_only_the_descriptions():
-    code = "import sys, typing, collections.abc, shiftkit.base.messages; a = {*sys.modules}; import shiftkit.shells.detect\n"
+    code = "import sys, typing, collections.abc, shiftkit.base.messages\n"
+    code += "a = {*sys.modules}; import shiftkit.shells.detect\n"
     done = subprocess.run([sys.executable, "-c", code + "print(*{*sys.modules} - a)"], capture_output=True, text=True)
     assert {name.removeprefix("shiftkit.shells") for name in done.stdout.split()} == {
         "",
