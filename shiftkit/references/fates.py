@@ -39,8 +39,8 @@ class Fates:
             if tie.name not in found and (evidence := self._fate(tie)):
                 found[tie.name] = self._as_asked(evidence)
         # A name that went along with its file is the same news.
-        moves = {each.detail for each in found.values() if each.kind in ("renamed", "replaced")}
-        return [each for each in found.values() if not (each.kind in ("moved", "placed") and each.detail in moves)]
+        moves = {each.paths for each in found.values() if each.kind in ("renamed", "replaced")}
+        return [each for each in found.values() if not (each.kind in ("moved", "placed") and each.paths in moves)]
 
     def _fate(self, tie: Tie) -> Evidence | None:
         if tie.kind.startswith("no "):

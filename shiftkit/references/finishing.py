@@ -10,6 +10,7 @@ from shiftkit.git.timed import Commit
 from shiftkit.references import cues
 from shiftkit.references.baselines import MOST_SEEN, SEEN_LENGTH
 from shiftkit.references.definitions import declarations, is_test
+from shiftkit.references.mentions import mentions_in
 from shiftkit.references.model import Evidence, Note
 from shiftkit.references.trees import Past, Tree
 
@@ -30,28 +31,32 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 class _Wish(NamedTuple):
-    """The `title` is the first phrase of a step, and `head` the first word of that, which is most often its point."""
+    """The `title` is the first phrase of a step, and `head` the first word of that, which is most often its point.
+
+    `site` has the words of the paths and names in the step. They say where the work is, and not what it is.
+    """
 
     text: str
     head: str
     title: frozenset[str]
     words: frozenset[str]
+    site: frozenset[str]
 
     @classmethod
-    def of(cls, text: str) -> "_Wish":
-        phrases = re.split(r"\*\*|\s[-—–]\s|[:：(（。;；|]|\. ", text)
-        title = next(filter(None, map(words_of, phrases)), ())
-        return cls(text, title[0] if title else "", frozenset(title), frozenset(words_of(text)))
-
-    @property
-    def latin(self) -> "_Wish":
-        """Notes in another script often stand beside commits in English, and share only the technical words."""
-        words = [word for word in dict.fromkeys(words_of(self.text)) if word.isascii()]
-        return _Wish(self.text, "", frozenset(words), frozenset(words))
+    def all_in(cls, text: str) -> list["_Wish"]:
+        # `GitHub` is a brand, and `fetchOrders` is code.
+        named = (each for each in mentions_in(text) if each.kind not in ("setting", "command"))
+        code = (each.text for each in named if each.kind != "word" or re.match("[a-z]+[A-Z]", each.text))
+        site, words = frozenset(words_of(" ".join(code))), frozenset(words_of(text))
+        title = next(filter(None, map(words_of, re.split(r"\*\*|\s[-—–]\s|[:：(（。;；|]|\. ", text))), ())
+        wishes = [cls(text, title[0], frozenset(title), words, site)] if title else []
+        # Notes in another script often stand beside commits in English, and share only the technical words.
+        latin = frozenset(filter(str.isascii, words)) - site
+        return wishes + ([cls(text, "", latin, latin, site)] if len(latin) > 1 and not "".join(words).isascii() else [])
 
     @property
     def is_for_tests(self) -> bool:
-        return "test" in self.title or "测试" in self.title
+        return re.search(r"(?i)^[^:：(（.。]*(?:\btest(?:s|ing)?\b|测试)", self.text) is not None
 
     def is_mostly(self, words: Iterable[str], share: float = _MOST_OF) -> bool:
         return len(self.title.intersection(words)) >= max(2, share * len(self.title))
@@ -95,18 +100,14 @@ class Later:
 
     def matches(self, note: Note, since: str, seen: str = "") -> list[Evidence]:
         """The best piece of evidence, if there is any."""
-        wish = _Wish.of(note.text)
         is_wanting = note.role == "step" or cues.GAP.search(f"{note.text} {note.context}") or "|" in note.text
-        if not wish.title or not is_wanting or cues.NO_WORK.match(note.text):
+        if not is_wanting or cues.NO_WORK.match(note.text):
             return []
         if (since, seen) not in self._work:
             self._work[since, seen] = _Work(self._now, since, self.after(since, seen), note.file)
-        work = self._work[since, seen]
-        found = work.told(wish)
-        if not found and len(wish.latin.title) > 1 and wish.latin.words != wish.words:
-            found = work.told(wish.latin)
-        if not found and not cues.NOTHING_NEW.match(note.text):
-            found = work.named(wish)
+        work, wishes = self._work[since, seen], _Wish.all_in(note.text)
+        searches = (work.told,) if cues.NOTHING_NEW.match(note.text) else (work.told, work.named)
+        found = next(filter(None, (search(wish) for search in searches for wish in wishes)), None)
         return [found] if found else []
 
 
@@ -175,7 +176,7 @@ class _Work:
 
     def _candidates(self, wish: _Wish) -> Iterator[tuple[str, str]]:
         self._now.git.time_left()
-        for name, path in self._names:
+        for name, path in self._names if wish.head else ():
             words = frozenset(words_of(name))
             shared = words & wish.words
             if not shared or (is_test(path) or "test" in words) != wish.is_for_tests or shared == {"test"}:
@@ -191,6 +192,8 @@ class _Work:
 
 def _says(wish: _Wish, commit: Commit) -> bool:
     subject = set(words_of(commit.subject[:150]))
+    if wish.title - wish.site and (wish.title - wish.site).isdisjoint([*subject, *words_of(commit.body[:2000])]):
+        return False
     if not wish.head:
         return wish.is_mostly(subject, 0.5)
     if wish.head not in subject and wish.head not in words_of(" ".join([commit.body[:2000], *commit.files][:50])):

@@ -88,7 +88,7 @@ def ties_of(note: Note, tree: Tree) -> list[Tie]:
         if mention.kind == "path":
             ties += _path_ties(note, mention, found[mention])
         elif mention.kind != "command":
-            ties += _name_ties(note, mention, found, tree)
+            ties += _name_ties(note, mention, found, [each.path for each in ties if each.kind == "name"], tree)
         elif path := command_place(mention.text, tree):
             ties.append(Tie("command", mention.text, path))
         elif is_asked_for(note, mention):
@@ -121,14 +121,18 @@ def definitions_of(word: str, paths: Iterable[str], tree: Tree) -> list[tuple[st
     return sorted(found, key=lambda each: -each[1].strength)
 
 
-def _name_ties(note: Note, mention: Mention, files: dict[Mention, list[str]], tree: Tree) -> Iterator[Tie]:
+def _name_ties(
+    note: Note, mention: Mention, files: dict[Mention, list[str]], near: list[str], tree: Tree
+) -> Iterator[Tie]:
+    """`near` are the files that define the names before it, such as `wrap` in "wrap() has width 78"."""
     word = term(mention)
     holders = tree.holders(word)
     start, end = cues.clause_at(note.text, mention.start)
     named = [path for each, paths in files.items() if start <= each.start < end for path in paths if path[-1] != "/"]
     here = definitions_of(word, filter(tree.is_searched, named), tree)
     defined = here or definitions_of(word, holders[:MOST_HOLDERS], tree)
-    yield from _value_ties(note, mention, defined, is_placed=bool(here))
+    beside = [] if here else definitions_of(word, near, tree)
+    yield from _value_ties(note, mention, beside or defined, is_placed=bool(here))
     is_prose = mention.kind == "word" and word.isalpha() and word.islower() and not _is_quoted(note.text, mention)
     is_located = here and (word.isupper() or cues.FILE_AFTER.match(note.text[mention.end :]))
     if mention.kind == "setting" and not is_located:

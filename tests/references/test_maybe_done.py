@@ -19,6 +19,8 @@ DONE = [
     ("实现订单退款", SOME_CODE, "完成订单退款接口", 'a later commit says "完成订单退款接口"'),
 ]
 OPEN = [
+    ("Make fetchOrders retry", SOME_CODE, "Fix a typo in fetchOrders"),
+    ("给 write_rows 加缓存", SOME_CODE, "Fix a typo in write_rows"),
     ("Add tests for the CSV export", SOME_CODE, "Speed up the CSV export"),
     ("Add pagination to the orders API", SOME_CODE, "Fix a typo in the orders API"),
     ("Add gift cards", ("docs/plan.md", "", "Gift cards\n"), "Plan gift cards"),

@@ -26,6 +26,7 @@ BROKEN = [
     ("The CSV is made in export.py.", [EXPORT_RENAMED], "`export.py` is now `csv_out.py`"),
     ("导出逻辑在shop/export.py里", [EXPORT_RENAMED], "`shop/export.py` is now `shop/csv_out.py`"),
     ("write_rows is in `shop/export.py:4`", [EXPORT_RENAMED], "`shop/export.py` is now `shop/csv_out.py`"),
+    ("write_rows is in export.py", [EXPORT_RENAMED], "`export.py` is now `csv_out.py`"),
     ("See [the design](docs/设计.md)", [("docs/设计.md", None, "")], "`docs/设计.md` is gone"),
     ("The client is under `web/`", [("web/api.ts", None, "ui/api.ts")], "`web/` is now `ui/`"),
     ("Run make seed first", [("Makefile", "seed:\n\tpython -m shop.seed\n", "")], "`make seed` is gone"),
