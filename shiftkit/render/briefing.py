@@ -54,6 +54,7 @@ def briefing(found: Survey, news: News, budget: int, about: str | None = None, *
         parts.append(Part(order.BEARING, say("Bears on the work in hand"), bearing, "`shiftkit search`"))
     sections = [section for feature in state.features() for section in feature.briefing(state)]
     unreported = [notice for notice in news.besides_checkpoint if not report or notice not in report.whole]
+    unreported = [notice for notice in unreported if not (notice.code == "maybe_done" and notice.text[:12] in said)]
     parts += [*_status_parts(found, main, unreported, sections), *known.parts()]
     parts += [_from_feature(state, section, subject) for section in sections]
     parts += [*since_part(found, news.notes.status_file), _marks_elsewhere(found, set(files)), _handed_back(state)]

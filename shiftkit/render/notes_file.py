@@ -120,9 +120,8 @@ class NotesFile:
             for each in own:
                 need = each.need * (2 if each.start in bearing or self.mark(each.start, each.end) else 1)
                 groups[each.group] = max(groups.get(each.group, 0), need)
-            own.sort(key=lambda each: (not each.need and each.start != each.group, -groups[each.group]))
-            weights = (groups[each.group] if each.need or each.start == each.group else 0 for each in own)
-            entries = [self._entry(each, weight) for each, weight in zip(own, weights, strict=True)]
+            weights = {each: groups[each.group] if each.need or each.start == each.group else 0 for each in own}
+            entries = [self._entry(each, weights[each]) for each in sorted(own, key=lambda each: -weights[each])]
             age = "" if stamp[:7] == max(stamps)[:7] and whole else age_mark(self._state, stamp)
             heading = "" if topic.heading == title and self._state.last_relays() else topic.heading
             under = (whole + say("From {file}", file=self.name), topic.outer)

@@ -29,7 +29,6 @@ _SEPARATOR = " | "
 # Two notices share a line only while each keeps enough room to make its point.
 _LEAST_COLUMNS = 48
 _LEAST_OPENING = 20
-_MARK_COLUMNS = 70
 
 
 class Fitted(NamedTuple):
@@ -164,10 +163,12 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
         is_under = source and source.start < step.line <= source.end
         notes.append(f"{name}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source and is_under else ""))
     tail = f" ({', '.join(notes)})" if notes else ""
-    mark = next((stale.mark(each, say) for each in marks if (each.file, each.line) == (name, step.line)), "")
-    if columns(mark) > _MARK_COLUMNS:
-        mark = shorten(mark.rstrip("] "), _MARK_COLUMNS) + "] "
-    text = mask(mark + " ".join((step.text, *_sub_steps(step.text, step.notes))))
+    text = mask(" ".join((step.text, *_sub_steps(step.text, step.notes))))
+    if found := next((each for each in marks if (each.file, each.line) == (name, step.line)), None):
+        # The step's own words matter more than the reason, which the briefing gives.
+        mark = stale.mark(found, say)
+        fits = columns(say("Next: {step}", step=mark + step.text) + tail) <= MAX_COLUMNS
+        text = (mark if fits else f"[{say.render(stale.GRADES[found.grade])}] ") + text
     return shorten(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
 
 
