@@ -122,6 +122,10 @@ def measure(repository: Path, old: str, new: str, tree: Path, *, verbose: bool) 
     marks = {each["line"]: each["reason"] for each in stale if each["grade"] == "outdated"}
     _, definitions = survey(tree, suffix)
     count: Counter[tuple[bool, bool]] = Counter()
+    if verbose:
+        print(
+            "turned false:", dict(Counter(claim for claim, each in made if not holds(claim, each, tree, definitions)))
+        )
     for number, (claim, each) in enumerate(made, 1):
         is_false = not holds(claim, each, tree, definitions)
         count[is_false, number in marks] += 1

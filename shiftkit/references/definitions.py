@@ -99,7 +99,9 @@ def _flags(name: str, code: str) -> list[Sighting]:
         is_listed = re.fullmatch(r"""\s*(?:["']-\w["'], *|-\w ?\| ?)?["']?--""", before) and after[:1] in "\"')|/"
         is_option = re.search(r"""(?i)(?:option|add_argument|flag|\barg|\blong)[^;]*["'/ ](?:--)?$""", before)
         if is_whole and (is_listed or (is_option and (is_dashed or before[-1] in "\"'"))):
-            found.append(Sighting(DECLARED))
+            # Go's libraries take the default straight after the name.
+            default = re.search(r"\bdefault\s*[=:(](.*)", after) or (not is_dashed and re.match(r'", (.*)', after))
+            found.append(Sighting(DECLARED, literal(default[1]), default[1]) if default else Sighting(DECLARED))
         elif is_whole and is_dashed:
             found.append(Sighting(USED))
     # Typer, clap and their like make a flag of a parameter's name.

@@ -13,6 +13,7 @@ class Origins:
     def __init__(self, now: Tree, known: dict[str, Any] | None = None) -> None:
         self._state = now.state
         self._git = now.git
+        self._uncommitted = now.uncommitted
         self._known = known or {}
         self._newest: dict[frozenset[str], str] = {}
         self._lines: dict[str, dict[int, str]] = {}
@@ -34,7 +35,10 @@ class Origins:
                 at: each for each, start, count in stretches for at in range(start, start + count)
             }
             self._ages |= {commit: age for age, (commit, _, _) in enumerate(stretches)}
-        its = frozenset(self._lines[note.file].get(at, "") for at in range(note.line, max(note.line, note.last) + 1))
+        lines = self._lines[note.file]
+        # To git, a file with CR line ends is one line.
+        beyond = lines[1] if len(lines) == 1 and note.file not in self._uncommitted else ""
+        its = frozenset(lines.get(at, beyond) for at in range(note.line, max(note.line, note.last) + 1))
         if len(its) == 1 or "" in its:
             return min(its)
         if its not in self._newest:

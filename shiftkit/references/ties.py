@@ -182,6 +182,6 @@ def _value_ties(note: Note, mention: Mention, defined: list[tuple[str, Sighting]
         stated = [each for each in stated if values.states(said + re.split(r"\d", after[:16])[0], each[1])]
     # Among many values of one name, some will match by chance.
     if stated and len({values.plain(value) for _, value in valued}) <= (3 if said or is_placed else 1):
-        yield Tie("value", mention.word, *stated[0])
+        yield Tie("value", term(mention), *stated[0])
     elif len(valued) == 1 and note.role == "step" and cues.SETTING.search(note.text[start:end]):
-        yield Tie("other", mention.word, *valued[0])
+        yield Tie("other", term(mention), *valued[0])

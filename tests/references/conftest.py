@@ -14,7 +14,7 @@ CODE = {
     '    """One line each."""\n    csv.writer(out).writerows(rows)\n',
     "shop/cart.py": "class Cart:\n    def total_price(self):\n        return 0\n\n\n"
     "def checkout(cart):\n    return cart\n",
-    "shop/cli.py": 'parser.add_argument("--dry-run", action="store_true")\n',
+    "shop/cli.py": 'parser.add_argument("--dry-run", action="store_true")\nparser.add_argument("--jobs", default=4)\n',
     "web/api.ts": "export const MAX_RETRIES = 3;\n\nexport function fetchOrders(id: string) {\n  return id;\n}\n",
     "svc/main.go": "package main\n\nconst (\n\tmaxConns = 50\n\tIdleWait = 30 * time.Second\n)\n\n"
     "func (s *Server) ServeOrders() {}\n",

@@ -32,6 +32,7 @@ BROKEN = [
     ("Run make seed first", [("Makefile", "seed:\n\tpython -m shop.seed\n", "")], "`make seed` is gone"),
     ("`npm run dev` starts it", [("package.json", '"dev"', '"start"')], "`npm run dev` is now `npm run start`"),
     ("Pass --dry-run to try it", [("shop/cli.py", '"--dry-run"', '"--pretend"')], "`--dry-run` is gone"),
+    ("--jobs defaults to 4", [("shop/cli.py", "default=4", "default=2")], "`--jobs` is now 2"),
     ("It needs DATABASE_URL", [("shop/config.py", "DATABASE_URL", "DB_DSN")], "`DATABASE_URL` is gone"),
     ("fetchOrders is slow", [("web/api.ts", "fetchOrders", "loadOrders")], "`fetchOrders` is now `loadOrders`"),
     ("`Cart.total_price` rounds", [("shop/cart.py", "total_price", "due")], "`total_price` is now `due`"),
@@ -152,8 +153,11 @@ def test_a_damaged_baseline_is_passed_over(shop):
     assert shop.said() == []
 
 
-def test_a_project_in_a_subfolder_with_crlf_notes(shop, tmp_path):
-    shop.repo.write("shop/NOTES.md", "\ufeff# Notes\r\n\r\n- Rows come from\r\n  export.py\r\n- PAGE_SIZE is 100\r\n")
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_project_in_a_subfolder_with_other_line_ends(shop, end):
+    shop.repo.write(
+        "shop/NOTES.md", end.join(["\ufeff# Notes", "", "- Rows come from", "  export.py", "- PAGE_SIZE is 100", ""])
+    )
     shop.repo.commit("Write notes")
     shop.change(*EXPORT_RENAMED)
     shop.change(*PAGE_SIZE)
