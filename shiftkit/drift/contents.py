@@ -78,9 +78,12 @@ class Contents:
             return None
         return {path: Change(*map(short, ids)) for path, ids in found.items() if self.is_work(path)}
 
+    @cached_property
+    def _known(self) -> WhileUnchanged:
+        return WhileUnchanged(self._state.root, self._state.cache, "content-ids")
+
     def _content_ids(self, paths: Iterable[str]) -> dict[str, str]:
-        state = self._state
-        known = WhileUnchanged(state.root, state.cache, "content-ids")
+        state, known = self._state, self._known
         ids: dict[str, str] = {}
         regular = []
         for path in paths:
