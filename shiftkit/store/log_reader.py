@@ -14,9 +14,7 @@ from shiftkit.store import files
 from shiftkit.store.log_layout import Chunk, Layout, find_layout
 from shiftkit.store.records import FORMAT_VERSION, Record, blanked, content_id, digest, texts_of
 
-# These keep a command within 1 GB of memory.
-LOG_LIMIT = 64 * files.MEGABYTE
-ENTRIES_LIMIT = 200_000
+LOG_LIMIT = 256 * files.MEGABYTE
 VALUES_LIMIT = 3_000_000
 RECORD_LIMIT = files.MEGABYTE
 TYPED_LINES_LIMIT = 500_000
@@ -93,9 +91,6 @@ def decode_log(data: bytes) -> files.TextFile:
 
 def parse_log(data: bytes, name: str) -> Parsed:
     """Raises `BadInput` past the limits, where the file can hardly be a log at all."""
-    if has_too_many_values(data):
-        message = msg("the file holds more than the limit of {limit:,} values", limit=VALUES_LIMIT)
-        raise BadInput(message, code="too_large", place=Place(name))
     if _has_too_many_lines(data):
         message = msg(
             "more than the limit of {limit:,} lines are not one-line records; restore the file from git",
@@ -104,9 +99,6 @@ def parse_log(data: bytes, name: str) -> Parsed:
         raise BadInput(message, code="too_large", place=Place(name))
     parsed = Parsed([], [])
     for line, chunk, value, is_last in _values(data):
-        if len(parsed.entries) >= ENTRIES_LIMIT:
-            message = msg("the file holds more than the limit of {limit:,} records", limit=ENTRIES_LIMIT)
-            raise BadInput(message, code="too_large", place=Place(name))
         record = value if isinstance(value, _Unusable) else _as_record(value)
         if not isinstance(record, _Unusable):
             parsed.entries.append(Entry(name, line, record))
