@@ -16,7 +16,7 @@ PAGES = sorted(
     for path in (CHECKOUT / folder).rglob("*")
     if path.is_file()
 )
-PAGES = [path for path in (*PAGES, *CHECKOUT.glob("README*.md")) if path.suffix in (".md", ".toml")]
+PAGES = [path for path in (*PAGES, *CHECKOUT.glob("*.md")) if path.suffix in (".md", ".toml")]
 SOURCES = sorted((CHECKOUT / "shiftkit").rglob("*.py"))
 COMMANDS = dict(commands())
 NAMES = {path[0] for path in COMMANDS}

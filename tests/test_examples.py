@@ -3,7 +3,7 @@ import pytest
 from tests.support import CHECKOUT
 from tests.transcripts import BLOCK, normalised, rerun
 
-PAGES = [*sorted((CHECKOUT / "examples").glob("*.md")), *sorted(CHECKOUT.glob("README*.md"))]
+PAGES = sorted(page for pattern in ("examples/*.md", "README*.md", "docs/guide*.md") for page in CHECKOUT.glob(pattern))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
