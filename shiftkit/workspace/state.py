@@ -63,6 +63,7 @@ class Caller(NamedTuple):
     conversation: str | None = None
     terminal: bool = False
     progress: Callable[[str], None] | None = None
+    stream: str | None = None
 
 
 class Given(TypedDict, total=False):
