@@ -21,8 +21,10 @@ from shiftkit.status.outline import (
     Role,
     Section,
     Slot,
+    Stream,
     split_lines,
 )
+from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
 from shiftkit.store.files import newline_of
 
@@ -67,8 +69,32 @@ class Document:
     def conflict_line(self) -> int | None:
         return self.outline.conflict_line
 
-    def field(self, name: FieldName) -> str | None:
-        return next((field.value for field in self.outline.fields if field.name == name), None)
+    def field(self, name: FieldName, stream: str = "") -> str | None:
+        return next((each.value for each in self.outline.fields if (each.name, each.stream) == (name, stream)), None)
+
+    @property
+    def streams(self) -> tuple[Stream, ...]:
+        return self.outline.streams
+
+    def stream(self, name: str) -> Stream | None:
+        return next((stream for stream in self.streams if stream.name == name), None)
+
+    def stream_text(self, name: str) -> str:
+        stream = self.stream(name)
+        return "".join(f"{line}\n" for line in self.bare_lines(stream.start, stream.end)) if stream else ""
+
+    def without_stream(self, name: str) -> "Document":
+        stream = self.stream(name)
+        return self.without_lines([(stream.start, stream.end)]) if stream else self
+
+    def with_stream(self, text: str) -> "Document":
+        """Add a stream's section below the steps, or replace the one of that name. `text` starts with its heading."""
+        lines = [line.rstrip("\r\n") for line in split_lines(text.strip("\ufeff\r\n"))]
+        named = parse_heading(lines[0].lstrip("# ").rstrip())
+        if old := named and self.stream(named[0]):
+            return self.splice(old.start, old.end, lines)
+        steps = [each.end for each in self.sections("next") if each.level == 2 and each.heading in HEADINGS["next"]]
+        return self._add_section(lines, max([each.end for each in self.streams] or steps[:1], default=None))
 
     def sections(self, role: Role) -> tuple[Section, ...]:
         return tuple(section for section in self.outline.sections if section.role == role)
@@ -80,13 +106,14 @@ class Document:
     def items(self, role: Role) -> tuple[Item, ...]:
         return tuple(item for item in self.outline.items if item.role == role)
 
-    def steps(self) -> tuple[Item, ...]:
-        return tuple(item for item in self.items("next") if not item.done)
+    def steps(self, stream: str | None = None) -> tuple[Item, ...]:
+        """The open ones: of every stream, or of one. Main's come first, and it has the empty name."""
+        return tuple(item for item in self.items("next") if not item.done and stream in (None, item.stream))
 
     @property
     def steps_source(self) -> Section | None:
         """The section of the first open step, or with no such step the best section for steps."""
-        sections, steps = self.sections("next"), self.steps()
+        sections, steps = self.sections("next"), self.steps("")
         holding = (each for each in sections if not steps or each.start <= steps[0].start < each.end)
         return next(holding, None)
 
@@ -111,25 +138,36 @@ class Document:
     def block(self, item: Item) -> str:
         return "".join(self.lines[item.start : item.end])
 
-    def with_field(self, name: FieldName, value: str, language: Language) -> "Document":
+    def with_field(self, name: FieldName, value: str, language: Language, stream: str = "") -> "Document":
         line = self._spelt(FIELD_LABELS[name], language) + escape(one_line(value), boxed=True)
-        present = {field.name: field.line for field in self.outline.fields}
+        present = {field.name: field.line for field in self.outline.fields if field.stream == stream}
         if name in present:
             return self.splice(present[name], present[name] + 1, [line])
-        return self._insert_apart(present.get("relay", self.outline.preamble_end), [line])
+        own = self.stream(stream)
+        end = max([own.start, *present.values()]) + 1 if own else self.outline.preamble_end
+        return self._insert_apart(present.get("relay", end), [line])
 
     def add(
-        self, role: Role, texts: Iterable[str], language: Language, *, first: bool = False, today: str = ""
+        self,
+        role: Role,
+        texts: Iterable[str],
+        language: Language,
+        *,
+        first: bool = False,
+        today: str = "",
+        stream: str = "",
     ) -> "Document":
+        """Steps go into the section of the `stream`, if it has one."""
         flat = [text for text in map(one_line, texts) if text]
         if not flat:
             return self
-        slot = self._slot(role, first, today)
+        own = self.stream(stream) if role == "next" else None
+        slot = (own.head if first else own.tail) if own else self._slot(role, first, today)
         beside = None if slot is None or slot.beside is None else self._line(slot.beside)
         lines = bullet_lines(role, flat, beside, before=slot is not None and slot.line == slot.beside)
         if slot is None:
             # The mark keeps steps that were found without a heading on offer.
-            loose = role == "next" and self.steps()
+            loose = role == "next" and self.steps("")
             return self._create(role, [ADDED, *lines] if loose else lines, language)
         if beside is not None:
             return self._insert(slot.line, lines, pad_before=False, pad_after=self._swallows(slot.line))
@@ -178,11 +216,11 @@ class Document:
         return self._insert(at, [line], pad_before=False, pad_after=self._swallows(at))
 
     def remove(self, items: Iterable[Item]) -> "Document":
-        return self._without((item.start, item.end) for item in items)
+        return self.without_lines((item.start, item.end) for item in items)
 
     def remove_children(self, item: Item, texts: Iterable[str]) -> "Document":
         unwanted = set(map(one_line, texts))
-        return self._without(
+        return self.without_lines(
             span for span, text in zip(item.child_spans, item.children, strict=True) if text in unwanted
         )
 
@@ -195,7 +233,7 @@ class Document:
         return (
             self
             if any(line.strip().strip(underline) for line in body)
-            else self._without([(section.start, section.end)])
+            else self.without_lines([(section.start, section.end)])
         )
 
     def splice(self, start: int, end: int, new_lines: Sequence[str]) -> "Document":
@@ -222,7 +260,7 @@ class Document:
 
     def _slot(self, role: Role, first: bool, today: str) -> Slot | None:
         section = self.section(role, today)
-        if first and role == "next" and (steps := self.steps()):
+        if first and role == "next" and (steps := self.steps("")):
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
                 from shiftkit.status.words import says_open
@@ -256,7 +294,7 @@ class Document:
     def _insert_apart(self, at: int, lines: Sequence[str]) -> "Document":
         """Insert with a blank line on each side, except between a section's heading and its first entry."""
         above = self._line(at - 1)
-        snug = above.startswith("##") and any(section.start == at - 1 for section in self.outline.sections)
+        snug = above.startswith("##") and any(each.start == at - 1 for each in self.outline.sections + self.streams)
         return self._insert(
             at, lines, pad_before=bool(above.strip()) and not snug, pad_after=bool(self._line(at).strip())
         )
@@ -270,14 +308,20 @@ class Document:
             # Above what an earlier day left under the same heading.
             dated = [each for each in self.sections(role) if each.day and each.writable and each.level == 2]
             later = [each.start for each in dated] or later
-        at = min(later, default=self.outline.new_sections)
-        if at is not None:
-            return self._insert(at, section, pad_before=bool(self._line(at - 1).strip()), pad_after=True)
+        else:
+            later += [stream.start for stream in self.streams]
+        return self._add_section(section, min(later, default=None))
+
+    def _add_section(self, section: Sequence[str], at: int | None) -> "Document":
+        at = self.outline.new_sections if at is None else at
+        if at is not None and at < len(self.lines):
+            pad_before, pad_after = (bool(self._line(number).strip()) for number in (at - 1, at))
+            return self._insert(at, section, pad_before=pad_before, pad_after=pad_after)
         closer = [self.outline.closer] if self.outline.closer else []
         gap = [""] if closer or self._line(len(self.lines) - 1).strip() else []
         return self.splice(len(self.lines), len(self.lines), [*closer, *gap, *section])
 
-    def _without(self, spans: Iterable[tuple[int, int]]) -> "Document":
+    def without_lines(self, spans: Iterable[tuple[int, int]]) -> "Document":
         """Remove lines, and the blank line that would be left doubled or trailing."""
         gone = {number for start, end in spans for number in range(start, end)}
         for start in sorted(number for number in gone if number - 1 not in gone):

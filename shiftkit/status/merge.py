@@ -55,11 +55,17 @@ class _Version:
             lines.pop()
         self.tail = body[len("".join(raw[: len(lines)]).rstrip("\r\n")) :]
         self.root = node_tree(lines, read(text))
-        self.relay = next((node.lines[0] for node in self.root.children if node.kind == "relay"), "")
         sections = [self.root, *(node for node in self.root.walk() if node.kind == "section")]
+        # The relay line beside each goal: the project's, or a stream's.
+        self.relay_of = {n: _relay_line(each) for each in sections for n in each.children if n.kind == "goal"}
+        self.relays = {_relay_line(section) for section in sections} - {""}
         bullets = [node for section in sections for node in section.children if node.kind == "bullet"]
         self.counts = Counter(node.key for node in bullets)
         self.bullets = {node.key: node for node in bullets}
+
+
+def _relay_line(section: Node) -> str:
+    return next((node.lines[0] for node in section.children if node.kind == "relay"), "")
 
 
 def _joined(lines: Sequence[str], versions: Sequence[_Version]) -> str:
@@ -92,15 +98,16 @@ class _Merger:
 
     def _settle(self, ours: Node, theirs: Node) -> list[str]:
         # Even if one side has the base's relay line: an earlier relay that it merged in may have set its goal.
-        if ours.kind == "goal" and self.ours.relay != self.theirs.relay:
-            return ours.lines if relay_order(self.ours.relay) > relay_order(self.theirs.relay) else theirs.lines
+        our_relay, their_relay = self.ours.relay_of.get(ours, ""), self.theirs.relay_of.get(theirs, "")
+        if our_relay != their_relay:
+            return ours.lines if relay_order(our_relay) > relay_order(their_relay) else theirs.lines
         if self.prefer_ours:
             return ours.lines
         self.conflicts += 1
         return [OPENING, *ours.lines, DIVIDER, *theirs.lines, CLOSING]
 
     def _children(self, base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> list[Node]:
-        relayed = [side.relay != self.base.relay for side in (self.ours, self.theirs)]
+        relayed = [side.relays != self.base.relays for side in (self.ours, self.theirs)]
         in_ours, in_theirs = match_sides(base, ours, theirs, relayed)
         # A thing goes by the first version that has it: the base's node, else ours, else theirs.
         name = {node: old for pairs in (in_ours, in_theirs) for old, node in pairs.items()}

@@ -76,6 +76,7 @@ class _Builder:
         self.lines = list(lines)
         self.layout = lay_out(lines)
         self.sections = {section.start: section for section in outline.sections}
+        self.streams = {stream.start: stream.name for stream in outline.streams}
         self.fields = {field.line: field.name for field in outline.fields}
         self.title_line = min(self.layout.headings, default=None) if outline.title else None
 
@@ -118,8 +119,11 @@ class _Builder:
         node = Node("section" if section else kind, role, "", self.lines[block.start : block.text_end])
         # An id in a sub-bullet is a mention, and does not name it.
         inner = section.role if section else role if kind == "section" else None
-        node.children = self._nodes(block.children, block.text_end, block.end, inner)
-        if section and section.heading in HEADINGS[section.role]:
+        stream = self.streams.get(block.start)
+        node.children = self._nodes(block.children, block.text_end, block.end, "next" if stream else inner)
+        if stream:
+            node.key = f"id:stream:{stream}"
+        elif section and section.heading in HEADINGS[section.role]:
             node.key = f"role:{section.role}"
         else:
             source = "\n".join(node.rendered() if node.kind == "question" else node.lines)

@@ -64,6 +64,7 @@ class Item(NamedTuple):
     form: Form = "bullet"
     text_end: int = 0
     child_spans: tuple[tuple[int, int], ...] = ()
+    stream: str = ""
 
 
 class Slot(NamedTuple):
@@ -96,6 +97,18 @@ class Field(NamedTuple):
     name: FieldName
     value: str
     line: int
+    stream: str = ""
+
+
+class Stream(NamedTuple):
+    """The section of a line of work. Its steps and fields are listed with all others, under its name."""
+
+    name: str
+    is_branch: bool
+    start: int
+    end: int
+    head: Slot
+    tail: Slot
 
 
 class Passage(NamedTuple):
@@ -124,13 +137,16 @@ class Outline(NamedTuple):
     items: tuple[Item, ...]
     passages: tuple[Passage, ...]
     """With no open step and no sign that all is done: where an agent should look, the likeliest first."""
+    streams: tuple[Stream, ...] = ()
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Outline":
         raw = cls(**value)
         sections = (Section(*section) for section in raw.sections)
         items = (Item(*item) for item in raw.items)
+        streams = (Stream(*stream) for stream in raw.streams)
         return raw._replace(
+            streams=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in streams),
             language=Language(raw.language),
             passages=tuple(Passage(*passage) for passage in raw.passages),
             fields=tuple(Field(*field) for field in raw.fields),

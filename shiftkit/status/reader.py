@@ -22,11 +22,14 @@ from shiftkit.status.outline import (
     Role,
     Scans,
     Section,
+    Slot,
+    Stream,
     split_lines,
 )
 from shiftkit.status.passages import passages
 from shiftkit.status.sections import Found, ranked, take_sections
 from shiftkit.status.slots import new_sections_line, section_of
+from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import unescape
 from shiftkit.status.words import is_looking_around, is_report
 
@@ -35,6 +38,7 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     """`headings` maps a heading's text to its role, or to None to have it ignored. It wins over the vocabulary."""
     layout = lay_out([line.rstrip("\r\n") for line in split_lines(text)], scans)
     root = block_tree(layout)
+    streams = [_stream(block, *named, layout) for block, named in _take_streams(root)]
     title = _title(root, headings)
     preamble = (title or root).opening()
     fields = tuple(_fields(layout, preamble))
@@ -56,12 +60,13 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
             listed = with_strays(all_steps(contents, root, title, progress, unheaded), added)
         sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
+    items += (item for _, _, own in streams for item in own)
     return Outline(
         title=title.text if title else "",
         purpose=_purpose(preamble, field_lines | {item.start for item in unheaded}),
         language=language,
         conflict_line=layout.conflict_line,
-        fields=fields,
+        fields=(*fields, *(field for _, own, _ in streams for field in own)),
         preamble_end=_preamble_end(preamble, title, layout),
         new_sections=new_sections,
         traditional=language is Language.ZH and _is_traditional(text),
@@ -70,8 +75,40 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         items=tuple(items),
         passages=()
         if any(item.role == "next" and not item.done for item in items)
-        else passages(block_tree(layout), sections, items, headings),
+        else passages(_without_streams(layout), sections, items, headings),
+        streams=tuple(stream for stream, _, _ in streams),
     )
+
+
+def _take_streams(parent: Block) -> list[tuple[Block, tuple[str, bool]]]:
+    """Cut the streams' sections from the tree, so that nothing in them is taken for the project's own."""
+    taken = []
+    for block in [each for each in parent.children if each.kind == "heading"]:
+        if block.level == 1:
+            taken += _take_streams(block)
+        elif block.level == 2 and (named := parse_heading(block.text)):
+            parent.children.remove(block)
+            taken.append((block, named))
+    return taken
+
+
+def _without_streams(layout: Layout) -> Block:
+    root = block_tree(layout)
+    _take_streams(root)
+    return root
+
+
+def _stream(block: Block, name: str, is_branch: bool, layout: Layout) -> tuple[Stream, list[Field], list[Item]]:
+    """Its bullets are its steps. Any other words in it are a note."""
+    fields = [field._replace(stream=name) for field in _fields(layout, block.opening()) if field.name != "read"]
+    items = [item._replace(stream=name) for item in items_under(block, "next") if item.form == "bullet"]
+    tops = [each for each in block.opening() if each.kind == "bullet"]
+    tail = (
+        Slot(tops[-1].end, tops[-1].start) if tops else Slot(max([block.text_end, *(b.end for b in block.opening())]))
+    )
+    first = next((top for top in tops if any(top.start <= i.start < top.end and not i.done for i in items)), None)
+    head = Slot(first.start, first.start) if first else tail
+    return Stream(name, is_branch, block.start, block.end, head, tail), fields, items
 
 
 def _title(root: Block, mapped: Mapping[str, Role | None]) -> Block | None:

@@ -1,0 +1,76 @@
+"""Which stream a call is in. The main line of work has the empty name."""
+
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import msg
+from shiftkit.base.text import normalized, one_line
+from shiftkit.git import branches
+from shiftkit.store.records import Record, map_of, text_of
+from shiftkit.store.secrets import refuse_credentials
+from shiftkit.workspace.state import State
+
+_CHOSEN = "streams.json"
+_NAME_LIMIT = 64
+_MOST_REMEMBERED = 100
+
+
+def branch_stream(state: State) -> str:
+    return branches.work_branch(state.git)
+
+
+def current_stream(state: State) -> str:
+    """The one that the call names, else the one that its conversation last named, else the branch."""
+    if state.caller.stream is not None:
+        return _named(state, state.caller.stream)
+    chosen = state.local.load(_CHOSEN)
+    own = map_of(chosen, state.me.session) if chosen else {}
+    if own and own.get("on") in (None, branches.checked_out(state.git)):
+        return text_of(own, "name")
+    return branch_stream(state)
+
+
+def stay_in_stream(state: State) -> None:
+    """Keep the conversation in the stream that this call named. A choice of main or a branch ends at a checkout."""
+    if state.caller.stream is None or not state.me.session:
+        return
+    name, known = current_stream(state), state.status.stream(current_stream(state))
+    own: Record = {"name": name, "at": times.stamp(state.now)}
+    if name in ("", branch_stream(state)) or (known and known.is_branch):
+        own["on"] = branches.checked_out(state.git)
+    others = [pair for pair in state.local.load(_CHOSEN).items() if pair[0] != state.me.session]
+    state.local.try_save(_CHOSEN, dict([*others[-_MOST_REMEMBERED:], (state.me.session, own)]))
+
+
+def goal_of(state: State) -> str | None:
+    """A stream with no goal of its own works towards the project's."""
+    own = state.status.field("goal", current_stream(state)) if state.status.streams else None
+    return own or state.status.field("goal")
+
+
+def relays_of(state: State, stream: str) -> list[Record]:
+    """The stream's last relays, oldest first. One that has none yet starts from main's."""
+    last = state.last_relays()
+    for name in dict.fromkeys((stream, "")):
+        if own := [relay for relay in last if text_of(relay, "stream") == name]:
+            return own
+        if own := [relay for relay in state.trail.of_kind("relay") if text_of(relay, "stream") == name]:
+            return own[-1:]
+    return last
+
+
+def _named(state: State, typed: str) -> str:
+    name, branch = typed.strip(), branch_stream(state)
+    if name and name == branch:
+        return name
+    if not name or name != one_line(name) or len(name) > _NAME_LIMIT or "`" in name or "<!--" in name:
+        reason = msg(
+            "a stream's name is one line of 1 to {limit} characters with no backtick, not {name!r:.80}",
+            limit=_NAME_LIMIT,
+            name=name,
+        )
+        raise BadInput(reason)
+    refuse_credentials(name)
+    if normalized(name) == "main" or name == (branches.default_name(state.git) or branches.checked_out(state.git)):
+        return ""
+    known = [stream.name for stream in state.status.streams]
+    return name if name in known else next((each for each in known if normalized(each) == normalized(name)), name)
