@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from shiftkit.base import phrases
 from shiftkit.base.messages import msg
 
 # The longest line of a report.
@@ -61,8 +62,8 @@ def as_texts(value: str | Sequence[str] | None) -> tuple[str, ...]:
 
 def some_of(names: Sequence[str], limit: int = 3) -> str:
     """The first few names, and how many more there are: `a, b, c +2`."""
-    shown = ", ".join(names[:limit])
-    return shown if len(names) <= limit else f"{shown} +{len(names) - limit}"
+    shown, left = phrases.names(names[:limit]), len(names) - limit
+    return msg("{names} +{left}", names=shown, left=left) if left > 0 else shown
 
 
 def did_you_mean(word: str, known: Sequence[str]) -> str:

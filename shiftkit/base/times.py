@@ -126,6 +126,7 @@ def _numeric_date(typed: str) -> tuple[int | None, int, int] | None:
         re.fullmatch(r"(\d{4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d\d?)\.?", typed)
         or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", typed)
         or re.fullmatch(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日号號일]?", typed)
+        or re.fullmatch(r"()(\d\d?)-(1[3-9]|[23]\d)", typed)
     ):
         return int(match[1]) if match[1] else None, int(match[2]), int(match[3])
     if match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", typed) or re.fullmatch(r"(\d\d?)/(\d\d?)()", typed):

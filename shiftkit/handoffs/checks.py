@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import joined, msg
+from shiftkit.base.phrases import clauses, noted, word
 from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import artifacts, work
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
-from shiftkit.handoffs.wording import caveats, some, word
+from shiftkit.handoffs.wording import caveats
 from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.runner import run_probes
@@ -49,10 +50,12 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
             again=again,
         )
         mend = msg("It was offered from {where}. {mend}", where=where, mend=mend) if where else mend
-        reason = msg("since the offer, {changed}\n{mend}", changed=some(changed), mend=mend)
+        reason = msg("since the offer, {changed}\n{mend}", changed=some_of(changed, 10), mend=mend)
         raise cannot(handoff, "accept", reason, "input_changed")
     if changed and not summary.strip():
-        raise BadInput(msg("--allow-changed needs a --summary of the differences: {changed}", changed=some(changed)))
+        raise BadInput(
+            msg("--allow-changed needs a --summary of the differences: {changed}", changed=some_of(changed, 10))
+        )
     return work.starting_point(state) | {"changed": changed}
 
 
@@ -80,7 +83,7 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
             )
             raise cannot(handoff, "accept", reason, "dependency_dead")
     if unmet:
-        waiting = some([msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()])
+        waiting = some_of([msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()], 10)
         reason = msg("it waits for {waiting} to be verified", waiting=waiting)
         raise cannot(handoff, "accept", reason, "dependency_open")
 
@@ -93,7 +96,8 @@ def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_
         raise cannot(handoff, "complete", reason, "no_evidence")
     if missing := [path for path in outputs if not os.path.exists(state.root / path)]:
         reason = msg(
-            "the promised output {missing} is missing; make it, or `shiftkit fail` the task", missing=some(missing)
+            "the promised output {missing} is missing; make it, or `shiftkit fail` the task",
+            missing=some_of(missing, 10),
         )
         raise cannot(handoff, "complete", reason, "output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
@@ -116,7 +120,7 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
         flags = " ".join(f"--criterion {number}" for number in range(1, len(criteria) + 1))
         reason = msg(
             "not confirmed: {listed}\nCheck each against the files, then pass {flags}, or `shiftkit revise` it",
-            listed=some(unconfirmed),
+            listed=some_of(unconfirmed, 10),
             flags=flags,
         )
         raise cannot(handoff, "verify", joined(msg(". "), [reason, *caveats(handoff)]), "unconfirmed")
@@ -132,7 +136,7 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
     if not changed and not lacking:
         return edited
     if where := artifacts.whereabouts(state, completion):
-        differing = some([*changed, *(p for p in lacking if not any(c.startswith(f"{p} ") for c in changed))], 5)
+        differing = some_of([*changed, *(p for p in lacking if not any(c.startswith(f"{p} ") for c in changed))], 5)
         reason = msg(
             "this tree lacks the work as completed ({differing})\nVerify it in {where}, or bring that work here",
             differing=differing,
@@ -141,11 +145,11 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
         raise cannot(handoff, "verify", reason, "work_missing")
     mend = msg("restore that, or send it back with `shiftkit revise {id}`", id=handoff.id)
     if changed:
-        reason = msg("since it was completed, the evidence {changed}; {mend}", changed=some(changed), mend=mend)
+        reason = msg("since it was completed, the evidence {changed}; {mend}", changed=some_of(changed, 10), mend=mend)
     else:
         reason = msg(
             "since it was completed, the work on {lacking} was undone or replaced; {mend}",
-            lacking=some(lacking, 5),
+            lacking=some_of(lacking, 5),
             mend=mend,
         )
     raise cannot(handoff, "verify", reason, "evidence_changed")
@@ -172,12 +176,12 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
     results = run_probes(fresh, state.root, now=state.now, progress=state.caller.progress)
     if bad := [result for result in results if result.state not in ("pass", "flaky")]:
         tail = clip(bad[0].tail.strip().rpartition("\n")[2], 100)
-        red = joined(", ", [msg("probe {result}: {state}", result=result.name, state=result.state) for result in bad])
+        red = clauses(msg("probe {result}: {state}", result=result.name, state=word(result.state)) for result in bad)
         command = f"shiftkit revise {handoff.id} --summary ..."
         mend = msg("Send it back with `{command}`", command=command)
         if bad[0].log:
             mend = msg("Send it back with `{command}`; the log is {log}", command=command, log=bad[0].log)
-        raise cannot(handoff, "verify", joined("", [red, f" ({tail})\n" if tail else "\n", mend]), "probe_red")
+        raise cannot(handoff, "verify", joined("\n", [noted(red, tail), mend]), "probe_red")
     offered = map_of(handoff.offer, "probe_tags")
     edited = [name for name in names if name in offered and offered[name] != probe_tag(state, name)]
     return {"probes": {result.name: result.state for result in results}, "edited_probes": edited}

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import labelled, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import wording
@@ -86,9 +87,9 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
     else:
         notes += wording.findings(handoff)[-1:]
     notes += [
-        msg("Waits for {name} ({phase}, can never be verified)", name=name, phase=wording.word(phase))
+        msg("Waits for {name} ({phase}, can never be verified)", name=name, phase=word(phase))
         if ledger.is_closed(name)
-        else msg("Waits for {name} ({phase})", name=name, phase=wording.word(phase))
+        else msg("Waits for {name} ({phase})", name=name, phase=word(phase))
         for name, phase in unmet.items()
     ]
     return InboxEntry(
@@ -121,7 +122,7 @@ def _command(handoff: Handoff, action: Action) -> str:
 
 def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool = False) -> str:
     """One line, without the command."""
-    marks = [say.render(wording.word(entry.priority))] if entry.priority != "normal" else []
+    marks = [say.render(word(entry.priority))] if entry.priority != "normal" else []
     marks += [say("tier {tier}", tier=entry.tier)] if entry.tier else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
         marks.append(say("{left} left", left=times.span(entry.until - now)))
@@ -136,7 +137,7 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
     if everyone:
         lead = wording.standing(entry.state, entry.to, entry.holder or "", say)
     label = say.pick((", ", "，")).join([lead, *marks])
-    return say.render(wording.labelled(f"{entry.id} {label}", clip(entry.summary, 200)))
+    return say.render(labelled(f"{entry.id} {label}", clip(entry.summary, 200)))
 
 
 def listing(state: State, *, everyone: bool, mermaid: bool) -> Inbox:
@@ -181,6 +182,6 @@ def _node(handoff: Handoff) -> str:
 
 
 def _label(state: State, handoff: Handoff) -> str:
-    phase = state.say.render(wording.word(handoff.state(state.now)))
+    phase = state.say.render(word(handoff.state(state.now)))
     text = f"{handoff.id} ({phase}): {clip(mask(handoff.summary), 50)}"
     return re.sub(r'["#<>`&%\[\]]', lambda found: f"#{ord(found[0])};", text)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import names, word
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.checks import probe_tag
@@ -18,7 +19,6 @@ from shiftkit.handoffs.moving import Moved, Request, make_move
 from shiftkit.handoffs.package import offer_package
 from shiftkit.handoffs.steps import step_for
 from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
-from shiftkit.handoffs.wording import word
 from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes, select
 from shiftkit.settings.schema import TIERS
@@ -185,6 +185,6 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
 def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
     if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
         return found
-    hint, listed, typed = did_you_mean(typed, choices), ", ".join(choices), clip(typed, 40)
+    hint, listed, typed = did_you_mean(typed, choices), names(choices), clip(typed, 40)
     reason = msg("{flag} is one of {choices}, not {typed!r}{hint}", flag=flag, choices=listed, typed=typed, hint=hint)
     raise BadInput(reason)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import clauses, labelled, names, noted, word
 from shiftkit.base.text import clip
 from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.handoffs import wording
@@ -25,7 +26,7 @@ def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> st
     inputs += [f"`{path}`" for path in texts_of(offer, "awaited")]
     inputs += [say("The verified result of {name}", name=name) for name in handoff.depends_on]
     criteria = [f"{n}. {packages.paragraph(text)}" for n, text in enumerate(wording.criteria(offer, say), 1)]
-    history = [f"{old.id}: {line}" for old in earlier for line in wording.history(old)]
+    history = [say.render(labelled(old.id, line)) for old in earlier for line in wording.history(old)]
     sections = [
         (say("Read first"), _bullets([_rules(state, say), *(f"`{p}`" for p in texts_of(offer, "read_first"))])),
         (say("Goal"), [packages.paragraph(handoff.summary), "", _terms(handoff, say)]),
@@ -48,9 +49,9 @@ def _bullets(texts: Sequence[str]) -> list[str]:
 
 
 def _rules(state: State, say: Language) -> str:
-    names = [name for name in _RULE_FILES if os.path.exists(state.root / name)]
-    names += [state.paths.facts] if state.facts.of_kind("rule") else []
-    listed = ", ".join(f"`{name}`" for name in names) or say("`AGENTS.md` (if any)")
+    files = [name for name in _RULE_FILES if os.path.exists(state.root / name)]
+    files += [state.paths.facts] if state.facts.of_kind("rule") else []
+    listed = names(f"`{name}`" for name in files) or say("`AGENTS.md` (if any)")
     return say(
         "Load the skill `shiftkit-handoff` and the rules in {listed}. Where the rules conflict with this "
         "package, the rules win.",
@@ -62,7 +63,7 @@ def _terms(handoff: Handoff, say: Language) -> str:
     by, to, verifier = handoff.offerer.name, wording.addressee(handoff.to, say), handoff.verifier
     parts = [say("From {by} to {to}; {verifier} verifies.", by=by, to=to, verifier=verifier)]
     if handoff.priority != "normal":
-        parts.append(say("Priority: {priority}.", priority=wording.word(handoff.priority)))
+        parts.append(say("Priority: {priority}.", priority=word(handoff.priority)))
     if tier := text_of(handoff.offer, "tier"):
         parts.append(say("Tier: {tier}.", tier=tier))
     if parent := text_of(handoff.offer, "parent"):
@@ -75,4 +76,4 @@ def _input(each: Fingerprint, say: Language) -> str:
     notes.append(say.plural("{count} byte", "{count} bytes", each.size))
     if not each.portable:
         notes.append(say("outside the project, not portable"))
-    return f"`{each.spec}` ({', '.join(notes)})"
+    return say.render(noted(f"`{each.spec}`", clauses(notes)))

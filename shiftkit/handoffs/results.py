@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import joined, msg
+from shiftkit.base.phrases import labelled, word
 from shiftkit.base.text import normalized, some_of
 from shiftkit.handoffs import artifacts, wording
 from shiftkit.handoffs.handoff import Handoff, move_of
@@ -54,7 +55,7 @@ def answer(moved: Moved) -> HandoffStep:
     if phase == "accepted" and (start := times.parse_stamp(record["at"])):
         lead = say("{lead}, lease until {until}", lead=lead, until=times.local_stamp(start + handoff.lease))
     elif move == "offer":
-        lead += f": {package}"
+        lead = say.render(labelled(lead, package))
     advice = _advice(record) if move == "offer" else _unreadable(moved.state, handoff) if move == "accept" else ()
     warnings = tuple(map(say.render, (*advice, *moved.remarks)))
     lines = (lead, *warnings, *map(say.render, _details(ledger, handoff, record)))
@@ -83,7 +84,7 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
         notes.append(msg("Taken over from {by}, whose lease ran out.", by=old["by"]))
     if handoff.inputs is not handoff.offer:
         refreshed = [some_of(wording.evidence(handoff.inputs), 10), text_of(handoff.inputs, "summary")]
-        inputs = "; ".join(filter(None, refreshed))
+        inputs = joined(msg("; "), filter(None, refreshed))
         notes.append(msg("Inputs refreshed since the package: {inputs}", inputs=inputs))
     notes += [*wording.caveats(handoff), *wording.findings(handoff)]
     package = ledger.package(handoff) or offer_package(ledger.state, handoff.offer, ())
@@ -94,9 +95,9 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
 def _verified(handoff: Handoff, verdict: Record) -> Iterator[str]:
     for name, result in map_of(verdict, "probes").items():
         if name in texts_of(verdict, "edited_probes"):
-            yield msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=result)
+            yield msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=word(result))
         else:
-            yield msg("Probe {name}: {result}", name=name, result=result)
+            yield msg("Probe {name}: {result}", name=name, result=word(result))
     yield from wording.caveats(handoff)
     if edited := texts_of(verdict, "edited_files"):
         yield msg("Edited since it was completed: {edited}", edited=some_of(edited, 10))

@@ -5,10 +5,10 @@ from datetime import datetime
 from shiftkit.base import times
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import word
 from shiftkit.base.text import clip
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
-from shiftkit.handoffs.wording import word
 from shiftkit.store.records import text_of
 from shiftkit.workspace.identity import Party
 

@@ -1,42 +1,11 @@
 """How states, criteria and moves read."""
 
-from collections.abc import Sequence
-
-from shiftkit.base.messages import Language, Message, msg
+from shiftkit.base.messages import Language, joined, msg
+from shiftkit.base.phrases import labelled, word
 from shiftkit.base.text import some_of
 from shiftkit.handoffs.handoff import Handoff, move_of
 from shiftkit.handoffs.table import ANY
 from shiftkit.store.records import Record, maps_of, text_of, texts_of
-
-# States are read back from the lines in STATUS.md, so these words, and `standing`, are format.
-_CHINESE = {
-    "offered": "待接手",
-    "accepted": "已接手",
-    "completed": "待验收",
-    "verified": "已验收",
-    "rejected": "已拒绝",
-    "failed": "已失败",
-    "cancelled": "已取消",
-    "expired": "已过期",
-    "urgent": "紧急",
-    "high": "高",
-    "normal": "普通",
-    "low": "低",
-}
-
-
-def word(name: str) -> Message:
-    """A state or a priority."""
-    return Message(lambda say: say.pick((name, _CHINESE.get(name, name))))
-
-
-def some(texts: Sequence[str], limit: int = 10) -> Message:
-    """`some_of`, for texts that may be messages."""
-    return Message(lambda say: some_of([say.render(text) for text in texts], limit))
-
-
-def labelled(label: str, value: str) -> str:
-    return msg("{label}: {value}", label=label, value=value)
 
 
 def addressee(name: str, say: Language) -> str:
@@ -44,7 +13,7 @@ def addressee(name: str, say: Language) -> str:
 
 
 def standing(phase: str, to: str, holder: str, say: Language) -> str:
-    """`offered to codex`, `accepted by codex`, `verified`."""
+    """`offered to codex`, `accepted by codex`, `verified`. These are read back from STATUS.md, and so are format."""
     spellings = {
         "offered": (f"offered to {addressee(to, say)}", f"待 {addressee(to, say)} 接手"),
         "accepted": (f"accepted by {holder}", f"{holder} 已接手"),
@@ -87,4 +56,4 @@ def evidence(completion: Record) -> list[str]:
 def history(handoff: Handoff) -> list[str]:
     """A line for each move. Renewals that say nothing are left out."""
     told = (r for r in handoff.records[1:] if move_of(r) != "heartbeat" or text_of(r, "summary"))
-    return [": ".join(filter(None, (f"{r['at']} {r['by']} {move_of(r)}", text_of(r, "summary")))) for r in told]
+    return [labelled(joined(" ", (r["at"], r["by"], word(move_of(r)))), text_of(r, "summary")) for r in told]

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import joined, msg
+from shiftkit.base.phrases import labelled
+from shiftkit.base.text import some_of
 from shiftkit.facts import recording
 from shiftkit.git.nights import branch_tip
 from shiftkit.night import round_notes
@@ -18,7 +20,6 @@ from shiftkit.night.history import NightRound
 from shiftkit.night.merged_code import left_over, stage
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.rollback import save_patch
-from shiftkit.night.wording import labelled, listed
 from shiftkit.night.worktree import remove_worktree
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -71,7 +72,7 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
         records=say.plural("{count} record", "{count} records", imported),
         files=say.plural("{count} file", "{count} files", len(applied)),
     )
-    lines = (say.render(labelled(line, listed(applied, 5))), *_clear_away(night))
+    lines = (say.render(labelled(line, some_of(applied, 5))), *_clear_away(night))
     return NightSettlement(history.id, adopted, applied, imported, lines)
 
 
@@ -98,10 +99,10 @@ def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
         line = say("Discarded night {id}. Its facts and pitfalls are kept.", id=history.id)
     lines = [line]
     if restored:
-        names, where = listed(restored, 5), folder.shown("")
+        names, where = some_of(restored, 5), folder.shown("")
         lines.append(say("Undone: {names}; the patches stay in {where}", names=names, where=where))
     if history.unjudged:
-        lines.append(say("Never judged, so not undone: {files}", files=listed(history.unjudged, 5)))
+        lines.append(say("Never judged, so not undone: {files}", files=some_of(history.unjudged, 5)))
     numbers = tuple(each.number for each in undone)
     return NightSettlement(history.id, numbers, restored, imported, (*lines, *_clear_away(night)))
 
@@ -200,7 +201,7 @@ def _clear_away(night: NightTree) -> list[str]:
     folder, history, say = night.folder, night.history, night.owner.say
     remarks = []
     if left := left_over(night, history.settled[-1]["id"]):
-        names, where = listed(left, 5), folder.shown("")
+        names, where = some_of(left, 5), folder.shown("")
         remarks.append(
             say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", names=names, where=where)
         )

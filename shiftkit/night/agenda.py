@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.terms import terms
-from shiftkit.base.text import clip, normalized
+from shiftkit.base.text import clip, normalized, some_of
 from shiftkit.checks.catalogue import findings
 from shiftkit.checks.survey import Survey
 from shiftkit.checks.wording import problems
@@ -19,7 +20,6 @@ from shiftkit.items.steps import open_steps
 from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
-from shiftkit.night.wording import labelled, listed, noted
 from shiftkit.probes.results import RED_STATES
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import digest
@@ -132,9 +132,11 @@ def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
         if len(lines) <= _MOST_DETAILS and not term.isdecimal():
             groups[tuple(lines)].append(term)
     shared = sorted((each for each in groups.items() if len(each[1]) > 1), key=lambda each: -len(each[1]))
-    subjects = {tuple(lines[-_MOST_DETAILS:]): subject for subject, lines in named.items()}
+    subjects: dict[tuple[str, ...], str] = {
+        tuple(lines[-_MOST_DETAILS:]): _named(subject) for subject, lines in named.items()
+    }
     for group, words in shared:
-        subjects.setdefault(group, _spelling(words, group[0]))
+        subjects.setdefault(group, _spelling(words, group))
     for group, subject in subjects.items():
         if len(group) > 1:
             title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
@@ -142,12 +144,19 @@ def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
             yield AgendaItem("collision", f"collision:{digest(sorted(group))}", title, group)
 
 
-def _spelling(stems: Sequence[str], text: str) -> str:
-    """The words of a text that these search terms came from. Pairs of characters count only where they overlap."""
+def _named(subject: str) -> str:
+    """The tag that shiftkit gives to an answer is a code. Any other subject is the project's own word."""
+    return word(subject) if subject == "decision" else subject
+
+
+def _spelling(stems: Sequence[str], texts: Sequence[str]) -> str:
+    """The words that these search terms came from. Pairs of characters show as the stretch that the texts share."""
+    text, shared = texts[0], set.intersection(*(set(terms(each)) for each in texts))
     words = [word for word in re.findall(r"[^\W_\u0e00-\u0e7f\u3040-\ud7af]+", text) if set(terms(word)) & set(stems)]
-    pairs = "".join("x" if not char.isascii() and text[at : at + 2] in stems else " " for at, char in enumerate(text))
-    words += [text[run.start() : run.end() + 1] for run in re.finditer("xx+", pairs)]
-    return listed([clip(word, 24) for word in dict.fromkeys(words)][:3])
+    pairs = "".join("x" if not char.isascii() and text[at : at + 2] in shared else " " for at, char in enumerate(text))
+    stretches = (text[run.start() : run.end() + 1] for run in re.finditer("xx+", pairs))
+    words += [stretch for stretch in stretches if not set(terms(stretch)).isdisjoint(stems)]
+    return some_of([clip(word, 24) for word in dict.fromkeys(words)][:3])
 
 
 def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
@@ -173,7 +182,7 @@ def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator
         title = say.render(noted(say("Review tonight's own changes"), goal))
         details = (
             labelled(
-                clip(each.item.title, 80), noted(listed(each.files), f"git show {each.commit}" * bool(each.commit))
+                clip(each.item.title, 80), noted(some_of(each.files), f"git show {each.commit}" * bool(each.commit))
             )
             for each in changed[-_MOST_DETAILS:]
         )

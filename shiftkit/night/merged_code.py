@@ -7,11 +7,11 @@ from pathlib import Path
 
 from shiftkit.base.errors import MachineError, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.text import some_of
 from shiftkit.git.snapshots import Change, Snapshots
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import NightRound
 from shiftkit.night.night_tree import NightTree, require_git
-from shiftkit.night.wording import listed
 from shiftkit.store import files
 from shiftkit.workspace.swaps import Swap, signature
 
@@ -73,7 +73,7 @@ def _sync(path: Path) -> None:
 
 
 def _conflict(folder: NightFolder, merged: NightRound, *, reverse: bool) -> Refused:
-    about = {"number": merged.number, "files": listed(merged.files), "patch": folder.shown(patch_name(merged.number))}
+    about = {"number": merged.number, "files": some_of(merged.files), "patch": folder.shown(patch_name(merged.number))}
     undo = msg(
         "round {number} conflicts with this checkout in {files}, so nothing was changed\nundo it by hand from {patch}",
         **about,

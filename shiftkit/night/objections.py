@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 
+from shiftkit.base.text import some_of
 from shiftkit.git.snapshots import Change
 from shiftkit.night import protection
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.rollback import RoundStart
-from shiftkit.night.wording import listed
 
 
 def objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change], *, intact: bool) -> str:
     """Why the round cannot be kept, or nothing. `after` is the snapshot that it left."""
     say = night.owner.file_language
     if touched := [path for change in code if protection.is_protected(path := night.local(change), night.rules)]:
-        return say("it changed protected {files}", files=listed(touched))
+        return say("it changed protected {files}", files=some_of(touched))
     if not night.rules.allow_delete and (deleted := _deleted(night, after, code)):
-        return say("it deleted {files}", files=listed(deleted))
+        return say("it deleted {files}", files=some_of(deleted))
     if not intact:
         return say("it damaged the notes or earlier records")
     if wiped := _wiped(night, begun, after, code):
-        return say("it threw away uncommitted work in {files}", files=listed(wiped))
+        return say("it threw away uncommitted work in {files}", files=some_of(wiped))
     return ""
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from shiftkit.base.messages import joined, msg
+from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip
 from shiftkit.items.identity import identify
 from shiftkit.night.folder import NightFolder, night_folders, patch_name
 from shiftkit.night.history import NightRound, failures, fold_nights
-from shiftkit.night.wording import noted
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.questions import ANSWER, answers
 from shiftkit.shift.capture import save_notes

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip
+from shiftkit.base.phrases import labelled, noted
+from shiftkit.base.text import clip, some_of
 from shiftkit.night.agenda import agenda
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
-from shiftkit.night.wording import KINDS, labelled, listed, noted
+from shiftkit.night.wording import KINDS
 from shiftkit.probes import occasions
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
@@ -45,15 +46,15 @@ def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
     head = state.tree.head if state.tree else None
     dirty = tuple(path for path in (state.tree.changed if state.tree else ()) if not state.paths.is_state(path))
     names = tuple(probe.name for probe in rules.probes)
-    probes = listed(names, 6)
+    probes = some_of(names, 6)
     base = f"{(state.tree and state.tree.branch) or 'HEAD'} {head[:7]}" if head else say("no commit yet")
     lines = [
-        say("Base: {base}, with uncommitted {files}", base=base, files=listed(dirty))
+        say("Base: {base}, with uncommitted {files}", base=base, files=some_of(dirty))
         if dirty
         else say("Base: {base}", base=base),
         _limits_line(state, limits),
         say("Probes: {names}", names=probes) if names else say("Probes: none, so the work will be unchecked"),
-        *([say("Protected: {paths}", paths=listed(rules.protect, 6))] if rules.protect else []),
+        *([say("Protected: {paths}", paths=some_of(rules.protect, 6))] if rules.protect else []),
         *([say("Goal: {goal}", goal=goal)] if goal else []),
         *(f"{place}. {say.render(_item_line(item))}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),
     ]

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import clip
+from shiftkit.base.phrases import labelled, noted
+from shiftkit.base.text import clip, some_of
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak
-from shiftkit.night.wording import PROBE_STATES, labelled, listed, noted
+from shiftkit.night.wording import PROBE_STATES
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.probes.results import ProbeState
 from shiftkit.render.shorten import shorten
@@ -180,7 +181,7 @@ def _effort(report: NightReport, say: Language) -> str:
 def _probes(history: NightHistory, say: Language) -> str:
     def score(states: Mapping[str, str]) -> str:
         others = [labelled(name, PROBE_STATES.get(state, state)) for name, state in states.items() if state != "pass"]
-        return noted(f"{len(states) - len(others)}/{len(states)}", listed(others, 2))
+        return noted(f"{len(states) - len(others)}/{len(states)}", some_of(others, 2))
 
     if not history.probes_before:
         return say("No probes, so all of this work is unchecked.")
@@ -208,7 +209,7 @@ def verdict(result: NightRound) -> str:
 
 
 def round_line(result: NightRound, say: Language) -> str:
-    what = noted(clip(result.item.title, 70), result.why or listed(result.files))
+    what = noted(clip(result.item.title, 70), result.why or some_of(result.files))
     return f"{result.number}. {say.render(labelled(verdict(result), what))}"
 
 
@@ -228,13 +229,13 @@ def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]
 
 def _attention(report: NightReport, history: NightHistory, say: Language) -> Iterator[str]:
     if history.unjudged:
-        yield say("Left as they are, unchecked: {files}", files=listed(history.unjudged, 4))
+        yield say("Left as they are, unchecked: {files}", files=some_of(history.unjudged, 4))
     if tests := list(dict.fromkeys(path for each in history.kept for path in each.tests)):
-        yield say("Tests or probe scripts changed: {files}", files=listed(tests, 4))
+        yield say("Tests or probe scripts changed: {files}", files=some_of(tests, 4))
     if report.unverified:
-        yield say("Unverified: {claims}", claims=listed([clip(text, 60) for text in report.unverified], 2))
+        yield say("Unverified: {claims}", claims=some_of([clip(text, 60) for text in report.unverified], 2))
     if denied := [clip(call, 40) for each in history.rounds for call in each.denied]:
-        yield say("Denied (see `[night] allow`): {calls}", calls=listed([*dict.fromkeys(denied)]))
+        yield say("Denied (see `[night] allow`): {calls}", calls=some_of([*dict.fromkeys(denied)]))
     for place, title in enumerate(report.questions[:_MOST_QUESTIONS], 1):
         left = len(report.questions) - place if place == _MOST_QUESTIONS else 0
         question = clip(title, 110)

@@ -8,7 +8,8 @@ from typing import cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip
+from shiftkit.base.phrases import labelled
+from shiftkit.base.text import clip, some_of
 from shiftkit.git.snapshots import Change
 from shiftkit.night import protection, round_notes, shared
 from shiftkit.night.agenda import unfinished
@@ -19,7 +20,6 @@ from shiftkit.night.parking import park
 from shiftkit.night.report import verdict
 from shiftkit.night.rollback import RoundStart, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
-from shiftkit.night.wording import labelled, listed
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
@@ -98,7 +98,7 @@ def _probed(night: NightTree, draft: NightRound, results: Sequence[ProbeResult])
     say, before = night.owner.file_language, night.history.probes_now
     states = {result.name: result.state for result in results} or None
     if broken := [result for result in results if result.red and before.get(result.name) not in RED_STATES]:
-        names, tail = listed([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
+        names, tail = some_of([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
         why = say.render(labelled(say("probe {names} turned red", names=names), tail))
         return draft._replace(outcome="rolled_back", why=why, probes=states)
     if any(result.state == "not_run" for result in results):
@@ -146,7 +146,7 @@ def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: 
     shown = _found_done(begun, learnt) if draft.closed_its_step and not (draft.changed or learnt.questions) else ""
     if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions or shown):
         outcome = "denied" if draft.denied else "no_progress"
-        why = say("it was denied {calls}", calls=listed(draft.denied, 2)) if draft.denied else ""
+        why = say("it was denied {calls}", calls=some_of(draft.denied, 2)) if draft.denied else ""
         why = why or say("no code, fact with evidence or question")
     if outcome == "kept" and not (draft.changed or shown) and draft.closed_its_step:
         # It only asked a question, so its step is parked and not done.

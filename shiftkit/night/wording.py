@@ -1,8 +1,6 @@
-"""The small parts of a night's lines, with the reader's words and punctuation."""
+"""What a night calls its kinds of work and its probes' states."""
 
-from collections.abc import Sequence
-
-from shiftkit.base.messages import joined, msg
+from shiftkit.base.messages import msg
 
 KINDS: dict[str, str] = {
     "inbox": msg("inbox"),
@@ -20,17 +18,3 @@ PROBE_STATES: dict[str, str] = {
     "error": msg("error"),
     "not_run": msg("not run"),
 }
-
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    """The first few, and how many more there are."""
-    shown, left = joined(msg(", "), names[:most]), len(names) - most
-    return msg("{names} +{left}", names=shown, left=left) if left > 0 else shown
-
-
-def labelled(label: str, value: str | None) -> str:
-    return msg("{label}: {value}", label=label, value=value) if value else label
-
-
-def noted(text: str, note: str) -> str:
-    return msg("{text} ({note})", text=text, note=note) if note else text

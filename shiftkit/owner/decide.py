@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 from shiftkit.base import times
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import noted
 from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import as_texts, clip
 from shiftkit.owner.decisions import questions
@@ -107,7 +108,7 @@ class Decisions:
                 if new := [each for each in records if each in changes.state.trail.added]:
                     others = [each["id"] for each in records if each is not new[-1]]
                     changes.keyed(new[-1]).update({"together": others} if others and idempotency_key else {})
-        lines = (f"{text_of(each, 'summary')} ({each.get('fact')})" for each in records)
+        lines = (changes.state.say.render(noted(text_of(each, "summary"), text_of(each, "fact"))) for each in records)
         return Decided(text_of(records[0], "fact"), tuple(map(_as_answer, records)), (*lines, *changes.remarks))
 
 
@@ -123,7 +124,7 @@ def _remark_on_likeness(changes: Changes, title: str) -> None:
     wanted = set(terms(title))
     for earlier in questions.answers(changes.state).values():
         if likeness(wanted, set(terms(text_of(earlier, "title")))) >= _NEARLY_THE_SAME:
-            decision = f"{text_of(earlier, 'summary')} ({earlier.get('fact')})"
+            decision = noted(text_of(earlier, "summary"), text_of(earlier, "fact"))
             changes.remarks.append(changes.state.say("A similar question was answered. {decision}", decision=decision))
 
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from shiftkit.base.messages import Language, joined, msg
+from shiftkit.base.phrases import names
 from shiftkit.setup.components import imports, instruction_file
 from shiftkit.setup.destination import Destination, keeps_state
 from shiftkit.setup.plan import Plan
@@ -58,7 +59,7 @@ def _server_notes(destination: Destination, shells: Sequence[Shell], skipped: se
     for shell in shells:
         if shell.mcp and shell.mcp.by_hand and shell.mcp.file.at(destination.scope) in {"", *skipped}:
             yield say("{shell}: for the MCP tools, {step}", shell=shell.title, step=shell.mcp.by_hand)
-    if boxed := ", ".join(shell.title for shell in shells if shell.mcp and shell.sandboxed):
+    if boxed := names(shell.title for shell in shells if shell.mcp and shell.sandboxed):
         yield say(
             "The MCP server runs outside the sandbox ({boxed}), and its open, end and verify tools run the probes "
             "in shiftkit.toml. Setup approves no tool in advance.",

@@ -117,7 +117,7 @@ def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
             plan.take(component)
     if not shared & present:
         return []
-    names = ", ".join(shell.title for shell in staying)
+    names = some_of([shell.title for shell in staying], len(staying))
     return [say("Kept what is still used by {names}.", names=names)]
 
 
@@ -141,7 +141,7 @@ def _remove_merge_drivers(root: Path, notes: list[str], say: Language, *, dry_ru
         return []
     if not removed:
         return []
-    notes.append(say("Took out the merge drivers {names}; `shiftkit init` puts them back.", names=", ".join(removed)))
+    notes.append(say("Took out the merge drivers {names}; `shiftkit init` puts them back.", names=some_of(removed)))
     return [SetupChange(".git/config", ("merge drivers",), "current", "update")]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import names
 from shiftkit.setup.results import SetupChange, SetupResult
 from shiftkit.shells.catalog import SHELLS
 
@@ -17,7 +18,7 @@ def report(result: SetupResult) -> list[str]:
 
 def _headline(result: SetupResult) -> str:
     say = result.language
-    titles = ", ".join(SHELLS[name].title for name in result.shells)
+    titles = names(SHELLS[name].title for name in result.shells)
     if not result.ok:
         mend = " ".join(["shiftkit setup", *result.shells, *_flags(result)])
         return say("Missing or outdated; run `{mend}`:", mend=mend)

@@ -12,7 +12,7 @@ from shiftkit.mcp.server import Server
 from tests.support import CHECKOUT
 
 BOTH = ("log", "r-7d2k", "--since", "2d")
-ENGLISH, CHINESE = "give a relay's id or --since, not both", "交班 id 和 --since 只能给一个"
+ENGLISH, CHINESE = "give a relay's id or --since, not both", "交班编号和 --since 只能给一个"
 
 
 @pytest.fixture

@@ -132,4 +132,4 @@ def test_fields_of_the_wrong_type_break_no_reader(project):
 def test_a_refusal_is_worded_in_chinese_throughout(project):
     name = offer(project)
     said = refused(project, "complete", name, "--artifact", "app.py", agent="codex", env={"SHIFTKIT_LANG": "zh"})
-    assert f"无法对 {name} 执行 complete：它的状态是待接手，不是已接手" in said
+    assert f"无法对 {name} 执行 `complete`：它的状态是待接手，不是已接手" in said

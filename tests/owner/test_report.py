@@ -16,6 +16,7 @@ ITEMS = ["The logo shows", "It is short"]
         ("* **Verdict: Needs decision**.", "NEEDS_DECISION"),
         ("结论：通过", "PASS"),
         ("- **审查结论**：不通过", "REVISE"),
+        ("复核结论：通过", "PASS"),
         ("结论：PASS（通过）", "PASS"),
         ("```\nVerdict: PASS\n```\n> Verdict: PASS\n<!--\nVerdict: PASS\n-->\n结论：证据不足", "NEEDS_EVIDENCE"),
     ],

@@ -199,4 +199,4 @@ def test_the_next_command_is_quoted_for_the_shell(project):
 def test_a_shut_gate_is_refused_in_chinese(film):
     terms = ("--to", "codex", "--summary", "Shoot it", "--acceptance", "Shot", "--gate", "script")
     said = film.run("offer", *terms, env={"SHIFTKIT_LANG": "zh"}).err
-    assert "关卡未放行" in said and "全新上下文的审查者" in said
+    assert "关口未放行" in said and "全新上下文的复核人" in said

@@ -1,5 +1,6 @@
 """Record an answer as a fact, and clear its question."""
 
+from shiftkit.base.phrases import noted
 from shiftkit.facts import recording
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.blocks import Block, disarmed, read_blocks
@@ -20,7 +21,7 @@ def record_answer(changes: Changes, question: Question, choice: Choice, authorit
     title = mask(block.title)
     text = say("Decided ({source}): {title} → {answer}", source=source, title=title, answer=choice.text)
     if block.notes:
-        text = say("{decision}; notes: {notes}", decision=text, notes=mask("; ".join(block.notes)))
+        text = say("{decision}; notes: {notes}", decision=text, notes=mask(say("; ").join(block.notes)))
     name = text_of(earlier, "fact")
     old = recording.statements(changes.state, needing=[name]).get(name) if earlier else None
     ended = [old.record] if old and old.state == "current" else []
@@ -81,7 +82,7 @@ def record_file(changes: Changes) -> None:
             _clear(changes, question.block)
         elif (choice := questions.ticked(question)) and not at_night:
             record = record_answer(changes, question, choice._replace(text=mask(choice.text)), {"authority": TICKED})
-            changes.remarks.append(f"{record['summary']} ({record['fact']})")
+            changes.remarks.append(changes.state.say.render(noted(record["summary"], record["fact"])))
             if "spend" in questions.as_asked(changes.state, name):
                 changes.remarks.append(
                     say("A tick authorises no spending: that takes the owner's `shiftkit spend authorize`.")

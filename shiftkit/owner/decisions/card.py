@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip
 from shiftkit.owner.decisions import numbers, questions
 from shiftkit.owner.decisions.blocks import Block, read_blocks
@@ -109,6 +110,6 @@ def _lines(state: State, number: int, question: Question) -> Iterator[str]:
     yield from _block_lines(block, say)
     if question.earlier:
         day = times.local_day(question.earlier["at"])
-        yield f"  {label('before', say)}{text_of(question.earlier, 'answer')} ({day})"
+        yield say.render(noted(f"  {label('before', say)}{text_of(question.earlier, 'answer')}", day))
     if (found := questions.marks(block)) and not questions.edited_at_night(question.home):
         yield "  " + say("Ticked in the file: {answer}", answer=" + ".join(each.letter or each.text for each in found))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import names
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, normalized
 from shiftkit.owner.decisions import numbers, questions, replies
@@ -82,7 +83,7 @@ def _choice(question: Question, words: str) -> Choice:
         raise BadInput(msg("{title} has no recommendation; answer in words", title=repr(clip(block.title, 60))))
     if not choice.letter and len(letter) == 1 and letter.isascii() and letter.isalpha():
         got = {"title": repr(clip(block.title, 60)), "letter": letter.upper()}
-        if offered := ", ".join(option.letter for option in block.options):
+        if offered := names(option.letter for option in block.options):
             raise BadInput(msg("{title} has no option {letter}; it has {offered}", offered=offered, **got))
         raise BadInput(msg("{title} has no option {letter}; it has no options; answer in words", **got))
     return choice

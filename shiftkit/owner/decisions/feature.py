@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, joined, msg, msg_plural
+from shiftkit.base.phrases import word
 from shiftkit.base.text import clip
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.layout import due_text, render
@@ -53,7 +54,11 @@ class DecisionFeature(Feature):
         stage: RecordState = "open" if is_open else "answered" if history else "removed"
         title = text_of(record, "summary")
         body = render(record, state.say)[1:]
-        lines = (f"{record['id']} [{stage}] {title}", *body, *(text_of(each, "summary") for each in history))
+        lines = (
+            f"{record['id']} [{state.say.render(word(stage))}] {title}",
+            *body,
+            *(text_of(each, "summary") for each in history),
+        )
         return Shown(record["id"], ASK, stage, title, record, (record, *history), lines)
 
 
@@ -99,7 +104,7 @@ def _of_waiting(state: State, waiting: Sequence[Question]) -> Finding:
     first, count = waiting[0].block, len(waiting)
     which: str = Message(lambda say: clip(first.title, 70) + due_text(first.due, say))
     if late := sum(questions.is_overdue(state, each.block) for each in waiting):
-        which = joined(" ", (which, f"+{count - 1}")) if count > 1 else which
+        which = msg("{names} +{left}", names=which, left=count - 1) if count > 1 else which
         text = msg_plural(
             "{count} overdue question: {which}; `shiftkit decide`",
             "{count} overdue questions: {which}; `shiftkit decide`",

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput, Refused
-from shiftkit.base.messages import Language, msg
+from shiftkit.base.messages import msg
+from shiftkit.base.phrases import noted
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import as_texts, one_line
 from shiftkit.git import fingerprints
@@ -91,7 +93,7 @@ class Reviews:
         """Keep the report in the file `report`, as the verdict on the files as they were when it was requested."""
         state, name = self._read(), required(stage, msg("the stage"))
         if mode not in MODES:
-            raise BadInput(msg("--mode is one of {modes}, not {mode!r:.40}", modes=", ".join(MODES), mode=mode))
+            raise BadInput(msg("--mode is one of {modes}, not {mode!r:.40}", modes=phrases.names(MODES), mode=mode))
         me = state.me
         who = me if reviewer is None or me.is_named(reviewer) else Party(check_name(reviewer), "", me.tree)
         path = fingerprints.project_path(state.root, report, base=state.caller.folder)
@@ -147,8 +149,9 @@ class Reviews:
                 raise Refused(msg("name what is approved, with --product PATH"), code="no_request")
         request = {} if products else _request_of(known, name)
         current = take(state, products or [Fingerprint.from_json(each).spec for each in maps_of(request, "files")])
-        done = "approved" if kind == APPROVAL else "sent back" if rework else "ruled on"
-        summary = f"{name} {done} ({on_whose_word(authority | {'by': state.me.name}, Language.EN)})"
+        say = state.file_language
+        done = say("approved") if kind == APPROVAL else say("sent back") if rework else say("ruled on")
+        summary = say.render(noted(f"{name} {done}", on_whose_word(authority | {"by": state.me.name}, say)))
         fields = {
             "of": texts_of(request, "id"),
             "subject": request.get("subject"),
@@ -195,7 +198,13 @@ def _add_verdict(changes: Changes, name: str, text: str, file_name: str, who: Pa
     if stage.deciding and all(stage.deciding.get(key) == value for key, value in fields.items()):
         return stage.deciding
     copied = {key: request.get(key) for key in ("scope", "subject", "files")}
-    summary = f"{name}: {report.verdict} by {who.name} ({fields['mode']})"
+    summary = changes.state.file_language(
+        "{name}: {verdict} by {reviewer} ({mode})",
+        name=name,
+        verdict=report.verdict,
+        reviewer=who.name,
+        mode=phrases.word(str(fields["mode"])),
+    )
     record = draft_next(changes, VERDICT, name, summary=summary, **fields, faults=report.faults, **copied)
     changes.package(record, report_text(record, text, changes.state.file_language))
     if report.verdict == "NEEDS_DECISION":

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import Refused
-from shiftkit.base.messages import Message, joined, msg
+from shiftkit.base.messages import Message, msg
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import normalized, some_of
 from shiftkit.owner.decisions.questions import answers
@@ -125,10 +126,10 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
 
 def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -> str:
     deciding = stage.deciding or {}
-    grounds = [text_of(deciding, "reviewer"), text_of(deciding, "mode")]
+    grounds = [text_of(deciding, "reviewer"), phrases.word(text_of(deciding, "mode"))]
     match outcome:
         case "MISSING" | "APPROVED":
-            return f"{name}: {outcome}"
+            return phrases.labelled(name, outcome)
         case "LIMIT" if stage.limit == "reworks":
             return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=rounds.REWORKS)
         case "LIMIT":
@@ -139,7 +140,7 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
             grounds = [Message(partial(on_whose_word, deciding))]
         case _ if deciding.get("scope") == "changes":
             grounds.append(msg("changed part only"))
-    return joined("", [f"{name}: {outcome} (", joined(", ", grounds), ")"])
+    return phrases.noted(phrases.labelled(name, outcome), phrases.clauses(grounds))
 
 
 def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import names, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, one_line
 from shiftkit.git.fingerprints import Fingerprint
@@ -33,7 +34,9 @@ class Materials(NamedTuple):
 
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
-    rules = [describe(rule) for rule in fold_rules(state.facts.records) if rule.state == "active"]
+    rules = [
+        state.file_language.render(describe(rule)) for rule in fold_rules(state.facts.records) if rule.state == "active"
+    ]
     numbers = texts_of(request, "numbers")
     items = [f"{place}. {paragraph(item)}" for place, item in enumerate(texts_of(request, "items"), 1)]
     items = [f"- {own}. {item.partition(' ')[2]}" for own, item in zip(numbers, items, strict=False)] or items
@@ -79,7 +82,7 @@ def _basis(state: State, file: Fingerprint) -> list[str]:
 def _tools(state: State, materials: Materials) -> list[str]:
     say = state.file_language
     probes = [
-        say("probe {name}: {state}, {at}", name=name, state=last.state, at=times.stamp(last.at))
+        say("probe {name}: {state}, {at}", name=name, state=word(last.state), at=times.stamp(last.at))
         for name, last in last_results(state.local).items()
     ]
     return [bullet(text) for text in (*(f"`{path}`" for path in materials.tool_reports), *probes)]
@@ -102,7 +105,7 @@ def _form(request: Record, say: Language) -> list[str]:
     command = f"shiftkit review record {shell_word(request['stage'])} --report FILE --reviewer NAME"
     lines = [
         say("One line `Request: {id}`.", id=request["id"]),
-        say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=", ".join(VERDICTS)),
+        say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=names(VERDICTS)),
         say(
             "Under `## Findings`, for each: `Location:`, `Basis:`, `Observed:`, `Impact:`, `Fix:` and `Who:` fixes it."
         ),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import names
 from shiftkit.base.text import clip, normalized, one_line, some_of
 from shiftkit.owner.review.findings import LABELS, PARTS, labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
@@ -18,11 +19,11 @@ _SPELLINGS = {
     "NEEDS_EVIDENCE": r"needs\\?[ _-]evidence|证据不足|(?:缺少?|需要|[需待]?补充?|需要补充)证据|需补证",
     "NEEDS_DECISION": r"needs\\?[ _-]decision|(?:待|需要?)(?:用户)?(?:拍板|决策|决定|裁决)",
 }
-_CHOICES = ", ".join(VERDICTS)
+_CHOICES = names(VERDICTS)
 _VERDICT = "|".join(f"(?P<{verdict}>{words})" for verdict, words in _SPELLINGS.items())
 _VERDICT_LINE = (
     r"(?:\d[.)]\s*)?(?:final |overall |review )?"
-    r"(verdict|(?:审查|评审|审核|最终)?(?:结论|判定|裁定|裁决))\s*(?::\s*(.*))?"
+    r"(verdict|(?:复核|审查|评审|审核|最终)?(?:结论|判定|裁定|裁决))\s*(?::\s*(.*))?"
 )
 _RESERVATION = (
     r"\b(?:if|not|but|unless|once|after|except|fail\w*|reject\w*|provided|pending|conditional\w*)\b"
@@ -108,7 +109,7 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
             reason = msg("{words!r} is not one of {verdicts}", words=clip(words, 40), verdicts=_CHOICES)
             raise BadInput(reason, code="report", place=Place(name, line.number))
     if len(found) != 1:
-        places = ", ".join(map(str, found.values()))
+        places = names(map(str, found.values()))
         several = msg("{name} has more than one verdict (lines {places})", name=name, places=places)
         fault = several if found else msg("{name} has no verdict", name=name)
         reason = msg("{fault}; it needs one line `Verdict: X`, X of {verdicts}", fault=fault, verdicts=_CHOICES)

@@ -10,7 +10,8 @@ FINDINGS, CHECKLIST = "findings", "checklist"
 _FENCES = ("```", "~~~")
 _SECTION = (
     r"(?:\w{1,2}[.、)]\s*)?(?:"
-    r"(?P<findings>(?:review |key )?(?:findings?|issues)(?: found)?|(?:发现的?|审查)?问题(?:清单|列表)?|(?:审查)?发现)"
+    r"(?P<findings>(?:review |key )?(?:findings?|issues)(?: found)?"
+    r"|(?:发现的?|复核|审查)?问题(?:清单|列表)?|(?:审查)?发现)"
     r"|checklist(?: \w+){0,2}|(?:检查)?清单(?:\w{2,4})?|检查项|逐项\w{2}"
     r")\s*(?:\([^)]*\))?:?"
 )

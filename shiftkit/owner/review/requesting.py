@@ -104,7 +104,8 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
     with write(state, key=key, request=[name, wanted]) as changes:
         record = changes.repeat
         if record is None:
-            record = draft_next(changes, REQUEST, name, summary=f"Review of {name} requested", **fields)
+            summary = changes.state.file_language("Review of {name} requested", name=name)
+            record = draft_next(changes, REQUEST, name, summary=summary, **fields)
             materials = Materials(products, basis, reports, part, _sent_back(stage))
             changes.package(record, request_text(changes.state, record, materials))
             changes.add_to_trail(record)

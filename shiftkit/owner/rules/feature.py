@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from shiftkit.base import phrases
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
-from shiftkit.owner.rules.standing import KIND, describe, fold_rules
+from shiftkit.owner.rules.standing import KIND, fold_rules, in_full
 from shiftkit.store.records import Record
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
 from shiftkit.workspace.state import State
@@ -16,7 +17,7 @@ class RuleFeature(Feature):
         twice = [old for old, count in Counter(old for rule in active for old in rule.replaces).items() if count > 1]
         if not twice:
             return []
-        names = ", ".join(rule.id for rule in active if twice[0] in rule.replaces)
+        names = phrases.names(rule.id for rule in active if twice[0] in rule.replaces)
         text = msg("Two rules replace the same one ({names}): ask the owner which holds", names=names)
         return [Finding("rule_conflict", Urgency.COLLISION, text)]
 
@@ -36,5 +37,5 @@ class RuleFeature(Feature):
         rule = rules[record["id"]]
         related = (*rule.replaces, rule.id, rule.replaced_by)
         history = tuple(each for each in state.facts.of_kind(KIND) if each["id"] in related)
-        lines = tuple(f"{name} [{rules[name].state}] {describe(rules[name])}" for name in related if name in rules)
+        lines = tuple(in_full(rules[name], state.say) for name in related if name in rules)
         return Shown(rule.id, KIND, rule.state, rule.text, record, history, lines)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, cast
 
+from shiftkit.base.messages import Language, joined, msg
+from shiftkit.base.phrases import clauses, word
 from shiftkit.owner.wording import Authority
 from shiftkit.store.records import Record, text_of, texts_of
 
@@ -54,5 +56,9 @@ def fold_rules(records: Iterable[Record]) -> list[Rule]:
 
 def describe(rule: Rule) -> str:
     """The rule with the words and the place that it comes from."""
-    origin = ", ".join(filter(None, (rule.quote and f'"{rule.quote}"', rule.source)))
-    return f"{rule.text} — {origin}" if origin else rule.text
+    origin = clauses((msg('"{quote}"', quote=rule.quote) if rule.quote else "", rule.source or ""))
+    return joined(" — ", (rule.text, origin)) if origin else rule.text
+
+
+def in_full(rule: Rule, say: Language, *, origin: bool = True) -> str:
+    return f"{rule.id} [{say.render(word(rule.state))}] {say.render(describe(rule)) if origin else rule.text}"

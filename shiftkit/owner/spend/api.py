@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import names
 from shiftkit.base.text import as_texts
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.decisions.card import Asked, asked
@@ -224,7 +225,7 @@ def _reserve(
     """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
     if wanted.kind not in (None, *ledger.KINDS):
         got = f"{wanted.kind!r:.40}"
-        raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=", ".join(ledger.KINDS), kind=got))
+        raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=names(ledger.KINDS), kind=got))
     refuse_at_night(state, msg("pay for anything"))
     authority = owner_authority(state, msg("name a redo"), wanted.quote) if wanted.kind == "human" else {}
     # Large files are read before the lock is taken.

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from shiftkit.base.errors import MachineError, Place, Refused
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.messages import joined, msg, msg_plural
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import clip, some_of
 from shiftkit.owner.spend import journal
 from shiftkit.owner.spend.ledger import OPEN, DamagedAmount
@@ -26,7 +27,9 @@ class SpendFeature(Feature):
             return
         if pending := [each for each in found.attempts if each.state in OPEN]:
             pending.sort(key=lambda each: each.state != "unknown")
-            names = some_of([f"{clip(each.item, 30)} {each.state} ({each.id})" for each in pending], 2)
+            names = some_of(
+                [noted(joined(" ", (clip(each.item, 30), word(each.state))), each.id) for each in pending], 2
+            )
             text = msg_plural(
                 "{count} paid attempt open: {names}; reconcile, do not click again",
                 "{count} paid attempts open: {names}; reconcile, do not click again",
@@ -66,7 +69,9 @@ class SpendFeature(Feature):
         if attempt is None:
             return None
         history = tuple(accounts.history(attempt))
-        told = (f"  {each['at']} {each['by']}: {text_of(each, 'summary')}" for each in history)
+        told = (
+            state.say.render(labelled(f"  {each['at']} {each['by']}", text_of(each, "summary"))) for each in history
+        )
         lines = (describe(attempt, state.say), *told)
         return Shown(record["id"], record["kind"], attempt.state, attempt.item, record, history, lines)
 

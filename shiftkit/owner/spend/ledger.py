@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import word
 from shiftkit.base.text import normalized
 from shiftkit.owner.spend.amounts import ZERO, read, spell
 from shiftkit.owner.spend.journal import RESERVE
@@ -131,7 +132,7 @@ def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Deci
                 " then {commands}",
                 item=item,
                 id=each.id,
-                state=each.state,
+                state=word(each.state),
                 commands=next_commands(each),
             )
             raise Refused(reason, code="open_attempt")
@@ -176,7 +177,7 @@ def is_new_transition(attempt: Attempt, transition: str, task: str | None, charg
         paid = spell(attempt.charge or ZERO)
         reason = msg("{id} is settled at {charge}, so `{command}` cannot follow", charge=paid, **values)
     else:
-        reason = msg("{id} is {state}, so `{command}` cannot follow", state=attempt.state, **values)
+        reason = msg("{id} is {state}, so `{command}` cannot follow", state=word(attempt.state), **values)
     if attempt.state in OPEN:
         reason = msg("{reason}; next is {commands}", reason=reason, commands=next_commands(attempt))
     raise Refused(reason, code="state")

@@ -7,6 +7,7 @@ from typing import Any
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import labelled, word
 from shiftkit.base.text import normalized
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import spell
@@ -39,7 +40,7 @@ def spending(state: State, key: str | None, request: object) -> Iterator[Changes
 
 def add_authorization(changes: Changes, limit: Decimal, unit: str, retries: int, **fields: Any) -> Record:
     after = [each["id"] for each in changes.state.trail.of_kind(AUTHORIZE)[-1:]]
-    summary = f"Authorised up to {spell(limit)} {unit}"
+    summary = changes.state.file_language("Authorised up to {limit} {unit}", limit=spell(limit), unit=unit)
     values = {"limit": spell(limit), "unit": unit, "retries": retries, "after": after}
     return changes.add_to_trail(changes.draft(AUTHORIZE, "p", summary=summary, **values, **fields))
 
@@ -60,7 +61,7 @@ def add_reservation(changes: Changes, item: str, cost: Decimal, kind: str | None
     ledger.check_reserve(attempts, accounts.budget, item, cost, str(kind))
     unit = accounts.budget.unit
     values = {"item": item, "cost": spell(cost), "unit": unit, "attempt": kind}
-    summary = f"Reserved {spell(cost)} {unit} for {item}"
+    summary = changes.state.file_language("Reserved {cost} {unit} for {item}", cost=spell(cost), unit=unit, item=item)
     return changes.add_to_trail(changes.keyed(changes.draft(RESERVE, "p", summary=summary, **values, **fields)))
 
 
@@ -102,7 +103,9 @@ def add_transition(
     tracked = {record["id"] for record in changes.state.trail.records}
     changes.copy_in(trail=[record for record in history if record["id"] not in tracked])
     paid = "" if charge is None else spell(charge)
-    summary = f"{attempt.item}: {ledger.TRANSITIONS[transition][0]}" + (f" at {paid} {attempt.unit}" if paid else "")
+    reached = word(ledger.TRANSITIONS[transition][0])
+    outcome = msg("{state} at {charge} {unit}", state=reached, charge=paid, unit=attempt.unit) if paid else reached
+    summary = changes.state.file_language.render(labelled(attempt.item, outcome))
     values = {"task": task, "charge": paid, "over": charge is not None and charge > attempt.cost, **fields}
     links = {"of": [attempt.id], "after": [history[-1]["id"]]}
     return attempt.id, changes.add_to_trail(

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import clauses, labelled, noted, word
 from shiftkit.owner.spend import journal, ledger
 from shiftkit.owner.spend.amounts import ZERO, spell
 from shiftkit.owner.spend.journal import AUTHORIZE
@@ -48,15 +49,8 @@ def read_accounts(state: State) -> Accounts:
 def describe(attempt: Attempt, say: Language) -> str:
     settled = attempt.state == "settled"
     amount = f"{spell(attempt.charge if settled and attempt.charge is not None else attempt.cost)} {attempt.unit}"
-    standing = {
-        "reserved": say("reserved, {amount}", amount=amount),
-        "submitted": say("submitted, {amount}", amount=amount),
-        "unknown": say("unknown, {amount}", amount=amount),
-        "settled": say("settled, {amount}", amount=amount),
-        "refunded": say("refunded, {amount}", amount=amount),
-        "released": say("released, {amount}", amount=amount),
-    }
-    line = f"{attempt.id} {attempt.item} ({attempt.kind}): {standing[attempt.state]}"
+    name = noted(f"{attempt.id} {attempt.item}", word(attempt.kind))
+    line = say.render(labelled(name, clauses((word(attempt.state), amount))))
     if attempt.task:
         line = say("{line}, task {task}", line=line, task=attempt.task)
     if attempt.over:
@@ -103,7 +97,9 @@ def statement(state: State, accounts: Accounts) -> SpendStatement:
         )
     attempts = [each for each in accounts.attempts.values() if each.tree == budget.tree or each.state in OPEN]
     if kinds := Counter(each.kind for each in attempts if each.state != "released"):
-        counts = ", ".join(f"{kinds[kind]} {kind}" for kind in ledger.KINDS if kinds[kind])
+        counts = clauses(
+            say("{count} {state}", count=kinds[kind], state=word(kind)) for kind in ledger.KINDS if kinds[kind]
+        )
         lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
     lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
     shown = tuple(as_result(each, say) for each in attempts)

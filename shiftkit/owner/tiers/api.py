@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import clauses, labelled, names
 from shiftkit.base.text import one_line
 from shiftkit.owner.wording import required
 from shiftkit.settings.schema import TIERS
@@ -62,7 +63,7 @@ class Tiers:
         factors = {name: value for name, value in given.items() if value is not None}
         missing = [f"--{name}" for name in given if name not in factors]
         if missing and (factors or not script):
-            raise BadInput(msg("give {flags} too; only --script needs no scores", flags=", ".join(missing)))
+            raise BadInput(msg("give {flags} too; only --script needs no scores", flags=names(missing)))
         points = _points(factors) if factors else None
         tier: Tier = "script" if script or points is None else tier_of(points)
         stated = {"difficulty": one_line(difficulty or ""), "done_when": one_line(done_when or "")}
@@ -74,14 +75,17 @@ class Tiers:
             )
             raise BadInput(reason, code="deep")
         models = _models(state, tier)
-        summary = f"{unit}: {tier}" + ("" if points is None else f" (score {points})")
+        scored = msg("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
+        rated = labelled(unit, tier) if points is None else scored
         with write(state, key=idempotency_key, request=[unit, why, factors, script, stated]) as changes:
             fields = {"unit": unit, "score": points, "tier": tier, "why": why, "factors": factors, **stated}
-            draft = changes.draft("tier", "d", summary=summary, **fields)
+            draft = changes.draft("tier", "d", summary=changes.state.file_language.render(rated), **fields)
             record = changes.repeat or changes.add_to_trail(changes.keyed(draft))
-            scored = changes.state.say("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
-            lines = [f"{summary if points is None else scored}, {record['id']}"]
-            lines += [f"  {shell}: {', '.join(filter(None, chosen))}" for shell, chosen in models.items()]
+            lines = [changes.state.say.render(clauses((rated, record["id"])))]
+            lines += [
+                changes.state.say.render(labelled(f"  {shell}", clauses(filter(None, chosen))))
+                for shell, chosen in models.items()
+            ]
             lines += ["  " + changes.state.say("No model is needed.")] if tier == "script" else []
             lines += changes.remarks
             return Delegation(record["id"], unit, points, tier, text_of(record, "why"), models, tuple(lines))
