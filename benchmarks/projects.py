@@ -14,7 +14,6 @@ from shiftkit.store import packages
 from shiftkit.store.log_writer import HEADER
 from shiftkit.store.records import content_id, to_line
 
-FACTS_PER_RELAY = 10
 END = datetime(2026, 11, 30, 10, tzinfo=UTC)
 # What the last relay says.
 SUMMARY = "Export streams"
@@ -46,8 +45,13 @@ def new_repository(folder: Path, source_files: int) -> None:
     commit(folder)
 
 
-def build_project(folder: Path, *, facts: int, watched: int = 200, source_files: int = 200) -> Path:
-    """A tenth as many relays and packages as facts. The oldest facts watch the files; the last relay is a real one."""
+def build_project(
+    folder: Path, *, facts: int, watched: int = 200, source_files: int = 200, per_relay: int = 10, tied: int = 0
+) -> Path:
+    """The oldest facts watch the files, and the latest `tied` ones name a file. The last relay is a real one.
+
+    With none tied, the facts have no baseline, as version 0.1 stored them.
+    """
     new_repository(folder, max(source_files, watched))
     folder = folder.resolve()
     project = Project(folder, agent="claude", clock=lambda: END)
@@ -55,11 +59,12 @@ def build_project(folder: Path, *, facts: int, watched: int = 200, source_files:
     (folder / "handoffs").mkdir()
     fact_lines, trail_lines = [], []
     last: list[object] = []
-    relays = facts // FACTS_PER_RELAY
+    relays = facts // per_relay
+    head = str(Git(folder).head())
     watching = -(-watched // facts)
 
     def record(prefix: str, kind: str, number: int, shift: int) -> dict[str, object]:
-        at = times.stamp(END - timedelta(hours=4 * (relays - shift), seconds=-(number % FACTS_PER_RELAY)))
+        at = times.stamp(END - timedelta(hours=4 * (relays - shift), seconds=-(number % per_relay)))
         return {
             "v": 1,
             "id": content_id(prefix, [kind, number]),
@@ -71,16 +76,22 @@ def build_project(folder: Path, *, facts: int, watched: int = 200, source_files:
 
     for shift in range(relays):
         booked = []
-        for number in range(shift * FACTS_PER_RELAY, (shift + 1) * FACTS_PER_RELAY):
+        for number in range(shift * per_relay, (shift + 1) * per_relay):
             fact = record("f", "fact", number, shift) | {"text": fact_text(number)}
+            if tied:
+                fact["baseline"] = {"at": head[:12]}
+            if number >= facts - tied:
+                path = f"src/module_{number % 200}.py"
+                fact["text"] = f"{fact_text(number)}; see {path}"
+                fact["baseline"] = {"at": head[:12], "ties": [["path", path]]}
             if paths := [f"src/module_{n}.py" for n in range(number * watching, min((number + 1) * watching, watched))]:
                 fact["watch"] = [fingerprints.take(folder, path, Git(folder)).to_json() for path in paths]
             booked.append(fact)
         step, slots = f"Review batch {shift}", [f"facts:{fact['id']}" for fact in booked]
         edits = [{"op": "add", "in": "facts", "key": fact["id"]} for fact in booked]
         edits += [{"op": op, "in": "next", "text": step} for op in ("add", "close")]
-        capture = record("c", "capture", shift * FACTS_PER_RELAY, shift) | {"after": last, "edits": edits}
-        relay = record("r", "relay", shift * FACTS_PER_RELAY, shift) | {"after": [capture["id"]], "summary": step}
+        capture = record("c", "capture", shift * per_relay, shift) | {"after": last, "edits": edits}
+        relay = record("r", "relay", shift * per_relay, shift) | {"after": [capture["id"]], "summary": step}
         relay |= {"head": "1" * 40, "branch": "main", "base": "1" * 40, "retired": [*slots, f"next:{item_key(step)}"]}
         text = packages.render({"id": relay["id"]}, step, [("Input", [f"- {f['text']} ({f['id']})" for f in booked])])
         relay |= {"package": f"handoffs/{packages.file_name(relay)}", "digest": packages.digest(text)}
