@@ -23,7 +23,7 @@ class Commit(NamedTuple):
 
 
 class Drift(NamedTuple):
-    """`state` is `unchecked` with no relay or no git.
+    """`state` is `unchecked` with no relay that it can be compared with.
 
     `files` has first those that the notes mention. `branch` is the last relay's, when it is not this one.
     `unknown` says what could not be compared. `absent` are the files that lack the change which the relay saw.
@@ -55,6 +55,11 @@ def find_drift(state: State, contents: Contents) -> Drift:
     relays = [relay for relay in state.last_relays() if "base" in relay][-_MOST_RELAYS:]
     if relays and state.git.is_unreadable():
         return Drift("unknown", unknown=state.say("git cannot read this repository"))
+    if state.tree is None and (listed := [relay for relay in state.last_relays() if "listing" in relay]):
+        from shiftkit.drift.listing import changed_in_folder
+
+        files, unknown = changed_in_folder(state, contents, listed[-1])
+        return Drift("changed" if files else "unknown" if unknown else "none", tuple(sorted(files)), unknown=unknown)
     if not relays or state.tree is None:
         return Drift("unchecked")
     comparisons = [changed_since(state, contents, relay) for relay in relays]

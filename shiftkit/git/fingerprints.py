@@ -1,7 +1,9 @@
 """Fingerprints of a file, a folder or some lines of a file, and what differs from one now."""
 
 import hashlib
+import math
 import os
+import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -11,11 +13,16 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import joined, msg, msg_plural
 from shiftkit.base.text import clip, some_of
 from shiftkit.git.repository import Git
+from shiftkit.store.cache import Cache
 from shiftkit.store.files import MEGABYTE, encoding_of, error_handler, machine_errors
-from shiftkit.store.local import FOLDER
+from shiftkit.store.local import FOLDER, LocalFolder
+from shiftkit.store.records import tag
+from shiftkit.store.unchanged import WhileUnchanged
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
 LISTED_FILES = 50
+# From this size on, a file is read once for as long as it is untouched.
+LARGE = 4 * MEGABYTE
 
 _LEFT_OUT = (".git", FOLDER)
 # These only keep a folder in git while all that matters in it is ignored.
@@ -184,31 +191,47 @@ def _is_absolute(path: str) -> bool:
 def _measure(root: Path, path: str, words: tuple[str, ...], git: Git) -> Fingerprint | None:
     place = root / path
     if place.is_dir():
-        return _folder(path, place, git)
+        return _folder(root, path, git)
     if not place.is_file():
         return None
     if words:
         return _lines(path, place, words)
-    content = _digest(chunks(place))
+    content = content_of(root, place)
     lf = content.sha256_lf if content.sha256_lf != content.sha256 else None
     return Fingerprint(path, "file", content.size, content.sha256, lf)
 
 
-def chunks(path: Path) -> Iterator[bytes]:
-    """A regular file's bytes, a piece at a time."""
+def _chunks(path: Path, deadline: float) -> Iterator[bytes]:
     with path.open("rb") as file:
         while chunk := file.read(MEGABYTE):
+            if time.monotonic() > deadline:
+                raise TimeoutError
             yield chunk
 
 
-class _Content(NamedTuple):
+class Content(NamedTuple):
     size: int
     sha256: str
     size_lf: int
     sha256_lf: str
 
 
-def _digest(pieces: Iterable[bytes]) -> _Content:
+def content_of(root: Path, file: Path, deadline: float = math.inf) -> Content:
+    """A regular file's digests. Those of a large one are kept in the cache of the project at `root`."""
+    if file.stat().st_size < LARGE:
+        return digest_pieces(_chunks(file, deadline))
+    real = Path(os.path.realpath(file))
+    known = WhileUnchanged(real.parent, Cache(LocalFolder(root)), f"content-{tag(str(real))}")
+    if remembered := known.get(real.name, str(real)):
+        size, sha256, size_lf, sha256_lf = remembered.split()
+        return Content(int(size), sha256, int(size_lf), sha256_lf)
+    content = digest_pieces(_chunks(real, deadline))
+    known.put(str(real), " ".join(map(str, content)))
+    known.save()
+    return content
+
+
+def digest_pieces(pieces: Iterable[bytes]) -> Content:
     """Digest bytes as they are and with LF line ends. As for git, a NUL makes them binary, and then the two agree."""
     exact, normal = hashlib.sha256(), None
     size = dropped = 0
@@ -225,9 +248,9 @@ def _digest(pieces: Iterable[bytes]) -> _Content:
         exact.update(piece)
         size += len(piece)
     if binary or normal is None:
-        return _Content(size, exact.hexdigest(), size, exact.hexdigest())
+        return Content(size, exact.hexdigest(), size, exact.hexdigest())
     normal.update(held)
-    return _Content(size, exact.hexdigest(), size - dropped, normal.hexdigest())
+    return Content(size, exact.hexdigest(), size - dropped, normal.hexdigest())
 
 
 def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
@@ -244,13 +267,13 @@ def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
     return Fingerprint(path, "lines", size, digest.hexdigest(), words=words, items=count)
 
 
-def _folder(path: str, place: Path, git: Git) -> Fingerprint:
-    digest = hashlib.sha256()
+def _folder(root: Path, path: str, git: Git) -> Fingerprint:
+    place, digest = root / path, hashlib.sha256()
     size, files = 0, []
     # macOS may spell an accented name in another form.
     for name, entry in sorted((unicodedata.normalize("NFC", each), place / each) for each in files_in(place, git)):
         # A link counts as its target's name, which is also what git checks out where there are no links.
-        content = _digest([os.fsencode(os.readlink(entry))] if entry.is_symlink() else chunks(entry))
+        content = digest_pieces([os.fsencode(os.readlink(entry))]) if entry.is_symlink() else content_of(root, entry)
         spelled = name.encode("utf-8", "surrogateescape")
         digest.update(spelled + b"\0" + content.sha256_lf.encode() + b"\n")
         size += content.size_lf

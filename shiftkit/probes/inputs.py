@@ -3,12 +3,11 @@
 import glob
 import hashlib
 import os
-import time
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from shiftkit.git.fingerprints import chunks, files_in
+from shiftkit.git.fingerprints import content_of, files_in
 from shiftkit.git.repository import Git
 from shiftkit.probes.definition import Probe
 
@@ -20,12 +19,8 @@ def inputs_digest(probe: Probe, root: Path, deadline: float) -> str:
     try:
         names = sorted({name for pattern in probe.inputs for name in _matching(root, pattern, git)})
         for name in names:
-            content = hashlib.sha256()
-            for chunk in chunks(root / name):
-                if time.monotonic() > deadline:
-                    return ""
-                content.update(chunk)
-            digest.update(os.fsencode(name) + b"\0" + content.digest())
+            content = content_of(root, root / name, deadline)
+            digest.update(os.fsencode(name) + b"\0" + bytes.fromhex(content.sha256))
     except (OSError, ValueError):
         return ""
     return digest.hexdigest() if names else ""

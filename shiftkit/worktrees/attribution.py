@@ -29,6 +29,8 @@ class Attribution:
         """The caller's shift's files. For one that never opened, it began at the last relay."""
         own, since_relay = self.own, set(since_relay)
         changed = self._changed_since(own) if own and own.head else since_relay
+        if own and own.head and self._state.tree is None:
+            changed = {path for path in since_relay if (self.written(path) or own.since) >= own.since - _TICK}
         edited = self._edited(own, changed | since_relay) if own else set()
         return sorted(edited | {path for path in changed if not self._is_anothers(path)})
 
