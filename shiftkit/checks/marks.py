@@ -52,14 +52,30 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         )
         yield Finding("outdated", Urgency.DOUBT, message, Place(*marked[0][:2]), warning=True)
     if marked := [each for each in rest if each.grade == "maybe_done"]:
-        message = msg_plural(
-            "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
-            "{count} notes look done (`capture --close` or `--keep` each): {place}: {reason}",
-            len(marked),
-            place=Place(*marked[0][:2]),
-            reason=marked[0].reason,
-        )
-        yield Finding("maybe_done", Urgency.RETURNED, message, Place(*marked[0][:2]), warning=True)
+        place, reason = Place(*marked[0][:2]), marked[0].reason
+        if marked == _steps_among(survey, marked):
+            message = msg_plural(
+                "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
+                "{count} notes look done (`capture --close` or `--keep` each): {place}: {reason}",
+                len(marked),
+                place=place,
+                reason=reason,
+            )
+        else:
+            message = msg_plural(
+                "{count} note looks done (tick it in the file, or `capture --keep` it): {place}: {reason}",
+                "{count} notes look done (tick each in the file, or `capture --keep` it): {place}: {reason}",
+                len(marked),
+                place=place,
+                reason=reason,
+            )
+        yield Finding("maybe_done", Urgency.RETURNED, message, place, warning=True)
+
+
+def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
+    """Those that `--close` can close."""
+    steps = {(survey.state.paths.status, item.start + 1) for item in survey.state.status.steps()}
+    return [each for each in marked if each[:2] in steps]
 
 
 def unknown(survey: Survey) -> Iterator[Finding]:
@@ -107,8 +123,7 @@ def at_relay(survey: Survey) -> Iterator[Finding]:
         yield Finding("outdated", Urgency.DOUBT, message, warning=True)
     if own:
         yield Finding("outdated", Urgency.DOUBT, HOW_TO_SETTLE, warning=True)
-    status, steps = survey.state.paths.status, {item.start + 1 for item in survey.state.status.steps()}
-    if done := [each for each in marked if each.grade == "maybe_done" and each.line in steps and each.file == status]:
+    if done := _steps_among(survey, [each for each in marked if each.grade == "maybe_done"]):
         text = clip(done[0].text, 50) + (f" +{len(done) - 1}" if done[1:] else "")
         message = msg(
             "Did this shift finish '{text}'? Then `capture --close` it: {reason}", text=text, reason=done[0].reason
