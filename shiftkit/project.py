@@ -73,8 +73,8 @@ class Project:
         folder = here if here.is_relative_to(self.root) else self.root
         self._caller = Caller(folder, clock or _system_clock, features.in_use, agent, conversation, terminal, progress)
 
-    def _state(self) -> State:
-        return State(self.root, self._caller)
+    def _state(self, stream: str | None = None) -> State:
+        return State(self.root, self._caller._replace(stream=stream))
 
     @property
     def language(self) -> str:
@@ -95,24 +95,28 @@ class Project:
         register_driver(self._state())
         return result
 
-    def open(self, *, probes: bool = True, full: bool = False) -> Report:
-        """Start a shift. `full` adds the briefing."""
+    def open(self, *, probes: bool = True, full: bool = False, stream: str | None = None) -> Report:
+        """Start a shift. `full` adds the briefing. `stream` names a line of work, which the conversation stays in."""
         from shiftkit.shift.opening import open_shift
 
-        return open_shift(self._state(), probes=probes, full=full)
+        return open_shift(self._state(stream), probes=probes, full=full)
 
-    def context(self, *, budget: int = 6000, about: str | None = None, mark: bool = False) -> Briefing:
+    def context(
+        self, *, budget: int = 6000, about: str | None = None, mark: bool = False, stream: str | None = None
+    ) -> Briefing:
         """The briefing, in at most `budget` characters. `mark` notes locally that a shift began, as `open` does."""
         from shiftkit.shift.opening import context
 
-        return context(self._state(), budget=budget, about=about, mark=mark)
+        return context(self._state(stream), budget=budget, about=about, mark=mark)
 
-    def capture(self, *, idempotency_key: str | None = None, **notes: Unpack[NoteArguments]) -> Capture:
+    def capture(
+        self, *, stream: str | None = None, idempotency_key: str | None = None, **notes: Unpack[NoteArguments]
+    ) -> Capture:
         """Save notes, and any hand edits of STATUS.md, without ending the shift."""
         from shiftkit.shift.capture import capture
         from shiftkit.shift.notes import checked_notes
 
-        return capture(self._state(), checked_notes(notes), idempotency_key)
+        return capture(self._state(stream), checked_notes(notes), idempotency_key)
 
     def relay(
         self,
@@ -121,6 +125,7 @@ class Project:
         commit: bool | None = None,
         dry_run: bool = False,
         for_agent: str | None = None,
+        stream: str | None = None,
         idempotency_key: str | None = None,
         **notes: Unpack[NoteArguments],
     ) -> Relay:
@@ -128,7 +133,7 @@ class Project:
         from shiftkit.shift.notes import checked_notes
         from shiftkit.shift.relay import preview_relay, relay
 
-        state, checked = self._state(), checked_notes(notes)
+        state, checked = self._state(stream), checked_notes(notes)
         if dry_run:
             return preview_relay(state, checked, for_agent)
         return relay(state, checked, probes=probes, commit=commit, stand_in_for=for_agent, key=idempotency_key)

@@ -68,6 +68,7 @@ from shiftkit.workspace.feature import Notice as Notice
 from shiftkit.workspace.feature import Shown as _Shown
 from shiftkit.worktrees.checkpoints import Checkpoint as Checkpoint
 from shiftkit.worktrees.interrupted import Interrupted as Interrupted
+from shiftkit.worktrees.overview import Stream as Stream
 from shiftkit.worktrees.overview import Worktree as Worktree
 from shiftkit.worktrees.overview import WorktreeOverview as WorktreeOverview
 

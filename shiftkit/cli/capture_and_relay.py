@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Option
 
 from shiftkit.cli.common import IdempotencyKey, Reply, takes_input
+from shiftkit.cli.opening import Stream
 from shiftkit.project import Project, report_language
 
 
@@ -20,7 +21,7 @@ class _Notes(TypedDict, total=False):
         list[str], Option(metavar="FRAGMENT", help="Remove the one step, pitfall or index entry that holds this text.")
     ]
     take: Annotated[
-        list[str], Option(metavar="FRAGMENT", help="Claim a step, so that agents in other worktrees skip it.")
+        list[str], Option(metavar="FRAGMENT", help="Claim a step, so that other agents and conversations skip it.")
     ]
     keep: Annotated[
         list[str], Option(metavar="FRAGMENT", help="Say that the marked or unverified note with this text holds.")
@@ -30,6 +31,7 @@ class _Notes(TypedDict, total=False):
     tried: Annotated[list[str], Option(metavar="TEXT", help="A dead end and why; stays with the step in hand.")]
     unverified: Annotated[list[str], Option(metavar="TEXT", help="Done, but not checked.")]
     files: Annotated[list[str], Option("--file", metavar="PATH[:NOTE]", help="A key file, for the index.")]
+    stream: Stream
     idempotency_key: IdempotencyKey
 
 

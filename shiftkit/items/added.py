@@ -9,6 +9,7 @@ from shiftkit.folds.shifts import unrelayed
 from shiftkit.items.identity import identify
 from shiftkit.status.document import Document
 from shiftkit.status.outline import split_lines
+from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.state import State
@@ -55,6 +56,7 @@ def added_lines(state: State) -> list[int]:
     def is_typed(line: str) -> bool:
         words = re.sub(r"^\W*(?:\d+[.)、]\s)?\W*(?:Tried: |试过：)?|<!--.*?-->|\W+", "", line)
         is_ours = not words or words in written or "Tried" + words in written or "试过" + words in written
+        is_ours |= line.lstrip(" \t-*+").startswith(FROM)
         return not (is_ours or line.rstrip().endswith(GLANCE) or re.match(r"#+ ", line))
 
     return [number for number, line in new.items() if number not in ours and is_typed(line)]

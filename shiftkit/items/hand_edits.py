@@ -75,7 +75,7 @@ def _notice_section(state: State, role: Role, section: Identified, found: HandEd
             continue
         if not is_known:
             found.edits.append(hand_edit("add", item, name))
-            found.adopted.extend([] if item in ours else [name.label])
+            found.adopted.extend([] if item in ours or (item.stream and not was_adopted) else [name.label])
         if role == "next" and item.done and not is_closed:
             found.edits.append(hand_edit("close", item, name))
 

@@ -1,25 +1,23 @@
 """The open steps in the order that this caller should take them."""
 
 import re
-from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.text import normalized
 from shiftkit.folds.ledger import edits_of
-from shiftkit.folds.shifts import SHIFT_KINDS, fold_takes, takes_a_step
+from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items.identity import identify
+from shiftkit.items.takes import Take, takes
 from shiftkit.items.waiting import is_waiting
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.status.outline import item_key
 from shiftkit.store.local import FOLDER
-from shiftkit.store.records import in_order, maps_of
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream, current_stream
 
-# A step stays taken for this long after its holder's last capture or relay.
-TAKE_LASTS = timedelta(hours=24)
 TRIED = ("Tried: ", "试过：")
 # What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
 _CODE_WORDS = """
@@ -33,7 +31,7 @@ class Step(NamedTuple):
     """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back.
 
     `night` marks one that a night finished, on a branch that is not adopted yet. `file` is set for a step in
-    notes that are only read, such as a TODO.md.
+    notes that are only read, such as a TODO.md, and `stream` for one in a stream's section.
     """
 
     text: str
@@ -43,6 +41,7 @@ class Step(NamedTuple):
     closed_on: str | None = None
     night: bool = False
     file: str | None = None
+    stream: str | None = None
 
 
 class Steps(NamedTuple):
@@ -76,23 +75,6 @@ def named_owners(text: str, known: set[str]) -> list[str]:
     return names
 
 
-def holders(state: State) -> dict[str, Party]:
-    """Who holds each taken step, by the step's identity, in this working tree and its siblings."""
-    trails = [tree.trail for tree in (state, *state.siblings)]
-    records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
-    records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
-    if not any(map(takes_a_step, records)):
-        return {}
-    lapse = times.stamp(state.now - TAKE_LASTS)
-    active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
-    taken = {key: Party.of(record) for key, record in fold_takes(in_order(records)).items()}
-    return {key: holder for key, holder in taken.items() if _seat(holder) in active}
-
-
-def _seat(party: Party) -> tuple[str, str]:
-    return normalized(party.name), party.tree
-
-
 def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
     """Steps that a sibling closed and that this tree has not yet heard of, with who closed them, and if at night."""
     own = state.trail.of_kind(*SHIFT_KINDS) if state.siblings else []
@@ -111,9 +93,12 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
     }
 
 
-def open_steps(state: State) -> Steps:
-    """Those of notes that are only read come last, unless the status file has or had the same one."""
-    steps = _in_status_file(state)
+def open_steps(state: State, *, everywhere: bool = False) -> Steps:
+    """Those of notes that are only read come last, unless the status file has or had the same one.
+
+    The steps of other streams that are still under way count only with `everywhere`.
+    """
+    steps = _in_status_file(state, everywhere)
     if not (state.paths.read_only or state.status.field("read")):
         return steps
     known = {item_key(item.text) for item in state.status.items("next")} | state.ledger.closed.keys()
@@ -128,37 +113,57 @@ def open_steps(state: State) -> Steps:
     return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
 
 
-def _in_status_file(state: State) -> Steps:
+def streams_in_reach(state: State) -> list[str]:
+    """Those whose steps the caller is offered, in that order: its own, main, and the branches that were merged."""
+    if not state.status.streams:
+        return [""]
+    from shiftkit.items.streams import arrived
+
+    return list(dict.fromkeys([current_stream(state), branch_stream(state), "", *(s.name for s in arrived(state))]))
+
+
+def _in_status_file(state: State, everywhere: bool) -> Steps:
     items = state.status.steps()
     if not items:
         return Steps((), ())
-    taken, finished = holders(state), _closed_elsewhere(state)
+    taken, finished, reach = takes(state), _closed_elsewhere(state), streams_in_reach(state)
     closed, identities = state.ledger.closed, identify(state, "next").names
     in_use = {name.id for name in identities.values()}
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
-    ranked: list[tuple[int, Step]] = []
+    ranked: list[tuple[tuple[int, ...], Step]] = []
     others, waiting = [], []
     for item in items:
         _, key, identity = identities[item]
         # A version that knows no identities names a reworded step by its key.
         alias = identity if key in in_use else key
-        holder, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
+        take, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
+        claim = _claim(state, take, reach[0])
+        if item.stream not in reach and not everywhere and not claim:
+            continue
         names = named_owners(item.text, known)
         mine = [name for name in names if _is_for(state.me, name)]
-        owner = holder.name if holder else next(iter(mine or names), None)
+        owner = take.holder.name if take else next(iter(mine or names), None)
         closed_on = times.local_day(closed[key]) if key in closed else None
-        step = Step(item.text, item.start + 1, item.children, owner, closed_on)
+        step = Step(item.text, item.start + 1, item.children, owner, closed_on, stream=item.stream or None)
         if closer and not step.closed_on:
             others.append(step._replace(owner=closer[0], night=closer[1]))
-        elif not (holder.same_seat(state.me) if holder else mine or not names):
+        elif not (take.is_mine if take else mine or not names):
             others.append(step)
         elif identity in held or is_waiting(state, step.text, step.notes):
             waiting.append(step)
         else:
-            ranked.append((3 if step.closed_on else 0 if holder else 1 if names else 2, step))
+            place = reach.index(item.stream) if item.stream in reach else len(reach)
+            ranked.append(((bool(closed_on), -claim, place, not take, not names), step))
     return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others), tuple(waiting))
+
+
+def _claim(state: State, take: Take | None, stream: str) -> int:
+    """2 for what this conversation took, 1 for a take in this stream that has passed to it."""
+    if not (take and take.is_mine):
+        return 0
+    return 2 if take.holder.session and take.holder.session == state.me.session else int(take.stream == stream)
 
 
 def _is_for(party: Party, name: str) -> bool:

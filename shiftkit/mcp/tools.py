@@ -43,24 +43,26 @@ def _changed(change: FactChange) -> Answer:
 # A shift
 
 
-def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET) -> Answer:
+def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET, stream: str = "") -> Answer:
     """Read first: the briefing. about: a topic or path to put first."""
-    briefing = project.context(budget=budget, about=about)
+    briefing = project.context(budget=budget, about=about, stream=stream or None)
     return Answer(briefing, briefing.text.split("\n"))
 
 
-def relay_open(project: Project, full: bool = False, probes: bool = True) -> Answer:
-    """Start a shift: run probes and report. full adds the briefing."""
-    report = project.open(probes=probes, full=full)
+def relay_open(project: Project, full: bool = False, probes: bool = True, stream: str = "") -> Answer:
+    """Start a shift: run probes and report. full adds the briefing. stream: name a parallel task."""
+    report = project.open(probes=probes, full=full, stream=stream or None)
     return Answer(report, [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])])
 
 
-def relay_capture(project: Project, idempotency_key: Key = None, **notes: Unpack[NoteArguments]) -> Answer:
+def relay_capture(
+    project: Project, stream: str = "", idempotency_key: Key = None, **notes: Unpack[NoteArguments]
+) -> Answer:
     """Save as you go. done: checked; unverified: not checked; facts: confirmed, or {text, watch, evidence, assumption};
     tried: a dead end and why; close, drop, take, keep (a marked note holds): a few of its words;
     files: "path: note".
     """
-    return _told(project.capture(idempotency_key=idempotency_key, **notes))
+    return _told(project.capture(stream=stream or None, idempotency_key=idempotency_key, **notes))
 
 
 def relay_end(
@@ -69,13 +71,22 @@ def relay_end(
     probes: bool = True,
     dry_run: bool = False,
     for_agent: str = "",
+    stream: str = "",
     idempotency_key: Key = None,
     **notes: Unpack[NoteArguments],
 ) -> Answer:
     """End the shift: save as relay_capture, and run probes. commit only if the user asks."""
     key, other = idempotency_key or None, for_agent or None
     return _told(
-        project.relay(probes=probes, commit=commit, dry_run=dry_run, for_agent=other, idempotency_key=key, **notes)
+        project.relay(
+            probes=probes,
+            commit=commit,
+            dry_run=dry_run,
+            for_agent=other,
+            stream=stream or None,
+            idempotency_key=key,
+            **notes,
+        )
     )
 
 
@@ -160,6 +171,7 @@ class _Offer(TypedDict, total=False):
     scope: Texts
     depends_on: Texts
     verifier: str
+    step: str
     priority: Literal["urgent", "high", "normal", "low"] | None
     lease: str
     again: str
@@ -169,7 +181,7 @@ class _Offer(TypedDict, total=False):
 
 def relay_offer(project: Project, **given: Unpack[_Offer]) -> Answer:
     """Hand a task to an agent, or "any". Needs acceptance or probe names. artifacts: input paths;
-    lease: as 90m; again: a lapsed handoff's id; refresh: an offer whose inputs changed.
+    step: words of its step; lease: as 90m; again: a lapsed handoff's id; refresh: an offer whose inputs changed.
     """
     return _told(project.handoffs.offer(**given))
 

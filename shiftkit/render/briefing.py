@@ -16,12 +16,13 @@ from shiftkit.render.finished import finished_handoffs
 from shiftkit.render.known import Known, own_items
 from shiftkit.render.notes_file import NotesFile
 from shiftkit.render.relevance import Subject
-from shiftkit.render.report import Fitted, News, has_inbox, next_line, relayed_by, unverified_line
+from shiftkit.render.report import Fitted, News, has_inbox, next_line, own_relays, relayed_by, unverified_line
 from shiftkit.render.since import since_part
 from shiftkit.render.step_parts import step_parts
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Notice
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream, current_stream, goal_of
 
 _MOST_PROGRESS = 5
 _MOST_ASKED_FOR = 20
@@ -33,7 +34,7 @@ _TAIL_LINES = 8
 _RECORD_ID = r"\b[qh]-[0-9a-z]{10}\b"
 _WEIGHTS = {BriefingOrder.INBOX: 10, BriefingOrder.RULES: 50, BriefingOrder.WAITING: 4}
 # Each of these has a part of its own, or is marked on the note.
-_TOLD_ELSEWHERE = ("added", "doubt", "outdated")
+_TOLD_ELSEWHERE = ("added", "doubt", "outdated", "streams")
 
 
 def briefing(found: Survey, news: News, budget: int, about: str | None = None, *, report: Fitted | None = None) -> Fit:
@@ -41,11 +42,15 @@ def briefing(found: Survey, news: News, budget: int, about: str | None = None, *
     state, said = found.state, "\n".join(report.lines) if report else ""
     say, main = state.say, NotesFile(found, state.paths.status, state.status, news.added)
     files = {main.name: main} | {name: NotesFile(found, name, each) for name, each in news.notes.read_only.items()}
-    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), state.status.field("goal"))
+    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(state))
     asked, in_hand = about and Subject(_as_recorded(state, about), loose=True), step and Subject(step)
     subject, known, order = asked or in_hand or None, Known(found, main), BriefingOrder
     head = _head(found, news, list(files.values()), said)
     parts = list(step_parts(found, files, said))
+    if state.status.streams:
+        from shiftkit.render.streams import streams_part
+
+        parts.append(streams_part(state, main))
     if asked:
         title = say("About {topic}", topic=clip(about or "", 40))
         parts.append(Part(order.ABOUT, title, known.bearing_on(asked, _MOST_ASKED_FOR), "`shiftkit search`"))
@@ -87,15 +92,18 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
         if len(purpose) <= _PURPOSE_LIMIT and not file.added:
             file.claim_purpose()
             lines += [purpose] if purpose not in said else []
-    goals = (each.document.field("goal") or "" for each in files)
+    stream = current_stream(state)
+    if stream and not said and (state.status.stream(stream) or stream != branch_stream(state)):
+        lines.append(say("Stream: {name}", name=stream))
+    goals = (goal_of(state) or "", *(each.document.field("goal") or "" for each in files[1:]))
     lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal not in said]
-    for relay in found.relays[::-1][:3]:
+    for relay in own_relays(state)[::-1][:3]:
         if not said or one_line(relay.summary) not in said:
             summary = f": {relay.summary}" if relay.summary else ""
             lines.append(say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay)) + summary)
     if _has_typed_words(found):
         lines.append(
-            say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay") or ""))
+            say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
         )
     if found.drift.branch and not said:
         lines.append(say("That was on another branch, {branch}.", branch=found.drift.branch))
@@ -109,8 +117,8 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
 def _has_typed_words(found: Survey) -> bool:
     """Whether the `Last relay:` line has words that no relay writes."""
     ours = "by for probes not run reused unverified package 由 代 探针 未运行 复用 未验证 交接包"
-    known = " ".join((ours, *(f"{relay.by} {relay.stands_in_for}" for relay in found.relays)))
-    before, link, after = (found.state.status.field("relay") or "").partition(".md)")
+    known = " ".join((ours, *(f"{relay.by} {relay.stands_in_for}" for relay in own_relays(found.state))))
+    before, link, after = (found.state.status.field("relay", current_stream(found.state)) or "").partition(".md)")
     words = re.findall(r"[^\W\d_]+", before.partition("](")[0])
     return bool(after.strip() or (link and found.relays and any(word not in known for word in words)))
 
@@ -153,7 +161,7 @@ def _status_parts(
     # A list from before shiftkit may be a whole changelog, and is told with the rest of the file.
     names = identify(state, "progress").names.items()
     ours = [item for item, name in names if state.ledger.is_ours(name.label) and not file.is_added(item)]
-    summaries = {relay.summary for relay in found.relays}
+    summaries = {relay.summary for relay in own_relays(state)}
     claimed = [(item, file.claim(item.start, item.end)) for item in ours[::-1] if item not in unverified]
     entries = [bullet(file.in_one_line(i, dated=False), 1, lines) for i, lines in claimed if i.text not in summaries]
     yield Part(order.PROGRESS, say("Done lately"), entries, file.name, most=_MOST_PROGRESS)

@@ -12,16 +12,18 @@ from shiftkit.checks import stale, wording
 from shiftkit.checks.catalogue import findings
 from shiftkit.checks.stale import Stale
 from shiftkit.checks.survey import Survey
-from shiftkit.folds.shifts import LastRelay
+from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.added import added_lines
-from shiftkit.items.steps import Steps
+from shiftkit.items.steps import Step, Steps
 from shiftkit.probes.occasions import score
 from shiftkit.render.shorten import shorten
 from shiftkit.status.outline import HEADINGS
+from shiftkit.status.streams import origin
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.other_notes import OtherNotes, other_notes
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream, current_stream, goal_of, relays_of
 from shiftkit.worktrees.interrupted import checkpoint_lines
 
 MAX_LINES = 5
@@ -66,6 +68,10 @@ def news_of(found: Survey) -> News:
             first=shorten(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
         )
         notices = sorted([*notices, Notice(Urgency.COLLISION, "added", text)], key=lambda notice: notice.urgency)
+    if state.status.streams or any("stream" in relay for relay in state.last_relays()):
+        from shiftkit.render.streams import stream_notices
+
+        notices = sorted([*notices, *stream_notices(state)], key=lambda notice: notice.urgency)
     return News(notices, other_notes(state), added, checkpoint_lines(state, found.interrupted))
 
 
@@ -121,10 +127,16 @@ def relayed_by(state: State, relay: LastRelay) -> str:
     return say("{when} by {agent}", when=when, agent=relay.by)
 
 
+def own_relays(state: State) -> tuple[LastRelay, ...]:
+    """The last relays of the caller's stream, oldest first."""
+    return tuple(map(as_last_relay, relays_of(state, current_stream(state))))
+
+
 def standing_line(found: Survey, notes: OtherNotes) -> str:
     state, say = found.state, found.state.say
-    if found.relays:
-        latest = say(" and ").join(relayed_by(state, relay) for relay in found.relays[::-1][:3])
+    relays, stream = own_relays(state), current_stream(state)
+    if relays:
+        latest = say(" and ").join(relayed_by(state, relay) for relay in relays[::-1][:3])
         parts = [say("Last relay {when_and_who}", when_and_who=latest)]
     elif noted := state.status.field("relay"):
         parts = [say("Last relay: {line}", line=noted.partition("[")[0].rstrip(",， "))]
@@ -132,6 +144,8 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         parts = [say("No relay yet")]
     else:
         parts = [say("No {file} yet: `shiftkit init` or `relay` makes one", file=state.paths.status)]
+    if stream and (state.status.stream(stream) or stream != branch_stream(state)):
+        parts.append(say("stream: {name}", name=stream))
     if notes.status_file and (notes.status_file in notes.read_only or notes.passed_over):
         parts.append(say("notes: {file}", file=notes.status_file))
     if found.drift.branch:
@@ -139,7 +153,7 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
     parts.append(say.render(score(found.probes)))
     purposes = (document.purpose for document in (state.status, *notes.read_only.values()))
-    summaries = [relay.summary for relay in found.relays[::-1] if relay.summary]
+    summaries = [relay.summary for relay in relays[::-1] if relay.summary]
     parts.append(say("; ").join(summaries) or next(filter(None, purposes), ""))
     return _SEPARATOR.join(filter(None, parts))
 
@@ -159,17 +173,22 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
     notes = [say("closed on {day}", day=step.closed_on)] if step.closed_on else []
     notes += [say("+{count} more", count=len(steps.mine) - 1)] if steps.mine[1:] else []
     notes += elsewhere
-    if source is None or source.heading not in HEADINGS["next"]:
+    if not step.stream and (source is None or source.heading not in HEADINGS["next"]):
         is_under = source and source.start < step.line <= source.end
         notes.append(f"{name}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source and is_under else ""))
     tail = f" ({', '.join(notes)})" if notes else ""
-    text = mask(" ".join((step.text, *_sub_steps(step.text, step.notes))))
+    text = mask(" ".join((step.text, *_sub_steps(step.text, (*origin_of(state, step), *step.notes)))))
     if found := next((each for each in marks if (each.file, each.line) == (name, step.line)), None):
         # The step's own words matter more than the reason, which the briefing gives.
         mark = stale.mark(found, say)
         fits = columns(say("Next: {step}", step=mark + step.text) + tail) <= MAX_COLUMNS
         text = (mark if fits else f"[{say.render(stale.GRADES[found.grade])}] ") + text
     return shorten(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
+
+
+def origin_of(state: State, step: Step) -> tuple[str, ...]:
+    """What a step that still stands in another stream's section will say once it has joined main's list."""
+    return (origin(step.stream, state.say),) if step.stream and step.stream != current_stream(state) else ()
 
 
 def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
@@ -180,6 +199,9 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
         return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=mask(steps.waiting[0].text))
     if elsewhere:
         return say("Next: no step for you; {others}", others=elsewhere)
+    if apart := [step for step in state.status.steps() if step.stream]:
+        command = f"shiftkit open --stream {shell_word(apart[0].stream)}"
+        return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
     documents = {state.paths.status: state.status} | other_notes(state).read_only
     for name, document in documents.items():
         if document.passages:
@@ -200,7 +222,7 @@ def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
 def report_lines(found: Survey, news: News) -> Fitted:
     state, notices = found.state, news.besides_checkpoint
     middle = fit_notices(notices, MAX_LINES - 2, state.say)
-    goal = state.status.field("goal")
+    goal = goal_of(state)
     aim = [state.say("Goal: {goal}", goal=goal)] if goal and len(middle.lines) < MAX_LINES - 2 else []
     last = next_line(state, found.steps, found.stale)
     if has_inbox(notices) and not found.steps.mine:

@@ -8,6 +8,7 @@ from shiftkit.items.steps import Step
 from shiftkit.render.budget import Entry, Part, bullet
 from shiftkit.render.known import own_items
 from shiftkit.render.notes_file import NotesFile
+from shiftkit.render.report import origin_of
 from shiftkit.status.outline import Item
 from shiftkit.workspace.feature import BriefingOrder
 
@@ -31,6 +32,7 @@ def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iter
             return Entry(
                 "", 0, range(item.start, item.end) if file.is_added(item) else file.claim(item.start, item.end)
             )
+        lead += "".join(f"[{text}] " for text in origin_of(found.state, step))
         lead += say("[came back, closed on {day}]", day=step.closed_on) + " " if step.closed_on else ""
         lead += say("[just added]") + " " if file.is_added(item) else ""
         return bullet(lead + file.in_one_line(item), _WEIGHT, file.claim(item.start, item.end))
@@ -45,11 +47,13 @@ def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iter
             yield Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
         else:
             marks += say("[came back, closed on {day}]", day=day) + " " if (day := steps.mine[0].closed_on) else ""
+            marks += "".join(f"[{text}] " for text in origin_of(found.state, steps.mine[0]))
             marks += say("[just added]") + " " if file.is_added(item) else ""
             first = bullet(marks + item.text, _IN_HAND, lines, _IN_HAND_LIMIT)
             yield Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)
         for name in files:
             own = {each.start for each in own_items(found.state, "next")} if name == main else set()
+            own |= {step.line - 1 for step in steps.mine if step.stream}
             later = [step for step in steps.mine[1:] if (step.file or main) == name]
             shown = _how_many([bool(files[name].mark(step.line - 1, step.line)) for step in later])
             # The rest of a short list of someone's own, such as the open problems, is told under its heading.

@@ -17,6 +17,7 @@ from shiftkit.workspace.commit import write
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import call_fields, earlier_answer
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
 from shiftkit.worktrees import sign_ins
 
 
@@ -26,6 +27,7 @@ class Capture(NamedTuple):
     id: str | None
     facts: tuple[str, ...]
     lines: tuple[str, ...]
+    stream: str | None = None
 
 
 def capture(state: State, notes: Notes, key: str | None) -> Capture:
@@ -34,8 +36,10 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
         if record and record in changes.state.trail.added:
             changes.keyed(record)
     sign_ins.note_capture(changes.state, record)
+    stay_in_stream(changes.state)
     lines = (*capture_lines(record, changes.state.say), *changes.remarks)
-    return Capture(record["id"] if record else None, recorded_facts([record] if record else []), lines)
+    facts, stream = recorded_facts([record] if record else []), current_stream(changes.state)
+    return Capture(record["id"] if record else None, facts, lines, stream or None)
 
 
 def recorded_facts(records: list[Record]) -> tuple[str, ...]:
@@ -44,10 +48,11 @@ def recorded_facts(records: list[Record]) -> tuple[str, ...]:
 
 
 def shift_fields(state: State) -> Record:
-    """What places a new capture, relay or tidy in the trail: its shift, and the records it follows."""
+    """What places a new capture, relay or tidy in the trail: its shift and stream, and the records it follows."""
     own = [r for r in unrelayed(state.trail.records) if r["kind"] == "capture" and Party.of(r).same(state.me)]
     shift = text_of(own[-1], "shift") if own else new_id("s")
-    return {"shift": shift, "after": [record["id"] for record in heads(state.trail.of_kind(*SHIFT_KINDS))]}
+    after = [record["id"] for record in heads(state.trail.of_kind(*SHIFT_KINDS))]
+    return {"shift": shift, "after": after, "stream": current_stream(state)}
 
 
 def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Record | None:
@@ -75,4 +80,5 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
 
 def _call(state: State, notes: Notes) -> Record:
     """The notes, with what a hand edit can change and the trail does not track: the goal and the order of steps."""
-    return call_fields(state, [notes.request, state.status.field("goal"), [step.text for step in state.status.steps()]])
+    steps = [step.text for step in state.status.steps()]
+    return call_fields(state, [notes.request, goal_of(state), steps, *filter(None, [current_stream(state)])])

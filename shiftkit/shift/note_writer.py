@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from shiftkit.base import times
-from shiftkit.base.errors import Refused
+from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.drift.index import indexed_path
@@ -19,11 +19,12 @@ from shiftkit.items.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
 from shiftkit.status.document import Document
-from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key
+from shiftkit.status.outline import UNVERIFIED, FieldName, Item, Role, item_key, spelling_key
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import current_stream
 
 
 class NoteWriter:
@@ -36,6 +37,7 @@ class NoteWriter:
         self.remark = changes.remarks.append
         self.say = changes.state.say
         self.language = changes.state.file_language
+        self.stream = current_stream(changes.state)
 
     @property
     def state(self) -> State:
@@ -49,10 +51,10 @@ class NoteWriter:
 
     def apply(self, notes: Notes) -> None:
         changes = self.changes
-        if notes.goal and (old := changes.status.field("goal")) != one_line(notes.goal):
+        if notes.goal and (old := changes.status.field("goal", self.stream)) != one_line(notes.goal):
             # The old goal may be someone's own words, which no record has yet.
             self.enter([Edit("drop", "goal", mask(old))] if old else [])
-            changes.status = changes.status.with_field("goal", notes.goal, self.language)
+            self.set_field("goal", notes.goal)
         done = [*notes.done, *self._keep(notes.keep)]
         for fragment in notes.drop:
             self._drop(fragment)
@@ -75,9 +77,35 @@ class NoteWriter:
         for spec in notes.files:
             self._add_file(spec)
 
+    def set_field(self, name: FieldName, value: str) -> None:
+        self._begin_stream()
+        self.changes.status = self.changes.status.with_field(name, value, self.language, self.stream)
+
+    def _begin_stream(self) -> None:
+        if self.stream:
+            from shiftkit.items.streams import begin_stream
+
+            begin_stream(self.changes, self.stream)
+
+    def _told_apart(self, texts: Sequence[str]) -> list[str]:
+        """A step goes by its words, so one that another stream has too gets this stream's name."""
+        reach = steps.streams_in_reach(self.state)
+        apart = {item_key(item.text) for item in self.changes.status.items("next") if item.stream not in reach}
+        return [f"{text} ({self.stream or 'main'})" if item_key(text) in apart else text for text in texts]
+
+    def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
+        """Where the words fit steps of several streams, this stream's is meant."""
+        try:
+            return match(fragment, items)
+        except BadInput:
+            if own := match(fragment, [item for item in items if item.stream == self.stream or item.role != "next"]):
+                return own
+            raise
+
     def add(self, role: Role, texts: Sequence[str], *, first: bool = False) -> None:
         changes, new, moved = self.changes, [], {}
         names = identify(self.state, role).names if texts else {}
+        texts = self._told_apart(texts) if texts and role == "next" else texts
         for text in {_spelling(role, text): one_line(text) for text in texts}.values():
             twins = [item for item in changes.status.items(role) if _spelling(role, item.text) == _spelling(role, text)]
             twin = min(twins, key=lambda item: item.done, default=None)
@@ -89,6 +117,9 @@ class NoteWriter:
                 moved[text] = textwrap.dedent("\n".join(changes.status.bare_lines(twin.start, twin.end)))
                 changes.status = changes.status.remove([twin])
                 new.append(text)
+            elif twin.done and role == "next" and twin.stream != self.stream and twin.end == twin.start + 1:
+                changes.status = changes.status.remove([twin])
+                new.append(text)
             elif role == "next" and twin.done:
                 changes.status = changes.status.untick(twin)
             elif not self._is_over(name):
@@ -97,7 +128,9 @@ class NoteWriter:
                 continue
             self.enter([name.edit("first" if first else "add", text)])
         today = self.state.now.astimezone().date().isoformat()
-        changes.status = changes.status.add(role, new, self.language, first=first, today=today)
+        if new and role == "next":
+            self._begin_stream()
+        changes.status = changes.status.add(role, new, self.language, first=first, today=today, stream=self.stream)
         for text, block in moved.items():
             # A step that moves keeps its own words, comments and notes.
             item = next(item for item in changes.status.items(role) if item.text == text)
@@ -149,11 +182,12 @@ class NoteWriter:
     def _close(self, fragment: str, *, strict: bool) -> bool:
         """False when nothing holds the fragment, unless `strict`."""
         changes, say = self.changes, self.say
-        if step := match(fragment, changes.status.steps()):
+        if step := self._match(fragment, changes.status.steps()):
             self.enter([name_of(self.state, step).edit("close", step.text)])
             changes.status = changes.status.tick(step)
+            boxes = len(_open_parts(changes.status, [step]))
             self._clear_dead_ends(step)
-            if boxes := len(_open_parts(changes.status, [step])):
+            if boxes:
                 self.remark(
                     say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
                 )
@@ -186,7 +220,7 @@ class NoteWriter:
         status = self.changes.status
         candidates = [*status.steps(), *status.items("pitfalls"), *status.items("index"), *self._unverified()]
         # Steps often name an indexed file, so the index is matched by whole paths only.
-        item = match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
+        item = self._match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
         if item is None:
             raise no_match(self.state, fragment, candidates, of_any_kind=True)
         self.remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
@@ -196,16 +230,23 @@ class NoteWriter:
 
     def _take(self, fragment: str) -> None:
         state = self.state
-        item = match(fragment, state.status.steps())
+        item = self._match(fragment, state.status.steps())
         if item is None:
             raise no_match(self.state, fragment, state.status.steps())
         state.require_sound_trail(msg("a claim"))
-        if other := next((step for step in steps.open_steps(state).others if step.line == item.start + 1), None):
+        others = steps.open_steps(state, everywhere=True).others
+        if other := next((step for step in others if step.line == item.start + 1), None):
             reason = msg(
                 "{step!r} belongs to {owner}; `shiftkit open` offers another",
                 step=clip(item.text, 60),
                 owner=other.owner,
             )
+            if state.me.is_named(other.owner or ""):
+                reason = msg(
+                    "{step!r} belongs to another conversation of {owner}; `shiftkit open` offers another",
+                    step=clip(item.text, 60),
+                    owner=other.owner,
+                )
             raise Refused(reason, code="taken")
         self.enter([name_of(state, item).edit("take", item.text)])
 

@@ -11,9 +11,10 @@ from shiftkit.folds.shifts import LastRelay
 from shiftkit.items.steps import Step
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
-from shiftkit.render.report import news_of, report_lines
+from shiftkit.render.report import news_of, own_relays, report_lines
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
 from shiftkit.worktrees import sign_ins
 from shiftkit.worktrees.interrupted import Interrupted
 
@@ -25,7 +26,7 @@ class Report(NamedTuple):
     """`lines` is the report as printed. `next` has the caller's open steps, `others` those of someone else.
 
     `waiting` has the steps that cannot start yet, and `stale` the marks on notes. `status_file` is the file that was
-    read as the project's notes, if there is one.
+    read as the project's notes, if there is one. `stream` is None on the main line of work.
     """
 
     lines: tuple[str, ...]
@@ -41,6 +42,7 @@ class Report(NamedTuple):
     waiting: tuple[Step, ...] = ()
     stale: tuple[Stale, ...] = ()
     status_file: str | None = None
+    stream: str | None = None
 
 
 class Briefing(NamedTuple):
@@ -54,16 +56,18 @@ class Briefing(NamedTuple):
     waiting: tuple[Step, ...] = ()
     stale: tuple[Stale, ...] = ()
     status_file: str | None = None
+    stream: str | None = None
 
 
 def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     # A file that cannot be read should say so before the probes take their time.
-    goal = state.status.field("goal")
+    goal, stream = goal_of(state), current_stream(state)
     results = occasions.run_for(state, "open", enabled=probes)
     found = Survey(state, results)
     news = news_of(found)
     report = report_lines(found, news)
     sign_ins.begin_shift(state, found.contents)
+    stay_in_stream(state)
     text = None
     if full:
         from shiftkit.render.briefing import briefing
@@ -73,7 +77,7 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     return Report(
         lines=tuple(report.lines),
         goal=goal,
-        relays=found.relays,
+        relays=own_relays(state),
         next=found.steps.mine,
         others=found.steps.others,
         probes=results,
@@ -84,6 +88,7 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
         waiting=found.steps.waiting,
         stale=found.stale,
         status_file=news.notes.status_file,
+        stream=stream or None,
     )
 
 
@@ -99,5 +104,8 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     if mark:
         sign_ins.begin_shift(state, found.contents)
     sign_ins.note_shown(state, text)
-    steps, file = found.steps, news.notes.status_file
-    return Briefing(text, left_out, steps.mine, found.drift, found.interrupted, steps.waiting, found.stale, file)
+    stay_in_stream(state)
+    steps, file, stream = found.steps, news.notes.status_file, current_stream(state) or None
+    return Briefing(
+        text, left_out, steps.mine, found.drift, found.interrupted, steps.waiting, found.stale, file, stream
+    )

@@ -30,6 +30,7 @@ from shiftkit.workspace.commit import rehearse, write
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import current_stream, stay_in_stream
 from shiftkit.worktrees import sign_ins
 from shiftkit.worktrees.interrupted import files_of_relay
 
@@ -48,6 +49,7 @@ class Relay(NamedTuple):
     remarks: tuple[str, ...]
     lines: tuple[str, ...]
     diff: str | None = None
+    stream: str | None = None
 
 
 class _Ended(NamedTuple):
@@ -96,6 +98,7 @@ def relay(
             ended = _end(changes, results, stand_in_for)
     if not changes.repeat:
         sign_ins.end_shifts(changes.state, ended.record)
+    stay_in_stream(changes.state)
     return _answer(changes.state, ended, results, [*remarks, *changes.remarks], commit)
 
 
@@ -106,7 +109,8 @@ def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay
         ended = _end(changes, results, _save(changes, notes, stand_in_for))
     diff = publishing.diff_of(changes)
     lines = (*diff.splitlines(), state.say("Dry run: nothing was written, and no probe ran."))
-    return Relay(None, None, (), ended.steps.mine, results, False, (*ended.warnings, *changes.remarks), lines, diff)
+    remarks, stream = (*ended.warnings, *changes.remarks), current_stream(changes.state) or None
+    return Relay(None, None, (), ended.steps.mine, results, False, remarks, lines, diff, stream)
 
 
 def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> str | None:
@@ -128,16 +132,18 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     ]
     pending = unrelayed(state.trail.records)
     probed = {"probes": {result.name: result.state for result in results}} if results else {}
-    earlier = earlier_answer(state, probed, "relay")
+    earlier, stream = earlier_answer(state, probed, "relay"), current_stream(state)
     if (
         earlier
         and pending == [earlier]
+        and text_of(earlier, "stream") == stream
         and not (back or changes.key_fields or survey.drift.files or survey.drift.unknown)
     ):
         return _Ended(earlier, [], warnings, survey.steps)
 
     captures = [record for record in pending if record["kind"] == "capture"]
     own = [capture for capture in captures if Party.of(capture).is_named(stand_in_for or state.me.name)]
+    own = [capture for capture in own if text_of(capture, "stream") == stream] or (own if stand_in_for else [])
     said = next((text for capture in reversed(own) if (text := text_of(capture, "summary"))), "")
     writer = NoteWriter(changes)
     if said and not any((edit.role, edit.op) == ("progress", "add") for c in captures for edit in edits_of(c)):
@@ -156,7 +162,14 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     changes.package(record, relay_package(changes.state, record, captures, lines, changed, results, survey.steps))
     changes.add_to_trail(changes.keyed(record))
     line = relay_line(state, record, results)
-    changes.status = changes.status.remove(lines.retired.values()).with_field("relay", line, state.file_language)
+    changes.status = changes.status.remove(lines.retired.values())
+    writer.set_field("relay", line)
+    if stream:
+        from shiftkit.items.streams import end_stream, is_finished
+
+        if is_finished(changes.status, stream):
+            end_stream(changes, stream)
+            changes.remarks.append(state.say("Stream {name} has no step left, and is closed.", name=stream))
     return _Ended(record, captures, warnings, open_steps(changes.state.planned(ledger=flagging)))
 
 
@@ -169,6 +182,5 @@ def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remar
     committed = (commit or not captures) and publishing.is_committed(after, record)
     told = summary.relay_remarks(captures, [*warnings, *remarks])
     lines = summary.relay_lines(state, record, captures, results, told, steps, publishing.reach(after, committed))
-    return Relay(
-        record["id"], text_of(record, "package"), recorded_facts(captures), steps.mine, results, committed, told, lines
-    )
+    package, facts, stream = text_of(record, "package"), recorded_facts(captures), text_of(record, "stream") or None
+    return Relay(record["id"], package, facts, steps.mine, results, committed, told, lines, stream=stream)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from shiftkit.items.hand_edits import is_past
+from shiftkit.items.streams import end_stream
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import is_old, names_in, raw_lines
@@ -25,14 +26,26 @@ class TidyResult(NamedTuple):
 
 def tidy(state: State, *, dry_run: bool) -> TidyResult:
     nothing = TidyResult(None, None, (), (state.say("Nothing to tidy."),))
-    if not _finished(state):
+    if not (_finished(state) or state.status.streams):
         return nothing
     if dry_run:
         with rehearse(state) as changes:
-            moved = _move(changes)
-        return moved._replace(id=None, package=None, lines=tuple(diff_of(changes).splitlines()))
+            moved = _tidy(changes) or nothing
+        return moved._replace(id=None, package=None, lines=tuple(diff_of(changes).splitlines()) or nothing.lines)
     with write(state) as changes:
-        return _move(changes) if _finished(changes.state) else nothing
+        return _tidy(changes) or nothing
+
+
+def _tidy(changes: Changes) -> TidyResult | None:
+    for stream in changes.status.streams:
+        if not stream.is_branch and not changes.status.steps(stream.name):
+            end_stream(changes, stream.name)
+            changes.remarks.append(
+                changes.state.say("Stream {name} has no step left, and is closed.", name=stream.name)
+            )
+    if _finished(changes.state):
+        return _move(changes)
+    return TidyResult(None, None, (), tuple(changes.remarks)) if changes.remarks else None
 
 
 def _finished(state: State) -> list[Item]:

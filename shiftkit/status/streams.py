@@ -6,11 +6,17 @@ from shiftkit.base.messages import Language
 
 _HEADING = ("Stream: `{}`", "工作线：`{}`")
 _OF_BRANCH = (" (branch)", "（分支）")
+# What stands under a step that has joined main's list.
+FROM = ("From stream: ", "来自工作线：")
 _PATTERN = r"(?i)(?:Stream|工作[线線])[:：]\s*`(.+)`\s*([(（](?:branch|分支)[)）])?"
 
 
 def heading(name: str, is_branch: bool, language: Language) -> str:
     return f"## {language.pick(_HEADING).format(name)}{language.pick(_OF_BRANCH) * is_branch}"
+
+
+def origin(name: str, language: Language) -> str:
+    return language.pick(FROM) + name
 
 
 def parse_heading(text: str) -> tuple[str, bool] | None:

@@ -1,15 +1,17 @@
-"""`open --all`: one line for each working tree. It runs no probe, and signs nobody in."""
+"""`open --all`: one line for each working tree and each stream. It runs no probe, and signs nobody in."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, some_of
 from shiftkit.folds.shifts import LastRelay, as_last_relay
-from shiftkit.store.records import map_of
+from shiftkit.store.records import map_of, text_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream, relays_of
 from shiftkit.worktrees.elsewhere import on_shift, place_name
 
 _LEAST_GOAL_COLUMNS = 30
@@ -29,11 +31,23 @@ class Worktree(NamedTuple):
     problem: str | None = None
 
 
+class Stream(NamedTuple):
+    """A line of work with a section in the status file of the working tree at `path`. `steps` are the open ones."""
+
+    name: str
+    is_branch: bool
+    path: str
+    goal: str | None
+    steps: tuple[str, ...]
+    last_relay: LastRelay | None
+
+
 class WorktreeOverview(NamedTuple):
     """The caller's own working tree comes first."""
 
     worktrees: tuple[Worktree, ...]
     lines: tuple[str, ...]
+    streams: tuple[Stream, ...] = ()
 
 
 def overview(state: State) -> WorktreeOverview:
@@ -42,16 +56,45 @@ def overview(state: State) -> WorktreeOverview:
     start = state if state.git.location else next((tree for tree in tops if tree.git.location), state)
     others = [State(folder, state.caller, visiting=True) for folder in start.git.worktrees()]
     trees = [_describe(tree, tree is state) for tree in (start, *others)]
-    return WorktreeOverview(tuple(trees), tuple(_line(state, tree) for tree in trees))
+    readable = [each for each, tree in zip((start, *others), trees, strict=True) if not tree.problem]
+    found = [(each, stream) for each in readable for stream in _streams(each)]
+    streams: dict[str, Stream] = {}
+    # Of several copies, the branch's own working tree has the latest.
+    for _, stream in sorted(found, key=lambda pair: pair[1].name != branch_stream(pair[0])):
+        streams.setdefault(stream.name, stream)
+    # A working tree's line already tells of its branch.
+    told = set(map(branch_stream, readable))
+    lines = [_line(state, tree) for tree in trees]
+    lines += (_stream_line(state, stream) for stream in streams.values() if stream.name not in told)
+    return WorktreeOverview(tuple(trees), tuple(lines), tuple(streams.values()))
+
+
+def _streams(tree: State) -> Iterator[Stream]:
+    for name, is_branch, *_ in tree.status.streams:
+        relays = [as_last_relay(relay) for relay in relays_of(tree, name) if text_of(relay, "stream") == name]
+        goal, steps = tree.status.field("goal", name), tuple(step.text for step in tree.status.steps(name))
+        yield Stream(name, is_branch, str(tree.root), goal, steps, relays[-1] if relays else None)
+
+
+def _stream_line(state: State, stream: Stream) -> str:
+    say, relay = state.say, stream.last_relay
+    parts = [
+        clip(mask(stream.goal or (relay.summary if relay else "")), 2 * _LEAST_GOAL_COLUMNS),
+        say.plural("{count} open step", "{count} open steps", len(stream.steps)),
+        say("relayed {when} by {who}", when=state.age(relay.at), who=relay.by) if relay else say("no relay yet"),
+    ]
+    line = say("stream {name}: {state}", name=stream.name, state=" | ".join(filter(None, parts)))
+    return "  " + clip(line, MAX_COLUMNS - 2)
 
 
 def _describe(tree: State, current: bool) -> Worktree:
     known = Worktree(str(tree.root), place_name(tree), current)
     try:
-        relay = next(reversed(tree.last_relays()), None)
+        stream = branch_stream(tree)
+        relay = next(reversed(relays_of(tree, stream)), None)
         conflict = next(obstacles.conflicts(tree, tree.tree.unmerged if tree.tree else ()), None)
         return known._replace(
-            goal=tree.status.field("goal"),
+            goal=tree.status.field("goal", stream) or tree.status.field("goal"),
             last_relay=as_last_relay(relay) if relay else None,
             probes={name: str(state) for name, state in map_of(relay or {}, "probes").items()},
             questions=sum(not item.done for item in tree.status.items("decisions")),

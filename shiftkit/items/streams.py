@@ -1,0 +1,80 @@
+"""A stream's section over its life: made by the first note, and emptied into main's steps when the work is over."""
+
+from shiftkit.git import branches
+from shiftkit.git.history import NIGHT_BRANCHES
+from shiftkit.status.document import Document
+from shiftkit.status.outline import Stream, split_lines
+from shiftkit.status.streams import heading, origin, parse_heading
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.feature import Feature
+from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream
+
+_PLACEHOLDER = "shiftkit-moving-steps"
+
+
+class StreamFeature(Feature):
+    def before_write(self, changes: Changes) -> None:
+        """Only the default branch takes merged work in, so that no two branches do it in different ways."""
+        state = changes.state
+        here = branches.checked_out(state.git)
+        if here and branches.default_name(state.git) in ("", here) and not here.startswith(NIGHT_BRANCHES):
+            for stream in arrived(state):
+                left = len(state.status.steps(stream.name))
+                end_stream(changes, stream.name)
+                merged = state.say.plural(
+                    "Branch {name} is merged: its {count} open step joins this list.",
+                    "Branch {name} is merged: its {count} open steps join this list.",
+                    left,
+                    name=stream.name,
+                )
+                changes.remarks += [merged] if left else []
+
+
+def arrived(state: State) -> list[Stream]:
+    """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
+    others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
+    if not others:
+        return []
+    staged = (state.git.file_at("", state.paths.status) or b"").decode(errors="replace")
+    carried = _names_in(state.status_file.text if state.status_file else "") - _names_in(staged)
+    return [each for each in others if each.name not in carried or not branches.exists(state.git, each.name)]
+
+
+def _names_in(text: str) -> set[str]:
+    headings = (parse_heading(line[3:].strip()) for line in split_lines(text) if line.startswith("## "))
+    return {named[0] for named in headings if named}
+
+
+def begin_stream(changes: Changes, name: str) -> None:
+    """Give the stream a section, unless it has one or is main."""
+    if name and not changes.status.stream(name):
+        is_branch = name == branch_stream(changes.state)
+        changes.status = changes.status.with_stream(heading(name, is_branch, changes.state.file_language))
+
+
+def is_finished(status: Document, name: str) -> bool:
+    """Whether a named stream had steps, and has closed them all. A branch's stream lasts until it is merged."""
+    stream = status.stream(name)
+    had_steps = any(item.stream == name for item in status.items("next"))
+    return bool(stream and not stream.is_branch and had_steps and not status.steps(name))
+
+
+def end_stream(changes: Changes, name: str) -> None:
+    """All of its section but the goal and the relay line joins main's steps, as it was typed."""
+    status, language = changes.status, changes.state.file_language
+    on_main = {step.text for step in status.steps("")}
+    status = status.remove(step for step in status.steps(name) if step.text in on_main and step.end == step.start + 1)
+    for number in reversed(range(len(status.steps(name)))):
+        status = status.add_child(status.steps(name)[number], origin(name, language))
+    if (stream := status.stream(name)) is None:
+        return
+    fields = {field.line for field in status.outline.fields}
+    lines = enumerate(status.bare_lines(stream.start + 1, stream.end), stream.start + 1)
+    body = "\n".join(line for number, line in lines if number not in fields).strip("\n")
+    status = status.without_stream(name)
+    if body.strip():
+        status = status.add("next", [_PLACEHOLDER], language)
+        place = next(step for step in status.steps("") if step.text == _PLACEHOLDER)
+        status = status.splice(place.start, place.end, body.split("\n"))
+    changes.status = status

@@ -1,0 +1,51 @@
+"""What the report and the briefing say of the streams that the caller is not in."""
+
+from collections.abc import Iterator
+
+from shiftkit.base.findings import Urgency
+from shiftkit.base.text import clip, some_of
+from shiftkit.items.steps import streams_in_reach
+from shiftkit.render.budget import Part, bullet
+from shiftkit.render.notes_file import NotesFile
+from shiftkit.store.records import text_of
+from shiftkit.workspace.feature import BriefingOrder, Notice
+from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream, current_stream, relays_of
+
+_MOST_LISTED = 6
+
+
+def stream_notices(state: State) -> Iterator[Notice]:
+    say, stream = state.say, current_stream(state)
+    if stream == branch_stream(state) and (names := _others(state)):
+        named = [f"{name} ({clip(goal, 30)})" if (goal := state.status.field("goal", name)) else name for name in names]
+        text = say("Open streams: {names}. Join one with `shiftkit open --stream NAME`", names=some_of(named))
+        yield Notice(Urgency.COLLISION, "streams", text)
+    own = relays_of(state, stream)
+    for relay in state.last_relays()[-1:] if not stream else ():
+        if relay not in own and (name := text_of(relay, "stream")) not in _others(state):
+            text = say("Since then, stream {name} relayed {when}", name=name, when=state.age(relay["at"]))
+            summary = text_of(relay, "summary")
+            yield Notice(
+                Urgency.RETURNED, "merged", say("{what}: {summary}", what=text, summary=summary) if summary else text
+            )
+
+
+def streams_part(state: State, file: NotesFile) -> Part:
+    """Also claims the lines of the streams' sections that the briefing tells in its own words."""
+    status, say, others, entries = state.status, state.say, _others(state), []
+    for stream in status.streams:
+        file.claim(stream.start, stream.end if stream.name in others else stream.start + 1)
+    for field in status.outline.fields:
+        if field.stream:
+            file.claim(field.line, field.line + 1)
+    for name in others:
+        steps = say.plural("{count} open step", "{count} open steps", len(status.steps(name)))
+        entries.append(bullet(" | ".join(filter(None, (name, status.field("goal", name), steps))), 6))
+    title = say("Other streams (join one with `--stream NAME`)")
+    return Part(BriefingOrder.STEPS, title, entries, "`shiftkit open --all`", most=_MOST_LISTED)
+
+
+def _others(state: State) -> list[str]:
+    reach = streams_in_reach(state)
+    return [stream.name for stream in state.status.streams if stream.name not in reach]
