@@ -5,8 +5,9 @@ from typing import Annotated, TypedDict, Unpack
 from typer import Argument, Option
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import word
 from shiftkit.cli.common import Group, IdempotencyKey, Quote, Reply, complete_id, takes_input
-from shiftkit.owner.rules.standing import describe
+from shiftkit.owner.rules.standing import in_full
 from shiftkit.project import Project
 from shiftkit.store.secrets import mask
 
@@ -68,7 +69,7 @@ def _add_rule(
     if added.state == "pending":
         line = say("Rule {id} is pending: add it again with the owner's words in --quote", id=added.id)
     else:
-        line = say("Rule {id} is {state}", id=added.id, state=added.state)
+        line = say("Rule {id} is {state}", id=added.id, state=word(added.state))
     return Reply(added, [line])
 
 
@@ -80,10 +81,7 @@ def _list_rules(
     Example: shiftkit rule list
     """
     rules, say = project.rules.list(), Language(project.language)
-    lines = [
-        mask(f"{each.id} [{each.state}] {describe(each) if everything or not each.replaced_by else each.text}")
-        for each in rules
-    ]
+    lines = [mask(in_full(each, say, origin=everything or not each.replaced_by)) for each in rules]
     return Reply({"rules": rules}, lines or [say("No rules.")])
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import clip
 from shiftkit.cli.common import Group, Reply, takes_input
 from shiftkit.probes.results import ProbeResult
@@ -16,8 +17,8 @@ _TAIL_LINES = 15
 
 
 def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
-    how = say("reused: its inputs are unchanged") if result.reused else f"{result.seconds:.1f}s"
-    yield f"{result.name}: {result.state} ({how})"
+    how = say("reused: its inputs are unchanged") if result.reused else say("{count}s", count=f"{result.seconds:.1f}")
+    yield say.render(noted(labelled(result.name, word(result.state)), how))
     if result.unapproved:
         yield "  " + say.render(how_to_approve(result.name, result.unapproved))
     if result.red:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import names
 from shiftkit.base.text import did_you_mean
 from shiftkit.store.local import FOLDER
 
@@ -111,7 +112,7 @@ def stages(value: object) -> tuple[StageRule, ...]:
 def one_of(*choices: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         if (word := text(value).lower()) not in choices:
-            raise Unfit(msg("one of {choices}", choices=", ".join(filter(None, choices))), did_you_mean(word, choices))
+            raise Unfit(msg("one of {choices}", choices=names(filter(None, choices))), did_you_mean(word, choices))
         return word
 
     return read
@@ -122,7 +123,7 @@ def any_of(*choices: str) -> Callable[[object], tuple[str, ...]]:
         words = tuple(word.lower() for word in texts(value))
         for word in words:
             if word not in choices:
-                raise Unfit(msg("any of {choices}", choices=", ".join(choices)), did_you_mean(word, choices))
+                raise Unfit(msg("any of {choices}", choices=names(choices)), did_you_mean(word, choices))
         return words
 
     return read
