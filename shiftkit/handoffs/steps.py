@@ -16,7 +16,7 @@ def step_for(state: State, fragment: str | None, summary: str) -> str:
     if fragment is None:
         step = next((each for each in steps if _words(each.text) == _words(summary)), None)
     elif (step := match(fragment, steps)) is None:
-        raise no_match(state.paths.status, fragment, steps)
+        raise no_match(state, fragment, steps)
     return name_of(state, step).id if step else ""
 
 

@@ -77,7 +77,7 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
             title = state.say("Make probe {name} pass", name=name)
             yield AgendaItem("probe", f"probe:{name}", title, (f"shiftkit probe {shell_word(name)}",))
     ids = {item.start + 1: name.id for item, name in identify(state, "next").names.items()}
-    for step in open_steps(state).mine:
+    for step in open_steps(state, everywhere=True).mine:
         if not step.closed_on and not re.search(_NOT_AT_NIGHT, normalized(" ".join((step.text, *step.notes)))):
             file = step.file
             where = state.say("It is listed in {file}. Tick it there once it is done.", file=file)
