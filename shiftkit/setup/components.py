@@ -26,7 +26,7 @@ class Component(NamedTuple):
 def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Component]:
     """All that `shell` gets in this scope, apart from agents."""
     if folder := _skills_folder(destination, shell):
-        yield from own_files(destination, "skill", folder, _skill_pages(), f"{NAME}-*/**/*")
+        yield from own_files(destination, "skill", folder, _skill_pages(say), f"{NAME}-*/**/*")
     if name := instruction_file(destination, shell):
         yield Component("instructions", name, Block(_block_body(destination, name, say)))
     yield from wiring(destination, shell)
@@ -87,9 +87,10 @@ def _skills_folder(destination: Destination, shell: Shell) -> str:
     return shell.skills.at(destination.scope)
 
 
-def _skill_pages() -> dict[str, str]:
-    """Every page of every skill, by its path in a skills folder."""
-    folder = assets.asset_folder("skills")
+def _skill_pages(language: Language) -> dict[str, str]:
+    """Each skill's pages, by their paths in a skills folder. The English ones stand where plugin installers look."""
+    folder = assets.asset_folder("templates") / language / "skills"
+    folder = assets.asset_folder("skills") if language is Language.EN else folder
     pages = (page for skill in folder.glob("*/SKILL.md") for page in skill.parent.rglob("[!.]*") if page.is_file())
     return {page.relative_to(folder).as_posix(): page.read_text(encoding="utf-8") for page in sorted(pages)}
 
