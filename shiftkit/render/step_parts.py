@@ -55,7 +55,12 @@ def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iter
             own = {each.start for each in own_items(found.state, "next")} if name == main else set()
             own |= {step.line - 1 for step in steps.mine if step.stream}
             later = [step for step in steps.mine[1:] if (step.file or main) == name]
-            shown = _how_many([bool(files[name].mark(step.line - 1, step.line)) for step in later])
+            marked = [step for step in later if files[name].mark(step.line - 1, step.line)]
+            shown = _how_many([step in marked for step in later])
+            # The agent is asked to settle every marked step, so those further down are shown too.
+            further = [step for step in marked if step not in later[:shown]][: max(_MOST_MARKED - shown, 0)]
+            later[shown:] = [*further, *(step for step in later[shown:] if step not in further)]
+            shown += len(further)
             # The rest of a short list of someone's own, such as the open problems, is told under its heading.
             queued = files[name].in_long_lists([step.line - 1 for step in later]) | own
             later[shown:] = (step for step in later[shown:] if step.line - 1 in queued)
