@@ -7,7 +7,8 @@ from itertools import groupby
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.base.messages import Message, joined, msg
+from shiftkit.base.messages import joined, msg
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import clip, some_of
 from shiftkit.probes.definition import Probe, load_probes, select
 from shiftkit.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
@@ -18,13 +19,6 @@ from shiftkit.workspace.state import State
 
 # An agent's call must come back before its shell gives up on it.
 _BUDGETS = {"open": schema.OPEN_PROBE_SECONDS, "relay": schema.RELAY_PROBE_SECONDS}
-_SHOWN_AS = {
-    "pass": msg("pass"),
-    "flaky": msg("flaky"),
-    "fail": msg("fail"),
-    "timeout": msg("timeout"),
-    "error": msg("error"),
-}
 _RUN_THEM = "shiftkit probe"
 
 
@@ -96,11 +90,11 @@ def score(results: Sequence[ProbeResult]) -> str:
 def _last_known(result: ProbeResult, now: datetime) -> str:
     if result.last_at is None or result.last_state is None:
         return msg("never run")
-    return msg("{verdict} {ago}", verdict=_SHOWN_AS[result.last_state], ago=times.ago(result.last_at, now))
+    return msg("{verdict} {ago}", verdict=word(result.last_state), ago=times.ago(result.last_at, now))
 
 
 def _with_last_known(results: Sequence[ProbeResult], now: datetime) -> str:
-    return Message(lambda say: some_of([f"{each.name} ({say.render(_last_known(each, now))})" for each in results]))
+    return some_of([noted(each.name, _last_known(each, now)) for each in results])
 
 
 def red_when_last_run(state: State) -> list[Finding]:
@@ -124,16 +118,15 @@ def _red_findings(state: State, results: Sequence[ProbeResult]) -> Iterator[Find
         return msg("newly red") if before.get(result.name) in VERDICTS else msg("red")
 
     if len(red) > 2:
-        groups = (joined(": ", (label, some_of([r.name for r in group], 6))) for label, group in groupby(red, history))
-        message = msg("{count} probes, {groups} (`shiftkit probe`)", count=len(red), groups=joined("; ", groups))
+        groups = (labelled(label, some_of([r.name for r in group], 6)) for label, group in groupby(red, history))
+        message = msg("{count} probes, {groups} (`shiftkit probe`)", count=len(red), groups=joined(msg("; "), groups))
         yield Finding("probe_red", Urgency.RED_PROBE, message, mend=_RUN_THEM)
         return
     for result in red:
-        said = {"name": result.name, "verdict": _SHOWN_AS[result.state], "history": history(result)}
+        said = {"name": result.name, "verdict": word(result.state), "history": history(result)}
         tail = clip(result.tail.strip().rpartition("\n")[2], 70)
-        evidence = (f": {tail}" if tail else "") + f" ({result.log or f'`{_RUN_THEM}`'})"
-        parts = (msg("Probe {name}: {verdict}, {history}", **said), evidence)
-        yield Finding("probe_red", Urgency.RED_PROBE, joined("", parts), mend="" if result.log else _RUN_THEM)
+        line = noted(labelled(msg("Probe {name}: {verdict}, {history}", **said), tail), result.log or f"`{_RUN_THEM}`")
+        yield Finding("probe_red", Urgency.RED_PROBE, line, mend="" if result.log else _RUN_THEM)
 
 
 def _unapproved(result: ProbeResult) -> Finding:
