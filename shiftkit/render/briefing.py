@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from shiftkit.base import times
 from shiftkit.base.findings import Urgency
+from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.text import clip, one_line, some_of
 from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
@@ -99,8 +100,8 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
     lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal not in said]
     for relay in own_relays(state)[::-1][:3]:
         if not said or one_line(relay.summary) not in said:
-            summary = f": {relay.summary}" if relay.summary else ""
-            lines.append(say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay)) + summary)
+            lead = say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay))
+            lines.append(say.render(labelled(lead, relay.summary)))
     if _has_typed_words(found):
         lines.append(
             say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
@@ -171,7 +172,7 @@ def _attention(found: Survey, unreported: Sequence[Notice]) -> list[Entry]:
     texts = [n.text for n in unreported if n.code not in _TOLD_ELSEWHERE and n.urgency != Urgency.INBOX]
     for result in found.probes:
         if result.red and len(tail := result.tail.strip().splitlines()) > 1:
-            texts.append(f"{result.name}: " + " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])
+            texts.append(found.state.say.render(labelled(result.name, " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])))
     return [bullet(text, _WEIGHTS[BriefingOrder.WAITING] * 2) for text in texts]
 
 
@@ -180,7 +181,10 @@ def _handed_back(state: State) -> Part:
     relayed = times.parse_stamp(max((relay["at"] for relay in state.last_relays()), default=""))
     since = times.stamp(relayed - timedelta(days=7)) if relayed else ""
     done = [each for each in finished_handoffs(state, since) if each.ended == "verified"]
-    entries = [bullet(f"{age_mark(state, each.at)}{each.by}: {each.summary} ({each.id})", 2) for each in done]
+    entries = [
+        bullet(state.say.render(noted(labelled(age_mark(state, each.at) + each.by, each.summary), each.id)), 2)
+        for each in done
+    ]
     return Part(BriefingOrder.PROGRESS, state.say("Handoffs verified"), entries, "`shiftkit log`", most=_MOST_PROGRESS)
 
 

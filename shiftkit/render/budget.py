@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import clauses, noted
 from shiftkit.base.text import clip, one_line
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import BriefingOrder
@@ -83,7 +84,7 @@ def fit(
         taken = _ration(parts, queue, room - reserved, spare, budget, say)
         gaps = _gaps(parts, taken)
         footer = _footer(gaps, budget, say)
-        body = list(_body(parts, taken))
+        body = list(_body(parts, taken, say))
         if sum(len(line) + 1 for line in (*body, *filter(None, [footer]))) <= room or not body:
             left_out = {gap.title: sum(each.entries for each in gaps if each.title == gap.title) for gap in gaps}
             return Fit("\n".join(filter(None, [*lead, *body, footer])), left_out)
@@ -142,11 +143,13 @@ def _within_limit(part: Part, entry: Entry, budget: int, say: Language) -> str:
     return f"{text[:kept]} {cut} {one_line(text[-16:])}"
 
 
-def _body(parts: Sequence[Part], taken: Sequence[list[str]]) -> Iterator[str]:
+def _body(parts: Sequence[Part], taken: Sequence[list[str]], say: Language) -> Iterator[str]:
     above: list[tuple[str, ...]] = []
     for part, texts in zip(parts, taken, strict=True):
         if texts:
-            yield from (f"{mask(path[-1]).rstrip(':：')}:" for path in _paths(part) if path not in above)
+            yield from (
+                say("{heading}:", heading=mask(path[-1]).rstrip(":：")) for path in _paths(part) if path not in above
+            )
             above = _paths(part)
             places = [entry.lines.start if part.under else 0 for entry in part.entries[: len(texts)]]
             yield from (texts[at] for at in sorted(range(len(texts)), key=places.__getitem__))
@@ -190,8 +193,8 @@ def _footer(gaps: list[_Gap], budget: int, say: Language) -> str:
             if gap.lines:
                 where = f"{'' if named == gap.rest else gap.rest}:{_ranges(gap.lines)}"
                 named = gap.rest
-            told.append(f"{clip(gap.title, 40)} {gap.entries} ({where})")
-        text = mask(say("Left out: {parts}", parts=", ".join(told)))
+            told.append(noted(f"{clip(gap.title, 40)} {gap.entries}", where))
+        text = mask(say("Left out: {parts}", parts=clauses(told)))
         if len(text) <= max(budget // 6, min(budget // 3, 400)):
             return text
         last = [gap for gap in gaps if gap.lines and gap.rest == named]

@@ -1,6 +1,7 @@
 """What a capture or a shift saved, counted."""
 
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import labelled
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import Record
@@ -10,7 +11,7 @@ def capture_lines(record: Record | None, say: Language) -> list[str]:
     if record is None:
         return [say("Nothing new to save.")]
     counts = count_edits(edits_of(record), say)
-    return [say("Saved {id}", id=record["id"]) + (f": {counts}" if counts else "")]
+    return [say.render(labelled(say("Saved {id}", id=record["id"]), counts))]
 
 
 def is_unverified(edit: Edit) -> bool:

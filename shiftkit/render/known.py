@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shiftkit.base.phrases import noted
 from shiftkit.base.terms import likeness, terms
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.doubt import Fact, assess, describe
@@ -112,7 +113,7 @@ class Known:
         if isinstance(note, _DeadEnd):
             return bullet(age_mark(state, note.at) + state.say.pick(TRIED) + note.text, weight)
         checked = state.statements[note.id].checked["at"] if note.id in state.statements else note.at
-        return bullet(f"{age_mark(state, checked)}{describe(note, state.say)} ({note.id})", weight)
+        return bullet(state.say.render(noted(age_mark(state, checked) + describe(note, state.say), note.id)), weight)
 
     def _recalled(self, subject: Subject) -> dict[str, Statement]:
         """Facts that are too old for the working set."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from shiftkit.base.phrases import noted
 from shiftkit.base.text import one_line
 from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
@@ -90,7 +91,7 @@ class NotesFile:
             for passage in self._unclaimed(topic):
                 if not self.added.isdisjoint(range(passage.start, passage.end)):
                     entry, is_titled = self._entry(passage, _FIRST_OF_ALL), topic.heading != self.document.title
-                    where = f" ({topic.heading})" if topic.heading and is_titled else ""
+                    where = self._state.say.render(noted("", topic.heading)) if topic.heading and is_titled else ""
                     entries.append(entry._replace(text=entry.text.lstrip() + where))
                     self.claim(passage.start, passage.end)
         return entries

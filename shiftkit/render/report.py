@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import clauses, noted
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
 from shiftkit.checks import stale, wording
@@ -167,7 +168,7 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
     ]
     elsewhere = [text for text in counts if isinstance(text, str)]
     if not steps.mine:
-        return _no_step(state, steps, ", ".join(elsewhere))
+        return _no_step(state, steps, say(", ").join(elsewhere))
     step = steps.mine[0]
     name, source = step.file or state.paths.status, None if step.file else state.status.steps_source
     notes = [say("closed on {day}", day=step.closed_on)] if step.closed_on else []
@@ -175,9 +176,12 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
     notes += elsewhere
     if not step.stream and (source is None or source.heading not in HEADINGS["next"]):
         is_under = source and source.start < step.line <= source.end
-        notes.append(f"{name}:{step.line}" + (f' "{clip(source.heading, 24)}"' if source and is_under else ""))
-    tail = f" ({', '.join(notes)})" if notes else ""
-    text = mask(" ".join((step.text, *_sub_steps(step.text, (*origin_of(state, step), *step.notes)))))
+        notes.append(
+            f"{name}:{step.line}"
+            + (" " + say('"{quote}"', quote=clip(source.heading, 24)) if source and is_under else "")
+        )
+    tail = say.render(noted("", clauses(notes)))
+    text = mask(" ".join((step.text, *_sub_steps(step.text, (*origin_of(state, step), *step.notes), say))))
     if found := next((each for each in marks if (each.file, each.line) == (name, step.line)), None):
         # The step's own words matter more than the reason, which the briefing gives.
         mark = stale.mark(found, say)
@@ -212,11 +216,11 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
     return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
 
 
-def _sub_steps(text: str, notes: Sequence[str]) -> Sequence[str]:
+def _sub_steps(text: str, notes: Sequence[str], say: Language) -> Sequence[str]:
     """What stands under a step, after a dash, unless the step is only the lead-in to it."""
     if not notes:
         return ()
-    return ("; ".join(notes),) if text.rstrip("* ").endswith((":", "：")) else ("—", "; ".join(notes))
+    return (say("; ").join(notes),) if text.rstrip("* ").endswith((":", "：")) else ("—", say("; ").join(notes))
 
 
 def report_lines(found: Survey, news: News) -> Fitted:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from shiftkit.base.findings import Urgency
+from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.text import clip, some_of
 from shiftkit.items.steps import streams_in_reach
 from shiftkit.render.budget import Part, bullet
@@ -18,7 +19,7 @@ _MOST_LISTED = 6
 def stream_notices(state: State) -> Iterator[Notice]:
     say, stream = state.say, current_stream(state)
     if stream == branch_stream(state) and (names := _others(state)):
-        named = [f"{name} ({clip(goal, 30)})" if (goal := state.status.field("goal", name)) else name for name in names]
+        named = [noted(name, clip(state.status.field("goal", name) or "", 30)) for name in names]
         text = say("Open streams: {names}. Join one with `shiftkit open --stream NAME`", names=some_of(named))
         yield Notice(Urgency.COLLISION, "streams", text)
     own = relays_of(state, stream)
@@ -26,9 +27,7 @@ def stream_notices(state: State) -> Iterator[Notice]:
         if relay not in own and (name := text_of(relay, "stream")) not in _others(state):
             text = say("Since then, stream {name} relayed {when}", name=name, when=state.age(relay["at"]))
             summary = text_of(relay, "summary")
-            yield Notice(
-                Urgency.RETURNED, "merged", say("{what}: {summary}", what=text, summary=summary) if summary else text
-            )
+            yield Notice(Urgency.RETURNED, "merged", say.render(labelled(text, summary)))
 
 
 def streams_part(state: State, file: NotesFile) -> Part:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import noted, word
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, some_of
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.store.records import map_of, text_of
@@ -114,7 +115,10 @@ def _line(state: State, tree: Worktree) -> str:
         tree.questions and say.plural("{count} question", "{count} questions", tree.questions),
         tree.on_shift and say("on shift: {agents}", agents=some_of(tree.on_shift)),
     ]
-    lead, rest = f"{'*' if tree.current else ' '} {clip(tree.name, 40)}: ", " | ".join(map(str, filter(None, parts)))
+    lead, rest = (
+        say("{label}: {value}", label=f"{'*' if tree.current else ' '} {clip(tree.name, 40)}", value=""),
+        " | ".join(map(str, filter(None, parts))),
+    )
     about = tree.goal or (relay.summary if relay else "")
     room = max(MAX_COLUMNS - columns(f"{lead} | {rest}"), _LEAST_GOAL_COLUMNS)
     return lead + clip(mask(f"{clip(mask(about), room)} | {rest}" if about else rest), MAX_COLUMNS - columns(lead))
@@ -126,6 +130,6 @@ def _probes(say: Language, states: dict[str, str]) -> str:
         return ""
     if set(states.values()) == {"not_run"}:
         return say("probes not run")
-    rest = [f"{name} {state}" for name, state in states.items() if state != "pass"]
+    rest = [f"{name} {say.render(word(state))}" for name, state in states.items() if state != "pass"]
     score = say("probes {passed}/{total}", passed=len(states) - len(rest), total=len(states))
-    return score + (f" ({some_of(rest, 2)})" if rest else "")
+    return say.render(noted(score, some_of(rest, 2)))
