@@ -86,6 +86,10 @@ def relay(
         results = () if saving.repeat else occasions.run_for(saving.state, "relay")
     elif results is None:
         results = occasions.run_for(state, "relay", enabled=False)
+    if state.git.location is None:
+        from shiftkit.drift.listing import read_ahead
+
+        read_ahead(state)
     with write(state, key=key, request=request) as changes, state.git.reading_ahead(default_branch=True):
         if changes.repeat:
             ended, results = _Ended(changes.repeat, [], [], open_steps(changes.state)), ()
