@@ -131,9 +131,15 @@ def _after_merge(state: State, contents: Contents, relays: Sequence[Record], dif
 def _commits(state: State, relay: Record, files: list[str]) -> tuple[Commit, ...]:
     """Those that changed the files. One that only saved them as the relay saw them changed nothing."""
     since = [commit for key in ("head", "base") if (commit := commit_of(relay, key))]
-    relayed = map_of(relay, "files")
-    return tuple(
-        Commit(commit.id[:7], commit.author, commit.subject)
-        for commit in state.git.commits_touching(files[:100], since=since, limit=_MOST_COMMITS)
-        if any(relayed.get(path) != short(content_id) for path, content_id in commit.files.items())
-    )
+    relayed, head = map_of(relay, "files"), state.tree and state.tree.head
+    if head in since:
+        return ()
+    key = [head, relay["id"], files[:100]]
+    if (cached := state.cache.get("drift-commits")).get("key") != key:
+        commits = [
+            Commit(commit.id[:7], commit.author, commit.subject)
+            for commit in state.git.commits_touching(files[:100], since=since, limit=_MOST_COMMITS)
+            if any(relayed.get(path) != short(content_id) for path, content_id in commit.files.items())
+        ]
+        state.cache.put("drift-commits", cached := {"key": key, "commits": commits})
+    return tuple(Commit(*commit) for commit in cached["commits"])

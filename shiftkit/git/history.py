@@ -17,6 +17,7 @@ _EMPTY_TREES = {
     64: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 _BY_PATH = ("-z", "--no-renames", "--relative")
+_FIRST_REACH = 200
 
 
 class Logged(NamedTuple):
@@ -94,8 +95,17 @@ class History(Runner):
 
     def commits_touching(self, paths: Sequence[str], *, since: Iterable[str], limit: int) -> list[Logged]:
         """Latest first, without merges. A commit of `since` that this clone lacks is passed over."""
-        excluded = (f"^{commit}" for commit in since)
-        return self._log(f"-{limit}", "--no-merges", "--ignore-missing", "HEAD", *excluded, "--", *paths)
+        excluded = [f"^{commit}" for commit in since]
+        walked = ("--ignore-missing", "HEAD", *excluded)
+        # Given a commit to stop at, git compares every commit down to it before it prints the first. So stop sooner.
+        count = int(self.read("rev-list", "--count", *walked, "--") or 0) if excluded else 0
+        reach = limit + _FIRST_REACH
+        while True:
+            floor = [f"^HEAD~{reach}"] if reach < count else []
+            found = self._log(f"-{limit}", "--no-merges", *walked, *floor, "--", *paths)
+            if len(found) == limit or not floor:
+                return found
+            reach *= 4
 
     def versions(self, revisions: str, paths: Sequence[str]) -> set[tuple[str, str]]:
         """Each path, with each content id that it had up to a commit, or in a range."""

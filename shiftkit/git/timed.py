@@ -1,17 +1,27 @@
 """Searches of the code and its history, which can take long and so have a deadline."""
 
+import os
+import posixpath
 import re
 import subprocess
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.git.runner import Runner, fields_of
+from shiftkit.store.records import digest
 
 _BY_PATH = ("-z", "--relative", "--no-abbrev")
 # So many ids fit on any command line.
 _OBJECTS_AT_ONCE = 2000
+# No one query should outlast a deadline, so long ones go in pieces of so many commits, or files.
+_COMMITS_AT_ONCE = 1000
+_FILES_AT_ONCE = 10_000
+_MOST_PATHSPECS = 100
+_SLOW_SECONDS = 0.01
+_LARGEST_ANSWER = 1 << 18
 
 
 class OutOfTime(Exception):
@@ -29,10 +39,12 @@ class Commit(NamedTuple):
 
 
 class Timed(Runner):
-    """Any query may raise `OutOfTime`."""
+    """Any query may raise `OutOfTime`. Given the `answers` of an earlier one on the same tree, it goes on from there."""
 
-    def __init__(self, folder: Path, seconds: float) -> None:
+    def __init__(self, folder: Path, seconds: float, answers: Mapping[str, tuple[int, str]] | None = None) -> None:
         super().__init__(folder)
+        self.answers = dict(answers or {})
+        self._tracked: dict[str, bool] | None = None
         self._deadline = time.monotonic() + seconds
 
     def time_left(self) -> float:
@@ -41,6 +53,15 @@ class Timed(Runner):
         return left
 
     def _finished(self, args: Sequence[str], stdin: bytes = b"") -> tuple[int, bytes]:
+        question, started = digest([args, stdin.decode("latin-1")], 32), time.monotonic()
+        if question in self.answers:
+            return self.answers[question][0], self.answers[question][1].encode("latin-1")
+        code, output = self._afresh(args, stdin)
+        if time.monotonic() - started > _SLOW_SECONDS and len(output) < _LARGEST_ANSWER:
+            self.answers[question] = code, output.decode("latin-1")
+        return code, output
+
+    def _afresh(self, args: Sequence[str], stdin: bytes = b"") -> tuple[int, bytes]:
         left = self.time_left()
         if (process := self._start(tuple(args))) is None:
             return 128, b""
@@ -58,7 +79,9 @@ class Timed(Runner):
 
     def tracked_files(self) -> dict[str, bool]:
         """Each with whether a sparse checkout leaves it out."""
-        return {entry[2:]: entry[0] == "S" for entry in self.read_fields("ls-files", "-z", "-t")}
+        if self._tracked is None:
+            self._tracked = {entry[2:]: entry[0] == "S" for entry in self.read_fields("ls-files", "-z", "-t")}
+        return self._tracked
 
     def is_shallow(self) -> bool:
         return self.read("rev-parse", "--is-shallow-repository") == "true"
@@ -68,9 +91,38 @@ class Timed(Runner):
 
         Spacing and order do not count.
         """
-        output = self.read("blame", "--incremental", "-w", "-M", "--ignore-revs-file=", "--no-textconv", "--", path)
-        stretches = re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", output or "")
-        return [(commit if commit.strip("0") else "", int(start), int(count)) for commit, start, count in stretches]
+        found: list[tuple[str, int, int]] = []
+        # For each version still to be traced, which lines of the working file its own lines became.
+        waiting: dict[tuple[str, str], dict[int, list[int]]] = {("", path): {}}
+        while waiting:
+            lines = waiting.pop(version := next(iter(waiting)))
+            for commit, file, source, start, count in self._blamed(*version):
+                for at in range(count):
+                    became = lines.get(start + at, []) if version[0] else [start + at]
+                    if file and became:
+                        waiting.setdefault((commit, file), {}).setdefault(source + at, []).extend(became)
+                    else:
+                        found += [(commit if commit.strip("0") else "", line, 1) for line in became]
+        return found
+
+    def _blamed(self, commit: str, path: str) -> Iterator[tuple[str, str, int, int, int]]:
+        """Each stretch's commit, its first line there and here, and its length; with a path, if it is older still."""
+        options = ("--incremental", "--root", "-w", "-M", "--ignore-revs-file=", "--no-textconv", "--ignore-missing")
+        walked = (*([commit] if commit else []), f"^{commit or 'HEAD'}~{_COMMITS_AT_ONCE}")
+        # What was said of a working file may no longer hold.
+        code, output = (self._finished if commit else self._afresh)(("blame", *options, *walked, "--", path))
+        entry = r"(?ms)^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(.*?)^filename (.*?)$"
+        older = set()
+        for name, source, start, count, about, file in re.findall(entry, "" if code else os.fsdecode(output)):
+            if "\nboundary\n" in about and name != commit:
+                older.add(name)
+            # Git gives the path from the top, and quotes an odd one.
+            file = name in older and (path if file[0] == '"' else posixpath.relpath(f"/{file}", f"/{self._prefix}"))
+            yield name, file or "", int(source), int(start), int(count)
+
+    @cached_property
+    def _prefix(self) -> str:
+        return self.read("rev-parse", "--show-prefix") or ""
 
     def newest(self, commits: Collection[str]) -> str:
         independent = (self.read("merge-base", "--independent", *commits) or "").split() or list(commits)
@@ -100,13 +152,16 @@ class Timed(Runner):
         """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`."""
         options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
         # One expression is many times faster than a list of words, but git may be built without it.
-        either = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+        either = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
         found: dict[str, set[str]] = {word: set() for word in words}
-        for at in range(0, len(objects) or 1, _OBJECTS_AT_ONCE):
-            where = ("-f", "-", "--no-recurse-submodules", *objects[at : at + _OBJECTS_AT_ONCE], "--")
+        pieces = [[*objects[at : at + _OBJECTS_AT_ONCE], "--"] for at in range(0, len(objects), _OBJECTS_AT_ONCE)]
+        for piece in pieces or [["--", *paths] for paths in _in_pieces(self.tracked_files())]:
+            where = ("-f", "-", "--no-recurse-submodules", *piece)
             code, output = self._finished([*options, "-P", *where], rf"\b(?:{either})\b".encode(errors="replace"))
             if code > 1:
-                code, output = self._finished([*options, "-wF", *where], "\n".join(words).encode(errors="replace"))
+                code, output = self._finished(
+                    [*options, "-wF", *where], "\n".join(sorted(words)).encode(errors="replace")
+                )
             for line in set(output.split(b"\n")):
                 place, _, word = line.decode("utf-8", "surrogateescape").partition("\0")
                 if word in found:
@@ -141,7 +196,9 @@ class Timed(Runner):
         options = (f"-{limit}", "--min-parents=1", "--format=%x00%H", "-p", "-U0", "--no-ext-diff", "--no-textconv")
         wanted = "-G" + re.sub(r"[^\w -]", ".", word)
         walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
-        output = self.read("log", *options, "--no-renames", wanted, *walked, "--", *paths)
+        # Git compares every commit down to `since` before it prints one, so a quick look stops sooner.
+        floor = [f"^HEAD~{_COMMITS_AT_ONCE}"] if limit == 1 else []
+        output = self.read("log", *options, "--no-renames", wanted, *walked, *floor, "--", *paths)
         return [(commit, patch) for commit, _, patch in (each.partition("\n") for each in fields_of(output))]
 
     def arrival(self, word: str, path: str, since: str = "") -> str | None:
@@ -153,3 +210,28 @@ class Timed(Runner):
 
     def is_ancestor(self, commit: str) -> bool:
         return self.read("merge-base", "--is-ancestor", commit, "HEAD") is not None
+
+
+def _in_pieces(paths: Collection[str]) -> list[list[str]]:
+    """Lists of files and folders that together cover these files. One empty list stands for all."""
+    pieces: list[list[str]] = [[]]
+    size = 0
+    for name, count in _parts(paths, "") if len(paths) > _FILES_AT_ONCE else ():
+        if pieces[-1] and (size + count > _FILES_AT_ONCE or len(pieces[-1]) == _MOST_PATHSPECS):
+            pieces.append([])
+            size = 0
+        pieces[-1].append(name)
+        size += count
+    return pieces
+
+
+def _parts(paths: Iterable[str], folder: str) -> Iterator[tuple[str, int]]:
+    """What a folder holds, each with its number of files. A large folder is taken apart, unless it is too wide."""
+    inner: dict[str, list[str]] = {}
+    for path in paths:
+        inner.setdefault(path[: path.find("/", len(folder)) + 1 or None], []).append(path)
+    if len(inner) > 10 * _MOST_PATHSPECS:
+        yield folder or ".", _FILES_AT_ONCE
+        return
+    for name, its in inner.items():
+        yield from _parts(its, name) if len(its) > _FILES_AT_ONCE else [(name, len(its))]

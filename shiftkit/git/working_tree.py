@@ -137,10 +137,14 @@ class WorkingTree(Runner):
 
     def worktree_tops(self) -> list[Path]:
         """Every working tree of the repository, the main one first."""
+        return list(self.worktree_heads())
+
+    def worktree_heads(self) -> dict[Path, tuple[str, str]]:
+        """By its top, the commit and the branch of each. Either is empty where there is none."""
         # Git 2.34 has no `-z` here, so a path ends where the next attribute starts.
         listing = self.read("worktree", "list", "--porcelain") or ""
-        tops = re.findall(r"(?ms)^worktree (.*?)\n(?:HEAD [0-9a-f]+|bare)$", listing)
-        return [Path(top).resolve() for top in tops]
+        found = re.findall(r"(?ms)^worktree (.*?)\n(?:HEAD ([0-9a-f]+)(?:\nbranch refs/heads/(\S+))?|bare)$", listing)
+        return {Path(top).resolve(): (head if head.strip("0") else "", branch) for top, head, branch in found}
 
     def worktrees(self) -> list[Path]:
         """This folder's counterparts in the repository's other working trees."""

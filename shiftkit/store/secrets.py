@@ -8,6 +8,7 @@ from shiftkit.base.messages import msg
 MASK = "[masked]"
 
 _HELD_BACK = 1 << 16
+_LONG = 10_000
 _BLANKS = ("xxxxx", "***", "...", "your_", "your-", "yourkey", "yourtoken", "redacted", "placeholder", "_here", "-here")
 _SAMPLES = ("example", "changeme", "change_me", "change-me", "dummy", "yourpass")
 _STOCK_PASSWORDS = ("pass", "passwd", "password", "pwd", "secret", "token", "user", "test", "admin", "root", "guest")
@@ -170,7 +171,7 @@ _SHAPES = (
     ),
     _Shape(
         msg("a key or token"),
-        "key token secret 密钥 令牌",
+        "api access private app auth signing encryption token secret 密钥 令牌",
         r"(?i)(?:(?:api|access|secret|private|app|auth|signing|encryption)[-_ ]?key|secret"
         rf"|(?<!page)(?<!page_)(?<!next)(?<!next_)token|密钥|令牌){_IS}([\w.~+/=!@#$%^*-]{{16,}})",
         _is_key,
@@ -183,10 +184,24 @@ def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     """The kind and place of each credential, the most specific shapes first."""
     lowered = text.lower()
     for shape in dict.fromkeys([shape for hint, shape in _HINTS if hint in lowered]):
-        for match in re.finditer(shape.pattern, text, re.ASCII):
-            group = match.lastindex or 0
-            if shape.is_real(match[group][:500]):
-                yield shape.kind, match.span(group)
+        is_whole = len(text) < _LONG or len(lowered) != len(text) or shape.pattern == _PRIVATE_KEY
+        pattern = re.compile(shape.pattern, re.ASCII)
+        for span in [(0, len(text))] if is_whole else _hinted_lines(lowered, shape):
+            for match in pattern.finditer(text, *span):
+                group = match.lastindex or 0
+                if shape.is_real(match[group][:500]):
+                    yield shape.kind, match.span(group)
+
+
+def _hinted_lines(lowered: str, shape: _Shape) -> list[tuple[int, int]]:
+    """Only a private key runs over more than one line."""
+    spans = set()
+    for hint in shape.hints.split():
+        end = 0
+        while (at := lowered.find(hint, end)) >= 0:
+            end = lowered.find("\n", at) + 1 or len(lowered)
+            spans.add((lowered.rfind("\n", 0, at) + 1, end))
+    return sorted(spans)
 
 
 def find_credential(text: str) -> str | None:

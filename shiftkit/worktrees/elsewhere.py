@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from operator import itemgetter
+from pathlib import Path
 
 from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import normalized
-from shiftkit.drift.contents import Contents, short
+from shiftkit.drift.contents import ABSENT, Change, Contents, short
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
+from shiftkit.store import files
 from shiftkit.store.log_reader import parse_log
 from shiftkit.store.records import Record
 from shiftkit.workspace.identity import Party
@@ -62,13 +65,42 @@ def upstream_relays(state: State) -> list[Record]:
     return [entry.record for entry in parse_log(added, state.paths.trail).entries if entry.record["kind"] == "relay"]
 
 
-def both_changed(state: State, contents: Contents, sibling: State) -> list[str]:
+def places(state: State) -> dict[Path, tuple[str, str]]:
+    """Each sibling's name and HEAD, by its folder. One question to git is enough for them all."""
+    prefix = state.git.location.prefix if state.git.location else ""
+    heads = state.git.worktree_heads() if state.siblings else {}
+    return {top / prefix: (branch or top.name, head) for top, (head, branch) in heads.items()}
+
+
+def forks(state: State, heads: Iterable[str]) -> dict[str, str | None]:
+    """Where this tree parted from each of these commits."""
+    if not (here := state.tree and state.tree.head):
+        return {}
+    known = state.cache.get("forks").get(here, {}) | {here: here}
+    found = {head: known.get(head) or state.git.merge_base(here, head) for head in set(heads) if head}
+    if not found.items() <= known.items():
+        state.cache.put("forks", {here: found})
+    return found
+
+
+def _may_differ(sibling: State, path: str, change: Change) -> bool:
+    """False if its file is plainly as the fork had it or as we have it, which spares a `git status` there."""
+    import hashlib
+
+    try:
+        data = files.read_bytes(sibling.path(path), path)
+    except ShiftkitError:
+        return True
+    blob = None if data is None else hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+    return (short(blob.hexdigest()) if blob else ABSENT) not in change
+
+
+def both_changed(state: State, contents: Contents, sibling: State, fork: str | None) -> list[str]:
     """The files that this tree and a sibling have changed in different ways since they parted."""
-    if not (state.tree and state.tree.head and sibling.tree and sibling.tree.head):
-        return []
-    fork = state.git.merge_base(state.tree.head, sibling.tree.head)
     ours = fork and contents.since(fork)
-    if not ours:
+    if not ours or (len(ours) <= _MOST_TRACED and not any(_may_differ(sibling, *each) for each in ours.items())):
+        return []
+    if not (state.tree and sibling.tree and sibling.tree.head):
         return []
     theirs = Contents(sibling).since(fork) or {}
     differing = sorted(path for path in ours.keys() & theirs.keys() if ours[path].after != theirs[path].after)

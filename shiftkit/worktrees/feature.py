@@ -22,12 +22,14 @@ class ParallelFeature(Feature):
         working: list[str] = []
         shared: list[str] = []
         relays: list[tuple[str, Record]] = []
+        places = elsewhere.places(state)
+        forks = elsewhere.forks(state, (head for _, head in places.values()))
         for sibling in state.siblings:
             try:
                 if elsewhere.is_abandoned(sibling):
                     continue
-                place = elsewhere.place_name(sibling)
-                if paths := elsewhere.both_changed(state, contents, sibling):
+                place, head = places.get(sibling.root, (sibling.root.name, ""))
+                if paths := elsewhere.both_changed(state, contents, sibling, forks.get(head)):
                     shared.append(msg("on {place}: {files}", place=place, files=some_of(paths)))
                 if place.startswith(NIGHT_BRANCHES):
                     # A night run has a finding of its own.
