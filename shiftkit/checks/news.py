@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import joined, msg, msg_plural
+from shiftkit.base.phrases import noted
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, some_of
 from shiftkit.checks.survey import Survey
@@ -28,7 +29,7 @@ def interruption(survey: Survey) -> Iterator[Finding]:
         parts.append(msg("last: {capture}", capture=clip(shift.last_capture, 45)))
     if shift.files:
         parts.append(msg("left {files}", files=some_of(shift.files, 2)))
-    message = joined("; ", [joined(msg("; "), parts), *([f"`{mend}`"] if mend else [])])
+    message = joined(msg("; "), [*parts, *([f"`{mend}`"] if mend else [])])
     yield Finding("interrupted", Urgency.INTERRUPTED, message, mend=mend)
 
 
@@ -39,7 +40,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
         message = msg("The relay saw changes that this tree lacks (never committed?): {files}", files=files)
         yield Finding("drift", Urgency.DRIFT, message)
     elif found.files and not (shift and not found.commits and set(found.files) <= set(shift.files[:2])):
-        message = msg_plural(
+        changed = msg_plural(
             "{count} file changed since the relay: {files}",
             "{count} files changed since the relay: {files}",
             len(found.files),
@@ -52,8 +53,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
             causes.append(msg("{commits} by {authors}", commits=commits, authors=authors))
         if found.uncommitted:
             causes.append(msg("{count} uncommitted", count=len(found.uncommitted)))
-        message = joined("", (message, " (", joined("; ", causes), ")")) if causes else message
-        yield Finding("drift", Urgency.DRIFT, message)
+        yield Finding("drift", Urgency.DRIFT, noted(changed, joined(msg("; "), causes)))
     if found.unknown:
         message = msg("Changes since the relay are unknown: {reason}", reason=found.unknown)
         yield Finding("drift_unknown", Urgency.OTHERS, message)

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator
 from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
-from shiftkit.base.text import clip
+from shiftkit.base.phrases import noted
+from shiftkit.base.text import clip, some_of
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.recording import split_line
 from shiftkit.settings import SETTINGS_FILE, schema
@@ -51,7 +52,7 @@ def returned_steps(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     back = [step for step in (*survey.steps.mine, *survey.steps.waiting, *survey.steps.others) if step.closed_on]
     if back and not state.status.conflict_line:
-        which = f"{clip(back[0].text, 50)} ({back[0].closed_on})" + (f" +{len(back) - 1}" if back[1:] else "")
+        which = some_of([noted(clip(step.text, 50), step.closed_on) for step in back], 1)
         message = msg("A closed step came back: {step}; `capture --close` it, or `--next` to reopen", step=which)
         yield Finding("step_returned", Urgency.RETURNED, message, Place(state.paths.status, back[0].line))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import labelled
 from shiftkit.base.text import one_line
 from shiftkit.facts import marks
 from shiftkit.facts.recording import cited_by_line, hand_kept, split_line
@@ -36,7 +37,7 @@ class Stale(NamedTuple):
 
 def mark(each: Stale, say: Language) -> str:
     """What goes before the note's text."""
-    return f"[{say.render(GRADES[each.grade])}: {one_line(each.reason)}] "
+    return f"[{say.render(labelled(GRADES[each.grade], one_line(each.reason)))}] "
 
 
 def file_notes(state: State, name: str, text: str) -> list[Note]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from shiftkit.base.errors import Place, Problem
 from shiftkit.base.findings import Finding, Listed
 from shiftkit.base.messages import Language
+from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.text import some_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
@@ -29,8 +30,8 @@ def _notice(group: Sequence[Finding], say: Language) -> str:
     if first.code not in _OF_A_PLACE:
         return _with_mend(first, say)
     # The message may be long, and the report cuts its end.
-    command = f" (`{first.mend}`)" if first.mend else ""
-    return f"{some_of([str(each.place) for each in group], 2)}{command}: {say.render(first.message)}"
+    places = noted(some_of([str(each.place) for each in group], 2), first.mend and f"`{first.mend}`")
+    return say.render(labelled(places, first.message))
 
 
 def problems(findings: Iterable[Finding], say: Language) -> list[Problem]:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import labelled, names
 from shiftkit.base.text import normalized, one_line, some_of
 from shiftkit.facts.marks import fact_notes, reason_of, reviewed
 from shiftkit.folds.facts import Statement, standing
@@ -59,7 +60,7 @@ def state_mark(state: str | None, reason: str | None, say: Language) -> str:
     """What goes before a text that is in doubt or no longer holds."""
     if state is None or state == "current":
         return ""
-    return f"[{say.render(STATE_NAMES[state])}" + (f": {one_line(reason)}] " if reason else "] ")
+    return f"[{say.render(labelled(STATE_NAMES[state], one_line(reason or '')))}] "
 
 
 def assumption_mark(fact: Fact, say: Language) -> str:
@@ -150,13 +151,13 @@ class _Evidence:
         if twins := [other.id for other in rivals if other.id < fact.id and other.id not in contradicts]:
             # Two branches made the same correction. One of the two speaks for both.
             return fact._replace(state="corrected", reason=f"→ {twins[0]}")
-        reasons = "; ".join(self._reasons(statement, fact, contradicts))
+        reasons = self._state.say("; ").join(self._reasons(statement, fact, contradicts))
         return fact._replace(state="doubtful", reason=reasons, contradicts=contradicts) if reasons else fact
 
     def _reasons(self, statement: Statement, fact: Fact, contradicts: tuple[str, ...]) -> Iterator[str]:
         say = self._state.say
         if contradicts:
-            yield say("contradicts {ids}", ids=", ".join(contradicts))
+            yield say("contradicts {ids}", ids=names(contradicts))
         if fact.until and not times.parse_day(fact.until):
             yield say("until `{day}` is not one clear date", day=fact.until)
         if statement.doubt:

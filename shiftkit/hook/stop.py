@@ -14,7 +14,7 @@ def reminder(state: State) -> str | None:
         'shiftkit: {count} file changed and not captured ({names}). Say "relay" before you leave.',
         'shiftkit: {count} files changed and not captured ({names}). Say "relay" before you leave.',
         len(files),
-        names=one_line(some_of(files)),
+        names=some_of([one_line(name) for name in files]),
     )
 
 

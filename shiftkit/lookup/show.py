@@ -1,7 +1,8 @@
 """`show`: any record, with its history."""
 
 from shiftkit.base import times
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, joined
+from shiftkit.base.phrases import labelled, names, word
 from shiftkit.base.text import clip, one_line
 from shiftkit.facts.doubt import assess, describe, skipped_remarks
 from shiftkit.folds.facts import fold_facts
@@ -23,8 +24,8 @@ def gist(record: Record) -> str:
 def _headline(record: Record, say: Language) -> str:
     when = times.local_stamp(moment) if (moment := times.parse_stamp(record["at"])) else record["at"]
     author = record["by"] and say("by {name}", name=record["by"])
-    frame = " ".join(filter(None, (when, record["kind"], record["id"], author)))
-    return frame + (f": {one_line(gist(record))}" if gist(record) else "")
+    frame = " ".join(filter(None, (when, say.render(word(record["kind"])), record["id"], author)))
+    return say.render(labelled(frame, one_line(gist(record))))
 
 
 def show(state: State, record_id: str) -> Shown:
@@ -45,14 +46,17 @@ def _fact(state: State, record: Record) -> Shown:
     related = assess(state, {name: each for name, each in statements.items() if name in family})
     fact = next(each for each in related if each.id == record["id"])
     details = {
-        say("Evidence"): ", ".join(fact.evidence),
-        say("Watches"): ", ".join(fact.watch),
+        say("Evidence"): names(fact.evidence),
+        say("Watches"): names(fact.watch),
         say("Probe"): fact.probe,
         say("Until"): fact.until,
-        say("Tags"): ", ".join(fact.tags),
+        say("Tags"): names(fact.tags),
         say("Authority"): " ".join(filter(None, (text_of(record, "authority"), text_of(record, "quote")))),
     }
-    lines = [f"{fact.id} {describe(fact, say)}", *(f"{label}: {value}" for label, value in details.items() if value)]
+    lines = [
+        f"{fact.id} {describe(fact, say)}",
+        *(say.render(labelled(label, value)) for label, value in details.items() if value),
+    ]
     lines += [clip(_headline(each, state.say), 200) for each in history]
     return Shown(fact.id, "fact", fact.state, fact.text, record, tuple(history), tuple(lines))
 
@@ -70,7 +74,10 @@ def _any(state: State, record: Record) -> Shown:
     if name and (file := files.read_text(state.path(name), name)):
         lines += [name, *packages.split(file, name)[1].split("\n")]
     else:
-        lines += [f"  {edit.op} {edit.role}: {edit.text or edit.key}" for edit in edits_of(record)]
+        lines += [
+            state.say.render(labelled(joined(" ", (" ", word(edit.op), word(edit.role))), edit.text or edit.key))
+            for edit in edits_of(record)
+        ]
         lines += [clip(f"  {key}: {value}", 200) for key, value in record.items() if key not in (*_FRAME, "edits")]
     lines += [clip(_headline(each, state.say), 200) for each in history if each is not record]
     return Shown(record["id"], record["kind"], None, gist(record), record, tuple(history), tuple(lines))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import word
 from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
 from shiftkit.drift.changes import Comparison, changed_since
@@ -73,7 +74,7 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     newest = [event for event, _ in reversed(events) if event not in of_handoffs]
     handoffs = [event for event, _ in reversed(events) if event in of_handoffs]
     both = list(merge(newest, handoffs, key=lambda event: event.at, reverse=True))
-    lines = [_line(event) for event in both[:limit]] or [say("Nothing recorded.")]
+    lines = [_line(event, say) for event in both[:limit]] or [say("Nothing recorded.")]
     more = len(newest[limit:])
     lines += [say("+{count} earlier: raise --limit", count=len(both) - limit)] if both[limit:] else []
     lines += skipped_remarks(state)
@@ -141,8 +142,8 @@ def _touches(event: TimelineEvent, text: str, path: str) -> bool:
     return any(name == path or name.startswith(f"{path}/") for name in event.files) or mentions(text, path)
 
 
-def _line(event: TimelineEvent) -> str:
+def _line(event: TimelineEvent, say: Language) -> str:
     moment = times.parse_stamp(event.at)
-    kind = "" if event.kind == "relay" else f"[{event.kind}] "
+    kind = "" if event.kind == "relay" else f"[{say.render(word(event.kind))}] "
     when = times.local_stamp(moment)[:16] if moment else "?"
-    return clip(f"{when} {event.id} {event.by}: {kind}{event.summary}", 160)
+    return clip(say("{label}: {value}", label=f"{when} {event.id} {event.by}", value=kind + event.summary), 160)

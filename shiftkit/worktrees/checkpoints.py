@@ -71,12 +71,12 @@ def quoted_lines(checkpoint: Checkpoint, say: Language, *, briefly: bool = False
         command, output = checkpoint.failed_command, " ⏎ ".join((checkpoint.failed_output or "").split("\n"))
         is_certain = checkpoint.failure_is_certain
         lines += [
-            checkpoint.commits and say("Committed: {commits}", commits="; ".join(checkpoint.commits)),
+            checkpoint.commits and say("Committed: {commits}", commits=say("; ").join(checkpoint.commits)),
             command and is_certain and say("Failed: `{command}` {output}", command=command, output=output),
             command
             and not is_certain
             and say("Ran, exit code unknown: `{command}` {output}", command=command, output=output),
-            left and say("Still on its todo list: {todos}", todos="; ".join(left)),
+            left and say("Still on its todo list: {todos}", todos=say("; ").join(left)),
             checkpoint.message and say("The agent last said: {text}", text=checkpoint.message),
         ]
     return [

@@ -48,7 +48,7 @@ class ParallelFeature(Feature):
             yield Finding("both_changed", Urgency.COLLISION, message)
         yield from _newer_relays(state, relays)
         if working:
-            shifts = joined(", ", working[:_MOST_NAMED])
+            shifts = joined(msg(", "), working[:_MOST_NAMED])
             message = msg("Also on shift: {shifts}", shifts=shifts)
             if more := len(working[_MOST_NAMED:]):
                 message = msg("Also on shift: {shifts} +{more} (`shiftkit open --all`)", shifts=shifts, more=more)
