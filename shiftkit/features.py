@@ -10,6 +10,10 @@ def in_use(state: State) -> list[Feature]:
     kinds = {record["kind"].partition(".")[0] for log in (state.facts, state.trail) for record in log.records}
     nearby = {record["kind"].partition(".")[0] for sibling in state.siblings for record in sibling.trail.records}
     features: list[Feature] = []
+    if state.status.streams:
+        from shiftkit.items.streams import StreamFeature
+
+        features.append(StreamFeature())
     if "handoff" in kinds | nearby:
         from shiftkit.handoffs.feature import HandoffFeature
 

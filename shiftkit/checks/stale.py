@@ -16,6 +16,7 @@ from shiftkit.items.steps import TRIED
 from shiftkit.references.model import Grade, Mark, Note
 from shiftkit.settings import schema
 from shiftkit.status.outline import HEADINGS, Item, Outline, item_key
+from shiftkit.status.streams import FROM
 from shiftkit.store import files
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
@@ -55,7 +56,7 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
         key = (item and item.role == "facts" and _fact_shown(state, item)) or item_key((item or note).text)
         if note.line - 1 not in own:
             # A dead end happened, whatever became of the code.
-            role = "history" if note.text.startswith(TRIED) else note.role
+            role = "history" if note.text.startswith(TRIED + FROM) else note.role
             notes.append(note._replace(key=key, role=role, baseline=state.ledger.baselines.get(key)))
     return notes
 
@@ -63,6 +64,7 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
 def _own_lines(outline: Outline | None, text: str) -> set[int]:
     """The lines that shiftkit keeps up itself: title, headings, fields, cards, and its block in AGENTS.md."""
     own = {field.line for field in outline.fields if field.name != "goal"} if outline else set()
+    own.update(stream.start for stream in (outline.streams if outline else ()))
     for section in outline.sections if outline else ():
         if section.heading in HEADINGS[section.role]:
             is_card = section.role in ("decisions", "handoffs")
