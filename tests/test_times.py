@@ -65,6 +65,9 @@ def test_dates_as_typed(text):
         ("4.4.2026", "2026-04-04"),
         ("30 Dec", "2025-12-30"),
         ("03-15", "2026-03-15"),
+        ("三月二十一日", "2026-03-21"),
+        ("下周五", "2026-03-13"),
+        ("这个星期天", "2026-03-08"),
     ],
 )
 def test_other_dates(text, day):
@@ -85,6 +88,13 @@ def test_what_is_no_date_is_refused(text):
 @pytest.mark.parametrize("text", ["90m", "1h30m", "1h 30m", "1.5h", "5400", "90 Minutes", "1小时30分钟", "９０m"])
 def test_durations(text):
     assert times.parse_duration(text) == timedelta(minutes=90)
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"), [("两小时", 120), ("半个小时", 30), ("一个半小时", 90), ("四十五分钟", 45)]
+)
+def test_durations_in_chinese_numbers(text, minutes):
+    assert times.parse_duration(text) == timedelta(minutes=minutes)
 
 
 @pytest.mark.parametrize("text", ["", "0", "0h", "-5m", "inf", "nan", "1e9", "99999d", "9" * 400, "5x", "h", "1h30"])

@@ -11,6 +11,7 @@ from shiftkit.base.text import clip, normalized
 LONGEST_DURATION = timedelta(days=3650)
 
 _DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "yesterday": -1, "今天": 0, "明天": 1, "后天": 2, "昨天": -1, "前天": -2}
+_DIGITS = str.maketrans("零〇一二两兩三四五六七八九", "0012223456789")
 _MONTHS = (
     *(msg("January"), msg("February"), msg("March"), msg("April"), msg("May"), msg("June")),
     *(msg("July"), msg("August"), msg("September"), msg("October"), msg("November"), msg("December")),
@@ -102,7 +103,10 @@ def parse_date(text: str, *, today: date) -> date:
     typed = normalized(text)
     if typed in _DAYS_FROM_TODAY:
         return today + timedelta(days=_DAYS_FROM_TODAY[typed])
-    parts = _numeric_date(typed) or _worded_date(typed)
+    if weekday := re.fullmatch(r"(上|下|本|这)个?(?:周|星期|礼拜)([1-6日天])", in_digits(typed)):
+        weeks, day_of_week = {"上": -1, "下": 1}.get(weekday[1], 0), int(weekday[2]) if weekday[2].isdigit() else 7
+        return today + timedelta(weeks=weeks, days=day_of_week - today.isoweekday())
+    parts = _numeric_date(in_digits(typed)) or _worded_date(typed)
     if parts is None:
         message = msg("`{text}` is not a date; write it like {today}", text=clip(text, 40), today=today)
         raise BadInput(message, code="date")
@@ -169,7 +173,14 @@ def parse_duration(text: str) -> timedelta:
     return timedelta(seconds=seconds)
 
 
+def in_digits(text: str) -> str:
+    """Chinese numbers below a hundred, as digits."""
+    return re.sub(r"(\d?)十(\d?)", lambda ten: (ten[1] or "1") + (ten[2] or "0"), text.translate(_DIGITS))
+
+
 def _seconds(typed: str) -> float | None:
+    if not typed.isascii():
+        typed = re.sub(r"(?:(\d+)个)?半个?", lambda half: f"{half[1] or 0}.5", in_digits(typed))
     if typed.replace(".", "", 1).isdigit():
         typed += "s"
     if len(typed) > 100 or not re.fullmatch(f"(?:{_AMOUNT})+", typed):

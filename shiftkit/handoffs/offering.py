@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names, word
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.handoffs import artifacts
@@ -183,7 +183,7 @@ def _inherited(old: Handoff, *, keep_expiry: bool) -> Record:
 
 
 def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
-    if found := next((choice for choice in choices if normalized(choice) == normalized(typed)), None):
+    if found := next((each for each in choices if normalized(typed) in (each, Language.ZH.render(word(each)))), None):
         return found
     hint, listed, typed = did_you_mean(typed, choices), names(choices), clip(typed, 40)
     reason = msg("{flag} is one of {choices}, not {typed!r}{hint}", flag=flag, choices=listed, typed=typed, hint=hint)

@@ -8,7 +8,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, normalized
 
-_DIGITS = str.maketrans("零〇一二两兩三四五六七八九點時", "0012223456789点时")
+_SIMPLIFIED = str.maketrans("點時", "点时")
 _TIME = (
     r"(?:到|until)?(?P<day>今天|今日|今|明天|明日|次日|明|后天|後天|today|tonight|tomorrow)?"
     r"(?P<part>凌晨|清晨|早晨|早上|上午|中午|下午|傍晚|晚上|夜里|半夜|早|晨|晚|夜)?(?:at)?"
@@ -35,8 +35,7 @@ def parse_deadline(text: str, now: datetime) -> datetime:
 
 def _time_of_day(typed: str, local: datetime) -> datetime | None:
     """With no day, it means the next turn of that time on this machine's clock."""
-    digits = typed.replace(" ", "").translate(_DIGITS)
-    found = re.fullmatch(_TIME, re.sub(r"(\d?)十(\d?)", lambda ten: (ten[1] or "1") + (ten[2] or "0"), digits))
+    found = re.fullmatch(_TIME, times.in_digits(typed.replace(" ", "").translate(_SIMPLIFIED)))
     if not found or not (found["rest"] or found["half"]):
         return None
     day, hour, second = found["day"] or found["day_after"] or "", int(found["hour"]), int(found["second"] or 0)

@@ -26,7 +26,10 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
         yield from _server_notes(plan.destination, shells, skipped, say)
     for shell in shells:
         yield from _instruction_notes(plan, shell, say)
-    if any(shell.hooks for shell in shells):
+    unhooked = [each for each in shells if each.hooks and each.hooks.file.at(plan.destination.scope) in skipped]
+    for shell in unhooked:
+        yield say("{shell} got no hooks, since git tracks the file that would hold them.", shell=shell.title)
+    if any(shell.hooks and shell not in unhooked for shell in shells):
         yield _checkpoint_note(plan.destination, say)
         yield from _silent_hook_notes(plan.destination, say)
     if plan.destination.scope == "user" and plan.destination.env.get("SHIFTKIT_TRUST") != "ask":

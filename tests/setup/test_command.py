@@ -51,3 +51,11 @@ def test_the_merge_drivers_go_with_the_last_shell(project):
     assert "merge" not in project.read(".git/config")
     project.ok("init")
     assert "merge-driver" in project.read(".git/config")
+
+
+def test_a_private_install_says_when_a_tracked_file_kept_the_hooks_out(repo):
+    repo.write(".claude/settings.local.json", "{}\n")
+    repo.git("add", "-f", ".claude")
+    repo.commit()
+    said = repo.ok("setup", "claude", "--private")
+    assert "Claude Code got no hooks" in said and "checkpoint" not in said
