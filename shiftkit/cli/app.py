@@ -106,8 +106,8 @@ class _Root(_LazyGroup):
         """The one error boundary: whatever goes wrong becomes a line or two and an exit code."""
         words = list(sys.argv[1:] if args is None else args)
         options = words[: words.index("--") if "--" in words else None]
-        language = partial(report_language, _project_named(options))
-        settings |= {"standalone_mode": False, "obj": language}
+        choose = partial(report_language, _project_named(options))
+        settings |= {"standalone_mode": False, "obj": choose}
         try:
             sys.exit(super().main(words or ["--help"], *rest, **settings) or 0)
         except typer.Abort:
@@ -116,7 +116,7 @@ class _Root(_LazyGroup):
             if os.environ.get("SHIFTKIT_DEBUG"):
                 raise
             error = _usage_error(failure) if hasattr(failure, "format_message") else as_error(failure)
-            print_error(error, language(), as_json="--json" in options)
+            print_error(error, choose(), as_json="--json" in options)
             sys.exit(error.exit_code)
 
 

@@ -116,12 +116,6 @@ class WorkingTree(Runner):
             stages[name] = stages.get(name, "") + info[-1]
         return stages
 
-    def renames_since(self, revision: str) -> dict[str, str]:
-        """The new name of each tracked file that has moved."""
-        options = ("-M", "-l1000", "-z", "--name-status", "--diff-filter=R", "--relative")
-        fields = self.read_fields("diff-index", *options, revision, "--")
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
-
     def content_id(self, data: bytes, path: str | None = None) -> str | None:
         """With a `path`, git's line-end and other filters apply as they would in a commit of that file."""
         return self.read("hash-object", "--stdin", *([f"--path={path}"] if path else []), stdin=data)

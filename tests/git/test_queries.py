@@ -140,11 +140,10 @@ def answers(repo):
         "merge_base": lambda ask: ask("HEAD", "side"),
         "merge_bases": lambda ask: ask("HEAD", "side"),
         "paths_touched": lambda ask: ask([head]),
-        "renames_since": lambda ask: ask("HEAD"),
         "tracked": lambda ask: ask([NAME, "new"]),
         "versions": lambda ask: ask("HEAD", ["app.py"]),
     }
-    commands = {"stage", "commit_only", "declare_merge_drivers"}
+    commands = {"stage", "commit_only", "declare_merge_drivers", "remove_merge_drivers"}
     queries = {name for part in (WorkingTree, History, Config) for name in vars(part) if name[0] != "_"} - commands
     return {name: calls.get(name, lambda ask: ask())(getattr(git, name)) for name in queries}
 
@@ -160,7 +159,6 @@ def test_the_answers_are_right(story):
     assert found["differences"].keys() == {".gitignore", "moved.txt", NAME}
     assert found["conflicts"] == {"app.py": "123"}
     assert found["checked_out"] == found["lines_added_upstream"] == b"LIMIT = 1\n"
-    assert found["renames_since"] == {"moved.txt": "there.txt"}
     assert found["status"].changed.keys() == {"app.py", "moved.txt", "there.txt", "new/file.txt"}
     assert len(found["versions"]) == 2
     assert found["worktrees"] == [story.path.parent / "side"]
