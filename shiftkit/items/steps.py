@@ -16,7 +16,7 @@ from shiftkit.store.local import FOLDER
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream, current_stream
+from shiftkit.workspace.streams import arrived, branch_stream, current_stream
 
 TRIED = ("Tried: ", "试过：")
 # What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
@@ -117,8 +117,6 @@ def streams_in_reach(state: State) -> list[str]:
     """Those whose steps the caller is offered, in that order: its own, main, and the branches that were merged."""
     if not state.status.streams:
         return [""]
-    from shiftkit.items.streams import arrived
-
     return list(dict.fromkeys([current_stream(state), branch_stream(state), "", *(s.name for s in arrived(state))]))
 
 

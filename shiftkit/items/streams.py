@@ -3,12 +3,10 @@
 from shiftkit.git import branches
 from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.status.document import Document
-from shiftkit.status.outline import Stream, split_lines
-from shiftkit.status.streams import heading, origin, parse_heading
+from shiftkit.status.streams import heading, origin
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import Feature
-from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream
+from shiftkit.workspace.streams import arrived, branch_stream
 
 _PLACEHOLDER = "shiftkit-moving-steps"
 
@@ -29,21 +27,6 @@ class StreamFeature(Feature):
                     name=stream.name,
                 )
                 changes.remarks += [merged] if left else []
-
-
-def arrived(state: State) -> list[Stream]:
-    """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
-    others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
-    if not others:
-        return []
-    staged = (state.git.file_at("", state.paths.status) or b"").decode(errors="replace")
-    carried = _names_in(state.status_file.text if state.status_file else "") - _names_in(staged)
-    return [each for each in others if each.name not in carried or not branches.exists(state.git, each.name)]
-
-
-def _names_in(text: str) -> set[str]:
-    headings = (parse_heading(line[3:].strip()) for line in split_lines(text) if line.startswith("## "))
-    return {named[0] for named in headings if named}
 
 
 def begin_stream(changes: Changes, name: str) -> None:

@@ -17,7 +17,16 @@ from shiftkit.render.finished import finished_handoffs
 from shiftkit.render.known import Known, own_items
 from shiftkit.render.notes_file import NotesFile
 from shiftkit.render.relevance import Subject
-from shiftkit.render.report import Fitted, News, has_inbox, next_line, own_relays, relayed_by, unverified_line
+from shiftkit.render.report import (
+    Fitted,
+    News,
+    has_inbox,
+    next_line,
+    own_relays,
+    relayed_by,
+    relayed_elsewhere,
+    unverified_line,
+)
 from shiftkit.render.since import since_part
 from shiftkit.render.step_parts import step_parts
 from shiftkit.status.outline import UNVERIFIED
@@ -106,7 +115,7 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
         lines.append(
             say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
         )
-    if found.drift.branch and not said:
+    if relayed_elsewhere(found) and not said:
         lines.append(say("That was on another branch, {branch}.", branch=found.drift.branch))
     if not found.steps.mine and not said and not has_inbox(news.notices):
         lines.append(next_line(found.state, found.steps))

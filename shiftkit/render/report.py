@@ -133,6 +133,11 @@ def own_relays(state: State) -> tuple[LastRelay, ...]:
     return tuple(map(as_last_relay, relays_of(state, current_stream(state))))
 
 
+def relayed_elsewhere(found: Survey) -> bool:
+    """Whether the relay that is shown was made on another branch. A merged stream's is not the one shown."""
+    return bool(found.drift.branch) and found.relays[-1] in own_relays(found.state)
+
+
 def standing_line(found: Survey, notes: OtherNotes) -> str:
     state, say = found.state, found.state.say
     relays, stream = own_relays(state), current_stream(state)
@@ -149,7 +154,7 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         parts.append(say("stream: {name}", name=stream))
     if notes.status_file and (notes.status_file in notes.read_only or notes.passed_over):
         parts.append(say("notes: {file}", file=notes.status_file))
-    if found.drift.branch:
+    if relayed_elsewhere(found):
         here = (state.tree and state.tree.branch) or say("a detached HEAD")
         parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
     parts.append(say.render(score(found.probes)))

@@ -81,4 +81,6 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
 def _call(state: State, notes: Notes) -> Record:
     """The notes, with what a hand edit can change and the trail does not track: the goal and the order of steps."""
     steps = [step.text for step in state.status.steps()]
-    return call_fields(state, [notes.request, goal_of(state), steps, *filter(None, [current_stream(state)])])
+    # The same words mean something else in another stream, and so do a take and a dead end in another conversation.
+    where = [current_stream(state), state.me.session if notes.take or notes.tried else ""]
+    return call_fields(state, [notes.request, goal_of(state), steps, *filter(None, where)])

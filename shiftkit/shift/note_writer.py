@@ -94,9 +94,10 @@ class NoteWriter:
         return [f"{text} ({self.stream or 'main'})" if item_key(text) in apart else text for text in texts]
 
     def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
-        """Where the words fit steps of several streams, this stream's is meant."""
+        """Where the words fit steps of several streams, this stream's is meant, or one that it is offered."""
+        reach = steps.streams_in_reach(self.state)
         try:
-            return match(fragment, items)
+            return match(fragment, [item for item in items if item.stream in reach]) or match(fragment, items)
         except BadInput:
             if own := match(fragment, [item for item in items if item.stream == self.stream or item.role != "next"]):
                 return own

@@ -13,6 +13,7 @@ from shiftkit.items.added import seen_fields
 from shiftkit.items.hand_edits import hand_edit
 from shiftkit.items.identity import identify
 from shiftkit.items.steps import Step, Steps, open_steps
+from shiftkit.items.takes import takes
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
 from shiftkit.render import summary
@@ -141,6 +142,8 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
         earlier
         and pending == [earlier]
         and text_of(earlier, "stream") == stream
+        # A conversation hands on what it took by a relay of its own.
+        and (Party.of(earlier).same(state.me) or not any(take.holder == state.me for take in takes(state).values()))
         and not (back or changes.key_fields or survey.drift.files or survey.drift.unknown)
     ):
         return _Ended(earlier, [], warnings, survey.steps)

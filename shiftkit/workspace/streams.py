@@ -5,6 +5,8 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.git import branches
+from shiftkit.status.outline import Stream, split_lines
+from shiftkit.status.streams import parse_heading
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.state import State
@@ -56,6 +58,21 @@ def relays_of(state: State, stream: str) -> list[Record]:
         if own := [relay for relay in state.trail.of_kind("relay") if text_of(relay, "stream") == name]:
             return own[-1:]
     return last
+
+
+def arrived(state: State) -> list[Stream]:
+    """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
+    others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
+    if not others:
+        return []
+    staged = (state.git.file_at("", state.paths.status) or b"").decode(errors="replace")
+    carried = _names_in(state.status_file.text if state.status_file else "") - _names_in(staged)
+    return [each for each in others if each.name not in carried or not branches.exists(state.git, each.name)]
+
+
+def _names_in(text: str) -> set[str]:
+    headings = (parse_heading(line[3:].strip()) for line in split_lines(text) if line.startswith("## "))
+    return {named[0] for named in headings if named}
 
 
 def _named(state: State, typed: str) -> str:

@@ -12,7 +12,7 @@ from shiftkit.store.records import map_of, text_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream, relays_of
+from shiftkit.workspace.streams import arrived, branch_stream, relays_of
 from shiftkit.worktrees.elsewhere import on_shift, place_name
 
 _LEAST_GOAL_COLUMNS = 30
@@ -71,7 +71,8 @@ def overview(state: State) -> WorktreeOverview:
 
 
 def _streams(tree: State) -> Iterator[Stream]:
-    for name, is_branch, *_ in tree.status.streams:
+    merged = arrived(tree)
+    for name, is_branch, *_ in (stream for stream in tree.status.streams if stream not in merged):
         relays = [as_last_relay(relay) for relay in relays_of(tree, name) if text_of(relay, "stream") == name]
         goal, steps = tree.status.field("goal", name), tuple(step.text for step in tree.status.steps(name))
         yield Stream(name, is_branch, str(tree.root), goal, steps, relays[-1] if relays else None)
