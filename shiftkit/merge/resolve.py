@@ -12,18 +12,19 @@ from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import some_of
 from shiftkit.merge.logs import merge_log
 from shiftkit.merge.markers import Merge, Sides, settled_base, split_sides
-from shiftkit.settings import SETTINGS_FILE
+from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.status.merge import Merged, merge
 from shiftkit.status.outline import split_lines
 from shiftkit.store import files
 from shiftkit.store.log_reader import LOG_LIMIT, decode_log
-from shiftkit.workspace.attributes import MERGE_DRIVER
+from shiftkit.workspace.attributes import GENERATED, MERGE_DRIVER
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
-from shiftkit.workspace.state import State
+from shiftkit.workspace.state import PAGE_SUFFIX, State
 
 _BASE, _OURS, _THEIRS = "123"
+_MENTIONED = "mentioned.json"
 
 
 class ResolveResult(NamedTuple):
@@ -53,10 +54,24 @@ def resolve(state: State) -> ResolveResult:
     others = [name for name in stages if name not in outcomes]
     kept = [name for name in resolved if stages.get(name) in (_BASE + _OURS, _BASE + _THEIRS)]
     lines = [*_resolved_lines(say, resolved, bool(staged), kept), *map(str, conflicts), *_other_lines(say, others)]
+    lines += _mention_of_mode(state, say) if staged else []
     nothing = say("No conflict in the state files.")
     return ResolveResult(
         tuple(resolved), tuple(conflicts), tuple(others), tuple(lines if outcomes else [nothing, *lines])
     )
+
+
+def _mention_of_mode(state: State, say: Language) -> list[str]:
+    """Once in a working tree."""
+    if state.settings[schema.RELAY_ON_BRANCH] != "status" or state.local.load(_MENTIONED):
+        return []
+    state.local.try_save(_MENTIONED, {"on_branch": True})
+    return [
+        say(
+            'If you merge by pull request, `on_branch = "package"` under [relay] in {file} avoids these conflicts.',
+            file=SETTINGS_FILE,
+        )
+    ]
 
 
 def _require_settings(state: State) -> None:
@@ -72,7 +87,8 @@ def _require_settings(state: State) -> None:
 
 def _mergers(state: State) -> dict[str, Merge]:
     """By the name that git knows, which for a symlink is that of its target."""
-    mergers: dict[str, Merge] = {state.paths.status: partial(merge, read=state.outlines.read)}
+    pages = [name for name in state.unbooked_files if name.endswith(PAGE_SUFFIX)]
+    mergers: dict[str, Merge] = dict.fromkeys((state.paths.status, *pages), partial(merge, read=state.outlines.read))
     for log in (state.facts, state.trail):
         mergers |= {name: partial(merge_log, name=name) for name in (log.name, *log.unbooked_files)}
     mergers[ATTRIBUTES_FILE] = _merge_attributes
@@ -81,10 +97,10 @@ def _mergers(state: State) -> dict[str, Merge]:
 
 def _merge_attributes(base: str, ours: str, theirs: str) -> Merged | None:
     """Only where one side did nothing but add the lines that shiftkit writes."""
-    old = set(base.splitlines())
+    old, ours_only = set(base.splitlines()), rf"\S+ (merge=union|merge={MERGE_DRIVER}|{GENERATED})"
     for side, rest in ((theirs, ours), (ours, theirs)):
         added = [line for line in side.splitlines() if line not in old]
-        if old <= set(side.splitlines()) and all(re.fullmatch(rf"\S+ merge=(union|{MERGE_DRIVER})", a) for a in added):
+        if old <= set(side.splitlines()) and all(re.fullmatch(ours_only, a) for a in added):
             lines = [*rest.splitlines(), *(line for line in added if line not in rest.splitlines())]
             return Merged("".join(line + files.newline_of(rest) for line in lines), 0)
     return None

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from shiftkit.base.assets import template
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import noted
 from shiftkit.base.text import one_line, some_of
+from shiftkit.git import pull_requests
 from shiftkit.git.repository import pattern
 from shiftkit.probes.suggest import Suggestion, suggest_probes
 from shiftkit.settings import SETTINGS_FILE, parse_settings, schema
@@ -51,8 +53,12 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
         suggestions = suggest_probes(state.root) if is_new else []
         # A private project leaves tracked notes alone, but they are still worth reading.
         found = state.paths.status if _was_searched_for(state) else state.paths.read_only
+        if is_new and private and state.git.is_tracked(state.paths.status):
+            found = state.paths.status
+        reason = _sign_of_pull_requests(state, say) if is_new and not private else ""
         if is_new:
             settings = _settings(state, say, bool(language), private, suggestions)
+            settings = _for_pull_requests(settings) if reason else settings
             _create(changes, SETTINGS_FILE, settings)
             state = State(state.root, state.caller, settings=parse_settings(settings), git=state.git)
         elif found == state.paths.status:
@@ -69,7 +75,14 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
     ensure_attributes(state, driver=True)
     if state.settings[schema.PRIVATE]:
         _exclude(state)
-    lines = [say("Created {files}", files=", ".join(created)) if created else say("Nothing was missing.")]
+    lines = _told(state, say, created, found, reason, suggestions)
+    return InitResult(tuple(created), tuple(each.name for each in suggestions), tuple(lines))
+
+
+def _told(
+    state: State, say: Language, created: list[str], found: str, reason: str, suggestions: list[Suggestion]
+) -> list[str]:
+    lines = [say("Created {files}", files=some_of(created, len(created))) if created else say("Nothing was missing.")]
     if found == state.paths.status:
         lines.append(
             say(
@@ -84,12 +97,33 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
                 "{kept} is only read, so this starts {file}. Briefings carry both.", kept=found, file=state.paths.status
             )
         )
+    lines += [reason] if reason else []
     if suggestions:
-        names = some_of([f"{each.name} (`{each.command}`)" for each in suggestions], 4)
+        names = some_of([noted(each.name, f"`{each.command}`") for each in suggestions], 4)
         lines.append(say("Probes to uncomment in {file}: {probes}", file=SETTINGS_FILE, probes=names))
     if created:
         lines.append(say("Start a shift with `shiftkit open`, end it with `shiftkit relay`."))
-    return InitResult(tuple(created), tuple(each.name for each in suggestions), tuple(lines))
+    return lines
+
+
+def _sign_of_pull_requests(state: State, say: Language) -> str:
+    """The line that tells why branches get files of their own; empty where nothing shows that they should."""
+    if pull_requests.are_in_history(state.git):
+        return say(
+            'History shows pull requests, so each branch keeps to its own files: `on_branch = "package"` in {file}.',
+            file=SETTINGS_FILE,
+        )
+    if name := pull_requests.template(state.git):
+        return say(
+            '{template} shows pull requests, so each branch keeps to its own files: `on_branch = "package"` in {file}.',
+            template=name,
+            file=SETTINGS_FILE,
+        )
+    return ""
+
+
+def _for_pull_requests(settings: str) -> str:
+    return settings.replace("# [relay]\n", '[relay]\non_branch = "package"\n', 1)
 
 
 def _at_private_home(state: State) -> State:

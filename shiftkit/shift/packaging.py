@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base import times
+from shiftkit.base.messages import msg
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import one_line
 from shiftkit.drift.figures import figures_in
-from shiftkit.drift.index import indexed_path
 from shiftkit.facts.recording import split_line
 from shiftkit.folds.ledger import edits_of
 from shiftkit.items.identity import Name, identify
 from shiftkit.items.steps import Steps
 from shiftkit.probes.results import ProbeResult
-from shiftkit.status.outline import UNVERIFIED, Item, Role
+from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key
 from shiftkit.store import packages
 from shiftkit.store.records import Record, map_of, tag, text_of
 from shiftkit.store.secrets import mask
@@ -69,10 +70,6 @@ def sort_lines(state: State) -> Lines:
     return lines._replace(retired={s: i for s, i in lines.retired.items() if s not in lines.digests and lines.packed})
 
 
-def _group(label: str, lines: Sequence[str]) -> list[str]:
-    return [f"### {label}", "", *lines, ""] if lines else []
-
-
 def _bullets(texts: Sequence[str], more: str = "") -> list[str]:
     extra = [f"- +{len(texts) - _MOST_LISTED} {more}".rstrip()] if len(texts) > _MOST_LISTED else []
     return [packages.bullet(mask(text)) for text in texts[:_MOST_LISTED]] + extra
@@ -87,7 +84,8 @@ def relay_package(
     probes: Sequence[ProbeResult],
     steps: Steps,
 ) -> str:
-    say, status = state.file_language, state.status
+    """What this shift changed, and no more. The record has the position, and STATUS.md all that still holds."""
+    say = state.file_language
     edits = [edit for capture in captures for edit in edits_of(capture)]
 
     def packed(role: str, op: str) -> list[str]:
@@ -102,38 +100,39 @@ def relay_package(
     summary = text_of(record, "summary")
     earlier = [s for capture in captures if (s := text_of(capture, "summary")) and s != summary]
     lead = [packages.paragraph(summary)] if summary else []
+    said = [packages.bullet(summary)]
     if name := text_of(record, "for"):
         warning = say("Unverified: closed for {agent}, from its captures and its diff.", agent=name)
         lead = [packages.paragraph(warning), *[""] * bool(lead), *lead]
-    index = [item.text for item in status.items("index")]
-    touched = [text for text in index if indexed_path(text) in changed]
-    before = [f"`{package}`" for relay in state.last_relays() if (package := text_of(relay, "package"))]
-    inputs = _group(say("The relay before"), _bullets(before))
-    inputs += _group(say("New facts"), packed("facts", "add"))
-    inputs += _group(say("New pitfalls"), packed("pitfalls", "add"))
-    inputs += _group(say("Dead ends"), _bullets([edit.text for edit in edits if edit.op == "tried"]))
-    outputs = _group(say("Done"), packed("progress", "add") + _bullets(earlier))
-    outputs += _group(say("Steps closed"), packed("next", "close"))
     dropped = [f"{edit.text} {edit.below}" for edit in edits if edit.op == "drop" and edit.text]
-    outputs += _group(say("Dropped"), _bullets(dropped))
-    outputs += _group(say("Files changed"), _bullets([f"`{path}`" for path in changed], "(`git status`)"))
-    outputs += _group(say("Probes"), _bullets([_probe(result) for result in probes]))
-    left = [" — ".join((step.text, *step.notes)) for step in (*steps.mine, *steps.waiting, *steps.others)]
-    goal = status.field("goal")
-    known = map_of(record, "files")
-    meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at", "head", "branch", "base")}
-    meta["fingerprints"] = {path: known[path] for path in changed[:_MOST_LISTED] if path in known}
+    added = {edit.item for edit in edits if edit.role == "next" and edit.op in ("add", "first", "reopen")}
+    new_steps = [step.text for step in (*steps.mine, *steps.waiting, *steps.others) if item_key(step.text) in added]
+    goals = [goal for capture in captures if (goal := text_of(capture, "goal"))]
     sections = [
-        ("", lead),
-        (say("Read first"), _bullets([f"`{state.paths.status}`", *(touched or index[:5])])),
-        (say("Goal"), [packages.paragraph(mask(goal))] if goal else []),
-        (say("Input"), inputs[:-1]),
-        (say("Output"), outputs[:-1]),
-        (say("Scope"), _bullets(left, state.paths.status)),
+        (say("Goal"), [packages.paragraph(mask(goal)) for goal in goals[-1:]]),
+        (say("Done"), [line for line in packed("progress", "add") + _bullets(earlier) if line not in said]),
+        (say("Steps closed"), packed("next", "close")),
+        (say("Dropped"), _bullets(dropped)),
+        (say("New steps"), _bullets(new_steps, state.paths.status)),
+        (say("New facts"), packed("facts", "add")),
+        (say("New pitfalls"), packed("pitfalls", "add")),
+        (say("Dead ends"), _bullets([edit.text for edit in edits if edit.op == "tried"])),
+        (say("New in the file index"), packed("index", "add")),
+        (say("Files changed"), _bullets([f"`{path}`" for path in changed], "(`git status`)")),
+        (say("Probes"), _bullets([say.render(_probe(result)) for result in probes if _is_news(state, result)])),
     ]
-    return packages.render(meta, say("Relay by {agent}", agent=record["by"]), sections)
+    # As in STATUS.md, no blank line follows a heading.
+    blocks = [("", lead), *(("", [f"## {heading}", *body]) for heading, body in sections if body)]
+    meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at")}
+    return packages.render(meta, say("Relay by {agent}", agent=record["by"]), blocks)
+
+
+def _is_news(state: State, result: ProbeResult) -> bool:
+    """A failure, or another result than the relay before had."""
+    earlier = (map_of(relay, "probes").get(result.name, result.state) for relay in state.last_relays())
+    return result.red or any(was != result.state for was in earlier)
 
 
 def _probe(result: ProbeResult) -> str:
     last = one_line(result.tail.strip().rpartition("\n")[2])[:200] if result.red else ""
-    return f"{result.name}: {result.state}" + (" (reused)" if result.reused else "") + (f": {last}" if last else "")
+    return labelled(noted(labelled(result.name, word(result.state)), msg("reused") if result.reused else ""), last)

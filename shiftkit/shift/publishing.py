@@ -72,7 +72,7 @@ def _objections(state: State, record: Record) -> Iterator[tuple[str, str]]:
     for found in credential_in_status(Survey(state)):
         yield placed(found.place, found.message), found.code
     own = [state.paths.status, state.paths.facts, state.paths.trail, text_of(record, "package")]
-    own += [*state.facts.unbooked_files, *state.trail.unbooked_files]
+    own += state.unbooked_files
     if ignored := sorted(state.git.ignored(state.stored_name(name) for name in own if state.path(name).is_file())):
         command = f"git check-ignore -v -- {shell_word(ignored[0])}"
         yield (

@@ -6,18 +6,17 @@ from contextlib import contextmanager
 
 from shiftkit.base.errors import BadInput, MachineError
 from shiftkit.base.messages import msg
-from shiftkit.settings import schema
-from shiftkit.status.document import Document
-from shiftkit.store import files, packages
+from shiftkit.settings import SETTINGS_FILE, schema
+from shiftkit.store import files
 from shiftkit.store.lock import locked
 from shiftkit.store.log_writer import with_records
-from shiftkit.store.records import Record, heads
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan, checksum
+from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.retries import call_fields, earlier_answer
-from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
+from shiftkit.workspace.state import State
 
 
 @contextmanager
@@ -67,6 +66,7 @@ def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[
     if state.paths.read_only and not state.status.text:
         names = {"kept": state.paths.read_only, "file": state.paths.status}
         changes.remarks.append(state.say("{kept} is only read, so this starts {file}. Briefings carry both.", **names))
+    is_first = not (state.trail.data or state.facts.data or state.unbooked_files or state.path(SETTINGS_FILE).exists())
     for feature in changes.state.features():
         feature.before_write(changes)
     if key is not None:
@@ -76,6 +76,11 @@ def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[
     yield changes
     for feature in changes.state.features():
         feature.after_write(changes)
+    if is_first and (changes.state.trail.added or changes.state.facts.added) and state.git.location:
+        names = {"folder": state.paths.handoffs, "file": ATTRIBUTES_FILE}
+        changes.remarks.append(
+            state.say("First use here: records go into {folder}/, merge rules into {file}.", **names)
+        )
 
 
 def plan_of(changes: Changes) -> tuple[Plan, str | None]:
@@ -83,42 +88,30 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
     state, before = changes.state, changes.before
     if not changes.is_of_notes:
         return Plan([], {}, "", "", []), None
+    if before.keeps_to_own_files:
+        from shiftkit.workspace.branch_files import plan_on_branch
+
+        return plan_on_branch(changes)
     stored = before.status_file.text if before.status_file else ""
     start = before.or_template(before.status)
-    if _keeps_to_own_files(state):
-        return Plan(list(changes.packages), _branch_files(changes, start), state.paths.status, stored, []), None
     both = (state.facts, state.trail)
     logs = {log.name: new for log in both if (new := [*log.unbooked(), *log.added])}
     # A file with a damaged line stays, so that the line can still be mended.
     damaged = {damage.file for log in both for damage in log.damage}
     taken_in = [name for log in both for name in log.unbooked_files if name not in damaged]
+    for page in before.pages:
+        # If a branch that went on brings the page again, only what it changed since then counts.
+        booking = changes.draft("status", "u", page=page.name, booked=page.marks())
+        logs.setdefault(state.trail.name, []).append(booking)
+        taken_in.append(page.name)
     keep = f"{state.paths.unbooked}/.gitkeep"
     if taken_in and not state.path(keep).exists():
         # Git would take an emptied folder for a renamed one, and the next branch's files would conflict.
         changes.packages[keep] = ""
-    text = before.status.text if state.status.text == start.text else state.status.text
+    # The template is worth a file only where it points to the notes that the records speak of.
+    is_untouched = state.status.text == start.text and not (logs and state.paths.read_only)
+    text = before.status.text if is_untouched else state.status.text
     return Plan(list(changes.packages), logs, state.paths.status, stored, taken_in), None if text == stored else text
-
-
-def _keeps_to_own_files(state: State) -> bool:
-    """Whether this is a feature branch that must not touch the files that every branch shares."""
-    if state.settings[schema.RELAY_ON_BRANCH] == "status":
-        return False
-    default = state.git.default_branch()
-    here = state.git.current_branch()
-    return default is not None and here != default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
-
-
-def _branch_files(changes: Changes, start: Document) -> dict[str, list[Record]]:
-    from shiftkit.workspace.status_changes import changes_between
-
-    state, trail = changes.state, list(changes.state.trail.added)
-    if made := changes_between(start, state.status):
-        earlier = heads([record for record in state.trail.unbooked() if record["kind"] == "status"])
-        trail.append(changes.draft("status", "u", changes=made, after=[record["id"] for record in earlier]))
-    # Named after the last record: an earlier one may be a copy from another working tree.
-    parts = ((list(state.facts.added), FACTS_SUFFIX), (trail, TRAIL_SUFFIX))
-    return {f"{state.paths.unbooked}/{packages.file_name(new[-1], suffix)}": new for new, suffix in parts if new}
 
 
 def _commit(changes: Changes) -> None:
@@ -126,7 +119,9 @@ def _commit(changes: Changes) -> None:
     plan, text = plan_of(changes)
     if not (plan.logs or plan.obsolete or state.rewritten) and text is None:
         return
-    status = None if text is None else (changes.before.status_file or files.TextFile("")).encode(text)
+    is_page = plan.status != state.paths.status
+    file = (not is_page and changes.before.status_file) or files.TextFile("")
+    status = None if text is None else file.encode(text)
     if status and len(status) > files.DOCUMENT_LIMIT:
         reason = msg("{file} would pass the limit of 2 MB; run `shiftkit tidy`", file=plan.status)
         raise BadInput(reason, code="too_large")
@@ -139,7 +134,8 @@ def _commit(changes: Changes) -> None:
     for name in (*plan.logs, *plan.packages, *rewritten, *([plan.status] if status else [])):
         _require_writable(state, name)
     written = [log for log in (state.facts, state.trail) if log.name in plan.logs] if plan.logs else []
-    if not all(log.data for log in written):
+    # The mode for pull requests has lines of its own, and may have been chosen since the first write.
+    if not all(log.data for log in written) or (written and state.settings[schema.RELAY_ON_BRANCH] == "package"):
         ensure_attributes(state, driver=True)
     # A journal that several worktrees share cannot hold the files of one.
     apart = {name: sums.pop(name) for name in rewritten if state.folder_of(name) != state.home}
@@ -150,9 +146,11 @@ def _commit(changes: Changes) -> None:
         if checksum(files.read_bytes(state.path(name), name)) == expected:
             files.replace(state.path(name), rewritten[name])
     for log in written:
-        if log.name not in rewritten:
+        if log.name not in rewritten and not plan.obsolete:
             log.remember_added(changes.drafted)
-    if text is not None:
+    if text is not None and plan.obsolete:
+        changes.remarks.append(state.say("{file} now has the merged work.", file=plan.status))
+    if text is not None and not is_page:
         state.outlines.remember(text)
 
 

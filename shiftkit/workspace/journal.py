@@ -104,10 +104,10 @@ class Journal:
             )
             raise MachineError(reason, code=error.code) from None
 
-    def preview(self, text: str, read: Read) -> str:
-        """STATUS.md's text as it will be once a killed write is finished."""
+    def preview(self, name: str, text: str, read: Read) -> str:
+        """The text of STATUS.md, or of a branch's page, as it will be once a killed write is finished."""
         plan = self._left_behind()
-        if plan is None or not (staged := self._staged()) or not self._is_committed(plan):
+        if plan is None or plan.status != name or not (staged := self._staged()) or not self._is_committed(plan):
             return text
         return Carrier(plan.before, staged.text, read).onto(text)
 

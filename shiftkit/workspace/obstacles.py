@@ -16,6 +16,7 @@ def conflicts(state: State, unmerged: Iterable[str]) -> Iterator[Finding]:
     """`unmerged` is git's word: a missing merge driver leaves a conflict with no markers."""
     lines = {path: 1 for path in unmerged if state.paths.is_state(path)}
     marked = {state.paths.status: state.status.conflict_line} if state.status.conflict_line else {}
+    marked |= {page.name: page.conflict_line for page in state.pages if page.conflict_line}
     for name, line in (marked | lines | marked).items():
         message = Listed(lambda names: msg("Merge conflict in {file}: run `shiftkit resolve`", file=names), name)
         yield Finding("conflict", Urgency.BLOCKED, message, Place(name, line), "shiftkit resolve")
@@ -58,6 +59,17 @@ def shared_state(state: State) -> Iterator[Finding]:
     if state.home != state.root:
         message = msg("The private state files of all worktrees are in {folder}", folder=state.home)
         yield Finding("private", Urgency.HINT, message, warning=True)
+
+
+def unbooked_work(state: State) -> Iterator[Finding]:
+    """Commands read merged branches' files at once. A person who reads the status file does not."""
+    if (state.pages or state.trail.unbooked_files) and not state.keeps_to_own_files:
+        stored = state.status_file.text if state.status_file else ""
+        if state.status.text != stored:
+            message = msg(
+                "{file} is behind merged work: `shiftkit capture` brings it up to date", file=state.paths.status
+            )
+            yield Finding("behind", Urgency.HINT, message, Place(state.paths.status), "shiftkit capture", warning=True)
 
 
 def missing_files(state: State) -> Iterator[Finding]:

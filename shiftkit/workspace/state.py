@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple, NoReturn, TypedDict, Unpack
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypedDict, Unpack
 
 from shiftkit.base import times
 from shiftkit.base.assets import template
@@ -31,8 +31,12 @@ from shiftkit.workspace.outlines import Outlines
 from shiftkit.workspace.paths import Paths, load_paths
 from shiftkit.workspace.roots import state_home
 
+if TYPE_CHECKING:
+    from shiftkit.workspace.pages import Page
+
 FACTS_SUFFIX = ".facts.yaml"
 TRAIL_SUFFIX = ".trail.yaml"
+PAGE_SUFFIX = ".md"
 # What holds for a whole command. All else is read again under the lock.
 _LASTING = (
     "root",
@@ -163,18 +167,18 @@ class State:
     # The logs
 
     @cached_property
-    def _unbooked_files(self) -> list[str]:
+    def unbooked_files(self) -> list[str]:
         folder = self.path(self.paths.unbooked)
         return sorted(f"{self.paths.unbooked}/{name}" for name in os.listdir(folder)) if folder.is_dir() else []
 
     @cached_property
     def facts(self) -> Log:
-        unbooked = [name for name in self._unbooked_files if name.endswith(FACTS_SUFFIX)]
+        unbooked = [name for name in self.unbooked_files if name.endswith(FACTS_SUFFIX)]
         return Log(self.home, self.paths.facts, unbooked, self.cache, compact_facts)
 
     @cached_property
     def trail(self) -> Log:
-        unbooked = [name for name in self._unbooked_files if name.endswith(TRAIL_SUFFIX)]
+        unbooked = [name for name in self.unbooked_files if name.endswith(TRAIL_SUFFIX)]
         return Log(self.home, self.paths.trail, unbooked, self.cache, compact_trail)
 
     @cached_property
@@ -233,6 +237,8 @@ class State:
         known = (record.get("digest"), record.get("words"), *later)
         if packages.digest(text) in known or (words := packages.words_digest(text)) in known:
             return True
+        if (start := text_of(record, "words")) and words.startswith(start):
+            return True
         # A record without `words` knows only the exact text, which git may still have.
         name = None if "words" in record else self.package_of(record)
         blobs = (self.git.blob(blob) or b"" for _, blob in self.git.versions("HEAD", [name] if name else []))
@@ -263,13 +269,49 @@ class State:
     @cached_property
     def status(self) -> Document:
         """STATUS.md as readers should see it: with a killed write finished, and unbooked changes folded in."""
-        text = self.status_file.text if self.status_file else ""
-        document = Document(self.journal.preview(text, self.outlines.read), self.outlines.read)
-        if self.trail.unbooked_files and not document.conflict_line:
+        return self.status_without("")
+
+    def status_without(self, page_name: str) -> Document:
+        """The same, but for one branch's page."""
+        text, read = self.status_file.text if self.status_file else "", self.outlines.read
+        document = Document(self.journal.preview(self.paths.status, text, read), read)
+        if not (self.trail.unbooked_files or self.pages) or document.conflict_line:
+            return document
+        language, document = self._language_of(document), self.or_template(document)
+        if older := [record for record in self.trail.unbooked() if "changes" in record]:
             from shiftkit.workspace.status_changes import with_changes
 
-            return with_changes(self.or_template(document), self.trail.unbooked(), self._language_of(document))
+            document = with_changes(document, older, language)
+        for page in self.pages:
+            document = document if page.name == page_name else page.onto(document)
         return document
+
+    @cached_property
+    def pages(self) -> "list[Page]":
+        """What branches changed in STATUS.md without writing it, in the order in which it applies."""
+        if not any(name.endswith((PAGE_SUFFIX, TRAIL_SUFFIX)) for name in self.unbooked_files):
+            return []
+        from shiftkit.workspace.pages import read_pages
+
+        # A killed write may have left a page's record, and not yet the page.
+        possible = {name.replace(TRAIL_SUFFIX, PAGE_SUFFIX) for name in self.unbooked_files}
+
+        def read(name: str) -> files.TextFile | None:
+            if name not in possible or not name.endswith(PAGE_SUFFIX):
+                return None
+            file = files.read_text(self.path(name), name) or files.TextFile("")
+            return file._replace(text=self.journal.preview(name, file.text, self.outlines.read))
+
+        return list(
+            read_pages(self.trail.of_kind("status"), read, self.outlines.read, self.paths.link(self.paths.handoffs))
+        )
+
+    @cached_property
+    def keeps_to_own_files(self) -> bool:
+        """Whether this is a feature branch that must not touch the files that every branch shares."""
+        if self.settings[schema.RELAY_ON_BRANCH] == "status" or not (default := self.git.default_branch()):
+            return False
+        return self.git.current_branch() != default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
 
     def or_template(self, document: Document) -> Document:
         """The document, or a new one in place of a missing or blank file."""

@@ -1,7 +1,7 @@
-"""Changes to STATUS.md as data, so that they can be made to another branch's copy of the file."""
+"""Reading the `changes` that the first release recorded on a branch, where a page is written now."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language
@@ -31,62 +31,6 @@ def _items(document: Document, role: Role) -> dict[str, Item]:
         if key(item) not in items or (items[key(item)].done and not item.done):
             items[key(item)] = item
     return items
-
-
-def changes_between(before: Document, after: Document) -> list[Record]:
-    changes: list[Record] = [
-        {"op": "set", "field": name, "text": after.field(name)}
-        | ({"was": before.field(name)} if name == "goal" else {})
-        for name in ("goal", "relay")
-        if after.field(name) and after.field(name) != before.field(name)
-    ]
-    for role in ROLES:
-        changes += ({"in": role} | change for change in _item_changes(before, after, role))
-    return changes
-
-
-def _item_changes(before: Document, after: Document, role: Role) -> Iterator[Record]:
-    old, new = _items(before, role), _items(after, role)
-    for key, item in list(old.items()):
-        if key not in new or (role != "decisions" and spelling_key(item.text) != spelling_key(new[key].text)):
-            yield {"op": "drop", "key": key}
-            del old[key]
-    if role == "decisions":
-        for key, item in new.items():
-            lines = after.block(item).rstrip().splitlines()
-            if key not in old or _unnumbered(before.block(old[key])) != _unnumbered(after.block(item)):
-                yield {"op": "block", "key": key, "lines": lines}
-        return
-    leading = _put_first(old, new)
-    # Each one put at the top pushes the one before it down, so those go in bottom first.
-    for key in [*reversed(leading), *(key for key in new if key not in leading)]:
-        item = new[key]
-        was = old.get(key) or item._replace(done=False, children=())
-        if was.done and not item.done:
-            yield {"op": "reopen", "key": key}
-        if key in leading or key not in old:
-            yield {"op": "first" if key in leading else "add", "key": key, "text": item.text}
-        if item.done and not was.done:
-            yield {"op": "close", "key": key}
-        yield from ({"op": "note", "key": key, "text": text} for text in item.children if text not in was.children)
-        yield from ({"op": "unnote", "key": key, "text": text} for text in was.children if text not in item.children)
-
-
-def _unnumbered(block: str) -> str:
-    return re.sub(r"\d+", "", block.rstrip(), count=1)
-
-
-def _put_first(old: dict[str, Item], new: dict[str, Item]) -> list[str]:
-    """The open items that were added or moved ahead of those that kept their order."""
-    place = {key: position for position, key in enumerate(old)}
-    keys = [key for key, item in new.items() if not item.done]
-    cut, limit = 0, len(place)
-    for position, key in reversed(list(enumerate(keys))):
-        if place.get(key, -1) > limit or (key not in place and limit < len(place)):
-            break
-        if key in place:
-            cut, limit = position, place[key]
-    return keys[:cut]
 
 
 def with_changes(document: Document, records: Iterable[Record], language: Language) -> Document:

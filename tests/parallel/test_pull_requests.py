@@ -1,6 +1,8 @@
 """`on_branch = "package"`, merged as a forge does: with no driver and no `merge=union`."""
 
-import json
+import itertools
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +10,8 @@ from hypothesis import strategies as st
 
 from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
+from shiftkit.status.excerpt import excerpt, marks_of, overlaid
 from shiftkit.status.outline import ROLES
-from shiftkit.workspace.status_changes import changes_between, with_changes
 
 
 @pytest.fixture
@@ -34,6 +36,15 @@ def steps(repo):
     return [step["text"] for step in repo.json("context")["next"]]
 
 
+def unbooked(repo):
+    return sorted(f"handoffs/unbooked/{path.name}" for path in repo.path.glob("handoffs/unbooked/[!.]*"))
+
+
+def page(repo):
+    (name,) = (name for name in unbooked(repo) if name.endswith(".md"))
+    return name
+
+
 def facts(repo):
     return sorted(fact["text"] for fact in repo.json("fact", "list")["facts"])
 
@@ -51,13 +62,14 @@ def test_two_branches_merge_and_are_booked_by_the_next_write(forge, options):
         forge.commit()
     expected = ["Price the fares", "Print posters", "Sell tickets", "Draw the map"]
     report = forge.json("open")
-    assert (steps(forge), report["goal"], report["notices"]) == (expected, "Fares", [])
+    assert sorted(steps(forge)) == sorted(expected)
+    assert "STATUS.md is behind merged work" in " ".join(report["lines"])
     assert forge.git("status", "--porcelain") == ""
     forge.ok("capture", "--done", "Merged both")
     assert all(text in forge.read() for text in (*expected, "Tides vary", "[x] Parse dates"))
     assert forge.read("FACTS.yaml").count("No dogs") == 1
-    assert (steps(forge), facts(forge)) == (expected, ["Eight cars fit", "No dogs"])
-    assert not list((forge.path / "handoffs" / "unbooked").glob("*.yaml"))
+    assert (sorted(steps(forge)), facts(forge)) == (sorted(expected), ["Eight cars fit", "No dogs"])
+    assert (unbooked(forge), forge.json("open")["notices"]) == ([], [])
     assert '"hand"' not in forge.read("handoffs/TRAIL.yaml")
 
 
@@ -130,6 +142,187 @@ def test_a_later_goal_on_the_default_branch_stays(forge, monkeypatch):
     assert "12:00 +00:00 by claude" in forge.read()
 
 
+def test_a_branch_has_one_page_and_one_file_for_each_log(forge):
+    forge.ok("relay", "--next", "Parse dates", "--next", "Print posters", "--pitfall", "Tides vary", "--commit")
+    forge.git("checkout", "-qb", "fix/pager")
+    for number in range(3):
+        forge.ok("relay", "--next", f"Page {number}", "--fact", f"Limit {number}", "--commit")
+    forge.ok("capture", "--close", "Parse dates")
+    assert [name.partition(".")[2] for name in unbooked(forge)] == ["facts.yaml", "md", "trail.yaml"]
+    text = forge.read(page(forge))
+    assert all(line in text for line in ("- [x] Parse dates", "- [ ] Page 0", "- Limit 2"))
+    assert "Tides" not in text
+
+
+@pytest.mark.parametrize("saved_as", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_what_a_person_types_into_the_page_counts_and_reaches_the_status_file(forge, saved_as):
+    forge.git("checkout", "-qb", "one")
+    forge.ok("relay", "--next", "Draw the map", "--next", "Price the fares", "--next", "Feed the cat")
+    text = forge.read(page(forge)).replace("[ ] Draw", "[x] Draw").replace("Feed the cat", "Sell tickets")
+    forge.write(page(forge), saved_as(text + "\n## For the reviewer\nMind the *tides*.\n"))
+    assert steps(forge) == ["Price the fares", "Sell tickets"]
+    forge.ok("relay", "--done", "More", "--commit")
+    forge.git("checkout", "-q", "main")
+    forge.git("merge", "one")
+    forge.ok("capture")
+    assert steps(forge) == ["Price the fares", "Sell tickets"]
+    assert "## For the reviewer\nMind the *tides*.\n" in forge.read()
+    assert "shiftkit: What" not in forge.read()
+
+
+@pytest.mark.parametrize("options", [("--no-ff",), ("--squash",)])
+@pytest.mark.parametrize("booked", [False, True])
+def test_a_branch_that_goes_on_after_it_was_merged_starts_new_files(forge, options, booked):
+    on_branch(forge, "one", "--next", "Draw the map")
+    forge.git("merge", *options, "one")
+    if booked:
+        forge.ok("capture")
+    forge.commit()
+    forge.git("checkout", "-q", "one")
+    forge.ok("relay", "--next", "Price the fares", "--close", "Draw the map", "--commit")
+    forge.git("checkout", "-q", "main")
+    forge.git("merge", *options, "one")
+    forge.ok("capture")
+    assert steps(forge) == ["Price the fares"]
+
+
+def test_a_page_that_comes_again_brings_only_what_is_new(forge):
+    on_branch(forge, "one", "--pitfall", "Tides vary")
+    unaware = forge.clone("unaware")
+    forge.git("merge", "--squash", "one")
+    forge.ok("capture")
+    forge.edit("STATUS.md", "- Tides vary\n", "")
+    forge.commit()
+    unaware.git("checkout", "-q", "one")
+    unaware.ok("relay", "--pitfall", "Fog at dawn", "--commit")
+    forge.git("pull", "--no-rebase", unaware.path, "one")
+    forge.ok("capture")
+    assert ("Tides vary" in forge.read(), "Fog at dawn" in forge.read()) == (False, True)
+
+
+def test_resolve_mends_a_page_that_two_clones_wrote(forge):
+    on_branch(forge, "one", "--next", "Draw the map")
+    other = forge.clone("other")
+    for repo, step in ((forge, "Price the fares"), (other, "Sell tickets")):
+        repo.git("checkout", "-q", "one")
+        repo.ok("relay", "--next", step, "--commit")
+    forge.git("pull", "--no-rebase", other.path, "one", check=False)
+    assert forge.run("capture", "--done", "More").code == 1
+    forge.ok("resolve")
+    assert sorted(steps(forge)) == ["Draw the map", "Price the fares", "Sell tickets"]
+
+
+def test_a_name_that_is_used_again_has_files_of_its_own(forge):
+    for step in ("Draw the map", "Price the fares"):
+        on_branch(forge, "fix", "--next", step)
+        forge.git("merge", "--squash", "fix")
+        forge.commit()
+    assert (len(unbooked(forge)), sorted(steps(forge))) == (4, ["Draw the map", "Price the fares"])
+
+
+def test_redaction_reaches_the_page(forge):
+    forge.git("checkout", "-qb", "one")
+    fact = forge.json("capture", "--fact", "The door code is plum")["facts"][0]
+    forge.ok("fact", "redact", fact)
+    assert not any("plum" in forge.read(name) for name in unbooked(forge))
+
+
+def test_five_branches_that_relayed_three_times_merge_in_any_order(forge):
+    names = ["maps", "fares", "tides", "crews", "berths"]
+    shared = [word for name in names for word in ("--next", f"Look into {name}")]
+    forge.ok("relay", "--goal", "Run the ferry", *shared, "--done", "Set up", "--commit", now="2026-03-01T09:00:00Z")
+    for name in names:
+        forge.git("checkout", "-qb", name, "main")
+        for turn, done in enumerate([f"Look into {name}", f"Step 0 of {name}", f"Step 1 of {name}"]):
+            forge.write(f"{name}.py", str(turn))
+            notes = ["--goal", f"Finish {name}", "--next", f"Step {turn} of {name}", "--close", done]
+            notes += ["--fact", f"Fact {turn} of {name}", "--pitfall", f"Pitfall {turn} of {name}"]
+            forge.ok("relay", *notes, agent=name, now=f"2026-03-0{2 + turn}T09:00:00Z")
+            forge.commit()
+    forge.git("checkout", "-q", "main")
+    for number, order in enumerate(list(itertools.permutations(names))[::39]):
+        remote = forge.clone(f"remote{number}.git", "--bare")
+        button = remote.clone(f"button{number}")
+        button.write(".git/info/attributes", "* merge=text\n")
+        for turn, name in enumerate(order):
+            button.git("merge", "--squash" if (number + turn) % 2 else "--no-ff", f"origin/{name}")
+            if turn == number:
+                button.ok("capture")
+            button.commit()
+            button.git("push", "-q", "origin", "main")
+        reader = remote.clone(f"reader{number}")
+        for _ in ("as merged", "as booked"):
+            assert reader.json("open")["goal"] == "Run the ferry"
+            assert sorted(text.split(" (")[0] for text in steps(reader)) == sorted(f"Step 2 of {n}" for n in names)
+            assert facts(reader) == sorted(f"Fact {turn} of {name}" for name in names for turn in range(3))
+            reader.ok("capture")
+        assert len(set(re.findall(r"Pitfall \d of \w+", reader.read()))) == 15
+        assert reader.read("handoffs/TRAIL.yaml").count('"kind": "relay"') == 16
+        reader.ok("check")
+
+
+@pytest.mark.parametrize("subject", ["Work", "Merge pull request #1 from ann/start"])
+def test_a_small_pull_request_has_little_state_to_read(repo, subject):
+    repo.write("app.py", "one\n")
+    repo.commit(subject)
+    repo.ok("init")
+    repo.commit()
+    repo.ok("relay", "--goal", "Ferry", "--next", "Fix the pager", "--next", "Print posters", "--commit")
+    repo.git("checkout", "-qb", "pager")
+    repo.write("app.py", "two\n")
+    repo.ok("relay", "--summary", "Mended the pager", "--close", "Fix the pager", "--fact", "A page has 20 rows")
+    repo.commit()
+    counts = [line.split("\t") for line in repo.git("diff", "--numstat", "main", "--", ":!app.py").splitlines()]
+    shown = [int(n) for n, _, name in counts if "unspecified" in repo.git("check-attr", "linguist-generated", name)]
+    assert 0 < sum(shown) <= 30
+
+
+@pytest.mark.parametrize(
+    ("subjects", "file", "chosen"),
+    [
+        (["Merge pull request #7 from ann/maps"], "a", True),
+        (["Merge branch 'a' into 'main'\n\nSee merge request ferry/app!3"], "a", True),
+        (["Draw the map (#7)", "Price the fares (#9)"], "a", True),
+        (["Start"], ".github/PULL_REQUEST_TEMPLATE.md", True),
+        (["Start"], ".gitlab/merge_request_templates/Default.md", True),
+        (["Fix the pager (#7)", "Merge branch 'maps'", "Close #3"], ".github/ISSUE_TEMPLATE.md", False),
+    ],
+)
+def test_init_chooses_the_mode_where_the_project_shows_pull_requests(repo, subjects, file, chosen):
+    for subject in subjects:
+        repo.write(file, subject)
+        repo.commit(subject)
+    assert ("pull requests" in repo.ok("init")) == chosen
+    assert ('\n[relay]\non_branch = "package"\n' in repo.read("shiftkit.toml")) == chosen
+
+
+def test_resolve_mentions_the_mode_once(project):
+    project.write(".git/info/attributes", "* merge=text\n")
+    told = []
+    for name in ("one", "two"):
+        project.git("branch", name)
+        for branch in (name, "main"):
+            project.git("checkout", "-q", branch)
+            project.ok("relay", "--pitfall", f"{name} on {branch}", "--commit")
+        project.git("merge", name, check=False)
+        told.append("on_branch" in project.ok("resolve"))
+        project.commit()
+    assert told == [True, False]
+
+
+def test_the_files_that_the_release_left_on_a_branch_still_open(forge):
+    for path in (Path(__file__).parent / "left_by_0_1").iterdir():
+        forge.write(f"handoffs/unbooked/{path.name}", path.read_text("utf-8"))
+    forge.git("checkout", "-qb", "one")
+    forge.ok("capture", "--close", "Draw the map", "--next", "Sell tickets")
+    forge.commit()
+    forge.git("checkout", "-q", "main")
+    forge.git("merge", "one")
+    forge.ok("capture")
+    assert (sorted(steps(forge)), facts(forge)) == (["Price the fares", "Sell tickets"], ["No dogs"])
+    assert ("Tides vary" in forge.read(), unbooked(forge)) == (True, [])
+
+
 ACTIONS = st.lists(
     st.tuples(
         st.sampled_from(["add", "add", "first", "tick", "untick", "remove", "note", "unnote"]),
@@ -169,8 +362,9 @@ def contents(document):
 def test_changes_reproduce_the_items(earlier, later):
     before = play(Document("# Ferry\n\n## Next\n- [ ] next a\n- [ ] next b\n- [ ] next c\n"), earlier)
     after = play(before, later)
-    record = json.loads(json.dumps({"kind": "status", "at": "", "changes": changes_between(before, after)}))
-    replayed = with_changes(before, [record], Language.EN)
+    lines, was = excerpt(before, after)
+    part = Document("\n".join([*lines, ""]))
+    replayed = overlaid(before, part, was)
     assert contents(replayed) == contents(after)
     assert [step.text for step in replayed.steps()] == [step.text for step in after.steps()]
-    assert contents(with_changes(replayed, [record], Language.EN)) == contents(after)
+    assert overlaid(replayed, part, marks_of(part)).text == replayed.text

@@ -14,3 +14,11 @@ def test_the_state_is_shared_and_outlives_the_worktree(repo, bare):
     assert second.json("open")["next"][0]["text"] == "Print labels"
     assert "Nothing was missing" in second.ok("init", "--private")
     assert bare or clone.git("status", "--porcelain") == ""
+
+
+def test_a_tracked_status_file_is_still_read(repo):
+    repo.write("STATUS.md", "# Shop\n\n## Next\n- [ ] Print labels\n")
+    repo.commit()
+    repo.ok("init", "--private")
+    assert "Print labels" in repo.ok("context")
+    assert repo.git("status", "--porcelain") == ""
