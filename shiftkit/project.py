@@ -317,4 +317,6 @@ def report_language(root: str | os.PathLike[str] | None) -> Language:
         project = Project(root)
         return State(project.root, project._caller, visiting=True).say
     except Exception:
-        return Language.ZH if os.environ.get("SHIFTKIT_LANG", "").lower().startswith("zh") else Language.EN
+        from shiftkit.workspace.likely_language import likely_language
+
+        return likely_language(Path(root or "."))
