@@ -35,7 +35,8 @@ def _add_handoffs(folder: Path) -> None:
     """One was verified a month ago. The others are copies of its records and packages."""
     trail = folder / "handoffs" / "TRAIL.yaml"
     before = trail.stat().st_size
-    giver, taker = (Project(folder, agent=name, clock=lambda: END - timedelta(30)).handoffs for name in ("claude", "codex"))
+    then = END - timedelta(days=30)
+    giver, taker = (Project(folder, agent=name, clock=lambda: then).handoffs for name in ("claude", "codex"))
     name = giver.offer("Page the export", to="codex", acceptance=["No page is over the limit"]).id
     taker.accept(name)
     taker.complete(name, "Paged", source_refs=["src/module_0.py"])

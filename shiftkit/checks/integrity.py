@@ -1,6 +1,7 @@
 """Checks that the state files are whole, and fit together."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 
 from shiftkit.base.errors import BadInput, Place
@@ -10,7 +11,6 @@ from shiftkit.base.quoting import shell_word
 from shiftkit.checks.survey import Survey
 from shiftkit.facts.recording import split_line
 from shiftkit.folds import citations
-from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.settings import SETTINGS_FILE
 from shiftkit.store import files
@@ -44,7 +44,7 @@ def dangling_references(survey: Survey) -> Iterator[Finding]:
     known = {entry.record["id"] for entry in _entries(state)}
     known |= {record["id"] for sibling in state.siblings for record in sibling.trail.records}
     probes = state.settings.names("probes")
-    facts = fold_facts(state.facts.everything())
+    facts = survey.statements
     current = {s.id for s in facts.values() if s.state == "current"}
     for file, line, record in _entries(state):
         own, place = record["id"], Place(file, line)
@@ -71,7 +71,7 @@ def changed_packages(survey: Survey) -> Iterator[Finding]:
     redacted = [map_of(record, "packages") for record in state.facts.of_kind("redact")]
     for file, line, record in _entries(state):
         name = state.package_of(record)
-        if name is None or "digest" not in record:
+        if name is None or "digest" not in record or survey.clean_packages.get(name, "") == (record["digest"] or None):
             continue
         try:
             package = files.read_text(state.path(name), name)
@@ -113,7 +113,7 @@ def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
     named = {name: found[1] for name in names if (found := re.search(r"-([a-z]-[0-9a-z]{10})\.md$", name))}
     known = {record["id"] for record in state.trail.records} if named else set()
     if not known.issuperset(named.values()):
-        known = {record["id"] for record in state.trail.everything()}
+        known = {entry.record["id"] for entry in state.trail.parsed.entries} | known
     # A write that is under way has its package before its records.
     if known.issuperset(named.values()) or state.trail.damage or state.local.path("write/plan.json").exists():
         return
@@ -131,8 +131,7 @@ def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
 
 def unclear_mentions(survey: Survey) -> Iterator[Finding]:
     """A typed fact that names another may be meant to replace it, and then both would pass for true."""
-    log = survey.state.facts
-    facts = fold_facts(log.everything())
+    log, facts = survey.state.facts, survey.statements
     known = citations.by_spelling(facts)
     for file, line, record in log.parsed.entries:
         own, place = record["id"], Place(file, line)
@@ -160,9 +159,18 @@ def credential_in_status(survey: Survey) -> Iterator[Finding]:
 def credentials_elsewhere(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     logs = [name for log in (state.facts, state.trail) for name in (log.name, *log.unbooked_files)]
-    for name in (SETTINGS_FILE, *logs, *state.package_files()):
-        text = decode_log(files.read_bytes(state.path(name), name, LOG_LIMIT) or b"").text
-        yield from _credentials(state, name, text)
+    # For each log, how many bytes were clean at the last look, and their checksum.
+    known, clean = state.cache.get("clean-logs"), {}
+    for name in (SETTINGS_FILE, *logs, *(name for name in state.package_files() if name not in survey.clean_packages)):
+        data = files.read_bytes(state.path(name), name, LOG_LIMIT) or b""
+        size, checksum = known.get(name, (0, 0))
+        is_appended = zlib.crc32(data[:size]) == checksum and data[size : size + 4] in (b"", b'- {"')
+        if find_credential(decode_log(data[size:] if is_appended else data).text):
+            yield from _credentials(state, name, decode_log(data).text)
+        elif name in logs and data.endswith(b"}\n"):
+            clean[name] = [len(data), zlib.crc32(data)]
+    if clean != known:
+        state.cache.put("clean-logs", clean)
 
 
 def _credentials(state: State, name: str, text: str) -> Iterator[Finding]:

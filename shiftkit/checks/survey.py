@@ -10,11 +10,14 @@ from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import Fact, assess
 from shiftkit.facts.marks import reviewed
 from shiftkit.facts.typed import typed_lines
-from shiftkit.folds.facts import RECENT_FACTS, fold_facts
+from shiftkit.folds.facts import RECENT_FACTS, Statement, fold_facts
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
 from shiftkit.probes.results import ProbeResult
 from shiftkit.references.model import Mark, Review
+from shiftkit.store import packages
+from shiftkit.store.secrets import find_credential
+from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.state import State
 from shiftkit.worktrees.interrupted import Interrupted, find_interrupted
 
@@ -62,9 +65,12 @@ class Survey:
         return [fact for fact in assess(self.state, self.notebook.facts, self.probes, self.review.marks) if fact.holds]
 
     @cached_property
+    def statements(self) -> dict[str, Statement]:
+        return fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
+
+    @cached_property
     def notebook(self) -> Notebook:
-        statements = fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
-        return notebook(self.state, statements, self.only, patient=self._patient)
+        return notebook(self.state, self.statements, self.only, patient=self._patient)
 
     @cached_property
     def review(self) -> Review:
@@ -82,6 +88,20 @@ class Survey:
     @property
     def stale(self) -> tuple[Stale, ...]:
         return tuple(self.marked)
+
+    @cached_property
+    def clean_packages(self) -> dict[str, str]:
+        """The digest of each package that can be read and holds no credential."""
+        from shiftkit.workspace.package_texts import package_texts
+
+        known = WhileUnchanged(self.state.home, self.state.cache, "packages")
+        found = {name: known.get(name, name) for name in self.state.package_files()}
+        for name, text in package_texts(self.state, [name for name, digest in found.items() if not digest]):
+            if not find_credential(text):
+                found[name] = digest = packages.digest(text)
+                known.put(name, digest)
+        known.save()
+        return {name: digest for name, digest in found.items() if digest}
 
     @property
     def older_facts(self) -> int:

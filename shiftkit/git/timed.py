@@ -39,7 +39,7 @@ class Commit(NamedTuple):
 
 
 class Timed(Runner):
-    """Any query may raise `OutOfTime`. Given the `answers` of an earlier one on the same tree, it goes on from there."""
+    """Any query may raise `OutOfTime`. With an earlier one's `answers` for the same tree, it gets further."""
 
     def __init__(self, folder: Path, seconds: float, answers: Mapping[str, tuple[int, str]] | None = None) -> None:
         super().__init__(folder)

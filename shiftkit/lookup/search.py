@@ -1,8 +1,9 @@
 """`search`: rank what the project has recorded, and mark what is no longer true."""
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import BadInput
@@ -15,9 +16,9 @@ from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
 from shiftkit.lookup.show import gist
 from shiftkit.status.outline import item_key, split_lines
-from shiftkit.store import files
-from shiftkit.store.records import texts_of
+from shiftkit.store.records import maps_of, text_of, texts_of
 from shiftkit.store.secrets import mask
+from shiftkit.workspace.package_texts import package_texts
 from shiftkit.workspace.state import State
 
 Source = Literal["fact", "status", "trail", "package"]
@@ -52,28 +53,28 @@ def search(state: State, words: str, limit: int) -> SearchResult:
     wanted = list(dict.fromkeys(terms(words))) or normalized(words).split()
     if not wanted or limit < 1:
         raise BadInput(msg("give some words to search for, and a --limit of 1 or more"))
+    # A stem may differ from its word in the last letter, as "retry" does from "retries".
+    may_match = re.compile("|".join(re.escape(term[: max(len(term) - 1, 2)]) for term in wanted)).search
     seen: set[str | None] = set()
-    total = 0
     matches: list[tuple[SearchHit, set[str], int]] = []
-    for hit, extra in _texts(state):
-        total += 1
-        text = normalized(f"{hit.text} {extra}")
-        # A stem may differ from its word in the last letter, as "retry" does from "retries".
-        if not any(term[: max(len(term) - 1, 2)] in text for term in wanted):
-            continue
-        own = terms(text)
-        found = {term for term in wanted if term in own or _is_inside(term, text, own)}
+    for hit, extra in _texts(state, lambda text: bool(may_match(unicodedata.normalize("NFKC", text).casefold()))):
         # A line is told once, from the first place that has it.
-        key = hit.id if hit.source == "fact" else item_key(hit.text)
-        if found and key not in seen:
-            seen.update((key, item_key(hit.text)))
+        key = item_key(hit.text)
+        if hit.source != "fact" and key in seen:
+            continue
+        text = normalized(f"{hit.text} {extra}")
+        own = terms(text)
+        if found := {term for term in wanted if term in own or _is_inside(term, text, own)}:
+            seen.add(key)
             matches.append((hit, found, len(own)))
+    total = len(state.facts.parsed.entries) + len(state.trail.parsed.entries) + len(state.status.lines) + len(matches)
     rarity = {term: math.log(1 + total / (1 + sum(term in found for _, found, _ in matches))) for term in wanted}
+    phrase = normalized(words)
 
     def score(match: tuple[SearchHit, set[str], int]) -> float:
         hit, found, length = match
         weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
-        whole = 1.5 if normalized(words) in normalized(hit.text) else 1
+        whole = 1.5 if len(found) == len(wanted) and phrase in normalized(hit.text) else 1
         coverage = (len(found) / len(wanted)) ** 2
         return sum(rarity[term] for term in found) * coverage * weight * whole / (1 + length / 60)
 
@@ -86,6 +87,8 @@ def search(state: State, words: str, limit: int) -> SearchResult:
 
 def _is_inside(term: str, text: str, own: list[str]) -> bool:
     """One Chinese character, a word that has no letters to stem, or the start of a longer word."""
+    if term[:-1] not in text:
+        return False
     if not term.isascii() or not term.isalnum() or not own or not terms(term):
         return term in text
     return len(term) >= 4 and any(word.startswith(term) for word in own)
@@ -99,29 +102,31 @@ def _line(hit: SearchHit, wanted: list[str], say: Language) -> str:
     return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
 
 
-def _texts(state: State) -> Iterator[tuple[SearchHit, str]]:
-    """Everything that can be found, the best source of a text first, with other words that it is found by."""
+def _texts(state: State, may_match: Callable[[str], bool]) -> Iterator[tuple[SearchHit, str]]:
+    """All that may match, the best source of a text first, with other words that it is found by."""
     places = {entry.record["id"]: entry for log in (state.facts, state.trail) for entry in log.parsed.entries}
     facts = {fact.id: fact for fact in assess(state, fold_facts(state.facts.everything()))}
     for fact in reversed(facts.values()):
-        file, line, _ = places[fact.id]
-        text = assumption_mark(fact, state.say) + fact.text
-        reason = fact.reason if fact.state == "doubtful" else None
-        hit = SearchHit("fact", file, line, fact.id, text, fact.state, reason)
-        yield hit, " ".join((*fact.tags, *fact.evidence, *fact.watch))
+        text, extra = assumption_mark(fact, state.say) + fact.text, " ".join((*fact.tags, *fact.evidence, *fact.watch))
+        if may_match(f"{text} {extra}"):
+            reason = fact.reason if fact.state == "doubtful" else None
+            yield SearchHit("fact", *places[fact.id][:2], fact.id, text, fact.state, reason), extra
     standing = {item_key(item.text) for item in state.status.outline.items if not item.done}
     closed, shifts, goal = state.ledger.closed, state.trail.everything(), state.status.field("goal")
     standing |= {item_key(goal)} if goal else set()
     # A fact's line is dropped when the fact ends, which the fact itself shows.
-    edits = [edit for record in shifts for edit in edits_of(record) if edit.role != "facts"]
-    dropped = {e.item for e in edits if e.op in ("drop", "forget")} - {e.item for e in edits if e.op == "close"}
+    ending = (r for r in shifts if any(edit.get("op") in ("drop", "forget") for edit in maps_of(r, "edits")))
+    dropped = {e.item for r in ending for e in edits_of(r) if e.op in ("drop", "forget") and e.role != "facts"}
+    dropped -= (
+        {e.item for r in shifts for e in edits_of(r) if e.op == "close" and e.role != "facts"} if dropped else set()
+    )
 
     def state_of(text: str) -> HitState | None:
         key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
         return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
 
     def lines_in(source: Source, name: str, text: str) -> Iterator[tuple[SearchHit, str]]:
-        for number, line in _prose(text):
+        for number, line in (each for each in _prose(text) if may_match(each[1])) if may_match(text) else ():
             words, shown = split_line(line)
             if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
                 yield SearchHit(source, name, number, None, line, state_of(line)), ""
@@ -130,13 +135,13 @@ def _texts(state: State) -> Iterator[tuple[SearchHit, str]]:
     replaced = {name for record in state.facts.everything() for name in texts_of(record, "replaces")}
     for record in reversed([*(each for each in state.facts.everything() if each["kind"] != "fact"), *shifts]):
         file, line, _ = places[record["id"]]
-        for text in filter(None, (gist(record), *(edit.text for edit in edits_of(record)))):
+        said = (gist(record), *(text_of(edit, "text") for edit in maps_of(record, "edits") if "text" in edit))
+        for text in filter(may_match, said):
             outdated: HitState | None = "replaced" if record["id"] in replaced else state_of(text)
             yield SearchHit("trail", file, line, record["id"], text, outdated), ""
-    for name in reversed(state.package_files()):
-        # A package that cannot be read is for `check` to report.
-        with suppress(BadInput):
-            yield from lines_in("package", name, (files.read_text(state.path(name), name) or files.TextFile("")).text)
+    # A package that cannot be read is for `check` to report.
+    for name, text in package_texts(state, reversed(state.package_files())):
+        yield from lines_in("package", name, text)
 
 
 def _prose(text: str) -> Iterator[tuple[int, str]]:
