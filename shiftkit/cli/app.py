@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from shiftkit.base.errors import BadInput, as_error
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.text import did_you_mean, one_line
+from shiftkit.base.text import did_you_mean, one_line, some_of
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
 from shiftkit.cli.typer_command import Translated, build
@@ -143,7 +143,7 @@ def _parser_complaint(failure: Any) -> str:
     """Worded here, so that they are translated. Typer's own account of a bad value stays as it is."""
     match type(failure).__name__:
         case "NoSuchOption" if failure.possibilities:
-            near = ", ".join(sorted(failure.possibilities))
+            near = some_of(sorted(failure.possibilities), len(failure.possibilities))
             return msg(
                 "No such option: {option} (Possible options: {near})", option=one_line(failure.option_name), near=near
             )
@@ -154,6 +154,8 @@ def _parser_complaint(failure: Any) -> str:
             return msg("Missing option {name}", name=name) if is_option else msg("Missing argument {name}", name=name)
         case "BadOptionUsage" if "requires" in failure.message:
             return msg("Option {option!r} requires an argument", option=failure.option_name)
+        case "BadOptionUsage" if "does not take" in failure.message:
+            return msg("Option {option!r} does not take a value", option=failure.option_name)
         case "BadParameter" if failure.param and "is not a valid" in failure.message:
             name, value = failure.param.get_error_hint(failure.ctx), failure.message.partition(" is not a valid")[0]
             return msg("Invalid value for {name}: {value} is not a number of the right kind", name=name, value=value)
