@@ -3,11 +3,12 @@
     python -m tests.parallel.simulation [SEED...]
 
 The seed fixes what is done, and the record ids. Every other clone has no driver and no `merge=union`.
-A run that fails leaves its clones behind.
+With an even seed, branches keep to their own files. A run that fails leaves its clones behind.
 """
 
 import os
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -23,7 +24,8 @@ from tests.support import Repo
 
 VERBS = ("Parse", "Print", "Price", "Check", "Draw", "Import", "Test", "Rename")
 THINGS = ("dates", "posters", "fares", "tides", "berths", "tickets", "routes", "crews")
-WEIGHTS = {"capture": 5, "relay": 5, "correct": 2, "hand_off": 4, "edit": 3}
+WEIGHTS = {"capture": 5, "relay": 5, "correct": 2, "hand_off": 4, "edit": 3, "branch": 3, "stream": 2}
+STREAMS = ("maps", "fares")
 
 
 class Clone:
@@ -43,21 +45,31 @@ class Clone:
     def steps(self):
         return self.project.context().next
 
+    def all_steps(self):
+        """Main's, and those of each stream that the file has."""
+        streams = re.findall(r"(?m)^## Stream: `(\w+)`$", self.repo.read())
+        own = [step for name in streams for step in self.project.context(stream=name).next]
+        main = self.steps()
+        return [*main, *(step for step in own if step.text not in {each.text for each in main})]
+
     def state(self):
         # By one clock, since an offer may be about to expire.
         self.skew = timedelta()
         facts = [(fact.id, fact.text, fact.state) for fact in self.project.facts.list(all=True)]
         handoffs = self.project.handoffs.inbox(mermaid=True).lines
-        return self.repo.files(), facts, self.steps(), handoffs
+        return self.repo.files(), facts, self.all_steps(), handoffs
 
 
 class World:
-    def __init__(self, folder, seed, clones):
+    def __init__(self, folder, seed, clones, by_pull_request):
+        self.by_pull_request = by_pull_request
         self.random = random.Random(seed)
         self.now = datetime(2026, 3, 2, tzinfo=UTC)
         self.counts = Counter()
         self.offers = []
         first = Repo.create(folder / "first")
+        if by_pull_request:
+            first.write("docs/pull_request_template.md", "What changed?\n")
         Project(first.path, agent="first").init()
         first.commit()
         self.remote = first.clone("remote.git", "--bare")
@@ -68,8 +80,8 @@ class World:
         self.counts["texts"] += 1
         return f"{self.random.choice(VERBS)} the {self.random.choice(THINGS)} of batch {self.counts['texts']}."
 
-    def notes(self, clone):
-        step, pitfall, steps = self.text(), self.text(), clone.steps()
+    def notes(self, clone, stream=None):
+        step, pitfall, steps = self.text(), self.text(), clone.project.context(stream=stream).next
         notes = {self.random.choice(["next", "next", "next_first"]): [step], "done": [self.text()]}
         clone.knows["opened"].add(step)
         if self.random.random() < 0.4:
@@ -85,12 +97,40 @@ class World:
         saved = clone.project.capture(**self.notes(clone))
         return [saved.id, *saved.facts]
 
-    def relay(self, clone):
-        clone.repo.write(f"work/{self.counts['relay']}.py", self.text())
+    def relay(self, clone, stream=None):
+        clone.repo.write(f"work/{self.counts['texts']}.py", self.text())
         # Once a relay has reported a step that came back, the file wins.
-        clone.knows["excused"].update(step.text for step in clone.steps() if step.closed_on)
-        saved = clone.project.relay(goal=self.text() if self.random.random() < 0.2 else None, **self.notes(clone))
+        clone.knows["excused"].update(step.text for step in clone.all_steps() if step.closed_on)
+        goal = self.text() if self.random.random() < 0.2 else None
+        saved = clone.project.relay(goal=goal, stream=stream, **self.notes(clone, stream))
         return [saved.id, *saved.facts]
+
+    def stream(self, clone):
+        return self.relay(clone, self.random.choice(STREAMS))
+
+    def branch(self, clone):
+        """Work on a branch while main moves on, then merge or squash it. Main keeps its goal."""
+        repo, name = clone.repo, f"{clone.name}-{self.random.choice(THINGS)}"
+        repo.git("checkout", "-qB", name)
+        records = [clone.project.capture(goal=self.text()).id]
+        for _ in range(self.random.randint(1, 3)):
+            records += self.relay(clone)
+            repo.commit(f"On {name} at {self.now}")
+        repo.git("checkout", "-q", "main")
+        goal = self.text()
+        clone.knows["excused"].update(step.text for step in clone.all_steps() if step.closed_on)
+        records += [clone.project.relay(goal=goal).id]
+        repo.commit(f"On main at {self.now}")
+        repo.git("merge", self.random.choice(["--no-ff", "--squash"]), "--no-commit", name, check=False)
+        if repo.git("ls-files", "--unmerged"):
+            assert not self.by_pull_request, f"a pull request conflicts in {repo.path}"
+            self.resolve(clone)
+        repo.commit(f"Merge {name} at {self.now}")
+        repo.git("branch", "-qD", name)
+        assert goal in clone.project.context().text
+        records += [clone.project.capture().id] if self.by_pull_request else []
+        self.audit(clone)
+        return records
 
     def correct(self, clone):
         facts = clone.project.facts
@@ -128,16 +168,20 @@ class World:
             clone.knows["excused"].add(old)
         return saved
 
+    def resolve(self, clone):
+        path = clone.repo.path
+        assert (path / ".git/info/attributes").exists(), f"the driver left a conflict in {path}"
+        result = clone.project.resolve()
+        assert not result.conflicts + result.others, (path, result.lines)
+        self.counts["resolve"] += 1
+
     def take_in(self, clone, source, knows, way):
         repo = clone.repo
         repo.git("fetch", "-q", source.path, "main")
         repo.git(way, "FETCH_HEAD", check=False)
         self.counts[way] += 1
         while repo.git("ls-files", "--unmerged"):
-            assert (repo.path / ".git/info/attributes").exists(), f"the driver left a conflict in {repo.path}"
-            result = clone.project.resolve()
-            assert not result.conflicts + result.others, (repo.path, result.lines)
-            self.counts["resolve"] += 1
+            self.resolve(clone)
             repo.git("-c", "core.editor=true", way, "--continue", check=False)
         assert repo.git("status", "--porcelain", "--branch").count("\n") == 0
         assert repo.git("branch", "--show-current") == "main"
@@ -159,7 +203,7 @@ class World:
         self.pushed = {kind: set(known) for kind, known in clone.knows.items()}
 
     def audit(self, clone):
-        knows, repo, steps = clone.knows, clone.repo, clone.steps()
+        knows, repo, steps = clone.knows, clone.repo, clone.all_steps()
         logs = "".join(path.read_text("utf-8") for path in repo.path.rglob("*.yaml"))
         offered, status = {step.text for step in steps if not step.closed_on}, repo.read()
         faults = {
@@ -194,7 +238,7 @@ class World:
 def simulate(folder, seed, *, clones=8, operations=500):
     """How often each thing happened. An assertion fails as soon as a clone has lost something."""
     with mock.patch("shiftkit.store.records.os", urandom=random.Random(f"ids {seed}").randbytes):
-        return World(folder, seed, clones).run(operations)
+        return World(folder, seed, clones, by_pull_request=seed % 2 == 0).run(operations)
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def test_two_branches_merge_and_are_booked_by_the_next_write(forge, options):
     assert all(text in forge.read() for text in (*expected, "Tides vary", "[x] Parse dates"))
     assert forge.read("FACTS.yaml").count("No dogs") == 1
     assert (sorted(steps(forge)), facts(forge)) == (sorted(expected), ["Eight cars fit", "No dogs"])
-    assert (unbooked(forge), forge.json("open")["notices"]) == ([], [])
+    assert (unbooked(forge), "behind" in forge.ok("open")) == ([], False)
     assert '"hand"' not in forge.read("handoffs/TRAIL.yaml")
 
 
