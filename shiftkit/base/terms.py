@@ -7,6 +7,10 @@ from shiftkit.base.text import normalized
 
 _COMMON_WORDS = "a an and are as at be by for from has have in is it its of on or that the this to was were when with"
 _COMMON = frozenset(_COMMON_WORDS.split())
+_ENDINGS = (
+    *(("ations", "at"), ("ation", "at"), ("ies", "y"), ("ied", "y")),
+    *((ending, "") for ending in ("ing", "ed", "es", "s", "e")),
+)
 
 
 def _is_unspaced(char: str) -> bool:
@@ -15,9 +19,11 @@ def _is_unspaced(char: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    for ending, kept in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", "")):
+    for ending, kept in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            return word.removesuffix(ending) + kept
+            stem = word.removesuffix(ending) + kept
+            is_doubled = ending in ("ing", "ed") and len(stem) > 3 and stem[-1] == stem[-2] and stem[-1] in "bgmnpt"
+            return stem[:-1] if is_doubled else stem
     return word
 
 
