@@ -31,6 +31,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     integrity.new_orphans: {"open"},
     integrity.orphans: _AUDITS,
     lambda survey: obstacles.shared_state(survey.state): {"open"},
+    lambda survey: obstacles.unbooked_work(survey.state): {"open"},
     news.interruption: {"open"},
     news.drift: {"open"},
     marks.in_brief: {"open"},

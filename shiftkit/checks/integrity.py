@@ -71,7 +71,7 @@ def changed_packages(survey: Survey) -> Iterator[Finding]:
     redacted = [map_of(record, "packages") for record in state.facts.of_kind("redact")]
     for file, line, record in _entries(state):
         name = state.package_of(record)
-        if name is None or "digest" not in record or survey.clean_packages.get(name, "") == (record["digest"] or None):
+        if name is None or not record.keys() & {"digest", "words"} or name in survey.clean_packages:
             continue
         try:
             package = files.read_text(state.path(name), name)

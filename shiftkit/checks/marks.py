@@ -98,7 +98,8 @@ def _by_this_shift(survey: Survey) -> list[Stale]:
     """The notes whose evidence is uncommitted, or in a commit that the last relay did not have."""
     state = survey.state
     commits = {mark.commit for marks in survey.marked.values() for mark in marks if mark.commit}
-    if heads := [head for relay in state.last_relays() if (head := commit_of(relay, "head")) and commits]:
+    positions = (commit_of(relay, "head") or commit_of(relay, "base") for relay in state.last_relays())
+    if heads := [head for head in positions if head and commits]:
         commits &= set(state.git.commits_since(*heads))
     elif commits and (sign_in := own_sign_in(state)):
         commits = {

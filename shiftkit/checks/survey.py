@@ -15,7 +15,7 @@ from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.steps import Steps, open_steps
 from shiftkit.probes.results import ProbeResult
 from shiftkit.references.model import Mark, Review
-from shiftkit.store import packages
+from shiftkit.store.records import Record
 from shiftkit.store.secrets import find_credential
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.state import State
@@ -90,18 +90,27 @@ class Survey:
         return tuple(self.marked)
 
     @cached_property
-    def clean_packages(self) -> dict[str, str]:
-        """The digest of each package that can be read and holds no credential."""
+    def clean_packages(self) -> set[str]:
+        """Those that are as their records say, and hold no credential."""
         from shiftkit.workspace.package_texts import package_texts
 
-        known = WhileUnchanged(self.state.home, self.state.cache, "packages")
-        found = {name: known.get(name, name) for name in self.state.package_files()}
-        for name, text in package_texts(self.state, [name for name, digest in found.items() if not digest]):
-            if not find_credential(text):
-                found[name] = digest = packages.digest(text)
-                known.put(name, digest)
+        state = self.state
+        named: dict[str | None, list[Record]] = {}
+        for _, _, record in (*state.facts.parsed.entries, *state.trail.parsed.entries):
+            if "package" in record:
+                named.setdefault(state.package_of(record), []).append(record)
+        known = WhileUnchanged(state.home, state.cache, "packages")
+        questions = {
+            name: f"{name} {[(record.get('digest'), record.get('words')) for record in named.get(name, ())]}"
+            for name in state.package_files()
+        }
+        clean = {name for name, question in questions.items() if known.get(name, question)}
+        for name, text in package_texts(state, questions.keys() - clean):
+            if not find_credential(text) and all(state.is_as_written(record, text) for record in named.get(name, ())):
+                known.put(questions[name], "clean")
+                clean.add(name)
         known.save()
-        return {name: digest for name, digest in found.items() if digest}
+        return clean
 
     @property
     def older_facts(self) -> int:

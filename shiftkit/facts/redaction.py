@@ -119,7 +119,7 @@ def _scrub_documents(changes: Changes, fact_id: str, secrets: list[str]) -> dict
     """
     state, scrubbed = changes.state, {}
     line_with_id = re.compile(rf"^([ \t]*(?:[-*+]|\d+[.)]) )[^\r\n]*?( \({re.escape(fact_id)}\))", re.MULTILINE)
-    for name in (state.paths.status, *state.package_files()):
+    for name in (state.paths.status, *(page.name for page in state.pages), *state.package_files()):
         if file := files.read_text(state.path(name), name):
             text = _scrub(line_with_id.sub(rf"\1{REDACTED}\2", file.text), secrets)
             if text != file.text:

@@ -146,7 +146,7 @@ class History(Runner):
         return b"".join(line[1:] + b"\n" for line in patch.splitlines() if line[:1] == b"+" and line[:4] != b"+++ ")
 
     def files_at(self, commit: str, folder: str) -> list[str]:
-        return fields_of(self.ask("ls-tree", "-r", "-z", "--name-only", commit, "--", folder))
+        return fields_of(self.read("ls-tree", "-r", "-z", "--name-only", commit, "--", folder))
 
     def blob(self, content_id: str) -> bytes | None:
         return self.read_bytes("cat-file", "blob", content_id)

@@ -72,6 +72,7 @@ def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
             paths.facts,
             paths.trail,
             paths.unbooked,
+            *state.unbooked_files,
             *state.settings[schema.CHECK_NOTES],
         )
         sources |= signature(str(state.path(name)) for name in names)

@@ -62,6 +62,8 @@ def upstream_relays(state: State) -> list[Record]:
     if not (state.tree and state.tree.behind):
         return []
     added = state.git.lines_added_upstream(state.paths.trail, state.paths.unbooked)
+    # The lines of branches' pages are among them.
+    added = b"".join(line for line in added.splitlines(keepends=True) if line.lstrip().startswith(b"- {"))
     return [entry.record for entry in parse_log(added, state.paths.trail).entries if entry.record["kind"] == "relay"]
 
 
