@@ -112,6 +112,10 @@ UNFINISHED = _Cue(
     _any("wip begin start(?:ed)?_(?:on|to|work) prepare groundwork stubs? part_1", "准备 未完成") + "|^Revert"
 )
 REMOVAL = _Cue(r"[\W\d_]*(?:\w+(?:\(.*?\))?!?: )?" + _any("remov(?:e|ed) deleted? drop(?:ped)?", "删除 移除 去掉"))
+REPAIR = _Cue(r"[\W\d_]*" + _any("fix(?:e[sd])? hotfix bugfix", "修复 修正"))
+FAULT = _Cue(
+    _any("fix\\w* bugs? broken errors? fail\\w* crash\\w* wrong issues? debug resolve", "修复 修正 错误 失败 问题")
+)
 DOCUMENTING = _Cue(_any("document\\w* docs? readme guide changelog", "文档"))
 ADDING = _Cue(
     _any(
@@ -137,7 +141,8 @@ BRANDS = frozenset(f"{name}.js" for name in ("node", "next", "vue", "nuxt", "thr
 # Something is missing or broken, and so may one day be mended.
 GAP = _Cue(
     _any(
-        r"""not_yet yet_to missing lacks? still_needs? needs?_(?:to_be|for|an?|more) todo unimplemented
+        r"""not_yet yet_to (?<!catch_)(?<!detect_)(?<!find_)missing
+        lacks? still_needs? needs?_(?:to_be|for|an?|more) todo unimplemented
         not_(?:been_)?(?:implemented|integrated|supported|wired|built|started|done|handled|tested|covered|exposed)
         (?:has|have|is|are)_no (?:does|do)(?:_not|n't)_(?:exist|support|handle|work)
         no_[\w/-]+(?:_\w+)?_(?:yet|exists?|implemented)

@@ -129,6 +129,8 @@ class _Work:
         self._now.git.time_left()
         if not _says(wish, commit) or cues.UNFINISHED.search(commit.subject):
             return False
+        if _only_repairs(wish, commit):
+            return False
         if bool(cues.REMOVAL.match(wish.text)) != bool(cues.REMOVAL.match(commit.subject)):
             return bool(cues.REMOVING.search(wish.text) and cues.REMOVING.search(commit.subject))
         paths = [p for p in commit.files if p != self._notes_file and not self._now.state.paths.is_state(p)]
@@ -188,6 +190,14 @@ class _Work:
             is_placed = is_file and shared & wish.title and wish.is_mostly(words_of(path))
             if is_placed or ((is_spelt or is_half) and not any(shared <= old for old in self._old_names)):
                 yield name, path
+
+
+def _only_repairs(wish: _Wish, commit: Commit) -> bool:
+    """A fix that is mostly about something else touches the subject of a step, and does not finish it."""
+    if not cues.REPAIR.match(commit.subject) or cues.FAULT.search(wish.text):
+        return False
+    subject = set(words_of(commit.subject))
+    return 2 * len(subject & wish.words) < len(subject)
 
 
 def _says(wish: _Wish, commit: Commit) -> bool:

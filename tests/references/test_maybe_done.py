@@ -24,6 +24,8 @@ OPEN = [
     ("Add tests for the CSV export", SOME_CODE, "Speed up the CSV export"),
     ("Add pagination to the orders API", SOME_CODE, "Fix a typo in the orders API"),
     ("Add gift cards", ("docs/plan.md", "", "Gift cards\n"), "Plan gift cards"),
+    ("**OpenAI**: generate an API key", SOME_CODE, "fix: correct the lazy start of the OpenAI client"),
+    ("Configure gift cards in the dashboard", SOME_CODE, "Fix a readonly array type error in gift cards"),
     ("Add gift cards", SOME_CODE, "WIP: gift cards"),
     ("Remove gift cards", SOME_CODE, "Add gift cards"),
     ("Add JSON output to export.py", ("shop/export.py", "One line", "A line"), "Reword a docstring"),
