@@ -45,13 +45,13 @@ def replace_seen(path: Path, data: bytes, seen: bytes | None, aside: Path, *, sy
     """
     files.write_new(aside, data, like=path, sync=sync)
     if files.read_bytes(path, path.name, sys.maxsize) != seen:
-        aside.unlink()
+        files.patiently(aside.unlink)
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
     if not _exchanged(aside, path):
         _exchange_in_steps(aside, path)
     if not _is_open_for_writing(aside) and files.read_bytes(aside, path.name, sys.maxsize) == seen:
-        aside.unlink(missing_ok=True)
+        files.patiently(lambda: aside.unlink(missing_ok=True))
     return True
 
 
@@ -97,4 +97,4 @@ def _exchange_in_steps(new: Path, path: Path) -> None:
         files.rename(new, path)
     finally:
         with suppress(OSError):
-            old.replace(new)
+            files.rename(old, new)

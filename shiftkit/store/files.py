@@ -6,16 +6,18 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from shiftkit.base.errors import BadInput, MachineError, Place
 from shiftkit.base.messages import msg
 
 MEGABYTE = 1 << 20
 DOCUMENT_LIMIT = 2 * MEGABYTE
+
+_T = TypeVar("_T")
 
 # What to say of bytes that are no Unicode. Any other encoding could only be guessed.
 NOT_UNICODE = msg("not UTF-8; save the file as UTF-8")
@@ -65,7 +67,7 @@ def read_bytes(path: Path, name: str, limit: int = DOCUMENT_LIMIT) -> bytes | No
         if info.st_size > limit:
             message = msg("the file is larger than the limit of {size} MB", size=limit // MEGABYTE)
             raise BadInput(message, code="too_large", place=Place(name))
-        return path.read_bytes()
+        return patiently(path.read_bytes)
     return None
 
 
@@ -85,7 +87,7 @@ def newline_of(text: str) -> str:
 def write_new(path: Path, data: bytes, *, like: Path | None = None, sync: bool = True) -> None:
     """Create `path`, never through a symlink, with the permissions of `like` if that exists."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
+    patiently(lambda: path.unlink(missing_ok=True))
     with path.open("xb") as file:
         file.write(data)
         if sync:
@@ -112,13 +114,16 @@ def replace(path: Path, data: bytes, *, sync: bool = True, scratch: Path | None 
 
 
 def rename(source: Path, target: Path) -> None:
-    """Windows refuses while another process, such as an editor or a virus scanner, has the target open."""
+    patiently(lambda: source.replace(target))
+
+
+def patiently(act: Callable[[], _T]) -> _T:
+    """Windows refuses while another process, such as a reader or a virus scanner, has the file open."""
     for _ in range(40 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
-            source.replace(target)
-            return
+            return act()
         time.sleep(0.05)
-    source.replace(target)
+    return act()
 
 
 def with_lines(path: Path, lines: list[str]) -> bytes | None:

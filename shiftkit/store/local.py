@@ -56,7 +56,7 @@ class LocalFolder:
 
     def remove(self, name: str) -> None:
         with suppress(ShiftkitError, OSError):
-            self.path(name).unlink()
+            files.patiently(self.path(name).unlink)
 
     def names(self, folder: str) -> list[str]:
         """The files in a sub-folder, as names that `load` takes."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from shiftkit.base.text import strip_escapes
-from shiftkit.store import files
+from shiftkit.store import cmd, files
 from shiftkit.store.secrets import mask, maskable_length
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ GRACE_SECONDS = 2.0
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 0.25
 _NOT_FOUND, _NOT_RUNNABLE, _NOT_FOUND_BY_CMD = 127, 126, 9009
+_ON_WINDOWS = sys.platform == "win32"
 
 
 class Finished(NamedTuple):
@@ -63,10 +64,10 @@ def run(
     """
     began = time.monotonic()
     marker = f"SHIFTKIT_RUN_{os.urandom(6).hex().upper()}"
-    transcript = _Transcript(log)
+    transcript, variables = _Transcript(log), {**(os.environ if env is None else env), marker: "1"}
     with deferred_signals() as signalled:
         try:
-            child = _start(command, cwd, {**(os.environ if env is None else env), marker: "1"}, bool(stdin))
+            child = _start(command, cwd, variables, bool(stdin))
         except (OSError, ValueError) as error:
             transcript.add(f"cannot start: {error}\n", is_stdout=False)
             code = _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
@@ -82,13 +83,15 @@ def run(
                 end_tree(child.pid, marker=marker, grace=grace)
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(_DRAIN_SECONDS)
+        if exit_code == 1 and _ON_WINDOWS and isinstance(command, str) and cmd.lacks_program(command, cwd, variables):
+            exit_code = _NOT_FOUND_BY_CMD
         transcript.drain(readers, grace)
         return transcript.finish(exit_code, timed_out and exit_code is None, seconds)
 
 
 def _start(command: str | Sequence[str], cwd: Path, env: dict[str, str], fed: bool) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        command,
+        cmd.as_one_line(command) if _ON_WINDOWS and isinstance(command, str) else command,
         shell=isinstance(command, str),
         cwd=cwd,
         env=env,
@@ -247,7 +250,8 @@ class _Transcript:
                 self._log = log.open("ab", buffering=0)
 
     def read(self, pipe: IO[bytes], is_stdout: bool) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        other = cmd.console_encoding()
+        decoder = codecs.getincrementaldecoder(other)("replace") if other == "utf-8" else cmd.MixedDecoder(other)
         with suppress(OSError), pipe:
             while chunk := pipe.read(1 << 16):
                 self.add(decoder.decode(chunk), is_stdout=is_stdout)
