@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEPT_VARIABLES = {"PATH", "SYSTEMROOT", "TMPDIR", "PYTHONPYCACHEPREFIX", "PYTEST_CURRENT_TEST"}
+# Windows, and wine, need these too.
+KEPT_VARIABLES |= {"COMSPEC", "PATHEXT", "TEMP", "TMP", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES"}
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +30,7 @@ def bare_environment(tmp_path_factory, monkeypatch):
     )
     for name, value in {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1", "LANG": "C.UTF-8", "TZ": "UTC"}.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("PATH", Repo.bin_folder + os.pathsep + os.environ["PATH"])
 
 
