@@ -13,9 +13,11 @@ def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
 
 
 def position(state: State, contents: Contents) -> Record:
-    """`head`, `branch`, `base`, and in `files` the content id of each path that differs from `base`."""
+    """`branch`, `base`, `head` if that differs, and in `files` the content id of each path changed since `base`."""
     if state.tree is None:
-        return {}
+        from shiftkit.drift.listing import listing_fields
+
+        return listing_fields(state, contents) if state.git.location is None else {}
     head = state.tree.head
     default = state.git.default_branch() if head else None
     elsewhere = default if default != f"refs/heads/{state.tree.branch}" else None
@@ -25,7 +27,7 @@ def position(state: State, contents: Contents) -> Record:
     if len(changes) > FILES_CAP and base != head:
         base, changes, is_published = head, contents.uncommitted, False
     listed = sorted(changes)[:FILES_CAP]
-    fields: Record = {"head": head, "branch": state.tree.branch, "base": base or "none"}
+    fields: Record = {"head": head if head != base else None, "branch": state.tree.branch, "base": base or "none"}
     fields["files"] = {printable(path): changes[path].after for path in listed}
     if len(changes) > FILES_CAP:
         fields["unlisted"] = {"count": len(changes) - FILES_CAP, "digest": digest_of(changes, beyond=listed[-1])}

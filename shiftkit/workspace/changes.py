@@ -13,6 +13,8 @@ from shiftkit.store.records import FORMAT_VERSION, Record, new_id, to_line
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.state import State
 
+_RELAY_WORDS = 12
+
 
 class Changes:
     """`before` is the state as it was read. `state` is what it will be, and is a new value after each change."""
@@ -80,7 +82,14 @@ class Changes:
         refuse_credentials(text)
         name = f"{self.state.paths.handoffs}/{packages.file_name(record)}"
         self.packages[name] = text
-        record.update(package=name, digest=packages.digest(text), words=packages.words_digest(text))
+        words = packages.words_digest(text)
+        # The first release finds an offer's package by `digest`. Of a relay's it needs none.
+        proof = (
+            {"words": words[:_RELAY_WORDS]}
+            if record["kind"] == "relay"
+            else {"digest": packages.digest(text), "words": words}
+        )
+        record.update(package=name, **proof)
         return name
 
     def rewrite(self, name: str, data: bytes, *, was: bytes | None) -> None:
