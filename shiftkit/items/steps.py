@@ -16,7 +16,7 @@ from shiftkit.store.local import FOLDER
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import arrived, branch_stream, current_stream
+from shiftkit.workspace.streams import streams_in_reach
 
 TRIED = ("Tried: ", "试过：")
 # What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
@@ -111,13 +111,6 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
     free = (step for step in more if step not in waiting)
     return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
-
-
-def streams_in_reach(state: State) -> list[str]:
-    """Those whose steps the caller is offered, in that order: its own, main, and the branches that were merged."""
-    if not state.status.streams:
-        return [""]
-    return list(dict.fromkeys([current_stream(state), branch_stream(state), "", *(s.name for s in arrived(state))]))
 
 
 def _in_status_file(state: State, everywhere: bool) -> Steps:

@@ -10,6 +10,7 @@ from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.text import clip, one_line, some_of
 from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
+from shiftkit.folds.shifts import as_last_relay
 from shiftkit.items.identity import identify
 from shiftkit.render.ages import age_mark
 from shiftkit.render.budget import Entry, Fit, Part, bullet, fit
@@ -111,6 +112,10 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
         if not said or one_line(relay.summary) not in said:
             lead = say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay))
             lines.append(say.render(labelled(lead, relay.summary)))
+    for record in () if stream else state.last_relays()[-1:]:
+        if record.get("stream") and (relay := as_last_relay(record)) not in own_relays(state):
+            since = say("Since then, stream {name} relayed {when}", name=record["stream"], when=state.age(relay.at))
+            lines.append(say.render(labelled(since, relay.summary)))
     if _has_typed_words(found):
         lines.append(
             say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))

@@ -69,7 +69,7 @@ def news_of(found: Survey) -> News:
             first=shorten(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
         )
         notices = sorted([*notices, Notice(Urgency.COLLISION, "added", text)], key=lambda notice: notice.urgency)
-    if state.status.streams or any("stream" in relay for relay in state.last_relays()):
+    if state.status.streams:
         from shiftkit.render.streams import stream_notices
 
         notices = sorted([*notices, *stream_notices(state)], key=lambda notice: notice.urgency)

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from shiftkit.base.findings import Urgency
-from shiftkit.base.phrases import labelled, noted
+from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip, some_of
-from shiftkit.items.steps import streams_in_reach
 from shiftkit.render.budget import Part, bullet
 from shiftkit.render.notes_file import NotesFile
-from shiftkit.store.records import text_of
 from shiftkit.workspace.feature import BriefingOrder, Notice
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream, current_stream, relays_of
+from shiftkit.workspace.streams import branch_stream, current_stream, streams_in_reach
 
 _MOST_LISTED = 6
 
@@ -22,12 +20,6 @@ def stream_notices(state: State) -> Iterator[Notice]:
         named = [noted(name, clip(state.status.field("goal", name) or "", 30)) for name in names]
         text = say("Open streams: {names}. Join one with `shiftkit open --stream NAME`", names=some_of(named))
         yield Notice(Urgency.COLLISION, "streams", text)
-    own = relays_of(state, stream)
-    for relay in state.last_relays()[-1:] if not stream else ():
-        if relay not in own and (name := text_of(relay, "stream")) not in _others(state):
-            text = say("Since then, stream {name} relayed {when}", name=name, when=state.age(relay["at"]))
-            summary = text_of(relay, "summary")
-            yield Notice(Urgency.RETURNED, "merged", say.render(labelled(text, summary)))
 
 
 def streams_part(state: State, file: NotesFile) -> Part:

@@ -24,7 +24,7 @@ from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import current_stream
+from shiftkit.workspace.streams import current_stream, streams_in_reach
 
 
 class NoteWriter:
@@ -89,13 +89,13 @@ class NoteWriter:
 
     def _told_apart(self, texts: Sequence[str]) -> list[str]:
         """A step goes by its words, so one that another stream has too gets this stream's name."""
-        reach = steps.streams_in_reach(self.state)
+        reach = streams_in_reach(self.state)
         apart = {item_key(item.text) for item in self.changes.status.items("next") if item.stream not in reach}
         return [f"{text} ({self.stream or 'main'})" if item_key(text) in apart else text for text in texts]
 
     def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
         """Where the words fit steps of several streams, this stream's is meant, or one that it is offered."""
-        reach = steps.streams_in_reach(self.state)
+        reach = streams_in_reach(self.state)
         try:
             return match(fragment, [item for item in items if item.stream in reach]) or match(fragment, items)
         except BadInput:

@@ -1,12 +1,16 @@
 """Which stream a call is in. The main line of work has the empty name."""
 
-from shiftkit.base import times
+from functools import lru_cache
+
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.git import branches
+from shiftkit.git.history import NIGHT_BRANCHES
+from shiftkit.git.repository import Git
 from shiftkit.status.outline import Stream, split_lines
 from shiftkit.status.streams import parse_heading
+from shiftkit.store.files import TextFile
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.state import State
@@ -36,7 +40,7 @@ def stay_in_stream(state: State) -> None:
     if state.caller.stream is None or not state.me.session:
         return
     name, known = current_stream(state), state.status.stream(current_stream(state))
-    own: Record = {"name": name, "at": times.stamp(state.now)}
+    own: Record = {"name": name}
     if name in ("", branch_stream(state)) or (known and known.is_branch):
         own["on"] = branches.checked_out(state.git)
     others = [pair for pair in state.local.load(_CHOSEN).items() if pair[0] != state.me.session]
@@ -60,14 +64,36 @@ def relays_of(state: State, stream: str) -> list[Record]:
     return last
 
 
+def streams_in_reach(state: State) -> list[str]:
+    """Those whose steps the caller is offered, in that order: its own, main, and the branches that were merged."""
+    if not state.status.streams:
+        return [""]
+    own = [current_stream(state), branch_stream(state)]
+    if branches.checked_out(state.git).startswith(NIGHT_BRANCHES):
+        # A night carries on the work of the branch that it was started from.
+        own[:0] = filter(state.status.stream, map(branch_stream, state.siblings))
+    merged = [stream.name for stream in arrived(state)]
+    apart = [stream.name for stream in state.status.streams if stream.is_branch and stream.name not in own + merged]
+    # No merge ever brings a private file's section to another branch.
+    is_private = apart and _staged(state.git, state.paths.status, state.status_file) is None
+    return list(dict.fromkeys([*own, "", *merged, *(apart if is_private else ())]))
+
+
 def arrived(state: State) -> list[Stream]:
     """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
     others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
     if not others:
         return []
-    staged = (state.git.file_at("", state.paths.status) or b"").decode(errors="replace")
-    carried = _names_in(state.status_file.text if state.status_file else "") - _names_in(staged)
+    text = state.status_file.text if state.status_file else ""
+    carried = _names_in(text) - _names_in(_staged(state.git, state.paths.status, state.status_file) or "")
     return [each for each in others if each.name not in carried or not branches.exists(state.git, each.name)]
+
+
+@lru_cache(maxsize=4)
+def _staged(git: Git, name: str, _present: TextFile | None) -> str | None:
+    """The file in git's index. It is asked for once in a command, while the file stays the same."""
+    data = git.file_at("", name)
+    return None if data is None else data.decode(errors="replace")
 
 
 def _names_in(text: str) -> set[str]:
