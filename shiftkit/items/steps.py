@@ -84,11 +84,10 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
     return {
         edit.identity: (record["by"], FOLDER in sibling.root.parts)
         for sibling in state.siblings
-        for closed in [sibling.ledger.closed]
         for record in sibling.trail.of_kind(*SHIFT_KINDS)
         if record["id"] not in known
         for edit in edits_of(record)
-        if edit.op == "close" and edit.item in closed and added.get(edit.identity, "") <= record["at"]
+        if edit.op == "close" and edit.item in sibling.ledger.closed and added.get(edit.identity, "") <= record["at"]
         if not state.trail.holds(record["id"])
     }
 
