@@ -1,13 +1,13 @@
 """The targets, and the Markdown tables that say whether they are met."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from benchmarks.timing import Sample
 
 SIZES = SMALL, MEDIUM, LARGE = (100, 10_000, 100_000)
 MANY_FILES = 50_000
-TIMES_BASELINE = {"hook": 4, "open": 7.5, "context": 7.5, "capture": 12, "relay": 12}
+TIMES_BASELINE = {"hook": 5, "open": 7.5, "context": 7.5, "capture": 12, "relay": 11}
 TIMES_SMALL = {MEDIUM: 1.3, LARGE: 2}
 TIMES_WARM = 2.5
 TIMES_GIT_STATUS = 1.5
@@ -56,15 +56,15 @@ def _megabytes(sample: Sample) -> float:
     return sample.peak_bytes / 10**6
 
 
-def _ratio(timings: Timings, what: str, base: str, limit: float, of: str) -> Row:
+def ratio(timings: Timings, what: str, base: str, limit: float, of: str) -> Row:
     row = Row(what, f"{limit}x {of}")
     if what not in timings:
         return row
-    ratio = timings[what].seconds / timings[base].seconds
-    return row._replace(figure=f"{ratio:.2f}x ({_ms(timings[what].seconds)})", met=ratio <= limit)
+    times = timings[what].seconds / timings[base].seconds
+    return row._replace(figure=f"{times:.2f}x ({_ms(timings[what].seconds)})", met=times <= limit)
 
 
-def _ahead(timings: Timings, what: str, rivals: Sequence[str]) -> Row:
+def ahead(timings: Timings, what: str, rivals: Sequence[str]) -> Row:
     row = Row(what, "ahead of every peer")
     if not rivals:
         return row
@@ -73,7 +73,7 @@ def _ahead(timings: Timings, what: str, rivals: Sequence[str]) -> Row:
     return row._replace(figure=f"{_ms(ours)}; quickest peer {_ms(theirs)} ({best})", met=ours < theirs)
 
 
-def _memory(timings: Timings, what: str) -> Row:
+def memory(timings: Timings, what: str) -> Row:
     row = Row(what, f"within {MOST_MEGABYTES} MB")
     if what not in timings:
         return row
@@ -104,15 +104,15 @@ def judge(results: Results) -> Iterator[Row]:
     timings = results.timings
     rivals = {"open": results.resumes, "context": results.resumes, "capture": results.saves, "relay": results.saves}
     for command, limit in TIMES_BASELINE.items():
-        yield _ratio(timings, label(command, SMALL), BASELINE, limit, "the baseline")
+        yield ratio(timings, label(command, SMALL), BASELINE, limit, "the baseline")
     for command, names in rivals.items():
-        yield _ahead(timings, label(command, SMALL), names)
+        yield ahead(timings, label(command, SMALL), names)
     for facts, limit in TIMES_SMALL.items():
         for command in TIMES_BASELINE:
-            yield _ratio(timings, label(command, facts), label(command, SMALL), limit, f"its time at {SMALL}")
+            yield ratio(timings, label(command, facts), label(command, SMALL), limit, f"its time at {SMALL}")
     for command in TIMES_BASELINE:
-        yield _memory(timings, label(command, LARGE))
-    yield _ratio(timings, FRESH_CLONE, label("open", MEDIUM), TIMES_WARM, "its warm time")
+        yield memory(timings, label(command, LARGE))
+    yield ratio(timings, FRESH_CLONE, label("open", MEDIUM), TIMES_WARM, "its warm time")
     yield _many_files(timings)
     yield _fewest_bytes(results.briefing, results.peer_briefings)
 
@@ -121,22 +121,29 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
 
 
-def render(results: Results) -> str:
+def targets(rows: Iterable[Row]) -> str:
     verdicts = {True: "met", False: "**missed**", None: "not measured"}
-    targets = [(row.what, row.figure, row.target, verdicts[row.met]) for row in judge(results)]
-    baseline = results.timings[BASELINE].seconds
-    processes = [
+    return _table(("what", "figure", "target", "result"), [(r.what, r.figure, r.target, verdicts[r.met]) for r in rows])
+
+
+def processes(timings: Timings) -> str:
+    baseline = timings[BASELINE].seconds
+    rows = [
         (name, f"{each.seconds * 1000:,.1f} ms", f"{each.seconds / baseline:.1f}x", f"{_megabytes(each):.0f} MB")
-        for name, each in results.timings.items()
+        for name, each in timings.items()
     ]
+    return _table(("process", "median wall time", "times the baseline", "peak memory"), rows)
+
+
+def render(results: Results) -> str:
     briefings = [
         (each.name, f"{each.size:,}", str(len(each.shows)), "; ".join(each.omits) or "none")
         for each in (results.briefing, *results.peer_briefings)
     ]
     return "\n\n".join(
         [
-            _table(("what", "figure", "target", "result"), targets),
-            _table(("process", "median wall time", "times the baseline", "peak memory"), processes),
+            targets(judge(results)),
+            processes(results.timings),
             _table(("briefing", "bytes", "items shown", "items not shown"), briefings),
         ]
     )

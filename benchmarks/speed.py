@@ -27,10 +27,10 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 app.command()(lambda: None)
 app()
 """
-_PEER_STATE = State(SUMMARY, tuple(fact_text(number) for number in range(report.SMALL)), NEXT, PITFALLS, FILES)
+PEER_STATE = State(SUMMARY, tuple(fact_text(number) for number in range(report.SMALL)), NEXT, PITFALLS, FILES)
 
 
-def _enter_day(day: int) -> str:
+def enter_day(day: int) -> str:
     """Make all that follows a new conversation of Claude Code, that many days after the projects' last relay."""
     conversation = f"day-{day}"
     now = times.stamp(END + timedelta(days=day))
@@ -38,9 +38,9 @@ def _enter_day(day: int) -> str:
     return conversation
 
 
-def _peer_commands(peer: Peer, conversation: str) -> Iterator[Command]:
+def peer_commands(peer: Peer, conversation: str) -> Iterator[Command]:
     """The save comes first, so that the others prove it."""
-    state = _PEER_STATE
+    state = PEER_STATE
     later = state._replace(facts=(*state.facts, new_sentence(conversation)), done=(new_sentence(f"{conversation}!"),))
     if save := peer.save(later):
         yield save
@@ -53,10 +53,10 @@ class Rounds:
         self._work = work
         self._subjects = {facts: Subject(work, facts) for facts in sizes}
         self._big = built_project(work, report.SMALL, report.MANY_FILES) if report.LARGE in sizes else None
-        self.peers = [peer(work, "speed", _PEER_STATE, WATCHED_FILES) for peer in PEERS if with_peers]
+        self.peers = [peer(work, "speed", PEER_STATE, WATCHED_FILES) for peer in PEERS if with_peers]
 
     def run(self, day: int) -> list[tuple[str, Sample]]:
-        conversation = _enter_day(day)
+        conversation = enter_day(day)
         others = self._prepare()
         samples = [(command.name, measure(command)) for command in self._commands(conversation, others)]
         for subject in self._subjects.values():
@@ -89,10 +89,10 @@ class Rounds:
             yield from (subject.command(name, conversation) for subject in self._subjects.values())
         yield from others
         for peer in self.peers:
-            yield from _peer_commands(peer, conversation)
+            yield from peer_commands(peer, conversation)
 
 
-def _conditions(runs: int, load: float, peers: Sequence[Peer]) -> str:
+def conditions(runs: int, load: float, peers: Sequence[Peer]) -> str:
     revision = execute(["git", "-c", "safe.directory=*", "describe", "--always", "--dirty"], CHECKOUT).stdout.strip()
     memory = psutil.virtual_memory().total / 2**30
     versions = [f"shiftkit {version('shiftkit')} ({revision})", f"Python {platform.python_version()}"]
@@ -104,14 +104,14 @@ def _conditions(runs: int, load: float, peers: Sequence[Peer]) -> str:
         f"Machine: {platform.platform()}, {os.cpu_count()} cores, {memory:.0f} GiB; load {load:.1f} at the start.",
         f"Versions: {', '.join(versions)}.",
         f"Runs: {runs} of each command, interleaved, after one that warms up. No probes.",
-        *(f"{peer.name} has no save command." for peer in peers if not peer.save(_PEER_STATE)),
+        *(f"{peer.name} has no save command." for peer in peers if not peer.save(PEER_STATE)),
     ]
     return "\n".join(f"- {line}" for line in lines)
 
 
 def benchmark(work: Work, sizes: Sequence[int], runs: int, *, with_peers: bool) -> str:
     load = os.getloadavg()[0]
-    _enter_day(1)
+    enter_day(1)
     briefings = read_briefings(work, with_peers=with_peers)
     rounds = Rounds(work, sizes, with_peers=with_peers)
     progress("Warming up")
@@ -123,6 +123,6 @@ def benchmark(work: Work, sizes: Sequence[int], runs: int, *, with_peers: bool) 
             samples[name].append(sample)
     timings = {name: summarise(taken) for name, taken in samples.items()}
     resumes = [command.name for peer in rounds.peers for command in peer.resumes()]
-    saves = [save.name for peer in rounds.peers if (save := peer.save(_PEER_STATE))]
+    saves = [save.name for peer in rounds.peers if (save := peer.save(PEER_STATE))]
     tables = report.render(report.Results(timings, resumes, saves, *briefings))
-    return f"{tables}\n\n{_conditions(runs, load, rounds.peers)}"
+    return f"{tables}\n\n{conditions(runs, load, rounds.peers)}"

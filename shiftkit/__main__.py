@@ -19,10 +19,21 @@ def _use_utf8() -> None:
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
+def _leave(codes: list[int]) -> None:
+    """Tearing the modules down would only cost time. Anything unusual is left to Python, which reports it."""
+    gc.freeze()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, ValueError, AttributeError):
+        return
+    if codes:
+        os._exit(codes[0])
+
+
 def main() -> None:
     # A command makes many records and almost no garbage, so collecting, also at exit, only costs time.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     _use_utf8()
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"} & set(sys.argv):
         # Before Typer is imported: a hook runs at the start of every conversation.
@@ -32,7 +43,14 @@ def main() -> None:
         os._exit(run(sys.argv[2:]))
     from shiftkit.cli.app import app
 
-    app(prog_name="shiftkit", windows_expand_args=False)
+    # Registered before any that the command adds, so it runs after them.
+    codes: list[int] = []
+    atexit.register(_leave, codes)
+    try:
+        app(prog_name="shiftkit", windows_expand_args=False)
+    except SystemExit as end:
+        codes += [end.code] if isinstance(end.code, int) else []
+        raise
 
 
 if __name__ == "__main__":

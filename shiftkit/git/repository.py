@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from shiftkit.git.config import Config
 from shiftkit.git.history import DEFAULT_BRANCH, History
 from shiftkit.git.runner import Outcome, environment
-from shiftkit.git.working_tree import STATUS, Location, TreeStatus, WorkingTree, pattern
+from shiftkit.git.working_tree import LOCATION, STATUS, Location, TreeStatus, WorkingTree, pattern
 
 __all__ = ["Git", "Location", "Outcome", "TreeStatus", "environment", "pattern"]
 
@@ -15,4 +15,5 @@ class Git(WorkingTree, History, Config):
 
     def reading_ahead(self, *, default_branch: bool = False) -> AbstractContextManager[None]:
         """Start `status` now, to run while the block does other work. The block must not change the files."""
-        return self._ahead(STATUS, *([DEFAULT_BRANCH] if default_branch else []))
+        location = [] if "location" in vars(self) else [LOCATION]
+        return self._ahead(STATUS, *location, *([DEFAULT_BRANCH] if default_branch else []))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from shiftkit.git.runner import Query, Runner, fields_of
 
 STATUS: Query = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+LOCATION: Query = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
 _HASHED_AT_ONCE = 100
 
 
@@ -46,7 +47,7 @@ class WorkingTree(Runner):
     @cached_property
     def location(self) -> Location | None:
         """None outside a working tree, and without git."""
-        output = self.read("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+        output = self.read(*LOCATION)
         if output is None:
             return None
         top, git_dir, common_dir, prefix = output.split("\n")[:4]

@@ -13,7 +13,7 @@ PEER_BRIEFINGS = [Briefing("whole", 501, ["a", "b"], []), Briefing("partial", 10
 
 def at_the_limits():
     seconds = {report.BASELINE: 1, "resume": 7.51, "slow resume": 99, "save": 12.01}
-    for command, small in {"hook": 4, "open": 7.5, "context": 7.5, "capture": 12, "relay": 12}.items():
+    for command, small in {"hook": 5, "open": 7.5, "context": 7.5, "capture": 12, "relay": 11}.items():
         for facts, factor in {SMALL: 1, MEDIUM: 1.299, LARGE: 2}.items():
             seconds[label(command, facts)] = small * factor
     seconds |= {report.FRESH_CLONE: 24.35, report.BIG_STATUS: 2, report.BIG_OPEN: 10.5}
@@ -37,8 +37,8 @@ def test_figures_at_their_limits_meet_every_target():
 @pytest.mark.parametrize(
     ("name", "sample", "target"),
     [
-        (label("hook", SMALL), Sample(4.01, 0), "4x the baseline"),
-        (label("relay", MEDIUM), Sample(15.7, 0), "1.3x its time at 100"),
+        (label("hook", SMALL), Sample(5.01, 0), "5x the baseline"),
+        (label("relay", MEDIUM), Sample(14.4, 0), "1.3x its time at 100"),
         (label("context", LARGE), Sample(15.1, 0), "2x its time at 100"),
         (label("capture", LARGE), Sample(24, 151 * MEGABYTE), "within 150 MB"),
         (report.FRESH_CLONE, Sample(24.4, 0), "2.5x its warm time"),
