@@ -61,7 +61,9 @@ def relays_of(state: State, stream: str) -> list[Record]:
             return own
         if own := [relay for relay in state.trail.of_kind("relay") if text_of(relay, "stream") == name]:
             return own[-1:]
-    return last
+    # Where all work is done on branches, main stands where the merged ones left it.
+    apart = {each.name for each in state.status.streams} - set(streams_in_reach(state))
+    return [relay for relay in last if text_of(relay, "stream") not in apart]
 
 
 def streams_in_reach(state: State) -> list[str]:

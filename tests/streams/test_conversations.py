@@ -60,6 +60,14 @@ def test_a_new_conversation_is_told_which_streams_are_open(two):
     assert listed["lines"][1] == "  stream login: Fix login | 1 open step | no relay yet"
 
 
+def test_another_open_streams_relay_is_not_the_last_one(project):
+    project.ok("relay", "--stream", "login", "--summary", "Cookie found", "--next", "Fix the redirect")
+    assert project.json("open", "--stream", "export")["relays"] == []
+    report = project.json("open")
+    assert report["relays"] == []
+    assert report["lines"][-1].endswith("`shiftkit open --stream login`")
+
+
 def test_a_stream_ends_with_its_last_step(two):
     two.ok("capture", "--close", "redirect", **chat("A"))
     two.ok("relay", **chat("B"))
