@@ -87,7 +87,7 @@ def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter
     with write(state) as changes:
         ledger = Ledger(changes.state, [*arbiter.moves, record])
         adopt(changes, ledger, ledger.find(request.handoff_id))
-        return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
+    return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
 
 
 def _publish(state: State, request: Request, prepared: _Prepared, arbiter: Arbiter) -> Record:
@@ -126,7 +126,7 @@ def _prepared(ledger: Ledger, request: Request, prepare: Prepare | None) -> _Pre
 def _record(state: State, request: Request, prepared: _Prepared, fetched: Sequence[Record] = ()) -> Moved:
     with write(state, key=request.key, request=request.content) as changes:
         record, _ = _add(changes, request, prepared, fetched)
-        return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
+    return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
 
 
 def _add(changes: Changes, request: Request, prepared: _Prepared, fetched: Sequence[Record]) -> tuple[Record, Handoff]:

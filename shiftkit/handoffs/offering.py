@@ -85,7 +85,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
                 adopt(changes, ledger, ledger.handoffs[name])
         changes.package(record, offer_package(changes.state, record, _attempts(ledger, text_of(record, "again"))))
         changes.add_to_trail(record)
-        return Moved(changes.state, record, record["id"], tuple(changes.remarks))
+    return Moved(changes.state, record, record["id"], tuple(changes.remarks))
 
 
 def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
