@@ -4,10 +4,10 @@ import re
 import zlib
 from binascii import b2a_base64
 
+from shiftkit.drift.changes import commit_of
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import unrelayed
 from shiftkit.items.identity import identify
-from shiftkit.status.document import Document
 from shiftkit.status.outline import split_lines
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE
@@ -16,6 +16,7 @@ from shiftkit.workspace.state import State
 
 _KEY_LENGTH = 3
 _MOST_LINES = 2000
+_MOST_SPELT = 40
 _OUR_ID = r"\b[fqh]-[0-9a-z]{10}\b"
 
 
@@ -29,9 +30,21 @@ def _keys(lines: list[str]) -> str:
     return "".join(dict.fromkeys(line_key(line) for line in lines if not line.startswith("## ")))
 
 
-def seen_fields(status: Document) -> Record:
-    """What a relay records of the file as it leaves it."""
-    return {"seen": _keys(list(status.lines))} if len(status.lines) <= _MOST_LINES else {}
+def _split(keys: str) -> list[str]:
+    return [keys[at : at + _KEY_LENGTH] for at in range(0, len(keys), _KEY_LENGTH)]
+
+
+def _keys_at(state: State, commit: str | None) -> str:
+    data = state.git.file_at(commit, state.paths.status) if commit else None
+    return _keys(split_lines((data or b"").decode("utf-8", "replace")))
+
+
+def seen_fields(state: State, relay: Record) -> Record:
+    """What a relay records of the file as it leaves it. Of a long file, only the lines that its base commit lacks."""
+    keys = _keys(list(state.status.lines)) if len(state.status.lines) <= _MOST_LINES else ""
+    if len(keys) > _MOST_SPELT * _KEY_LENGTH and (committed := set(_split(_keys_at(state, commit_of(relay, "base"))))):
+        return {"seen_more": "".join(key for key in _split(keys) if key not in committed)}
+    return {"seen": keys} if keys else {}
 
 
 def added_lines(state: State) -> list[int]:
@@ -39,7 +52,7 @@ def added_lines(state: State) -> list[int]:
     known = [_seen_by(state, relay) for relay in state.last_relays()]
     if not known or not all(known) or state.status.conflict_line:
         return []
-    seen = {keys[at : at + _KEY_LENGTH] for keys in known for at in range(0, len(keys), _KEY_LENGTH)} | {""}
+    seen = {key for keys in known for key in _split(keys)} | {""}
     status = state.status
     new = {number: line for number, line in enumerate(status.lines) if line_key(line) not in seen}
     ours = {field.line for field in status.outline.fields} | {section.start for section in status.outline.sections}
@@ -75,10 +88,9 @@ def _seen_by(state: State, relay: Record) -> str:
     """An older relay recorded nothing, but left the file as the commit with its package has it."""
     if "seen" in relay or not (package := state.package_of(relay)) or not (state.tree and state.tree.head):
         return text_of(relay, "seen")
-    key = [relay["id"], state.tree.head]
+    source = commit_of(relay, "base") if "seen_more" in relay else None
+    key = [relay["id"], source or state.tree.head]
     if (cached := state.cache.get("seen")).get("key") != key:
-        commit = state.git.last_commit(package)
-        data = state.git.file_at(commit, state.paths.status) if commit else None
-        cached = {"key": key, "seen": _keys(split_lines((data or b"").decode("utf-8", "replace")))}
+        cached = {"key": key, "seen": _keys_at(state, source or state.git.last_commit(package))}
         state.cache.put("seen", cached)
-    return str(cached["seen"])
+    return cached["seen"] and f"{cached['seen']}{text_of(relay, 'seen_more')}"

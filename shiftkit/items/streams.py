@@ -46,6 +46,10 @@ def is_finished(status: Document, name: str) -> bool:
 def end_stream(changes: Changes, name: str) -> None:
     """All of its section but the goal and the relay line joins main's steps, as it was typed."""
     status, language = changes.status, changes.state.file_language
+    # A branch that went on after a merge may have finished a step that it had left to main.
+    finished = {item.text for item in status.items("next") if item.stream == name and item.done}
+    left = (step for step in status.steps("") if origin(name, language) in step.children)
+    status = status.remove(step for step in left if step.text in finished and len(step.children) == 1)
     on_main = {step.text for step in status.steps("")}
     status = status.remove(step for step in status.steps(name) if step.text in on_main and step.end == step.start + 1)
     for number in reversed(range(len(status.steps(name)))):

@@ -160,7 +160,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     who = {"summary": said, "for": stand_in_for, "unverified": bool(stand_in_for)}
     lines = sort_lines(changes.state)
     record = changes.draft("relay", "r", **shift_fields(state), **who, edits=edits) | position(state, survey.contents)
-    record |= seen_fields(changes.status)
+    record |= seen_fields(changes.state, record)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
     changed = files_of_relay(state, survey.contents, survey.drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
