@@ -118,14 +118,14 @@ def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool
 
 def _launcher(night: NightTree) -> Path:
     """A folder with this very shiftkit in it and nothing else: ours may also hold a `python` that is not theirs."""
-    if sys.platform == "win32":
-        # cmd reads a script in the console's code page, and a variable as Unicode.
-        name, script = "bin/shiftkit.cmd", f'@"%{_PYTHON_VARIABLE}%" -P -m shiftkit %*\r\n'
-    else:
-        name, script = "bin/shiftkit", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m shiftkit "$@"\n'
-    path = night.folder.prepare(name)
+    # On Windows too, where Claude Code runs its commands in Git Bash.
+    path = night.folder.prepare("bin/shiftkit")
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m shiftkit "$@"\n'
     files.replace(path, os.fsencode(script), sync=False)
     path.chmod(0o755)
+    if sys.platform == "win32":
+        # cmd reads a script in the console's code page, and a variable as Unicode.
+        files.replace(path.with_suffix(".cmd"), f'@"%{_PYTHON_VARIABLE}%" -P -m shiftkit %*\r\n'.encode(), sync=False)
     return path.parent
 
 
