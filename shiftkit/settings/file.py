@@ -101,7 +101,7 @@ class Settings:
             hint = msg("; it belongs under [{table}]", table=homes[0])
         elif not hint and name in TREE:
             hint = msg("; it belongs at the top")
-        hint = hint or msg("; use one of {choices}", choices=some_of(known, len(known)))
+        hint = hint or msg("; use one of {choices}", choices=some_of(list(known), len(known)))
         return self.error(msg("unknown setting `{key}`{hint}", key=_dotted((*table, name)), hint=hint), *table, name)
 
 
