@@ -6,6 +6,7 @@ Everything else (`ask`, `attempt`, `run`) goes through GitPython's command layer
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -65,7 +66,8 @@ class Runner:
         self._started: dict[Query, subprocess.Popen[bytes] | None] = {}
 
     def command(self, *args: str, settings: Query = _NEUTRAL) -> list[str]:
-        return ["git", "-C", str(self.folder), *(part for setting in settings for part in ("-c", setting)), *args]
+        options = (part for setting in settings for part in ("-c", setting))
+        return [_program(), "-C", str(self.folder), *options, *args]
 
     def _start(self, args: Query) -> subprocess.Popen[bytes] | None:
         command, env = self.command(*_QUERY_OPTIONS, *args), environment(_PLAIN_PATHSPECS | _OFFLINE)
@@ -114,6 +116,15 @@ class Runner:
     def run(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> str:
         """Run a command that changes the repository and must succeed."""
         return succeeded(args[0], self.attempt(*args, env=env, settings=settings))
+
+
+def _program() -> str:
+    """Windows would look in the current folder first, and so run a git.exe that came with a clone."""
+    if sys.platform != "win32":
+        return "git"
+    places = (os.path.join(folder.strip('"'), "git.exe") for folder in os.get_exec_path())
+    absent = os.path.join(sys.prefix, "git.exe")
+    return next((place for place in places if os.path.isabs(place) and os.path.isfile(place)), absent)
 
 
 def succeeded(name: str, outcome: Outcome) -> str:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 ACTIVITY = "activity"
 CHECKPOINTS = "checkpoints"
 KEPT_SECONDS = 14 * 24 * 3600
-_LOCK_TRIES = 100
+_TRIES = 100
 
 
 def local_path(root: str, folder: str, name: str = "") -> str:
@@ -57,7 +57,13 @@ def write_local(root: str, folder: str, name: str, data: bytes) -> None:
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(data)
-        os.replace(temporary, path)
+        # Windows refuses while a command is reading the file.
+        for _ in range(_TRIES if sys.platform == "win32" else 0):
+            try:
+                return os.replace(temporary, path)
+            except PermissionError:
+                time.sleep(0.01)
+        return os.replace(temporary, path)
     finally:
         remove_local(root, folder, os.path.basename(temporary))
 
@@ -74,6 +80,22 @@ def names_in(root: str, folder: str) -> list[str]:
         return sorted(os.listdir(local_path(root, folder)))
     except OSError:
         return []
+
+
+def _must_wait(descriptor: int) -> bool:
+    """Take the lock, unless another process has it."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return sys.platform == "win32" or isinstance(error, BlockingIOError)
+    return False
 
 
 class Conversation:
@@ -107,19 +129,16 @@ class Conversation:
 
     def __enter__(self) -> Conversation:
         folder = _prepare(self.root, ACTIVITY)
-        if sys.platform != "win32":
-            import fcntl
-
-            # Tool calls run side by side. A hook never holds up its agent, so after a second it goes on unlocked.
+        if sys.platform == "win32":
+            # Windows cannot lock a folder.
+            self._lock = os.open(local_path(self.root, "activity.lock"), os.O_RDONLY | os.O_CREAT)
+        else:
             self._lock = os.open(folder, os.O_RDONLY)
-            for _ in range(_LOCK_TRIES):
-                try:
-                    fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    time.sleep(0.01)
-                except OSError:
-                    break
+        # Tool calls run side by side. A hook never holds up its agent, so after a second it goes on unlocked.
+        for _ in range(_TRIES):
+            if not _must_wait(self._lock):
+                break
+            time.sleep(0.01)
         return self.load()
 
     def __exit__(self, *_: object) -> None:
