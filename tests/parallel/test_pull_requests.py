@@ -323,6 +323,16 @@ def test_the_files_that_the_release_left_on_a_branch_still_open(forge):
     assert ("Tides vary" in forge.read(), unbooked(forge)) == (True, [])
 
 
+def test_a_relay_refers_to_the_committed_lines_of_a_long_file(project):
+    project.append("STATUS.md", "\n## Lore\n" + "".join(f"- Ferry number {n} is blue\n" for n in range(400)))
+    project.commit()
+    project.ok("relay", "--pitfall", "Tides vary", "--commit")
+    assert len(project.read("handoffs/TRAIL.yaml").splitlines()[-1]) < 700
+    project.append("STATUS.md", "- Mind the gap\n")
+    told = project.ok("open")
+    assert ("Mind the gap" in told, "Tides vary" in told, "is blue" in told) == (True, False, False)
+
+
 ACTIONS = st.lists(
     st.tuples(
         st.sampled_from(["add", "add", "first", "tick", "untick", "remove", "note", "unnote"]),
