@@ -1,6 +1,7 @@
 """Words for matching texts, in languages with spaces and without."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
 from shiftkit.base.text import normalized
@@ -11,6 +12,7 @@ _ENDINGS = (
     *(("ations", "at"), ("ation", "at"), ("ies", "y"), ("ied", "y")),
     *((ending, "") for ending in ("ing", "ed", "es", "s", "e")),
 )
+_ASCII_RUNS = re.compile("[a-z0-9]+").findall
 
 
 def _is_unspaced(char: str) -> bool:
@@ -18,6 +20,7 @@ def _is_unspaced(char: str) -> bool:
     return "\u3040" <= char <= "\ud7af" or "\u0e00" <= char <= "\u0e7f" or "\U00020000" <= char <= "\U0003134f"
 
 
+@lru_cache(1 << 16)
 def _stem(word: str) -> str:
     for ending, kept in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
@@ -29,6 +32,8 @@ def _stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stemmed words; for unspaced scripts, each pair of neighbouring characters."""
+    if text.isascii() and text.isprintable():
+        return [_stem(run) for run in _ASCII_RUNS(text.lower()) if run not in _COMMON]
     found = []
     for run in re.findall(r"[^\W_]+", normalized(text)):
         if run.isascii():
@@ -49,4 +54,13 @@ def mentions(text: str, path: str) -> bool:
     """Whether a text names this file, by its path, its own name or one of its folders."""
     folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
     present = (name for name in (path, path.rpartition("/")[2], *folders) if name and name in text)
-    return any(re.search(rf"(?<![\w/-]){re.escape(name)}(?![\w/-])", text, re.ASCII) for name in present)
+    return any(_stands_alone(name, text) for name in present)
+
+
+def _stands_alone(name: str, text: str) -> bool:
+    """Compiling an expression for each of a thousand names would take longer than all else."""
+    at = -1
+    while (at := text.find(name, at + 1)) >= 0:
+        if not re.search(r"(?a)[\w/-]", text[max(at - 1, 0) : at] + text[at + len(name) : at + len(name) + 1]):
+            return True
+    return False

@@ -27,19 +27,17 @@ def examine(
     state: State, notes: Sequence[Note], tree: dict[str, Any], cached: dict[str, Any], budget: float
 ) -> dict[str, Any]:
     """What to cache. `found` has each piece of evidence with the index of its note."""
-    work = _Examination(
-        state,
-        [with_role(note._replace(text=note.text[:MOST_CHARACTERS])) for note in notes],
-        cached,
-        budget * (1 - _OVERHEAD),
-    )
+    answers = cached.get("answers", {}) if cached.get("tree") == tree and tree["head"] else {}
+    git = Timed(state.root, budget * (1 - _OVERHEAD), answers)
+    work = _Examination(state, [with_role(_clipped(note)) for note in notes], cached, git)
     with suppress(OutOfTime):
         work.run(tree)
     verdicts = {index: work.verdicts[key] for index, key in work.keys.items() if key in work.verdicts}
     return {
         "found": [[index, each] for index in sorted(verdicts) for each in verdicts[index]],
         "unreached": len(work.wanted) - len(verdicts),
-        "advanced": work.advanced or work.origins.found != cached.get("origins", {}),
+        "advanced": work.advanced or len(git.answers) > len(answers) or work.origins.found != cached.get("origins", {}),
+        "answers": git.answers if len(verdicts) < len(work.wanted) else {},
         "blind": work.blind,
         "untold": work.untold,
         "tree": tree,
@@ -49,16 +47,21 @@ def examine(
     }
 
 
+def _clipped(note: Note) -> Note:
+    return note._replace(text=note.text[:MOST_CHARACTERS]) if len(note.text) > MOST_CHARACTERS else note
+
+
 class _Examination:
-    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], seconds: float) -> None:
+    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], git: Timed) -> None:
         self.state = state
         self.notes = notes
         self.cached = cached
-        self.git = Timed(state.root, seconds)
+        self.git = git
         self.now = Tree(state, self.git)
         self.later = Later(self.now)
         self.head = (state.tree and state.tree.head) or ""
-        self.wanted = [index for index, note in enumerate(notes) if note.role != "note" or _words(note)]
+        self.words = [_words(note) for note in notes]
+        self.wanted = [index for index, note in enumerate(notes) if note.role != "note" or self.words[index]]
         self.keys: dict[int, str] = {}
         self.verdicts: dict[str, list[Any]] = {}
         self.origins = Origins(self.now, cached.get("origins"))
@@ -81,7 +84,7 @@ class _Examination:
             key = self.keys[index] = digest([note.file, note.text, note.role, note.context, note.baseline, origin])
             known = self.cached.get("verdicts", {}).get(key)
             is_dated = has_moved and (known or note.role != "note")
-            if known is not None and touched is not None and not is_dated and touched.isdisjoint(_words(note)):
+            if known is not None and touched is not None and not is_dated and touched.isdisjoint(self.words[index]):
                 self.verdicts[key] = known
             elif note.baseline is not None:
                 by_record.append(index)
@@ -142,7 +145,7 @@ class _Examination:
             return set()
         if not self.head or len(tree["files"]) > _MOST_CHANGED:
             return None
-        words = {word for index in self.wanted for word in _words(self.notes[index])}
+        words = {word for index in self.wanted for word in self.words[index]}
         self.held = {path: sorted(self._among(words, path, self.now.text(path))) for path in tree["files"]}
         if not before or not before["head"] or before["files"].keys() != self.cached["held"].keys():
             return None
@@ -164,5 +167,6 @@ class _Examination:
 def _words(note: Note) -> set[str]:
     """What a file must hold, in its text or its path, to bear on the note."""
     if note.baseline is not None:
-        return {tie.name.split()[-1].strip("-/").rpartition("/")[2] for tie in recorded(note.baseline)[2]}
+        ties = recorded(note.baseline)[2] if "ties" in note.baseline else ()
+        return {tie.name.split()[-1].strip("-/").rpartition("/")[2] for tie in ties}
     return {mention.word for mention in live_mentions(note)}

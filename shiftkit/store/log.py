@@ -1,6 +1,7 @@
 """One log as commands see it: all of its records, or quickly just those that still matter."""
 
 import zlib
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import Any, NamedTuple
 from shiftkit.base.messages import Language, Message
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
-from shiftkit.store.log_reader import LOG_LIMIT, Damage, Parsed, combine, parse_log
+from shiftkit.store.log_reader import LOG_LIMIT, Damage, Parsed, combine, parse_log, parse_sound_log
 from shiftkit.store.log_writer import is_plain
 from shiftkit.store.records import FORMAT_VERSION, Record, in_order, references, tag, to_line
 
 # Each appended id is looked for in the whole file; past this many, reading it all again is quicker.
 _MAX_APPENDED = 50
+# Of a long log that is seen beside another, so many shared bytes are read, and at most so many in all.
+_OVERLAP, _MOST_APART = 16_000, 256_000
 
 
 class WorkingSet(NamedTuple):
@@ -47,6 +50,22 @@ class Log:
         self._cache_name = f"log-{tag(name)}"
         self._checksum = 0
 
+    def seen_beside(self, other: "Log") -> None:
+        """For a reader who has `other` too: the old lines that both start with need not be in the working set."""
+        data, theirs = self.data, other.data
+        floor = len(data) - _MOST_APART
+        if floor <= 0 or not theirs.startswith(memoryview(data)[:floor]):
+            return
+        rest = memoryview(data)[floor:]
+        shared = floor + bisect(range(len(rest)), False, key=lambda at: not theirs.startswith(rest[: at + 1], floor))
+        last = data.rfind(b'\n- {"', 0, shared)
+        if not (start := data.find(b'\n- {"', max(min(last, shared - _OVERLAP), 0), shared) + 1):
+            return
+        end = combine([parse_log(data[start:], self.name), *self._unbooked])
+        if end.entries and not end.damage:
+            records = in_order(entry.record for entry in end.entries)
+            vars(self)["_view"] = _View(WorkingSet(records, {}), [], max(record["v"] for record in records))
+
     def plus(self, records: Sequence[Record]) -> "Log":
         """The log as it will be with these records. What was read already is shared."""
         longer = object.__new__(Log)
@@ -67,7 +86,10 @@ class Log:
     @cached_property
     def parsed(self) -> Parsed:
         """Every stored record with its file and line. This reads the whole log."""
-        return combine([parse_log(self.data, self.name), *self._unbooked])
+        known = self._known
+        is_sound = known and known["size"] == len(self.data) and not known["damage"]
+        own = parse_sound_log(self.data, self.name) if is_sound else None
+        return combine([own or parse_log(self.data, self.name), *self._unbooked])
 
     @cached_property
     def _stored(self) -> list[Record]:
@@ -115,15 +137,22 @@ class Log:
         return [record for record in self.records if record["kind"] in kinds]
 
     @cached_property
+    def _known(self) -> dict[str, Any]:
+        """The cached view, if the file still starts with the bytes that it was made from."""
+        cached = self._cache.get(self._cache_name)
+        size = cached.get("size", 0)
+        is_current = size <= len(self.data) and cached.get("checksum") == zlib.crc32(memoryview(self.data)[:size])
+        return cached if is_current else {}
+
+    @cached_property
     def _view(self) -> _View:
         if not self.data and not self.unbooked_files:
             return _View(WorkingSet([], {}), [], FORMAT_VERSION)
         unbooked = [zlib.crc32(self._read(name)) for name in self.unbooked_files]
-        cached = self._cache.get(self._cache_name)
-        size = cached.get("size", 0)
-        self._checksum = zlib.crc32(memoryview(self.data)[:size])
+        cached = self._known
+        size, self._checksum = cached.get("size", 0), cached.get("checksum", 0)
         view = None
-        if cached and size <= len(self.data) and (cached["checksum"], cached["unbooked"]) == (self._checksum, unbooked):
+        if cached and cached["unbooked"] == unbooked:
             damage = [Damage(file, line, Message(said.get), *rest) for file, line, said, *rest in cached["damage"]]
             view = _View(WorkingSet(*cached["working"]), damage, cached["version"])
             if size == len(self.data):

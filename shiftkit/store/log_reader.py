@@ -27,6 +27,7 @@ _MAX_DEPTH = 32
 _SHORTEST_RECORD = 80
 _YAML_BATCH = 50
 _COMMON_KEYS = ("v", "id", "at", "by", "kind")
+_COMMON_TYPES = (int, str, str, str, str)
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # Ids go into the commands that we print as they are.
@@ -119,6 +120,23 @@ def parse_log(data: bytes, name: str) -> Parsed:
             raise BadInput(message, code="damaged", place=first.place)
     parsed.damage.sort(key=lambda damage: damage.line)
     return parsed
+
+
+def parse_sound_log(data: bytes, name: str) -> Parsed | None:
+    """The same in one step, for bytes in which `parse_log` has found no damage. None unless all lines are our own."""
+    head, _, body = data.partition(b'\n- {"')
+    if len(data) > 4 * _PIECE or not re.fullmatch(rb"(?:#[^\r\n]*\r?\n)*", head + b"\n") or b"\\u" in body:
+        return None
+    try:
+        listed = '[{"' + body.decode().replace('\n- {"', ',{"') + "]"
+        values = json.loads(listed, parse_float=_finite, parse_constant=str)
+    except ValueError:
+        return None
+    if len(values) != body.count(b"\n") or len(values) != body.count(b'\n- {"') + 1:
+        return None
+    if any(tuple(map(type, map(value.get, _COMMON_KEYS))) != _COMMON_TYPES for value in values):
+        return None
+    return Parsed([Entry(name, line, value) for line, value in enumerate(values, head.count(b"\n") + 2)], [])
 
 
 def has_too_many_values(data: bytes) -> bool:
@@ -259,7 +277,7 @@ def _as_record(value: Any) -> Record | _Unusable:
         return _Unusable(msg("neither a record nor a text"))
     if isinstance(value.get("id"), str | bytes) and _SHELL_SYNTAX(str(value["id"])):
         return _Unusable(msg("the `id` holds a character that a shell would act on; use letters, digits and dashes"))
-    if tuple(map(type, map(value.get, _COMMON_KEYS))) == (int, str, str, str, str):
+    if tuple(map(type, map(value.get, _COMMON_KEYS))) == _COMMON_TYPES:
         return value
     given = {key: entry for key, entry in value.items() if entry is not None}
     record: Record = {"v": FORMAT_VERSION, "id": content_id("f", value), "at": "", "by": "", "kind": "fact"} | given

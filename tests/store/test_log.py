@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from shiftkit.store.log_reader import combine, parse_log
+from shiftkit.store.log_reader import combine, parse_log, parse_sound_log
 from shiftkit.store.log_writer import HEADER, with_records
 from shiftkit.store.records import in_order, to_line
 
@@ -159,3 +159,16 @@ def test_order_follows_after_whatever_the_lines_and_clocks_say(seed):
 def test_unknown_keys_and_kinds_are_kept():
     unknown = record("x-1", kind="weather", wind={"knots": 12})
     assert parse_log(f"- {json.dumps(unknown)}\n".encode(), "F").entries[0].record == unknown
+
+
+@pytest.mark.parametrize(
+    "shape", [*SHAPES.values(), HEADER + ONE + line("f-2", "二\u2028"), HEADER + ONE + "# x\n" + ONE]
+)
+def test_the_quick_reading_of_a_sound_log_agrees_or_declines(shape):
+    data = shape.encode() if isinstance(shape, str) else shape
+    assert parse_sound_log(data, "FACTS.yaml") in (None, parse_log(data, "FACTS.yaml"))
+
+
+def test_our_own_lines_are_read_quickly():
+    data = (HEADER + ONE + line("f-2", "二")).encode()
+    assert parse_sound_log(data, "FACTS.yaml") == parse_log(data, "FACTS.yaml")
