@@ -41,6 +41,8 @@ _ENDINGS = ("handoff.verify", "handoff.cancel", "handoff.reject", "handoff.fail"
 
 def is_waiting(state: State, text: str, notes: Sequence[str] = ()) -> bool:
     """A step that waits for a question or a handoff by its id can start as soon as that is settled."""
+    # An editor may have put no-break spaces between the words.
+    text, *notes = (" ".join(each.split()) for each in (text, *notes))
     whole = " ".join((text, *notes)).lower()
     if not any(hint in whole for hint in (*_HINTS, *_MORE_HINTS)):
         return False

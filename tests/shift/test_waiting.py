@@ -9,6 +9,7 @@ WAITING = [
     "Deploy — blocked by the release freeze",
     "Rename the plan, waiting on Ana",
     "Wait for the owner to pick a name",
+    "Wait\u00a0for the\u00a0owner to pick a logo",
     "Publish once the owner approves",
     "Drop v1 (needs the owner's decision)",
     "Raise prices (on hold)",
