@@ -9,6 +9,7 @@ from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import current_stream
 
 _STAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d [+-]\d\d:\d\d"
 _LINK = r"\[[^]]*]\([^)]*-r-[0-9a-z]{10}\.md\)"
@@ -31,7 +32,7 @@ def _who(say: Language, record: Record, when: str) -> str:
 
 def _typed(state: State) -> str:
     """What a person typed anywhere in the line. It goes after the link, and stays there."""
-    line = state.status.field("relay") or ""
+    line = state.status.field("relay", current_stream(state)) or ""
     ours, *after = re.split(_LINK, line, maxsplit=1)
     relays = state.trail.of_kind("relay")
     linked = [record for record in relays if record["id"] in line]
