@@ -80,6 +80,16 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     assert [page.name for page in (CHECKOUT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
 
 
+def test_links_to_a_section_name_one_that_exists():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in PAGES:
+        links = re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+        assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == [], page
+
+
 @pytest.mark.parametrize("skill", sorted((CHECKOUT / "skills").iterdir()), ids=lambda path: path.name)
 def test_a_skill_is_valid_and_short(skill):
     assert skills_ref.validate(skill) == []
