@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 from shiftkit.base.terms import mentions
 from shiftkit.checks.stale import Notebook, Stale, as_stale, notebook
@@ -22,6 +23,7 @@ from shiftkit.workspace.state import State
 from shiftkit.worktrees.interrupted import Interrupted, find_interrupted
 
 _MOST_RANKED = 1000
+_PACKAGES_AT_ONCE = 100
 
 
 class Survey:
@@ -91,7 +93,7 @@ class Survey:
 
     @cached_property
     def clean_packages(self) -> set[str]:
-        """Those that are as their records say, and hold no credential."""
+        """Those that are known to be as their records say, and to hold no credential."""
         from shiftkit.workspace.package_texts import package_texts
 
         state = self.state
@@ -105,10 +107,13 @@ class Survey:
             for name in state.package_files()
         }
         clean = {name for name, question in questions.items() if known.get(name, question)}
-        for name, text in package_texts(state, questions.keys() - clean):
-            if not find_credential(text) and all(state.is_as_written(record, text) for record in named.get(name, ())):
-                known.put(questions[name], "clean")
-                clean.add(name)
+        unread = package_texts(state, questions.keys() - clean)
+        while texts := dict(islice(unread, _PACKAGES_AT_ONCE)):
+            # The checks themselves find which one it is.
+            for name in () if find_credential("\n".join(texts.values())) else texts:
+                if all(state.is_as_written(record, texts[name]) for record in named.get(name, ())):
+                    known.put(questions[name], "clean")
+                    clean.add(name)
         known.save()
         return clean
 

@@ -1,8 +1,10 @@
 """`search`: rank what the project has recorded, and mark what is no longer true."""
 
+import heapq
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
@@ -15,7 +17,7 @@ from shiftkit.facts.recording import split_line
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
 from shiftkit.lookup.show import gist
-from shiftkit.status.outline import item_key, split_lines
+from shiftkit.status.outline import item_key
 from shiftkit.store.records import maps_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.package_texts import package_texts
@@ -56,29 +58,27 @@ def search(state: State, words: str, limit: int) -> SearchResult:
     # A stem may differ from its word in the last letter, as "retry" does from "retries".
     may_match = re.compile("|".join(re.escape(term[: max(len(term) - 1, 2)]) for term in wanted)).search
     seen: set[str | None] = set()
-    matches: list[tuple[SearchHit, set[str], int]] = []
-    for hit, extra in _texts(state, lambda text: bool(may_match(unicodedata.normalize("NFKC", text).casefold()))):
+    phrase = normalized(words)
+    # Each with the terms that it has, and what its place, its state and its length make them worth.
+    matches: list[tuple[SearchHit, tuple[str, ...], float]] = []
+    for hit, extra in _texts(state, lambda text: may_match(unicodedata.normalize("NFKC", text).casefold())):
         # A line is told once, from the first place that has it.
         key = item_key(hit.text)
-        if hit.source != "fact" and key in seen:
+        if key in seen and hit.source != "fact":
             continue
-        text = normalized(f"{hit.text} {extra}")
+        said = normalized(hit.text)
+        text = f"{said} {normalized(extra)}" if extra else said
         own = terms(text)
-        if found := {term for term in wanted if term in own or _is_inside(term, text, own)}:
+        if found := tuple([term for term in wanted if term in own or _is_inside(term, text, own)]):
             seen.add(key)
-            matches.append((hit, found, len(own)))
+            weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
+            matches.append((hit, found, weight * (1.5 if phrase in said else 1) / (1 + len(own) / 60)))
     total = len(state.facts.parsed.entries) + len(state.trail.parsed.entries) + len(state.status.lines) + len(matches)
-    rarity = {term: math.log(1 + total / (1 + sum(term in found for _, found, _ in matches))) for term in wanted}
-    phrase = normalized(words)
-
-    def score(match: tuple[SearchHit, set[str], int]) -> float:
-        hit, found, length = match
-        weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
-        whole = 1.5 if len(found) == len(wanted) and phrase in normalized(hit.text) else 1
-        coverage = (len(found) / len(wanted)) ** 2
-        return sum(rarity[term] for term in found) * coverage * weight * whole / (1 + length / 60)
-
-    hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in sorted(matches, key=score, reverse=True)[:limit])
+    counts = Counter(found for _, found, _ in matches)
+    rarity = {term: math.log(1 + total / (1 + sum(n for its, n in counts.items() if term in its))) for term in wanted}
+    worth = {found: sum(map(rarity.__getitem__, found)) * (len(found) / len(wanted)) ** 2 for found in counts}
+    best = heapq.nlargest(limit, matches, key=lambda match: worth[match[1]] * match[2])
+    hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in best)
     more = len(matches) - len(hits)
     lines = [_line(hit, wanted, state.say) for hit in hits] or [state.say("No match.")]
     lines += [state.say("+{count} more: raise --limit", count=more)] if more else []
@@ -102,7 +102,7 @@ def _line(hit: SearchHit, wanted: list[str], say: Language) -> str:
     return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
 
 
-def _texts(state: State, may_match: Callable[[str], bool]) -> Iterator[tuple[SearchHit, str]]:
+def _texts(state: State, may_match: Callable[[str], object]) -> Iterator[tuple[SearchHit, str]]:
     """All that may match, the best source of a text first, with other words that it is found by."""
     places = {entry.record["id"]: entry for log in (state.facts, state.trail) for entry in log.parsed.entries}
     facts = {fact.id: fact for fact in assess(state, fold_facts(state.facts.everything()))}
@@ -126,7 +126,9 @@ def _texts(state: State, may_match: Callable[[str], bool]) -> Iterator[tuple[Sea
         return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
 
     def lines_in(source: Source, name: str, text: str) -> Iterator[tuple[SearchHit, str]]:
-        for number, line in (each for each in _prose(text) if may_match(each[1])) if may_match(text) else ():
+        for number, line in _prose(text) if may_match(text) else ():
+            if not may_match(line):
+                continue
             words, shown = split_line(line)
             if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
                 yield SearchHit(source, name, number, None, line, state_of(line)), ""
@@ -146,7 +148,7 @@ def _texts(state: State, may_match: Callable[[str], bool]) -> Iterator[tuple[Sea
 
 def _prose(text: str) -> Iterator[tuple[int, str]]:
     """A Markdown file's lines without their markup, after any front matter."""
-    lines = [line.strip() for line in split_lines(text)]
+    lines = [line.strip() for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
     start = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
     for number, line in enumerate(lines[start:], start + 1):
         if (words := line.lstrip("-*+#> ").removeprefix("[ ] ")) and not line.startswith("<!--"):

@@ -9,8 +9,8 @@ from shiftkit.git.timed import OutOfTime, Timed
 from shiftkit.references import cues, values
 from shiftkit.references.definitions import DECLARED
 from shiftkit.references.mentions import EXTENSIONS, Mention, mentions_in
-from shiftkit.references.model import Baseline, Note
-from shiftkit.references.ties import FENCED, Tie, definitions_of, places, terms_of, ties_of
+from shiftkit.references.model import FENCED, Baseline, Note
+from shiftkit.references.ties import Tie, definitions_of, places, terms_of, ties_of
 from shiftkit.references.trees import Tree
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State

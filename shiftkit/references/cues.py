@@ -1,7 +1,7 @@
 """The words by which a note shows what it means, in English and Chinese."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 
 def _any(english: str, chinese: str = "") -> str:
@@ -15,11 +15,15 @@ class _Cue:
     def __init__(self, pattern: str) -> None:
         self._pattern = pattern
 
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self._pattern, re.IGNORECASE | re.ASCII)
+
     def match(self, text: str) -> re.Match[str] | None:
-        return re.match(self._pattern, text, re.IGNORECASE | re.ASCII)
+        return self._compiled.match(text)
 
     def search(self, text: str) -> re.Match[str] | None:
-        return re.search(self._pattern, text, re.IGNORECASE | re.ASCII)
+        return self._compiled.search(text)
 
 
 _PROSE = """a an and are as at be by can each every for from has have if in is it its new no not now of old on one

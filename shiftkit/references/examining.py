@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from shiftkit.git.timed import OutOfTime, Timed
@@ -21,6 +22,7 @@ from shiftkit.workspace.state import State
 _OVERHEAD = 0.1
 # With more changed files than this, it is quicker to start again than to find the verdicts that still hold.
 _MOST_CHANGED = 200
+_MOST_READ_FIRST = 300
 
 
 def examine(
@@ -60,8 +62,14 @@ class _Examination:
         self.now = Tree(state, self.git)
         self.later = Later(self.now)
         self.head = (state.tree and state.tree.head) or ""
-        self.words = [_words(note) for note in notes]
-        self.wanted = [index for index, note in enumerate(notes) if note.role != "note" or self.words[index]]
+        self.words = cache(lambda index: _words(notes[index]))
+        # Reading a long log for what it names takes longer than to see that nothing has changed since.
+        log = state.paths.facts if len(notes) > _MOST_READ_FIRST else None
+        self.wanted = [
+            index
+            for index, note in enumerate(notes)
+            if note.role != "note" or (note.file == log and note.baseline is None) or self.words(index)
+        ]
         self.keys: dict[int, str] = {}
         self.verdicts: dict[str, list[Any]] = {}
         self.origins = Origins(self.now, cached.get("origins"))
@@ -84,17 +92,20 @@ class _Examination:
             key = self.keys[index] = digest([note.file, note.text, note.role, note.context, note.baseline, origin])
             known = self.cached.get("verdicts", {}).get(key)
             is_dated = has_moved and (known or note.role != "note")
-            if known is not None and touched is not None and not is_dated and touched.isdisjoint(self.words[index]):
+            is_touched = touched is None or (touched and not touched.isdisjoint(self.words(index)))
+            if known is not None and not is_dated and not is_touched:
                 self.verdicts[key] = known
             elif note.baseline is not None:
                 by_record.append(index)
             else:
                 by_origin.setdefault(origin, []).append(index)
-        self.now.expect(terms_of(self.notes[index] for its in (by_record, *by_origin.values()) for index in its))
+        overtaken = (its for origin, its in by_origin.items() if self._has_changed_since(origin))
+        self.now.expect(terms_of(self.notes[index] for its in (by_record, *overtaken) for index in its))
         for index in by_record:
             self._settle(index, self._by_record(self.notes[index]))
-        # The later a line was written, the less has changed since, and the sooner it is checked.
-        for origin in sorted(by_origin, key=self.origins.age):
+        # The first step is the one on offer. Then, the later a line was written, the sooner it is checked.
+        first = next((index for index in self.wanted if self.notes[index].role == "step"), None)
+        for origin in sorted(by_origin, key=lambda each: (by_origin[each][0] != first, self.origins.age(each))):
             self._by_history(origin, by_origin[origin])
         unknown = (file for file, (_, stretches) in self.origins.found.items() if not stretches)
         self.untold = [file for file in unknown if file not in self.now.uncommitted]
@@ -119,12 +130,11 @@ class _Examination:
         since = self.later.full_id(at) or self.origins.of(note)
         return self._with_commit(note, found, since, seen)
 
+    def _has_changed_since(self, origin: str) -> bool:
+        return bool(origin and (origin != self.head or self.now.uncommitted))
+
     def _by_history(self, origin: str, indexes: list[int]) -> None:
-        past = (
-            Past(self.now, origin, only_changed=True)
-            if origin and (origin != self.head or self.now.uncommitted)
-            else None
-        )
+        past = Past(self.now, origin, only_changed=True) if self._has_changed_since(origin) else None
         if past:
             past.search(terms_of(self.notes[index] for index in indexes))
         for index in indexes:
@@ -145,7 +155,9 @@ class _Examination:
             return set()
         if not self.head or len(tree["files"]) > _MOST_CHANGED:
             return None
-        words = {word for index in self.wanted for word in self.words[index]}
+        if not before and not tree["files"]:
+            return None
+        words = {word for index in self.wanted for word in self.words(index)}
         self.held = {path: sorted(self._among(words, path, self.now.text(path))) for path in tree["files"]}
         if not before or not before["head"] or before["files"].keys() != self.cached["held"].keys():
             return None

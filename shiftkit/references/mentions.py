@@ -32,7 +32,7 @@ class Mention(NamedTuple):
     end: int
 
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def mentions_in(text: str) -> tuple[Mention, ...]:
     """In the order of the text, each once."""
     text = re.sub(_URL, lambda url: " " * len(url[0]), text[:MOST_CHARACTERS], flags=re.ASCII)

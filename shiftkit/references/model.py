@@ -7,6 +7,8 @@ Grade = Literal["outdated", "maybe_done"]
 # A `gap` tells of something missing or broken. `history` tells what happened, and so stays true.
 Role = Literal["step", "gap", "note", "history"]
 Baseline = dict[str, Any]
+# The `context` of a line in a code block.
+FENCED = "```"
 
 
 class Note(NamedTuple):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shiftkit.references import cues
-from shiftkit.references.model import Note, Role
-from shiftkit.references.ties import FENCED
+from shiftkit.references.model import FENCED, Note, Role
 from shiftkit.status.blocks import Block, block_tree, is_label, split_lead
 from shiftkit.status.headings import STRONG, is_finished, is_past, meaning_of
 from shiftkit.status.markdown import Layout, lay_out
@@ -88,11 +87,9 @@ def _role_of_heading(text: str, around: Role, *, is_title: bool) -> Role:
 def _role_of_entry(block: Block, text: str, around: Role) -> Role:
     if block.bullet and block.bullet.box is not None:
         return "history" if block.bullet.ticked or looks_done(text) else "step"
-    if cues.OPEN_MARK.search(text) and block.kind == "row" and not text.startswith("| ❌"):
+    if block.kind == "row" and cues.OPEN_MARK.search(text) and not text.startswith("| ❌"):
         return "step" if around == "step" else "gap"
-    # Before an order, as in "✅ Add a login page", a tick is an ornament.
-    is_open = cues.GAP.search(text) or (cues.ORDER.match(text) and not looks_done(text.lstrip("✅ ")))
-    if text.lstrip("* ").startswith("~~") or (around in ("step", "gap") and looks_done(text) and not is_open):
+    if text.lstrip("* ").startswith("~~") or (around in ("step", "gap") and looks_done(text) and not _is_open(text)):
         return "history"
     if around == "note" and block.kind == "bullet" and "✅" not in text and looks_done(text):
         return "history"
@@ -102,6 +99,11 @@ def _role_of_entry(block: Block, text: str, around: Role) -> Role:
     if lead and (meaning := meaning_of(lead[0], {})) and meaning.exact and meaning.role == "next":
         return "step"
     return "note" if around != "history" and is_placeholder(text) else around
+
+
+def _is_open(text: str) -> bool:
+    """Before an order, as in "✅ Add a login page", a tick is an ornament."""
+    return bool(cues.GAP.search(text) or (cues.ORDER.match(text) and not looks_done(text.lstrip("✅ "))))
 
 
 def _commands(layout: Layout, file: str) -> Iterator[Note]:

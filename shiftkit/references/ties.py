@@ -16,10 +16,9 @@ from shiftkit.references.definitions import (
     is_test,
 )
 from shiftkit.references.mentions import EXTENSIONS, Mention, is_called_code, mentions_in
-from shiftkit.references.model import Note
+from shiftkit.references.model import FENCED, Note
 from shiftkit.references.trees import MOST_HOLDERS, Past, Tree
 
-FENCED = "```"
 WISHES = ("no path", "no command", "no name", "other")
 
 

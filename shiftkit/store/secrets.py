@@ -183,7 +183,8 @@ _HINTS = tuple((hint, shape) for shape in _SHAPES for hint in shape.hints.split(
 def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     """The kind and place of each credential, the most specific shapes first."""
     lowered = text.lower()
-    for shape in dict.fromkeys([shape for hint, shape in _HINTS if hint in lowered]):
+    words = lowered if len(text) < _LONG else " ".join(set(lowered.split()))
+    for shape in dict.fromkeys([shape for hint, shape in _HINTS if hint in words]):
         is_whole = len(text) < _LONG or len(lowered) != len(text) or shape.pattern == _PRIVATE_KEY
         pattern = re.compile(shape.pattern, re.ASCII)
         for span in [(0, len(text))] if is_whole else _hinted_lines(lowered, shape):

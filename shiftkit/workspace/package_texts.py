@@ -1,6 +1,7 @@
 """Reading every package, of which a year leaves thousands."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -13,8 +14,17 @@ def package_texts(state: State, names: Iterable[str]) -> Iterator[tuple[str, str
     """Those of `State.package_files` that can be read, each with its text."""
     folder = state.path(state.paths.handoffs)
     for name in names:
-        path = folder / name.rpartition("/")[2]
         with suppress(BadInput):
-            # Only a link can lead out of a folder that is itself inside the project.
-            if file := files.read_text(state.path(name) if os.path.islink(path) else path, name):
-                yield name, file.text
+            data = _plain_file(f"{folder}/{name.rpartition('/')[2]}") or files.read_bytes(state.path(name), name)
+            if data is not None:
+                yield name, files.decode(data, name).text
+
+
+def _plain_file(path: str) -> bytes | None:
+    """None for a link, a huge file and all else that needs the careful way, which takes four times as long."""
+    with suppress(OSError):
+        info = os.lstat(path)
+        if stat.S_ISREG(info.st_mode) and info.st_size <= files.DOCUMENT_LIMIT:
+            with open(path, "rb", buffering=0) as file:
+                return file.readall()
+    return None

@@ -61,7 +61,7 @@ def quoted_lines(checkpoint: Checkpoint, say: Language, *, briefly: bool = False
     """The latest request comes first, since it may take back the others."""
     *earlier, last = checkpoint.requests or ("",)
     left = [todo for todo in checkpoint.todos if todo[:3] in ("[ ]", "[~]")]
-    lines = [
+    lines: list[object] = [
         last and checkpoint.answered and say("Last request: {text}", text=last),
         last and not checkpoint.answered and say("Last request, not answered: {text}", text=last),
         *(say("Before that: {text}", text=text) for text in earlier[::-1][: 1 if briefly else None]),

@@ -191,7 +191,7 @@ def _interrupted(
     stamps = [_modified(state, work, path) for path in files if alone and state.tree and path in state.tree.changed]
     at = max([seen, *(stamp for stamp in stamps if stamp <= _reach(state, seen))])
     running = at >= times.stamp(state.now - sign_ins.STILL_RUNNING)
-    return Interrupted(party.name, at, running, capture and capture_gist(capture), tuple(dict.fromkeys(files)))
+    return Interrupted(party.name, at, running, capture_gist(capture) if capture else None, tuple(dict.fromkeys(files)))
 
 
 def _modified(state: State, work: Attribution, path: str) -> str:

@@ -50,7 +50,7 @@ def test_log_filters(two_days, flags, expected):
     assert [event["summary"] for event in two_days.json("log", *flags)["events"]] == expected
 
 
-@pytest.mark.parametrize(("language", "mark"), [("en", "[doubtful: app.py changed]"), ("zh", "[存疑: app.py 已变动]")])
+@pytest.mark.parametrize(("language", "mark"), [("en", "[doubtful: app.py changed]"), ("zh", "[存疑：app.py 已变动]")])
 def test_search_says_why_a_fact_is_in_doubt(project, language, mark):
     fact = project.json("fact", "add", "A page holds 500 rows", "--watch", "app.py")["id"]
     project.write("app.py", "LIMIT = 200\n")
