@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from shiftkit.store.records import Record, in_order, text_of
 
@@ -49,6 +50,7 @@ def is_typed(record: Record) -> bool:
     return record["kind"] == "fact" and "tree" not in record
 
 
+@lru_cache(256)
 def _correcting_key(key: str) -> bool:
     return bool(re.fullmatch(rf"(?i)(?:{_CORRECTS})(?:[ _-](?:of|to|for|ids?))?", key))
 
