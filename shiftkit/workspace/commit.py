@@ -100,8 +100,10 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
     damaged = {damage.file for log in both for damage in log.damage}
     taken_in = [name for log in both for name in log.unbooked_files if name not in damaged]
     for page in before.pages:
+        from shiftkit.status.excerpt import marks_of
+
         # If a branch that went on brings the page again, only what it changed since then counts.
-        booking = changes.draft("status", "u", page=page.name, booked=page.marks())
+        booking = changes.draft("status", "u", page=page.name, booked=marks_of(page.body))
         logs.setdefault(state.trail.name, []).append(booking)
         taken_in.append(page.name)
     keep = f"{state.paths.unbooked}/.gitkeep"
@@ -145,9 +147,8 @@ def _commit(changes: Changes) -> None:
     for name, expected in apart.items():
         if checksum(files.read_bytes(state.path(name), name)) == expected:
             files.replace(state.path(name), rewritten[name])
-    for log in written:
-        if log.name not in rewritten and not plan.obsolete:
-            log.remember_added(changes.drafted)
+    for log in (log for log in written if log.name not in rewritten and not plan.obsolete):
+        log.remember_added(changes.drafted)
     if text is not None and plan.obsolete:
         changes.remarks.append(state.say("{file} now has the merged work.", file=plan.status))
     if text is not None and not is_page:

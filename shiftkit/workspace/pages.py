@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from shiftkit.status.document import Document, Read
-from shiftkit.status.excerpt import Marks, marks_of, overlaid
 from shiftkit.store import files
 from shiftkit.store.records import Record, map_of, text_of
 
+Marks = dict[str, str]
 HINT_START = "<!-- shiftkit: "
 PACKAGES_FROM_PAGE = ".."
 
@@ -23,13 +23,12 @@ class Page(NamedTuple):
 
     @property
     def conflict_line(self) -> int | None:
-        return self.body.conflict_line
+        return self.body.conflict_line if "<<<<<<<" in self.body.text else None
 
     def onto(self, document: Document) -> Document:
-        return document if self.conflict_line else overlaid(document, self.body, self.was)
+        from shiftkit.status.excerpt import overlaid
 
-    def marks(self) -> Marks:
-        return marks_of(self.body)
+        return document if self.conflict_line else overlaid(document, self.body, self.was)
 
 
 def relinked(text: str, old: str, new: str) -> str:

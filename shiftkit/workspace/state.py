@@ -23,7 +23,7 @@ from shiftkit.store.cache import Cache
 from shiftkit.store.local import FOLDER, LocalFolder
 from shiftkit.store.log import Log
 from shiftkit.store.log_reader import Damage
-from shiftkit.store.records import Record, text_of
+from shiftkit.store.records import Record, digest, text_of
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.identity import Party, identify, tree_tag
 from shiftkit.workspace.journal import Journal
@@ -269,7 +269,18 @@ class State:
     @cached_property
     def status(self) -> Document:
         """STATUS.md as readers should see it: with a killed write finished, and unbooked changes folded in."""
-        return self.status_without("")
+        if not self.pages or self.locked:
+            return self.status_without("")
+        # Laying the pages over takes the Markdown parser, which costs more than all the rest of `open`.
+        stored = self.status_file.text if self.status_file else ""
+        text = self.journal.preview(self.paths.status, stored, self.outlines.read)
+        source = digest(
+            [text, self.unbooked_files, self.outlines.headings, [(p.body.text, [*p.was.items()]) for p in self.pages]]
+        )
+        if (cached := self.cache.get("pages")).get("source") != source:
+            cached = {"source": source, "text": self.status_without("").text}
+            self.cache.put("pages", cached)
+        return Document(cached["text"], self.outlines.read)
 
     def status_without(self, page_name: str) -> Document:
         """The same, but for one branch's page."""

@@ -2,6 +2,8 @@
 
 import itertools
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
 from shiftkit.status.excerpt import excerpt, marks_of, overlaid
 from shiftkit.status.outline import ROLES
+from tests.shift.test_durability import RELAY, sabotaged
+from tests.support import Repo
 
 
 @pytest.fixture
@@ -331,6 +335,36 @@ def test_a_relay_refers_to_the_committed_lines_of_a_long_file(project):
     project.append("STATUS.md", "- Mind the gap\n")
     told = project.ok("open")
     assert ("Mind the gap" in told, "Tides vary" in told, "is blue" in told) == (True, False, False)
+
+
+@pytest.mark.parametrize("branch", ["one", "main"])
+def test_a_kill_at_any_step_of_writing_or_booking_a_page_loses_nothing(forge, tmp_path, branch):
+    if branch == "main":
+        on_branch(forge, "one", "--pitfall", "Tides vary")
+        forge.git("merge", "one")
+    forge.git("checkout", "-qB", branch)
+    for step in itertools.count(1):
+        copy = Repo(shutil.copytree(forge.path, tmp_path / f"copy{step}"))
+        if sabotaged(copy, "kill", step, *RELAY).returncode == 0:
+            break
+        briefing = copy.ok("context")
+        assert ("Kept fact" in briefing) == ("Kept step" in briefing)
+        copy.ok(*RELAY)
+        text = copy.read(page(copy) if branch == "one" else "STATUS.md")
+        assert [text.count(words) for words in ("Kept fact", "Kept step", "Tides vary")] == [1, 1, branch == "main"]
+    assert step > 5
+
+
+def test_the_documented_ci_step_brings_the_status_file_up_to_date(forge):
+    manual = (Path(__file__).parents[2] / "docs/parallel.md").read_text("utf-8")
+    script = re.search(r"(?s)```sh\n(shiftkit capture.*?)```", manual)[1]
+    on_branch(forge, "one", "--next", "Draw the map")
+    forge.git("merge", "one")
+    remote = forge.clone("remote.git", "--bare")
+    for run in ("first", "second"):
+        subprocess.run(["sh", "-ec", script], cwd=remote.clone(run).path, check=True, capture_output=True)
+    assert "Draw the map" in remote.git("show", "main:STATUS.md")
+    assert remote.git("log", "--format=%an", "main").split().count("ci") == 1
 
 
 ACTIONS = st.lists(
