@@ -361,6 +361,7 @@ class State:
             if sibling.home == self.home:
                 continue
             try:
+                sibling.trail.seen_beside(self.trail)
                 if sibling.trail.data or sibling.trail.unbooked_files or sibling.status_file:
                     found.append(sibling)
             except ShiftkitError:
