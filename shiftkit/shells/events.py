@@ -178,6 +178,8 @@ def _read_tool_call(event: Event, payload: Payload) -> None:
             event.command = command or tool
             _read_outcome(event, payload, result, refused)
         words = [word for part in _commands(command) if part[0].lower() in _READERS for word in part[1:50]]
+        # Windows would take a pattern such as `//todo/x` for a share, and search the network for it.
+        words = [word for word in words if not word.replace("\\", "/").startswith("//")]
         event.read = tuple(filter(os.path.isfile, _absolute(event, words)))
     elif refused or (tool == "apply_patch" and str(result).startswith(_PATCH_FAILURES)):
         return

@@ -138,6 +138,11 @@ def test_whether_a_command_failed(read, shell, response, failed):
     assert event.may_have_failed == (shell == "codex" and not failed)
 
 
+def test_a_word_that_looks_like_a_network_share_is_not_looked_up(read, tmp_path):
+    event = read("codex", call("Bash", {"command": f"grep '/{tmp_path}/my app.py'"}))
+    assert event.read == ()
+
+
 def test_a_log_that_codex_only_shows_is_no_failure(read):
     event = read("codex", call("Bash", {"command": "cat ci.log 2>&1 | tail"}, "FAILED test_a"))
     assert (event.failed, event.may_have_failed) == (False, False)
