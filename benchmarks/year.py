@@ -52,6 +52,7 @@ class _Projects:
         execute([work.shiftkit, "open"], self.long)
         shutil.copytree(self.long / ".shiftkit", scratch / "before-the-commits")
         ageing.add_commits(self.long, COMMITS)
+        git(self.long, "update-ref", "refs/remotes/origin/main", "HEAD")
         self.peers = [peer(work, "speed", PEER_STATE, WATCHED_FILES) for peer in PEERS if with_peers]
 
     def round(self, conversation: str) -> Iterator[Command]:

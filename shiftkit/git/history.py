@@ -72,11 +72,11 @@ class History(Runner):
 
     def commits_since(self, *revisions: str) -> list[str]:
         """Those of HEAD that none of these has."""
-        return (self.ask("rev-list", "HEAD", *(f"^{revision}" for revision in revisions), "--") or "").split()
+        return (self.read("rev-list", "HEAD", *(f"^{revision}" for revision in revisions), "--") or "").split()
 
     def head_moves(self, limit: int) -> list[tuple[str, str]]:
         """HEAD's reflog, latest first: each commit, and how HEAD came to it."""
-        lines = fields_of(self.ask("log", "-g", f"-{limit}", "--format=%H %gs", "HEAD", "--"), "\n")
+        lines = fields_of(self.read("log", "-g", f"-{limit}", "--format=%H %gs", "HEAD", "--"), "\n")
         return [(commit, how) for commit, _, how in (line.partition(" ") for line in lines)]
 
     def _log(self, *args: str) -> list[Logged]:
@@ -98,10 +98,10 @@ class History(Runner):
         excluded = [f"^{commit}" for commit in since]
         walked = ("--ignore-missing", "HEAD", *excluded)
         # Given a commit to stop at, git compares every commit down to it before it prints the first. So stop sooner.
-        count = int(self.read("rev-list", "--count", *walked, "--") or 0) if excluded else 0
         reach = limit + _FIRST_REACH
         while True:
-            floor = [f"^HEAD~{reach}"] if reach < count else []
+            count = excluded and self.read("rev-list", "--count", "--first-parent", *walked, f"^HEAD~{reach}", "--")
+            floor = [f"^HEAD~{reach}"] if count == str(reach) else []
             found = self._log(f"-{limit}", "--no-merges", *walked, *floor, "--", *paths)
             if len(found) == limit or not floor:
                 return found
@@ -115,7 +115,7 @@ class History(Runner):
     def paths_touched(self, commits: Iterable[str]) -> set[str]:
         """A merge touches only what differs from all of its parents."""
         options = ("--stdin", "-r", "-c", "--name-only", "--no-commit-id", *_BY_PATH)
-        return set(fields_of(self.ask("diff-tree", *options, stdin="\n".join([*commits, ""]).encode())))
+        return set(fields_of(self.read("diff-tree", *options, stdin="\n".join([*commits, ""]).encode())))
 
     def before_removals(self, *paths: str) -> list[str]:
         """The parents of each commit that took lines out of these files, latest first."""

@@ -171,7 +171,8 @@ class Timed(Runner):
     def latest(self, limit: int) -> list[Commit]:
         """Children before their parents. A merge has no files."""
         options = (f"-{limit}", "--topo-order", "--format=%x01%H %P%x00%s%x00%b", "--raw", "--no-renames", *_BY_PATH)
-        output = self.read("log", *options, "HEAD", "--")
+        # Without a floor, git would put the whole history in order first.
+        output = self.read("log", *options, "--ignore-missing", "HEAD", f"^HEAD~{limit}", "--")
         fields = iter((output or "").split("\0"))
         commits: list[Commit] = []
         for field in fields:
