@@ -32,8 +32,7 @@ def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
         last = heads(state.trail.of_kind("status"))
         if not page or list(page.was.items()) != list(was.items()) or [text_of(r, "page") for r in last] != [name]:
             trail.append(changes.draft("status", "u", page=name, was=was, after=[record["id"] for record in last]))
-    # The trail goes first: it names the page, which a reader must see once anything is committed.
-    logs = {stem + suffix: new for new, suffix in ((trail, TRAIL_SUFFIX), (state.facts.added, FACTS_SUFFIX)) if new}
+    logs = {stem + suffix: new for new, suffix in ((state.facts.added, FACTS_SUFFIX), (trail, TRAIL_SUFFIX)) if new}
     plan = Plan(list(changes.packages), {log: list(new) for log, new in logs.items()}, name, stored, [])
     return plan, None if text == stored else text
 

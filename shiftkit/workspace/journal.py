@@ -111,6 +111,15 @@ class Journal:
             return text
         return Carrier(plan.before, staged.text, read).onto(text)
 
+    def unwritten(self) -> list[Record]:
+        """The records that a killed write has yet to add, once it is past its commit point."""
+        plan = self._left_behind()
+        return (
+            [each for name in plan.logs for each in self._missing(plan, name)]
+            if plan and self._is_committed(plan)
+            else []
+        )
+
     def _left_behind(self) -> Plan | None:
         saved = self._local.load(_PLAN)
         try:

@@ -300,12 +300,15 @@ class State:
     @cached_property
     def pages(self) -> "list[Page]":
         """What branches changed in STATUS.md without writing it, in the order in which it applies."""
-        if not any(name.endswith((PAGE_SUFFIX, TRAIL_SUFFIX)) for name in self.unbooked_files):
+        if not any(name.endswith((PAGE_SUFFIX, TRAIL_SUFFIX, FACTS_SUFFIX)) for name in self.unbooked_files):
             return []
         from shiftkit.workspace.pages import read_pages
 
-        # A killed write may have left a page's record, and not yet the page.
-        possible = {name.replace(TRAIL_SUFFIX, PAGE_SUFFIX) for name in self.unbooked_files}
+        # A killed write may have left one of a branch's logs, and not yet its page.
+        possible = {
+            name.replace(TRAIL_SUFFIX, PAGE_SUFFIX).replace(FACTS_SUFFIX, PAGE_SUFFIX) for name in self.unbooked_files
+        }
+        records = [each for each in (*self.trail.records, *self.journal.unwritten()) if each["kind"] == "status"]
 
         def read(name: str) -> files.TextFile | None:
             if name not in possible or not name.endswith(PAGE_SUFFIX):
@@ -313,9 +316,7 @@ class State:
             file = files.read_text(self.path(name), name) or files.TextFile("")
             return file._replace(text=self.journal.preview(name, file.text, self.outlines.read))
 
-        return list(
-            read_pages(self.trail.of_kind("status"), read, self.outlines.read, self.paths.link(self.paths.handoffs))
-        )
+        return list(read_pages(records, read, self.outlines.read, self.paths.link(self.paths.handoffs)))
 
     @cached_property
     def keeps_to_own_files(self) -> bool:
