@@ -109,9 +109,10 @@ class _Examination:
             self._by_history(origin, by_origin[origin])
         unknown = (file for file, (_, stretches) in self.origins.found.items() if not stretches)
         self.untold = [file for file in unknown if file not in self.now.uncommitted]
+        typed = {self.notes[index].file for index in self.wanted if self.notes[index].baseline is None}
         if self.state.tree is None and by_origin:
             self.blind = "no git"
-        elif any(stretches for _, stretches in self.origins.found.values()) and self.git.is_shallow():
+        elif any(each[1] for file, each in self.origins.found.items() if file in typed) and self.git.is_shallow():
             self.blind = "shallow"
 
     def _settle(self, index: int, found: list[Evidence]) -> None:
