@@ -1,4 +1,4 @@
-"""The public surface. `python -m tests.release.surface` adds what is new to surface.txt, and removes nothing."""
+"""The public surface. `python -m tests.release.surface` appends what is new to surface.txt, and changes no line."""
 
 import ast
 import asyncio
@@ -84,5 +84,6 @@ def pinned():
 
 
 if __name__ == "__main__":
-    groups = groupby(sorted(pinned() | surface()), key=lambda pair: pair[0])
-    PINNED.write_text("".join(f"{o}: {' '.join(n for _, n in pairs)}\n" for o, pairs in groups), encoding="utf-8")
+    groups = groupby(sorted(surface() - pinned()), key=lambda pair: pair[0])
+    with PINNED.open("a", encoding="utf-8") as file:
+        file.writelines(f"{owner}: {' '.join(name for _, name in pairs)}\n" for owner, pairs in groups)
