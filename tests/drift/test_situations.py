@@ -87,9 +87,14 @@ def a_file_saved_with_crlf(repo):
     repo.write("app.py", repo.read("app.py").replace("\n", "\r\n"))
 
 
+@warns("added")
+def a_line_was_typed_into_the_status_file(repo):
+    repo.append("STATUS.md", "\nA note.\n")
+
+
 @silent
 def only_state_files_changed(repo):
-    repo.append("STATUS.md", "\nA note.\n")
+    repo.append("STATUS.md", "\n")
     repo.append("shiftkit.toml", "# a note\n")
     repo.ok("fact", "add", "Another")
 
