@@ -12,6 +12,7 @@ from shiftkit.items.takes import Take, takes
 from shiftkit.items.waiting import is_waiting
 from shiftkit.shells.catalog import INNERMOST_FIRST
 from shiftkit.status.outline import item_key
+from shiftkit.status.streams import origin
 from shiftkit.store.local import FOLDER
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import other_notes
@@ -124,7 +125,11 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []
     others, waiting = [], []
+    # A branch that is merged a second time brings back the steps that main took over from it.
+    taken_over = {(item.text, note) for item in items if not item.stream for note in item.children}
     for item in items:
+        if item.stream and not item.children and (item.text, origin(item.stream, state.file_language)) in taken_over:
+            continue
         _, key, identity = identities[item]
         # A version that knows no identities names a reworded step by its key.
         alias = identity if key in in_use else key

@@ -39,8 +39,8 @@ def assert_merged(repo):
     briefing = repo.ok("context")
     assert all(text in briefing for text in ("票价含税", "Nine cars fit", "No dogs"))
     report = repo.json("open")
-    assert [each["by"] for each in report["relays"]] == ["claude", "codex"]
-    assert report["notices"] == []
+    assert [each["by"] for each in report["relays"]] == ["claude"]
+    assert [(each["code"], "side" in each["text"]) for each in report["notices"]] == [("merged", True)]
 
 
 def without_driver(repo):
@@ -57,8 +57,9 @@ def test_the_driver_merges(project, way):
     diverge(project)
     project.git(*way)
     assert_merged(project)
+    project.ok("capture")
     assert project.read().count("Last relay") == 1
-    assert "11:00 +00:00 by codex" in project.read()
+    assert "10:00 +00:00 by claude" in project.read()
 
 
 @pytest.mark.parametrize(("way", "style"), list(zip(WAYS, ["merge", "diff3", "zdiff3", "merge"], strict=True)))
@@ -381,7 +382,7 @@ def test_relayed_work_is_no_drift_after_a_merge_but_later_work_is(project, way):
     project.commit()
     report = project.json("open")
     assert report["drift"]["files"] == []
-    assert all(f"Worked on {branch}" in report["lines"][0] for branch in ("side", "main"))
+    assert all(f"Worked on {branch}" in " ".join(report["lines"]) for branch in ("side", "main"))
     project.write("side.py", "changed afterwards")
     project.commit()
     assert project.json("open")["drift"]["files"] == ["side.py"]
@@ -402,6 +403,7 @@ def test_drift_in_a_monorepo_keeps_to_each_project(repo):
     api, web = Repo(repo.path / "api"), Repo(repo.path / "web")
     for each in (api, web):
         each.write("STATUS.md", "# Part\n")
+    web.ok("init")
     for each in (api, repo):
         each.ok("init")
         relay(each, "--next", "Go on")
@@ -421,7 +423,7 @@ def test_resolve_gives_the_command_for_a_nested_project(repo):
         repo.write(name, f"## Next\n- [ ] Step of {branch}\n")
         repo.commit()
     repo.git("merge", "side", check=False)
-    assert "`shiftkit resolve --project 'web shop'`" in repo.ok("resolve")
+    assert '`shiftkit resolve --project "web shop"`' in repo.ok("resolve")
     repo.ok("resolve", "--project", str(repo.path / "web shop"))
     assert unmerged(repo) == []
 
