@@ -11,6 +11,7 @@ from shiftkit.items.identity import identify
 from shiftkit.status.outline import split_lines
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE
+from shiftkit.store.files import encoding_of
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.state import State
 
@@ -36,7 +37,7 @@ def _split(keys: str) -> list[str]:
 
 def _keys_at(state: State, commit: str | None) -> str:
     data = state.git.file_at(commit, state.paths.status) if commit else None
-    return _keys(split_lines((data or b"").decode("utf-8", "replace")))
+    return _keys(split_lines(data.decode(encoding_of(data), "replace") if data else ""))
 
 
 def seen_fields(state: State, relay: Record) -> Record:

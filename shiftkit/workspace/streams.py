@@ -10,7 +10,7 @@ from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.git.repository import Git
 from shiftkit.status.outline import Stream, split_lines
 from shiftkit.status.streams import parse_heading
-from shiftkit.store.files import TextFile
+from shiftkit.store.files import TextFile, encoding_of
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.state import State
@@ -95,7 +95,7 @@ def arrived(state: State) -> list[Stream]:
 def _staged(git: Git, name: str, _present: TextFile | None) -> str | None:
     """The file in git's index. It is asked for once in a command, while the file stays the same."""
     data = git.file_at("", name)
-    return None if data is None else data.decode(errors="replace")
+    return None if data is None else data.decode(encoding_of(data), "replace")
 
 
 def _names_in(text: str) -> set[str]:

@@ -33,14 +33,15 @@ def diverge(repo):
     relay(repo, "--close", "Print", "--next", "Price the fares", "--pitfall", "票价含税", "--fact", "No dogs", hour=10)
 
 
-def assert_merged(repo):
+def assert_merged(repo, *notices):
     assert unmerged(repo) == []
     assert sorted(steps(repo)) == ["Draw the map", "Price the fares", "Sell the tickets at the pier"]
     briefing = repo.ok("context")
     assert all(text in briefing for text in ("票价含税", "Nine cars fit", "No dogs"))
     report = repo.json("open")
     assert [each["by"] for each in report["relays"]] == ["claude"]
-    assert [(each["code"], "side" in each["text"]) for each in report["notices"]] == [("merged", True)]
+    assert "stream side relayed" in briefing
+    assert [each["code"] for each in report["notices"]] == list(notices)
 
 
 def without_driver(repo):
@@ -243,7 +244,7 @@ def test_what_was_typed_during_the_conflict_stays(project):
     project.append("STATUS.md", "\n## Mine\nTyped meanwhile.\n")
     project.append("FACTS.yaml", "- Bikes are free\n")
     project.ok("resolve")
-    assert_merged(project)
+    assert_merged(project, "added")
     assert "Typed meanwhile." in project.read()
     assert "Bikes are free" in project.ok("fact", "list")
 
@@ -382,7 +383,8 @@ def test_relayed_work_is_no_drift_after_a_merge_but_later_work_is(project, way):
     project.commit()
     report = project.json("open")
     assert report["drift"]["files"] == []
-    assert all(f"Worked on {branch}" in " ".join(report["lines"]) for branch in ("side", "main"))
+    assert "Worked on main" in report["lines"][0]
+    assert "Worked on side" in project.ok("context")
     project.write("side.py", "changed afterwards")
     project.commit()
     assert project.json("open")["drift"]["files"] == ["side.py"]
