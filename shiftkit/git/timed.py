@@ -18,8 +18,8 @@ _BY_PATH = ("-z", "--relative", "--no-abbrev")
 _OBJECTS_AT_ONCE = 2000
 # No one query should outlast a deadline, so long ones go in pieces of so many commits, or files.
 _COMMITS_AT_ONCE = 1000
-_FILES_AT_ONCE = 10_000
-_MOST_PATHSPECS = 100
+_FILES_AT_ONCE = 6000
+_MOST_PATHSPECS = 10
 _SLOW_SECONDS = 0.01
 _LARGEST_ANSWER = 1 << 18
 
@@ -150,7 +150,8 @@ class Timed(Runner):
 
     def holders(self, words: Collection[str], objects: Sequence[str] = ()) -> dict[str, set[str]]:
         """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`."""
-        options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
+        search = ("--no-literal-pathspecs", "grep", "-I", "-z", "-o")
+        options = (*search, "--no-line-number", "--no-column", "--no-color", "--no-full-name")
         # One expression is many times faster than a list of words, but git may be built without it.
         either = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
         found: dict[str, set[str]] = {word: set() for word in words}
@@ -214,7 +215,7 @@ class Timed(Runner):
 
 
 def _in_pieces(paths: Collection[str]) -> list[list[str]]:
-    """Lists of files and folders that together cover these files. One empty list stands for all."""
+    """Lists of patterns that together cover these files. One empty list stands for all."""
     pieces: list[list[str]] = [[]]
     size = 0
     for name, count in _parts(paths, "") if len(paths) > _FILES_AT_ONCE else ():
@@ -226,13 +227,13 @@ def _in_pieces(paths: Collection[str]) -> list[list[str]]:
     return pieces
 
 
-def _parts(paths: Iterable[str], folder: str) -> Iterator[tuple[str, int]]:
-    """What a folder holds, each with its number of files. A large folder is taken apart, unless it is too wide."""
+def _parts(paths: Iterable[str], start: str) -> Iterator[tuple[str, int]]:
+    """Patterns for paths that all begin with `start`, each with about how many it matches."""
     inner: dict[str, list[str]] = {}
     for path in paths:
-        inner.setdefault(path[: path.find("/", len(folder)) + 1 or None], []).append(path)
-    if len(inner) > 10 * _MOST_PATHSPECS:
-        yield folder or ".", _FILES_AT_ONCE
-        return
-    for name, its in inner.items():
-        yield from _parts(its, name) if len(its) > _FILES_AT_ONCE else [(name, len(its))]
+        inner.setdefault(path[: len(start) + 1], []).append(path)
+    for longer, its in inner.items():
+        if len(its) > _FILES_AT_ONCE:
+            yield from _parts(its, longer)
+        else:
+            yield "./" + re.sub(r"[][*\\]", "?", longer) + ("*" if longer != start else ""), len(its)
