@@ -111,11 +111,11 @@ class Reviews:
         return gate(state, required(stage, msg("the stage")))
 
     def gates(self) -> ReviewGates:
-        """The gate of every stage that has a record."""
+        """The gate of every stage that has a record, by name."""
         state = self._read()
         state.require_sound_trail(msg("a verdict"))
         stages = fold_stages(state.trail.records).values()
-        gates = tuple(gate(state, text_of(stage.records[-1], "stage")) for stage in stages)
+        gates = tuple(gate(state, name) for name in sorted(text_of(each.records[-1], "stage") for each in stages))
         return ReviewGates(gates, tuple(each.lines[0] for each in gates) or (state.say("No review was requested."),))
 
     def rule(
