@@ -74,4 +74,4 @@ def relay(
         say = report_language(project.root)
         print(say("shiftkit: not relayed; run the same command again, and nothing is doubled"), file=sys.stderr)
         raise
-    return Reply(result, result.lines)
+    return Reply.of(result)

@@ -30,7 +30,7 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
     for shell in unhooked:
         yield say("{shell} got no hooks, since git tracks the file that would hold them.", shell=shell.title)
     if any(shell.hooks and shell not in unhooked for shell in shells):
-        yield _checkpoint_note(plan.destination, say)
+        yield _checkpoint_note(say)
         yield from _silent_hook_notes(plan.destination, say)
     if plan.destination.scope == "user" and plan.destination.env.get("SHIFTKIT_TRUST") != "ask":
         yield say(
@@ -40,7 +40,7 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
         )
 
 
-def _checkpoint_note(destination: Destination, say: Language) -> str:
+def _checkpoint_note(say: Language) -> str:
     return say(
         "The hooks keep a checkpoint of each conversation: your last few requests, the agent's last message and todo "
         "list, the last failing command, and the files and commits that it made. It stays in .shiftkit/, for you alone "

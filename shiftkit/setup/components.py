@@ -99,7 +99,7 @@ def hook_entry(shell: Shell, hooks: Hooks, event: str) -> JsonEntry:
     command = f"{NAME} hook --shell {shell.name}"
     entry = {"event": event} if hooks.layout == "named" else {"type": "command"} if hooks.typed else {}
     entry |= {key: line.format(command) for key, line in hooks.lines.items()}
-    # Earlier versions gave every shell the POSIX line.
+    # An installed hook may hold the POSIX line in any shell. That one is outdated, not edited.
     former = entry | {next(iter(hooks.lines)): POSIX_LINE.format(command)}
     if hooks.layout == "named":
         return JsonEntry(("hooks", f"{NAME}-{event}"), entry, former, shell.dialect)
