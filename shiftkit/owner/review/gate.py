@@ -67,7 +67,7 @@ def differences(state: State, record: Record) -> list[str]:
 
 
 def _latest_in(state: State, folder: str) -> tuple[str, str]:
-    """The file of a folder that changed last, and a digest of all their sizes and times. Large ones are not read."""
+    """The file of a folder that changed last, and a digest of all their sizes and times. No file is read."""
     files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
     latest = max(files, key=lambda path: files[path].st_ctime_ns, default=state.root / folder)
     listing = [(str(path), info.st_size, info.st_mtime_ns, info.st_ctime_ns) for path, info in files.items()]

@@ -34,7 +34,7 @@ def _copies(stage: str) -> str:
 
 
 def _last_full_pass(stage: Stage) -> Record | None:
-    """The request that last passed in full, if nothing but passes came since."""
+    """The request that last passed in full, if the latest verdict is a pass too."""
     if not stage.deciding or not is_pass(stage.deciding):
         return None
     passed = [each for each in stage.records if is_pass(each) and each.get("scope") == "full"]
