@@ -26,7 +26,7 @@ def age_mark(state: State, stamp: str) -> str:
 
 
 class Ages:
-    """When the lines of one file were written, as stamps. Empty for a line that nothing dates."""
+    """When the lines of one file were written, as stamps. A line that nothing dates counts from its first sight."""
 
     def __init__(self, state: State, name: str, document: Document) -> None:
         self._state, self._name, self._document = state, name, document

@@ -79,10 +79,6 @@ class Document:
     def stream(self, name: str) -> Stream | None:
         return next((stream for stream in self.streams if stream.name == name), None)
 
-    def stream_text(self, name: str) -> str:
-        stream = self.stream(name)
-        return "".join(f"{line}\n" for line in self.bare_lines(stream.start, stream.end)) if stream else ""
-
     def without_stream(self, name: str) -> "Document":
         stream = self.stream(name)
         return self.without_lines([(stream.start, stream.end)]) if stream else self

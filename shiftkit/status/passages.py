@@ -16,7 +16,7 @@ _FIELDS = tuple(label for pair in FIELD_LABELS.values() for label in pair)
 def passages(
     root: Block, sections: Sequence[Section], items: Sequence[Item], mapped: Mapping[str, Role | None]
 ) -> tuple[Passage, ...]:
-    """None where a section for steps is plainly empty or done, and nothing else speaks of open work."""
+    """Empty where a section for steps is plainly empty or done, and nothing else speaks of open work."""
     if any(each.role == "next" and each.heading in HEADINGS["next"] and each.level == 2 for each in sections):
         return ()
     steps = [each for each in sections if each.role == "next"]

@@ -285,7 +285,7 @@ added|fixed|implemented|completed|finished|created|removed|resolved|refactored|u
 """
 # The columns of a troubleshooting table.
 TROUBLE_COLUMNS = "symptom|symptoms|error|症状|症狀|现象|現象|증상|симптом|síntoma|sintoma|symptôme"
-# A heading that names what is left to reach, "Before launch", and the words that make it one of instructions.
+# A heading that names what is left to reach, "Before launch": its first word, and the words for the aim.
 TOWARDS = "to|before|para|antes|pour|avant|vor|перед"
 SHIPPING = "publish|ship|launch|release|go live|finish|publicar|lanzar|lançar|terminar|publier|livrer|релизом"
 # The heading over the phase that a plan has reached.
