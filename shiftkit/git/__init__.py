@@ -1,1 +1,1 @@
-"""Named git queries and commands. No git command is spelt anywhere else."""
+"""Named git queries and commands. Other packages call these instead of running git."""

@@ -1,1 +1,1 @@
-"""Files, git and processes: everything that touches the machine."""
+"""Files, logs, locks and processes on this machine."""

@@ -1,4 +1,4 @@
-"""Append to a log so that it stays valid YAML, however it was typed. Nothing is ever dumped again."""
+"""Append to a log so that it stays valid YAML, however it was typed. What is there keeps its spelling."""
 
 import os
 import re

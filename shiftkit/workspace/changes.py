@@ -83,7 +83,7 @@ class Changes:
         name = f"{self.state.paths.handoffs}/{packages.file_name(record)}"
         self.packages[name] = text
         words = packages.words_digest(text)
-        # The first release finds an offer's package by `digest`. Of a relay's it needs none.
+        # An older shiftkit finds an offer's package by `digest`, and needs none for a relay's.
         proof = (
             {"words": words[:_RELAY_WORDS]}
             if record["kind"] == "relay"

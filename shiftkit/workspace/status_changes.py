@@ -1,4 +1,4 @@
-"""Reading the `changes` that the first release recorded on a branch, where a page is written now."""
+"""Reading a branch's `status` records in their older form, which holds `changes` and names no page."""
 
 import re
 from collections.abc import Iterable
