@@ -1,4 +1,4 @@
-"""Checks of what the notes say: facts, steps, the index and figures."""
+"""Checks of what the notes say: facts, steps and figures."""
 
 from collections.abc import Container, Iterator
 

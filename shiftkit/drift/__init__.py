@@ -1,1 +1,1 @@
-"""What the notes no longer match: changed files, missing files and stale figures."""
+"""What the notes no longer match: changed files and stale figures."""

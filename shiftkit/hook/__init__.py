@@ -1,1 +1,1 @@
-"""The front that agent shells call when a conversation starts or a turn ends."""
+"""The front that agent shells call at each event of a conversation, from its start to its end."""

@@ -37,7 +37,7 @@ def tied_names(survey: Survey) -> dict[str, set[str]]:
 
 def verdicts(survey: Survey, paths: Sequence[str], commits: Sequence[str], shown: str) -> list[tuple[str, str]]:
     """Each with its id. What the briefing has `shown` is no news."""
-    found = (*(_finished(survey, commits)), *(_outdated(survey, paths, shown) if paths else ()))
+    found = (*_finished(survey, commits), *(_outdated(survey, paths, shown) if paths else ()))
     return [(name, mask(line)) for name, line in dict(found).items()]
 
 

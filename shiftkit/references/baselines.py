@@ -36,12 +36,12 @@ def with_role(note: Note) -> Note:
     return note._replace(role="gap") if is_gap else note
 
 
-def baselines(state: State, texts: Sequence[str], *, file: str = "") -> list[Baseline]:
+def baselines(state: State, texts: Sequence[str]) -> list[Baseline]:
     """For each text, what it is tied to in the working tree. An empty one means that the time ran out."""
     now = Tree(state, Timed(state.root, BUDGET))
     head = state.tree and state.tree.head
     # Whether a text is a step is known when it is checked, so what either kind needs is kept.
-    notes = [Note(file or state.paths.status, 0, text, "step") for text in texts]
+    notes = [Note(state.paths.status, 0, text, "step") for text in texts]
     found: list[Baseline] = []
     with suppress(OutOfTime):
         seen = _uncommitted(now) if head and texts else ""
