@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from shiftkit.references.model import Mark, Note
+from shiftkit.references.model import Mark, Note, is_within
 from shiftkit.references.review import review
 from shiftkit.workspace.state import State
 
@@ -16,7 +16,7 @@ def outdated_by(state: State, notes: Sequence[Note], paths: Collection[str], bud
 
 
 def _bears(mark: Mark, path: str) -> bool:
-    return any(path == each or (each.endswith("/") and path.startswith(each)) for each in mark.paths)
+    return any(is_within(path, each) for each in mark.paths)
 
 
 def steps_like(state: State, notes: Sequence[Note], commit: str = "HEAD", budget: float = _BUDGET) -> list[Mark]:

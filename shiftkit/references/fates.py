@@ -16,7 +16,7 @@ from shiftkit.references.definitions import (
     sightings,
 )
 from shiftkit.references.mentions import mentions_in
-from shiftkit.references.model import Evidence, Note
+from shiftkit.references.model import Evidence, Note, is_within
 from shiftkit.references.ties import Tie, command_place, definitions_of, places
 from shiftkit.references.trees import Tree, as_text
 
@@ -103,7 +103,7 @@ class Fates:
 
     def _successor(self, path: str) -> tuple[str, str | None]:
         """The path's next name if it has one, and the commit that took it away."""
-        pending = [each for each, at_head in self.now.uncommitted.items() if at_head and _is_within(each, path)]
+        pending = [each for each, at_head in self.now.uncommitted.items() if at_head and is_within(each, path)]
         commit = None if pending else self.now.git.removal(path)
         renames = self.now.git.renames_in(commit) if commit else self._uncommitted_renames(pending[:20])
         if not path.endswith("/"):
@@ -250,10 +250,6 @@ class Fates:
         if self.has_history and self.now.uncommitted.get(path, "tracked"):
             commit = self.now.git.arrival("" if tie.kind == "no path" else word.lstrip("-"), path, self.since)
         return Evidence("exists", tie.name, "", (path,), commit)
-
-
-def _is_within(path: str, place: str) -> bool:
-    return path == place or (place.endswith("/") and path.startswith(place))
 
 
 def _side(patch: str, sign: str) -> list[str]:

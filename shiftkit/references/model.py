@@ -56,3 +56,7 @@ class Evidence(NamedTuple):
     detail: str = ""
     paths: Sequence[str] = ()
     commit: str | None = None
+
+
+def is_within(path: str, place: str) -> bool:
+    return path == place or (place.endswith("/") and path.startswith(place))
