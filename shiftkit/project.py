@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -97,17 +98,22 @@ class Project:
 
     def open(self, *, probes: bool = True, full: bool = False, stream: str | None = None) -> Report:
         """Start a shift. `full` adds the briefing. `stream` names a line of work, which the conversation stays in."""
-        from shiftkit.shift.opening import open_shift
+        state = self._state(stream)
+        # Git works while the code loads, unless a probe may yet change the files.
+        with nullcontext() if probes and state.settings.names("probes") else state.git.reading_ahead():
+            from shiftkit.shift.opening import open_shift
 
-        return open_shift(self._state(stream), probes=probes, full=full)
+            return open_shift(state, probes=probes, full=full)
 
     def context(
         self, *, budget: int = 6000, about: str | None = None, mark: bool = False, stream: str | None = None
     ) -> Briefing:
         """The briefing, in at most `budget` characters. `mark` notes locally that a shift began, as `open` does."""
-        from shiftkit.shift.opening import context
+        state = self._state(stream)
+        with state.git.reading_ahead():
+            from shiftkit.shift.opening import context
 
-        return context(self._state(stream), budget=budget, about=about, mark=mark)
+            return context(state, budget=budget, about=about, mark=mark)
 
     def capture(
         self, *, stream: str | None = None, idempotency_key: str | None = None, **notes: Unpack[NoteArguments]

@@ -44,6 +44,12 @@ class Language(StrEnum):
         return template.format_map({name: self.render(v) if isinstance(v, str) else v for name, v in values.items()})
 
 
+def asked_language() -> Language | None:
+    """The one that SHIFTKIT_LANG names, as in `zh` or `zh_CN.UTF-8`."""
+    wanted = os.environ.get("SHIFTKIT_LANG", "")[:2].lower()
+    return Language(wanted) if wanted in tuple(Language) else None
+
+
 class Message(str):
     """English text that can be worded again in another language, for code that does not know its reader."""
 

@@ -1,7 +1,6 @@
 """The one list of checks. Each is a plain function from a survey to findings."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from typing import Literal
 
 from shiftkit.base.errors import BadInput
@@ -53,9 +52,8 @@ CHECKS: dict[Check, set[Occasion]] = {
 
 
 def findings(survey: Survey, occasion: Occasion) -> list[Finding]:
-    """Worst first. Runs no probe. Call it before reading the survey, since it starts git early."""
-    with survey.state.git.reading_ahead() if occasion == "open" else nullcontext():
-        return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
+    """Worst first. Runs no probe."""
+    return sorted(_run(survey, occasion), key=lambda finding: finding.urgency)
 
 
 def _run(survey: Survey, occasion: Occasion) -> Iterator[Finding]:

@@ -120,7 +120,11 @@ def at_relay(survey: Survey) -> Iterator[Finding]:
         message = msg("This shift outdated {place}: {reason}: {text}", place=where, reason=each.reason, text=each.text)
         yield Finding("outdated", Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
     if own[_MOST_NAMED:]:
-        message = msg("{count} more are outdated; `shiftkit check` lists them", count=len(own) - _MOST_NAMED)
+        message = msg_plural(
+            "{count} more is outdated; `shiftkit check` lists it",
+            "{count} more are outdated; `shiftkit check` lists them",
+            len(own) - _MOST_NAMED,
+        )
         yield Finding("outdated", Urgency.DOUBT, message, warning=True)
     if own:
         yield Finding("outdated", Urgency.DOUBT, HOW_TO_SETTLE, warning=True)

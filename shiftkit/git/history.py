@@ -3,14 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from shiftkit.git.runner import Query, Runner, fields_of
+from shiftkit.git.runner import Runner, fields_of
 
 NIGHT_BRANCHES = "night/"
-_DEFAULT_REFS = (
-    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master", "trunk")),
-    *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),
-)
-DEFAULT_BRANCH: Query = ("for-each-ref", "--format=%(refname) %(symref)", *_DEFAULT_REFS)
 # By the length of an id: SHA-1, then SHA-256.
 _EMPTY_TREES = {
     40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
@@ -31,15 +26,6 @@ class Logged(NamedTuple):
 
 
 class History(Runner):
-    def default_branch(self) -> str | None:
-        """The full ref that work is merged into: the remote's default branch if there is one."""
-        found = dict(line.split(" ", 1) for line in (self.read(*DEFAULT_BRANCH) or "").splitlines())
-        return next((found[ref] or ref for ref in _DEFAULT_REFS if ref in found), None)
-
-    def current_branch(self) -> str | None:
-        ref = self.read("symbolic-ref", "--quiet", "HEAD")
-        return ref and ref.removeprefix("refs/heads/")
-
     def head(self) -> str | None:
         return self.read("rev-parse", "--verify", "--quiet", "HEAD")
 

@@ -2,18 +2,19 @@
 
 from contextlib import AbstractContextManager
 
+from shiftkit.git.branches import Branches
 from shiftkit.git.config import Config
-from shiftkit.git.history import DEFAULT_BRANCH, History
+from shiftkit.git.history import History
 from shiftkit.git.runner import Outcome, environment
-from shiftkit.git.working_tree import LOCATION, STATUS, Location, TreeStatus, WorkingTree, pattern
+from shiftkit.git.working_tree import LOCATION, STATUS, Location, TreeStatus, pattern
 
 __all__ = ["Git", "Location", "Outcome", "TreeStatus", "environment", "pattern"]
 
 
-class Git(WorkingTree, History, Config):
+class Git(Branches, History, Config):
     """Git, run in one folder. Queries answer None or nothing where git is absent or says no."""
 
-    def reading_ahead(self, *, default_branch: bool = False) -> AbstractContextManager[None]:
+    def reading_ahead(self) -> AbstractContextManager[None]:
         """Start `status` now, to run while the block does other work. The block must not change the files."""
         location = [] if "location" in vars(self) else [LOCATION]
-        return self._ahead(STATUS, *location, *([DEFAULT_BRANCH] if default_branch else []))
+        return self._ahead(STATUS, *location)

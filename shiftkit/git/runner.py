@@ -90,7 +90,7 @@ class Runner:
     @contextmanager
     def _ahead(self, *queries: Query) -> Iterator[None]:
         """Let these run while the block does other work, which must not change what they see."""
-        self._started = {query: self._start(query) for query in queries}
+        self._started |= {query: self._start(query) for query in queries if query not in self._started}
         try:
             yield
         finally:

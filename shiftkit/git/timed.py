@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.git.runner import Runner, fields_of
+from shiftkit.git.history import History
+from shiftkit.git.runner import fields_of
 from shiftkit.store.records import digest
 
 _BY_PATH = ("-z", "--relative", "--no-abbrev")
@@ -38,7 +39,7 @@ class Commit(NamedTuple):
     files: dict[str, tuple[str, str]]
 
 
-class Timed(Runner):
+class Timed(History):
     """Any query may raise `OutOfTime`. With an earlier one's `answers` for the same tree, it gets further."""
 
     def __init__(self, folder: Path, seconds: float, answers: Mapping[str, tuple[int, str]] | None = None) -> None:
@@ -82,9 +83,6 @@ class Timed(Runner):
         if self._tracked is None:
             self._tracked = {entry[2:]: entry[0] == "S" for entry in self.read_fields("ls-files", "-z", "-t")}
         return self._tracked
-
-    def is_shallow(self) -> bool:
-        return self.read("rev-parse", "--is-shallow-repository") == "true"
 
     def origins(self, path: str) -> list[tuple[str, int, int]]:
         """Who wrote a working file, latest first: the commit or nothing, the first line, and how many lines.

@@ -29,9 +29,3 @@ def left_out(git: Git, paths: Sequence[str]) -> list[str]:
         return []
     skipped = (entry[2:] for entry in git.read_fields("ls-files", "-t", "-z", "--", *paths) if entry[0] == "S")
     return [name for name in skipped if not (git.folder / name).exists()]
-
-
-def is_on_a_branch(git: Git) -> bool:
-    """The file answers without a call, but for a repository that keeps its refs in a table."""
-    head = (git.location.git_dir / "HEAD").read_bytes() if git.location else b""
-    return head.startswith(b"ref: ") and (b"/.invalid" not in head or bool(git.current_branch()))

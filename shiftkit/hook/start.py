@@ -14,8 +14,8 @@ from shiftkit.hook.watching import note_activity
 from shiftkit.project import Project, report_language
 from shiftkit.shells import hooks
 from shiftkit.shells.events import BORROWERS
-from shiftkit.shift.opening import DEFAULT_BUDGET
 from shiftkit.store.secrets import mask
+from shiftkit.workspace.feature import DEFAULT_BUDGET
 from shiftkit.worktrees.interrupted import own_checkpoint_lines
 from shiftkit.worktrees.sign_ins import without_quotes
 

@@ -1,6 +1,5 @@
 """A stream's section over its life: made by the first note, and emptied into main's steps when the work is over."""
 
-from shiftkit.git import branches
 from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.status.document import Document
 from shiftkit.status.streams import heading, origin
@@ -15,8 +14,8 @@ class StreamFeature(Feature):
     def before_write(self, changes: Changes) -> None:
         """Only the default branch takes merged work in, so that no two branches do it in different ways."""
         state = changes.state
-        here = branches.checked_out(state.git)
-        if here and branches.default_name(state.git) in ("", here) and not here.startswith(NIGHT_BRANCHES):
+        here = state.git.current_branch()
+        if here and not state.git.is_off_default_branch() and not here.startswith(NIGHT_BRANCHES):
             for stream in arrived(state):
                 left = len(state.status.steps(stream.name))
                 end_stream(changes, stream.name)

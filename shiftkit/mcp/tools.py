@@ -11,7 +11,7 @@ from shiftkit.facts.api import FactChange
 from shiftkit.facts.doubt import describe
 from shiftkit.project import Project
 from shiftkit.shift.notes import NoteArguments
-from shiftkit.shift.opening import DEFAULT_BUDGET
+from shiftkit.workspace.feature import DEFAULT_BUDGET
 
 Texts = Sequence[str]
 Key = str | None

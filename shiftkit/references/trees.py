@@ -47,11 +47,14 @@ class Tree:
     def __init__(self, state: State, git: Timed) -> None:
         self.state = state
         self.git = git
-        self.uncommitted = state.tree.changed if state.tree else {}
         self._texts: dict[str, str] = {}
         self._holders: dict[str, set[str]] = {}
         self._expected: set[str] = set()
         self._blobs: dict[str, set[str]] = {}
+
+    @cached_property
+    def uncommitted(self) -> dict[str, str]:
+        return self.state.tree.changed if self.state.tree else {}
 
     @cached_property
     def paths(self) -> set[str]:

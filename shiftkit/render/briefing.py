@@ -17,6 +17,7 @@ from shiftkit.render.budget import Entry, Fit, Part, bullet, fit
 from shiftkit.render.finished import finished_handoffs
 from shiftkit.render.known import Known, own_items
 from shiftkit.render.notes_file import NotesFile
+from shiftkit.render.relay_line import typed_words
 from shiftkit.render.relevance import Subject
 from shiftkit.render.report import (
     Fitted,
@@ -116,7 +117,7 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
         if record.get("stream") and (relay := as_last_relay(record)) not in own_relays(state):
             since = say("Since then, stream {name} relayed {when}", name=record["stream"], when=state.age(relay.at))
             lines.append(say.render(labelled(since, relay.summary)))
-    if _has_typed_words(found):
+    if (typed := typed_words(state).strip(" ,，")) and typed not in said:
         lines.append(
             say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
         )
@@ -127,15 +128,6 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
     if others := news.notes.passed_over:
         lines.append(say("Notes: {file}. Not read: {others}", file=news.notes.status_file, others=some_of(others, 5)))
     return lines
-
-
-def _has_typed_words(found: Survey) -> bool:
-    """Whether the `Last relay:` line has words that no relay writes."""
-    ours = "by for probes not run reused unverified package 由 代 探针 未运行 复用 未验证 交接包"
-    known = " ".join((ours, *(f"{relay.by} {relay.stands_in_for}" for relay in own_relays(found.state))))
-    before, link, after = (found.state.status.field("relay", current_stream(found.state)) or "").partition(".md)")
-    words = re.findall(r"[^\W\d_]+", before.partition("](")[0])
-    return bool(after.strip() or (link and found.relays and any(word not in known for word in words)))
 
 
 def _from_feature(state: State, section: BriefingSection, subject: Subject | None) -> Part:

@@ -9,9 +9,8 @@ from shiftkit.base.messages import Language
 from shiftkit.base.phrases import clauses, noted
 from shiftkit.base.text import clip, one_line
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.feature import BriefingOrder
+from shiftkit.workspace.feature import DEFAULT_BUDGET, BriefingOrder
 
-DEFAULT_BUDGET = 6000
 _HEAD_LIMIT = 400
 _MOST_RANGES = 3
 

@@ -26,7 +26,7 @@ class GlanceFeature(Feature):
             return
         lines = _lines(state, is_shown=at is not None)
         present = [] if at is None else status.bare_lines(at, at + 1)
-        if lines == present or not _is_on_default_branch(state):
+        if lines == present or state.git.is_off_default_branch():
             return
         # Straight under the title, the line touches nothing that another branch may edit.
         changes.status = status.splice(1, 1, lines) if at is None else status.splice(at, at + 1, lines)
@@ -44,12 +44,6 @@ def _was_created_by_us(status: Document) -> bool:
         if first.startswith(title.removesuffix("{name}")) and sum(ours) >= _LEAST_HEADINGS and any(ours[:2]):
             return True
     return False
-
-
-def _is_on_default_branch(state: State) -> bool:
-    default = state.git.default_branch()
-    name = default and default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
-    return name is None or name == state.git.current_branch()
 
 
 def _lines(state: State, *, is_shown: bool) -> list[str]:

@@ -12,13 +12,12 @@ from shiftkit.items.steps import Step
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
 from shiftkit.render.report import news_of, own_relays, report_lines
-from shiftkit.workspace.feature import Notice
+from shiftkit.workspace.feature import DEFAULT_BUDGET, Notice
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
 from shiftkit.worktrees import sign_ins
 from shiftkit.worktrees.interrupted import Interrupted
 
-DEFAULT_BUDGET = 6000
 _LEAST_BUDGET = 100
 
 
@@ -64,16 +63,17 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     goal, stream = goal_of(state), current_stream(state)
     results = occasions.run_for(state, "open", enabled=probes)
     found = Survey(state, results)
-    news = news_of(found)
+    with state.git.reading_ahead():
+        news = news_of(found)
     report = report_lines(found, news)
-    sign_ins.begin_shift(state, found.contents)
+    own = sign_ins.begin_shift(state, found.contents)
     stay_in_stream(state)
     text = None
     if full:
         from shiftkit.render.briefing import briefing
 
         text = briefing(found, news, DEFAULT_BUDGET, report=report).text
-    sign_ins.note_shown(state, "\n".join((*report.lines, text or "")))
+    sign_ins.note_shown(own, "\n".join((*report.lines, text or "")))
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -101,9 +101,7 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     found = Survey(state, all_facts=budget > DEFAULT_BUDGET)
     news = news_of(found)
     text, left_out = briefing(found, news, budget, about)
-    if mark:
-        sign_ins.begin_shift(state, found.contents)
-    sign_ins.note_shown(state, text)
+    sign_ins.note_shown(sign_ins.begin_shift(state, found.contents) if mark else sign_ins.own_sign_in(state), text)
     stay_in_stream(state)
     steps, file, stream = found.steps, news.notes.status_file, current_stream(state) or None
     return Briefing(

@@ -132,7 +132,7 @@ def _fate(state: State, committed: bool) -> str:
             "`git {name}` is under way: commit the state files with it; `git {name} --abort` can undo this relay.",
             name=operation,
         )
-    if unusual.is_on_a_branch(state.git):
+    if state.git.current_branch():
         return ""
     if committed:
         return msg("Committed on no branch (detached HEAD), so a checkout leaves it behind: run `git switch -c NAME`.")

@@ -17,13 +17,13 @@ from shiftkit.items.takes import takes
 from shiftkit.probes import occasions
 from shiftkit.probes.results import ProbeResult
 from shiftkit.render import summary
+from shiftkit.render.relay_line import relay_line
 from shiftkit.settings import schema
 from shiftkit.shift import publishing
 from shiftkit.shift.capture import recorded_facts, save_notes, shift_fields
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
-from shiftkit.shift.relay_line import relay_line
 from shiftkit.shift.standing_in import notes_for_interrupted
 from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
@@ -91,7 +91,7 @@ def relay(
         from shiftkit.drift.listing import read_ahead
 
         read_ahead(state)
-    with write(state, key=key, request=request) as changes, state.git.reading_ahead(default_branch=True):
+    with write(state, key=key, request=request) as changes, state.git.reading_ahead():
         if changes.repeat:
             ended, results = _Ended(changes.repeat, [], [], open_steps(changes.state)), ()
         else:

@@ -61,10 +61,12 @@ def digest(text: str) -> str:
 
 def words_digest(text: str) -> str:
     """Stands for a package's words and signs, in order. What a Markdown formatter changes does not count."""
-    import html
-
     text = re.sub(_LAYOUT, " ", _with_lf(text)).replace("\\", "").replace("[X]", "[x]")
-    text = re.sub(r"<([^\s<>]*[:@][^\s<>]*|www\.[^\s<>]*)>", r"\1", html.unescape(html.unescape(text)))
+    if "&" in text:
+        import html
+
+        text = html.unescape(html.unescape(text))
+    text = re.sub(r"<([^\s<>]*[:@][^\s<>]*|www\.[^\s<>]*)>", r"\1", text)
     text = re.sub(
         r"(?:%[0-9A-F]{2})+", lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="replace"), text
     )

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from shiftkit.workspace.changes import Changes
     from shiftkit.workspace.state import State
 
+# A briefing's size, in characters.
+DEFAULT_BUDGET = 6000
+
 
 class Notice(NamedTuple):
     """One thing that is wrong or waiting. The point comes first, since a crowded report cuts the end."""

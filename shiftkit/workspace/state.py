@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypedDict, Unpack
 from shiftkit.base import times
 from shiftkit.base.assets import template
 from shiftkit.base.errors import Refused, ShiftkitError
-from shiftkit.base.messages import Language, msg
+from shiftkit.base.messages import Language, asked_language, msg
 from shiftkit.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.folds.ledger import Ledger
 from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
@@ -321,9 +321,7 @@ class State:
     @cached_property
     def keeps_to_own_files(self) -> bool:
         """Whether this is a feature branch that must not touch the files that every branch shares."""
-        if self.settings[schema.RELAY_ON_BRANCH] == "status" or not (default := self.git.default_branch()):
-            return False
-        return self.git.current_branch() != default.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/")
+        return self.settings[schema.RELAY_ON_BRANCH] != "status" and self.git.is_off_default_branch()
 
     def or_template(self, document: Document) -> Document:
         """The document, or a new one in place of a missing or blank file."""
@@ -336,7 +334,7 @@ class State:
     def _language_of(self, document: Document) -> Language:
         if document.text.strip():
             return document.language
-        if chosen := self.settings[schema.LANGUAGE] or _own_language():
+        if chosen := self.settings[schema.LANGUAGE] or asked_language():
             return Language(chosen)
         kept = self.outlines.other(self.root, self.paths.read_only) if self.paths.read_only else None
         return kept.language if kept else Language.EN
@@ -349,7 +347,7 @@ class State:
     @cached_property
     def say(self) -> Language:
         """The language of reports."""
-        return Language(_own_language() or self.settings[schema.LANGUAGE] or self.file_language)
+        return Language(asked_language() or self.settings[schema.LANGUAGE] or self.file_language)
 
     # Other working trees
 
@@ -374,8 +372,3 @@ def _made_of(parts: Mapping[str, object]) -> State:
     state = object.__new__(State)
     vars(state).update(parts)
     return state
-
-
-def _own_language() -> str:
-    wanted = os.environ.get("SHIFTKIT_LANG", "")[:2].lower()
-    return wanted if wanted in tuple(Language) else ""

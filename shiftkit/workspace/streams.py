@@ -5,7 +5,7 @@ from functools import lru_cache
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
-from shiftkit.git import branches
+from shiftkit.git.branches import MAIN_NAMES
 from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.git.repository import Git
 from shiftkit.status.outline import Stream, split_lines
@@ -21,7 +21,14 @@ _MOST_REMEMBERED = 100
 
 
 def branch_stream(state: State) -> str:
-    return branches.work_branch(state.git)
+    """The checked-out branch, if its work is to be merged into another. A night's branch is adopted instead."""
+    branch = _checked_out(state)
+    is_work = branch not in ("", *MAIN_NAMES) and not branch.startswith(NIGHT_BRANCHES)
+    return branch if is_work and state.git.is_off_default_branch() else ""
+
+
+def _checked_out(state: State) -> str:
+    return state.git.current_branch() or ""
 
 
 def current_stream(state: State) -> str:
@@ -30,7 +37,7 @@ def current_stream(state: State) -> str:
         return _named(state, state.caller.stream)
     chosen = state.local.load(_CHOSEN)
     own = map_of(chosen, state.me.session) if chosen else {}
-    if own and own.get("on") in (None, branches.checked_out(state.git)):
+    if own and own.get("on") in (None, _checked_out(state)):
         return text_of(own, "name")
     return branch_stream(state)
 
@@ -42,7 +49,7 @@ def stay_in_stream(state: State) -> None:
     name, known = current_stream(state), state.status.stream(current_stream(state))
     own: Record = {"name": name}
     if name in ("", branch_stream(state)) or (known and known.is_branch):
-        own["on"] = branches.checked_out(state.git)
+        own["on"] = _checked_out(state)
     others = [pair for pair in state.local.load(_CHOSEN).items() if pair[0] != state.me.session]
     state.local.try_save(_CHOSEN, dict([*others[-_MOST_REMEMBERED:], (state.me.session, own)]))
 
@@ -71,7 +78,7 @@ def streams_in_reach(state: State) -> list[str]:
     if not state.status.streams:
         return [""]
     own = [current_stream(state), branch_stream(state)]
-    if branches.checked_out(state.git).startswith(NIGHT_BRANCHES):
+    if _checked_out(state).startswith(NIGHT_BRANCHES):
         # A night carries on the work of the branch that it was started from.
         own[:0] = filter(state.status.stream, map(branch_stream, state.siblings))
     merged = [stream.name for stream in arrived(state)]
@@ -87,8 +94,10 @@ def arrived(state: State) -> list[Stream]:
     if not others:
         return []
     text = state.status_file.text if state.status_file else ""
-    carried = _names_in(text) - _names_in(_staged(state.git, state.paths.status, state.status_file) or "")
-    return [each for each in others if each.name not in carried or not branches.exists(state.git, each.name)]
+    staged = _names_in(_staged(state.git, state.paths.status, state.status_file) or "")
+    uncommitted = {each.name for each in others} & _names_in(text) - staged
+    carried = {name for name in uncommitted if state.git.commit_id(f"refs/heads/{name}")}
+    return [each for each in others if each.name not in carried]
 
 
 @lru_cache(maxsize=4)
@@ -115,7 +124,7 @@ def _named(state: State, typed: str) -> str:
         )
         raise BadInput(reason)
     refuse_credentials(name)
-    if normalized(name) == "main" or name == (branches.default_name(state.git) or branches.checked_out(state.git)):
+    if normalized(name) == "main" or name == (state.git.default_branch_name() or _checked_out(state)):
         return ""
     known = [stream.name for stream in state.status.streams]
     return name if name in known else next((each for each in known if normalized(each) == normalized(name)), name)

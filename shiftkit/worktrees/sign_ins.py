@@ -54,6 +54,11 @@ class SignIn(NamedTuple):
         """Until its next request or edit."""
         return bool(self.rested > self.activity.get("woke", 0))
 
+    @property
+    def is_idle(self) -> bool:
+        """Resting, and with no event at all since then."""
+        return bool(self.rested > self.activity.get("last", 0))
+
 
 def snapshot(contents: Contents) -> dict[str, str]:
     return {path: change.after for path, change in contents.uncommitted.items()}
@@ -84,7 +89,8 @@ def all_sign_ins(state: State) -> list[SignIn]:
             begun.append(SignIn(name, party, text_of(value, "at"), seen, *found, *ended))
     for each in hooked.values():
         party, seen = Party(each.activity["by"], each.activity["session"], state.tree_tag), _last_event(each)
-        begun.append(SignIn("", party, seen, seen, {}, "", each.activity["first"], 0.0, False, each))
+        since, rested = each.activity["first"], each.activity.get("saved", 0.0)
+        begun.append(SignIn("", party, seen, seen, {}, "", since, rested, False, each))
     return sorted(begun, key=lambda sign_in: (sign_in.at, sign_in.name))
 
 
@@ -131,7 +137,7 @@ def _from_here(state: State, contents: Contents, sign_in: SignIn) -> SignIn:
     return sign_in._replace(at=now, files=snapshot(contents), head=head, since=time.time(), captured=0.0)
 
 
-def begin_shift(state: State, contents: Contents) -> None:
+def begin_shift(state: State, contents: Contents) -> SignIn:
     """Note that the caller is on shift. Opening again in the same shift keeps the first sign-in."""
     now, begun = times.stamp(state.now), all_sign_ins(state)
     own = find_sign_in(begun, state.me)
@@ -141,6 +147,7 @@ def begin_shift(state: State, contents: Contents) -> None:
         own = _from_here(state, contents, own)
     _save(state, own._replace(seen=now, rested=0.0, relayed=False))
     _prune(state, [each for each in begun if each.hooked.key != own.hooked.key])
+    return own
 
 
 def _prune(state: State, others: list[SignIn]) -> None:
@@ -161,9 +168,9 @@ def _prune(state: State, others: list[SignIn]) -> None:
                 state.local.remove(name)
 
 
-def note_shown(state: State, text: str) -> None:
+def note_shown(own: SignIn | None, text: str) -> None:
     """The caller has read this, so the hooks need not tell it the same notes."""
-    if (own := own_sign_in(state)) and own.activity:
+    if own and own.activity:
         with suppress(OSError):
             own.hooked.add_to_briefing(without_quotes(text))
 
@@ -180,7 +187,7 @@ def note_capture(state: State, record: Record | None) -> None:
     for sign_in in (each for each in begun if each.name or each is own):
         if sign_in is own:
             _save(state, sign_in._replace(seen=times.stamp(state.now), rested=0.0, relayed=False, captured=time.time()))
-        elif not (sign_in.party.session and sign_in.party.session == state.me.session):
+        elif not sign_in.is_idle and not (sign_in.party.session and sign_in.party.session == state.me.session):
             _save(state, sign_in._replace(rested=time.time()))
 
 
@@ -191,6 +198,9 @@ def end_shifts(state: State, relay: Record | None = None) -> None:
     named = [each for each in begun if closed_for and each is not own and each.party.is_named(closed_for)]
     closed = max(named, key=lambda each: (bool(each.hooked.checkpoint), each.seen), default=None)
     for each in begun:
+        if each is not own and each is not closed and _is_long_over(state, each):
+            _sign_out(state, each)
+            continue
         is_over = each is own or each is closed or not is_running(state, each)
         if each.activity:
             with suppress(OSError), each.hooked as hooked:
@@ -204,10 +214,25 @@ def end_shifts(state: State, relay: Record | None = None) -> None:
                 if is_over and (each is own or not is_awaited):
                     hooked.activity |= {"saved": time.time(), "reminded": False}
         if not (each.party.session or each.activity):
-            state.local.remove(each.name)
+            _sign_out(state, each)
         elif each.name or is_over:
             kept = _from_here(state, contents, each) if is_over else each
             _save(state, kept._replace(rested=time.time(), relayed=True))
+
+
+def _is_long_over(state: State, sign_in: SignIn) -> bool:
+    """Silent for hours, with all that it left taken over. Keeping such ones up would cost every relay a write each."""
+    is_taken_over = sign_in.activity.get("saved", 0) >= sign_in.activity.get("last", 0)
+    is_awaited = sign_in.hooked.checkpoint and "passed" not in sign_in.hooked.checkpoint
+    return is_taken_over and not is_awaited and sign_in.seen < times.stamp(state.now - LONGEST_SILENCE)
+
+
+def _sign_out(state: State, sign_in: SignIn) -> None:
+    """Should it go on after all, its shift began at the last relay. A checkpoint stays, for that case."""
+    if sign_in.name:
+        state.local.remove(sign_in.name)
+    if not sign_in.hooked.checkpoint:
+        sign_in.hooked.forget()
 
 
 def _after_ordinary_relay(sign_in: SignIn, own: SignIn | None) -> None:

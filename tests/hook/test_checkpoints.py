@@ -159,3 +159,19 @@ def test_a_damaged_or_foreign_checkpoint_counts_as_none(shop, cut_off, damage):
     assert interrupted(shop)["checkpoint"] is None
     cut_off.ask("Again")
     assert interrupted(shop)["checkpoint"]["requests"] == ["Again"]
+
+
+def test_a_relay_forgets_conversations_that_are_long_over_but_not_an_unseen_request(project):
+    def on_day(day, name):
+        return Chat(project, name, SHIFTKIT_NOW=f"2026-03-0{day}T09:00:00Z")
+
+    for day in (1, 2, 3):
+        chat = on_day(day, f"chat-{day}")
+        chat.start()
+        chat.edit("app.py", f"LIMIT = {day}\n")
+        chat.shiftkit("relay", "--summary", f"Day {day}", now=chat.env["SHIFTKIT_NOW"])
+    assert [len(list((project.path / ".shiftkit" / each).glob("*.json"))) for each in ("shifts", "activity")] == [1, 1]
+    on_day(4, "cut-off").ask("Rename the flag")
+    project.ok("relay", "--summary", "Other work", agent="codex", now="2026-03-05T09:00:00Z")
+    project.ok("relay", "--summary", "More work", agent="codex", now="2026-03-06T09:00:00Z")
+    assert "Rename the flag" in project.ok("open", agent="gemini", now="2026-03-07T09:00:00Z")

@@ -24,3 +24,14 @@ def test_an_untouched_line_gains_nothing(project):
     project.ok("relay", "--for", "codex")
     project.ok("relay", "--summary", "two", env={"TZ": "Asia/Shanghai"})
     assert line(project).endswith(".md)")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("options", [[], ["--no-probes"]])
+def test_the_briefing_shows_the_line_only_for_typed_words(repo, language, options):
+    repo.ok("init", "--language", language)
+    repo.ok("probe", "add", "ok", "true")
+    repo.ok("relay", "--next", "Ship", *options)
+    assert "+00:00" not in repo.ok("context")
+    repo.edit("STATUS.md", "+00:00", "+00:00 (do not trust)")
+    assert "+00:00 (do not trust)" in repo.ok("context")
