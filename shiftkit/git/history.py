@@ -36,9 +36,6 @@ class History(Runner):
     def has_object(self, object_id: str) -> bool:
         return self.read("cat-file", "-e", object_id) is not None
 
-    def is_shallow(self) -> bool:
-        return self.read("rev-parse", "--is-shallow-repository") == "true"
-
     def merge_base(self, one: str, other: str) -> str | None:
         return self.read("merge-base", one, other)
 

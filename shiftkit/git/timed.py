@@ -10,8 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.git.history import History
-from shiftkit.git.runner import fields_of
+from shiftkit.git.runner import Runner, fields_of
 from shiftkit.store.records import digest
 
 _BY_PATH = ("-z", "--relative", "--no-abbrev")
@@ -39,7 +38,7 @@ class Commit(NamedTuple):
     files: dict[str, tuple[str, str]]
 
 
-class Timed(History):
+class Timed(Runner):
     """Any query may raise `OutOfTime`. With an earlier one's `answers` for the same tree, it gets further."""
 
     def __init__(self, folder: Path, seconds: float, answers: Mapping[str, tuple[int, str]] | None = None) -> None:
@@ -168,19 +167,27 @@ class Timed(History):
         return found
 
     def latest(self, limit: int) -> list[Commit]:
-        """Children before their parents. A merge has no files."""
-        options = (f"-{limit}", "--topo-order", "--format=%x01%H %P%x00%s%x00%b", "--raw", "--no-renames", *_BY_PATH)
+        """Children before their parents, and as yet without their files."""
+        options = (f"-{limit}", "--topo-order", "-z", "--format=%H %P%x00%s%x00%b")
         # Without a floor, git would put the whole history in order first.
-        output = self.read("log", *options, "--ignore-missing", "HEAD", f"^HEAD~{limit}", "--")
-        fields = iter((output or "").split("\0"))
-        commits: list[Commit] = []
+        fields = (self.read("log", *options, "--ignore-missing", "HEAD", f"^HEAD~{limit}", "--") or "").split("\0")
+        rows = zip(map(str.split, fields[0::3]), fields[1::3], fields[2::3], strict=False)
+        return [Commit(commit, parents, subject, body, {}) for (commit, *parents), subject, body in rows]
+
+    def files_of(self, commits: Collection[str]) -> dict[str, dict[str, tuple[str, str]]]:
+        """What each commit changed. A merge has no files."""
+        asked = "".join(f"{commit}\n" for commit in sorted(commits)).encode()
+        output = (
+            self.read("diff-tree", "--stdin", "-r", "--root", "--no-renames", *_BY_PATH, stdin=asked) if asked else ""
+        )
+        found: dict[str, dict[str, tuple[str, str]]] = {commit: {} for commit in commits}
+        fields, commit = iter(fields_of(output)), ""
         for field in fields:
-            if field.lstrip("\n").startswith(":"):
-                commits[-1].files[next(fields)] = (field.split()[4], field.split()[3])
-            elif field.strip():
-                commit, *parents = field.strip("\x01\n").split()
-                commits.append(Commit(commit, parents, next(fields), next(fields), {}))
-        return commits
+            if field.startswith(":"):
+                found[commit][next(fields)] = (field.split()[4], field.split()[3])
+            else:
+                commit = field
+        return found
 
     def removal(self, path: str) -> str | None:
         """The latest commit that took this file away, or a file in this folder."""

@@ -59,6 +59,9 @@ class WorkingTree(Runner):
             (folder / ".git/HEAD").exists() for folder in (self.folder, *self.folder.parents)
         )
 
+    def is_shallow(self) -> bool:
+        return bool(self.location and (self.location.common_dir / "shallow").exists())
+
     def status(self) -> TreeStatus | None:
         if self.location is None:
             return None

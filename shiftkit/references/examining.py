@@ -112,7 +112,7 @@ class _Examination:
         typed = {self.notes[index].file for index in self.wanted if self.notes[index].baseline is None}
         if self.state.tree is None and by_origin:
             self.blind = "no git"
-        elif any(each[1] for file, each in self.origins.found.items() if file in typed) and self.git.is_shallow():
+        elif self.state.git.is_shallow() and any(its[1] for file, its in self.origins.found.items() if file in typed):
             self.blind = "shallow"
 
     def _settle(self, index: int, found: list[Evidence]) -> None:

@@ -68,6 +68,7 @@ class Later:
     def __init__(self, now: Tree) -> None:
         self._now = now
         self._work: dict[tuple[str, str], _Work] = {}
+        self._files: dict[str, dict[str, tuple[str, str]]] = {}
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -90,7 +91,10 @@ class Later:
         for commit in self.commits:
             if commit.id not in passed and (undone := re.findall(r"This reverts commit (\w+)", commit.body)):
                 passed.update([commit.id, *undone])
-        return [commit for commit in self.commits if commit.id not in passed and not self._was_seen(commit, seen)]
+        later = [commit for commit in self.commits if commit.id not in passed]
+        self._files |= self._now.git.files_of({commit.id for commit in later} - self._files.keys())
+        whole = (commit._replace(files=self._files[commit.id]) for commit in later)
+        return [commit for commit in whole if not self._was_seen(commit, seen)]
 
     def _was_seen(self, commit: Commit, seen: str) -> bool:
         known = {seen[at : at + SEEN_LENGTH] for at in range(0, len(seen), SEEN_LENGTH)}

@@ -26,9 +26,8 @@ class Origins:
         if not head or note.line < 1:
             return ""
         if note.file not in self.found:
-            version, known = [head, signature(self._state, note.file)], self._known.get(note.file)
-            is_current = known and known[0] == version
-            self.found[note.file] = known if is_current else [version, self._git.origins(note.file)]
+            version = [head, signature(self._state, note.file)]
+            self.found[note.file] = [version, self._still_known(note.file, version) or self._git.origins(note.file)]
         if note.file not in self._lines:
             stretches = self.found[note.file][1]
             self._lines[note.file] = {
@@ -44,6 +43,13 @@ class Origins:
         if its not in self._newest:
             self._newest[its] = self._git.newest(its)
         return self._newest[its]
+
+    def _still_known(self, file: str, version: list[str]) -> list[Any]:
+        """Commits on top of an untouched file do not change who wrote it, once all of it is committed."""
+        (head, stamp), stretches = self._known.get(file, (("", ""), []))
+        is_committed = stretches and all(commit for commit, _, _ in stretches)
+        holds = stamp == version[1] and (head == version[0] or (is_committed and self._git.is_ancestor(head)))
+        return stretches if holds else []
 
     def age(self, commit: str) -> int:
         """Lower for a later one."""
