@@ -1,5 +1,6 @@
 """`probe` and `probe add`."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -53,7 +54,8 @@ def _add(
 
     Example: shiftkit probe add tests "pytest -q" --when relay --when night
     """
-    occasions = [word.strip() for each in when for word in each.split(",") if word != "never"] if when else None
+    typed = [part.strip() for each in when or () for part in re.split("[,，、]", each)]
+    occasions = [occasion for occasion in typed if occasion != "never"] if typed else None
     project.add_probe(name, command, when=occasions, timeout=timeout, inputs=inputs or ())
     say = Language(project.language)
     return Reply({"id": name, "name": name, "run": command}, [say("Added probe {name}.", name=name)])

@@ -1,5 +1,6 @@
 """`pipeline`: every unit against every stage, or whether one stage can start."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -51,7 +52,7 @@ def pipeline(state: State, unit: str | None, stage: str | None) -> Pipeline:
         )
     wanted = _named(stage, [rule.name for rule in rules])
     units, lines, ok = [], [], True
-    for name in _named(unit and unit.rstrip("/\\"), unit_names(state)):
+    for name in _named(unit and posixpath.normpath(unit.replace("\\", "/")), unit_names(state)):
         stages = [each for each in progress_of(state, name) if each.rule.name in wanted]
         units.append(PipelineUnit(name, tuple(_entry(name, each) for each in stages), _spending(state, name)))
         if stage is None:

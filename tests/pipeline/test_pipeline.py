@@ -129,3 +129,8 @@ def test_the_times_of_a_checkout_make_nothing_stale(series):
 def test_a_mistake_in_the_stages_is_refused_by_the_command_and_by_check(series, old, new):
     series.edit("shiftkit.toml", old, new)
     assert (series.json("pipeline")["error"]["code"], series.run("check").code) == ("settings", 1)
+
+
+def test_a_unit_may_be_named_as_a_shell_completes_it(series):
+    for typed in ("./第1集/", ".\\第1集\\"):
+        assert [unit["name"] for unit in series.json("pipeline", typed)["units"]] == ["第1集"]

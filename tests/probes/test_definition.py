@@ -70,3 +70,11 @@ def test_adding_to_other_spellings_of_the_table(before):
 def test_what_cannot_be_added_is_refused(name, command):
     with pytest.raises(BadInput):
         with_probe('[probes.a]\nrun = "x"\n', name, command)
+
+
+def test_occasions_may_be_listed_as_people_type_them(project):
+    for name, typed in (("a", "open, never"), ("b", " never"), ("c", "open，relay")):
+        project.ok("probe", "add", name, "true", "--when", typed)
+    probes = load_probes(parse_settings(project.read("shiftkit.toml")))
+    assert [probe.when for probe in probes] == [("open",), (), ("open", "relay")]
+    assert project.run("probe", "add", "d", "true", "--when", "").code == 2
