@@ -18,7 +18,7 @@ from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, un
 from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
 from shiftkit.probes.results import ProbeResult
-from shiftkit.probes.trust import refuse_unapproved
+from shiftkit.probes.trust import refuse_unapproved, refuse_unasked
 from shiftkit.settings import SETTINGS_FILE, parse_settings
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -156,7 +156,9 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
                 id=folder.id,
             )
             raise Refused(why, code="night_running")
-    refuse_unapproved(state.root, load_rules(state.settings).probes)
+    rules = load_rules(state.settings)
+    refuse_unapproved(state.root, rules.probes)
+    refuse_unasked([rules.notify] if in_place else [*rules.setup, rules.notify])
     if state.tree and state.tree.unmerged:
         why = msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0])
         raise Refused(why, code="conflict")

@@ -9,11 +9,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from shiftkit.base.errors import Refused
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import one_line
 from shiftkit.git.repository import Git
 from shiftkit.probes.definition import Probe
+from shiftkit.settings import SETTINGS_FILE
+
+
+def asks_first() -> bool:
+    """A misspelt `ask` must not run everything."""
+    return os.environ.get("SHIFTKIT_TRUST", "") not in ("", "all")
 
 
 def unapproved(root: Path, probes: Iterable[Probe]) -> list[Probe]:
@@ -34,21 +40,37 @@ def refuse_unapproved(root: Path, probes: Iterable[Probe]) -> None:
         raise Refused(how_to_approve(probe.name, probe.command), code="unapproved")
 
 
+def refuse_unasked(commands: Iterable[str]) -> None:
+    """For the commands in the settings that are no probes, and so have no name to be approved by."""
+    if asks_first() and (shown := [f"`{_shown(command)}`" for command in commands if command]):
+        why = msg(
+            "{file} would also run {commands}; if you trust that, run this command with SHIFTKIT_TRUST=all",
+            file=SETTINGS_FILE,
+            commands=joined(msg(", "), shown),
+        )
+        raise Refused(why, code="unapproved")
+
+
 def approval_command(name: str) -> str:
     is_plain = name not in ("add", "run") and not name.startswith("-")
     return f"shiftkit probe {'' if is_plain else 'run -- '}{shell_word(name)}"
 
 
 def how_to_approve(name: str, command: str) -> str:
-    shown = command if command == one_line(command) else repr(command)
     return msg(
-        "Not approved, so not run. `{approve}` approves and runs: {run}", approve=approval_command(name), run=shown
+        "Not approved, so not run. `{approve}` approves and runs: {run}",
+        approve=approval_command(name),
+        run=_shown(command),
     )
 
 
+def _shown(command: str) -> str:
+    """With nothing in it hidden from the reader."""
+    return command if command == one_line(command) else repr(command)
+
+
 def _marks(root: Path, probes: Iterable[Probe]) -> list[tuple[Probe, Path]]:
-    # A misspelt `ask` must not run everything.
-    if os.environ.get("SHIFTKIT_TRUST", "") in ("", "all"):
+    if not asks_first():
         return []
     import hashlib
 

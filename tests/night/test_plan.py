@@ -103,6 +103,15 @@ def test_a_night_does_not_start_on_probes_that_are_not_approved(shop):
     assert shop.json("night", "status")["state"] == "none"
 
 
+@pytest.mark.parametrize(("key", "words"), [("setup", ("run", "--command", "true")), ("notify", ("start",))])
+def test_nor_on_commands_of_its_own_that_cannot_be_approved(shop, key, words):
+    shop.write("shiftkit.toml", f'[night]\n{key} = "touch ran"\n')
+    error = shop.json("night", *words, "--rounds", 1, env={"SHIFTKIT_TRUST": "ask"})["error"]
+    assert (error["code"], "touch ran" in error["message"]) == ("unapproved", True)
+    started = shop.run("night", "start", env={"SHIFTKIT_TRUST": "ask" if key == "setup" else "all"})
+    assert started.code == 0
+
+
 def test_no_limit_reads_as_unlimited(shop):
     flags = ["--for=0", "--for=", "--for=5x", "--until=25:00", "--until=7", "--until=2020-01-01 07:00", "--rounds=0"]
     flags += ["--rounds=-1", "--round-timeout=0s", "--max-cost=0", "--max-cost=nan", "--max-cost=inf"]
