@@ -72,8 +72,11 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
         records=say.plural("{count} record", "{count} records", imported),
         files=say.plural("{count} file", "{count} files", len(applied)),
     )
-    lines = (say.render(labelled(line, some_of(applied, 5))), *_clear_away(night))
-    return NightSettlement(history.id, adopted, applied, imported, lines)
+    if undoing:
+        lines = [say.render(line), *_undone(night, applied)]
+    else:
+        lines = [say.render(labelled(line, some_of(applied, 5)))]
+    return NightSettlement(history.id, adopted, applied, imported, (*lines, *_clear_away(night)))
 
 
 def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
@@ -97,14 +100,17 @@ def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:
     restored = _carried_out(night, record, swaps)
     if keep_lessons or night.in_place:
         line = say("Discarded night {id}. Its facts and pitfalls are kept.", id=history.id)
-    lines = [line]
-    if restored:
-        names, where = some_of(restored, 5), folder.shown("")
-        lines.append(say("Undone: {names}; the patches stay in {where}", names=names, where=where))
+    lines = [line, *_undone(night, restored)]
     if history.unjudged:
         lines.append(say("Never judged, so not undone: {files}", files=some_of(history.unjudged, 5)))
     numbers = tuple(each.number for each in undone)
     return NightSettlement(history.id, numbers, restored, imported, (*lines, *_clear_away(night)))
+
+
+def _undone(night: NightTree, paths: Sequence[str]) -> Iterator[str]:
+    if paths:
+        names, where = some_of(paths, 5), night.folder.shown("")
+        yield night.owner.say("Undone: {names}; the patches stay in {where}", names=names, where=where)
 
 
 @contextmanager
@@ -161,7 +167,9 @@ def _missing(source: Log, target: Log) -> list[Record]:
 def _import_all(changes: Changes, night: NightTree) -> int:
     source, read = night.read(), changes.state.outlines.read
     imported = [changes.add_to_facts(record) for record in _missing(source.facts, changes.state.facts)]
-    imported += [changes.add_to_trail(record) for record in _missing(source.trail, changes.state.trail)]
+    # The status is merged as text, so the page that the night's branch kept it in stays behind, with its records.
+    trail = [record for record in _missing(source.trail, changes.state.trail) if record["kind"] != "status"]
+    imported += [changes.add_to_trail(record) for record in trail]
     _copy_packages(changes, source)
     base = text_of(night.folder.load("base"), "status")
     merged = merge(base, changes.status.text, source.status.text or base, read, prefer_ours=True)
@@ -171,7 +179,7 @@ def _import_all(changes: Changes, night: NightTree) -> int:
 
 def _copy_packages(changes: Changes, source: State) -> None:
     paths = source.paths
-    for path in sorted(source.path(paths.handoffs).rglob("*.md")):
+    for path in sorted(source.path(paths.handoffs).glob("*.md")):
         name = path.relative_to(source.root).as_posix()
         is_new = paths.is_state(name) and not changes.state.path(name).exists()
         if is_new and (file := files.read_text(source.path(name), name)):

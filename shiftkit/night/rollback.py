@@ -12,7 +12,9 @@ from shiftkit.night.folder import patch_name
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.round_notes import NotesBefore, new_records
+from shiftkit.probes.results import RESULTS_FILE
 from shiftkit.store import files
+from shiftkit.store.local import LocalFolder
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.commit import write
@@ -35,6 +37,7 @@ def begin_round(night: NightTree, item: AgendaItem, now: datetime) -> RoundStart
     if night.in_place:
         index = files.read_bytes(snapshots.location.git_dir / "index", "git's index", 1024 * files.MEGABYTE)
         files.replace(night.folder.path("git/index.before"), index or b"", sync=False)
+    night.folder.save("results", LocalFolder(night.root).load(RESULTS_FILE), sync=False)
     night.folder.save("hand", begun._asdict())
     return begun
 
@@ -76,6 +79,8 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     code = night.code(snapshots.changes(before, after))
     if code:
         save_patch(night, patch_name(begun.number), before, after, code)
+        # What the probes said of that code is not true of the code that comes back.
+        LocalFolder(night.root).try_save(RESULTS_FILE, night.folder.load("results"))
     if night.in_place:
         _put_head(night, begun)
     else:

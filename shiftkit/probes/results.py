@@ -14,7 +14,7 @@ ProbeState = Literal["pass", "flaky", "fail", "timeout", "error", "not_run"]
 RED_STATES: tuple[ProbeState, ...] = ("fail", "timeout", "error")
 VERDICTS: tuple[ProbeState, ...] = ("pass", "flaky", *RED_STATES)
 
-_RESULTS = "probes/results.json"
+RESULTS_FILE = "probes/results.json"
 _PACE = "probes/pace.json"
 # One slow run, on a cold cache say, must not keep a probe out for good.
 _BELIEVED_FOR = timedelta(days=1)
@@ -54,7 +54,7 @@ class LastResult(NamedTuple):
 
 def last_results(local: LocalFolder) -> dict[str, LastResult]:
     """By probe name. An entry that is damaged counts as no entry."""
-    entries = {name: _last_result(entry) for name, entry in local.load(_RESULTS).items()}
+    entries = {name: _last_result(entry) for name, entry in local.load(RESULTS_FILE).items()}
     return {name: last for name, last in entries.items() if last}
 
 
@@ -68,7 +68,7 @@ def _last_result(entry: Any) -> LastResult | None:
 
 def remember(local: LocalFolder, name: str, last: LastResult) -> None:
     """Add to what is on disk now, since another command may have run other probes meanwhile."""
-    local.try_save(_RESULTS, local.load(_RESULTS) | {name: last._asdict() | {"at": stamp(last.at)}})
+    local.try_save(RESULTS_FILE, local.load(RESULTS_FILE) | {name: last._asdict() | {"at": stamp(last.at)}})
 
 
 def skipped(probe: Probe, last: LastResult | None) -> ProbeResult:

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from shiftkit.base.text import columns
 from shiftkit.night.history import AgendaItem, NightHistory, NightRound
 from shiftkit.night.report import night_report
@@ -157,3 +159,18 @@ def test_prompt_report_and_refusal_are_in_the_owners_language(shop, monkeypatch)
     assert report["lines"][0] == f"夜班 {report['id']} 已结束：达到轮数上限"
     assert report["lines"][1].endswith("未报告费用：1 轮保留")
     assert "没有第 7 轮" in shop.run("night", "adopt", "7").err
+
+
+@pytest.mark.parametrize("branch", ["main", "feature"])
+def test_with_packages_on_branches_the_nights_own_page_is_not_adopted(shop, branch):
+    shop.append("shiftkit.toml", '[relay]\non_branch = "package"\n')
+    shop.ok("capture", "--next", "Add paging")
+    shop.commit()
+    shop.git("checkout", "-B", branch)
+    shop.night(
+        *(f"touch {word}.py; shiftkit capture --close {word} --done 'Has {word}'" for word in ("retries", "paging"))
+    )
+    shop.ok("night", "adopt", 1)
+    assert list(shop.path.glob("handoffs/unbooked/night-*")) == []
+    assert shop.steps() == ["Add paging"]
+    assert shop.ok("check") == "No problems found.\n"

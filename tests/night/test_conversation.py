@@ -114,3 +114,17 @@ def test_a_slow_round_times_out_and_an_untouched_one_is_not_counted(shop):
     shop.ok("night", "next", now=EVENING)
     assert shop.json("night", "next", now=LATE)["judged"]["outcome"] == "timeout"
     assert len(shop.json("night", "end", now=LATE)["rounds"]) == 1
+
+
+def test_code_that_was_taken_out_is_not_called_red_or_adopted(shop):
+    shop.ok("night", "start")
+    shop.ok("night", "next")
+    shop.write("app.py", "LIMIT = 1\n")
+    assert "Red when last run" not in shop.json("night", "next")["prompt"]
+    for name in ("wanted.py", "unwanted.py"):
+        shop.write(name, "")
+        shop.ok("night", "next")
+    shop.ok("night", "end")
+    adopted, undone = shop.json("night", "adopt", 2)["lines"]
+    assert "unwanted.py" not in adopted
+    assert undone.startswith("Undone: unwanted.py; the patches stay in")
