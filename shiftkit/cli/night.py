@@ -123,11 +123,14 @@ def _adopt(
     """
     words = [word for each in (*(chosen or ()), *(rounds or ())) for word in re.split(r"[,，\s]+", each.strip())]
     night = next((word for word in words if word.startswith("n-")), None)
-    for word in (word for word in words if word != night and not word.isdecimal()):
-        raise BadInput(
-            msg("{word} is not the number of a round; see `shiftkit night report`", word=repr(clip(word, 40)))
-        )
-    return Reply.of(project.night.adopt([int(word) for word in words if word != night], night=night))
+    return Reply.of(project.night.adopt([_round_number(word) for word in words if word != night], night=night))
+
+
+def _round_number(word: str) -> int:
+    if not word.isdecimal():
+        why = msg("{word} is not the number of a round; see `shiftkit night report`", word=repr(clip(word, 40)))
+        raise BadInput(why)
+    return int(word)
 
 
 def _discard(

@@ -26,9 +26,9 @@ class Change(NamedTuple):
     path: str
     how: str
 
-    @property
-    def is_ignore_file(self) -> bool:
-        return self.path.rpartition("/")[2] == ".gitignore"
+
+def is_ignore_file(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitignore"
 
 
 class Head(NamedTuple):
@@ -110,7 +110,7 @@ class Snapshots:
         rules = self._scratch / "rules"
         shutil.rmtree(rules, ignore_errors=True)
         paths = self._run("ls-tree", "-r", "-z", "--name-only", by).split("\0")
-        self.export(by, [path for path in paths if Change(path, "A").is_ignore_file], rules)
+        self.export(by, [path for path in paths if is_ignore_file(path)], rules)
         self._run("read-tree", tree)
         query = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         return set(Git(rules).run(*query, env=self._env | {"GIT_WORK_TREE": str(rules)}).split("\0"))

@@ -50,12 +50,18 @@ def merge_log(base: str, ours: str, theirs: str, name: str) -> Merged:
     lines = [*dict.fromkeys(line for line in comments if line not in frame.head), *map(without_empty_list, frame.head)]
     conflicts = 0
     for key in mine.entries | other.entries:
-        our_entry, their_entry = mine.entries.get(key) or other.entries[key], other.entries.get(key)
-        merged = _merge_entry(old.entries.get(key), our_entry, their_entry or our_entry)
+        our_entry = mine.entries.get(key) or other.entries[key]
+        their_entry = other.entries.get(key, our_entry)
+        merged = _merge_entry(old.entries.get(key), our_entry, their_entry)
         if merged is None:
             conflicts += 1
-            both = (_indented(version.entries[key].lines, frame) for version in (mine, other))
-            lines += [OPENING, *next(both), DIVIDER, *next(both), CLOSING]
+            lines += [
+                OPENING,
+                *_indented(our_entry.lines, frame),
+                DIVIDER,
+                *_indented(their_entry.lines, frame),
+                CLOSING,
+            ]
         else:
             lines += _indented(merged, frame)
     newline = newline_of(ours or theirs)

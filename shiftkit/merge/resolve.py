@@ -179,7 +179,8 @@ def _sides(text: str, marked: Sides | None, staged: Sides | None) -> Sides | Non
     present = {*marked.ours.splitlines(), *marked.theirs.splitlines()}
     # Git itself drops a line that the base has twice, as a criss-cross one can, when each side kept another copy.
     doubled = {line for line, count in Counter(staged.base.splitlines()).items() if count > 1}
-    untouched = ((ours & theirs) - doubled) | ((ours | theirs) - base) <= present <= ours | theirs
+    expected = ((ours & theirs) - doubled) | ((ours | theirs) - base)
+    untouched = expected <= present <= (ours | theirs)
     return staged if untouched else marked._replace(base=staged.base)
 
 

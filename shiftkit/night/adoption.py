@@ -147,8 +147,8 @@ def _carried_out(night: NightTree, record: Record, swaps: Sequence[Swap]) -> tup
 def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
     history = night.history
     kept = [each.number for each in history.kept]
-    for number in (number for number in numbers if number not in kept):
-        others = joined(msg(", "), map(str, kept)) or msg("none")
+    if wrong := [number for number in numbers if number not in kept]:
+        number, others = wrong[0], joined(msg(", "), map(str, kept)) or msg("none")
         if 0 < number <= len(history.rounds):
             why = msg(
                 "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=others
@@ -218,7 +218,7 @@ def _clear_away(night: NightTree) -> list[str]:
     if not night.in_place:
         if night.is_ready and (end := text_of(folder.load("last"), "tree")):
             now = night.snapshot()
-            if later := night.code(night.snapshots.changes(end, now)):
+            if later := night.code_changes(end, now):
                 save_patch(night, "later.patch", end, now, later)
         if folder.path("later.patch").exists():
             remarks.append(say("Later edits in its worktree: {where}", where=folder.shown("later.patch")))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
+from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.terms import terms
@@ -25,6 +26,15 @@ from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import digest
 from shiftkit.workspace.state import State
 
+KINDS: dict[str, str] = {
+    "inbox": msg("inbox"),
+    "probe": msg("probe"),
+    "step": msg("step"),
+    "goal": msg("goal"),
+    "collision": msg("collision"),
+    "audit": msg("audit"),
+    "exploration": msg("exploration"),
+}
 _NOT_AT_NIGHT = r"\( ?(?:not at night|夜班不做|夜间不做|不在夜班) ?\)"
 _FILE_NAME = r"[\w./-]*[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,4}\b"
 _IN_TURN = ("collision", "audit", "exploration")
@@ -131,16 +141,18 @@ def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
     for term, lines in by_word.items():
         if len(lines) <= _MOST_DETAILS and not term.isdecimal():
             groups[tuple(lines)].append(term)
-    shared = sorted((each for each in groups.items() if len(each[1]) > 1), key=lambda each: -len(each[1]))
     subjects: dict[tuple[str, ...], str] = {
         tuple(lines[-_MOST_DETAILS:]): _named(subject) for subject, lines in named.items()
     }
-    for group, words in shared:
-        subjects.setdefault(group, _spelling(words, group))
+    for group in sorted(groups, key=lambda group: -len(groups[group])):
+        if len(groups[group]) > 1:
+            subjects.setdefault(group, _spelling(groups[group], group))
     for group, subject in subjects.items():
         if len(group) > 1:
-            title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
-            title = title if subject else state.say("Compare {count} related notes", count=len(group))
+            if subject:
+                title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
+            else:
+                title = state.say("Compare {count} related notes", count=len(group))
             yield AgendaItem("collision", f"collision:{digest(sorted(group))}", title, group)
 
 
@@ -153,6 +165,7 @@ def _spelling(stems: Sequence[str], texts: Sequence[str]) -> str:
     """The words that these search terms came from. Pairs of characters show as the stretch that the texts share."""
     text, shared = texts[0], set.intersection(*(set(terms(each)) for each in texts))
     words = [word for word in re.findall(r"[^\W_\u0e00-\u0e7f\u3040-\ud7af]+", text) if set(terms(word)) & set(stems)]
+    # An x stands under each character that starts a shared pair.
     pairs = "".join("x" if not char.isascii() and text[at : at + 2] in shared else " " for at, char in enumerate(text))
     stretches = (text[run.start() : run.end() + 1] for run in re.finditer("xx+", pairs))
     words += [stretch for stretch in stretches if not set(terms(stretch)).isdisjoint(stems)]
@@ -180,13 +193,12 @@ def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator
             yield AgendaItem("audit", f"audit:{digest(batch)}", title_for(len(batch)), batch)
     if changed := [each for each in rounds if each.outcome == "kept" and each.changed and each.item.kind != "audit"]:
         title = say.render(noted(say("Review tonight's own changes"), goal))
-        details = (
-            labelled(
-                clip(each.item.title, 80), noted(some_of(each.files), f"git show {each.commit}" * bool(each.commit))
-            )
-            for each in changed[-_MOST_DETAILS:]
-        )
-        yield AgendaItem("audit", f"audit:diff:{changed[-1].number}", title, tuple(map(say.render, details)))
+        details = tuple(say.render(_change_line(each)) for each in changed[-_MOST_DETAILS:])
+        yield AgendaItem("audit", f"audit:diff:{changed[-1].number}", title, details)
+
+
+def _change_line(kept: NightRound) -> str:
+    return labelled(clip(kept.item.title, 80), noted(some_of(kept.files), kept.commit and f"git show {kept.commit}"))
 
 
 def _exploration(state: State, rounds: Sequence[NightRound]) -> AgendaItem:

@@ -46,12 +46,12 @@ def own_name(state: State) -> str:
 
 def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
     names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
-    for name in (name for name in names if name not in HEADLESS):
-        hint = did_you_mean(name, list(HEADLESS)) or msg("; any other program goes to --command")
+    if unknown := [name for name in names if name not in HEADLESS]:
+        hint = did_you_mean(unknown[0], list(HEADLESS)) or msg("; any other program goes to --command")
         why = msg(
             "--with takes {shells}, not {name!r}{hint}",
             shells=joined(msg(" or "), HEADLESS),
-            name=clip(name, 40),
+            name=clip(unknown[0], 40),
             hint=hint,
         )
         raise BadInput(why)

@@ -8,18 +8,17 @@ from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.messages import msg
 from shiftkit.git.snapshots import Change
-from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import no_cost_reports
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.folder import night_folders
 from shiftkit.night.history import AgendaItem, NightRound, Reason
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
-from shiftkit.night.prompt import prohibitions, round_prompt
+from shiftkit.night.prompt import prohibitions
 from shiftkit.night.report import NightReport, round_line
 from shiftkit.night.rollback import RoundStart, begin_round, unjudged_round
 from shiftkit.night.round_notes import NotesBefore
-from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, timed_out
+from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, next_round, timed_out
 from shiftkit.probes.results import ProbeResult
 from shiftkit.probes.runner import run_probes
 from shiftkit.shells.headless import Ending
@@ -92,17 +91,13 @@ def next_turn(night: NightTree) -> NightTurn:
         begun = unjudged_round(night)
         judged = _judge(night, begun) if begun and not is_left else None
         verdict = (round_line(judged, say),) if judged else ()
-        state, history = night.read(), folder.history
-        if reason := limit_reached(history, state.now):
+        if reason := limit_reached(night.history, night.now()):
             report = _close(night, reason)
             over = say("The night is over. Stop, and give the owner this:")
-            return NightTurn(history.id, judged, None, None, True, report, (over, *report.lines))
-        item = next(agenda(state, history.probes_now, history.goal, history.served))
-        seconds = min(history.limits.round_timeout, (history.limits.until - state.now).total_seconds())
-        prompt = round_prompt(state, history, night.rules, item, seconds)
-        begun = begin_round(night, item, state.now)
-        folder.save("doing", {"text": say("round {number}: {text}", number=begun.number, text=item.title)})
-    return NightTurn(history.id, judged, item, prompt, False, None, (*verdict, *prompt.splitlines()))
+            return NightTurn(folder.id, judged, None, None, True, report, (over, *report.lines))
+        begun, prompt = next_round(night, night.now())
+        folder.save("doing", {"text": say("round {number}: {text}", number=begun.number, text=begun.item.title)})
+    return NightTurn(folder.id, judged, begun.item, prompt, False, None, (*verdict, *prompt.splitlines()))
 
 
 def end(night: NightTree) -> NightReport:
@@ -123,12 +118,11 @@ def _round_time(night: NightTree) -> timedelta:
 
 
 def _is_overdue(night: NightTree, begun: RoundStart) -> bool:
-    now = night.now()
-    return now - (times.parse_stamp(begun.at) or now) > _round_time(night)
+    return night.now() - begun.began > _round_time(night)
 
 
 def _changed_code(night: NightTree, begun: RoundStart) -> list[Change]:
-    return night.code(night.snapshots.changes(begun.tree, night.snapshot()))
+    return night.code_changes(begun.tree, night.snapshot())
 
 
 def _judge(night: NightTree, begun: RoundStart, *, last: bool = False) -> NightRound | None:

@@ -15,6 +15,7 @@ _TIME = (
     r"(?P<hour>\d\d?)(?P<rest>:(?P<minute>\d\d)(?::(?P<second>\d\d))?|[点时](?:(?P<said>\d\d?)分?|(?P<part_hour>半|[13]刻)|[整钟鐘])?)?"
     r"(?P<half>[ap]m)?(?:之?前)?(?P<day_after>tomorrow)?"
 )
+_DAYS_AHEAD = {"明天": 1, "明日": 1, "次日": 1, "明": 1, "tomorrow": 1, "后天": 2, "後天": 2}
 _PARTS_OF_AN_HOUR = {"半": 30, "1刻": 15, "3刻": 45}
 _EVENING = ("晚上", "晚", "夜里", "半夜", "夜", "tonight")
 # Until this hour, "tomorrow morning" is the one that is about to come.
@@ -43,11 +44,14 @@ def _time_of_day(typed: str, local: datetime) -> datetime | None:
     if hour > 23 or max(minute, second) > 59 or (found["half"] and not 0 < hour <= 12):
         return None
     hour = _counted_from_midnight(hour, found["half"] or found["part"] or day)
-    days = 0 if not day or day.startswith(("今", "tod", "ton")) else 2 if day[0] in "后後" else 1
+    days = _DAYS_AHEAD.get(day, 0)
     moment = local.replace(hour=0, minute=minute, second=second, microsecond=0) + timedelta(hours=hour)
-    if local.hour < _SMALL_HOURS and (hour >= 24 or (days == 1 and hour < 12)):
-        early = moment - timedelta(days=1 if hour >= 24 else 0)
-        moment, days = (early, 0) if early > local and days == (hour < 24) else (moment, days)
+    if local.hour < _SMALL_HOURS:
+        # It is still last night: "tonight at three" and "tomorrow at seven" are today's, if they have yet to come.
+        if days == 0 and hour >= 24 and moment - timedelta(days=1) > local:
+            moment -= timedelta(days=1)
+        elif days == 1 and hour < 12 and moment > local:
+            days = 0
     if day in ("", "tonight") and moment <= local:
         days = 1
     return (moment + timedelta(days=days)).astimezone()

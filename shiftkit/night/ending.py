@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
 from shiftkit.git.runner import environment
@@ -47,12 +46,13 @@ def close_night(
     night: NightTree, reason: Reason, now: datetime, detail: str = "", unjudged: Sequence[str] = ()
 ) -> NightReport:
     folder, state, history = night.folder, night.read(), night.history
-    seconds = int((now - (times.parse_stamp(history.start["at"]) or now)).total_seconds())
     summary = headline(history, state.file_language)
     why = {"reason": reason, "detail": clip(mask(detail), 200)}
     with suppress(ShiftkitError):
         shared.audit(night.owner, folder)
-    folder.add(state, "night.end", {"summary": summary} | why | {"seconds": seconds, "unjudged": unjudged})
+    folder.add(
+        state, "night.end", {"summary": summary} | why | {"seconds": history.seconds_until(now), "unjudged": unjudged}
+    )
     folder.remove("doing")
     try:
         if night.is_ready:

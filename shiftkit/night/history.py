@@ -107,6 +107,9 @@ class NightHistory(NamedTuple):
         """The changed files that a night in a conversation was closed on, with no verdict."""
         return texts_of(self.end or {}, "unjudged")
 
+    def seconds_until(self, now: datetime) -> int:
+        return int((now - (times.parse_stamp(self.start["at"]) or now)).total_seconds())
+
     @property
     def goal(self) -> str:
         return text_of(self.start, "goal")
@@ -115,7 +118,7 @@ class NightHistory(NamedTuple):
     def limits(self) -> NightLimits:
         start = self.start
         until = times.parse_stamp(start.get("until")) or datetime(2000, 1, 1, tzinfo=UTC)
-        return NightLimits(until, _whole(start, "rounds"), _whole(start, "round_timeout"), _amount(start, "max_cost"))
+        return NightLimits(until, whole(start, "rounds"), whole(start, "round_timeout"), _amount(start, "max_cost"))
 
     @property
     def kept(self) -> list[NightRound]:
@@ -163,7 +166,7 @@ def idle_streak(rounds: Sequence[NightRound]) -> Sequence[NightRound]:
     return rounds[max((place for place, each in enumerate(rounds, 1) if each.outcome == "kept"), default=0) :]
 
 
-def _whole(record: Record, key: str) -> int:
+def whole(record: Record, key: str) -> int:
     value = record.get(key)
     return value if isinstance(value, int) else 0
 
@@ -182,15 +185,15 @@ def _round(record: Record) -> NightRound:
     lists = ("files", "tests", "facts", "closed", "done", "questions", "unverified", "denied")
     texts: Record = {key: texts_of(record, key) for key in lists}
     return NightRound(
-        number=_whole(record, "number"),
+        number=whole(record, "number"),
         item=AgendaItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
         outcome=cast(Outcome, text_of(record, "outcome")),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),
         commit=text_of(record, "commit") or None,
-        changed=_whole(record, "changed"),
+        changed=whole(record, "changed"),
         probes=_probe_states(record) or None,
-        seconds=_whole(record, "seconds"),
+        seconds=whole(record, "seconds"),
         cost=_amount(record, "cost"),
         failed=bool(record.get("failed")),
         parked=text_of(record, "parked") or None,

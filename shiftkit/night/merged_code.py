@@ -8,7 +8,7 @@ from pathlib import Path
 from shiftkit.base.errors import MachineError, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.text import some_of
-from shiftkit.git.snapshots import Change, Snapshots
+from shiftkit.git.snapshots import Change, Snapshots, is_ignore_file
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import NightRound
 from shiftkit.night.night_tree import NightTree, require_git
@@ -32,7 +32,7 @@ def stage(night: NightTree, rounds: Sequence[NightRound], settlement: str, *, re
             raise _conflict(folder, each, reverse=reverse)
         after = merged
     changes, top = snapshots.changes(before, after), snapshots.location.top
-    if reverse and any(change.is_ignore_file for change in changes):
+    if reverse and any(is_ignore_file(change.path) for change in changes):
         # A file of the owner's that a round stopped ignoring only looks like the round's own.
         ignored = snapshots.ignored(before, by=after)
         changes = [change for change in changes if change.how != "D" or change.path not in ignored]
@@ -50,10 +50,10 @@ def stage(night: NightTree, rounds: Sequence[NightRound], settlement: str, *, re
             else:
                 _sync(folder.root / staged)
             was = None if change.how == "A" else signature(top / change.path)
-            swaps.append(Swap(night.local(change), staged, was, deletes))
+            swaps.append(Swap(night.local(change.path), staged, was, deletes))
     # The signatures must be those of the files that were merged.
     paths = {change.path for change in changes}
-    if saved := [night.local(c) for c in snapshots.changes(before, snapshots.take()) if c.path in paths]:
+    if saved := [night.local(c.path) for c in snapshots.changes(before, snapshots.take()) if c.path in paths]:
         why = msg("{file} was saved during the merge, so nothing was changed; run this again", file=saved[0])
         raise MachineError(why, code="conflict")
     return swaps
@@ -63,7 +63,7 @@ def left_over(night: NightTree, settlement: str) -> list[str]:
     """The files that a commit left alone, since someone had changed them after the merge."""
     staged = [night.folder.path(f"staged/{settlement}/{part}") for part in (_NEW, _GONE)]
     found = (path.relative_to(top) for top in staged for path in top.rglob("*") if path.is_symlink() or path.is_file())
-    return sorted(night.local(Change(path.as_posix(), "M")) for path in found)
+    return sorted(night.local(path.as_posix()) for path in found)
 
 
 def _sync(path: Path) -> None:
@@ -95,10 +95,10 @@ def _require_room(night: NightTree, top: Path, changes: Sequence[Change]) -> Non
         if change.how == "A" and deleted.isdisjoint(above):
             for other in (path, *above, *(path.rglob("*") if path.is_dir() else ())):
                 if other not in deleted and (other.is_symlink() or other.is_file()):
-                    name = night.local(Change(other.relative_to(top).as_posix(), "M"))
+                    name = night.local(other.relative_to(top).as_posix())
                     raise Refused(
                         msg("the night would overwrite your ignored {file}; move it", file=name), code="conflict"
                     )
         if not os.access(next(folder for folder in (*above, top) if folder.is_dir()), os.W_OK):
-            why = msg("cannot write {file}: it or its folder is read-only", file=night.local(change))
+            why = msg("cannot write {file}: it or its folder is read-only", file=night.local(change.path))
             raise MachineError(why, code="read_only")

@@ -82,14 +82,17 @@ class NightTree:
         names = [*self.owner.paths.state, *protection.guarded_files(self.root, protection.protected(self.rules))]
         return self.snapshots.take([self.prefix + name for name in names])
 
-    def local(self, change: Change) -> str:
-        """The path from the project's root."""
-        return posixpath.relpath(f"/{change.path}", f"/{self.prefix}")
+    def local(self, path: str) -> str:
+        """A path from the top of the repository, as one from the project's root."""
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
 
-    def code(self, changes: Sequence[Change]) -> list[Change]:
+    def is_code(self, change: Change) -> bool:
         """All but the notes and records. The settings count as code here, so that the audit sees them."""
-        settings = (SETTINGS_FILE, ATTRIBUTES_FILE)
-        return [c for c in changes if self.local(c) in settings or not self.owner.paths.is_state(self.local(c))]
+        path = self.local(change.path)
+        return path in (SETTINGS_FILE, ATTRIBUTES_FILE) or not self.owner.paths.is_state(path)
+
+    def code_changes(self, before: str, after: str) -> list[Change]:
+        return [change for change in self.snapshots.changes(before, after) if self.is_code(change)]
 
     @property
     def is_ready(self) -> bool:

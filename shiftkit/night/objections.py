@@ -12,7 +12,7 @@ from shiftkit.night.rollback import RoundStart
 def objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change], *, intact: bool) -> str:
     """Why the round cannot be kept, or nothing. `after` is the snapshot that it left."""
     say = night.owner.file_language
-    if touched := [path for change in code if protection.is_protected(path := night.local(change), night.rules)]:
+    if touched := [path for change in code if protection.is_protected(path := night.local(change.path), night.rules)]:
         return say("it changed protected {files}", files=some_of(touched))
     if not night.rules.allow_delete and (deleted := _deleted(night, after, code)):
         return say("it deleted {files}", files=some_of(deleted))
@@ -27,7 +27,7 @@ def _deleted(night: NightTree, after: str, code: Sequence[Change]) -> list[str]:
     """The deleted files that were part of the work, rather than something that a probe left behind."""
     gone = [change for change in code if change.how == "D"]
     missing = set(night.snapshots.changes(night.history.tip, after) if gone and not night.in_place else gone)
-    return [night.local(change) for change in gone if change in missing]
+    return [night.local(change.path) for change in gone if change in missing]
 
 
 def _wiped(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change]) -> list[str]:
@@ -36,4 +36,4 @@ def _wiped(night: NightTree, begun: RoundStart, after: str, code: Sequence[Chang
         return []
     uncommitted = {change.path for change in night.snapshots.changes(begun.head.commit, after)}
     tonights = {path for each in night.history.kept for path in each.files}
-    return [path for c in code if c.path not in uncommitted and (path := night.local(c)) not in tonights]
+    return [path for c in code if c.path not in uncommitted and (path := night.local(c.path)) not in tonights]

@@ -32,17 +32,16 @@ def park(changes: Changes, folder: NightFolder, result: NightRound) -> NightRoun
         )
         for each in attempts
     )
+    options = [say("Do it by day"), say("Try another night")]
+    if result.item.key.startswith("step:"):
+        # Only a step of the status file can be dropped by an answer.
+        options.append(say("Drop it"))
     question = ask_in(
         changes,
         title,
         details=say.render(joined(msg("; "), tries)),
         decide=say("how to go on"),
-        # Only a step of the status file can be dropped by an answer.
-        options=[
-            say("Do it by day"),
-            say("Try another night"),
-            *([say("Drop it")] * result.item.key.startswith("step:")),
-        ],
+        options=options,
         recommend=_BY_DAY,
         why=say("another unattended try would likely fail too"),
     )

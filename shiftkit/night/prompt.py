@@ -3,9 +3,9 @@
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import one_line
+from shiftkit.night.agenda import KINDS
 from shiftkit.night.history import AgendaItem, NightHistory, failures
 from shiftkit.night.limits import Rules
-from shiftkit.night.wording import KINDS
 from shiftkit.shift.opening import context
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from shiftkit.night.limits import Rules
@@ -57,7 +58,7 @@ def guarded_files(root: Path, patterns: Sequence[str]) -> list[str]:
     for pattern in patterns:
         for spelling in (pattern, f"{pattern}/**"):
             matches = glob.iglob(spelling, root_dir=root, recursive=True, include_hidden=True)
-            names = (Path(name).as_posix() for name, _ in zip(matches, range(_MOST_IGNORED), strict=False))
+            names = (Path(name).as_posix() for name in islice(matches, _MOST_IGNORED))
             found += (name for name in names if _is_small_file(root, name))
     return sorted(set(found))
 

@@ -6,12 +6,11 @@ from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.phrases import labelled, noted
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import clip, some_of
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
-from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak
-from shiftkit.night.wording import PROBE_STATES
+from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak, whole
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.probes.results import ProbeState
 from shiftkit.render.shorten import shorten
@@ -92,14 +91,17 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
     stage: NightStage = "running" if running else "ended"
     if history.settled:
         stage = "adopted" if history.adopted or history.settled[-1]["kind"] == "night.adopt" else "discarded"
-    unended: Reason = "killed" if history.branch else "deadline"
-    seconds = (history.end or {}).get("seconds", 0 if history.end else sum(each.seconds for each in history.rounds))
+    reason: Reason | None
     if running:
-        seconds = int((state.now - (times.parse_stamp(history.start["at"]) or state.now)).total_seconds())
+        reason, seconds = None, history.seconds_until(state.now)
+    elif history.end:
+        reason, seconds = cast(Reason, text_of(history.end, "reason")), whole(history.end, "seconds")
+    else:
+        reason, seconds = "killed" if history.branch else "deadline", sum(each.seconds for each in history.rounds)
     report = NightReport(
         id=history.id,
         state=stage,
-        reason=None if running else cast(Reason, text_of(history.end, "reason")) if history.end else unended,
+        reason=reason,
         branch=history.branch,
         base=text_of(history.start, "base") or None,
         until=times.stamp(history.limits.until),
@@ -108,7 +110,7 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
         probes_before=history.probes_before,
         probes_after={} if history.unjudged else history.probes_now,
         checked=bool(history.probes_before) and not history.unjudged,
-        seconds=seconds if isinstance(seconds, int) else 0,
+        seconds=seconds,
         cost=history.cost,
         unverified=_still_unverified(history),
         questions=_still_open(state, history),
@@ -159,10 +161,10 @@ def _opening(report: NightReport, history: NightHistory, say: Language) -> str:
 
 def _effort(report: NightReport, say: Language) -> str:
     hours, minutes = divmod(report.seconds // 60, 60)
-    length = (
-        say("{hours}h {minutes}m", hours=hours, minutes=minutes) if hours else say("{minutes} min", minutes=minutes)
-    )
-    length = length if report.seconds >= 60 else say("under a minute")
+    if hours:
+        length = say("{hours}h {minutes}m", hours=hours, minutes=minutes)
+    else:
+        length = say("{minutes} min", minutes=minutes) if report.seconds >= 60 else say("under a minute")
     cost = say("cost not reported")
     if report.cost is not None:
         partial = any(each.cost is None for each in report.rounds)
@@ -180,7 +182,11 @@ def _effort(report: NightReport, say: Language) -> str:
 
 def _probes(history: NightHistory, say: Language) -> str:
     def score(states: Mapping[str, str]) -> str:
-        others = [labelled(name, PROBE_STATES.get(state, state)) for name, state in states.items() if state != "pass"]
+        others = [
+            labelled(name, msg("not run") if state == "not_run" else word(state))
+            for name, state in states.items()
+            if state != "pass"
+        ]
         return noted(f"{len(states) - len(others)}/{len(states)}", some_of(others, 2))
 
     if not history.probes_before:
@@ -218,12 +224,12 @@ def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]
     told = [each for each in rounds if each.outcome != "no_progress"]
     if len(told) <= room:
         return [round_line(each, say) for each in told]
-    groups = [[each for each in told if (each.outcome == "kept") == kept] for kept in (True, False)]
-    ranked = sorted((sorted(group, key=lambda each: not each.changed) for group in groups), key=len)
-    places = {each.number: place for group in ranked for place, each in enumerate(group)}
-    shown = sorted(sorted(told, key=lambda each: places[each.number])[: room - 1], key=lambda each: each.number)
-    left = len(told) - len(shown)
-    more = say("+{left} more: `shiftkit night report --json`", left=left)
+    code_first = sorted(told, key=lambda each: not each.changed)
+    groups = ([each for each in code_first if (each.outcome == "kept") == kept] for kept in (True, False))
+    places = {each.number: place for group in groups for place, each in enumerate(group)}
+    in_turn = sorted(told, key=lambda each: places[each.number])
+    shown = sorted(in_turn[: room - 1], key=lambda each: each.number)
+    more = say("+{left} more: `shiftkit night report --json`", left=len(told) - len(shown))
     return [*(round_line(each, say) for each in shown), more]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import clip
-from shiftkit.git.snapshots import Change, Head
+from shiftkit.git.snapshots import Change, Head, is_ignore_file
 from shiftkit.night.folder import patch_name
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.night_tree import NightTree
@@ -29,6 +29,10 @@ class RoundStart(NamedTuple):
     tree: str
     head: Head
     notes: NotesBefore
+
+    @property
+    def began(self) -> datetime:
+        return datetime.fromisoformat(self.at)
 
 
 def begin_round(night: NightTree, item: AgendaItem, now: datetime) -> RoundStart:
@@ -76,7 +80,7 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     if night.in_place:
         # What was typed while the probes ran is undone too, so the patch must hold it.
         after = night.snapshot()
-    code = night.code(snapshots.changes(before, after))
+    code = night.code_changes(before, after)
     if code:
         save_patch(night, patch_name(begun.number), before, after, code)
         # What the probes said of that code is not true of the code that comes back.
@@ -86,10 +90,10 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     else:
         _put_branch(night, night.history.tip)
     # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
-    first = [change.path for change in code if change.how != "A" or change.is_ignore_file]
+    first = [change.path for change in code if change.how != "A" or is_ignore_file(change.path)]
     snapshots.restore(before, after, first)
     now = night.snapshot()
-    snapshots.restore(before, now, (change.path for change in night.code(snapshots.changes(before, now))))
+    snapshots.restore(before, now, (change.path for change in night.code_changes(before, now)))
 
 
 def _put_branch(night: NightTree, commit: str) -> None:
@@ -117,10 +121,10 @@ def mend_notes(night: NightTree, begun: RoundStart, after: str) -> None:
     added: tuple[list[Record], list[Record]] = ([], [])
     with suppress(ShiftkitError):
         added = new_records(night.read(), begun.notes)
-    changed, paths = night.snapshots.changes(begun.tree, after), night.owner.paths
+    paths = night.owner.paths
     whole_files = (paths.status, paths.facts, paths.trail)
-    notes = set(changed) - set(night.code(changed))
-    damaged = [change for change in notes if change.how != "A" or night.local(change) in whole_files]
+    notes = [change for change in night.snapshots.changes(begun.tree, after) if not night.is_code(change)]
+    damaged = [change for change in notes if change.how != "A" or night.local(change.path) in whole_files]
     save_patch(night, f"round-{begun.number}-notes.patch", begun.tree, after, damaged)
     night.snapshots.restore(begun.tree, after, (change.path for change in damaged))
     with write(night.read()) as changes:

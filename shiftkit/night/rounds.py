@@ -1,4 +1,4 @@
-"""The verdict on a round, and its record."""
+"""A round: its start, the verdict on it, and its record."""
 
 import os
 import re
@@ -12,13 +12,14 @@ from shiftkit.base.phrases import labelled
 from shiftkit.base.text import clip, some_of
 from shiftkit.git.snapshots import Change
 from shiftkit.night import protection, round_notes, shared
-from shiftkit.night.agenda import unfinished
+from shiftkit.night.agenda import agenda, unfinished
 from shiftkit.night.history import IDLE, UNSERVED, NightRound, Outcome
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.objections import objection
 from shiftkit.night.parking import park
+from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import verdict
-from shiftkit.night.rollback import RoundStart, keep_code, mend_notes, roll_back
+from shiftkit.night.rollback import RoundStart, begin_round, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
 from shiftkit.probes.results import RED_STATES, ProbeResult
 from shiftkit.shells.headless import Ending
@@ -31,6 +32,15 @@ from shiftkit.workspace.commit import write
 RunProbes = Callable[[], Sequence[ProbeResult]]
 MOST_LISTED = 30
 _ALREADY = r"(?i)\balready\b|早已|早就|本来就|原本就|[之此先]前[已就]|已经?存在|已经?有"
+
+
+def next_round(night: NightTree, now: datetime) -> tuple[RoundStart, str]:
+    """Begin a round on the first item of the agenda. The text is its prompt."""
+    state, history = night.read(), night.history
+    item = next(agenda(state, history.probes_now, history.goal, history.served))
+    seconds = min(history.limits.round_timeout, (history.limits.until - now).total_seconds())
+    prompt = round_prompt(state, history, night.rules, item, seconds)
+    return begin_round(night, item, now), prompt
 
 
 def timed_out(night: NightTree) -> Ending:
@@ -46,7 +56,7 @@ def judge_round(
     night.relink()
     shared.audit(night.owner, night.folder)
     after = night.snapshot()
-    code = night.code(night.snapshots.changes(begun.tree, after))
+    code = night.code_changes(begun.tree, after)
     intact = round_notes.is_intact(night.read(), begun.notes)
     if not intact:
         mend_notes(night, begun, after)
@@ -80,13 +90,13 @@ def judge_round(
         draft = draft._replace(commit=keep_code(night, begun, after, code))
     else:
         roll_back(night, begun, after)
-    seconds = int((clock() - (times.parse_stamp(begun.at) or clock())).total_seconds())
+    seconds = int((clock() - begun.began).total_seconds())
     return _record(night, begun, draft._replace(why=clip(mask(draft.why), 300), seconds=seconds))
 
 
 def listed_paths(night: NightTree, changes: Sequence[Change]) -> tuple[str, ...]:
     """As a record can hold them."""
-    return tuple(mask(os.fsencode(night.local(change)).decode("utf-8", "replace")) for change in changes)
+    return tuple(mask(os.fsencode(night.local(change.path)).decode("utf-8", "replace")) for change in changes)
 
 
 def _masked(texts: Sequence[str]) -> tuple[str, ...]:
@@ -145,9 +155,10 @@ def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: 
     draft = draft._replace(closed=tuple(map(mask, learnt.closed)))
     shown = _found_done(begun, learnt) if draft.closed_its_step and not (draft.changed or learnt.questions) else ""
     if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions or shown):
-        outcome = "denied" if draft.denied else "no_progress"
-        why = say("it was denied {calls}", calls=some_of(draft.denied, 2)) if draft.denied else ""
-        why = why or say("no code, fact with evidence or question")
+        if draft.denied:
+            outcome, why = "denied", say("it was denied {calls}", calls=some_of(draft.denied, 2))
+        else:
+            outcome, why = "no_progress", say("no code, fact with evidence or question")
     if outcome == "kept" and not (draft.changed or shown) and draft.closed_its_step:
         # It only asked a question, so its step is parked and not done.
         draft = draft._replace(closed=())
@@ -156,9 +167,10 @@ def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: 
         still_open = any(item.key == draft.item.key for item in unfinished(night.read(), probes))
         failed = still_open and not learnt.questions and (draft.item.kind == "probe" or not draft.changed)
         why = say("the item is still not done") if failed else clip(mask(shown), 300)
+        doubted: tuple[str, ...] = ()
     else:
         failed = outcome not in (*UNSERVED, "stopped")
-    doubted = () if outcome == "kept" else learnt.done + (() if outcome in IDLE else learnt.stated)
+        doubted = learnt.done if outcome in IDLE else learnt.done + learnt.stated
     return draft._replace(
         outcome=outcome,
         why=why,

@@ -11,7 +11,6 @@ from shiftkit.night.folder import NightFolder
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
-# For a thing that is new, one that is gone, and one that has changed.
 _WHAT = {
     "refs/heads/": (msg("new branch"), msg("deleted branch"), msg("moved branch")),
     "refs/tags/": (msg("new tag"), msg("deleted tag"), msg("moved tag")),
@@ -34,9 +33,13 @@ def audit(state: State, folder: NightFolder) -> None:
     if not (saved := folder.load("shared")):
         return
     seen, was, now = saved["seen"], saved["was"], _read(state)
-    for key in (key for key in seen | now if key != saved["own"] and seen.get(key) != now.get(key)):
+    for key in seen | now:
+        if key == saved["own"] or seen.get(key) == now.get(key):
+            continue
         # What came and went during the night may have been the owner's too.
-        was[key] = was.get(key) or (seen.get(key, []) if key not in was or key not in now else [])
+        came_and_went = not was.get(key) and key not in now
+        if key not in was or came_and_went:
+            was[key] = seen.get(key, [])
         kind, _, name = key.partition(" ")
         if key in seen and kind in ("ref", STASH):
             target = name if kind == STASH else seen[key][0]
@@ -62,7 +65,8 @@ def changes(state: State, folder: NightFolder) -> list[str]:
 def _line(state: State, key: str, was: list[str], now: Shared) -> str:
     kind, _, name = key.partition(" ")
     start = next(start for start in _WHAT if (name if kind == "ref" else kind).startswith(start))
-    what = _WHAT[start][0 if not was else 2 if key in now else 1]
+    new, gone, changed = _WHAT[start]
+    what = (changed if key in now else gone) if was else new
     name = (was or now[key])[0] if kind == STASH else name.removeprefix(start)
     command = shared.undo_command(key, was, now)
     return one_line(

@@ -16,7 +16,6 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import clip
 from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.git.runner import environment
-from shiftkit.night.agenda import agenda
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending
 from shiftkit.night.awake import kept_awake
 from shiftkit.night.billing import key_used
@@ -24,10 +23,9 @@ from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.history import Reason
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
-from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import NightReport, round_line
-from shiftkit.night.rollback import begin_round, unjudged_round
-from shiftkit.night.rounds import judge_round, timed_out
+from shiftkit.night.rollback import unjudged_round
+from shiftkit.night.rounds import judge_round, next_round, timed_out
 from shiftkit.night.watchdog import Watchdog
 from shiftkit.night.worktree import add_worktree, remove_worktree
 from shiftkit.probes.definition import Probe
@@ -71,9 +69,11 @@ def supervise(state: State, agents: Sequence[Agent], limits: NightLimits, goal: 
 
 def close_abandoned(night: NightTree) -> None:
     """Finish for a supervisor that was killed."""
-    begun, history = unjudged_round(night), night.history
-    began = times.parse_stamp(begun.at if begun else None) or times.parse_stamp(history.start["at"]) or night.now()
-    last_seen = began + timedelta(seconds=0 if begun else sum(each.seconds for each in history.rounds))
+    if begun := unjudged_round(night):
+        last_seen = begun.began
+    else:
+        started = times.parse_stamp(night.history.start["at"]) or night.now()
+        last_seen = started + timedelta(seconds=sum(each.seconds for each in night.history.rounds))
     _give_up_round(night, night.owner.file_language("the supervisor was killed"), last_seen)
     close_night(night, "killed", last_seen)
 
@@ -82,7 +82,7 @@ def _give_up_round(night: NightTree, why: str, now: datetime) -> None:
     """No probe judged the round in hand, so it is rolled back."""
     if (begun := unjudged_round(night)) and night.is_ready:
         night.mark()
-        judge_round(night, begun, Ending("stopped", why), tuple, lambda: now)
+        judge_round(night, begun, Ending("stopped", why), run_probes=lambda: (), clock=lambda: now)
 
 
 def _with_last_line(reason: str, output: str) -> str:
@@ -184,7 +184,8 @@ class _Supervisor:
         while not (reason := limit_reached(self.night.history, self.now())) and not self.stop.is_set():
             turn = rota.first_free(self.now())
             if turn is None or turn[1] >= self.limits.until:
-                return ("usage_limit" if turn else cast(Reason, rota.last_refusal.state)), rota.last_refusal.detail
+                refusal = rota.last_refusal
+                return "usage_limit" if turn else cast(Reason, refusal.state), refusal.detail
             agent, free_at = turn
             if free_at > self.now():
                 self._wait(agent, free_at)
@@ -208,7 +209,10 @@ class _Supervisor:
                 )
                 self.night.warn(billed)
                 rota.bar(agent, self.night.owner.file_language.render(billed))
-        return reason if reason and (reason == "deadline" or not self.stop.is_set()) else "stopped", ""
+        # The deadline sets `stop` too.
+        if reason is None or (self.stop.is_set() and reason != "deadline"):
+            return "stopped", ""
+        return reason, ""
 
     def _wait(self, agent: Agent, until: datetime) -> None:
         when = times.local_stamp(until)
@@ -217,14 +221,10 @@ class _Supervisor:
             time.sleep(_TICK)
 
     def _round(self, agent: Agent) -> Ending:
-        night, history = self.night, self.night.history
+        night = self.night
         night.agent = agent.name
-        state = night.read()
-        item = next(agenda(state, history.probes_now, history.goal, history.served))
-        seconds = min(self.limits.round_timeout, self.seconds_left())
-        prompt = round_prompt(state, history, night.rules, item, seconds)
-        begun = begin_round(night, item, self.now())
-        title = clip(mask(item.title), 100)
+        begun, prompt = next_round(night, self.now())
+        title = clip(mask(begun.item.title), 100)
         self.tell(self.say("round {number} ({name}): {title}", number=begun.number, name=agent.name, title=title))
         ending = self._run(agent, begun.number, prompt)
         night.mark()

@@ -46,7 +46,7 @@ def _snapshot_base(night: NightTree) -> str:
     snapshots = Snapshots(require_git(night.owner), night.folder.path("git"), private=False)
     head, tree = snapshots.head().commit, snapshots.take()
     committed = head or snapshots.empty()
-    changes = [c for c in snapshots.changes(committed, tree) if not night.owner.paths.is_state(night.local(c))]
+    changes = [c for c in snapshots.changes(committed, tree) if not night.owner.paths.is_state(night.local(c.path))]
     if head and not changes:
         return head
     snapshot = snapshots.overlay(committed, tree, changes)

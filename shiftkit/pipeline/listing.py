@@ -10,7 +10,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import some_of
-from shiftkit.pipeline.progress import Progress, StageState, progress_of, unit_names
+from shiftkit.pipeline.progress import STATE_WORDS, Progress, StageState, progress_of, unit_names
 from shiftkit.settings import schema
 from shiftkit.workspace.state import State
 
@@ -39,11 +39,6 @@ class Pipeline(NamedTuple):
     lines: tuple[str, ...]
 
 
-def state_word(state: StageState) -> str:
-    words = {"done": msg("done"), "ready": msg("ready"), "blocked": msg("blocked"), "stale": msg("stale")}
-    return words.get(state) or msg("in review")
-
-
 def pipeline(state: State, unit: str | None, stage: str | None) -> Pipeline:
     rules, say = state.settings[schema.PIPELINE_STAGES], state.say
     if not rules:
@@ -65,21 +60,23 @@ def pipeline(state: State, unit: str | None, stage: str | None) -> Pipeline:
 
 
 def _named(typed: str | None, names: Sequence[str]) -> Sequence[str]:
-    if typed is None or typed in names:
-        return names if typed is None else [typed]
+    if typed is None:
+        return names
+    if typed in names:
+        return [typed]
     if found := [name for name in names if fnmatchcase(name, typed) or name.rpartition("/")[2] == typed]:
         return found
     reason = msg("the pipeline has nothing called {name}; it has: {names}", name=typed, names=some_of(names, 8))
     raise BadInput(reason, code="unknown_name")
 
 
-def gate_name(unit: str, stage: Progress) -> str:
+def _gate_name(unit: str, stage: Progress) -> str:
     return f"{unit}/{stage.rule.name}".removeprefix("./")
 
 
 def _entry(unit: str, stage: Progress) -> PipelineStage:
     gates = (*stage.gates, *([stage] if stage.state == "review" else []))
-    missing = () if stage.state == "done" else (*stage.files, *(gate_name(unit, each) for each in gates))
+    missing = () if stage.state == "done" else (*stage.files, *(_gate_name(unit, each) for each in gates))
     return PipelineStage(stage.rule.name, stage.state, missing)
 
 
@@ -87,7 +84,7 @@ def _unit_line(unit: PipelineUnit, stages: Sequence[Progress], say: Language) ->
     """Only the first stage that is blocked says why: the later ones wait for it."""
     first_blocked, parts = next((each for each in stages if each.state == "blocked"), None), []
     for stage, entry in zip(stages, unit.stages, strict=True):
-        text = say("{stage} {state}", stage=entry.name, state=state_word(entry.state))
+        text = say("{stage} {state}", stage=entry.name, state=STATE_WORDS[entry.state])
         if stage is first_blocked:
             text = say("{stage} (needs {missing})", stage=text, missing=some_of(entry.missing))
         elif stage.newer:
@@ -101,11 +98,11 @@ def _unit_line(unit: PipelineUnit, stages: Sequence[Progress], say: Language) ->
 def _verdict(unit: str, stage: Progress, say: Language) -> Iterator[str]:
     names = {"unit": unit, "stage": stage.rule.name}
     if not (stage.files or stage.gates):
-        yield say("{unit} {stage} can start; it is {state} now.", state=state_word(stage.state), **names)
+        yield say("{unit} {stage} can start; it is {state} now.", state=STATE_WORDS[stage.state], **names)
     if stage.files:
         yield say("{unit} {stage} cannot start: {files} is missing.", files=some_of(stage.files, 8), **names)
     for earlier in stage.gates:
-        gate, products = gate_name(unit, earlier), " ".join(map(shell_word, earlier.outputs))
+        gate, products = _gate_name(unit, earlier), " ".join(map(shell_word, earlier.outputs))
         command = f"shiftkit review request {shell_word(gate)} --product {products}"
         yield say(
             "{unit} {stage} cannot start: the gate {gate} is shut. `{command}`", gate=gate, command=command, **names

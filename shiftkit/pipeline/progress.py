@@ -6,12 +6,20 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from shiftkit.base.messages import msg
 from shiftkit.owner.review.gate import has_passed
 from shiftkit.settings import schema
 from shiftkit.settings.kinds import StageRule
 from shiftkit.workspace.state import State
 
 StageState = Literal["done", "ready", "blocked", "stale", "review"]
+STATE_WORDS: dict[StageState, str] = {
+    "done": msg("done"),
+    "ready": msg("ready"),
+    "blocked": msg("blocked"),
+    "stale": msg("stale"),
+    "review": msg("in review"),
+}
 _NUMERALS = "零一二三四五六七八九"
 
 
@@ -39,18 +47,23 @@ def unit_names(state: State) -> list[str]:
 def progress_of(state: State, unit: str) -> list[Progress]:
     stages: list[Progress] = []
     for rule in state.settings[schema.PIPELINE_STAGES]:
-        needs, makes = ({name: _files(state, unit, name) for name in names} for names in (rule.needs, rule.makes))
-        inputs, outputs = ({p: time for found in each.values() for p, time in found.items()} for each in (needs, makes))
-        lacking = tuple(name for name, found in needs.items() if not found)
+        inputs, lacking = _look_for(state, unit, rule.needs)
+        outputs, unmade = _look_for(state, unit, rule.makes)
         gates = tuple(each for each in stages if each.is_shut and not inputs.keys().isdisjoint(each.outputs))
-        is_made = all(makes.values())
-        newer = _newer(state, inputs, outputs) if is_made else ()
+        newer = () if unmade else _newer(state, inputs, outputs)
         is_shut = rule.review and bool(outputs) and not has_passed(state, list(outputs))
         standing: StageState = "stale" if newer else "review" if is_shut else "done"
-        if not is_made:
+        if unmade:
             standing = "blocked" if lacking or gates else "ready"
         stages.append(Progress(rule, standing, lacking, gates, tuple(sorted(outputs)), newer, is_shut))
     return stages
+
+
+def _look_for(state: State, unit: str, names: Iterable[str]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """The files of all these names, and the names that have none."""
+    found = {name: _files(state, unit, name) for name in names}
+    changed_at = {path: time for each in found.values() for path, time in each.items()}
+    return changed_at, tuple(name for name in found if not found[name])
 
 
 def _matches(state: State, folder: str, pattern: str) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import tomlkit
+
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.probes.definition import load_probes
@@ -44,8 +46,6 @@ def with_probe(
 
 def _appended(text: str, name: str, values: dict[str, Any]) -> str:
     """At the end, where it parts no comment from the table that it describes."""
-    import tomlkit
-
     newline = newline_of(text)
     gap = "" if not text or text.endswith(newline * 2) else newline if text.endswith("\n") else newline * 2
     return text + gap + tomlkit.dumps({"probes": {name: values}}).replace("\n", newline)
@@ -53,8 +53,6 @@ def _appended(text: str, name: str, values: dict[str, Any]) -> str:
 
 def _inserted(text: str, name: str, values: dict[str, Any]) -> str:
     """For `probes = {...}`, which no later table may add to."""
-    import tomlkit
-
     document: Any = tomlkit.parse(text)
     entry = tomlkit.inline_table()
     entry.update(values)
