@@ -104,7 +104,7 @@ def watched(record: Record) -> tuple[str, ...]:
     )
 
 
-def _plain_fact(statement: Statement) -> Fact:
+def plain_fact(statement: Statement) -> Fact:
     """A fact as recorded, with nothing checked."""
     record = statement.record
     fact = Fact(statement.id, statement.text, statement.state, None, record["at"], record["by"])
@@ -138,7 +138,7 @@ class _Evidence:
             self._answers.save()
 
     def judge(self, statement: Statement, family: Iterable[Statement]) -> Fact:
-        fact = _plain_fact(statement)
+        fact = plain_fact(statement)
         if ended := statement.ended_by:
             reason = f"→ {ended['id']}" if ended["kind"] == "fact" else text_of(ended, "why")
             return fact._replace(reason=reason or None)

@@ -6,18 +6,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import chain
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, one_line
-from shiftkit.facts.doubt import FactState, assess, assumption_mark, skipped_remarks, state_mark
+from shiftkit.facts.doubt import FactState, assess, assumption_mark, has_lapsed, plain_fact, skipped_remarks, state_mark
 from shiftkit.facts.recording import split_line
-from shiftkit.folds.facts import fold_facts
+from shiftkit.folds.facts import Statement, fold_facts
 from shiftkit.folds.ledger import edits_of
 from shiftkit.lookup.show import gist
-from shiftkit.status.outline import item_key
+from shiftkit.status.outline import item_key, without_marks
 from shiftkit.store.records import maps_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.package_texts import package_texts
@@ -51,38 +54,97 @@ class SearchResult(NamedTuple):
     lines: tuple[str, ...]
 
 
+class _Match(NamedTuple):
+    """`weight` is what the hit's source and length make the terms `found` in it worth."""
+
+    hit: SearchHit
+    found: tuple[str, ...]
+    weight: float
+
+
 def search(state: State, words: str, limit: int) -> SearchResult:
     wanted = list(dict.fromkeys(terms(words))) or normalized(words).split()
     if not wanted or limit < 1:
         raise BadInput(msg("give some words to search for, and a --limit of 1 or more"))
-    # A stem may differ from its word in the last letter, as "retry" does from "retries".
-    may_match = re.compile("|".join(re.escape(term[: max(len(term) - 1, 2)]) for term in wanted)).search
-    seen: set[str | None] = set()
-    phrase = normalized(words)
-    # Each with the terms that it has, and what its place, its state and its length make them worth.
-    matches: list[tuple[SearchHit, tuple[str, ...], float]] = []
-    for hit, extra in _texts(state, lambda text: may_match(unicodedata.normalize("NFKC", text).casefold())):
-        # A line is told once, from the first place that has it.
-        key = item_key(hit.text)
-        if key in seen and hit.source != "fact":
-            continue
-        said = normalized(hit.text)
-        text = f"{said} {normalized(extra)}" if extra else said
-        own = terms(text)
-        if found := tuple([term for term in wanted if term in own or _is_inside(term, text, own)]):
-            seen.add(key)
-            weight = _WEIGHTS[hit.source] * (1 if hit.state in (None, "current", "doubtful") else _OUTDATED_WEIGHT)
-            matches.append((hit, found, weight * (1.5 if phrase in said else 1) / (1 + len(own) / 60)))
+    statements = fold_facts(state.facts.everything())
+    matches = list(_matches(state, statements, wanted, normalized(words)))
     total = len(state.facts.parsed.entries) + len(state.trail.parsed.entries) + len(state.status.lines) + len(matches)
-    counts = Counter(found for _, found, _ in matches)
+    counts = Counter(match.found for match in matches)
     rarity = {term: math.log(1 + total / (1 + sum(n for its, n in counts.items() if term in its))) for term in wanted}
-    worth = {found: sum(map(rarity.__getitem__, found)) * (len(found) / len(wanted)) ** 2 for found in counts}
-    best = heapq.nlargest(limit, matches, key=lambda match: worth[match[1]] * match[2])
-    hits = tuple(hit._replace(text=mask(hit.text)) for hit, _, _ in best)
+    worth = {found: sum(rarity[term] for term in found) * (len(found) / len(wanted)) ** 2 for found in counts}
+    scored = [(worth[found] * weight, hit) for hit, found, weight in matches]
+    hits = tuple(_as_shown(state, statements, _best(state, scored, limit)))
     more = len(matches) - len(hits)
     lines = [_line(hit, wanted, state.say) for hit in hits] or [state.say("No match.")]
     lines += [state.say("+{count} more: raise --limit", count=more)] if more else []
     return SearchResult(hits, more, (*lines, *skipped_remarks(state)))
+
+
+def _matches(state: State, facts: dict[str, Statement], wanted: list[str], phrase: str) -> Iterator[_Match]:
+    """A line is told once, from the first place that has it."""
+    # A stem may differ from its word in the last letter, as "retry" does from "retries".
+    may_match = re.compile("|".join(re.escape(term[: max(len(term) - 1, 2)]) for term in wanted)).search
+    # Notes share most of their words.
+    terms_of_word = cache(terms)
+    seen: set[str] = set()
+    for hit, extra in _texts(state, facts, lambda text: may_match(unicodedata.normalize("NFKC", text).casefold())):
+        said = normalized(hit.text)
+        text = f"{said} {normalized(extra)}" if extra else said
+        if not may_match(text) or ((key := without_marks(said)) in seen and hit.source != "fact"):
+            continue
+        own = list(chain.from_iterable(map(terms_of_word, text.split())))
+        if found := [term for term in wanted if term in own or _is_inside(term, text, own)]:
+            seen.add(key)
+            yield _Match(hit, tuple(found), _WEIGHTS[hit.source] * (1.5 if phrase in said else 1) / (1 + len(own) / 60))
+
+
+def _best(state: State, scored: list[tuple[float, SearchHit]], limit: int) -> list[SearchHit]:
+    """What no longer holds scores less. So nothing that comes after `limit` hits which hold can be among the best."""
+    state_of = _item_states(state)
+    judged, holding = [], 0
+    for score, found in sorted(scored, key=itemgetter(0), reverse=True):
+        hit = found if found.state else found._replace(state=state_of(found.text))
+        holds = hit.state in (None, "current")
+        judged.append((score if holds else score * _OUTDATED_WEIGHT, hit))
+        holding += holds
+        if holding == limit:
+            break
+    return [hit for _, hit in heapq.nlargest(limit, judged, key=itemgetter(0))]
+
+
+def _item_states(state: State) -> Callable[[str], HitState | None]:
+    """Tells whether a line is that of an item which has since been closed or dropped."""
+    standing = {item_key(item.text) for item in state.status.outline.items if not item.done}
+    if goal := state.status.field("goal"):
+        standing.add(item_key(goal))
+    shifts = state.trail.everything()
+
+    def items_with(*ops: str) -> set[str]:
+        records = (r for r in shifts if any(edit.get("op") in ops for edit in maps_of(r, "edits")))
+        # A fact's line is dropped when the fact ends, which the fact itself shows.
+        return {edit.item for r in records for edit in edits_of(r) if edit.op in ops and edit.role != "facts"}
+
+    closed, dropped = state.ledger.closed, items_with("drop", "forget")
+    if dropped:
+        dropped -= items_with("close")
+
+    def state_of(text: str) -> HitState | None:
+        key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
+        return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
+
+    return state_of
+
+
+def _as_shown(state: State, statements: dict[str, Statement], hits: list[SearchHit]) -> Iterator[SearchHit]:
+    """Doubt does not change a fact's rank, so only the facts that are shown are checked against their evidence."""
+    families = {statements[hit.id].family for hit in hits if hit.id in statements}
+    related = {name: each for name, each in statements.items() if each.family in families}
+    facts = {fact.id: fact for fact in assess(state, related)}
+    for hit in hits:
+        shown = hit._replace(text=mask(hit.text))
+        if fact := facts.get(hit.id or ""):
+            shown = shown._replace(state=fact.state, reason=fact.reason if fact.state == "doubtful" else None)
+        yield shown
 
 
 def _is_inside(term: str, text: str, own: list[str]) -> bool:
@@ -102,44 +164,32 @@ def _line(hit: SearchHit, wanted: list[str], say: Language) -> str:
     return f"{hit.id if hit.source in ('fact', 'trail') else f'{hit.file}:{hit.line}'} {mark}{snippet}"
 
 
-def _texts(state: State, may_match: Callable[[str], object]) -> Iterator[tuple[SearchHit, str]]:
+def _texts(
+    state: State, facts: dict[str, Statement], may_match: Callable[[str], object]
+) -> Iterator[tuple[SearchHit, str]]:
     """All that may match, the best source of a text first, with other words that it is found by."""
     places = {entry.record["id"]: entry for log in (state.facts, state.trail) for entry in log.parsed.entries}
-    facts = {fact.id: fact for fact in assess(state, fold_facts(state.facts.everything()))}
-    for fact in reversed(facts.values()):
+    for fact in map(plain_fact, reversed(facts.values())):
         text, extra = assumption_mark(fact, state.say) + fact.text, " ".join((*fact.tags, *fact.evidence, *fact.watch))
         if may_match(f"{text} {extra}"):
-            reason = fact.reason if fact.state == "doubtful" else None
-            yield SearchHit("fact", *places[fact.id][:2], fact.id, text, fact.state, reason), extra
-    standing = {item_key(item.text) for item in state.status.outline.items if not item.done}
-    closed, shifts, goal = state.ledger.closed, state.trail.everything(), state.status.field("goal")
-    standing |= {item_key(goal)} if goal else set()
-    # A fact's line is dropped when the fact ends, which the fact itself shows.
-    ending = (r for r in shifts if any(edit.get("op") in ("drop", "forget") for edit in maps_of(r, "edits")))
-    dropped = {e.item for r in ending for e in edits_of(r) if e.op in ("drop", "forget") and e.role != "facts"}
-    dropped -= (
-        {e.item for r in shifts for e in edits_of(r) if e.op == "close" and e.role != "facts"} if dropped else set()
-    )
-
-    def state_of(text: str) -> HitState | None:
-        key = item_key(text.partition(" — ")[0].removeprefix("[x] "))
-        return None if key in standing else "dropped" if key in dropped else "closed" if key in closed else None
+            file, line, record = places[fact.id]
+            is_lapsed = fact.until and has_lapsed(state, record)
+            yield SearchHit("fact", file, line, fact.id, text, "lapsed" if is_lapsed else fact.state), extra
 
     def lines_in(source: Source, name: str, text: str) -> Iterator[tuple[SearchHit, str]]:
         for number, line in _prose(text) if may_match(text) else ():
-            if not may_match(line):
-                continue
             words, shown = split_line(line)
             if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
-                yield SearchHit(source, name, number, None, line, state_of(line)), ""
+                yield SearchHit(source, name, number, None, line), ""
 
     yield from lines_in("status", state.paths.status, state.status.text)
     replaced = {name for record in state.facts.everything() for name in texts_of(record, "replaces")}
-    for record in reversed([*(each for each in state.facts.everything() if each["kind"] != "fact"), *shifts]):
+    about_facts = [record for record in state.facts.everything() if record["kind"] != "fact"]
+    for record in reversed([*about_facts, *state.trail.everything()]):
         file, line, _ = places[record["id"]]
+        outdated: HitState | None = "replaced" if record["id"] in replaced else None
         said = (gist(record), *(text_of(edit, "text") for edit in maps_of(record, "edits") if "text" in edit))
         for text in filter(may_match, said):
-            outdated: HitState | None = "replaced" if record["id"] in replaced else state_of(text)
             yield SearchHit("trail", file, line, record["id"], text, outdated), ""
     # A package that cannot be read is for `check` to report.
     for name, text in package_texts(state, reversed(state.package_files())):

@@ -170,10 +170,15 @@ def spelling_key(text: str) -> str:
     return _checksum("=" + unicodedata.normalize("NFKC", one_line(text)).replace("[X]", ""))
 
 
-def _checksum(plain: str) -> str:
+def without_marks(plain: str) -> str:
+    """A normalized text, less its spaces and done marks."""
     for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
         plain = plain.replace(mark, "")
-    return f"{zlib.crc32(plain.encode()):08x}"
+    return plain
+
+
+def _checksum(plain: str) -> str:
+    return f"{zlib.crc32(without_marks(plain).encode()):08x}"
 
 
 def relay_order(line: str) -> tuple[datetime, str]:
