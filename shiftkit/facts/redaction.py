@@ -11,13 +11,16 @@ from shiftkit.store import files, packages
 from shiftkit.store.log import Log
 from shiftkit.store.log_layout import find_layout, line_separator
 from shiftkit.store.log_reader import LOG_LIMIT, decode_log, parse_log
-from shiftkit.store.records import REDACTED, Record, blanked, find, text_of, texts_of, to_line
+from shiftkit.store.records import REDACTED, Record, blanked, find, maps_of, text_of, texts_of, to_line
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
 from shiftkit.workspace.state import State
 
 # A shorter text would match by chance, so it is blanked only where its id stands beside it.
 _LEAST_TELLING = 8
+# So is one that these fields hold, such as a date: it is no secret, and blanking it there would break the records.
+_RECORD_FIELDS = ("id", "at", "kind", "shift", "tree", "base", "package")
+_EDIT_FIELDS = ("op", "in")
 
 
 def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
@@ -26,7 +29,7 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
         state = changes.state
         name = find((r for r in state.facts.everything() if r["kind"] == "fact"), fact_id, msg("fact"))["id"]
         texts = {text_of(each, "text") for each in _stored(state, state.facts) if each["id"] == name} - {REDACTED}
-        secrets = sorted({form for text in texts for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING})
+        secrets = _telling_forms(state, texts)
         documents = _scrub_documents(changes, name, secrets)
         in_facts, in_trail = (_scrub_log(changes, log, name, secrets) for log in (state.facts, state.trail))
         if in_facts or documents:
@@ -47,6 +50,16 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
     state.cache.clear()
     warning = say("If it was ever committed, git history still has it, and so may other clones: revoke the secret.")
     return name, (say("Blanked in {files}", files=some_of(places, 6)), warning) if places else (warning,)
+
+
+def _telling_forms(state: State, texts: set[str]) -> list[str]:
+    """The spellings of these texts that are blanked wherever they stand."""
+    structure = set()
+    for record in (*state.facts.everything(), *state.trail.everything()):
+        structure.update(text_of(record, key) for key in _RECORD_FIELDS)
+        structure.update(text_of(edit, key) for edit in maps_of(record, "edits") for key in _EDIT_FIELDS)
+    forms = {form for text in texts for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING}
+    return sorted(form for form in forms if not any(form in value for value in structure))
 
 
 def _read(state: State, name: str) -> bytes:

@@ -158,6 +158,16 @@ def test_a_fact_that_only_quotes_a_redacted_one_stays_current(project):
     assert states(project) == {"The code [redacted] opens the shed": "current"}
 
 
+@pytest.mark.parametrize("field", ["at", "package", "in"])
+def test_redact_leaves_the_structure_that_has_the_same_words(project, field):
+    project.ok("relay", "--pitfall", "Watch out")
+    day = project.json("log")["events"][0]["at"][:10]
+    name = add(project, {"at": day, "package": "handoffs", "in": "pitfalls"}[field])
+    trail = project.read("handoffs/TRAIL.yaml")
+    project.ok("fact", "redact", name)
+    assert (project.read("handoffs/TRAIL.yaml"), states(project), project.run("check").code) == (trail, {}, 0)
+
+
 def test_a_short_fact_with_another_figure_is_a_near_repeat(project):
     first = add(project, "cap is 500")
     assert project.json("fact", "add", "cap is 600")["similar"] == first
