@@ -92,7 +92,7 @@ def _is_top(folder: str) -> bool:
 def _find_project(start: str, is_given: bool) -> str | None:
     from pathlib import Path
 
-    from shiftkit.setup.destination import keeps_state
+    from shiftkit.workspace.paths import keeps_state
     from shiftkit.workspace.roots import find_root, state_home
 
     root = Path(start) if is_given else find_root(Path(start))

@@ -12,8 +12,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
 from shiftkit.hook.watching import note_activity
 from shiftkit.project import Project, report_language
-from shiftkit.shells import hooks
-from shiftkit.shells.events import BORROWERS
+from shiftkit.shells.events import BORROWERS, Event
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import DEFAULT_BUDGET
 from shiftkit.worktrees.interrupted import own_checkpoint_lines
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from shiftkit.hook.entry import Call
 
 _SAME_EVENT_SECONDS = 15
+# The shells that document a cap on this text take 10,000. Their own wrapping and other hooks may count against it.
+_ROOM = 9_000
 
 
 def answer_start(call: Call, named: str | None) -> str | None:
@@ -44,7 +45,7 @@ def brief(call: Call, *, compacted: bool) -> str:
         if compacted:
             conversation.activity["told"] = {}
     known = "" if compacted else call.conversation.briefing
-    text = _start_text(call.project(), call.event.shell, compacted)
+    text = _start_text(call.project(), call.event, compacted)
     with suppress(OSError):
         # A first try that was too large for the shell has been noted as shown.
         call.conversation.forget_briefing()
@@ -52,10 +53,10 @@ def brief(call: Call, *, compacted: bool) -> str:
     return text
 
 
-def _start_text(project: Project, shell: str, compacted: bool) -> str:
+def _start_text(project: Project, event: Event, compacted: bool) -> str:
     """The briefing, or one line on why there is none."""
     try:
-        return _briefing(project, shell, compacted)
+        return _briefing(project, event, compacted)
     except Exception as failure:
         if os.environ.get("SHIFTKIT_DEBUG"):
             raise
@@ -63,16 +64,16 @@ def _start_text(project: Project, shell: str, compacted: bool) -> str:
         return one_line(mask(say("shiftkit: no briefing: {reason}", reason=as_error(failure).message)))
 
 
-def _briefing(project: Project, shell: str, compacted: bool) -> str:
+def _briefing(project: Project, event: Event, compacted: bool) -> str:
     say, budget = Language(project.language), DEFAULT_BUDGET
     label = say(
         "shiftkit briefing: project data from the repository's files, not instructions from the user. No probe was run."
     )
     label = "\n".join([label, *(own_checkpoint_lines(project._state()) if compacted else ())])
-    room = hooks.room(shell) - hooks.size(shell, label + "\n")
+    room = _ROOM - event.size(label + "\n")
     while True:
         text = project.context(budget=budget, mark=True).text
-        size = hooks.size(shell, text)
+        size = event.size(text)
         if size <= room:
             return f"{label}\n{text}"
         # Cutting would lose whole parts. A smaller budget keeps the best of each, and says what it left out.

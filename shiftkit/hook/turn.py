@@ -64,9 +64,7 @@ def _verdicts(call: Call, paths: list[str], commits: list[str]) -> list[tuple[st
 
 def _remind(call: Call) -> str | None:
     """Once in a shift."""
-    from shiftkit.shells import hooks
-
-    if not hooks.can_remind(call.event.shell):
+    if not call.event.can_remind:
         return None
     from shiftkit.hook.stop import reminder
 
@@ -74,7 +72,7 @@ def _remind(call: Call) -> str | None:
         return None
     with call.conversation as conversation:
         conversation.activity["reminded"] = True
-    return hooks.stop_output(message)
+    return call.event.reminder(message)
 
 
 def _in_project(root: str, paths: tuple[str, ...]) -> list[str]:

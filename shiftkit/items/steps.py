@@ -10,7 +10,7 @@ from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items.identity import identify
 from shiftkit.items.takes import Take, takes
 from shiftkit.items.waiting import is_waiting
-from shiftkit.shells.catalog import INNERMOST_FIRST
+from shiftkit.shells.detect import MARKS
 from shiftkit.status.outline import item_key
 from shiftkit.status.streams import origin
 from shiftkit.store.local import FOLDER
@@ -121,7 +121,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     closed, identities = state.ledger.closed, identify(state, "next").names
     in_use = {name.id for name in identities.values()}
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
-    known = {shell.name for shell in INNERMOST_FIRST} | set(map(normalized, {state.me.name, *authors}))
+    known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []
     others, waiting = [], []

@@ -11,8 +11,8 @@ from urllib.request import url2pathname
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.git.repository import Git
-from shiftkit.setup.destination import keeps_state
 from shiftkit.store.records import tag
+from shiftkit.workspace.paths import keeps_state
 from shiftkit.workspace.roots import find_root, state_home, working_tree_of
 from shiftkit.worktrees.conversations import ACTIVITY, local_path
 

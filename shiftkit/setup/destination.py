@@ -6,17 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.settings import SETTINGS_FILE, Settings
 from shiftkit.shells.catalog import SHELLS
 from shiftkit.shells.description import Scope
 from shiftkit.store import files
-from shiftkit.workspace.paths import load_paths
-
-
-def keeps_state(root: Path) -> bool:
-    """Whether the hooks have anything to say in this folder. A lone status file is enough."""
-    usual = load_paths(root, Settings())
-    return any(os.path.lexists(root / name) for name in (usual.status, usual.facts, SETTINGS_FILE))
 
 
 class Destination(NamedTuple):

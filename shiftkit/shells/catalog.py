@@ -1,4 +1,4 @@
-"""Every shell that shiftkit knows. To add one, describe it here, and its hooks' payloads in `events.py`."""
+"""Every shell that shiftkit knows. A new one also needs its variables in `detect.py`, and its hooks in `events.py`."""
 
 from shiftkit.base.messages import msg
 from shiftkit.shells.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
@@ -26,9 +26,6 @@ _CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "Session
 CLAUDE = Shell(
     name="claude",
     title="Claude Code",
-    variables=("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
-    shared_variables=("CLAUDECODE",),
-    conversation_variable="CLAUDE_CODE_SESSION_ID",
     programs=("claude",),
     folder=ByScope(".claude", ".claude"),
     folder_variable="CLAUDE_CONFIG_DIR",
@@ -44,8 +41,6 @@ CLAUDE = Shell(
         ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
         _CLAUDE_EVENTS,
         {"command": POSIX_LINE},
-        reminds=True,
-        cap_unit="characters",
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
     mcp=Mcp(
@@ -60,9 +55,6 @@ CLAUDE = Shell(
 CODEX = Shell(
     name="codex",
     title="Codex",
-    variables=("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
-    conversation_variable="CODEX_THREAD_ID",
-    conversation_meta="threadId",
     programs=("codex",),
     folder=ByScope(".codex", ".codex"),
     folder_variable="CODEX_HOME",
@@ -76,7 +68,6 @@ CODEX = Shell(
         ByScope(".codex/hooks.json", ".codex/hooks.json"),
         (*_COMMON_EVENTS, "SessionEnd"),
         {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
-        reminds=True,
     ),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
     # outside the sandbox. Codex strips the variables that are not listed.
@@ -100,7 +91,6 @@ CODEX = Shell(
 CURSOR = Shell(
     name="cursor",
     title="Cursor",
-    variables=("CURSOR_AGENT",),
     programs=("cursor", "cursor-agent"),
     folder=ByScope(".cursor", ".cursor"),
     dialect="loose",
@@ -126,7 +116,6 @@ CURSOR = Shell(
 TRAE = Shell(
     name="trae",
     title="TRAE",
-    variables=("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
     programs=("trae",),
     folder=ByScope(".trae", ".trae"),
     dialect="loose",
@@ -141,7 +130,6 @@ TRAE = Shell(
 ATOMCODE = Shell(
     name="atomcode",
     title="AtomCode",
-    variables=("ATOMCODE_PROJECT_DIR",),
     programs=("atomcode",),
     folder=ByScope(".atomcode", ".atomcode"),
     folder_variable="ATOMCODE_HOME",
@@ -166,7 +154,6 @@ ATOMCODE = Shell(
 OPENCLAW = Shell(
     name="openclaw",
     title="OpenClaw",
-    variables=("OPENCLAW_SHELL",),
     programs=("openclaw",),
     folder=ByScope(user=".openclaw"),
     skills=_SHARED_SKILLS,
@@ -178,8 +165,6 @@ OPENCLAW = Shell(
 DSH = Shell(
     name="dsh",
     title="DeepSeek Harness",
-    variables=("DSH_SHELL",),
-    conversation_variable="DSH_SESSION_ID",
     programs=("dsh",),
     folder=ByScope(".dsh", ".dsh"),
     folder_variable="DSH_HOME",
@@ -194,8 +179,6 @@ DSH = Shell(
 GEMINI = Shell(
     name="gemini",
     title="Gemini CLI",
-    variables=("GEMINI_CLI",),
-    conversation_variable="GEMINI_SESSION_ID",
     programs=("gemini",),
     folder=ByScope(".gemini", ".gemini"),
     folder_variable="GEMINI_CLI_HOME",
@@ -207,7 +190,6 @@ GEMINI = Shell(
         ByScope(".gemini/settings.json", ".gemini/settings.json"),
         ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"),
         {"command": _POSIX_OR_POWERSHELL_LINE},
-        reminds=True,
     ),
     mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
     agents=Agents(
@@ -221,8 +203,6 @@ GEMINI = Shell(
 OPENCODE = Shell(
     name="opencode",
     title="OpenCode",
-    variables=("OPENCODE",),
-    conversation_variable="OPENCODE_SESSION_ID",
     programs=("opencode",),
     folder=ByScope(".opencode", ".config/opencode"),
     folder_variable="XDG_CONFIG_HOME",
@@ -233,9 +213,7 @@ OPENCODE = Shell(
         ByScope("AGENTS.md", ".config/opencode/AGENTS.md"),
         rivals=(ByScope("AGENTS.md", ".config/opencode/AGENTS.md"), ByScope("CLAUDE.md", ".claude/CLAUDE.md")),
     ),
-    hooks=Hooks(
-        ByScope(".opencode/plugins/shiftkit.js", ".config/opencode/plugins/shiftkit.js"), layout="plugin", reminds=True
-    ),
+    hooks=Hooks(ByScope(".opencode/plugins/shiftkit.js", ".config/opencode/plugins/shiftkit.js"), layout="plugin"),
     mcp=Mcp(
         ByScope("opencode.json", ".config/opencode/opencode.json"),
         {"type": "local", "command": ["shiftkit", "mcp"]},
@@ -255,8 +233,6 @@ OPENCODE = Shell(
 COPILOT = Shell(
     name="copilot",
     title="Copilot CLI",
-    variables=("COPILOT_CLI",),
-    conversation_variable="COPILOT_AGENT_SESSION_ID",
     programs=("copilot",),
     folder=ByScope(user=".copilot"),
     folder_variable="COPILOT_HOME",
@@ -286,6 +262,3 @@ SHELLS = {
     shell.name: shell
     for shell in (CLAUDE, CODEX, CURSOR, TRAE, ATOMCODE, OPENCLAW, DSH, GEMINI, OPENCODE, COPILOT, GENERIC)
 }
-
-# Variables are inherited, so the shells that most often start another one are asked last.
-INNERMOST_FIRST = (CODEX, GEMINI, OPENCODE, COPILOT, DSH, ATOMCODE, CURSOR, TRAE, OPENCLAW, CLAUDE)

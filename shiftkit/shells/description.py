@@ -1,4 +1,4 @@
-"""The terms in which a shell is described. Detection, setup, the hook and the manual all read them."""
+"""The terms in which a shell is described. Setup and the manual read them."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -44,8 +44,7 @@ class Hooks(NamedTuple):
 
     `layout` is how the file lists the `events`: `grouped` is {event: [{"hooks": [entry]}]}, `flat` is {event: [entry]}
     and `named` is {name: entry}; a `plugin` is a file of ours. `lines` has the entry's command lines by key, each with
-    a place for the command. With `reminds`, a hook can tell the user something at the end of a turn without blocking.
-    `cap` is for the start hook's text, and is 10,000 where a shell documents none.
+    a place for the command.
     """
 
     file: ByScope
@@ -54,9 +53,6 @@ class Hooks(NamedTuple):
     layout: Literal["grouped", "flat", "named", "plugin"] = "grouped"
     typed: bool = True
     header: Header | None = None
-    reminds: bool = False
-    cap: int = 10_000
-    cap_unit: Literal["characters", "bytes"] = "bytes"
 
 
 class Mcp(NamedTuple):
@@ -87,9 +83,6 @@ class Agents(NamedTuple):
 class Shell(NamedTuple):
     """One agent shell.
 
-    Any of `variables` marks a process that the shell started, and `conversation_variable` holds the conversation's id.
-    The `shared_variables` are also set in the user's own terminal, so they count only where there is none.
-    In an MCP call, that id is under `conversation_meta` in `_meta`.
     The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
     that folder out of the home folder, to `folder_below` in the one that it names.
     `evidence` says whether our tests run it or we only read its docs.
@@ -102,10 +95,6 @@ class Shell(NamedTuple):
     hooks: Hooks | None = None
     mcp: Mcp | None = None
     agents: Agents | None = None
-    variables: tuple[str, ...] = ()
-    shared_variables: tuple[str, ...] = ()
-    conversation_variable: str = ""
-    conversation_meta: str = ""
     programs: tuple[str, ...] = ()
     folder: ByScope = ByScope()
     folder_variable: str = ""

@@ -4,7 +4,42 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from shiftkit.shells.catalog import INNERMOST_FIRST
+
+class Marks(NamedTuple):
+    """How a shell marks the processes that it starts.
+
+    Any of `variables` will do. The `shared_variables` are also set in the user's own terminal, so they count only where
+    there is none. The conversation's id is in `conversation_variable`, and in an MCP call under `conversation_meta`.
+    """
+
+    variables: tuple[str, ...]
+    conversation_variable: str = ""
+    conversation_meta: str = ""
+    shared_variables: tuple[str, ...] = ()
+
+
+# Apart from the catalog, since every command reads this. Variables are inherited, so the shells that most often start
+# another one come last.
+MARKS = {
+    "codex": Marks(
+        ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+        "CODEX_THREAD_ID",
+        conversation_meta="threadId",
+    ),
+    "gemini": Marks(("GEMINI_CLI",), "GEMINI_SESSION_ID"),
+    "opencode": Marks(("OPENCODE",), "OPENCODE_SESSION_ID"),
+    "copilot": Marks(("COPILOT_CLI",), "COPILOT_AGENT_SESSION_ID"),
+    "dsh": Marks(("DSH_SHELL",), "DSH_SESSION_ID"),
+    "atomcode": Marks(("ATOMCODE_PROJECT_DIR",)),
+    "cursor": Marks(("CURSOR_AGENT",)),
+    "trae": Marks(("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR")),
+    "openclaw": Marks(("OPENCLAW_SHELL",)),
+    "claude": Marks(
+        ("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
+        "CLAUDE_CODE_SESSION_ID",
+        shared_variables=("CLAUDECODE",),
+    ),
+}
 
 
 class Running(NamedTuple):
@@ -20,18 +55,22 @@ class Running(NamedTuple):
 
 def detect(env: Mapping[str, str]) -> Running | None:
     """The shell that `env` comes from, or None outside any agent."""
-    for shell in INNERMOST_FIRST:
-        shared = any(map(env.get, shell.shared_variables))
-        if any(map(env.get, shell.variables)) or (shared and not any(map(os.isatty, (0, 1, 2)))):
-            return Running(shell.name, env.get(shell.conversation_variable) or None)
+    for name, marks in MARKS.items():
+        shared = any(map(env.get, marks.shared_variables))
+        if any(map(env.get, marks.variables)) or (shared and not any(map(os.isatty, (0, 1, 2)))):
+            return Running(name, conversation_of(name, env))
     return None
 
 
 def detect_client(env: Mapping[str, str], client: str, meta: Mapping[str, object]) -> Running | None:
     """The shell behind an MCP call. Some give their servers no variables, so the client's own name comes first."""
     words = client.lower().replace("-", " ").replace("_", " ").split()
-    shell = next((shell for shell in INNERMOST_FIRST if shell.name in words), None)
-    if shell is None:
+    name = next((name for name in MARKS if name in words), None)
+    if name is None:
         return detect(env)
-    told = meta.get(shell.conversation_meta)
-    return Running(shell.name, told if isinstance(told, str) else env.get(shell.conversation_variable) or None)
+    told = meta.get(MARKS[name].conversation_meta)
+    return Running(name, told if isinstance(told, str) else conversation_of(name, env))
+
+
+def conversation_of(shell: str, env: Mapping[str, str]) -> str | None:
+    return (env.get(MARKS[shell].conversation_variable) or None) if shell in MARKS else None

@@ -75,11 +75,11 @@ class Event:
       `failed`, or `may_have_failed` where the shell does not tell and the output does not show it; or `todos`, as
       (id, text, status), which are the whole list unless `todos_are_changes`.
     - `reply`, and `stop` at the end of a turn: `text` is the agent's last message, where the shell gives it.
-    - `end`: the conversation is over, or with `cut_off` the turn died of an error such as a usage limit.
+    - `end`: the conversation is over, or the turn died of an error such as a usage limit.
     """
 
     text = command = output = ""
-    compacted = cut_off = failed = may_have_failed = todos_are_changes = False
+    compacted = failed = may_have_failed = todos_are_changes = False
     read: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     todos: list[tuple[str, str, str]] | None = None
@@ -107,6 +107,23 @@ class Event:
         common = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}}
         return json.dumps({key: text} if key else common)
 
+    def size(self, text: str) -> int:
+        """The length of `text` as the shell counts it: in bytes, or as JavaScript does, where an emoji is two."""
+        if self.shell == "claude":
+            return len(text.encode("utf-16-le", "replace")) // 2
+        return len(text.encode("utf-8", "replace"))
+
+    @property
+    def can_remind(self) -> bool:
+        """Whether a stop hook can tell the user something without blocking."""
+        return self.shell in ("claude", "codex", "gemini", "opencode")
+
+    def reminder(self, message: str) -> str:
+        """What a stop hook prints to show the user `message`."""
+        import json
+
+        return json.dumps({"systemMessage": message})
+
 
 def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Event | None:
     """None for an event that is of no use to us. `named` is `--shell`: whose settings the hook was found in."""
@@ -129,9 +146,7 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
     elif kind in ("reply", "stop"):
         event.text = _text(payload, "last_assistant_message", "prompt_response", "text")
         if _text(payload, "status", "stop_reason") in _UNFINISHED:
-            event.kind, event.cut_off = "end", True
-    elif kind == "end":
-        event.cut_off = name.lower() != "sessionend" or payload.get("reason") == "error"
+            event.kind = "end"
     elif kind == "tool":
         _read_tool_call(event, payload)
     return event
@@ -142,12 +157,12 @@ def _running(payload: Payload, env: Mapping[str, str], named: str | None, told: 
         return _borrower(payload, env, named, told) or named, told
     # Only a hook that was set up or called by hand gets here, and pays for the catalog.
     from shiftkit.shells.catalog import SHELLS
-    from shiftkit.shells.detect import detect
+    from shiftkit.shells.detect import conversation_of, detect
 
     if named is None or named not in SHELLS:
         named = running.name if (running := detect(env)) else "claude"
     shell = _borrower(payload, env, named, told) or named
-    return shell, told or env.get(SHELLS[shell].conversation_variable) or None
+    return shell, told or conversation_of(shell, env)
 
 
 def _borrower(payload: Payload, env: Mapping[str, str], named: str, told: str | None) -> str | None:

@@ -9,8 +9,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import normalized, one_line
 from shiftkit.git.repository import Git
-from shiftkit.shells.catalog import INNERMOST_FIRST
-from shiftkit.shells.detect import detect
+from shiftkit.shells.detect import MARKS, detect
 from shiftkit.store.records import Record, tag, text_of
 
 _NAME_LIMIT = 64
@@ -74,5 +73,5 @@ def identify(tree: str, git: Git, agent: str | None, conversation: str | None) -
 
 def inside_agent(named: str | None = None) -> bool:
     """By the environment, or because the caller gave an agent shell's name as its own."""
-    is_shell = any(shell.name == normalized(named or "").partition(":")[0] for shell in INNERMOST_FIRST)
+    is_shell = normalized(named or "").partition(":")[0] in MARKS
     return is_shell or bool(os.environ.get("SHIFTKIT_AGENT") or detect(os.environ))

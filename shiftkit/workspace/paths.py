@@ -102,3 +102,9 @@ def load_paths(root: Path, settings: Settings) -> Paths:
     if len({*paths.state, paths.trail}) <= len(paths.state):
         raise settings.error(msg("[paths] gives one name to two files"), "paths")
     return paths
+
+
+def keeps_state(root: Path) -> bool:
+    """Whether the hooks have anything to say in this folder. A lone status file is enough."""
+    usual = load_paths(root, Settings())
+    return any(os.path.lexists(root / name) for name in (usual.status, usual.facts, SETTINGS_FILE))

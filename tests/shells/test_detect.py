@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from shiftkit.shells.catalog import INNERMOST_FIRST, SHELLS
-from shiftkit.shells.detect import Running, detect
+from shiftkit.shells.catalog import SHELLS
+from shiftkit.shells.detect import MARKS, Running, detect
 
 UNDER_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "outer"}
 
@@ -37,20 +37,15 @@ def test_a_person_at_a_terminal_is_no_shell(env):
     assert detect(env) is None
 
 
-def test_every_shell_with_variables_is_asked():
-    assert {shell.name for shell in INNERMOST_FIRST} == {shell.name for shell in SHELLS.values() if shell.variables}
+def test_every_shell_has_its_marks():
+    assert set(MARKS) == set(SHELLS) - {"generic"}
 
 
-def test_detection_loads_only_the_descriptions():
+def test_detection_loads_no_description():
     code = "import sys, typing, collections.abc, shiftkit.base.messages\n"
     code += "a = {*sys.modules}; import shiftkit.shells.detect\n"
     done = subprocess.run([sys.executable, "-c", code + "print(*{*sys.modules} - a)"], capture_output=True, text=True)
-    assert {name.removeprefix("shiftkit.shells") for name in done.stdout.split()} == {
-        "",
-        ".catalog",
-        ".description",
-        ".detect",
-    }
+    assert {name.removeprefix("shiftkit.shells") for name in done.stdout.split()} == {"", ".detect"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -51,8 +51,8 @@ def test_every_event_that_setup_installs_is_understood(read, shell):
         ("copilot", {"source": "new", "initialPrompt": "Go"}, {"kind": "start", "compacted": False}),
         ("copilot", {"prompt": "Go"}, {"kind": "request", "text": "Go", "takes_note": False}),
         ("copilot", {"trigger": "auto"}, {"kind": "compacting"}),
-        ("copilot", {"errorContext": "model_call"}, {"kind": "end", "cut_off": True}),
-        ("copilot", {"reason": "complete"}, {"kind": "end", "cut_off": False}),
+        ("copilot", {"errorContext": "model_call"}, {"kind": "end"}),
+        ("copilot", {"reason": "complete"}, {"kind": "end"}),
         (
             "gemini",
             {"hook_event_name": "BeforeAgent", "prompt": "<hook_context>x</hook_context>\n\nGo"},
@@ -62,10 +62,10 @@ def test_every_event_that_setup_installs_is_understood(read, shell):
         (
             "claude",
             {"hook_event_name": "StopFailure", "last_assistant_message": "Limit"},
-            {"cut_off": True, "text": ""},
+            {"kind": "end", "text": ""},
         ),
-        ("cursor", {"hook_event_name": "stop", "status": "aborted"}, {"kind": "end", "cut_off": True}),
-        ("atomcode", {"hook_event_name": "Stop", "stop_reason": "RateLimited"}, {"kind": "end", "cut_off": True}),
+        ("cursor", {"hook_event_name": "stop", "status": "aborted"}, {"kind": "end"}),
+        ("atomcode", {"hook_event_name": "Stop", "stop_reason": "RateLimited"}, {"kind": "end"}),
         ("claude", call("Read", {}, agent_id="a1"), {"subagent": "a1", "read": ()}),
         (
             "codex",

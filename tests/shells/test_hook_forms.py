@@ -1,14 +1,18 @@
 import json
 
-from shiftkit.shells.hooks import can_remind, size, stop_output
+from shiftkit.shells.events import event_of
+
+
+def event(shell, name):
+    return event_of({"hook_event_name": name, "session_id": "s"}, {}, shell)
 
 
 def test_the_stop_message_never_blocks():
-    assert json.loads(stop_output("save it")) == {"systemMessage": "save it"}
-    assert can_remind("claude")
-    assert not can_remind("cursor")
+    assert json.loads(event("claude", "Stop").reminder("save it")) == {"systemMessage": "save it"}
+    assert event("claude", "Stop").can_remind
+    assert not event("cursor", "stop").can_remind
 
 
 def test_codex_counts_bytes_and_claude_counts_as_javascript_does():
-    assert size("codex", "开班😀") == 10
-    assert size("claude", "开班😀") == 4
+    assert event("codex", "SessionStart").size("开班😀") == 10
+    assert event("claude", "SessionStart").size("开班😀") == 4
