@@ -28,9 +28,8 @@ def _tier_agents(shell: str, form: Agents, say: Language, settings: Settings) ->
     agents = []
     for tier in schema.TIERS:
         model, effort = tier_models(settings, tier).get(shell, ("", ""))
-        if not (
-            chosen := {key: value for key, value in (("model", model), (form.effort_key, effort)) if key and value}
-        ):
+        chosen = {key: value for key, value in (("model", model), (form.effort_key, effort)) if key and value}
+        if not chosen:
             continue
         description = say("Does one unit of work that `shiftkit tier` scored as {tier}.", tier=tier)
         body = say(

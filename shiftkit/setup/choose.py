@@ -7,7 +7,7 @@ from contextlib import suppress
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import did_you_mean, some_of
-from shiftkit.setup.components import wiring
+from shiftkit.setup.components import NAME, wiring
 from shiftkit.setup.destination import Destination
 from shiftkit.shells.catalog import GENERIC, SHELLS
 from shiftkit.shells.description import Shell
@@ -54,3 +54,11 @@ def installed(destination: Destination) -> list[Shell]:
             if not shared and component.edit.state(destination.peek(component.name)) not in ("missing", "foreign"):
                 shells[shell.name] = shell
     return list(shells.values())
+
+
+def misses_private(destination: Destination) -> bool:
+    """Whether a run for the project leaves out hooks that a private install keeps in a file of its own."""
+    if destination.scope != "project":
+        return False
+    private_files = (shell.hooks.file.private for shell in SHELLS.values() if shell.hooks)
+    return any(f"{NAME} hook" in destination.peek(name) for name in private_files if name)

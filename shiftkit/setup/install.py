@@ -44,6 +44,10 @@ def set_up(
     notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say, written)
     if not shells and chosen == [GENERIC]:
         notes.append(say("No agent shell was found; name yours, as in `shiftkit setup claude`."))
+    if check:
+        notes.clear()
+    if mode != "install" and choose.misses_private(destination):
+        notes.append(say("This clone has a private install; add --private to check or remove it."))
     exclusions = None if check else private.exclusions(plan, removing=remove)
     drafts = plan.touched() + ([exclusions] if exclusions else [])
     if not (check or dry_run):
@@ -63,7 +67,7 @@ def set_up(
         changes=tuple(changes),
         diff="".join(draft.diff() for draft in drafts) if dry_run else "",
         trust=tuple(advice.trust_steps(destination, chosen, say)) if mode == "install" else (),
-        notes=(*_kept_edits(plan, say), *(() if check else notes)),
+        notes=(*_kept_edits(plan, say), *notes),
         language=say,
     )
 
@@ -85,11 +89,7 @@ def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, 
             wanted += components.agent_files(
                 destination, shell, definitions(shell.name, shell.agents, written, load_settings(destination.root))
             )
-    tracked = (
-        private.tracked_names(destination, {component.name for component in wanted})
-        if destination.scope == "private"
-        else set()
-    )
+    tracked = private.tracked_names(destination, {component.name for component in wanted})
     for component in wanted:
         if component.name not in tracked:
             plan.put(component)
@@ -111,7 +111,7 @@ def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
     ours = [component for shell in shells for component in components.possible(destination, shell)]
     shared = {component.name for component in ours if destination.path(component.name).resolve() in needed}
     present = {component.name for component in ours if components.NAME in destination.peek(component.name)}
-    tracked = private.tracked_names(destination, present) if destination.scope == "private" else set()
+    tracked = private.tracked_names(destination, present)
     for component in reversed(ours):
         if component.name not in shared | tracked:
             plan.take(component)

@@ -13,10 +13,17 @@ _SECTION = re.compile(rf"(?:\r?\n)?^{_BEGIN}\r?\n(.*?)^{_END}\r?\n", re.MULTILIN
 
 
 def tracked_names(destination: Destination, names: set[str]) -> set[str]:
-    """Those of `names` that are tracked files, or symlinks to them."""
+    """Those of `names` that a private install must leave alone: tracked files, and symlinks to them."""
+    if destination.scope != "private":
+        return set()
     real = {name: destination.target(name).relative_to(destination.root).as_posix() for name in names}
     tracked = Git(destination.root).tracked(list(real.values()))
     return {name for name in names if real[name] in tracked}
+
+
+def _pattern(path: str) -> str:
+    """The line that excludes this file and no other."""
+    return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
 def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
@@ -34,9 +41,7 @@ def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
     listed = set(section[1].splitlines()) if section else set()
     lines = set(listed)
     for file in plan.touched():
-        line = "/" + re.sub(
-            r"[\\*?\[]", r"\\\g<0>", location.prefix + file.path.relative_to(destination.root).as_posix()
-        )
+        line = _pattern(location.prefix + file.path.relative_to(destination.root).as_posix())
         if file.text is None or (destination.scope == "project" and not removing):
             lines.discard(line)
         elif file.action == "create":

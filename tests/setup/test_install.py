@@ -246,6 +246,14 @@ def test_private_leaves_git_clean_until_the_team_is_set_up(repo, install):
     assert SKILL in repo.git("status", "--porcelain", "-uall")
 
 
+@pytest.mark.parametrize("mode", ["check", "remove"])
+def test_a_private_install_is_pointed_out_to_one_who_forgot_the_flag(install, mode):
+    install("claude", scope="private")
+    assert any("add --private" in note for note in install(**{mode: True}).notes)
+    install(scope="private", remove=True)
+    assert not any("--private" in note for note in install(**{mode: True}).notes)
+
+
 def test_shells_are_found_or_else_generic(repo, home, install):
     assert install(dry_run=True).shells == ("generic",)
     (repo.path / ".cursor").mkdir()
