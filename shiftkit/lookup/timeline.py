@@ -10,7 +10,7 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import word
 from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
-from shiftkit.drift.changes import Comparison, changed_since
+from shiftkit.drift.changes import changed_since
 from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import skipped_remarks
 from shiftkit.folds.ledger import edits_of
@@ -57,32 +57,40 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     say, records = state.say, state.trail.everything()
     start = _relay_named(records, since) if since else None
     shifts, ended = _shifts(state, records), _finished_handoffs(state)
-    events = [*shifts, *ended]
     if start:
-        events = [*_after(state, start, shifts), *(pair for pair in ended if pair[0].at >= start["at"])]
-    elif since:
-        earliest = times.stamp(times.parse_since(since, now=state.now))
-        events = [pair for pair in events if pair[0].at >= earliest]
-    if author:
-        names = {event.by for event, _ in events}
-        theirs = {by for by in names if any(Party(n, "", "").is_named(author) for n in (by, by.partition(":")[0]))}
-        events = [pair for pair in events if pair[0].by in theirs]
-    if path:
-        wanted = project_path(state.root, path, base=state.caller.folder)
-        events = [(event, text) for event, text in events if _touches(event, text, wanted)]
-    of_handoffs = {event for event, _ in ended}
-    newest = [event for event, _ in reversed(events) if event not in of_handoffs]
-    handoffs = [event for event, _ in reversed(events) if event in of_handoffs]
+        shifts = _after(state, start, shifts)
+        ended = [(event, text) for event, text in ended if event.at >= start["at"]]
+    earliest = times.stamp(times.parse_since(since, now=state.now)) if since and not start else ""
+    place = project_path(state.root, path, base=state.caller.folder) if path else ""
+
+    def newest_first(events: list[tuple[TimelineEvent, str]]) -> list[TimelineEvent]:
+        return [
+            event
+            for event, text in reversed(events)
+            if event.at >= earliest
+            and (not author or _is_named(event.by, author))
+            and (not path or _touches(event, text, place))
+        ]
+
+    newest, handoffs = newest_first(shifts), newest_first(ended)
     both = list(merge(newest, handoffs, key=lambda event: event.at, reverse=True))
     lines = [_line(event, say) for event in both[:limit]] or [say("Nothing recorded.")]
-    more = len(newest[limit:])
-    lines += [say("+{count} earlier: raise --limit", count=len(both) - limit)] if both[limit:] else []
+    if len(both) > limit:
+        lines.append(say("+{count} earlier: raise --limit", count=len(both) - limit))
     lines += skipped_remarks(state)
-    comparable = start and "base" in start and state.tree
-    changed, unknown, _ = changed_since(state, Contents(state), start) if start and comparable else Comparison(set())
-    lines += [say("Files changed since: {files}", files=some_of(sorted(changed), 10))] if changed else []
-    lines += [say("Changes to files are unknown: {reason}", reason=unknown)] if unknown else []
-    return Timeline(tuple(newest[:limit]), more, tuple(sorted(changed)), tuple(lines), tuple(handoffs[:limit]))
+    changed: list[str] = []
+    if start and "base" in start and state.tree:
+        paths, unknown, _ = changed_since(state, Contents(state), start)
+        if changed := sorted(paths):
+            lines.append(say("Files changed since: {files}", files=some_of(changed, 10)))
+        if unknown:
+            lines.append(say("Changes to files are unknown: {reason}", reason=unknown))
+    return Timeline(tuple(newest[:limit]), len(newest[limit:]), tuple(changed), tuple(lines), tuple(handoffs[:limit]))
+
+
+def _is_named(by: str, author: str) -> bool:
+    """`claude` also names `claude:reviewer`."""
+    return any(Party(name, "", "").is_named(author) for name in (by, by.partition(":")[0]))
 
 
 def _finished_handoffs(state: State) -> list[tuple[TimelineEvent, str]]:
@@ -109,9 +117,12 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
         if record["kind"] == "capture":
             own.append(record)
         if record["kind"] == "relay" or (record["kind"] == "capture" and record["id"] in waiting):
-            edits = [edit for each in (own if record["kind"] == "relay" else [record]) for edit in edits_of(each)]
+            covered = own if record["kind"] == "relay" else [record]
+            edits = [edit for each in covered for edit in edits_of(each)]
             summary = gist(record) or (capture_gist(own[-1]) if own else "")
-            summary = count_edits(edits, state.say) if own and summary == own[-1]["id"] else summary
+            # A capture with no words of its own has only its id for a gist.
+            if own and summary == own[-1]["id"]:
+                summary = count_edits(edits, state.say)
             files = texts_of(record, "changed") if "changed" in record else tuple(map_of(record, "files"))
             event = _event(record, summary)._replace(files=files, package=state.package_of(record))
             events.append((event, " ".join((summary, *(edit.text for edit in edits)))))
@@ -139,7 +150,9 @@ def _event(record: Record, summary: str) -> TimelineEvent:
 
 
 def _touches(event: TimelineEvent, text: str, path: str) -> bool:
-    return any(name == path or name.startswith(f"{path}/") for name in event.files) or mentions(text, path)
+    """It changed the file or something in the folder, or its notes name either."""
+    changed = any(name == path or name.startswith(f"{path}/") for name in event.files)
+    return changed or mentions(text, path) or bool(re.search(rf"(?a)(?<![\w/-]){re.escape(path)}/", text))
 
 
 def _line(event: TimelineEvent, say: Language) -> str:

@@ -36,6 +36,11 @@ def test_search_needs_no_spaces(two_days, words, found):
     assert two_days.json("search", words)["results"][0]["text"].startswith(found)
 
 
+def test_log_finds_a_folder_by_a_file_that_a_note_names(project):
+    project.ok("relay", "--summary", "Looked around", "--pitfall", "src/pay/core.py is generated")
+    assert [len(project.json("log", "--path", path)["events"]) for path in ("src/pay", "pay", "src/pa")] == [1, 0, 0]
+
+
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
