@@ -16,7 +16,7 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean, one_line, some_of
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
-from shiftkit.cli.typer_command import Translated, build
+from shiftkit.cli.typer_command import Translated, build, split_help
 from shiftkit.project import report_language
 from shiftkit.version import __version__
 
@@ -64,8 +64,7 @@ class _LazyGroup(Translated, TyperGroup):
         found = self.loaders[cmd_name]()
         if not isinstance(found, Group):
             return build(cmd_name, found)
-        text, _, example = found.help.partition("\n\nExample:")
-        epilog = f"\b\nExample:{example}" if example else None
+        text, epilog = split_help(found.help)
         group = _LazyGroup(name=cmd_name, help=text, epilog=epilog, rich_markup_mode=None)
         group.loaders = {name: partial(found.commands.__getitem__, name) for name in found.commands}
         group.default = found.default

@@ -15,18 +15,20 @@ from shiftkit.store.secrets import mask
 def print_json(value: Any) -> None:
     text = json.dumps(plain(value), ensure_ascii=False)
     # Escape the few characters that would split the line or steer a terminal.
-    print(
-        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text), flush=True
-    )
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    print(text, flush=True)
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """Each entry is one line, whatever text went into it. Its indent stays."""
-    text = "".join(
-        f"{line if line.isprintable() else line[: len(line) - len(line.lstrip(' '))] + one_line(line)}\n"
-        for line in lines
-    )
-    print(mask(text), end="", flush=True)
+    print(mask("".join(f"{_flattened(line)}\n" for line in lines)), end="", flush=True)
+
+
+def _flattened(line: str) -> str:
+    """One line, whatever text went into it. Its indent stays."""
+    if line.isprintable():
+        return line
+    return " " * (len(line) - len(line.lstrip(" "))) + one_line(line)
 
 
 def print_error(error: ShiftkitError, say: Language, *, as_json: bool) -> None:

@@ -105,6 +105,12 @@ def _with_document(ctx: typer.Context, arguments: dict[str, Any]) -> dict[str, A
     return arguments
 
 
+def split_help(text: str) -> tuple[str, str | None]:
+    """The help, and its example as an epilog that Typer does not wrap."""
+    text, _, example = text.partition("\n\nExample:")
+    return text, f"\b\nExample:{example}" if example else None
+
+
 def build(name: str, command: Command) -> TyperCommand:
     def run(
         ctx: typer.Context,
@@ -132,9 +138,9 @@ def build(name: str, command: Command) -> TyperCommand:
     parameters = [context, *_own_parameters(command), *_shared_options("takes_input" in vars(command))]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    text, _, example = inspect.cleandoc(command.__doc__ or "").partition("\n\nExample:")
+    text, epilog = split_help(inspect.cleandoc(command.__doc__ or ""))
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
-    single.command(name, cls=_Command, help=text, epilog=f"\b\nExample:{example}" if example else None)(run)
+    single.command(name, cls=_Command, help=text, epilog=epilog)(run)
     built = typer.main.get_command(single)
     assert isinstance(built, TyperCommand)
     return built

@@ -54,7 +54,7 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
 
 def _telling_forms(state: State, texts: set[str]) -> list[str]:
     """The spellings of these texts that are blanked wherever they stand."""
-    structure = set()
+    structure: set[str] = set()
     for record in (*state.facts.everything(), *state.trail.everything()):
         structure.update(text_of(record, key) for key in _RECORD_FIELDS)
         structure.update(text_of(edit, key) for edit in maps_of(record, "edits") for key in _EDIT_FIELDS)

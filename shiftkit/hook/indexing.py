@@ -13,7 +13,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import one_line
 from shiftkit.checks.stale import mark
 from shiftkit.checks.survey import Survey
-from shiftkit.facts.doubt import describe
+from shiftkit.facts.doubt import describe, plain_fact
 from shiftkit.facts.typed import typed_lines
 from shiftkit.folds.facts import fold_facts
 from shiftkit.folds.ledger import edits_of
@@ -25,7 +25,6 @@ from shiftkit.items.hand_edits import is_past
 from shiftkit.items.steps import TRIED
 from shiftkit.owner.rules.standing import fold_rules
 from shiftkit.settings import SETTINGS_FILE, schema
-from shiftkit.store.records import texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
@@ -111,16 +110,15 @@ def _notes(survey: Survey) -> Iterator[_Note]:
     typed = typed_lines(state)
     yield from (_Note(FACT, each.words, say("Fact: {text}", text=each.words)) for each in typed)
     edited = {each.corrects.id for each in typed if each.corrects}
-    for fact in reversed(survey.facts):
+    # Those beyond the working set are watched by nothing, so they need no assessing.
+    statements = fold_facts(state.facts.everything() if survey.older_facts else [])
+    older = [
+        plain_fact(each) for each in statements.values() if each.state == "current" and each.id not in state.statements
+    ]
+    for fact in reversed([*older, *survey.facts]):
         if fact.id not in edited:
             line = say("Fact {id}: {text}", id=fact.id, text=describe(fact, say))
             yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
-    # Those beyond the working set are watched by nothing, so they need no assessing.
-    for name, older in reversed(fold_facts(state.facts.everything() if survey.older_facts else []).items()):
-        if older.state == "current" and name not in state.statements:
-            text = (say("[assumption]") + " " if older.record.get("assumption") else "") + older.text
-            line = say("Fact {id}: {text}", id=name, text=text)
-            yield _Note(FACT, older.text, line, texts_of(older.record, "evidence"))
 
 
 def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> tuple[str, str] | None:
@@ -135,9 +133,11 @@ def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> 
         return last, f"/{name}"
     if "/" in name and (name.endswith("/") or os.path.isdir(place)):
         return PATTERNS, name.rstrip("/") + "/*"
-    if "/" in name or namesakes()[name] in (range(_MOST_NAMESAKES + 1) if "." in name else [1]):
+    if "/" in name:
         return last, name
-    return None
+    # With no extension, a word counts as a file's name only if exactly one file has it.
+    is_telling = namesakes()[name] <= _MOST_NAMESAKES if "." in name else namesakes()[name] == 1
+    return (last, name) if is_telling else None
 
 
 def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from shiftkit.base.messages import Language
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.checks.survey import Survey
@@ -58,32 +59,33 @@ def _finished(survey: Survey, commits: Sequence[str]) -> Iterator[tuple[str, str
 
 def _outdated(survey: Survey, paths: Sequence[str], shown: str) -> Iterator[tuple[str, str]]:
     state, book = survey.state, survey.notebook
-    found = [(mark.note, state.say.render(mark.reason)) for mark in _unsettled(outdated_by(state, book.notes, paths))]
-    for note, reason in found:
-        if reason not in shown:
-            words = _fragment(note, book.notes)
+    marks = _unsettled(outdated_by(state, book.notes, paths))
+    for mark in marks:
+        note, reason = mark.note, state.say.render(mark.reason)
+        if reason in shown:
+            continue
+        if note.key in book.facts:
+            line = _about_fact(state.say, note.key, note.text, reason)
+        else:
             line = state.say(
                 "Now outdated ({reason}): '{note}'. Reword it in {file}, or if it still holds: `{command}`",
                 reason=clip(reason, 100),
                 note=clip(note.text, 80),
                 file=note.file,
-                command=f"shiftkit capture --keep {words}",
+                command=f"shiftkit capture --keep {_fragment(note, book.notes)}",
             )
-            yield f"!{note_id(note.text)}", _about_fact(survey, note.key, note.text, reason) or line
-    marked = {note.key for note, _ in found}
+        yield f"!{note_id(note.text)}", line
+    marked = {mark.note.key for mark in marks}
     for fact in survey.facts:
         is_watched = any(each.partition("#")[0] in paths for each in fact.watch)
         if is_watched and fact.state == "doubtful" and fact.id not in marked:
-            yield f"!{note_id(fact.text)}", _about_fact(survey, fact.id, fact.text, fact.reason or "")
+            yield f"!{note_id(fact.text)}", _about_fact(state.say, fact.id, fact.text, fact.reason or "")
 
 
-def _about_fact(survey: Survey, name: str, text: str, reason: str) -> str:
-    """Empty for a note that is no fact."""
-    if name not in survey.notebook.facts:
-        return ""
-    return survey.state.say(
+def _about_fact(say: Language, name: str, text: str, reason: str) -> str:
+    return say(
         "May be outdated now ({reason}): '{note}'. `shiftkit fact correct {id} TEXT`, or `shiftkit fact confirm {id}`",
-        reason=clip(survey.state.say.render(reason), 100),
+        reason=clip(say.render(reason), 100),
         note=clip(text, 80),
         id=name,
     )

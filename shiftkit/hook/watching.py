@@ -54,14 +54,14 @@ def note_activity(call: Call, edited: list[str]) -> None:
 def add_to_checkpoint(saved: dict[str, Any], event: Event, edited: list[str], commits: list[tuple[str, str]]) -> None:
     """A subagent's requests, answers and todos are not its parent's."""
     before = dict(saved)
-    # Claude Code reports the end of a background task as if the user had typed it.
-    is_users = event.kind == "request" and not event.subagent and not event.text.startswith("<task-notification")
-    if is_users and (text := kept(event.text, 900)):
+    if event.kind == "request" and not event.subagent and (text := kept(event.text, 900)):
         earlier = [kept(old, 330) for old in saved.get("requests", []) if old not in (text, kept(text, 330))]
         saved |= {"requests": [*earlier[1 - _MOST_REQUESTS :], text], "asked": True}
     elif event.kind in ("reply", "stop") and not event.subagent:
-        saved |= {"message": kept(event.text, 450)} if event.text.strip() else {}
-        saved |= {"asked": False} if event.kind == "stop" and saved else {}
+        if event.text.strip():
+            saved["message"] = kept(event.text, 450)
+        if event.kind == "stop" and saved:
+            saved["asked"] = False
     elif event.todos is not None and not event.subagent:
         saved["todos"] = _todos(saved.get("todos", []), event)
     elif event.failed and (event.command.split() or [""])[0] not in _QUESTIONS:
@@ -106,8 +106,9 @@ def kept(text: str, size: int, *, only_end: bool = False) -> str:
         return word[:7] if len(word) == 40 and not word.strip("0123456789abcdef") else MASK
 
     reach = _LONGEST_KEY if "PRIVATE KEY" in text else 4 * size
-    parts = [text[:reach], text[-reach:]][only_end:] if len(text) > 2 * reach else [text]
-    text = mask(strip_escapes("\n".join(parts)))
+    if len(text) > 2 * reach:
+        text = text[-reach:] if only_end else f"{text[:reach]}\n{text[-reach:]}"
+    text = mask(strip_escapes(text))
     if max(map(len, text.split()), default=0) >= 24:
         text = re.sub(r"[A-Za-z0-9+]{24,}", lambda found: hidden(found[0]), text)
     text = "\n".join(filter(None, map(one_line, text[-4 * size :].splitlines()))) if only_end else one_line(text)

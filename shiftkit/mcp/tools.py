@@ -14,7 +14,7 @@ from shiftkit.shift.notes import NoteArguments
 from shiftkit.workspace.feature import DEFAULT_BUDGET
 
 Texts = Sequence[str]
-Key = str | None
+Text = str | None
 
 
 class Answer(NamedTuple):
@@ -43,26 +43,26 @@ def _changed(change: FactChange) -> Answer:
 # A shift
 
 
-def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET, stream: str = "") -> Answer:
+def relay_context(project: Project, about: str = "", budget: int = DEFAULT_BUDGET, stream: Text = None) -> Answer:
     """Read first: the briefing. about: a topic or path to put first."""
-    briefing = project.context(budget=budget, about=about, stream=stream or None)
+    briefing = project.context(budget=budget, about=about, stream=stream)
     return Answer(briefing, briefing.text.split("\n"))
 
 
-def relay_open(project: Project, full: bool = False, probes: bool = True, stream: str = "") -> Answer:
+def relay_open(project: Project, full: bool = False, probes: bool = True, stream: Text = None) -> Answer:
     """Start a shift: run probes and report. full adds the briefing. stream: name a parallel task."""
-    report = project.open(probes=probes, full=full, stream=stream or None)
+    report = project.open(probes=probes, full=full, stream=stream)
     return Answer(report, [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])])
 
 
 def relay_capture(
-    project: Project, stream: str = "", idempotency_key: Key = None, **notes: Unpack[NoteArguments]
+    project: Project, stream: Text = None, idempotency_key: Text = None, **notes: Unpack[NoteArguments]
 ) -> Answer:
     """Save as you go. done: checked; unverified: not checked; facts: confirmed, or {text, watch, evidence, assumption};
     tried: a dead end and why; close, drop, take, keep (a marked note holds): a few of its words;
     files: "path: note".
     """
-    return _told(project.capture(stream=stream or None, idempotency_key=idempotency_key, **notes))
+    return _told(project.capture(stream=stream, idempotency_key=idempotency_key, **notes))
 
 
 def relay_end(
@@ -70,32 +70,30 @@ def relay_end(
     commit: bool | None = None,
     probes: bool = True,
     dry_run: bool = False,
-    for_agent: str = "",
-    stream: str = "",
-    idempotency_key: Key = None,
+    for_agent: Text = None,
+    stream: Text = None,
+    idempotency_key: Text = None,
     **notes: Unpack[NoteArguments],
 ) -> Answer:
     """End the shift: save as relay_capture, and run probes. commit only if the user asks."""
-    key, other = idempotency_key or None, for_agent or None
-    return _told(
-        project.relay(
-            probes=probes,
-            commit=commit,
-            dry_run=dry_run,
-            for_agent=other,
-            stream=stream or None,
-            idempotency_key=key,
-            **notes,
-        )
+    result = project.relay(
+        probes=probes,
+        commit=commit,
+        dry_run=dry_run,
+        for_agent=for_agent,
+        stream=stream,
+        idempotency_key=idempotency_key,
+        **notes,
     )
+    return _told(result)
 
 
 # Memory
 
 
-def relay_facts(project: Project, tag: str = "", all: bool = False, limit: int = 50) -> Answer:
+def relay_facts(project: Project, tag: Text = None, all: bool = False, limit: int = 50) -> Answer:
     """List current facts."""
-    found, say = project.facts.list(all=all, tag=tag or None), Language(project.language)
+    found, say = project.facts.list(all=all, tag=tag), Language(project.language)
     facts = found[-max(limit, 1) :]
     lines = [f"{fact.id} {describe(fact, say)}" for fact in facts] or [say("No facts.")]
     if more := len(found) - len(facts):
@@ -187,7 +185,7 @@ def relay_offer(project: Project, **given: Unpack[_Offer]) -> Answer:
 
 
 def relay_accept(
-    project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: Key = None
+    project: Project, id: str, summary: str = "", allow_changed: bool = False, idempotency_key: Text = None
 ) -> Answer:
     """Claim a handoff; open its inputs first."""
     return _told(project.handoffs.accept(id, summary, allow_changed=allow_changed, idempotency_key=idempotency_key))
@@ -209,7 +207,7 @@ def relay_complete(
     summary: str = "",
     artifacts: Texts = (),
     source_refs: Texts = (),
-    idempotency_key: Key = None,
+    idempotency_key: Text = None,
 ) -> Answer:
     """Hand in the work, with evidence."""
     step = project.handoffs.complete(
@@ -229,7 +227,7 @@ def relay_verify(
     summary: str = "",
     criteria: Sequence[int] = (),
     accept_all_criteria: bool = False,
-    idempotency_key: Key = None,
+    idempotency_key: Text = None,
 ) -> Answer:
     """Pass another's work; runs probes. criteria: numbers checked."""
     step = project.handoffs.verify(

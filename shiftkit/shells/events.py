@@ -44,7 +44,8 @@ BORROWERS = {
     "trae": ("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
 }
 
-_NOT_THE_USER = ("<task-notification>", "<system-reminder>", "<hook_prompt", "<subagent_notification>")
+# Shells send these as if the user had typed them.
+_NOT_THE_USER = ("<task-notification", "<system-reminder>", "<hook_prompt", "<subagent_notification>")
 _UNFINISHED = ("error", "aborted", "RateLimited", "Cancelled")
 
 _WITH_HOOKS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor", "trae", "atomcode")
