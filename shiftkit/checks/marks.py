@@ -14,6 +14,7 @@ from shiftkit.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.index import indexed_path
+from shiftkit.workspace.other_notes import other_notes
 from shiftkit.worktrees.sign_ins import own_sign_in
 
 _MOST_NAMED = 3
@@ -74,7 +75,8 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
 
 def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
     """Those that `--close` can close."""
-    steps = {(survey.state.paths.status, item.start + 1) for item in survey.state.status.steps()}
+    documents = {survey.state.paths.status: survey.state.status} | other_notes(survey.state).read_only
+    steps = {(name, item.start + 1) for name, document in documents.items() for item in document.steps()}
     return [each for each in marked if each[:2] in steps]
 
 

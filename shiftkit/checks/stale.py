@@ -55,8 +55,9 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
         item = items.get(note.line)
         key = (item and item.role == "facts" and _fact_shown(state, item)) or item_key((item or note).text)
         if note.line - 1 not in own:
-            # A dead end happened, whatever became of the code.
-            role = "history" if note.text.startswith(TRIED + FROM) else note.role
+            # A dead end happened, whatever became of the code. A step in other notes is closed in the trail alone.
+            is_over = note.text.startswith(TRIED + FROM) or (not outline and key in state.ledger.closed)
+            role = "history" if is_over else note.role
             notes.append(note._replace(key=key, role=role, baseline=state.ledger.baselines.get(key)))
     return notes
 

@@ -10,6 +10,7 @@ _CORRECTS = (
     "corrects?|correction|supers?[sc]edes?|replaces?|overrides?|obsoletes?|amends?|revises?"
     "|更正|修正|纠正|糾正|订正|訂正|取代|替代|替换|替換|代替|推翻"
 )
+_STEMS = ("correct", "super", "replace", "override", "obsolete", "amend", "revise", *"正代换換翻")
 _CORRECTED_BY = r"(?:corrected|super[sc]eded|replaced|overridden|obsoleted|amended)[ _-]by|被(?:更正|修正|取代|替代)"
 _ID = r"[A-Za-z0-9]+(?:[-_.][A-Za-z0-9]+)*"
 _NUMBERED = r"(?=[A-Za-z][\w.-]*?\d|f-)" + _ID
@@ -39,7 +40,9 @@ def cited_in(text: str, known: Mapping[str, str]) -> list[str]:
 
 def correcting_words(text: str) -> list[str]:
     """The ids, as typed, that a sentence says it corrects."""
-    return re.findall(_IN_WORDS, text)
+    # Most facts have no such verb, and are spared the slow expression.
+    lowered = text.lower()
+    return re.findall(_IN_WORDS, text) if any(stem in lowered for stem in _STEMS) else []
 
 
 def _entries(value: object) -> list[str]:

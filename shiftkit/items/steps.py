@@ -8,6 +8,7 @@ from shiftkit.base.text import normalized
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items.identity import identify
+from shiftkit.items.overtaken import overtaken
 from shiftkit.items.takes import Take, takes
 from shiftkit.items.waiting import is_waiting
 from shiftkit.shells.detect import MARKS
@@ -101,16 +102,22 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     steps = _in_status_file(state, everywhere)
     if not (state.paths.read_only or state.status.field("read")):
         return steps
-    known = {item_key(item.text) for item in state.status.items("next")} | state.ledger.closed.keys()
+    known = own_step_keys(state)
     more = [
         Step(item.text, item.start + 1, item.children, file=name)
         for name, document in other_notes(state).read_only.items()
+        for in_doubt in [overtaken(state, document)[0]]
         for item in document.steps()
-        if item_key(item.text) not in known
+        if item_key(item.text) not in known and item not in in_doubt
     ]
     waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
     free = (step for step in more if step not in waiting)
     return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
+
+
+def own_step_keys(state: State) -> set[str]:
+    """The steps that the status file has or had. Its word on them counts, and not that of any other notes."""
+    return {item_key(item.text) for item in state.status.items("next")} | state.ledger.closed.keys()
 
 
 def _in_status_file(state: State, everywhere: bool) -> Steps:
@@ -123,6 +130,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
+    in_doubt = overtaken(state, state.status)[0]
     ranked: list[tuple[tuple[int, ...], Step]] = []
     others, waiting = [], []
     # A branch that is merged a second time brings back the steps that main took over from it.
@@ -135,7 +143,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         alias = identity if key in in_use else key
         take, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
         claim = _claim(state, take, reach[0])
-        if item.stream not in reach and not everywhere and not claim:
+        if (item.stream not in reach and not everywhere and not claim) or (item in in_doubt and not take):
             continue
         names = named_owners(item.text, known)
         mine = [name for name in names if _is_for(state.me, name)]

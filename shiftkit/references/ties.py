@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from shiftkit.references import cues, values
@@ -16,7 +17,7 @@ from shiftkit.references.definitions import (
     is_test,
 )
 from shiftkit.references.mentions import EXTENSIONS, Mention, is_called_code, mentions_in
-from shiftkit.references.model import FENCED, Note
+from shiftkit.references.model import FENCED, Note, Role
 from shiftkit.references.trees import MOST_HOLDERS, Past, Tree
 
 WISHES = ("no path", "no command", "no name", "other")
@@ -42,15 +43,20 @@ def term(mention: Mention) -> str:
     return mention.text if mention.kind == "flag" else mention.word
 
 
-def live_mentions(note: Note) -> list[Mention]:
+def live_mentions(note: Note) -> Sequence[Mention]:
     """Without those that tell how things were."""
-    if not mentions_in(note.text):
-        return []
-    prose = cues.without_code(note.text)
-    if note.role == "history" or (note.role != "step" and cues.HAPPENED.match(prose)):
-        return []
-    found = [each for each in mentions_in(note.text) if note.context != FENCED or each.kind in ("path", "command")]
-    return [each for each in found if not _is_past(prose, each)]
+    return _live_mentions(note.text, note.role, is_fenced=note.context == FENCED)
+
+
+@lru_cache(1 << 15)
+def _live_mentions(text: str, role: Role, *, is_fenced: bool) -> Sequence[Mention]:
+    if role == "history" or not mentions_in(text):
+        return ()
+    prose = cues.without_code(text)
+    if role != "step" and cues.HAPPENED.match(prose):
+        return ()
+    found = (each for each in mentions_in(text) if not is_fenced or each.kind in ("path", "command"))
+    return tuple(each for each in found if not _is_past(prose, each))
 
 
 def _is_past(prose: str, mention: Mention) -> bool:

@@ -33,6 +33,7 @@ class Part(NamedTuple):
 
     `rest` is the file that the entries stand in, or else the command that lists them.
     A part that is `under` headings is a stretch of that file, and is printed in the file's order.
+    A `mark` goes before the title, and holds for every entry.
     """
 
     order: BriefingOrder
@@ -42,6 +43,7 @@ class Part(NamedTuple):
     unlisted: int = 0
     most: int | None = None
     under: tuple[str, ...] = ()
+    mark: str = ""
 
 
 class Fit(NamedTuple):
@@ -81,7 +83,7 @@ def fit(
     queue = sorted(turn for number, part in enumerate(parts) for turn in _turns(number, part, budget))
     while True:
         taken = _ration(parts, queue, room - reserved, spare, budget, say)
-        gaps = _gaps(parts, taken)
+        gaps = _gaps(parts, taken, say)
         footer = _footer(gaps, budget, say)
         body = list(_body(parts, taken, say))
         if sum(len(line) + 1 for line in (*body, *filter(None, [footer]))) <= room or not body:
@@ -121,12 +123,16 @@ def _ration(
             texts.append(text)
             opened.update(new)
             room, spare = room - cost, spare - (0 if entry.weight else cost)
+    for part, texts in zip(parts, taken, strict=True):
+        # A lead-in says nothing without its list.
+        while texts and len(texts) < len(part.entries) and part.under and texts[-1].endswith((":", "：")):
+            texts.pop()
     return taken
 
 
 def _paths(part: Part) -> list[tuple[str, ...]]:
     """Each heading that stands above the part's entries, with those above it."""
-    titles = tuple(filter(None, (*part.under, part.title)))
+    titles = tuple(filter(None, (*part.under, part.mark + part.title)))
     return [titles[: depth + 1] for depth in range(len(titles))]
 
 
@@ -161,13 +167,15 @@ class _Gap(NamedTuple):
     lines: list[range]
 
 
-def _gaps(parts: Sequence[Part], taken: Sequence[list[str]]) -> list[_Gap]:
-    """The stretches of a file are told by their top section."""
+def _gaps(parts: Sequence[Part], taken: Sequence[list[str]], say: Language) -> list[_Gap]:
+    """The stretches of a file are told by their top section, and all that is finished as one."""
     gaps: dict[tuple[str, str], _Gap] = {}
     for part, texts in zip(parts, taken, strict=True):
         missing = part.entries[len(texts) :]
         if count := len(missing) + part.unlisted:
             title = next(filter(None, (*part.under[1:], part.title, part.rest)))
+            if part.under and not any(entry.weight for entry in missing):
+                title = say("finished work")
             gap = gaps.get((title, part.rest), _Gap(title, part.rest, 0, []))
             gap.lines.extend(entry.lines for entry in missing if entry.lines)
             gaps[title, part.rest] = gap._replace(entries=gap.entries + count)

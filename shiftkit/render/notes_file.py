@@ -8,6 +8,7 @@ from shiftkit.base.phrases import noted
 from shiftkit.base.text import one_line
 from shiftkit.checks import stale
 from shiftkit.checks.survey import Survey
+from shiftkit.items.overtaken import overtaken
 from shiftkit.render.ages import Ages, age_mark
 from shiftkit.render.budget import Entry, Part
 from shiftkit.render.passages import Passage, Topic
@@ -21,6 +22,7 @@ from shiftkit.workspace.state import State
 _PASSAGE_LIMIT = 1000
 _FIRST_OF_ALL = 50
 _CANDIDATE = 6
+_OF_THE_STEP = 6
 _LONG_LIST = 10
 
 
@@ -52,9 +54,11 @@ class NotesFile:
     def is_added(self, item: Item) -> bool:
         return not self.added.isdisjoint(range(item.start, item.end))
 
+    def age_of(self, item: Item) -> str:
+        return age_mark(self._state, self.ages.of_item(item))
+
     def marks_of(self, item: Item, *, dated: bool = True) -> str:
-        age = age_mark(self._state, self.ages.of_item(item)) if dated else ""
-        return self.mark(item.start, max(item.text_end, item.start + 1)) + age
+        return self.mark(item.start, max(item.text_end, item.start + 1)) + (self.age_of(item) if dated else "")
 
     def below(self, item: Item) -> list[str]:
         """All that stands under an item, code and paragraphs too."""
@@ -98,8 +102,13 @@ class NotesFile:
 
     def take_candidates(self) -> Iterator[Part]:
         """Where the reader cannot tell what comes next."""
-        lead = self._state.say("The next step may be here, in {file}; you decide", file=self.name)
-        for heading, start, end in self.document.passages:
+        say = self._state.say
+        lead = say("The next step may be here, in {file}; you decide", file=self.name)
+        passages: Sequence[tuple[str, int, int]] = self.document.passages
+        if in_doubt := overtaken(self._state, self.document)[0]:
+            heading = say("Perhaps out of date: `capture --close` what is done, or `--keep` the first if it holds")
+            passages = [(heading, in_doubt[0].start, in_doubt[-1].end)]
+        for heading, start, end in passages:
             inside = [each for n in range(start, end) if n not in self._claimed and (each := self._starting.get(n))]
             self.claim(start, end)
             entries = [self._entry(each, _CANDIDATE) for each in inside]
@@ -112,6 +121,9 @@ class NotesFile:
         passages = [each for _, own in topics for each in own if each.need]
         scores = subject.scores([each.text for each in passages]) if subject else []
         bearing = {each.start for each, score in zip(passages, scores, strict=False) if score}
+        named = subject.scores([topic.heading for topic, _ in topics]) if subject else []
+        # A section that is headed by the step's own subject holds its details.
+        own_section = max(zip(named, (topic.heading for topic, _ in topics), strict=False), default=(0, ""))
         say, title = self._state.say, self.document.title
         stamps = [self.ages.newest(each.start for each in own) for _, own in topics]
         # The age of the whole is said once, and a heading's only where it differs.
@@ -120,6 +132,7 @@ class NotesFile:
             groups: dict[int, float] = {}
             for each in own:
                 need = each.need * (2 if each.start in bearing or self.mark(each.start, each.end) else 1)
+                need *= _OF_THE_STEP if own_section[0] and topic.heading == own_section[1] != title else 1
                 groups[each.group] = max(groups.get(each.group, 0), need)
             weights = {each: groups[each.group] if each.need or each.start == each.group else 0 for each in own}
             entries = [self._entry(each, weights[each]) for each in sorted(own, key=lambda each: -weights[each])]

@@ -15,6 +15,7 @@ from shiftkit.checks.stale import Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.folds.shifts import LastRelay, as_last_relay
 from shiftkit.items.added import added_lines
+from shiftkit.items.overtaken import overtaken
 from shiftkit.items.steps import Step, Steps
 from shiftkit.probes.occasions import score
 from shiftkit.render.shorten import shorten
@@ -213,6 +214,13 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
     documents = {state.paths.status: state.status} | other_notes(state).read_only
     for name, document in documents.items():
+        in_doubt, ticked = overtaken(state, document)
+        if in_doubt:
+            return say(
+                "Next: cannot tell, since line {line} ticks off the first step in {place}; see `shiftkit open --full`",
+                line=ticked,
+                place=f"{name}:{in_doubt[0].start + 1}-{in_doubt[-1].end}",
+            )
         if document.passages:
             place = name + ":" + ",".join(f"{each.start + 1}-{each.end}" for each in document.passages)
             return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=place)

@@ -1,5 +1,6 @@
 """What was committed since the notes were last brought up to date."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from shiftkit.base.text import clip
@@ -27,14 +28,19 @@ def since_part(found: Survey, status_file: str | None) -> list[Part]:
         return []
     say, commits = found.state.say, commits[::-1]
     ranks = _ranks(found, commits)
-    entries, room = [], _ROOM - 100
+    entries, room, listed = [], _ROOM - 100, 0
+    # A bot's commits all say the same, and are told once.
+    repeats = Counter(subject for _, subject, *_ in commits)
     for at in sorted(range(len(commits)), key=lambda at: -ranks[at]):
-        entry = bullet(f"{commits[at][0][:7]} {clip(commits[at][1], _SUBJECT_COLUMNS)}", _WEIGHT)
-        if (room := room - len(entry.text) - 1) < 0:
-            break
-        entries.append(entry)
+        name, subject, *_ = commits[at]
+        if count := repeats.pop(subject, 0):
+            entry = bullet(f"{name[:7]} {clip(subject, _SUBJECT_COLUMNS)}{f' (×{count})' * (count > 1)}", _WEIGHT)
+            if (room := room - len(entry.text) - 1) < 0:
+                break
+            entries.append(entry)
+            listed += count
     rest = f"`git log {base[:7]}..`" if base else "`git log`"
-    return [Part(BriefingOrder.SINCE, say("What happened since"), entries, rest, len(commits) - len(entries))]
+    return [Part(BriefingOrder.SINCE, say("What happened since"), entries, rest, len(commits) - listed)]
 
 
 def _ranks(found: Survey, commits: Sequence[Sequence[str]]) -> list[float]:

@@ -1,15 +1,15 @@
 """The steps in the briefing: the one in hand in full, the next few in a line each, and those that wait."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.text import one_line
 from shiftkit.checks.survey import Survey
-from shiftkit.items.steps import Step
+from shiftkit.items.steps import Step, own_step_keys
 from shiftkit.render.budget import Entry, Part, bullet
 from shiftkit.render.known import own_items
 from shiftkit.render.notes_file import NotesFile
 from shiftkit.render.report import origin_of
-from shiftkit.status.outline import Item
+from shiftkit.status.outline import Item, item_key
 from shiftkit.workspace.feature import BriefingOrder
 
 _FEW = 5
@@ -19,64 +19,84 @@ _IN_HAND, _IN_HAND_LIMIT, _BELOW_WEIGHT, _WEIGHT = 1000, 1000, 8, 4
 
 def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iterator[Part]:
     """What the report has `said` of the first step is not repeated."""
-    say, steps, main = found.state.say, found.steps, found.state.paths.status
-    items = {(name, item.start + 1): item for name, file in files.items() for item in file.document.steps()}
-
-    def place(step: Step) -> tuple[NotesFile, Item]:
-        return files[step.file or main], items[step.file or main, step.line]
-
-    def entry(step: Step, lead: str = "", *, shown: bool = True) -> Entry:
-        file, item = place(step)
-        if not shown:
-            # One that was just typed is told among the added lines.
-            return Entry(
-                "", 0, range(item.start, item.end) if file.is_added(item) else file.claim(item.start, item.end)
-            )
-        lead += "".join(f"[{text}] " for text in origin_of(found.state, step))
-        lead += say("[came back, closed on {day}]", day=step.closed_on) + " " if step.closed_on else ""
-        lead += say("[just added]") + " " if file.is_added(item) else ""
-        return bullet(lead + file.in_one_line(item), _WEIGHT, file.claim(item.start, item.end))
-
-    if steps.mine:
-        file, item = place(steps.mine[0])
-        below = [text for text in file.below(item) if one_line(text).removeprefix("- ") not in said]
-        lines = file.claim(item.start, item.end)
-        inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _IN_HAND_LIMIT) for text in below]
-        marks = file.marks_of(item)
-        if one_line(item.text) in said and file.marks_of(item, dated=False) in said:
-            yield Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
-        else:
-            marks += say("[came back, closed on {day}]", day=day) + " " if (day := steps.mine[0].closed_on) else ""
-            marks += "".join(f"[{text}] " for text in origin_of(found.state, steps.mine[0]))
-            marks += say("[just added]") + " " if file.is_added(item) else ""
-            first = bullet(marks + item.text, _IN_HAND, lines, _IN_HAND_LIMIT)
-            yield Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)
-        for name in files:
-            own = {each.start for each in own_items(found.state, "next")} if name == main else set()
-            own |= {step.line - 1 for step in steps.mine if step.stream}
-            later = [step for step in steps.mine[1:] if (step.file or main) == name]
-            marked = [step for step in later if files[name].mark(step.line - 1, step.line)]
-            shown = _how_many([step in marked for step in later])
-            # The agent is asked to settle every marked step, so those further down are shown too.
-            further = [step for step in marked if step not in later[:shown]][: max(_MOST_MARKED - shown, 0)]
-            later[shown:] = [*further, *(step for step in later[shown:] if step not in further)]
-            shown += len(further)
-            # The rest of a short list of someone's own, such as the open problems, is told under its heading.
-            queued = files[name].in_long_lists([step.line - 1 for step in later]) | own
-            later[shown:] = (step for step in later[shown:] if step.line - 1 in queued)
-            entries = [entry(step, shown=at < shown) for at, step in enumerate(later)]
-            heading = say("After that") if name == file.name else say("Steps in {file}", file=name)
-            yield Part(BriefingOrder.STEPS, heading, entries, name, most=shown)
-    lists = (
+    say, steps = found.state.say, found.steps
+    lists = [_StepsOfFile(found, file) for file in files.values()]
+    for each in lists:
+        if steps.mine and each.has(steps.mine[0]):
+            yield each.in_hand(steps.mine[0], said)
+    for each in lists if steps.mine else ():
+        yield each.queue(say("After that") if each.has(steps.mine[0]) else say("Steps in {file}", file=each.file.name))
+    apart = (
         (BriefingOrder.WAITING, say("Waiting, cannot start yet"), steps.waiting),
         (BriefingOrder.WAITING, say("Finished by the night, not adopted yet"), [s for s in steps.others if s.night]),
         (BriefingOrder.PROGRESS, say("With others"), [step for step in steps.others if not step.night]),
     )
-    for order, heading, listed in lists:
-        for name in files:
-            numbered = enumerate(step for step in listed if (step.file or main) == name)
-            entries = [entry(step, f"{step.owner}: " if step.owner else "", shown=at < _FEW) for at, step in numbered]
-            yield Part(order, heading, entries, name, most=_FEW)
+    for order, heading, listed in apart:
+        yield from (each.part(order, heading, list(filter(each.has, listed)), _FEW, named=True) for each in lists)
+
+
+class _StepsOfFile:
+    def __init__(self, found: Survey, file: NotesFile) -> None:
+        self.file, self._state, self._mine = file, found.state, found.steps.mine
+        self._items = {item.start + 1: item for item in file.document.steps()}
+        known = own_step_keys(found.state) if file.name != found.state.paths.status else ()
+        for item in self._items.values() if known else ():
+            if item_key(item.text) in known:
+                # What stands under it is only in that file.
+                file.claim(item.start, item.text_end)
+
+    def has(self, step: Step) -> bool:
+        return (step.file or self._state.paths.status) == self.file.name
+
+    def in_hand(self, step: Step, said: str) -> Part:
+        say, file, item = self._state.say, self.file, self._items[step.line]
+        below = [text for text in file.below(item) if one_line(text).removeprefix("- ") not in said]
+        lines = file.claim(item.start, item.end)
+        inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _IN_HAND_LIMIT) for text in below]
+        if one_line(item.text) in said and file.marks_of(item, dated=False) in said:
+            return Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
+        first = bullet(file.marks_of(item) + self._labels(step, item) + item.text, _IN_HAND, lines, _IN_HAND_LIMIT)
+        return Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)
+
+    def queue(self, heading: str) -> Part:
+        """The next few, and any marked one further down, since the agent is asked to settle it."""
+        later = list(filter(self.has, self._mine[1:]))
+        marked = [step for step in later if self.file.mark(step.line - 1, step.line)]
+        shown = later[: _how_many([step in marked for step in later])]
+        shown += [step for step in marked if step not in shown][: max(_MOST_MARKED - len(shown), 0)]
+        # The rest of a short list of someone's own, such as the open problems, is told under its heading.
+        queued = self.file.in_long_lists([step.line - 1 for step in later])
+        if self.file.name == self._state.paths.status:
+            queued |= {item.start for item in own_items(self._state, "next")}
+        counted = [step for step in later if step not in shown and (step.stream or step.line - 1 in queued)]
+        return self.part(BriefingOrder.STEPS, heading, shown + counted, len(shown))
+
+    def part(
+        self, order: BriefingOrder, heading: str, steps: Sequence[Step], most: int, *, named: bool = False
+    ) -> Part:
+        """Those after the first `most` are only counted. An age that all the others share is said once."""
+        file, entries = self.file, []
+        ages = [file.age_of(self._items[step.line]) for step in steps[:most]]
+        shared_age = ages[0] if ages[1:] and len(set(ages)) == 1 else ""
+        for at, step in enumerate(steps):
+            item = self._items[step.line]
+            # One that was just typed, and is not shown here, is told among the added lines.
+            lines = (
+                range(item.start, item.end) if at >= most and file.is_added(item) else file.claim(item.start, item.end)
+            )
+            if at >= most:
+                entries.append(Entry("", 0, lines))
+                continue
+            lead = (f"{step.owner}: " if named and step.owner else "") + self._labels(step, item)
+            entries.append(bullet(lead + file.in_one_line(item, dated=not shared_age), _WEIGHT, lines))
+        return Part(order, heading, entries, file.name, most=most, mark=shared_age)
+
+    def _labels(self, step: Step, item: Item) -> str:
+        say = self._state.say
+        labels = [f"[{text}]" for text in origin_of(self._state, step)]
+        labels += [say("[came back, closed on {day}]", day=step.closed_on)] if step.closed_on else []
+        labels += [say("[just added]")] if self.file.is_added(item) else []
+        return "".join(f"{label} " for label in labels)
 
 
 def _how_many(marked: list[bool]) -> int:

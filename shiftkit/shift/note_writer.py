@@ -14,7 +14,7 @@ from shiftkit.facts import marks, recording
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items import steps
-from shiftkit.items.fragments import match, no_match
+from shiftkit.items.fragments import holds, match, no_match
 from shiftkit.items.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
@@ -23,6 +23,7 @@ from shiftkit.status.outline import UNVERIFIED, FieldName, Item, Role, item_key,
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
 
@@ -56,6 +57,7 @@ class NoteWriter:
             self.enter([Edit("drop", "goal", mask(old))] if old else [])
             self.set_field("goal", notes.goal)
         done = [*notes.done, *self._keep(notes.keep)]
+        self._bring_in([*notes.drop, *notes.close, *notes.take])
         for fragment in notes.drop:
             self._drop(fragment)
         # Steps that exist are closed first, so that a fragment never lands on a step from this very call.
@@ -139,6 +141,16 @@ class NoteWriter:
             indent = line[: len(line) - len(line.lstrip())]
             block = line.split()[0] + block[len(block.split()[0]) :]
             changes.status = changes.status.splice(item.start, item.end, textwrap.indent(block, indent).split("\n"))
+
+    def _bring_in(self, fragments: Sequence[str]) -> None:
+        """A step of notes that are only read is copied here, where it can be closed, dropped or taken."""
+        for name, notes in other_notes(self.state).read_only.items() if fragments else ():
+            for fragment in fragments:
+                own = (item for item in self.changes.status.outline.items if item.role != "progress")
+                left = [step for step in notes.steps() if item_key(step.text) not in self.state.ledger.closed]
+                if not any(holds(item.text, fragment) for item in own) and (step := match(fragment, left)):
+                    self.add("next", [step.text])
+                    self.remark(self.say("Copied from {file}, which stays as it is.", file=f"{name}:{step.start + 1}"))
 
     def _is_over(self, name: Name) -> bool:
         """Whether a line that stands in the file was packaged or closed, so that saying it again is news."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from shiftkit.base import times
+from shiftkit.base.phrases import labelled, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.drift.changes import Drift
 from shiftkit.drift.contents import Contents
@@ -37,13 +38,11 @@ class Interrupted(NamedTuple):
 
 
 def capture_gist(record: Record) -> str:
-    """A capture in a few words."""
-    texts = {(edit.role, edit.op): edit.text for edit in reversed(edits_of(record)) if edit.text}
-    done = texts.get(("progress", "add"))
-    other = next(
-        (f"{op if op != 'add' else role}: {text}" for (role, op), text in reversed(texts.items())), record["id"]
-    )
-    return text_of(record, "summary") or done or other
+    """A capture in a few words, as a lazy message."""
+    edits = [edit for edit in edits_of(record) if edit.text]
+    done = (edit.text for edit in edits if (edit.role, edit.op) == ("progress", "add"))
+    other = (labelled(word(edit.role if edit.op == "add" else edit.op), edit.text) for edit in edits)
+    return text_of(record, "summary") or next(done, "") or next(other, record["id"])
 
 
 def unfinished_shifts(state: State, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
@@ -191,7 +190,8 @@ def _interrupted(
     stamps = [_modified(state, work, path) for path in files if alone and state.tree and path in state.tree.changed]
     at = max([seen, *(stamp for stamp in stamps if stamp <= _reach(state, seen))])
     running = at >= times.stamp(state.now - sign_ins.STILL_RUNNING)
-    return Interrupted(party.name, at, running, capture_gist(capture) if capture else None, tuple(dict.fromkeys(files)))
+    gist = state.say.render(capture_gist(capture)) if capture else None
+    return Interrupted(party.name, at, running, gist, tuple(dict.fromkeys(files)))
 
 
 def _modified(state: State, work: Attribution, path: str) -> str:

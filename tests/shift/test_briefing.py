@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from shiftkit import Project
@@ -242,3 +244,40 @@ def test_a_commit_of_work_that_the_relay_saw_is_no_news(project):
     project.commit("Add the other")
     text = project.ok("context")
     assert ("Add the other" in text, "Save the shift" in text) == (True, False)
+
+
+def test_the_section_about_the_first_step_is_carried_whole(repo):
+    rules = "".join(f"- Never change the margin of footer {n} without asking\n" for n in range(200))
+    details = "".join(f"- Detail {n}: it keeps one list of earlier answers for each panel\n" for n in range(25))
+    repo.write("HANDOFF.md", f"# Shop\n## Next\n- Build panel memory\n## Rules\n{rules}## Panel memory\n{details}")
+    assert repo.ok("context").count("- Detail") == 25
+
+
+def test_finished_work_is_left_out_under_one_name(repo):
+    done = "".join(f"- [x] Finished the page numbered {n} of the printed catalogue\n" for n in range(60))
+    repo.write("HANDOFF.md", f"# Shop\n## Next\n- Export\n## Done\n{done}## Changelog\n{done}")
+    assert re.fullmatch(r"Left out: finished work \d+ \(HANDOFF.md:[\d,-]+\)", repo.ok("context").splitlines()[-1])
+
+
+def test_a_shared_age_and_a_repeated_commit_subject_are_said_once(project):
+    project.ok("relay", "--next", "Export", "--next", "Import", "--next", "Print", now="2026-03-01T09:00:00Z")
+    for number in range(3):
+        project.write("stock.py", f"COUNT = {number}\n")
+        project.commit("Update the stock")
+    text = project.ok("context", now="2026-03-31T09:00:00Z")
+    assert "[30d old] After that:\n- Import\n- Print\n" in text
+    assert (text.count("Update the stock"), "Update the stock (×3)" in text, "Left out" in text) == (1, True, False)
+
+
+@pytest.mark.parametrize("option", ["--close", "--drop"])
+def test_a_step_in_notes_that_are_only_read_is_settled_without_touching_them(repo, option):
+    todo = "# To do\n- [ ] Add `export.py`\n- [ ] Print labels\n"
+    repo.write("TODO.md", todo)
+    repo.commit()
+    repo.write("export.py", "def export(): pass\n")
+    repo.commit("Add export")
+    assert "`capture --close`" in repo.ok("open")
+    assert "Copied from TODO.md:2" in repo.ok("capture", option, "export.py")
+    report = repo.json("open", "--full")
+    assert ([step["text"] for step in report["next"]], report["stale"]) == (["Print labels"], [])
+    assert ("export.py" in report["briefing"].partition("From TODO.md")[2], repo.read("TODO.md")) == (False, todo)
