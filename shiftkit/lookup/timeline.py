@@ -119,7 +119,7 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
         if record["kind"] == "relay" or (record["kind"] == "capture" and record["id"] in waiting):
             covered = own if record["kind"] == "relay" else [record]
             edits = [edit for each in covered for edit in edits_of(each)]
-            summary = gist(record) or (capture_gist(own[-1]) if own else "")
+            summary = gist(record) or (state.say.render(capture_gist(own[-1])) if own else "")
             # A capture with no words of its own has only its id for a gist.
             if own and summary == own[-1]["id"]:
                 summary = count_edits(edits, state.say)
