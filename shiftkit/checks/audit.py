@@ -12,7 +12,6 @@ from shiftkit.checks import catalogue, history, notes, wording
 from shiftkit.checks.stale import HOW_TO_SETTLE, Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import figures_in
-from shiftkit.git.fingerprints import project_path
 from shiftkit.probes import occasions
 from shiftkit.probes.definition import load_probes
 from shiftkit.store import files
@@ -90,7 +89,7 @@ def _line(problem: Problem, say: Language) -> str:
 
 
 def _notes_file(state: State, given: str) -> str:
-    name = project_path(state.root, given, base=state.caller.folder)
+    name = state.typed_path(given)
     if os.path.isabs(name):
         raise BadInput(msg("{path} is outside the project; name its own project with --project", path=name))
     if not state.path(name).is_file():

@@ -19,10 +19,8 @@ OVERGROWN_CHARACTERS = 16_000
 
 
 def contradictions(survey: Survey) -> Iterator[Finding]:
-    log = survey.state.facts
     families = {frozenset((fact.id, *fact.contradicts)): fact for fact in reversed(survey.facts) if fact.contradicts}
     for fact in reversed(families.values()):
-        places = (Place(e.file, e.line) for e in log.parsed.entries if e.record["id"] == fact.contradicts[-1])
         message = Listed(
             lambda ids: msg(
                 "Contradiction: two branches corrected one fact differently ({ids}); `shiftkit fact retract` one",
@@ -30,9 +28,8 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
             ),
             ", ".join((fact.id, *fact.contradicts)),
         )
-        yield Finding(
-            "contradiction", Urgency.COLLISION, message, next(places, Place(log.name)), "shiftkit fact retract"
-        )
+        place = survey.state.facts.place_of(fact.contradicts[-1])
+        yield Finding("contradiction", Urgency.COLLISION, message, place, "shiftkit fact retract")
 
 
 def doubtful_facts(survey: Survey, but: Container[str] = ()) -> Iterator[Finding]:

@@ -25,9 +25,7 @@ def new_ties(
     return {
         "evidence": list(as_texts(evidence)),
         "files": files,
-        "watch": [
-            _watch(state, fingerprints.project_path(state.root, s, base=state.caller.folder)) for s in as_texts(watch)
-        ],
+        "watch": [_watch(state, state.typed_path(s)) for s in as_texts(watch)],
         "probe": probe,
         "until": last_day and last_day.isoformat(),
     }
@@ -37,7 +35,7 @@ def _evidence_file(state: State, reference: str) -> str | None:
     """The project file that a reference such as `app.py:12` names. An ignored one is in no other clone."""
     for spelt in (reference, reference.partition("#")[0], reference.partition(":")[0]):
         if spelt.strip() and spelt.isprintable():
-            path = fingerprints.project_path(state.root, spelt, base=state.caller.folder)
+            path = state.typed_path(spelt)
             if not os.path.isabs(path) and os.path.exists(state.root / path):
                 return None if state.git.ignored([path]) else path
     return None

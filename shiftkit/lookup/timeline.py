@@ -15,7 +15,6 @@ from shiftkit.drift.contents import Contents
 from shiftkit.facts.doubt import skipped_remarks
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
-from shiftkit.git.fingerprints import project_path
 from shiftkit.lookup.show import gist
 from shiftkit.render.counts import count_edits
 from shiftkit.render.finished import finished_handoffs
@@ -61,7 +60,7 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
         shifts = _after(state, start, shifts)
         ended = [(event, text) for event, text in ended if event.at >= start["at"]]
     earliest = times.stamp(times.parse_since(since, now=state.now)) if since and not start else ""
-    place = project_path(state.root, path, base=state.caller.folder) if path else ""
+    place = state.typed_path(path) if path else ""
 
     def newest_first(events: list[tuple[TimelineEvent, str]]) -> list[TimelineEvent]:
         return [

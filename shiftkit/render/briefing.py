@@ -87,11 +87,9 @@ def briefing(found: Survey, news: News, budget: int, about: str | None = None, *
 
 def _as_recorded(state: State, about: str) -> str:
     """A path as notes spell it."""
-    from shiftkit.git.fingerprints import project_path
-
     if not about.isprintable() or " " in about or not re.search(r"[./\\]", about):
         return about
-    path = project_path(state.root, about, base=state.caller.folder)
+    path = state.typed_path(about)
     return f"{path}/" if (state.root / path).is_dir() else path
 
 

@@ -299,14 +299,12 @@ class NoteWriter:
                 self.remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
 
     def _add_file(self, spec: str) -> None:
-        from shiftkit.git.fingerprints import project_path
-
         changes, state = self.changes, self.state
         # A drive's or a URL's colon does not start the note.
         found = re.fullmatch(r"((?:[A-Za-z]:[\\/]|\w+://[^/\s]*)?[^:：]*)[:：]?(.*)", one_line(spec))
         path, note = (found[1].strip(), found[2].strip()) if found else (spec, "")
         if "://" not in path:
-            path = project_path(state.root, path, base=state.caller.folder)
+            path = state.typed_path(path)
             if os.path.isabs(path):
                 self.remark(self.say("{path} is outside the project: no other clone has it.", path=path))
             elif not os.path.lexists(state.root / path):

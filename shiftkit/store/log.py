@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shiftkit.base.errors import Place
 from shiftkit.base.messages import Language, Message
 from shiftkit.store import files
 from shiftkit.store.cache import Cache
@@ -98,6 +99,11 @@ class Log:
     def everything(self) -> list[Record]:
         """Every record, in order. This reads the whole log."""
         return [*self._stored, *self.added]
+
+    def place_of(self, record_id: str) -> Place:
+        """Where a record stands, or else the log as a whole. This reads the whole log."""
+        places = (Place(entry.file, entry.line) for entry in self.parsed.entries if entry.record["id"] == record_id)
+        return next(places, Place(self.name))
 
     def unbooked(self) -> list[Record]:
         """The records that only a branch's own files hold so far, in order."""

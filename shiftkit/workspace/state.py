@@ -151,6 +151,12 @@ class State:
         """A project file. One that leads outside the project is refused."""
         return files.inside(self.folder_of(name), name)
 
+    def typed_path(self, typed: str) -> str:
+        """A path that the caller typed, as files hold it: from the root, or absolute when it is outside."""
+        from shiftkit.git.fingerprints import project_path
+
+        return project_path(self.root, typed, base=self.caller.folder)
+
     def folder_of(self, name: str) -> Path:
         """What a project file's name is relative to."""
         if self.home == self.root or name.startswith(f"{FOLDER}/"):
