@@ -12,7 +12,6 @@ from shiftkit.project import Project
 _ids = complete_id("h")
 Id = Annotated[str | None, Argument(metavar="[ID]", autocompletion=_ids, show_default=False)]
 Relay = Annotated[str | None, Option("--relay", metavar="ID", autocompletion=_ids, help="The handoff, as an option.")]
-Summary = Annotated[str, Option("--summary", metavar="TEXT", help="A line for the trail.", show_default=False)]
 Lease = Annotated[str | None, Option(metavar="TIME", help="How long a claim lasts unrenewed, as 90m. Default: 1h.")]
 SourceRef = Annotated[
     list[str], Option("--source-ref", metavar="REF", help="A commit, an address or a place in a file.")
@@ -25,6 +24,19 @@ def _id(argument: str | None, option: str | None) -> str:
     if not (name := argument or option):
         raise BadInput(msg("name the handoff by its id; `shiftkit inbox` lists yours"), code="usage")
     return name
+
+
+class _Step(TypedDict, total=False):
+    summary: Annotated[str, Option("--summary", metavar="TEXT", help="A line for the trail.")]
+    idempotency_key: IdempotencyKey
+
+
+class _Renewal(_Step, total=False):
+    lease: Lease
+
+
+class _Claim(_Renewal, total=False):
+    allow_changed: Annotated[bool, Option("--allow-changed", help="Though inputs differ; say how in --summary.")]
 
 
 class _Offer(TypedDict, total=False):
@@ -82,71 +94,52 @@ def inbox(
 
 
 @takes_input
-def accept(
-    project: Project,
-    id: Id = None,
-    relay: Relay = None,
-    summary: Summary = "",
-    allow_changed: Annotated[
-        bool, Option("--allow-changed", help="Though inputs differ; say how in --summary.")
-    ] = False,
-    lease: Lease = None,
-    idempotency_key: IdempotencyKey = None,
-) -> Reply:
+def accept(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Claim]) -> Reply:
     """Check a task's inputs, claim it and print its package.
 
     Example: shiftkit accept h-7d2k
     """
-    step = project.handoffs.accept(
-        _id(id, relay), summary, allow_changed=allow_changed, lease=lease, idempotency_key=idempotency_key
-    )
-    return Reply.of(step)
+    return Reply.of(project.handoffs.accept(_id(id, relay), **options))
 
 
 @takes_input
-def reject(
-    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
-) -> Reply:
+def reject(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Step]) -> Reply:
     """Turn down an offer that is addressed to you.
 
     Example: shiftkit reject h-7d2k --summary "I have no access to the gateway"
     """
-    return Reply.of(project.handoffs.reject(_id(id, relay), summary, idempotency_key=idempotency_key))
+    return Reply.of(project.handoffs.reject(_id(id, relay), **options))
 
 
 @takes_input
-def heartbeat(
-    project: Project,
-    id: Id = None,
-    relay: Relay = None,
-    summary: Summary = "",
-    lease: Lease = None,
-    idempotency_key: IdempotencyKey = None,
-) -> Reply:
+def heartbeat(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Renewal]) -> Reply:
     """Renew your lease on a task. Any capture does so too.
 
     Example: shiftkit heartbeat h-7d2k --lease 3h
     """
-    return Reply.of(project.handoffs.heartbeat(_id(id, relay), summary, lease=lease, idempotency_key=idempotency_key))
+    return Reply.of(project.handoffs.heartbeat(_id(id, relay), **options))
 
 
-class _Evidence(TypedDict, total=False):
+class _Evidence(_Step, total=False):
     artifacts: Annotated[
         list[str], Option("--artifact", "--output", metavar="PATH", help="Evidence; `verify` checks it again.")
     ]
     source_refs: SourceRef
-    idempotency_key: IdempotencyKey
 
 
 @takes_input
-def complete(
-    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", **options: Unpack[_Evidence]
-) -> Reply:
+def complete(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Evidence]) -> Reply:
     """Hand your work to the verifier, with evidence.
 
     Example: shiftkit complete h-7d2k --artifact gateway.py --summary "Retries three times"
     """
-    return Reply.of(project.handoffs.complete(_id(id, relay), summary, **options))
+    return Reply.of(project.handoffs.complete(_id(id, relay), **options))
+
+
+class _Verdict(_Step, total=False):
+    accept_all_criteria: Annotated[
+        bool, Option("--accept-all-criteria", help="You checked them all. A red probe still refuses.")
+    ]
 
 
 @takes_input
@@ -154,25 +147,14 @@ def verify(
     project: Project,
     id: Id = None,
     relay: Relay = None,
-    summary: Summary = "",
     criterion: Annotated[list[int] | None, Option(metavar="N", help="A criterion that you checked.")] = None,
-    accept_all_criteria: Annotated[
-        bool, Option("--accept-all-criteria", help="You checked them all. A red probe still refuses.")
-    ] = False,
-    idempotency_key: IdempotencyKey = None,
+    **options: Unpack[_Verdict],
 ) -> Reply:
     """Check completed work, run its probes and close the task.
 
     Example: shiftkit verify h-7d2k --criterion 1 --criterion 2
     """
-    step = project.handoffs.verify(
-        _id(id, relay),
-        summary,
-        criteria=criterion or (),
-        accept_all_criteria=accept_all_criteria,
-        idempotency_key=idempotency_key,
-    )
-    return Reply.of(step)
+    return Reply.of(project.handoffs.verify(_id(id, relay), criteria=criterion or (), **options))
 
 
 @takes_input
@@ -192,35 +174,29 @@ def revise(
 
 
 @takes_input
-def fail(
-    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
-) -> Reply:
+def fail(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Step]) -> Reply:
     """Give up a task: say which step, and what is missing.
 
     Example: shiftkit fail h-7d2k --summary "Export step: data/march.csv has no totals"
     """
-    return Reply.of(project.handoffs.fail(_id(id, relay), summary, idempotency_key=idempotency_key))
+    return Reply.of(project.handoffs.fail(_id(id, relay), **options))
 
 
 @takes_input
-def cancel(
-    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
-) -> Reply:
+def cancel(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Step]) -> Reply:
     """Withdraw a task that you offered or hold.
 
     Example: shiftkit cancel h-7d2k --summary "The endpoint is gone"
     """
-    return Reply.of(project.handoffs.cancel(_id(id, relay), summary, idempotency_key=idempotency_key))
+    return Reply.of(project.handoffs.cancel(_id(id, relay), **options))
 
 
 @takes_input
-def expire(
-    project: Project, id: Id = None, relay: Relay = None, summary: Summary = "", idempotency_key: IdempotencyKey = None
-) -> Reply:
+def expire(project: Project, id: Id = None, relay: Relay = None, **options: Unpack[_Step]) -> Reply:
     """Close a task whose time is up; with no id, all such tasks.
 
     Example: shiftkit expire h-7d2k
     """
     if id is None and relay is None:
-        return Reply.of(project.handoffs.expire_all(summary, idempotency_key=idempotency_key))
-    return Reply.of(project.handoffs.expire(_id(id, relay), summary, idempotency_key=idempotency_key))
+        return Reply.of(project.handoffs.expire_all(**options))
+    return Reply.of(project.handoffs.expire(_id(id, relay), **options))
