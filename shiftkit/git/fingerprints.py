@@ -16,7 +16,7 @@ from shiftkit.git.repository import Git
 from shiftkit.store.cache import Cache
 from shiftkit.store.files import MEGABYTE, encoding_of, error_handler, machine_errors
 from shiftkit.store.local import FOLDER, LocalFolder
-from shiftkit.store.records import tag
+from shiftkit.store.records import Record, maps_of, tag
 from shiftkit.store.unchanged import WhileUnchanged
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
@@ -53,6 +53,11 @@ class Fingerprint(NamedTuple):
         """What `take` needs to take it again."""
         return f"{self.path}#{','.join(self.words)}" if self.words else self.path
 
+    @property
+    def content(self) -> str:
+        """The digest by which two versions are compared: line ends do not count."""
+        return self.sha256_lf or self.sha256
+
     def to_json(self) -> dict[str, Any]:
         """Defaults are left out."""
         defaults = {**self._field_defaults, "kind": "file"}
@@ -81,6 +86,10 @@ class Fingerprint(NamedTuple):
         raise BadInput(msg("{value} is not a fingerprint", value=clip(repr(value), 80)), code="fingerprint")
 
 
+def listed_in(record: Record | None, key: str) -> list[Fingerprint]:
+    return [Fingerprint.from_json(each) for each in maps_of(record or {}, key)]
+
+
 def project_path(root: Path, given: str, *, base: Path) -> str:
     """A typed path as files hold it: from the root with forward slashes, or absolute when it is outside.
 
@@ -98,6 +107,11 @@ def project_path(root: Path, given: str, *, base: Path) -> str:
     # A link within the project keeps its own name, so that pointing it elsewhere counts as a change.
     as_written = written.is_relative_to(root) and Path(os.path.realpath(written)) == resolved
     return (written.relative_to(root) if as_written else resolved.relative_to(real_root)).as_posix() + suffix
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether the path is this file or folder, or lies under it. Both are as `project_path` gives them."""
+    return f"{path}/".startswith(f"{folder}/")
 
 
 def _before_hashes(spec: str) -> list[str]:
@@ -143,7 +157,7 @@ def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
         return msg("cannot be read ({reason})", reason=error.strerror)
     if now is None:
         return msg("is no longer a regular file")
-    if (now.sha256_lf or now.sha256) == (fingerprint.sha256_lf or fingerprint.sha256):
+    if now.content == fingerprint.content:
         return None
     # A record may come from a stranger, so nothing more is told of what lies outside the project.
     return msg("changed") if _is_absolute(fingerprint.path) else _describe(fingerprint, now)
@@ -167,21 +181,19 @@ def _describe(then: Fingerprint, now: Fingerprint) -> str:
         counts = msg_plural("{before} -> {count} file", "{before} -> {count} files", now.items, before=then.items)
         said = {"files": counts, "sizes": sizes, "limit": LISTED_FILES}
         return msg("changed ({files}, {sizes}; names are kept only up to {limit} files)", **said)
-    before, after = dict(then.files), dict(now.files)
-    added, removed, changed = (
-        some_of([clip(name, 80) for name in sorted(names)], 5)
-        for names in (
-            after.keys() - before,
-            before.keys() - after,
-            (n for n in after if before.get(n, after[n]) != after[n]),
-        )
-    )
-    parts = (
-        added and msg("added {names}", names=added),
-        removed and msg("removed {names}", names=removed),
-        changed and msg("changed {names}", names=changed),
-    )
-    return msg("changed ({details})", details=joined(msg("; "), filter(None, parts)) or sizes)
+    return msg("changed ({details})", details=_files_that_differ(dict(then.files), dict(now.files)) or sizes)
+
+
+def _files_that_differ(before: dict[str, str], after: dict[str, str]) -> str:
+    def few(names: Iterable[str]) -> str:
+        return some_of([clip(name, 80) for name in sorted(names)], 5)
+
+    added, removed = after.keys() - before, before.keys() - after
+    changed = [name for name in after.keys() & before if before[name] != after[name]]
+    parts = [msg("added {names}", names=few(added))] if added else []
+    parts += [msg("removed {names}", names=few(removed))] if removed else []
+    parts += [msg("changed {names}", names=few(changed))] if changed else []
+    return joined(msg("; "), parts)
 
 
 def _is_absolute(path: str) -> bool:

@@ -6,17 +6,13 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import joined, msg
 from shiftkit.drift.changes import commit_of
 from shiftkit.git import fingerprints
-from shiftkit.git.fingerprints import Fingerprint
-from shiftkit.store.records import Record, maps_of, text_of
+from shiftkit.git.fingerprints import Fingerprint, is_within
+from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.state import State
 
 
 def project_paths(state: State, typed: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed))
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+    return list(dict.fromkeys(map(state.typed_path, typed)))
 
 
 def refuse_own_files(state: State, specs: Iterable[str]) -> None:
@@ -36,14 +32,14 @@ def pin(state: State, specs: Iterable[str]) -> list[Record]:
     return [fingerprints.take(state.root, spec, state.git).to_json() for spec in wanted]
 
 
-def pinned(record: Record) -> list[Fingerprint]:
-    return [Fingerprint.from_json(each) for each in maps_of(record, "artifacts")]
+def pinned(record: Record | None) -> list[Fingerprint]:
+    return fingerprints.listed_in(record, "artifacts")
 
 
-def differences(state: State, record: Record) -> list[str]:
-    """A sentence for each of the record's artifacts that is not as it was."""
+def differences(state: State, artifacts: Iterable[Fingerprint]) -> list[str]:
+    """A sentence for each one that is not as it was."""
     found: list[str] = []
-    for each in pinned(record):
+    for each in artifacts:
         if how := fingerprints.difference(state.root, each, state.git):
             told = joined(" ", [each.path, how])
             found.append(told if each.portable else msg("{difference} (not portable)", difference=told))

@@ -1,4 +1,7 @@
-"""What accept, complete, verify and revise check beyond the table. Each returns the fields of its record."""
+"""What accept, complete, verify and revise check beyond the table. Each returns the fields of its record.
+
+A refusal gives only its reason: `moving` says which move of which handoff it stops.
+"""
 
 import os
 from collections.abc import Sequence
@@ -7,12 +10,12 @@ from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import clauses, noted, word
 from shiftkit.base.text import clip, some_of
+from shiftkit.git.fingerprints import Fingerprint, is_within
 from shiftkit.handoffs import artifacts, work
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
-from shiftkit.handoffs.rules import cannot
 from shiftkit.handoffs.table import FREE_REVISIONS, PASSABLE
-from shiftkit.handoffs.wording import caveats
+from shiftkit.handoffs.wording import caveats, criterion_flags
 from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes
 from shiftkit.probes.runner import run_probes
@@ -30,16 +33,13 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         return {}
     _require_dependencies(ledger, handoff)
     if stage := text_of(handoff.offer, "gate"):
-        try:
-            require_open(state, stage)
-        except Refused as shut:
-            raise cannot(handoff, "accept", shut.message, shut.code) from None
-    changed = artifacts.differences(state, handoff.inputs) + _awaited_differences(ledger, handoff)
+        require_open(state, stage)
+    changed = artifacts.differences(state, [*artifacts.pinned(handoff.inputs), *_awaited(ledger, handoff)])
     if ledger.package(handoff) is None:
         reason = msg("its package {package} is missing or was edited", package=text_of(handoff.offer, "package"))
         if not allow_changed:
             mend = msg("Restore it with git, or take the task as the trail has it, with --allow-changed and --summary")
-            raise cannot(handoff, "accept", joined("\n", [reason, mend]), "package_changed")
+            raise Refused(joined("\n", [reason, mend]), code="package_changed")
         changed.append(reason)
     if changed and not allow_changed:
         where = artifacts.whereabouts(state, handoff.inputs)
@@ -51,7 +51,7 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         )
         mend = msg("It was offered from {where}. {mend}", where=where, mend=mend) if where else mend
         reason = msg("since the offer, {changed}\n{mend}", changed=some_of(changed, 10), mend=mend)
-        raise cannot(handoff, "accept", reason, "input_changed")
+        raise Refused(reason, code="input_changed")
     if changed and not summary.strip():
         raise BadInput(
             msg("--allow-changed needs a --summary of the differences: {changed}", changed=some_of(changed, 10))
@@ -59,13 +59,12 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
     return work.starting_point(state) | {"changed": changed}
 
 
-def _awaited_differences(ledger: Ledger, handoff: Handoff) -> list[str]:
+def _awaited(ledger: Ledger, handoff: Handoff) -> list[Fingerprint]:
     """An input that a dependency had yet to make must be as that dependency completed it."""
     awaited = texts_of(handoff.offer, "awaited")
     completions = (each.completion for name in handoff.depends_on if (each := ledger.current(name)))
-    made = [each for record in completions for each in artifacts.pinned(record or {})]
-    made = [each for each in made if any(artifacts.is_within(path, each.path) for path in awaited)]
-    return artifacts.differences(ledger.state, {"artifacts": [each.to_json() for each in made]})
+    made = (each for record in completions for each in artifacts.pinned(record))
+    return [each for each in made if any(is_within(path, each.path) for path in awaited)]
 
 
 def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
@@ -81,11 +80,11 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
                 phase=word(phase),
                 mend=mend,
             )
-            raise cannot(handoff, "accept", reason, "dependency_dead")
+            raise Refused(reason, code="dependency_dead")
     if unmet:
         waiting = some_of([msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()], 10)
         reason = msg("it waits for {waiting} to be verified", waiting=waiting)
-        raise cannot(handoff, "accept", reason, "dependency_open")
+        raise Refused(reason, code="dependency_open")
 
 
 def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
@@ -93,13 +92,13 @@ def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_
     outputs = texts_of(handoff.offer, "outputs")
     if not (paths or source_refs or outputs):
         reason = msg("it needs evidence; give --artifact PATH or --source-ref REF")
-        raise cannot(handoff, "complete", reason, "no_evidence")
+        raise Refused(reason, code="no_evidence")
     if missing := [path for path in outputs if not os.path.exists(state.root / path)]:
         reason = msg(
             "the promised output {missing} is missing; make it, or `shiftkit fail` the task",
             missing=some_of(missing, 10),
         )
-        raise cannot(handoff, "complete", reason, "output_missing")
+        raise Refused(reason, code="output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
     done = work.work_done(state, handoff)
     work.keep_uncommitted(ledger, handoff, done)
@@ -117,13 +116,12 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
     edited = _require_the_work(state, handoff)
     unconfirmed = [f"{n}. {clip(text, 80)}" for n, text in enumerate(criteria, 1) if n not in confirmed]
     if unconfirmed and not accept_all:
-        flags = " ".join(f"--criterion {number}" for number in range(1, len(criteria) + 1))
         reason = msg(
             "not confirmed: {listed}\nCheck each against the files, then pass {flags}, or `shiftkit revise` it",
             listed=some_of(unconfirmed, 10),
-            flags=flags,
+            flags=" ".join(criterion_flags(handoff)),
         )
-        raise cannot(handoff, "verify", joined(msg(". "), [reason, *caveats(handoff)]), "unconfirmed")
+        raise Refused(joined(msg(". "), [reason, *caveats(handoff)]), code="unconfirmed")
     how = "all" if accept_all and criteria else sorted(set(confirmed))
     results = _run_probes(state, handoff, probes)
     return {"confirmed": how, "edited_files": edited} | results | artifacts.git_position(state)
@@ -132,17 +130,18 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
 def _require_the_work(state: State, handoff: Handoff) -> list[str]:
     """Returns the files that hold the work but were edited afterwards."""
     completion = handoff.completion or {}
-    changed, (lacking, edited) = artifacts.differences(state, completion), work.presence(state, handoff)
+    changed = artifacts.differences(state, artifacts.pinned(completion))
+    lacking, edited = work.presence(state, handoff)
     if not changed and not lacking:
         return edited
     if where := artifacts.whereabouts(state, completion):
-        differing = some_of([*changed, *(p for p in lacking if not any(c.startswith(f"{p} ") for c in changed))], 5)
+        untold = [path for path in lacking if not any(sentence.startswith(f"{path} ") for sentence in changed)]
         reason = msg(
             "this tree lacks the work as completed ({differing})\nVerify it in {where}, or bring that work here",
-            differing=differing,
+            differing=some_of([*changed, *untold], 5),
             where=where,
         )
-        raise cannot(handoff, "verify", reason, "work_missing")
+        raise Refused(reason, code="work_missing")
     mend = msg("restore that, or send it back with `shiftkit revise {id}`", id=handoff.id)
     if changed:
         reason = msg("since it was completed, the evidence {changed}; {mend}", changed=some_of(changed, 10), mend=mend)
@@ -152,7 +151,7 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
             lacking=some_of(lacking, 5),
             mend=mend,
         )
-    raise cannot(handoff, "verify", reason, "evidence_changed")
+    raise Refused(reason, code="evidence_changed")
 
 
 def probe_tag(state: State, name: str) -> str:
@@ -169,7 +168,7 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
             "shiftkit.toml no longer has the probe {gone}; restore it, or `shiftkit revise` the task",
             gone=some_of(gone),
         )
-        raise cannot(handoff, "verify", reason, "probe_missing")
+        raise Refused(reason, code="probe_missing")
     # With no inputs named, a probe cannot answer with an earlier pass, such as the holder's.
     fresh = [known[name]._replace(inputs=()) for name in names]
     refuse_unapproved(state.root, fresh)
@@ -181,7 +180,7 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
         mend = msg("Send it back with `{command}`", command=command)
         if bad[0].log:
             mend = msg("Send it back with `{command}`; the log is {log}", command=command, log=bad[0].log)
-        raise cannot(handoff, "verify", joined("\n", [noted(red, tail), mend]), "probe_red")
+        raise Refused(joined("\n", [noted(red, tail), mend]), code="probe_red")
     offered = map_of(handoff.offer, "probe_tags")
     edited = [name for name in names if name in offered and offered[name] != probe_tag(state, name)]
     return {"probes": {result.name: result.state for result in results}, "edited_probes": edited}
@@ -190,14 +189,15 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
 def for_revise(state: State, handoff: Handoff, summary: str, quote: str | None) -> Record:
     if not summary.strip():
         raise BadInput(msg("say what must change, with --summary"))
+    fields = {"round": len(handoff.revisions) + 1}
     if len(handoff.revisions) < FREE_REVISIONS:
-        return {"round": len(handoff.revisions) + 1}
+        return fields
     try:
-        return {"round": len(handoff.revisions) + 1} | owner_authority(state, msg("order another round"), quote)
+        return fields | owner_authority(state, msg("order another round"), quote)
     except Refused as refused:
         reason = msg(
             "after {count} rounds it goes to the owner\n"
             "Put it to them with `shiftkit ask`; if they want another round, pass their words with --quote",
             count=len(handoff.revisions),
         )
-        raise cannot(handoff, "revise", reason, refused.code) from None
+        raise Refused(reason, code=refused.code) from None

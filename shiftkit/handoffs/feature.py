@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 from shiftkit.base import times
-from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, msg
 from shiftkit.base.phrases import noted, word
@@ -146,20 +145,11 @@ def _audit(ledger: Ledger) -> Iterator[Finding]:
                 collision = msg(
                     "{collision}; its next step settles that, such as `{mend}`", collision=collision, mend=mend
                 )
-            place = _place(ledger.state, handoff.rivals[0])
+            place = ledger.state.trail.place_of(handoff.rivals[0]["id"])
             yield Finding("collision", Urgency.COLLISION, collision, place, mend, warning=not handoff.contested)
         for record in handoff.ignored:
-            move, name = move_of(record), handoff.id
-            text = msg(
-                "{id} is ignored: {by} could not {move} {name} at that point",
-                id=record["id"],
-                by=record["by"],
-                move=move,
-                name=name,
+            told = {"id": record["id"], "by": record["by"], "move": move_of(record), "name": handoff.id}
+            text = msg("{id} is ignored: {by} could not {move} {name} at that point", **told)
+            yield Finding(
+                "handoff_ignored", Urgency.HINT, text, ledger.state.trail.place_of(record["id"]), warning=True
             )
-            yield Finding("handoff_ignored", Urgency.HINT, text, _place(ledger.state, record), warning=True)
-
-
-def _place(state: State, record: Record) -> Place:
-    places = (Place(each.file, each.line) for each in state.trail.parsed.entries if each.record["id"] == record["id"])
-    return next(places, Place(state.paths.trail, 1))

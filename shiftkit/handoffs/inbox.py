@@ -14,6 +14,7 @@ from shiftkit.handoffs import wording
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.handoffs.table import PRIORITIES, Phase, Priority
+from shiftkit.owner.wording import glossed
 from shiftkit.store.records import text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
@@ -74,7 +75,8 @@ def _own_action(state: State, handoff: Handoff) -> Action | None:
     if handoff.plays(state.me, "holder"):
         return "complete"
     # An offer is there to take until it lapses, and a claim once it has.
-    free = handoff.lapsed(state.now) == (handoff.recorded == "accepted")
+    lapsed = handoff.lapsed(state.now)
+    free = lapsed if handoff.recorded == "accepted" else not lapsed
     return "accept" if free and handoff.plays(state.me, "receiver") else None
 
 
@@ -113,17 +115,18 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
 
 
 def _command(handoff: Handoff, action: Action) -> str:
-    if action == "wait":
-        return f"shiftkit offer --again {handoff.id}"
-    count = len(texts_of(handoff.offer, "acceptance"))
-    flags = {"complete": " --artifact PATH", "verify": "".join(f" --criterion {n + 1}" for n in range(count))}
-    return f"shiftkit {action} {handoff.id}{flags.get(action, '')}"
+    return {
+        "accept": f"shiftkit accept {handoff.id}",
+        "complete": wording.complete_command(handoff),
+        "verify": " ".join(("shiftkit verify", handoff.id, *wording.criterion_flags(handoff))),
+        "wait": f"shiftkit offer --again {handoff.id}",
+    }[action]
 
 
 def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool = False) -> str:
     """One line, without the command."""
     marks = [say.render(word(entry.priority))] if entry.priority != "normal" else []
-    marks += [say("tier {tier}", tier=entry.tier)] if entry.tier else []
+    marks += [say("tier {tier}", tier=glossed(entry.tier))] if entry.tier else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
         marks.append(say("{left} left", left=times.span(entry.until - now)))
     elif entry.state == "expired" and entry.holder:

@@ -120,7 +120,10 @@ def _prepared(ledger: Ledger, request: Request, prepare: Prepare | None) -> _Pre
     if _made_before(handoff, request) or prepare is None:
         return _Prepared({}, handoff)
     _require_allowed(ledger.state, handoff, request.move)
-    return _Prepared(prepare(ledger, handoff), handoff)
+    try:
+        return _Prepared(prepare(ledger, handoff), handoff)
+    except Refused as refused:
+        raise rules.cannot(handoff, request.move, refused.message, refused.code) from None
 
 
 def _record(state: State, request: Request, prepared: _Prepared, fetched: Sequence[Record] = ()) -> Moved:

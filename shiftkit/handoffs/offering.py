@@ -11,6 +11,7 @@ from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names, word
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
+from shiftkit.git.fingerprints import is_within
 from shiftkit.handoffs import artifacts
 from shiftkit.handoffs.checks import probe_tag
 from shiftkit.handoffs.handoff import KIND, Handoff
@@ -73,7 +74,9 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
     fields = {} if repeated else _fields(ledger, terms, old)
     if old and old.is_open and not repeated:
         make_move(state, Request("expire", old.id, "", None))
-    with write(state, key=key, request=["offer", terms if terms.step else terms[:-1], old and old.id]) as changes:
+    # Keys on record were digested before there was a `step`, so it counts only where it is given.
+    asked = terms if terms.step else terms[:-1]
+    with write(state, key=key, request=["offer", asked, old and old.id]) as changes:
         if changes.repeat:
             return Moved(changes.state, changes.repeat, changes.repeat["id"])
         ledger = Ledger(changes.state)
@@ -131,7 +134,7 @@ def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     dependencies = (each for name in texts_of(fields, "depends_on") if (each := ledger.current(name)) and each.is_open)
     promised = [path for each in dependencies for path in texts_of(each.offer, "outputs")]
     inputs = texts_of(fields, "artifacts")
-    awaited = [path for path in inputs if any(artifacts.is_within(path, output) for output in promised)]
+    awaited = [path for path in inputs if any(is_within(path, output) for output in promised)]
     pinned = artifacts.pin(state, [path for path in inputs if path not in awaited])
     step = step_for(state, terms.step, fields["summary"]) or fields.get("step")
     tags = {name: probe_tag(state, name) for name in probes}

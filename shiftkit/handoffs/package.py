@@ -10,6 +10,7 @@ from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.artifacts import pinned
 from shiftkit.handoffs.handoff import Handoff
+from shiftkit.owner.wording import glossed
 from shiftkit.store import packages
 from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.state import State
@@ -21,15 +22,18 @@ _FRONT = ("id", "kind", "by", "at", "to", "verifier", "priority", "tier", "gate"
 def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> str:
     """`earlier` are the attempts that this offer passes on, oldest first."""
     say, handoff = state.file_language, Handoff.offered(offer)
-    meta = {key: offer.get(key) for key in (*_FRONT, "head", "branch")} | {"fingerprints": offer.get("artifacts")}
+    # A folder's list of files is left to the trail: it only serves to say which of them changed.
+    digests = [each._replace(files=()).to_json() for each in pinned(offer)]
+    meta = {key: offer.get(key) for key in (*_FRONT, "head", "branch")} | {"fingerprints": digests}
     inputs = [*(_input(each, say) for each in pinned(offer)), *texts_of(offer, "source_refs")]
     inputs += [f"`{path}`" for path in texts_of(offer, "awaited")]
     inputs += [say("The verified result of {name}", name=name) for name in handoff.depends_on]
     criteria = [f"{n}. {packages.paragraph(text)}" for n, text in enumerate(wording.criteria(offer, say), 1)]
     history = [say.render(labelled(old.id, line)) for old in earlier for line in wording.history(old)]
     sections = [
+        ("", [_terms(handoff, say)]),
         (say("Read first"), _bullets([_rules(state, say), *(f"`{p}`" for p in texts_of(offer, "read_first"))])),
-        (say("Goal"), [packages.paragraph(handoff.summary), "", _terms(handoff, say)]),
+        (say("Goal"), [packages.paragraph(handoff.summary)]),
         (say("Input"), _bullets(inputs)),
         (say("Output"), _bullets([f"`{path}`" for path in texts_of(offer, "outputs")])),
         (say("Scope"), _bullets(texts_of(offer, "scope"))),
@@ -65,7 +69,7 @@ def _terms(handoff: Handoff, say: Language) -> str:
     if handoff.priority != "normal":
         parts.append(say("Priority: {priority}.", priority=word(handoff.priority)))
     if tier := text_of(handoff.offer, "tier"):
-        parts.append(say("Tier: {tier}.", tier=tier))
+        parts.append(say("Tier: {tier}.", tier=glossed(tier)))
     if parent := text_of(handoff.offer, "parent"):
         parts.append(say("Split from {parent}.", parent=parent))
     return packages.paragraph(say.pick((" ", "")).join(parts))

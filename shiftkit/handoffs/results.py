@@ -72,6 +72,8 @@ def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
             return [msg("Next: {verifier} runs `shiftkit verify {id}`", verifier=handoff.verifier, id=handoff.id)]
         case "verify":
             return list(_verified(handoff, record))
+        case "revise":
+            return [msg("Sent back: the findings are in the holder's `shiftkit inbox`")]
         case "fail" | "reject" | "expire":
             return [msg("To pass it on: `shiftkit offer --again {id} --to NAME`", id=handoff.id)]
     return []
@@ -88,7 +90,7 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
         notes.append(msg("Inputs refreshed since the package: {inputs}", inputs=inputs))
     notes += [*wording.caveats(handoff), *wording.findings(handoff)]
     package = ledger.package(handoff) or offer_package(ledger.state, handoff.offer, ())
-    command = f"shiftkit complete {handoff.id} --artifact PATH --summary ..."
+    command = f"{wording.complete_command(handoff)} --summary ..."
     return [*notes, "", *body(package), "", msg("When done: `{command}`", command=command)]
 
 

@@ -6,6 +6,7 @@ from shiftkit.base.text import some_of
 from shiftkit.handoffs import wording
 from shiftkit.handoffs.handoff import Handoff
 from shiftkit.handoffs.ledger import Ledger
+from shiftkit.owner.wording import glossed
 from shiftkit.store.records import map_of, maps_of, text_of, texts_of
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Shown
@@ -40,7 +41,7 @@ def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:
         (say("Verifier"), handoff.verifier),
         (say("Until"), times.local_stamp(handoff.until) if handoff.until else ""),
         (say("Priority"), word(text_of(offer, "priority"))),
-        (say("Tier"), text_of(offer, "tier")),
+        (say("Tier"), glossed(text_of(offer, "tier"))),
         (say("Package"), text_of(offer, "package")),
         (say("Input"), names(text_of(each, "path") for each in maps_of(handoff.inputs, "artifacts"))),
         (say("Output"), names(texts_of(offer, "outputs"))),

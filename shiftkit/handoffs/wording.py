@@ -28,6 +28,16 @@ def criteria(offer: Record, say: Language) -> list[str]:
     return [*texts_of(offer, "acceptance"), *decided]
 
 
+def criterion_flags(handoff: Handoff) -> list[str]:
+    """What confirms each criterion that no probe decides."""
+    return [f"--criterion {number}" for number, _ in enumerate(texts_of(handoff.offer, "acceptance"), 1)]
+
+
+def complete_command(handoff: Handoff) -> str:
+    """Promised outputs are evidence enough."""
+    return f"shiftkit complete {handoff.id}" + ("" if texts_of(handoff.offer, "outputs") else " --artifact PATH")
+
+
 def caveats(handoff: Handoff) -> list[str]:
     """What the verifier must know: the inputs that were accepted though they had changed."""
     return [

@@ -106,8 +106,9 @@ class Decisions:
                 for record in records:
                     _grant_if_proposed(changes, record, authority)
                 if new := [each for each in records if each in changes.state.trail.added]:
-                    others = [each["id"] for each in records if each is not new[-1]]
-                    changes.keyed(new[-1]).update({"together": others} if others and idempotency_key else {})
+                    keyed = changes.keyed(new[-1])
+                    if idempotency_key and (others := [each["id"] for each in records if each is not keyed]):
+                        keyed["together"] = others
         lines = (changes.state.say.render(noted(text_of(each, "summary"), text_of(each, "fact"))) for each in records)
         return Decided(text_of(records[0], "fact"), tuple(map(_as_answer, records)), (*lines, *changes.remarks))
 

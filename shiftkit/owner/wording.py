@@ -1,9 +1,10 @@
-"""What the owner's controls share: required text, and how the source of an owner's act is shown."""
+"""What the owner's controls share: required text, and how codes and the source of an owner's act are shown."""
 
 from typing import Literal
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import Language, msg
+from shiftkit.base.messages import Language, Message, msg
+from shiftkit.base.phrases import word
 from shiftkit.base.text import one_line
 from shiftkit.store.records import Record, text_of
 
@@ -17,6 +18,11 @@ def required(text: str | None, what: str) -> str:
     if not line:
         raise BadInput(msg("{what} is empty", what=what))
     return line
+
+
+def glossed(code: str) -> Message:
+    """A verdict or a tier. Skills and flags go by the code, so it stays beside the reader's word: `通过 PASS`."""
+    return Message(lambda say: code if (own := say.render(word(code))) == code else f"{own} {code}")
 
 
 def on_whose_word(record: Record, say: Language) -> str:

@@ -157,3 +157,20 @@ def test_a_document_and_the_library_offer_too_and_git_is_optional(tmp_path, proj
 def test_an_addressee_that_is_also_the_verifier_is_pointed_out(project):
     flags = ("--to", "codex", "--verifier", "codex", "--summary", "Task", "--acceptance", "It retries")
     assert "only another codex can verify" in project.ok("offer", *flags)
+
+
+def test_a_package_leaves_a_folders_files_to_the_trail(project):
+    project.write("shots/first.txt", "a street")
+    name = offer(project, "--artifact", "shots", "--output", "film.txt", "--tier", "轻量")
+    text = package(project, name)
+    assert '"sha256"' in text and "first.txt" not in text
+    assert "Tier: light.\n\n## Read first" in text
+    project.write("shots/first.txt", "a kitchen")
+    assert "changed first.txt" in refused(project, "accept", name, agent="codex")
+
+
+@pytest.mark.parametrize(("flags", "rest"), [((), " --artifact PATH"), (("--output", "retry.py"), "")])
+def test_the_command_to_complete_asks_only_for_evidence_that_is_needed(project, flags, rest):
+    name = offer(project, *flags)
+    assert f"`shiftkit complete {name}{rest} --summary ...`" in project.ok("accept", name, agent="codex")
+    assert inbox(project, agent="codex")[0]["command"] == f"shiftkit complete {name}{rest}"

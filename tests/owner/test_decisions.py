@@ -365,3 +365,10 @@ def test_a_finding_about_a_question_has_its_line(project):
     line = next(number for number, text in enumerate(project.read().splitlines(), 1) if "Drop v1?" in text)
     found = [(each.code, each.place, each.warning) for each in DecisionFeature().audit(state_of(project))]
     assert found == [("two_ticks", Place("STATUS.md", line), True)]
+
+
+def test_a_worktree_with_the_same_folder_name_goes_by_its_branch(project, tmp_path):
+    folder = tmp_path / "elsewhere" / project.path.name
+    project.git("worktree", "add", "-q", "-b", "logo", folder)
+    project.ok("ask", "New logo?", "--project", folder)
+    assert "New logo? [in logo]" in project.ok("decide")

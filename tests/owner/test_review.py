@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 SCRIPT = "".join(f"Shot {number}: a street\n" for number in range(1, 13))
@@ -200,3 +202,30 @@ def test_a_shut_gate_is_refused_in_chinese(film):
     terms = ("--to", "codex", "--summary", "Shoot it", "--acceptance", "Shot", "--gate", "script")
     said = film.run("offer", *terms, env={"SHIFTKIT_LANG": "zh"}).err
     assert "关口未放行" in said and "全新上下文的复核人" in said
+
+
+def test_chinese_names_a_verdict_beside_its_code(film):
+    record(film, "REVISE", faults=["shot 4"])
+    assert film.run("review", "check", "script", env={"SHIFTKIT_LANG": "zh"}).out.startswith("script：需返工 REVISE（")
+    assert "Review of script: REVISE. Next, the executor: fix the findings in handoffs/" in film.ok("open")
+
+
+def test_an_approval_that_its_own_record_would_outdate_is_refused(film):
+    refused = film.run("review", "approve", "all", "--product", ".", *QUOTE)
+    assert refused.code == 2 and "holds the trail" in refused.err
+
+
+def test_a_file_that_goes_while_its_folder_is_listed_stops_nothing(project, monkeypatch):
+    project.write("shots/1.txt", "a street")
+    request(project, "--product", "shots")
+    record(project, "PASS")
+    project.write("shots/render.tmp", "half a frame")
+    listing = Path.rglob
+
+    def overtaken(folder, pattern):
+        found = list(listing(folder, pattern))
+        (project.path / "shots/render.tmp").unlink(missing_ok=True)
+        return found
+
+    monkeypatch.setattr(Path, "rglob", overtaken)
+    assert check(project) == ("PASS", None)

@@ -58,7 +58,7 @@ def ask_in(
         said["before"] = f"{text_of(earlier, 'answer')} ({times.local_day(earlier['at'])})"
     record = changes.draft(ASK, "q", summary=title, number=next_number(changes.state), **said, **fields)
     marked = (block for block in read_blocks(changes.status) if block.marked)
-    later = next((block.item for block in marked if day and (block.due or "9") > day), None)
+    later = next((block.item for block in marked if day and block.sort_day > day), None)
     language = changes.state.file_language
     changes.status = changes.status.insert_block("decisions", render(record, language), language, before=later)
     return changes.add_to_trail(record)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from shiftkit.base.messages import Language
@@ -40,6 +41,11 @@ class Block(NamedTuple):
     ticks: list[tuple[int, str]]
     answers: list[tuple[int, str]]
     notes: list[str]
+
+    @property
+    def sort_day(self) -> str:
+        """A question with no deadline goes after those that have one."""
+        return self.due or date.max.isoformat()
 
 
 def read_blocks(document: Document) -> list[Block]:

@@ -93,6 +93,13 @@ def _entry(state: State, number: int, question: Question) -> CardQuestion:
     )
 
 
+def _name_of(sibling: State, here: State) -> str:
+    """A night's worktree has the same folder name as the project."""
+    if sibling.root.name != here.root.name:
+        return sibling.root.name
+    return sibling.git.current_branch() or str(sibling.root)
+
+
 def _block_lines(block: Block, say: Language) -> Iterator[str]:
     yield from (
         f"  {label(part, say)}{text}" for part, text in block.parts.items() if not (part == "deadline" and block.due)
@@ -105,7 +112,7 @@ def _lines(state: State, number: int, question: Question) -> Iterator[str]:
     say, block = state.say, question.block
     tags = [say("[overdue]")] if questions.is_overdue(state, block) else []
     if question.home is not state:
-        tags.append(say("[in {worktree}]", worktree=question.home.root.name))
+        tags.append(say("[in {worktree}]", worktree=_name_of(question.home, state)))
     yield " ".join((f"{number}. {block.title}{due_text(block.due, say)}", *tags))
     yield from _block_lines(block, say)
     if question.earlier:

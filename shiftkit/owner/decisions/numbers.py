@@ -53,7 +53,8 @@ def for_card(state: State, questions: Sequence[Question], shown: int) -> list[in
     numbers = {}
     for question in questions[:shown]:
         number = own.get(question.id) or lent.get(question.id) or fresh
-        fresh += number == fresh
+        if number == fresh:
+            fresh += 1
         numbers[number] = question.id
     remember(state, numbers)
     return list(numbers)

@@ -74,16 +74,14 @@ def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
 def choose(block: Block, words: str) -> Choice:
     """The option that these words name by letter, by text or as recommended; otherwise the words themselves."""
     wanted = normalized(words).rstrip(".。")
-    follows_advice = re.fullmatch(AS_RECOMMENDED, wanted)
-    for option in block.options:
-        spellings = (option.letter, option.text, *(f"{option.letter}{mark}{option.text}" for mark in (". ", " ")))
-        if (
-            option.recommended
-            if follows_advice
-            else wanted.removeprefix("选") in map(normalized, spellings) or wanted == normalized(option.text)
-        ):
-            return Choice(option.letter, option.text)
-    return Choice("", block.parts.get("recommendation", words) if follows_advice else words)
+    if re.fullmatch(AS_RECOMMENDED, wanted):
+        advised = (Choice(option.letter, option.text) for option in block.options if option.recommended)
+        return next(advised, Choice("", block.parts.get("recommendation", words)))
+    for letter, text, *_ in block.options:
+        spellings = [normalized(each) for each in (letter, text, f"{letter}. {text}", f"{letter} {text}")]
+        if wanted.removeprefix("选") in spellings or wanted == normalized(text):
+            return Choice(letter, text)
+    return Choice("", words)
 
 
 def marks(block: Block) -> list[Choice]:
@@ -107,9 +105,11 @@ def is_leftover(state: State, question: Question) -> bool:
     block, earlier = question.block, question.earlier
     if earlier is None:
         return False
+    if not question.ours:
+        return True
     found = [choice.text for choice in marks(block)]
-    if not question.ours or found == [text_of(earlier, "answer")]:
-        return not question.ours or all(note in text_of(earlier, "summary") for note in block.notes)
+    if found == [text_of(earlier, "answer")]:
+        return all(note in text_of(earlier, "summary") for note in block.notes)
     # Without an id, it may be someone asking again on purpose.
     return not found and not block.notes and (block.marked or earlier not in state.trail.records)
 
@@ -135,7 +135,7 @@ def waiting(state: State, *, typed_elsewhere: bool = True) -> list[Question]:
             seen.update(question.id for question in new)
             found += [question for question in new if question.block.marked or (typed_elsewhere and question.ours)]
     unique = {question.id: question for question in reversed(found)}
-    return sorted((each for each in found if unique[each.id] is each), key=lambda each: each.block.due or "9")
+    return sorted((each for each in found if unique[each.id] is each), key=lambda each: each.block.sort_day)
 
 
 def is_overdue(state: State, block: Block) -> bool:

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput
 from shiftkit.base.text import normalized
 from shiftkit.owner.decisions.layout import LETTERS, QuestionOption
 
@@ -64,13 +66,12 @@ def split_deadline(title: str) -> tuple[str, str]:
 def day_of(deadline: str, today: date) -> str:
     """The day that a deadline names, if any. With no year, it is the nearest such day."""
     found = re.search(_DAY, deadline)
-    if found is None:
-        return ""
-    days = []
-    for year in [int(found[1])] if found[1] else range(today.year - 1, today.year + 2):
-        with suppress(ValueError):
-            days.append(date(year, int(found[2]), int(found[3])))
-    return min(days, key=lambda day: abs(day - today)).isoformat() if days else ""
+    if found:
+        year, month, day = found.groups()
+        # Spelt this way, the month and the day cannot be taken for each other.
+        with suppress(BadInput):
+            return times.parse_date(f"{year + '年' if year else ''}{month}月{day}日", today=today).isoformat()
+    return ""
 
 
 def options_in(text: str, *, unlettered: bool) -> list[QuestionOption]:

@@ -9,15 +9,14 @@ from shiftkit.base.messages import msg
 from shiftkit.base.phrases import noted
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import as_texts, one_line
-from shiftkit.git import fingerprints
-from shiftkit.git.fingerprints import Fingerprint
+from shiftkit.git.fingerprints import listed_in
 from shiftkit.owner.decisions import questions
 from shiftkit.owner.decisions.answering import record_answer
 from shiftkit.owner.decisions.asking import ask_in
 from shiftkit.owner.review.gate import GateState, ReviewGate, gate, stage_of
 from shiftkit.owner.review.package import report_text
 from shiftkit.owner.review.report import Report, read_report
-from shiftkit.owner.review.requesting import ReviewRequest, Wanted, draft_next, request_review, take
+from shiftkit.owner.review.requesting import ReviewRequest, Wanted, draft_next, refuse_own_files, request_review, take
 from shiftkit.owner.review.rounds import (
     APPROVAL,
     MODES,
@@ -30,9 +29,9 @@ from shiftkit.owner.review.rounds import (
     fold_stages,
     word_of,
 )
-from shiftkit.owner.wording import on_whose_word, required
+from shiftkit.owner.wording import glossed, on_whose_word, required
 from shiftkit.store import files, packages
-from shiftkit.store.records import Record, maps_of, text_of, texts_of
+from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
@@ -96,7 +95,7 @@ class Reviews:
             raise BadInput(msg("--mode is one of {modes}, not {mode!r:.40}", modes=phrases.names(MODES), mode=mode))
         me = state.me
         who = me if reviewer is None or me.is_named(reviewer) else Party(check_name(reviewer), "", me.tree)
-        path = fingerprints.project_path(state.root, report, base=state.caller.folder)
+        path = state.typed_path(report)
         file = files.read_text(state.root / path, report)
         if file is None:
             raise BadInput(msg("{report} does not exist", report=report), code="missing")
@@ -122,51 +121,46 @@ class Reviews:
         self, stage: str, *, quote: str | None = None, rework: bool = False, idempotency_key: str | None = None
     ) -> Reviewed:
         """The owner lets this version through, whatever the verdict; with `rework`, grants new rounds instead."""
-        return self._owner_act(RULING, msg("overrule a review"), stage, quote, idempotency_key, rework)
+        state, name = self._read(), required(stage, msg("the stage"))
+        authority = owner_authority(state, msg("overrule a review"), quote)
+        done = state.file_language("sent back") if rework else state.file_language("ruled on")
+        fields = _as_requested(state, name) | {"rework": rework}
+        with write(state, key=idempotency_key, request=[RULING, name, quote, rework]) as changes:
+            if not changes.repeat:
+                _close_question(changes, name, authority.get("quote") or done, authority)
+            record = changes.repeat or _add_act(changes, RULING, name, done, fields | authority)
+        return _reviewed(changes.state, record, changes.remarks)
 
     def approve(
         self, stage: str, *, products: Sequence[str] = (), quote: str | None = None, idempotency_key: str | None = None
     ) -> Reviewed:
         """The owner approves this version, or these `products`. That is no review, and opens no gate."""
-        return self._owner_act(APPROVAL, msg("approve work"), stage, quote, idempotency_key, False, as_texts(products))
-
-    def _owner_act(
-        self,
-        kind: str,
-        act: str,
-        stage: str,
-        quote: str | None,
-        key: str | None,
-        rework: bool,
-        typed: Sequence[str] = (),
-    ) -> Reviewed:
-        state, name = self._read(), required(stage, msg("the stage"))
-        authority, known = owner_authority(state, act, quote), stage_of(state, name)
-        products = [fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed]
-        if kind == APPROVAL and not (products or known.request):
-            products = list(texts_of(known.approval or {}, "products"))
-            if not products:
-                raise Refused(msg("name what is approved, with --product PATH"), code="no_request")
-        request = {} if products else _request_of(known, name)
-        current = take(state, products or [Fingerprint.from_json(each).spec for each in maps_of(request, "files")])
-        say = state.file_language
-        done = say("approved") if kind == APPROVAL else say("sent back") if rework else say("ruled on")
-        summary = say.render(noted(f"{name} {done}", on_whose_word(authority | {"by": state.me.name}, say)))
-        fields = {
-            "of": texts_of(request, "id"),
-            "subject": request.get("subject"),
-            "products": products,
-            "rework": rework,
-        }
-        with write(state, key=key, request=[kind, name, quote, rework, *typed]) as changes:
-            if kind == RULING and not changes.repeat:
-                _close_question(changes, name, authority.get("quote") or done, authority)
-            record = changes.repeat or changes.add_to_trail(
-                draft_next(
-                    changes, kind, name, summary=summary, files=[f.to_json() for f in current], **fields, **authority
-                )
-            )
+        state, name, typed = self._read(), required(stage, msg("the stage")), as_texts(products)
+        authority, known = owner_authority(state, msg("approve work"), quote), stage_of(state, name)
+        if known.request and not typed:
+            fields = _as_requested(state, name)
+        elif current := take(state, typed, texts_of(known.approval or {}, "products")):
+            refuse_own_files(state, current)
+            fields = {"files": [each.to_json() for each in current], "products": [each.spec for each in current]}
+        else:
+            raise Refused(msg("name what is approved, with --product PATH"), code="no_request")
+        with write(state, key=idempotency_key, request=[APPROVAL, name, quote, False, *typed]) as changes:
+            done = changes.state.file_language("approved")
+            record = changes.repeat or _add_act(changes, APPROVAL, name, done, fields | authority)
         return _reviewed(changes.state, record, changes.remarks)
+
+
+def _as_requested(state: State, name: str) -> Record:
+    """The fields that tie an act to the files of the latest request, as they are now."""
+    request = _request_of(stage_of(state, name), name)
+    current = take(state, (), [each.spec for each in listed_in(request, "files")])
+    return {"files": [each.to_json() for each in current], "of": [request["id"]], "subject": request.get("subject")}
+
+
+def _add_act(changes: Changes, kind: str, name: str, done: str, fields: Record) -> Record:
+    say = changes.state.file_language
+    summary = say.render(noted(f"{name} {done}", on_whose_word(fields | {"by": changes.state.me.name}, say)))
+    return changes.add_to_trail(draft_next(changes, kind, name, summary=summary, **fields))
 
 
 def _request_of(stage: Stage, name: str) -> Record:
@@ -201,7 +195,7 @@ def _add_verdict(changes: Changes, name: str, text: str, file_name: str, who: Pa
     summary = changes.state.file_language(
         "{name}: {verdict} by {reviewer} ({mode})",
         name=name,
-        verdict=report.verdict,
+        verdict=glossed(report.verdict),
         reviewer=who.name,
         mode=phrases.word(str(fields["mode"])),
     )

@@ -7,8 +7,10 @@ from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import labelled
 from shiftkit.owner.review.gate import gate, stage_of, unworded_gate
-from shiftkit.owner.review.rounds import Stage, fold_stages, is_pass
+from shiftkit.owner.review.rounds import RULING, Stage, fold_stages, is_pass
+from shiftkit.owner.wording import glossed
 from shiftkit.store.records import Record, maps_of, text_of
 from shiftkit.workspace.feature import Feature, Shown
 from shiftkit.workspace.state import State
@@ -30,6 +32,9 @@ class ReviewFeature(Feature):
                 continue
             if found.next:
                 standing, advice = found.lines[:2]
+                if found.next == "executor" and not found.changed:
+                    # The report names its reviewer, and the line has no room for both.
+                    standing = labelled(found.stage, glossed(found.state))
                 text = msg("Review of {standing}. {advice}", standing=standing, advice=advice)
                 yield Finding("review", Urgency.QUESTION if found.next == "owner" else Urgency.OTHERS, text, mend=mend)
 
@@ -47,11 +52,9 @@ class ReviewFeature(Feature):
 
 def _is_worth_a_look(state: State, stage: Stage) -> bool:
     """A large folder would have to be read on every `open`, so once it has passed it is left to `review check`."""
-    last = stage.records[-1]
-    settled = not stage.limit and last is not stage.request
-    if stage.request and not (
-        settled and stage.deciding and (is_pass(stage.deciding) or "verdict" not in stage.deciding)
-    ):
+    last, deciding = stage.records[-1], stage.deciding
+    has_opened = deciding is not None and (is_pass(deciding) or deciding["kind"] == RULING)
+    if stage.request and (stage.limit or last is stage.request or not has_opened):
         return True
     sizes = (each.get("size") for each in maps_of(last, "files") if each.get("kind") == "folder")
     recent = state.now - (times.parse_stamp(last["at"]) or state.now) < _WATCHED_FOR

@@ -13,7 +13,7 @@ from shiftkit.base.text import normalized, some_of
 from shiftkit.owner.decisions.questions import answers
 from shiftkit.owner.review import rounds
 from shiftkit.owner.review.rounds import Mode, Scope, Stage, Verdict, fold_stages, is_pass, word_of
-from shiftkit.owner.wording import on_whose_word
+from shiftkit.owner.wording import glossed, on_whose_word
 from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.store.unchanged import WhileUnchanged
 from shiftkit.workspace.state import State
@@ -53,9 +53,9 @@ def differences(state: State, record: Record) -> list[str]:
     found: list[str] = [] if maps_of(record, "files") else [msg("{id} names no files", id=record["id"])]
     for then in maps_of(record, "files"):
         path = text_of(then, "path")
-        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}"
         witness, contents = _latest_in(state, path) if then.get("kind") == "folder" else (path, "")
-        differs = known.get(witness, question := question + contents)
+        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}{contents}"
+        differs = known.get(witness, question)
         if differs is None:
             from shiftkit.git.fingerprints import Fingerprint, difference
 
@@ -68,7 +68,11 @@ def differences(state: State, record: Record) -> list[str]:
 
 def _latest_in(state: State, folder: str) -> tuple[str, str]:
     """The file of a folder that changed last, and a digest of all their sizes and times. No file is read."""
-    files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
+    try:
+        files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
+    except (OSError, ValueError):
+        # A file went meanwhile, or is out of reach. No answer is remembered for a folder itself.
+        return folder, ""
     latest = max(files, key=lambda path: files[path].st_ctime_ns, default=state.root / folder)
     listing = [(str(path), info.st_size, info.st_mtime_ns, info.st_ctime_ns) for path, info in files.items()]
     return os.path.relpath(latest, state.root), tag(repr(listing))
@@ -83,8 +87,10 @@ def _outcome(state: State, stage: Stage) -> tuple[GateState, list[str], bool]:
 
 def _by_verdict(stage: Stage, changed: list[str]) -> GateState:
     deciding = stage.deciding
-    if stage.limit or deciding is None:
-        return "LIMIT" if stage.limit else "MISSING"
+    if stage.limit:
+        return "LIMIT"
+    if deciding is None:
+        return "MISSING"
     if changed:
         return "STALE"
     if stage.request and _is_unanswered(stage) and stage.request.get("subject") != deciding.get("subject"):
@@ -129,18 +135,18 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
     grounds = [text_of(deciding, "reviewer"), phrases.word(text_of(deciding, "mode"))]
     match outcome:
         case "MISSING" | "APPROVED":
-            return phrases.labelled(name, outcome)
+            grounds = []
         case "LIMIT" if stage.limit == "reworks":
-            return msg("{name}: LIMIT ({reworks} reworks are used up)", name=name, reworks=rounds.REWORKS)
+            grounds = [msg("{reworks} reworks are used up", reworks=rounds.REWORKS)]
         case "LIMIT":
-            return msg("{name}: LIMIT (two rounds, no improvement)", name=name)
+            grounds = [msg("two rounds, no improvement")]
         case "STALE":
             grounds = [some_of(changed)]
         case "RULED":
             grounds = [Message(partial(on_whose_word, deciding))]
         case _ if deciding.get("scope") == "changes":
             grounds.append(msg("changed part only"))
-    return phrases.noted(phrases.labelled(name, outcome), phrases.clauses(grounds))
+    return phrases.noted(phrases.labelled(name, glossed(outcome)), phrases.clauses(grounds))
 
 
 def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:
@@ -182,11 +188,13 @@ def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Ac
 
 def has_passed(state: State, paths: Sequence[str]) -> bool:
     """Whether each of these files, as it is now, passed a review or has the owner's approval, under whatever name."""
+    from shiftkit.git.fingerprints import is_within
+
     reviewed: set[str] = set()
     for stage in fold_stages(state.trail.records).values():
         # One name may serve several sets of files in turn, so each set's records are taken apart.
         for products, records in _by_products(stage).items():
-            covered = {path for path in paths for product in products if f"{path}/".startswith(f"{product}/")}
+            covered = {path for path in paths for product in products if is_within(path, product)}
             own = next(iter(fold_stages(records).values()))
             if covered - reviewed and _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
                 reviewed |= covered

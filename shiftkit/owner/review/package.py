@@ -34,12 +34,7 @@ class Materials(NamedTuple):
 
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
-    rules = [
-        state.file_language.render(describe(rule)) for rule in fold_rules(state.facts.records) if rule.state == "active"
-    ]
-    numbers = texts_of(request, "numbers")
-    items = [f"{place}. {paragraph(item)}" for place, item in enumerate(texts_of(request, "items"), 1)]
-    items = [f"- {own}. {item.partition(' ')[2]}" for own, item in zip(numbers, items, strict=False)] or items
+    rules = [say.render(describe(rule)) for rule in fold_rules(state.facts.records) if rule.state == "active"]
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
         'something, say "not enough evidence".'
@@ -50,9 +45,10 @@ def request_text(state: State, request: Record, materials: Materials) -> str:
         (say("Products"), [_file(each, say) for each in materials.products]),
         (say("Basis"), [line for each in materials.basis for line in _basis(state, each)]),
         (say("Rules"), [bullet(rule) for rule in rules]),
-        (say("Checklist"), items),
+        (say("Checklist"), _checklist(request)),
         (say("Tool reports (a tool's output, not a verdict)"), _tools(state, materials)),
         (say("Scope"), _scope(request, materials, say)),
+        (say("The last round's report"), [bullet(f"`{materials.earlier}`")] if materials.earlier else []),
         (say("Your report"), _form(request, say)),
     ]
     meta = {key: request[key] for key in ("id", "kind", "by", "at", "stage", "scope")}
@@ -66,6 +62,14 @@ def _requirement(request: Record, say: Language) -> list[str]:
     source = text_of(request, "source") or say("none given; typed by {by}", by=request["by"])
     quoted = (f"> {paragraph(line)}".rstrip() for line in words.splitlines())
     return [*quoted, "", say("Source: {source}", source=one_line(source))]
+
+
+def _checklist(request: Record) -> list[str]:
+    """Numbers of the checklist's own, such as S01, start no Markdown list and so need a bullet."""
+    items = map(paragraph, texts_of(request, "items"))
+    if numbers := texts_of(request, "numbers"):
+        return [f"- {number}. {item}" for number, item in zip(numbers, items, strict=False)]
+    return [f"{place}. {item}" for place, item in enumerate(items, 1)]
 
 
 def _file(file: Fingerprint, say: Language) -> str:
@@ -95,22 +99,20 @@ def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
     )
     lines = [bullet(part if materials.changes else whole)]
     lines += [bullet(focus)] if (focus := text_of(request, "focus")) else []
-    if materials.earlier:
-        lines.append(bullet(say("The last round's report: `{earlier}`", earlier=materials.earlier)))
     shown = [f"      {clip(line, 400)}".rstrip() for line in mask("\n".join(materials.changes)).splitlines()]
     return [*lines, "", *shown] if shown else lines
 
 
 def _form(request: Record, say: Language) -> list[str]:
     command = f"shiftkit review record {shell_word(request['stage'])} --report FILE --reviewer NAME"
+    checklist = say('Under `## Checklist`, a line for each number: what you saw, and where. "Checked" is not evidence.')
     lines = [
         say("One line `Request: {id}`.", id=request["id"]),
         say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=names(VERDICTS)),
         say(
             "Under `## Findings`, for each: `Location:`, `Basis:`, `Observed:`, `Impact:`, `Fix:` and `Who:` fixes it."
         ),
-        say('Under `## Checklist`, a line for each number: what you saw, and where. "Checked" is not evidence.')
-        * ("items" in request),
+        checklist if "items" in request else "",
         say("For NEEDS_DECISION, a line `Question:` for the owner."),
         say("It is recorded with `{command}`", command=command),
     ]

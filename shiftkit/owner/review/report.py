@@ -8,7 +8,7 @@ from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names
 from shiftkit.base.text import clip, normalized, one_line, some_of
-from shiftkit.owner.review.findings import LABELS, PARTS, labelled, read_findings
+from shiftkit.owner.review.findings import LABELS, PARTS, ReportedFinding, labelled, read_findings
 from shiftkit.owner.review.report_lines import CHECKLIST, Line, bare, read_lines
 from shiftkit.owner.review.rounds import VERDICTS
 from shiftkit.store.records import tag
@@ -61,18 +61,7 @@ def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequenc
     verdict, lines = _verdict(list(read_lines(text)), name)
     findings = read_findings(lines)
     for finding in findings:
-        if missing := [part for part in PARTS if not finding.parts.get(part)]:
-            language = (
-                Language.ZH
-                if re.search("[\u4e00-\u9fff]", finding.line.raw + "".join(finding.parts.values()))
-                else Language.EN
-            )
-            comma, labels = language.pick((", ", "、")), {part: language.pick(pair) for part, pair in LABELS.items()}
-            lacking = comma.join(language.pick((part, labels[part])) for part in missing)
-            reason = msg(
-                "this finding lacks {missing}; each needs {labels}", missing=lacking, labels=comma.join(labels.values())
-            )
-            raise BadInput(reason, place=Place(name, finding.line.number), code="report")
+        _require_all_parts(finding, name)
     _require_evidence(lines, checklist, numbers, verdict, name)
     faults = [tag(normalized(f"{each.parts['location']} {each.parts['observed']}")) for each in findings]
     asks = r"(?:question|to decide|decision)(?: needed| for the owner)?\s*:|(?:要|待|需要?)拍板\s*:"
@@ -80,6 +69,18 @@ def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequenc
     named = (re.fullmatch(r"(?:request|请求)\s*:.*(v-[0-9a-z]{10}).*", line.words) for line in lines if not line.quoted)
     request = next((found[1] for found in named if found), "")
     return Report(verdict, faults, re.split("[:：]", asked, maxsplit=1)[-1].strip("* "), request)
+
+
+def _require_all_parts(finding: ReportedFinding, name: str) -> None:
+    """The parts are named in the finding's own language, since its reviewer has to add them."""
+    if missing := [part for part in PARTS if not finding.parts.get(part)]:
+        is_chinese = re.search("[\u4e00-\u9fff]", finding.line.raw + "".join(finding.parts.values()))
+        language = Language.ZH if is_chinese else Language.EN
+        labels = {part: language.pick(pair) for part, pair in LABELS.items()}
+        lacking = language.render(names(labels[part] if is_chinese else part for part in missing))
+        needed = language.render(names(labels.values()))
+        reason = msg("this finding lacks {missing}; each needs {labels}", missing=lacking, labels=needed)
+        raise BadInput(reason, place=Place(name, finding.line.number), code="report")
 
 
 def _named(words: str) -> str | None:
@@ -159,15 +160,15 @@ def _said_about(lines: Sequence[Line], numbers: Sequence[str], item: str) -> str
     """What the report says under this number, less the item's own words."""
     own = [line for line in lines if line.section == CHECKLIST]
     own = own or [line for line in lines if not line.section and len(labelled(line.words)) < 2]
+    wanted = set(map(_number, numbers))
     said, start = [], None
     for line in own:
         if not line.quoted and (numbered := re.fullmatch(_NUMBERED, line.words)):
-            start = (
-                line
-                if {_number(numbered[1]), _number(numbered[1]).removeprefix("c")} & set(map(_number, numbers))
-                else None
-            )
-            said += [numbered[2] + "❌" * ("❌" in line.raw)] if start else []
+            number = _number(numbered[1])
+            start = line if wanted & {number, number.removeprefix("c")} else None
+            if start:
+                # `words` has lost its marks, and this one is a result.
+                said.append(f"{numbered[2]}❌" if "❌" in line.raw else numbered[2])
         elif start and _belongs_under(start, line):
             said.append(line.words)
         else:

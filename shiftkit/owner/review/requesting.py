@@ -1,10 +1,11 @@
 """Ask for a review: take the fingerprints, and write the reviewer's package."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.text import as_texts
 from shiftkit.git import fingerprints
 from shiftkit.git.fingerprints import Fingerprint
 from shiftkit.owner.review import scope
@@ -47,12 +48,10 @@ def draft_next(changes: Changes, kind: str, name: str, **fields: object) -> Reco
     return changes.keyed(changes.draft(kind, "v", stage=name, after=after, **fields))
 
 
-def take(state: State, specs: Sequence[str]) -> list[Fingerprint]:
+def take(state: State, typed: Iterable[str], otherwise: Iterable[str] = ()) -> list[Fingerprint]:
+    """The fingerprints of the paths that the caller typed or, with none, of those that a record names."""
+    specs = [state.typed_path(each) for each in typed] or otherwise
     return [fingerprints.take(state.root, spec, state.git) for spec in dict.fromkeys(specs)]
-
-
-def _paths(state: State, typed: Sequence[str]) -> list[str]:
-    return [fingerprints.project_path(state.root, each, base=state.caller.folder) for each in typed]
 
 
 def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
@@ -64,9 +63,9 @@ def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
     return {"items": [words for _, words in items], "numbers": [] if all(map(str.isdecimal, numbers)) else numbers}
 
 
-def _refuse_own_files(state: State, files: Sequence[Fingerprint]) -> None:
+def refuse_own_files(state: State, files: Sequence[Fingerprint]) -> None:
     for file in files:
-        if file.kind != "lines" and f"/{state.paths.trail}/".startswith(f"/{file.path}/".replace("/./", "/")):
+        if file.kind != "lines" and (file.path == "." or fingerprints.is_within(state.paths.trail, file.path)):
             raise BadInput(
                 msg("{path} holds the trail, which the review itself changes; name the files inside it", path=file.path)
             )
@@ -76,15 +75,15 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
     """What a later request leaves out carries over, so that the bar never drops by omission."""
     stage = stage_of(state, name)
     last = stage.request or {}
-    products = take(state, _paths(state, wanted.products) or texts_of(last, "products"))
+    products = take(state, wanted.products, texts_of(last, "products"))
     if not products:
         raise BadInput(msg("name what is to be reviewed, with --product PATH"))
-    basis = take(state, _paths(state, wanted.basis) or texts_of(last, "basis"))
-    checklist = take(state, _paths(state, [wanted.checklist]) if wanted.checklist else texts_of(last, "checklist"))
-    _refuse_own_files(state, [*products, *basis])
+    basis = take(state, wanted.basis, texts_of(last, "basis"))
+    checklist = take(state, as_texts(wanted.checklist or None), texts_of(last, "checklist"))
+    refuse_own_files(state, [*products, *basis])
     requirement = wanted.requirement or text_of(last, "requirement")
-    standard = digest([requirement, [(each.spec, scope.content(each)) for each in (*basis, *checklist)]])
-    version = digest(sorted((each.spec, scope.content(each)) for each in products))
+    standard = digest([requirement, [(each.spec, each.content) for each in (*basis, *checklist)]])
+    version = digest(sorted((each.spec, each.content) for each in products))
     part = [] if wanted.full else scope.changed_part(state, name, stage, products, standard)
     fields = {
         "products": [each.spec for each in products],
@@ -100,7 +99,7 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
         "subject": digest([standard, version]),
         "files": [each.to_json() for each in (*products, *basis, *checklist)],
     }
-    reports = [each.path for each in take(state, _paths(state, wanted.tool_reports))]
+    reports = [each.path for each in take(state, wanted.tool_reports)]
     with write(state, key=key, request=[name, wanted]) as changes:
         record = changes.repeat
         if record is None:

@@ -5,18 +5,14 @@ from contextlib import suppress
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.text import normalized
-from shiftkit.git.fingerprints import Fingerprint
+from shiftkit.git.fingerprints import Fingerprint, listed_in
 from shiftkit.owner.review.rounds import REQUEST, Stage, is_pass
 from shiftkit.store import files
-from shiftkit.store.records import Record, maps_of, tag, text_of, texts_of
+from shiftkit.store.records import Record, tag, text_of, texts_of
 from shiftkit.workspace.state import State
 
 SMALL_LINES = 40
 SMALL_SHARE = 1 / 3
-
-
-def content(file: Fingerprint) -> str:
-    return file.sha256_lf or file.sha256
 
 
 def text_at(state: State, file: Fingerprint) -> str | None:
@@ -44,10 +40,10 @@ def _last_full_pass(stage: Stage) -> Record | None:
 
 def keep_copies(state: State, name: str, stage: Stage, products: Sequence[Fingerprint]) -> None:
     """Git may never see the version that is reviewed, so its text is kept in this working tree."""
-    passed = [Fingerprint.from_json(each) for each in maps_of(_last_full_pass(stage) or {}, "files")]
+    passed = listed_in(_last_full_pass(stage), "files")
     old = state.local.load(_copies(name))
-    kept = {content(each): old.get(content(each)) for each in passed}
-    state.local.try_save(_copies(name), kept | {content(each): text_at(state, each) for each in products})
+    kept = {each.content: old.get(each.content) for each in passed}
+    state.local.try_save(_copies(name), kept | {each.content: text_at(state, each) for each in products})
 
 
 def changed_part(state: State, name: str, stage: Stage, products: Sequence[Fingerprint], standard: str) -> list[str]:
@@ -55,15 +51,15 @@ def changed_part(state: State, name: str, stage: Stage, products: Sequence[Finge
     passed = _last_full_pass(stage)
     if passed is None or text_of(passed, "standard") != standard:
         return []
-    before = {each.spec: each for each in map(Fingerprint.from_json, maps_of(passed, "files"))}
+    before = {each.spec: each for each in listed_in(passed, "files")}
     if set(texts_of(passed, "products")) != {each.spec for each in products}:
         return []
     copies, found = state.local.load(_copies(name)), []
     for now in products:
         then = before.get(now.spec)
-        if then and content(then) == content(now):
+        if then and then.content == now.content:
             continue
-        old, new = then and copies.get(content(then)), text_at(state, now)
+        old, new = then and copies.get(then.content), text_at(state, now)
         if isinstance(old, str) and new is not None:
             part = _changed_lines(old.splitlines(), new.splitlines())
         else:

@@ -16,7 +16,7 @@ from shiftkit.owner.review.gate import require_open
 from shiftkit.owner.spend import ledger
 from shiftkit.owner.spend.amounts import Amount, parse, spell
 from shiftkit.owner.spend.proposal import answer_proposals
-from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, check_retries, spending
+from shiftkit.owner.spend.recording import add_authorization, add_reservation, add_transition, spending
 from shiftkit.owner.spend.running import run_paid, runnable
 from shiftkit.owner.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, retry_cap, statement
 from shiftkit.owner.wording import required
@@ -64,7 +64,6 @@ class Spending:
         idempotency_key: str | None = None,
     ) -> Asked:
         """Ask the owner for `limit` more, which defaults to the estimate for the whole quantity."""
-        check_retries(retries)
         cost = parse(estimate, "--estimate")
         most = cost if limit is None else parse(limit, "--limit")
         if most < cost:
@@ -106,14 +105,12 @@ class Spending:
     ) -> SpendAuthorization:
         """Set this working tree's limit, earlier spending included. The retry cap stays unless `retries` names one."""
         state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
-        check_retries(retries)
         authority = owner_authority(state, msg("authorise spending"), quote)
         with spending(state, idempotency_key, [amount, unit, retries, quote]) as changes:
             record = changes.repeat
             if record is None:
-                record = changes.keyed(
-                    add_authorization(changes, amount, unit, retry_cap(changes.state, retries), **authority)
-                )
+                cap = retry_cap(changes.state, retries)
+                record = changes.keyed(add_authorization(changes, amount, unit, cap, **authority))
                 answer_proposals(changes, amount, unit, authority)
             found = statement(changes.state, read_accounts(changes.state))
             lines = (changes.state.say("Authorised {id}", id=record["id"]), found.lines[0], *changes.remarks)

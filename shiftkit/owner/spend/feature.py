@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from shiftkit.base.errors import MachineError, Place, Refused
+from shiftkit.base.errors import MachineError
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import joined, msg, msg_plural
 from shiftkit.base.phrases import labelled, noted, word
@@ -22,7 +22,7 @@ class SpendFeature(Feature):
         if not any(record["kind"] == journal.RESERVE for record in journal.in_sight(state)):
             return
         found = _statement(state)
-        if isinstance(found, Refused):
+        if isinstance(found, DamagedAmount):
             yield Finding("damage", Urgency.DAMAGE, found.message)
             return
         if pending := [each for each in found.attempts if each.state in OPEN]:
@@ -42,7 +42,7 @@ class SpendFeature(Feature):
 
     def briefing(self, state: State) -> list[BriefingSection]:
         found = _statement(state)
-        lines = () if isinstance(found, Refused) else found.lines[: 1 if found.authorized else 2]
+        lines = () if isinstance(found, DamagedAmount) else found.lines[: 1 if found.authorized else 2]
         return [BriefingSection(BriefingOrder.WAITING, state.say("Spending"), lines, "`shiftkit spend status`")]
 
     def after_write(self, changes: Changes) -> None:
@@ -56,10 +56,9 @@ class SpendFeature(Feature):
 
     def audit(self, state: State) -> list[Finding]:
         found = _statement(state)
-        if not isinstance(found, Refused):
+        if not isinstance(found, DamagedAmount):
             return []
-        lines = (each.line for each in state.trail.parsed.entries if each.record["id"] == found.record_id)
-        return [Finding("damage", Urgency.DAMAGE, found.message, Place(state.paths.trail, next(lines, 1)))]
+        return [Finding("damage", Urgency.DAMAGE, found.message, state.trail.place_of(found.record_id))]
 
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("spend."):

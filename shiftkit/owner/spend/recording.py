@@ -20,11 +20,6 @@ from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
 
 
-def check_retries(retries: int | None) -> None:
-    if retries is not None and retries < 0:
-        raise BadInput(msg("--retries is 0 or more, not {retries}", retries=retries))
-
-
 @contextmanager
 def spending(state: State, key: str | None, request: object) -> Iterator[Changes]:
     """A write that first puts back what git took out of the trail. `SpendFeature` mirrors what it adds."""

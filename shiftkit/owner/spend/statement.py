@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from shiftkit.base.messages import Language
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import clauses, labelled, noted, word
 from shiftkit.owner.spend import journal, ledger
 from shiftkit.owner.spend.amounts import ZERO, spell
@@ -64,8 +65,10 @@ def as_result(attempt: Attempt, say: Language, *more: str) -> SpendAttempt:
     return SpendAttempt(*head, charge, attempt.unit, attempt.task, attempt.over, (describe(attempt, say), *more))
 
 
-def _last_known(state: State, accounts: Accounts) -> Budget | None:
-    """Without an authorisation in force, the figures of the last one: this tree's, or else another's."""
+def _latest_budget(state: State, accounts: Accounts) -> Budget | None:
+    """The authorisation in force. With none, the figures of the last one: this tree's, or else another's."""
+    if accounts.budget:
+        return accounts.budget
     granted = [record for record in accounts.records if record["kind"] == AUTHORIZE]
     granted = [record for record in granted if record.get("tree") == state.tree_tag] or granted
     return ledger.budget_of(granted[-1]) if granted else None
@@ -73,16 +76,17 @@ def _last_known(state: State, accounts: Accounts) -> Budget | None:
 
 def retry_cap(state: State, named: int | None) -> int:
     """A new authorisation keeps the cap unless it names one."""
-    if named is not None:
-        return named
-    accounts = read_accounts(state)
-    budget = accounts.budget or _last_known(state, accounts)
-    return budget.retries if budget else ledger.RETRIES
+    if named is None:
+        budget = _latest_budget(state, read_accounts(state))
+        return budget.retries if budget else ledger.RETRIES
+    if named < 0:
+        raise BadInput(msg("--retries is 0 or more, not {retries}", retries=named))
+    return named
 
 
 def statement(state: State, accounts: Accounts) -> SpendStatement:
     """Its first line has the totals."""
-    say, budget = state.say, accounts.budget or _last_known(state, accounts)
+    say, budget = state.say, _latest_budget(state, accounts)
     if budget is None:
         nothing = say("No spending is authorised.")
         pending = tuple(as_result(each, say) for each in accounts.attempts.values() if each.state in OPEN)

@@ -8,7 +8,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import clauses, labelled, names
 from shiftkit.base.text import one_line
-from shiftkit.owner.wording import required
+from shiftkit.owner.wording import glossed, required
 from shiftkit.settings.schema import TIERS
 from shiftkit.settings.tiers import tier_models
 from shiftkit.store.records import text_of
@@ -75,20 +75,17 @@ class Tiers:
             )
             raise BadInput(reason, code="deep")
         models = _models(state, tier)
-        scored = msg("{unit}: {tier} (score {points})", unit=unit, tier=tier, points=points)
-        rated = labelled(unit, tier) if points is None else scored
+        scored = msg("{unit}: {tier} (score {points})", unit=unit, tier=glossed(tier), points=points)
+        rated = labelled(unit, glossed(tier)) if points is None else scored
         with write(state, key=idempotency_key, request=[unit, why, factors, script, stated]) as changes:
             fields = {"unit": unit, "score": points, "tier": tier, "why": why, "factors": factors, **stated}
             draft = changes.draft("tier", "d", summary=changes.state.file_language.render(rated), **fields)
             record = changes.repeat or changes.add_to_trail(changes.keyed(draft))
-            lines = [changes.state.say.render(clauses((rated, record["id"])))]
-            lines += [
-                changes.state.say.render(labelled(f"  {shell}", clauses(filter(None, chosen))))
-                for shell, chosen in models.items()
-            ]
+            lines: list[str] = [clauses((rated, record["id"]))]
+            lines += [labelled(f"  {shell}", clauses(filter(None, chosen))) for shell, chosen in models.items()]
             lines += ["  " + changes.state.say("No model is needed.")] if tier == "script" else []
-            lines += changes.remarks
-            return Delegation(record["id"], unit, points, tier, text_of(record, "why"), models, tuple(lines))
+            worded = tuple(map(changes.state.say.render, (*lines, *changes.remarks)))
+            return Delegation(record["id"], unit, points, tier, text_of(record, "why"), models, worded)
 
 
 def _points(factors: dict[str, int]) -> int:
