@@ -7,7 +7,7 @@ from shiftkit.base import times
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, msg
 from shiftkit.base.phrases import noted, word
-from shiftkit.base.text import clip
+from shiftkit.base.text import clip, some_of
 from shiftkit.handoffs import copies, inbox
 from shiftkit.handoffs.handoff import KIND, Handoff, move_of
 from shiftkit.handoffs.ledger import NEWS_LASTS, Ledger, add_move
@@ -92,8 +92,8 @@ def _inbox_finding(ledger: Ledger) -> Iterator[Finding]:
 
 
 def _collision(handoff: Handoff) -> str:
-    holder, loser = (noted(claim["by"], claim["id"]) for claim in (handoff.claim or {}, handoff.rivals[0]))
-    loser += f" +{len(handoff.rivals) - 1}" if handoff.rivals[1:] else ""
+    holder, *losers = (noted(claim["by"], claim["id"]) for claim in (handoff.claim or {}, *handoff.rivals))
+    loser = some_of(losers, 1)
     return msg("Claim collision on {id}: {holder} holds it, not {loser}", id=handoff.id, holder=holder, loser=loser)
 
 
@@ -130,7 +130,7 @@ def _returned_findings(ledger: Ledger) -> Iterator[Finding]:
             continue
         if handoff.is_open or (not state.me.same(Party.of(handoff.last)) and _is_news(state, handoff)):
             why = clip((not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary, 70)
-            why += f" (`{mend}`)" if mend else ""
+            why = noted(why, mend and f"`{mend}`")
             text = msg("Handoff {id} {phase}: {why}", id=handoff.id, phase=word(phase), why=why)
             yield Finding("handoff_returned", Urgency.RETURNED, text, mend=mend)
 

@@ -174,3 +174,9 @@ def test_the_command_to_complete_asks_only_for_evidence_that_is_needed(project, 
     name = offer(project, *flags)
     assert f"`shiftkit complete {name}{rest} --summary ...`" in project.ok("accept", name, agent="codex")
     assert inbox(project, agent="codex")[0]["command"] == f"shiftkit complete {name}{rest}"
+
+
+def test_news_of_a_rejection_has_chinese_punctuation(project):
+    name = offer(project)
+    project.ok("reject", name, "--summary", "没有权限", agent="codex")
+    assert f"没有权限（`shiftkit offer --again {name}`）" in project.ok("open", env={"SHIFTKIT_LANG": "zh"})

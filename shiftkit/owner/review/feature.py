@@ -32,7 +32,7 @@ class ReviewFeature(Feature):
                 continue
             if found.next:
                 standing, advice = found.lines[:2]
-                if found.next == "executor" and not found.changed:
+                if found.next != "owner" and not found.changed:
                     # The report names its reviewer, and the line has no room for both.
                     standing = labelled(found.stage, glossed(found.state))
                 text = msg("Review of {standing}. {advice}", standing=standing, advice=advice)
