@@ -19,13 +19,14 @@ class Entry(NamedTuple):
     """`text` is as it is printed, bullet and all. `lines` are 0-based, in the part's file.
 
     An entry of twice the `weight` is worth twice the characters. One of weight 0 only gets room that is left over.
-    One with no text is only counted.
+    One with no text is only counted. One that `leads_in` is not printed without the next.
     """
 
     text: str
     weight: float = 1
     lines: range = range(0)
     limit: int = 400
+    leads_in: bool = False
 
 
 class Part(NamedTuple):
@@ -124,8 +125,7 @@ def _ration(
             opened.update(new)
             room, spare = room - cost, spare - (0 if entry.weight else cost)
     for part, texts in zip(parts, taken, strict=True):
-        # A lead-in says nothing without its list.
-        while texts and len(texts) < len(part.entries) and part.under and texts[-1].endswith((":", "：")):
+        while 0 < len(texts) < len(part.entries) and part.entries[len(texts) - 1].leads_in:
             texts.pop()
     return taken
 

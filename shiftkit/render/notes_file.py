@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.phrases import noted
 from shiftkit.base.text import one_line
@@ -22,7 +22,7 @@ from shiftkit.workspace.state import State
 _PASSAGE_LIMIT = 1000
 _FIRST_OF_ALL = 50
 _CANDIDATE = 6
-_OF_THE_STEP = 6
+_OF_THE_STEP = 8
 _LONG_LIST = 10
 
 
@@ -74,13 +74,20 @@ class NotesFile:
         return re.sub(r"^\s*(?:- |\d+[.)] )?", lambda found: found[0] + mark, passage.text) if mark else passage.text
 
     def _entry(self, passage: Passage, weight: float) -> Entry:
-        return Entry(self._marked(passage), weight, range(passage.start, passage.end), _PASSAGE_LIMIT)
+        return Entry(
+            self._marked(passage), weight, range(passage.start, passage.end), _PASSAGE_LIMIT, self._leads_in(passage)
+        )
+
+    def _leads_in(self, passage: Passage) -> bool:
+        """Whether it is a label or a table's header, which says nothing without the lines after it."""
+        below = "".join(self.document.lines[passage.end : passage.end + 1])
+        return passage.text.endswith((":", "：")) or ("|" in below and "-" in below and not below.strip("|-: \r\n"))
 
     def _unclaimed(self, topic: Topic) -> list[Passage]:
         """Without a lead-in whose whole list is told elsewhere."""
         left = [each for each in topic.passages if each.start not in self._claimed]
         sizes, whole = (Counter(each.group for each in listed) for listed in (left, topic.passages))
-        return [e for e in left if not (e.text.endswith((":", "：")) and sizes[e.group] == 1 < whole[e.group])]
+        return [e for e in left if not (self._leads_in(e) and sizes[e.group] == 1 < whole[e.group])]
 
     def in_long_lists(self, starts: Sequence[int]) -> set[int]:
         """Those of these lines that stand with many others of them under one heading."""
@@ -116,30 +123,41 @@ class NotesFile:
             yield Part(BriefingOrder.STEPS, title, entries, self.name, under=(lead, ""))
 
     def rest(self, subject: Subject | None) -> Iterator[Part]:
-        """Under the file's own headings. What bears on the subject, or carries a mark, is needed more."""
+        """Under the file's own headings."""
         topics = [(topic, own) for topic in self._topics if (own := self._unclaimed(topic))]
-        passages = [each for _, own in topics for each in own if each.need]
-        scores = subject.scores([each.text for each in passages]) if subject else []
-        bearing = {each.start for each, score in zip(passages, scores, strict=False) if score}
-        named = subject.scores([topic.heading for topic, _ in topics]) if subject else []
-        # A section that is headed by the step's own subject holds its details.
-        own_section = max(zip(named, (topic.heading for topic, _ in topics), strict=False), default=(0, ""))
+        factors = self._factors(topics, subject)
         say, title = self._state.say, self.document.title
         stamps = [self.ages.newest(each.start for each in own) for _, own in topics]
         # The age of the whole is said once, and a heading's only where it differs.
         whole = age_mark(self._state, max(stamps, default=""))
         for (topic, own), stamp in zip(topics, stamps, strict=True):
-            groups: dict[int, float] = {}
-            for each in own:
-                need = each.need * (2 if each.start in bearing or self.mark(each.start, each.end) else 1)
-                need *= _OF_THE_STEP if own_section[0] and topic.heading == own_section[1] != title else 1
-                groups[each.group] = max(groups.get(each.group, 0), need)
-            weights = {each: groups[each.group] if each.need or each.start == each.group else 0 for each in own}
+            weights = self._weights(own, factors)
             entries = [self._entry(each, weights[each]) for each in sorted(own, key=lambda each: -weights[each])]
             age = "" if stamp[:7] == max(stamps)[:7] and whole else age_mark(self._state, stamp)
             heading = "" if topic.heading == title and self._state.last_relays() else topic.heading
             under = (whole + say("From {file}", file=self.name), topic.outer)
             yield Part(BriefingOrder.NOTES, heading and age + heading, entries, self.name, under=under)
+
+    def _factors(self, topics: list[tuple[Topic, list[Passage]]], subject: Subject | None) -> dict[Passage, int]:
+        """What bears on the subject, or carries a mark, is needed more. So is the section that the subject heads."""
+        passages = [each for _, own in topics for each in own if each.need]
+        factors = {each: 2 if self.mark(each.start, each.end) else 1 for each in passages}
+        if subject is None or not passages:
+            return factors
+        scores = subject.scores([each.text for each in passages])
+        factors |= {each: 2 for each, score in zip(passages, scores, strict=True) if score}
+        scores = subject.scores(["" if topic.heading == self.document.title else topic.heading for topic, _ in topics])
+        its_section = topics[scores.index(max(scores))][1] if max(scores) else []
+        return factors | dict.fromkeys(its_section, _OF_THE_STEP)
+
+    def _weights(self, passages: list[Passage], factors: Mapping[Passage, int]) -> dict[Passage, float]:
+        """A group is needed as much as its most needed line, and a lead-in as much as what it leads to."""
+        last = {each.group: each for each in passages}
+        groups: dict[int, float] = dict.fromkeys(last, 0)
+        for each in passages:
+            if each is last[each.group] or not self._leads_in(each):
+                groups[each.group] = max(groups[each.group], each.need * factors.get(each, 1))
+        return {each: groups[each.group] if each.need or each.start == each.group else 0 for each in passages}
 
 
 def _topics_of(state: State, name: str, document: Document) -> list[Topic]:

@@ -14,7 +14,9 @@ from shiftkit.workspace.feature import BriefingOrder
 
 _FEW = 5
 _MOST_MARKED = 12
-_IN_HAND, _IN_HAND_LIMIT, _BELOW_WEIGHT, _WEIGHT = 1000, 1000, 8, 4
+_IN_HAND, _IN_HAND_LIMIT, _BELOW_WEIGHT = 1000, 1000, 8
+# The first step may prove to be done, so the next few must all fit, however many sections the file has.
+_WEIGHTS = {BriefingOrder.STEPS: 16}
 
 
 def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iterator[Part]:
@@ -88,7 +90,7 @@ class _StepsOfFile:
                 entries.append(Entry("", 0, lines))
                 continue
             lead = (f"{step.owner}: " if named and step.owner else "") + self._labels(step, item)
-            entries.append(bullet(lead + file.in_one_line(item, dated=not shared_age), _WEIGHT, lines))
+            entries.append(bullet(lead + file.in_one_line(item, dated=not shared_age), _WEIGHTS.get(order, 4), lines))
         return Part(order, heading, entries, file.name, most=most, mark=shared_age)
 
     def _labels(self, step: Step, item: Item) -> str:

@@ -281,3 +281,13 @@ def test_a_step_in_notes_that_are_only_read_is_settled_without_touching_them(rep
     report = repo.json("open", "--full")
     assert ([step["text"] for step in report["next"]], report["stale"]) == (["Print labels"], [])
     assert ("export.py" in report["briefing"].partition("From TODO.md")[2], repo.read("TODO.md")) == (False, todo)
+
+
+def test_many_sections_push_out_no_queued_step_and_leave_no_bare_lead_in(repo):
+    steps = "".join(f"- Step {n}\n  - {'a long detail, ' * 20}\n" for n in range(5))
+    table = "| File | State |\n| --- | --- |\n" + f"| {'a long name ' * 12} | slow |\n" * 3
+    sections = "".join(f"## Area {n}\n**Measured so far:**\n{table}" for n in range(60))
+    repo.write("HANDOFF.md", f"# Shop\n## Next\n{steps}{sections}")
+    text = repo.ok("context")
+    assert [f"- Step {n}" in text for n in range(5)] == [True] * 5
+    assert not re.search(r"\| File \| State \|\n(?!\| a long)|so far:\n(?!\| File)", text)
