@@ -10,6 +10,8 @@ from shiftkit.status.headings import meaning_of
 from shiftkit.status.markdown import MOST_LEVELS, Layout, past_limit
 from shiftkit.status.outline import LABEL_LEVEL, TRADITIONAL
 from shiftkit.status.syntax import ADDED, Bullet, indent_of, parse_bullet, without_comments
+from shiftkit.status.vocabulary import STATUS_LABELS
+from shiftkit.status.words import is_one_of, words
 
 Kind = Literal["heading", "bullet", "prose", "row", "quote", "added", "other"]
 
@@ -154,6 +156,12 @@ def _is_plain_heading(lines: list[str], number: int) -> bool:
     return bool(known and known.exact)
 
 
+def _gives_status(text: str) -> bool:
+    """`**Status: done**` speaks of the heading above it, and heads nothing."""
+    lead = split_lead(text)
+    return lead is not None and is_one_of(lead[0], STATUS_LABELS) and bool(words(lead[1]))
+
+
 def _classify(layout: Layout, number: int) -> Block:
     line = layout.lines[number]
     text = line.strip()
@@ -174,6 +182,6 @@ def _classify(layout: Layout, number: int) -> Block:
         return Block("quote", text.lstrip("> "), number)
     if text.startswith("|") or text.count(" | ") > 1:
         return Block("row", text, number)
-    if is_label(text) or _is_plain_heading(layout.lines, number):
+    if (is_label(text) and not _gives_status(text)) or _is_plain_heading(layout.lines, number):
         return Block("heading", text, number, LABEL_LEVEL if "**" in text else LABEL_LEVEL + 1)
     return Block("prose", text, number, indent_of(line))

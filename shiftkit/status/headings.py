@@ -44,9 +44,6 @@ _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.OBSTACLES, Meaning("pitfalls", WEAK), False),
     (listed.FILES, Meaning("index", WEAK), False),
 )
-_OPENERS = frozenset(
-    ["remaining", "pending", "upcoming", "outstanding", "offene", "pendente", "pendiente", "남은", "still"]
-)
 _NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七八九十]+[、.．）)]|[IVX]+\.|[A-Z][.)]\s)")
 
 
@@ -77,7 +74,13 @@ def _opens_done(title: list[str]) -> bool:
     """`Completed this week`, but not `Complete the form` or `Done when`."""
     if not title or title[0] == "complete" or not phrases(listed.NOT_YET).isdisjoint(title[1:2]):
         return False
-    return title[0] in phrases(listed.PROGRESS) and title[0] in phrases(listed.DONE)
+    return title[0] in phrases(listed.PROGRESS) & phrases(listed.DONE) or _opens_with(title, listed.DONE_OPENERS)
+
+
+def _opens_with(title: list[str], listing: str) -> bool:
+    """By its first word, or by its first characters in a script without spaces."""
+    first = "".join(title[:1])
+    return any(first.startswith(each) if _is_unspaced(each[0]) else first == each for each in phrases(listing))
 
 
 def is_past(heading: str) -> bool:
@@ -127,7 +130,7 @@ def _known_meaning(heading: str) -> Meaning | None:
         found = _meaning_in_tail(heading, exact_only=found is not None) or found
     if found is None and _opens_done(title):
         return Meaning("progress", FAIR, exact=False)
-    if found is None and len(title) <= 5 and ("next" in title or not _OPENERS.isdisjoint(title[:1])):
+    if found is None and len(title) <= 5 and ("next" in title or _opens_with(title, listed.OPENERS)):
         found = Meaning("next", FAIR, exact=False)
     if found and found.role == "next" and found.rank != STRONG and not found.exact and _tells_of_work_done(heading):
         return None
@@ -155,9 +158,11 @@ def _tells_of_work_done(heading: str) -> bool:
 def _meaning_in_tail(heading: str, *, exact_only: bool) -> Meaning | None:
     """`Phase 3 (next)`, `Status / Next steps`: the telling words need not come first."""
     stretches, asides = parts(heading)
-    for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", heading)]:
+    for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", " ".join(stretches))]:
         found = _lookup()[0].get(" ".join(words(part))) or (None if exact_only else _phrase_inside(words(part)))
-        if found and found.role in ("next", "pitfalls"):
+        # `Two limits (noted as a todo)` is no list of steps.
+        in_passing = found and part in asides and not found.exact and found.rank != STRONG
+        if found and found.role in ("next", "pitfalls") and not in_passing:
             return found._replace(rank=max(found.rank, FAIR), exact=False)
     return None
 

@@ -51,12 +51,19 @@ def _with_loose_steps(
     meaning = meaning_of(title.text, {}) if title else None
     if title and meaning and meaning.role == "next" and not lists and not written:
         lists = [title]
-    loose += [item for top in lists for item in items_under(top, "next") if item.form != "prose"]
+    notes = [block for top in lists for block in top.walk() if _heads_notes(block)]
+    listed = (item for top in lists for item in items_under(top, "next") if item.form != "prose")
+    loose += [item for item in listed if not any(block.start <= item.start < block.end for block in notes)]
     added = {block.start for block in added_bullets(root)}
     if not written and all(item.start in added or says_open(item.text) for item in loose):
         tops = (root, *(each.block for each in progress if each.block.text not in HEADINGS["progress"]))
         loose += [item for top in tops for item in _called_open(top)]
     return sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
+
+
+def _heads_notes(block: Block) -> bool:
+    """`Phase 4 notes`: the last word says what is under it."""
+    return block.kind == "heading" and is_one_of("".join(words(block.text)[-1:]), vocabulary.NOTES)
 
 
 def unheaded_steps(root: Block, lines: Sequence[str], fields: set[int]) -> list[Item]:

@@ -8,7 +8,7 @@ from shiftkit.status.blocks import Block, is_label, split_lead
 from shiftkit.status.entries import added_bullets
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
-from shiftkit.status.words import is_looking_around, is_one_of, is_statement, mentions
+from shiftkit.status.words import is_looking_around, is_one_of, is_statement, mentions, words
 
 LAST_RESORT = WEAK + 1
 
@@ -22,7 +22,8 @@ class Found(NamedTuple):
     exact: bool
     done: bool
     stamp: tuple[int, ...]
-    stamp_level: int
+    entry: Block
+    """The heading that gives the stamp, or else the whole file."""
     ritual: bool = False
     """It tells how to take up the work, whatever that work is."""
 
@@ -30,10 +31,10 @@ class Found(NamedTuple):
 class _Around(NamedTuple):
     """What the headings above a block say about it."""
 
+    entry: Block
     role: Role | None = None
     done: bool = False
     stamp: tuple[int, ...] = ()
-    stamp_level: int = 0
 
 
 def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | None]) -> list[Found]:
@@ -57,7 +58,7 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
                 inner = _enter(block, around)._replace(role=meaning.role)
                 done = meaning.role != "progress" and meaning.rank != MAPPED and is_finished(block.text)
                 rank = _rank(block, meaning, around)
-                section = Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.stamp_level)
+                section = Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.entry)
                 found.append(section._replace(rank=LAST_RESORT, ritual=True) if _is_ritual(section) else section)
                 visit(block, inner)
             elif not _is_ruled_out(block, meaning, around):
@@ -67,7 +68,7 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
                 visit(block, _enter(block, around)._replace(role=None))
         parent.children = kept
 
-    visit(root, _Around())
+    visit(root, _Around(root))
     beside_steps = sum(each.role == "next" for each in found) > 1
     return [
         each._replace(role="progress", rank=WEAK) if beside_steps and _tells_state(each) else each for each in found
@@ -107,22 +108,32 @@ def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:
         current = [each for each in current if not each.stamp or each.stamp >= newest.stamp]
         if not newest_first and not (updated and updated >= newest.stamp[:3]):
             current = [each for each in current if not _is_overtaken(each, newest)]
-        current.sort(key=lambda each: (each.block.level > 2 and not each.stamp, bool(each.stamp), each is not newest))
-    return sorted(current, key=lambda each: (each.done, each.rank))
+        current.sort(
+            key=lambda each: (each.block.level > 2 and not each.stamp, bool(each.stamp), each.entry is not newest.entry)
+        )
+    return sorted(current, key=lambda each: (each.done, each.rank, not _names_next(each)))
+
+
+def _names_next(section: Found) -> bool:
+    """`Next patch` and `**Next steps:**` are no sure headings, but say more than `Unfinished work` does."""
+    if section.role != "next" or section.rank != FAIR:
+        return False
+    meaning = meaning_of(section.block.text, {})
+    return "next" in words(section.block.text) or bool(meaning and meaning.rank == STRONG)
 
 
 def _is_overtaken(section: Found, newest: Found) -> bool:
     """Whether a dated update was appended that repeats this section one level down."""
     if any(block.kind == "added" for block in section.block.children):
         return False
-    repeated = newest.stamp_level <= section.block.level < newest.block.level < LABEL_LEVEL
+    repeated = newest.entry.level <= section.block.level < newest.block.level < LABEL_LEVEL
     return repeated and not section.stamp and section.rank == newest.rank and section.block.start < newest.block.start
 
 
 def _enter(block: Block, around: _Around) -> _Around:
     stamp = stamp_of(block.text)
     around = around._replace(done=around.done or is_finished(block.text))
-    return around._replace(stamp=stamp, stamp_level=block.level) if stamp > around.stamp else around
+    return around._replace(stamp=stamp, entry=block) if stamp > around.stamp else around
 
 
 def _is_old(block: Block, meaning: Meaning | None) -> bool:
@@ -181,6 +192,4 @@ def _inline_section(block: Block, parent: Block, around: _Around, mapped: Mappin
     section = Block("heading", label, block.start, INLINE_LEVEL)
     section.end = block.end
     section.children = [block] if lead else block.children
-    return Found(
-        "next", section, FAIR if around.stamp else WEAK, meaning.exact, False, around.stamp, around.stamp_level
-    )
+    return Found("next", section, FAIR if around.stamp else WEAK, meaning.exact, False, around.stamp, around.entry)

@@ -9,9 +9,10 @@ next steps|next step|next up|up next|next actions|next action|next tasks|next ta
 what's next|what is next|what next|what to do next|what should happen next|what comes next|do next|do this next
 next priorities|next priority|immediate priorities|immediate actions|immediate tasks|next moves|next move|next agent
 what you need to do|resume here|resume from|resume point|pick up here|where to pick up|where to resume|how to continue
-continue here|continue from|next time|next shift|next slice|next milestone|next phase|next sprint|next iteration
+do this first|continue here|continue from
+next time|next shift|next slice|next milestone|next phase|next sprint|next iteration
 下一步|下步|接下来|下次|下一阶段|下阶段|续接|后续步骤|后续任务|后续工作|下个会话|下一轮|下一个任务|接手后|明日计划
-接下來|下一階段|後續步驟|後續任務|後續工作|下一輪
+建议顺序|接下來|下一階段|後續步驟|後續任務|後續工作|下一輪|建議順序
 次のステップ|次にやる|次やる|次のアクション|次のタスク
 次の作業|次回|次の一手|次にすべき|次のセッション|ネクストアクション
 ネクストステップ|次ステップ|次アクション|次の予定|近日対応|次に行う|次に着手|次セッション
@@ -39,7 +40,7 @@ bước tiếp theo|việc tiếp theo|következő lépések|pașii următori|ε
 """
 NEXT_ALONE = """
 next|now|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|first action|first step
-first|do first|do this first|continue|从这里开始|從這裡開始|先做
+first|do first|continue|从这里开始|從這裡開始|先做
 次|다음|дальше|далее|далі|weiter|a seguir|próximo|próximos|siguiente|suite|la suite|ensuite|prossimo|sıradaki|tiếp theo
 """
 TO_DO = """
@@ -49,7 +50,7 @@ what is left|left to do|open tasks|open items|open work|pending tasks|pending wo
 outstanding tasks|outstanding items|action items|task queue|work queue|follow ups|followups|still needed|to be done
 what needs to be done|what still needs|needs doing|unfinished|upcoming tasks|upcoming work|current tasks|active tasks
 open threads|open loops|后续建议|後續建議
-待办|待完善|待完成|未完成|待做|待处理|待实现|待开发
+待办|待完善|待完成|未完成|待做|待处理|待实现|待开发|本周任务
 剩余工作|剩余任务|收尾清单|遗留任务|尚未完成|还没做|当前任务|后续计划
 待辦|待處理|待實作|待實現|剩餘工作|後續計畫
 残課題|残タスク|残作業|やること|未完了|未着手|残りの作業|残りのタスク|残件|未対応
@@ -66,15 +67,19 @@ việc còn lại|belum selesai|zbývá udělat|що залишилось|тре
 """
 TO_DO_ALONE = """
 remaining|pending|outstanding|open|tasks|task list|queue|priorities|upcoming|follow up|short term|ready|high priority
-任务|任务清单|任务列表|タスク|残り|작업 목록|осталось|задачи
+任务|任务清单|任务列表|高优先级|高優先級|タスク|残り|작업 목록|осталось|задачи
 сделать|offen|aufgaben|ausstehend|pendente|pendentes|tarefas|falta
 pendiente|pendientes|tareas|tâches|restant|in sospeso|mangler|udestående|kvar|openstaand|pozostało|còn lại
+"""
+# How a short heading over open work may start: "Remaining phases", "待验证".
+OPENERS = """
+remaining|pending|upcoming|outstanding|still|queued|待|剩余|剩餘|尚未|남은|offene|pendente|pendiente
 """
 LATER = """
 backlog|current focus|future work|not been implemented|future enhancements
 future improvements|future features|future ideas|not done|not yet done
 not built|not yet built|not implemented|not yet implemented|not started|loose ends|nice to have|roadmap|planned features
-后续|後續|未来计划|路线图|未实现|未开始|今後|以降|未実装|ロードマップ|バックログ|향후|추후|백로그|로드맵|미구현
+后续|後續|未来计划|未来规划|未來規劃|路线图|未实现|未开始|今後|以降|未実装|ロードマップ|バックログ|향후|추후|백로그|로드맵|미구현
 бэклог|не сделано|не реализовано|дорожная карта|на будущее|nicht umgesetzt|nicht erledigt|ausblick|melhorias futuras
 cabos sueltos|mejoras futuras|hoja de ruta|idées futures|améliorations futures|feuille de route|sviluppi futuri
 планируемые|запланировано|geplante features|funcionalidades planejadas|funcionalidades planeadas|fonctionnalités prévues
@@ -209,6 +214,7 @@ fait|faite|faits|faites|toutes faites|terminé|terminée|résolu|corrigé|livré
 klaar|gedaan|afgerond|zrobione|gotowe|ukończone|hotovo|klart
 ferdig|valmis|tamamlandı|bitti|selesai|hoàn thành|đã xong|xong|kész
 """
+DONE_OPENERS = "已完|已实现|已實現|已解决|已解決|已修复|已修復"
 # Done words that need no dash before them, unless one of the next list leads up to them: "mark as done".
 DONE_UNAIDED = """
 erledigt|abgeschlossen|готово|готов|сделано|выполнено|завершено|concluído|concluída|completado|완료|完了|已完成
@@ -243,7 +249,7 @@ NOTHING = """
 none|none yet|none currently|none at the moment|none right now
 none so far|none known|none identified|none at this time|nothing
 nothing yet|nothing pending|nothing here|nothing to do|nothing left|n a
-na|nil|tbd|empty|no blockers|no known issues|no next steps
+na|nil|tbd|tba|empty|no blockers|no known issues|no next steps
 no open questions|no open items|no pending tasks|no open tasks
 no remaining tasks|all done|all tasks complete|all tasks completed
 无|暂无|没有|空|待定|待补充|無|暫無|なし|特になし|ありません
@@ -280,6 +286,7 @@ this file|this document|this doc|this handoff|本文|此文|这份|這份|この
 este arquivo|este archivo|este documento|ce fichier|questo file
 """
 HOW = "how|cómo|comment|wie|как|如何|怎么|怎麼"
+SUBJECTS = "we|weve|i|ive|have|just|recently"
 REPORTING = """
 added|fixed|implemented|completed|finished|created|removed|resolved|refactored|updated|migrated|merged|successfully
 """

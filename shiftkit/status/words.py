@@ -84,16 +84,20 @@ def says_open(text: str) -> bool:
 
 
 def is_looking_around(text: str) -> bool:
-    """Whether an entry only says to read some notes, or to ask git how things stand."""
+    """Whether an entry only names some notes or says to read them, or to ask git how things stand."""
     if re.match(r"\W*(?:\w+\W+){0,2}git (?:log|status|pull|fetch|diff)\b", text):
         return True
     names_notes = ".md" in text or mentions(text, vocabulary.THIS_FILE)
-    return names_notes and mentions(re.sub(r"`[^`]*`|\S+\.md", "", text)[:24], vocabulary.READ)
+    if not names_notes:
+        return False
+    rest = re.sub(r"`[^`]*`|\S+\.md", "", text)
+    return not words(rest) or mentions(rest[:24], vocabulary.READ)
 
 
 def is_report(text: str) -> bool:
     """Whether an entry opens by telling what was done."""
-    return is_one_of("".join(words(text)[:1]), vocabulary.REPORTING)
+    verb = next((word for word in words(text) if word not in phrases(vocabulary.SUBJECTS)), "")
+    return verb in phrases(vocabulary.REPORTING)
 
 
 def is_statement(text: str) -> bool:
@@ -118,7 +122,8 @@ def looks_done(text: str) -> bool:
     if ends and says_done(ends[0]) and not is_one_of(ends[0], "complete|完成"):  # These two also give an order.
         return True
     if any(map(says_done, ends[1:] + asides)) or re.search(
-        r"\s(?:완료|完了|已完成)$|済み?$|^已(?:完成|修复|实现)", bare
+        r"\s(?:완료|完了)$|^(?!.*(?:确认|确保|检查|验证|是否|为|态)).*已(?:全部)?完成$|済み?$|^已(?:完成|修复|实现)",
+        bare,
     ):
         return True
     return _ends_done(stretches[0] if stretches else "") or _has_loud_mark(bare)

@@ -34,6 +34,22 @@ READINGS = {
     "position": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Ready to plan\n", ["Phase: 2 (Gears)"]),
     "position reached": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Shipped\n", []),
     "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## Wish list\n### Next phase\n- Bell\n", ["1) Frame", "Bell"]),
+    "next before unfinished": ("# A\n## Unfinished bits\n- Paint\n## Next small patch\nWeld\n", ["Weld", "Paint"]),
+    "next in a log": ("# A\n## Shop TODOs\n- Paint\n## Visit 2026-01-05\nNext action: Weld\n", ["Weld", "Paint"]),
+    "one day, two lists": ("# A\n## 2026-01-05\n### Next steps\n- Weld\n### Next phase\n- Paint\n", ["Weld", "Paint"]),
+    "reading list": ("# A\n## 接手后\n1. `RULES.md`\n2. `GEARS.md`\n## 下一步\n- 上油\n", ["上油"]),
+    "word in passing": ("# A\n## Two limits (noted as a todo)\n- It rusts\n", []),
+    "order in brackets": (
+        "# A\n## Brakes (do this first at the shop)\n- Bleed\n## Backlog\n- Bell\n",
+        ["Bleed", "Bell"],
+    ),
+    "bold status": ("# A\n## Gears\n**Status: built (ready)**\n- Nine speeds\n", []),
+    "bold done": ("# A\n## Next\n### Gears\n**Status: done**\n- Fit them\n### Bell\n- Buy it\n", ["Buy it"]),
+    "notes in a list": ("# TODO\n## Wheel\n- True it\n## Wheel notes\n- It has 32 spokes\n", ["True it"]),
+    "we have": ("# A\n## Current focus\n- We have fixed the chain\n- We need a bell\n", ["We need a bell"]),
+    "chinese opener": ("# A\n## 二、待验证的部件\n- 刹车\n", ["刹车"]),
+    "chinese done heading": ("# 待办\n## 一、已解决的毛病\n- 掉链\n## 车轮\n- 调圈\n", ["调圈"]),
+    "chinese done entry": ("# A\n## 下一步\n- 车架焊接已完成\n- 确认喷漆已完成\n", ["确认喷漆已完成"]),
     "open sub-step": ("# A\n## Next\n- [x] Wheels\n  - [x] Front\n  - [ ] Rear\n- [ ] Bell\n", ["Rear", "Bell"]),
 }
 
