@@ -71,7 +71,9 @@ def is_finished(heading: str) -> bool:
 
 
 def _opens_done(title: list[str]) -> bool:
-    """`Completed this week`, but not `Complete the form` or `Done when`."""
+    """`Completed this week` or `Recently fixed bugs`, but not `Complete the form` or `Done when`."""
+    if title[1:] and title[0] in ("recently", "already") and title[1] in phrases(listed.DONE):
+        return True
     if not title or title[0] == "complete" or not phrases(listed.NOT_YET).isdisjoint(title[1:2]):
         return False
     return title[0] in phrases(listed.PROGRESS) & phrases(listed.DONE) or _opens_with(title, listed.DONE_OPENERS)

@@ -197,7 +197,8 @@ def _items(found: Found) -> list[Item]:
         added = {each.start for each in added_bullets(block)}
         return [item for item in items if item.start not in added and not is_looking_around(item.text)][:1]
     if found.role == "next" and found.rank == WEAK:
-        # What a "Current focus" tells in the past tense is finished.
-        reports = {each.start for each in block.walk() if not each.boxed and is_report(each.text)}
+        # What a "Current focus" tells in the past tense is finished, with all that stands under it.
+        told = (each for each in block.walk() if not each.boxed and is_report(each.text))
+        reports = {each.start for top in told for each in (top, *top.walk()) if not each.boxed}
         return [item for item in items if item.start not in reports]
     return items

@@ -50,6 +50,8 @@ READINGS = {
     "chinese opener": ("# A\n## 二、待验证的部件\n- 刹车\n", ["刹车"]),
     "chinese done heading": ("# 待办\n## 一、已解决的毛病\n- 掉链\n## 车轮\n- 调圈\n", ["调圈"]),
     "chinese done entry": ("# A\n## 下一步\n- 车架焊接已完成\n- 确认喷漆已完成\n", ["确认喷漆已完成"]),
+    "recently fixed": ("# A\n## TODO\n### Wheel\n- True it\n### Recently fixed rattles\n- The rack\n", ["True it"]),
+    "under a report": ("# A\n## Current task\nFixed the gears:\n- All nine shift\n- [ ] Oil them\n", ["Oil them"]),
     "open sub-step": ("# A\n## Next\n- [x] Wheels\n  - [x] Front\n  - [ ] Rear\n- [ ] Bell\n", ["Rear", "Bell"]),
 }
 
