@@ -53,11 +53,13 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         )
         yield Finding("outdated", Urgency.DOUBT, message, Place(*marked[0][:2]), warning=True)
     if marked := [each for each in rest if each.grade == "maybe_done"]:
-        place, reason = Place(*marked[0][:2]), marked[0].reason
-        if marked == _steps_among(survey, marked):
+        # The one that is named should be one that the agent will meet first.
+        first = next(iter(_steps_among(survey, marked)), None)
+        place, reason = Place(*(first or marked[0])[:2]), (first or marked[0]).reason
+        if first:
             message = msg_plural(
                 "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
-                "{count} notes look done (`capture --close` or `--keep` each): {place}: {reason}",
+                "{count} notes look done (`capture --close` or `--keep` the steps): {place}: {reason}",
                 len(marked),
                 place=place,
                 reason=reason,
@@ -74,10 +76,19 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
 
 
 def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
-    """Those that `--close` can close."""
+    """Those that `--close` can close, in the order in which they are offered."""
+    if not marked:
+        return []
+    from shiftkit.items.fragments import open_parts, other_boxes
+
     documents = {survey.state.paths.status: survey.state.status} | other_notes(survey.state).read_only
-    steps = {(name, item.start + 1) for name, document in documents.items() for item in document.steps()}
-    return [each for each in marked if each[:2] in steps]
+    by_place = {(each.file, each.line): each for each in marked}
+    places = (
+        (name, item.start + 1)
+        for name, notes in documents.items()
+        for item in (*notes.steps(), *open_parts(notes), *other_boxes(notes))
+    )
+    return [by_place[place] for place in dict.fromkeys(places) if place in by_place]
 
 
 def unknown(survey: Survey) -> Iterator[Finding]:

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.phrases import names
 from shiftkit.base.text import clip, normalized
+from shiftkit.items.steps import TRIED
+from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, item_key, spelling_key
+from shiftkit.status.streams import FROM
+from shiftkit.status.syntax import parse_bullet
 from shiftkit.workspace.other_notes import other_notes
 from shiftkit.workspace.state import State
 
@@ -26,10 +31,29 @@ def match(fragment: str, items: Sequence[Item]) -> Item | None:
     return matches[0] if matches else None
 
 
+def open_parts(notes: Document) -> list[Item]:
+    """The bullets directly under open steps that are not ticked, apart from the dead ends and origins that we note."""
+    parts = (
+        Item("next", text, start, end, done=False)
+        for step in notes.steps()
+        for text, (start, end) in zip(step.children, step.child_spans, strict=True)
+        if not text.startswith(TRIED + FROM)
+    )
+    return [part for part in parts if (bullet := parse_bullet(notes.lines[part.start])) and not bullet.ticked]
+
+
+def other_boxes(notes: Document) -> list[Item]:
+    """The empty checkboxes that are no steps. An option of a question is the owner's to tick."""
+    taken = {step.start for step in notes.steps()}
+    taken.update(number for each in notes.sections("decisions") for number in range(each.start, each.end))
+    boxes = ((at, parse_bullet(line)) for at, line in enumerate(notes.lines) if "[ ]" in line and at not in taken)
+    return [Item("next", box.text, at, at + 1, done=False) for at, box in boxes if box and box.box == " "]
+
+
 def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
     read_only = other_notes(state).read_only
     elsewhere = next((name for name, notes in read_only.items() if _holding(fragment, notes.steps())), None)
-    file, fragment = elsewhere or state.paths.status, clip(fragment, 40)
+    file, fragment = elsewhere or names([state.paths.status, *read_only]), clip(fragment, 40)
     if elsewhere:
         reason = msg(
             "{fragment!r} is in {file}, which shiftkit only reads; edit it there", fragment=fragment, file=file

@@ -1,7 +1,6 @@
 """One notes file as the briefing tells it: each line once, with its marks and its age."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.phrases import noted
@@ -15,6 +14,7 @@ from shiftkit.render.passages import Passage, Topic
 from shiftkit.render.relevance import Subject
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
+from shiftkit.status.syntax import indent_of
 from shiftkit.store.records import tag
 from shiftkit.workspace.feature import BriefingOrder
 from shiftkit.workspace.state import State
@@ -54,11 +54,14 @@ class NotesFile:
     def is_added(self, item: Item) -> bool:
         return not self.added.isdisjoint(range(item.start, item.end))
 
-    def age_of(self, item: Item) -> str:
-        return age_mark(self._state, self.ages.of_item(item))
+    def shared_age(self, items: Sequence[Item]) -> str:
+        """One age for several items of the same month."""
+        stamps = [self.ages.of_item(item) for item in items]
+        return age_mark(self._state, max(stamps)) if stamps[1:] and min(stamps)[:7] == max(stamps)[:7] else ""
 
     def marks_of(self, item: Item, *, dated: bool = True) -> str:
-        return self.mark(item.start, max(item.text_end, item.start + 1)) + (self.age_of(item) if dated else "")
+        age = age_mark(self._state, self.ages.of_item(item)) if dated else ""
+        return self.mark(item.start, max(item.text_end, item.start + 1)) + age
 
     def below(self, item: Item) -> list[str]:
         """All that stands under an item, code and paragraphs too."""
@@ -85,9 +88,13 @@ class NotesFile:
 
     def _unclaimed(self, topic: Topic) -> list[Passage]:
         """Without a lead-in whose whole list is told elsewhere."""
-        left = [each for each in topic.passages if each.start not in self._claimed]
-        sizes, whole = (Counter(each.group for each in listed) for listed in (left, topic.passages))
-        return [e for e in left if not (self._leads_in(e) and sizes[e.group] == 1 < whole[e.group])]
+        left: list[Passage] = []
+        for at, each in reversed(list(enumerate(topic.passages))):
+            if each.start not in self._claimed:
+                has_list = self._leads_in(each) and _leads(each, topic.passages[at + 1 : at + 2])
+                if not has_list or _leads(each, left[-1:]):
+                    left.append(each)
+        return left[::-1]
 
     def in_long_lists(self, starts: Sequence[int]) -> set[int]:
         """Those of these lines that stand with many others of them under one heading."""
@@ -158,6 +165,12 @@ class NotesFile:
             if each is last[each.group] or not self._leads_in(each):
                 groups[each.group] = max(groups[each.group], each.need * factors.get(each, 1))
         return {each: groups[each.group] if each.need or each.start == each.group else 0 for each in passages}
+
+
+def _leads(lead: Passage, later: list[Passage]) -> bool:
+    """A group's first line and a table's header lead the rest of it. Any other line leads what is indented further."""
+    depth = -1 if lead.start == lead.group or lead.text.startswith("|") else indent_of(lead.text)
+    return any(each.group == lead.group and indent_of(each.text) > depth for each in later)
 
 
 def _topics_of(state: State, name: str, document: Document) -> list[Topic]:

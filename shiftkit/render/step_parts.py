@@ -14,9 +14,9 @@ from shiftkit.workspace.feature import BriefingOrder
 
 _FEW = 5
 _MOST_MARKED = 12
-_IN_HAND, _IN_HAND_LIMIT, _BELOW_WEIGHT = 1000, 1000, 8
+_IN_HAND, _STEP_LIMIT, _BELOW_WEIGHT = 1000, 1000, 8
 # The first step may prove to be done, so the next few must all fit, however many sections the file has.
-_WEIGHTS = {BriefingOrder.STEPS: 16}
+_WEIGHTS = {BriefingOrder.STEPS: 24}
 
 
 def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iterator[Part]:
@@ -54,10 +54,10 @@ class _StepsOfFile:
         say, file, item = self._state.say, self.file, self._items[step.line]
         below = [text for text in file.below(item) if one_line(text).removeprefix("- ") not in said]
         lines = file.claim(item.start, item.end)
-        inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _IN_HAND_LIMIT) for text in below]
+        inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _STEP_LIMIT) for text in below]
         if one_line(item.text) in said and file.marks_of(item, dated=False) in said:
             return Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
-        first = bullet(file.marks_of(item) + self._labels(step, item) + item.text, _IN_HAND, lines, _IN_HAND_LIMIT)
+        first = bullet(file.marks_of(item) + self._labels(step, item) + item.text, _IN_HAND, lines, _STEP_LIMIT)
         return Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)
 
     def queue(self, heading: str) -> Part:
@@ -78,8 +78,7 @@ class _StepsOfFile:
     ) -> Part:
         """Those after the first `most` are only counted. An age that all the others share is said once."""
         file, entries = self.file, []
-        ages = [file.age_of(self._items[step.line]) for step in steps[:most]]
-        shared_age = ages[0] if ages[1:] and len(set(ages)) == 1 else ""
+        shared_age = file.shared_age([self._items[step.line] for step in steps[:most]])
         for at, step in enumerate(steps):
             item = self._items[step.line]
             # One that was just typed, and is not shown here, is told among the added lines.
@@ -90,7 +89,9 @@ class _StepsOfFile:
                 entries.append(Entry("", 0, lines))
                 continue
             lead = (f"{step.owner}: " if named and step.owner else "") + self._labels(step, item)
-            entries.append(bullet(lead + file.in_one_line(item, dated=not shared_age), _WEIGHTS.get(order, 4), lines))
+            entries.append(
+                bullet(lead + file.in_one_line(item, dated=not shared_age), _WEIGHTS.get(order, 4), lines, _STEP_LIMIT)
+            )
         return Part(order, heading, entries, file.name, most=most, mark=shared_age)
 
     def _labels(self, step: Step, item: Item) -> str:

@@ -14,7 +14,7 @@ from shiftkit.facts import marks, recording
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items import steps
-from shiftkit.items.fragments import holds, match, no_match
+from shiftkit.items.fragments import holds, match, no_match, open_parts, other_boxes
 from shiftkit.items.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
@@ -147,8 +147,14 @@ class NoteWriter:
         for name, notes in other_notes(self.state).read_only.items() if fragments else ():
             for fragment in fragments:
                 own = (item for item in self.changes.status.outline.items if item.role != "progress")
-                left = [step for step in notes.steps() if item_key(step.text) not in self.state.ledger.closed]
-                if not any(holds(item.text, fragment) for item in own) and (step := match(fragment, left)):
+                if any(holds(item.text, fragment) for item in own):
+                    continue
+                step = (
+                    match(fragment, notes.steps())
+                    or match(fragment, open_parts(notes))
+                    or match(fragment, other_boxes(notes))
+                )
+                if step and item_key(step.text) not in self.state.ledger.closed:
                     self.add("next", [step.text])
                     self.remark(self.say("Copied from {file}, which stays as it is.", file=f"{name}:{step.start + 1}"))
 
@@ -198,22 +204,24 @@ class NoteWriter:
         if step := self._match(fragment, changes.status.steps()):
             self.enter([name_of(self.state, step).edit("close", step.text)])
             changes.status = changes.status.tick(step)
-            boxes = len(_open_parts(changes.status, [step]))
+            boxes = sum("[ ]" in changes.status.lines[start] for start, _ in step.child_spans)
             self._clear_dead_ends(step)
             if boxes:
                 self.remark(
                     say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
                 )
-        elif part := match(fragment, _open_parts(changes.status, changes.status.steps())):
-            changes.status = _rewritten(changes.status, part.start, "[ ]", "[x]")
+        elif part := match(fragment, open_parts(changes.status)):
+            changes.status = changes.status.tick(part)
         elif done := [
             item for item in changes.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
         ]:
             self.remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
-        elif strict:
-            raise no_match(self.state, fragment, changes.status.steps())
-        else:
+        elif not strict:
             return False
+        elif box := match(fragment, other_boxes(changes.status)):
+            changes.status = changes.status.tick(box)
+        else:
+            raise no_match(self.state, fragment, changes.status.steps())
         return True
 
     def _clear_dead_ends(self, step: Item) -> None:
@@ -331,16 +339,6 @@ class NoteWriter:
 
 def _text_of(fact: str | FactNote) -> str:
     return fact if isinstance(fact, str) else fact["text"]
-
-
-def _open_parts(status: Document, parents: Sequence[Item]) -> list[Item]:
-    """The unticked boxes directly under these steps."""
-    return [
-        Item("next", text, start, end, done=False)
-        for parent in parents
-        for text, (start, end) in zip(parent.children, parent.child_spans, strict=True)
-        if re.match(r"\s*\S+\s+\[ \]", status.lines[start])
-    ]
 
 
 def _rewritten(status: Document, line: int, old: str, new: str) -> Document:

@@ -291,3 +291,10 @@ def test_many_sections_push_out_no_queued_step_and_leave_no_bare_lead_in(repo):
     text = repo.ok("context")
     assert [f"- Step {n}" in text for n in range(5)] == [True] * 5
     assert not re.search(r"\| File \| State \|\n(?!\| a long)|so far:\n(?!\| File)", text)
+
+
+def test_the_label_of_a_group_of_steps_is_not_left_behind(repo):
+    groups = "".join(f"{n}. **Group {n}**:\n\n   - Step {n}a\n   - Step {n}b\n\n" for n in (1, 2))
+    repo.write("HANDOFF.md", f"# Shop\n## Next steps\n\nThese come first:\n\n{groups}")
+    text = repo.ok("context")
+    assert ("Step 2b" in text, "1. Group" in text, "These come first" in text) == (True, False, False)

@@ -104,3 +104,14 @@ def test_the_relay_tells_of_the_doubt_that_its_shift_raised(project):
 def test_confirming_an_assumption_makes_it_a_fact(project):
     project.ok("fact", "confirm", project.json("fact", "add", "Maybe", "--assumption")["id"])
     assert ("Assumption" in project.read(), project.json("fact", "list")["facts"][0]["assumption"]) == (False, False)
+
+
+def test_close_ticks_a_plain_part_and_a_box_elsewhere_but_never_the_owners_option(repo):
+    notes = (
+        "# Shop\n## Next\n- Add tests\n  - For scoring\n  - For rules\n## Sprint\n- [ ] Paint the sign\n"
+        "## Open questions\n### Which colour?\n- [ ] Crimson\n"
+    )
+    repo.write("HANDOFF.md", notes)
+    repo.ok("capture", "--close", "for scoring", "--close", "the sign")
+    assert repo.run("capture", "--close", "Crimson").code == 2
+    assert repo.read("HANDOFF.md") == notes.replace("- For sc", "- [x] For sc").replace("[ ] Paint", "[x] Paint")
