@@ -50,6 +50,10 @@ def other_boxes(notes: Document) -> list[Item]:
     return [Item("next", box.text, at, at + 1, done=False) for at, box in boxes if box and box.box == " "]
 
 
+def match_closable(fragment: str, notes: Document) -> Item | None:
+    return match(fragment, notes.steps()) or match(fragment, open_parts(notes)) or match(fragment, other_boxes(notes))
+
+
 def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
     read_only = other_notes(state).read_only
     elsewhere = next((name for name, notes in read_only.items() if _holding(fragment, notes.steps())), None)

@@ -1,5 +1,7 @@
 """`show`: any record, with its history."""
 
+import json
+
 from shiftkit.base import times
 from shiftkit.base.messages import Language, joined
 from shiftkit.base.phrases import labelled, names, word
@@ -61,6 +63,10 @@ def _fact(state: State, record: Record) -> Shown:
     return Shown(fact.id, "fact", fact.state, fact.text, record, tuple(history), tuple(lines))
 
 
+def _value(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
 def _any(state: State, record: Record) -> Shown:
     """A relay comes with the captures of its shift and its package; anything else with what speaks of it."""
     shift = text_of(record, "shift")
@@ -78,6 +84,8 @@ def _any(state: State, record: Record) -> Shown:
             state.say.render(labelled(joined(" ", (" ", word(edit.op), word(edit.role))), edit.text or edit.key))
             for edit in edits_of(record)
         ]
-        lines += [clip(f"  {key}: {value}", 200) for key, value in record.items() if key not in (*_FRAME, "edits")]
+        lines += [
+            clip(f"  {key}: {_value(value)}", 200) for key, value in record.items() if key not in (*_FRAME, "edits")
+        ]
     lines += [clip(_headline(each, state.say), 200) for each in history if each is not record]
     return Shown(record["id"], record["kind"], None, gist(record), record, tuple(history), tuple(lines))

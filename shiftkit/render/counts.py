@@ -10,7 +10,10 @@ from shiftkit.store.records import Record
 def capture_lines(record: Record | None, say: Language) -> list[str]:
     if record is None:
         return [say("Nothing new to save.")]
-    counts = count_edits(edits_of(record), say)
+    edits = edits_of(record)
+    # A step that was added only to be closed is no new step.
+    last = {edit.label: edit.op for edit in edits}
+    counts = count_edits([edit for edit in edits if edit.op != "add" or last[edit.label] not in ("close", "drop")], say)
     return [say.render(labelled(say("Saved {id}", id=record["id"]), counts))]
 
 

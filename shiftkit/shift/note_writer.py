@@ -14,7 +14,7 @@ from shiftkit.facts import marks, recording
 from shiftkit.folds.ledger import Edit, edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS
 from shiftkit.items import steps
-from shiftkit.items.fragments import holds, match, no_match, open_parts, other_boxes
+from shiftkit.items.fragments import holds, match, match_closable, no_match, open_parts, other_boxes
 from shiftkit.items.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
@@ -145,18 +145,12 @@ class NoteWriter:
     def _bring_in(self, fragments: Sequence[str]) -> None:
         """A step of notes that are only read is copied here, where it can be closed, dropped or taken."""
         for name, notes in other_notes(self.state).read_only.items() if fragments else ():
-            for fragment in fragments:
-                own = (item for item in self.changes.status.outline.items if item.role != "progress")
-                if any(holds(item.text, fragment) for item in own):
-                    continue
-                step = (
-                    match(fragment, notes.steps())
-                    or match(fragment, open_parts(notes))
-                    or match(fragment, other_boxes(notes))
-                )
-                if step and item_key(step.text) not in self.state.ledger.closed:
-                    self.add("next", [step.text])
-                    self.remark(self.say("Copied from {file}, which stays as it is.", file=f"{name}:{step.start + 1}"))
+            own = [item.text for item in self.changes.status.outline.items if item.role != "progress"]
+            wanted = (each for each in fragments if not any(holds(text, each) for text in own))
+            found = (match_closable(fragment, notes) for fragment in wanted)
+            if texts := [step.text for step in found if step and item_key(step.text) not in self.state.ledger.closed]:
+                self.add("next", texts)
+                self.remark(self.say("Copied from {file}, which stays as it is.", file=name))
 
     def _is_over(self, name: Name) -> bool:
         """Whether a line that stands in the file was packaged or closed, so that saying it again is news."""
@@ -211,7 +205,7 @@ class NoteWriter:
                     say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
                 )
         elif part := match(fragment, open_parts(changes.status)):
-            changes.status = changes.status.tick(part)
+            self._tick(part)
         elif done := [
             item for item in changes.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
         ]:
@@ -219,10 +213,15 @@ class NoteWriter:
         elif not strict:
             return False
         elif box := match(fragment, other_boxes(changes.status)):
-            changes.status = changes.status.tick(box)
+            self._tick(box)
         else:
             raise no_match(self.state, fragment, changes.status.steps())
         return True
+
+    def _tick(self, line: Item) -> None:
+        """The trail follows only steps, so the count of what was saved leaves this out."""
+        self.changes.status = self.changes.status.tick(line)
+        self.remark(self.say("Ticked: {text}", text=clip(line.text, 80)))
 
     def _clear_dead_ends(self, step: Item) -> None:
         """Only those that the trail holds go. What was typed by hand stays with its step."""

@@ -167,7 +167,7 @@ archivos|fichiers
 NOT_STEPS = """
 acceptance criteria|success criteria|exit criteria|definition of done|dod
 done when|don't do|not to do|non goals|out of scope
-won't do|to resume development
+won't do|to resume development|design decisions|decisions made|设计决策|設計決策
 验收标准|完成标准|做完的判据|不要做|驗收標準|完了条件|受け入れ条件|やらないこと|완료 조건|완료 기준|하지 말
 критерии приёмки|критерии готовности|не делать|чего не делать|abnahmekriterien|akzeptanzkriterien|nicht tun|nicht zu tun
 critérios de aceite|critérios de aceitação|não fazer

@@ -52,6 +52,7 @@ READINGS = {
     "chinese done entry": ("# A\n## 下一步\n- 车架焊接已完成\n- 确认喷漆已完成\n", ["确认喷漆已完成"]),
     "recently fixed": ("# A\n## TODO\n### Wheel\n- True it\n### Recently fixed rattles\n- The rack\n", ["True it"]),
     "under a report": ("# A\n## Current task\nFixed the gears:\n- All nine shift\n- [ ] Oil them\n", ["Oil them"]),
+    "settled design": ("# A\n## TODO\n**Agreed design decisions:**\n- Steel\n\n**Work:**\n- Weld\n", ["Weld"]),
     "open sub-step": ("# A\n## Next\n- [x] Wheels\n  - [x] Front\n  - [ ] Rear\n- [ ] Bell\n", ["Rear", "Bell"]),
 }
 
