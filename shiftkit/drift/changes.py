@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from shiftkit.drift.contents import ABSENT, Contents, short
-from shiftkit.drift.position import digest_of, recorded_names
+from shiftkit.drift.position import digest_of, last_positions, recorded_names
 from shiftkit.git.history import NIGHT_BRANCHES
 from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.workspace.state import State
@@ -52,7 +52,7 @@ def commit_of(record: Record, key: str) -> str | None:
 
 
 def find_drift(state: State, contents: Contents) -> Drift:
-    relays = [relay for relay in state.last_relays() if "base" in relay][-_MOST_RELAYS:]
+    relays = [relay for relay in last_positions(state) if "base" in relay][-_MOST_RELAYS:]
     if relays and state.git.is_unreadable():
         return Drift("unknown", unknown=state.say("git cannot read this repository"))
     if state.tree is None and (listed := [relay for relay in state.last_relays() if "listing" in relay]):

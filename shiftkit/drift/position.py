@@ -1,11 +1,13 @@
 """Where a relay left the working tree, in a form that outlives an amend, a squash and a rebase."""
 
 from shiftkit.drift.contents import Change, Contents
-from shiftkit.store.records import Record, digest
+from shiftkit.store.records import Record, digest, map_of, text_of
 from shiftkit.workspace.state import State
 
 # People read the trail's diff. Past this many paths, one digest stands for the rest.
 FILES_CAP = 200
+# Fewer paths than this are cheaper to repeat than to refer to.
+_LEAST_SPARED = 5
 
 
 def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
@@ -35,6 +37,45 @@ def position(state: State, contents: Contents) -> Record:
         # An amend may take `base` out of the history. This still tells that the contents are the same.
         fields["contents"] = digest_of(contents.since(None) or {})
     return {key: value for key, value in fields.items() if value}
+
+
+def without_repeats(state: State, contents: Contents, whole: Record) -> Record:
+    """A branch's files grow with every shift, so a relay lists in `fork` only what differs from the relay before.
+
+    Its own `base` and `files` then start from HEAD, which is all that a reader who knows no `fork` needs.
+    """
+    earlier, files = next(reversed(last_positions(state)), {}), map_of(whole, "files")
+    before = map_of(earlier, "files")
+    differing = {path: files.get(path) for path in sorted({*files, *before}) if files.get(path) != before.get(path)}
+    uncommitted = {printable(path): change.after for path, change in sorted(contents.uncommitted.items())}
+    if "head" not in whole or len(files) - len(differing) - len(uncommitted) < _LEAST_SPARED:
+        return whole
+    fork = {"base": whole["base"], "like": earlier["id"], "files": differing}
+    own = {key: value for key, value in whole.items() if key not in ("head", "files")}
+    return own | {"base": whole["head"], **({"files": uncommitted} if uncommitted else {}), "fork": fork}
+
+
+def last_positions(state: State) -> list[Record]:
+    """The last relays, each with its whole list of files."""
+    return [_spelt_out(state, relay) if "fork" in relay else relay for relay in state.last_relays()]
+
+
+def _spelt_out(state: State, relay: Record) -> Record:
+    """One whose forerunner is missing, as after a cherry-pick, stands by itself."""
+    files: Record = {}
+    earlier = relay
+    known = {record["id"]: record for record in state.trail.of_kind("relay")}
+    followed = set()
+    while fork := map_of(earlier, "fork"):
+        files, name = map_of(fork, "files") | files, text_of(fork, "like")
+        if name not in known:
+            known = {record["id"]: record for record in state.trail.everything()}
+        if name not in known or name in followed:
+            return relay
+        followed.add(name)
+        earlier = known[name]
+    whole = {path: each for path, each in (map_of(earlier, "files") | files).items() if each is not None}
+    return relay | {"head": relay.get("base"), "base": map_of(relay, "fork").get("base"), "files": whole}
 
 
 def printable(path: str) -> str:

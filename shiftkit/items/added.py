@@ -12,7 +12,7 @@ from shiftkit.status.outline import split_lines
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE
 from shiftkit.store.files import encoding_of
-from shiftkit.store.records import Record, text_of
+from shiftkit.store.records import Record, map_of, text_of
 from shiftkit.workspace.state import State
 
 _KEY_LENGTH = 3
@@ -89,7 +89,7 @@ def _seen_by(state: State, relay: Record) -> str:
     """An older relay recorded nothing, but left the file as the commit with its package has it."""
     if "seen" in relay or not (package := state.package_of(relay)) or not (state.tree and state.tree.head):
         return text_of(relay, "seen")
-    source = commit_of(relay, "base") if "seen_more" in relay else None
+    source = commit_of(map_of(relay, "fork") or relay, "base") if "seen_more" in relay else None
     key = [relay["id"], source or state.tree.head]
     if (cached := state.cache.get("seen")).get("key") != key:
         cached = {"key": key, "seen": _keys_at(state, source or state.git.last_commit(package))}

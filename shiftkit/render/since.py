@@ -7,6 +7,7 @@ from shiftkit.base.text import clip
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.contents import short
+from shiftkit.drift.position import last_positions
 from shiftkit.git.timeline import subjects_since
 from shiftkit.render.budget import Part, bullet
 from shiftkit.render.relevance import Subject
@@ -76,7 +77,7 @@ def _commits(found: Survey, status_file: str | None) -> tuple[str, list[list[str
 
 def _after_relays(found: Survey) -> tuple[str, list[list[str]]]:
     """A commit that only saved files as a relay saw them is no news."""
-    relays, changed = found.state.last_relays(), set(found.drift.files)
+    relays, changed = last_positions(found.state), set(found.drift.files)
     since = [name for key in ("head", "base") for relay in relays if (name := commit_of(relay, key))]
     seen = {(path, str(content)) for relay in relays for path, content in map_of(relay, "files").items()}
     paths = sorted(changed) if len(changed) <= _MOST_PATHS else ["."]

@@ -6,7 +6,7 @@ from shiftkit.checks import wording
 from shiftkit.checks.catalogue import findings
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.figures import refresh_figures
-from shiftkit.drift.position import position, printable
+from shiftkit.drift.position import position, printable, without_repeats
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import unrelayed
 from shiftkit.items.added import seen_fields
@@ -159,8 +159,9 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     edits = [edit.to_json() for edit in (*writer.edits, *back)]
     who = {"summary": said, "for": stand_in_for, "unverified": bool(stand_in_for)}
     lines = sort_lines(changes.state)
-    record = changes.draft("relay", "r", **shift_fields(state), **who, edits=edits) | position(state, survey.contents)
-    record |= seen_fields(changes.state, record)
+    record = changes.draft("relay", "r", **shift_fields(state), **who, edits=edits)
+    whole = position(state, survey.contents)
+    record |= without_repeats(state, survey.contents, whole) | seen_fields(changes.state, whole)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
     changed = files_of_relay(state, survey.contents, survey.drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
