@@ -82,7 +82,10 @@ def _tally(rounds: Sequence[NightRound], say: Language) -> str:
     counts = Counter(each.outcome for each in rounds)
     ordered: list[Outcome] = ["kept", *(outcome for outcome in counts if outcome != "kept")]
     parts = (say("{count} {outcome}", count=counts[each], outcome=_OUTCOMES.get(each, each)) for each in ordered)
-    return say(", ").join(parts)
+    kept, *others = parts
+    if left_open := sum(map(_is_left_open, rounds)):
+        kept = say("{kept} ({count} unfinished)", kept=kept, count=left_open)
+    return say(", ").join((kept, *others))
 
 
 def night_report(state: State, history: NightHistory, folder: NightFolder | None) -> NightReport:
@@ -205,13 +208,20 @@ def verdict(result: NightRound) -> str:
         return msg("kept as a proposal")
     if result.closed_its_step:
         return _OUTCOMES["kept"] if result.changed else msg("found already done")
-    if not result.item.is_unfinished_work:
+    if not _is_left_open(result):
         return _OUTCOMES["kept"]
     if result.questions:
         return msg("not finished, code kept, waits for you") if result.changed else msg("not done, waits for you")
-    if result.failed or (result.item.kind in ("step", "goal") and not result.item.key.startswith(LISTED_ELSEWHERE)):
-        return msg("code kept, still open") if result.changed else msg("not done, notes kept")
-    return _OUTCOMES["kept"]
+    return msg("code kept, still open") if result.changed else msg("not done, notes kept")
+
+
+def _is_left_open(result: NightRound) -> bool:
+    """Whether a round was kept, and its item is not finished all the same."""
+    item = result.item
+    if result.outcome != "kept" or item.kind == "exploration" or result.closed_its_step or not item.is_unfinished_work:
+        return False
+    is_ours_to_close = item.kind in ("step", "goal") and not item.key.startswith(LISTED_ELSEWHERE)
+    return bool(result.questions or result.failed or is_ours_to_close)
 
 
 def round_line(result: NightRound, say: Language) -> str:

@@ -97,7 +97,7 @@ def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
     lines = night_report(Project(shop.path)._state(), history, None).lines
     assert len(lines) == 15
     assert all(columns(line) <= 160 and "\n" not in line for line in lines)
-    assert lines[1] == "40 rounds in 5h 0m, cost $10.00: 39 kept, 1 rolled back"
+    assert lines[1] == "40 rounds in 5h 0m, cost $10.00: 39 kept (39 unfinished), 1 rolled back"
     assert any(line.startswith("40. rolled back") for line in lines)
 
 
@@ -157,7 +157,7 @@ def test_prompt_report_and_refusal_are_in_the_owners_language(shop, monkeypatch)
 
     assert all(words in shop.prompt(1) for words in ("# 夜班第 1 轮", "完成这一步。", "做完这一项就结束。"))
     assert report["lines"][0] == f"夜班 {report['id']} 已结束：达到轮数上限"
-    assert report["lines"][1].endswith("未报告费用：1 轮保留")
+    assert report["lines"][1].endswith("未报告费用：1 轮保留（其中 1 轮未做完）")
     assert "没有第 7 轮" in shop.run("night", "adopt", "7").err
 
 
