@@ -118,7 +118,7 @@ def _command(handoff: Handoff, action: Action) -> str:
     return {
         "accept": f"shiftkit accept {handoff.id}",
         "complete": wording.complete_command(handoff),
-        "verify": " ".join(("shiftkit verify", handoff.id, *wording.criterion_flags(handoff))),
+        "verify": wording.verify_command(handoff),
         "wait": f"shiftkit offer --again {handoff.id}",
     }[action]
 

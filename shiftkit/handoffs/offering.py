@@ -18,7 +18,7 @@ from shiftkit.handoffs.handoff import KIND, Handoff
 from shiftkit.handoffs.ledger import Ledger, adopt
 from shiftkit.handoffs.moving import Moved, Request, make_move
 from shiftkit.handoffs.package import offer_package
-from shiftkit.handoffs.steps import step_for
+from shiftkit.handoffs.steps import remark_on_tie, step_for
 from shiftkit.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.owner.review.gate import require_open
 from shiftkit.probes.definition import load_probes, select
@@ -88,6 +88,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
                 adopt(changes, ledger, ledger.handoffs[name])
         changes.package(record, offer_package(changes.state, record, _attempts(ledger, text_of(record, "again"))))
         changes.add_to_trail(record)
+        remark_on_tie(changes, record)
     return Moved(changes.state, record, record["id"], tuple(changes.remarks))
 
 

@@ -69,7 +69,8 @@ def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
         case "accept":
             return _briefing(ledger, handoff, record)
         case "complete":
-            return [msg("Next: {verifier} runs `shiftkit verify {id}`", verifier=handoff.verifier, id=handoff.id)]
+            command = wording.verify_command(handoff)
+            return [msg("Next: {verifier} checks it, and runs `{command}`", verifier=handoff.verifier, command=command)]
         case "verify":
             return list(_verified(handoff, record))
         case "revise":

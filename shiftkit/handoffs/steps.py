@@ -1,11 +1,12 @@
 """A handoff that is tied to a step: the step waits meanwhile, and closes when the handoff is verified."""
 
+from shiftkit.base.text import clip
 from shiftkit.handoffs.handoff import KIND
 from shiftkit.handoffs.ledger import Ledger
 from shiftkit.items.fragments import match, no_match
 from shiftkit.items.identity import identify, name_of
 from shiftkit.status.outline import Item, item_key
-from shiftkit.store.records import text_of, texts_of
+from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
@@ -32,6 +33,12 @@ def handed_off(ledger: Ledger) -> dict[str, str]:
     """The handoff that each step waits for, by the step's identity."""
     live = (each for each in ledger.recent if each.is_open and not each.lapsed(ledger.state.now))
     return {step: each.id for each in live if (step := text_of(each.offer, "step"))}
+
+
+def remark_on_tie(changes: Changes, offer: Record) -> None:
+    """An offer may be for only a part of its step, and the offerer can still cancel it."""
+    if step := _open_steps(changes.state).get(text_of(offer, "step")):
+        changes.remarks.append(changes.state.say("Verifying it will close the step: {step}", step=clip(step.text, 80)))
 
 
 def close_verified(changes: Changes, ledger: Ledger) -> None:

@@ -38,6 +38,10 @@ def complete_command(handoff: Handoff) -> str:
     return f"shiftkit complete {handoff.id}" + ("" if texts_of(handoff.offer, "outputs") else " --artifact PATH")
 
 
+def verify_command(handoff: Handoff) -> str:
+    return " ".join(("shiftkit verify", handoff.id, *criterion_flags(handoff)))
+
+
 def caveats(handoff: Handoff) -> list[str]:
     """What the verifier must know: the inputs that were accepted though they had changed."""
     return [

@@ -10,7 +10,7 @@ def offered(project):
 @pytest.mark.parametrize("terms", [("--summary", "add KiB to `app.py`."), ("--summary", "Units", "--step", "KiB")])
 def test_a_step_waits_for_its_handoff_and_closes_when_it_is_verified(project, terms):
     project.ok("relay", "--next", "Add KiB to app.py", "--next", "Other")
-    project.ok("offer", "--to", "codex", "--acceptance", "ok", *terms)
+    assert "will close the step: Add KiB" in project.ok("offer", "--to", "codex", "--acceptance", "ok", *terms)
     project.edit("STATUS.md", "- [ ] Add KiB to app.py", "- [ ] Add KiB to app.py today")
     assert offered(project) == ["Other"]
     project.ok("accept", "h-", agent="codex")
