@@ -120,6 +120,9 @@ def _by_this_shift(survey: Survey) -> list[Stale]:
             for each in state.git.commits(sorted(commits))
             if times.stamp(datetime.fromtimestamp(each.time, UTC)) >= sign_in.at
         }
+    elif commits:
+        # Nothing says when the shift began. What the default branch has already is no news of it.
+        commits &= set(state.git.commits_since(state.git.default_branch() or "HEAD"))
     return [each for each in survey.stale if any(not m.commit or m.commit in commits for m in survey.marked[each])]
 
 

@@ -108,9 +108,12 @@ def relay_package(
     added = {edit.item for edit in edits if edit.role == "next" and edit.op in ("add", "first", "reopen")}
     new_steps = [step.text for step in (*steps.mine, *steps.waiting, *steps.others) if item_key(step.text) in added]
     goals = [goal for capture in captures if (goal := text_of(capture, "goal"))]
+    progress = packed("progress", "add") + _bullets(earlier)
+    done, unverified = _sorted_by_proof([line for line in progress if line not in said])
     sections = [
         (say("Goal"), [packages.paragraph(mask(goal)) for goal in goals[-1:]]),
-        (say("Done"), [line for line in packed("progress", "add") + _bullets(earlier) if line not in said]),
+        (say("Done"), done),
+        (say("Not checked"), unverified),
         (say("Steps closed"), packed("next", "close")),
         (say("Dropped"), _bullets(dropped)),
         (say("New steps"), _bullets(new_steps, state.paths.status)),
@@ -125,6 +128,18 @@ def relay_package(
     blocks = [("", lead), *(("", [f"## {heading}", *body]) for heading, body in sections if body)]
     meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at")}
     return packages.render(meta, say("Relay by {agent}", agent=record["by"]), blocks)
+
+
+def _sorted_by_proof(lines: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The lines of what was checked, and those of what was not. An indented one goes with the bullet above it."""
+    done: list[str] = []
+    unverified: list[str] = []
+    own = done
+    for line in lines:
+        if line[:1].strip():
+            own = unverified if line.partition(" ")[2].startswith(UNVERIFIED) else done
+        own.append(line)
+    return done, unverified
 
 
 def _is_news(state: State, result: ProbeResult) -> bool:

@@ -365,3 +365,9 @@ def test_a_sha256_repository(tmp_path):
     assert repo.json("open")["drift"]["state"] == "none"
     repo.write("app.py", "2")
     assert repo.json("open")["drift"]["files"] == ["app.py"]
+
+
+def test_a_package_keeps_unverified_work_out_of_done(project):
+    relayed = project.json("relay", "--unverified", "Changed the delay", "--done", "Export streams")
+    package = project.read(relayed["package"])
+    assert "## Done\n- Export streams\n\n## Not checked\n- Unverified: Changed the delay\n" in package

@@ -269,3 +269,15 @@ def test_a_bad_mapping_writes_nothing(project, entry):
     before = project.files()
     assert project.run("capture", "--input", "-", stdin=json.dumps({"facts": [entry]})).code == 2
     assert project.files() == before
+
+
+def test_a_first_relay_is_not_asked_about_commits_from_before_its_branch(repo):
+    repo.write("HANDOFF.md", "# Shop\n## Next\n- Add `retry_on_429` to app.py\n- Add `print_label` to app.py\n")
+    repo.commit()
+    repo.append("app.py", "\n\ndef retry_on_429():\n    pass\n")
+    repo.commit("Add retry_on_429")
+    repo.git("switch", "-qc", "labels")
+    repo.append("app.py", "\n\ndef print_label():\n    pass\n")
+    repo.commit("Add print_label")
+    asked = repo.ok("relay", "--summary", "Labels").partition("Did this shift finish")[2].splitlines()[0]
+    assert ("print_label" in asked, "retry_on_429" in asked, "+1" in asked) == (True, False, False)

@@ -102,7 +102,7 @@ def _of_block(state: State, question: Question) -> Finding | None:
 
 def _of_waiting(state: State, waiting: Sequence[Question]) -> Finding:
     first, count = waiting[0].block, len(waiting)
-    which: str = Message(lambda say: clip(first.title, 70) + due_text(first.due, say))
+    which: str = Message(lambda say: clip(first.title.rstrip(":："), 70) + due_text(first.due, say))
     if late := sum(questions.is_overdue(state, each.block) for each in waiting):
         which = msg("{names} +{left}", names=which, left=count - 1) if count > 1 else which
         text = msg_plural(
