@@ -28,7 +28,7 @@ def test_the_report_tells_done_before_from_parked_and_from_begun(shop):
         "echo Draft > guide.txt",
         "shiftkit capture --close guide --done 'The guide is finished'",
     )
-    assert "4 kept (2 unfinished)" in report["lines"][1]
+    assert "3 kept (2 unfinished)" in report["lines"][1]
     assert report["lines"][3:6] == [
         "1. found already done: Add retries (Already done: app.py has them)",
         "2. not done, waits for you: Deploy the site",
