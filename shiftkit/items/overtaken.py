@@ -19,12 +19,14 @@ _STEM = 5
 
 def overtaken(state: State, document: Document) -> tuple[list[Item], int]:
     """The steps in doubt until the first is kept or closed, and the line, from 1, that ticks it off."""
-    plain = list(takewhile(lambda step: "[ ]" not in document.lines[step.start], document.steps("")))
+    plain = list(takewhile(lambda step: "[]" not in "".join(document.lines[step.start].split()), document.steps("")))
     if not plain or (key := item_key(plain[0].text)) in state.ledger.baselines or key in state.ledger.closed:
         return [], 0
     wanted = _words(plain[0].text)
     for number, line in enumerate(document.lines if len(wanted) >= _LEAST_WORDS else ()):
-        is_ticked = line.lstrip(" \t-*+").startswith(_TICKS) and not plain[0].start <= number < plain[0].end
+        is_ticked = (
+            line.lstrip().lstrip("-*+").lstrip().startswith(_TICKS) and not plain[0].start <= number < plain[0].end
+        )
         if is_ticked and wanted <= (said := _words(line)) and len(said) <= 2 * len(wanted):
             return _same_list(document, plain), number + 1
     return [], 0

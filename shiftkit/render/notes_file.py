@@ -42,6 +42,11 @@ class NotesFile:
         self._claimed.update(range(start, end))
         return range(start, end)
 
+    def pass_over(self, line: int) -> None:
+        """Tell this line nowhere, since the status file has the last word on it. What stands under it is still told."""
+        self._claimed.add(line)
+        self._starting.pop(line, None)
+
     def claim_purpose(self) -> None:
         for passage in (each for topic in self._topics[:3] for each in topic.passages):
             if _letters(passage.text) == _letters(self.document.purpose) and not self.mark(passage.start, passage.end):

@@ -41,11 +41,13 @@ class _StepsOfFile:
     def __init__(self, found: Survey, file: NotesFile) -> None:
         self.file, self._state, self._mine = file, found.state, found.steps.mine
         self._items = {item.start + 1: item for item in file.document.steps()}
-        known = own_step_keys(found.state) if file.name != found.state.paths.status else ()
-        for item in self._items.values() if known else ():
-            if item_key(item.text) in known:
-                # What stands under it is only in that file.
-                file.claim(item.start, item.text_end)
+        if file.name != found.state.paths.status and (known := own_step_keys(found.state)):
+            from shiftkit.items.fragments import open_parts, other_boxes
+
+            notes = file.document
+            for item in (*notes.steps(), *open_parts(notes), *other_boxes(notes)):
+                if item_key(item.text) in known:
+                    file.pass_over(item.start)
 
     def has(self, step: Step) -> bool:
         return (step.file or self._state.paths.status) == self.file.name

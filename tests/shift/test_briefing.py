@@ -299,3 +299,13 @@ def test_the_label_of_a_group_of_steps_is_not_left_behind(repo):
     repo.write("HANDOFF.md", f"# Shop\n## Next steps\n\nThese come first:\n\n{groups}")
     text = repo.ok("context")
     assert ("Step 2b" in text, "1. Group" in text, "These come first" in text) == (True, False, False)
+
+
+def test_a_closed_part_or_box_of_notes_that_are_only_read_is_not_told_as_open(repo):
+    notes = (
+        "# Shop\n## Next steps\n1. Build the shop\n   - Lay the floor\n   - Fit the door\n## Sprint\n- [ ] Paint it\n"
+    )
+    repo.write("memory-bank/activeContext.md", notes)
+    repo.ok("capture", "--close", "the floor", "--close", "Paint it")
+    text = repo.ok("context")
+    assert ("Fit the door" in text, "Lay the floor" in text, "Paint it" in text) == (True, False, False)

@@ -2,13 +2,15 @@ import pytest
 
 PLANS = {
     "en": ("Create the database schema", "Created the database schema (v1)", "Seed the catalogue"),
+    "no-break": ("Create the database schema", "Created\u00a0the database schema", "Seed the catalogue"),
     "zh": ("搭建订单数据库", "搭建订单数据库表", "导入商品目录"),
     "ru": ("Настроить сборку проекта", "Настройка сборки проекта", "Добавить каталог"),
 }
 
 
 def write_plan(repo, name, first, ticked, second):
-    repo.write(name, f"# Shop\n\n## Done\n- [x] {ticked}\n\n## Next steps\n1. {first}\n2. {second}\n")
+    gap = "\u00a0" if "\u00a0" in ticked else " "
+    repo.write(name, f"# Shop\n\n## Done\n-{gap}[x] {ticked}\n\n## Next steps\n1. {first}\n2. {second}\n")
     repo.commit()
 
 
