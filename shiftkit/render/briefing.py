@@ -32,6 +32,7 @@ from shiftkit.render.report import (
 from shiftkit.render.since import since_part
 from shiftkit.render.step_parts import step_parts
 from shiftkit.status.outline import UNVERIFIED
+from shiftkit.store.records import texts_of
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Notice
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import branch_stream, current_stream, goal_of
@@ -148,6 +149,11 @@ def _status_parts(
     """The lists that shiftkit keeps. Its ticked steps and its questions need no telling here."""
     state, order = found.state, BriefingOrder
     say, status, told = state.say, state.status, " ".join(text for each in sections for text in each.entries)
+    # A question in someone's own list stays in the file once it is answered, and must not read as open.
+    answered = {texts_of(record, "lines") for record in state.trail.of_kind("question.answer")}
+    for item in status.items("decisions") if answered else ():
+        if tuple(status.block(item).strip().splitlines()) in answered:
+            file.claim(item.start, item.end)
     for item in status.outline.items:
         ids = re.findall(_RECORD_ID, status.block(item)) if item.role in ("decisions", "handoffs") else []
         is_closed = (

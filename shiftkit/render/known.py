@@ -28,7 +28,7 @@ _NEWEST_FACTS = 8
 _MOST_PITFALLS = 25
 _MOST_DATED = 100
 _REPEATS = 0.6
-_BEARING, _PITFALL, _DOUBTFUL = 10, 4, 5
+_BEARING, _PITFALL, _DOUBTFUL, _DECIDED = 10, 4, 5, 10
 
 
 class _DeadEnd(NamedTuple):
@@ -44,6 +44,10 @@ def own_items(state: State, role: Role) -> list[Item]:
     ours = set(under_own_heading(state, role))
     names = identify(state, role).names.items()
     return [item for item, name in names if item in ours or state.ledger.is_ours(name.label)]
+
+
+def _weight_of(fact: Fact) -> float:
+    return _DECIDED if "decision" in fact.tags else _DOUBTFUL if fact.state == "doubtful" else 2
 
 
 class Known:
@@ -97,7 +101,7 @@ class Known:
         most = len(entries) + sum(fact.state == "doubtful" for fact in facts) + _NEWEST_FACTS
         # Only a larger budget reaches further down the list.
         listed = facts[:most] if self._found.older_facts else facts
-        entries += [self._entry(fact, _DOUBTFUL if fact.state == "doubtful" else 2) for fact in listed]
+        entries += [self._entry(fact, _weight_of(fact)) for fact in listed]
         unlisted = self._older + len(facts) - len(listed)
         yield Part(BriefingOrder.FACTS, say("Facts"), entries, "`shiftkit fact list`", unlisted, most)
 

@@ -158,6 +158,6 @@ def _is_marker(line: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Without what only decorates: bold marks, and the padding of a table."""
+    """Without what only decorates: bold marks, no-break spaces, and the padding of a table."""
     text = re.sub(r"(`[^`]*`)|\*\*|<!-- as written -->", lambda found: found[1] or "", one_line(text))
-    return re.sub(r" {2,}", " ", text).strip()
+    return " ".join(text.split())

@@ -309,3 +309,11 @@ def test_a_closed_part_or_box_of_notes_that_are_only_read_is_not_told_as_open(re
     repo.ok("capture", "--close", "the floor", "--close", "Paint it")
     text = repo.ok("context")
     assert ("Fit the door" in text, "Lay the floor" in text, "Paint it" in text) == (True, False, False)
+
+
+def test_an_answered_question_in_the_owners_list_is_told_as_decided_only(repo):
+    asked = "## Open questions\n1. Which colour?\n   - A) Crimson\n   - B) Teal\n2. Which size?\n"
+    repo.write("HANDOFF.md", f"# Shop\n## Next\n- Paint\n{asked}")
+    repo.ok("decide", "1A", "--quote", "crimson")
+    text = repo.ok("context")
+    assert ("Which colour? → Crimson" in text, "Teal" in text, "Which size?" in text) == (True, False, True)
