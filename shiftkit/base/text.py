@@ -31,6 +31,8 @@ def one_line(text: str) -> str:
 
 def normalized(text: str) -> str:
     """The form in which two texts are compared: case, character width and spacing do not count."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.lower().split())
     return " ".join(unicodedata.normalize("NFKC", one_line(text)).casefold().split())
 
 

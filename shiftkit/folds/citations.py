@@ -58,6 +58,11 @@ def _correcting_key(key: str) -> bool:
     return bool(re.fullmatch(rf"(?i)(?:{_CORRECTS})(?:[ _-](?:of|to|for|ids?))?", key))
 
 
+@lru_cache(256)
+def _corrected_key(key: str) -> bool:
+    return bool(re.fullmatch(_CORRECTED_BY, key, re.IGNORECASE))
+
+
 def with_typed_corrections(records: Sequence[Record]) -> Sequence[Record]:
     """The records, in order, with each correction that a person wrote spelt as `corrects`."""
     if not any(map(is_typed, records)):
@@ -66,11 +71,12 @@ def with_typed_corrections(records: Sequence[Record]) -> Sequence[Record]:
     known = by_spelling(record["id"] for record in facts)
     corrects: dict[str, list[str]] = {}
     for record in facts:
-        own, named = record["id"], ids_in(correcting_words(text_of(record, "text")), known)
+        own, said = record["id"], correcting_words(text_of(record, "text"))
+        named = ids_in(said, known) if said else []
         for key, value in record.items() if is_typed(record) else ():
             if key not in _PLAIN_KEYS and _correcting_key(key):
                 named += ids_in(value, known)
-            elif key not in _PLAIN_KEYS and re.fullmatch(_CORRECTED_BY, key, re.IGNORECASE):
+            elif key not in _PLAIN_KEYS and _corrected_key(key):
                 for successor in ids_in(value, known):
                     corrects.setdefault(successor, []).append(own)
         if named and (is_typed(record) or "corrects" not in record):

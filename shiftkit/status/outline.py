@@ -172,6 +172,8 @@ def spelling_key(text: str) -> str:
 
 def without_marks(plain: str) -> str:
     """A normalized text, less its spaces and done marks."""
+    if plain.isascii() and "[" not in plain and "~" not in plain:
+        return plain.replace(" ", "")
     for mark in ("[x]", "[ ]", "~~", "✅", "✔", "✓", "☑", "\ufe0f", " "):
         plain = plain.replace(mark, "")
     return plain
