@@ -56,12 +56,13 @@ def without_repeats(state: State, contents: Contents, whole: Record) -> Record:
 
 
 def last_positions(state: State) -> list[Record]:
-    """The last relays, each with its whole list of files."""
-    return [_spelt_out(state, relay) if "fork" in relay else relay for relay in state.last_relays()]
+    return [spelt_out(state, relay) for relay in state.last_relays()]
 
 
-def _spelt_out(state: State, relay: Record) -> Record:
-    """One whose forerunner is missing, as after a cherry-pick, stands by itself."""
+def spelt_out(state: State, relay: Record) -> Record:
+    """A relay with its whole list of files. One whose forerunner is missing, as after a cherry-pick, stands alone."""
+    if "fork" not in relay:
+        return relay
     files: Record = {}
     earlier = relay
     known = {record["id"]: record for record in state.trail.of_kind("relay")}

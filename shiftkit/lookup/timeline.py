@@ -12,6 +12,7 @@ from shiftkit.base.terms import mentions
 from shiftkit.base.text import clip, some_of
 from shiftkit.drift.changes import changed_since
 from shiftkit.drift.contents import Contents
+from shiftkit.drift.position import spelt_out
 from shiftkit.facts.doubt import skipped_remarks
 from shiftkit.folds.ledger import edits_of
 from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
@@ -79,7 +80,7 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     lines += skipped_remarks(state)
     changed: list[str] = []
     if start and "base" in start and state.tree:
-        paths, unknown, _ = changed_since(state, Contents(state), start)
+        paths, unknown, _ = changed_since(state, Contents(state), spelt_out(state, start))
         if changed := sorted(paths):
             lines.append(say("Files changed since: {files}", files=some_of(changed, 10)))
         if unknown:

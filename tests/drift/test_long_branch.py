@@ -50,7 +50,9 @@ def test_the_list_outlives_a_squash_in_a_clone_that_never_had_the_branch(branch)
     branch.git("merge", "-q", "--squash", "feature")
     branch.commit()
     branch.git("branch", "-qD", "feature")
-    assert drift(branch.clone("elsewhere")) == ("changed", ["other.py"])
+    elsewhere = branch.clone("elsewhere")
+    assert drift(elsewhere) == ("changed", ["other.py"])
+    assert elsewhere.json("log", "--since", relays(branch)[-1]["id"])["changed"] == ["other.py"]
 
 
 @pytest.mark.parametrize("like", ["r-0000000000", "itself"])
