@@ -14,7 +14,7 @@ from shiftkit.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.checks.survey import Survey
 from shiftkit.drift.changes import commit_of
 from shiftkit.drift.index import indexed_path
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import all_notes
 from shiftkit.worktrees.sign_ins import own_sign_in
 
 _MOST_NAMED = 3
@@ -54,9 +54,10 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         yield Finding("outdated", Urgency.DOUBT, message, Place(*marked[0][:2]), warning=True)
     if marked := [each for each in rest if each.grade == "maybe_done"]:
         # The one that is named should be one that the agent will meet first.
-        first = next(iter(_steps_among(survey, marked)), None)
-        place, reason = Place(*(first or marked[0])[:2]), (first or marked[0]).reason
-        if first:
+        steps = _steps_among(survey, marked)
+        first = (steps or marked)[0]
+        place, reason = Place(first.file, first.line), first.reason
+        if steps:
             message = msg_plural(
                 "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
                 "{count} notes look done (`capture --close` or `--keep` the steps): {place}: {reason}",
@@ -79,15 +80,10 @@ def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
     """Those that `--close` can close, in the order in which they are offered."""
     if not marked:
         return []
-    from shiftkit.items.fragments import open_parts, other_boxes
+    from shiftkit.items.fragments import closable
 
-    documents = {survey.state.paths.status: survey.state.status} | other_notes(survey.state).read_only
     by_place = {(each.file, each.line): each for each in marked}
-    places = (
-        (name, item.start + 1)
-        for name, notes in documents.items()
-        for item in (*notes.steps(), *open_parts(notes), *other_boxes(notes))
-    )
+    places = ((name, item.start + 1) for name, notes in all_notes(survey.state).items() for item in closable(notes))
     return [by_place[place] for place in dict.fromkeys(places) if place in by_place]
 
 

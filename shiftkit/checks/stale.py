@@ -18,7 +18,7 @@ from shiftkit.settings import schema
 from shiftkit.status.outline import HEADINGS, Item, Outline, item_key
 from shiftkit.status.streams import FROM
 from shiftkit.store import files
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 
 GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
@@ -112,7 +112,7 @@ def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, 
 
 def _by_file(state: State, only: Sequence[str], unread: list[str]) -> Iterator[list[Note]]:
     names: dict[str, str] = {}
-    for name in only or (state.paths.status, *other_notes(state).read_only, *state.settings[schema.CHECK_NOTES]):
+    for name in only or (state.paths.status, *read_only_notes(state), *state.settings[schema.CHECK_NOTES]):
         # CLAUDE.md is often a link to AGENTS.md.
         names.setdefault(os.path.realpath(state.root / name), name)
     for name in names.values():

@@ -11,9 +11,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput, as_error
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.text import did_you_mean, one_line, some_of
+from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.cli.common import Command, Group
 from shiftkit.cli.output import print_error
 from shiftkit.cli.typer_command import Translated, build, split_help
@@ -142,7 +143,7 @@ def _parser_complaint(failure: Any) -> str:
     """Worded here, so that they are translated. Typer's own account of a bad value stays as it is."""
     match type(failure).__name__:
         case "NoSuchOption" if failure.possibilities:
-            near = some_of(sorted(failure.possibilities), len(failure.possibilities))
+            near = phrases.names(sorted(failure.possibilities))
             return msg(
                 "No such option: {option} (Possible options: {near})", option=one_line(failure.option_name), near=near
             )

@@ -45,9 +45,7 @@ def typed_baselines(state: State, lines: Sequence[tuple[Item, str]]) -> list[Bas
     from shiftkit.references.inherited import inherited
 
     # A write may have moved the lines already, and git knows them as they are stored.
-    stored = {
-        line: number for number, line in enumerate(split_lines(state.status_file.text if state.status_file else ""), 1)
-    }
+    stored = {line: number for number, line in enumerate(split_lines(state.stored_text), 1)}
     notes = []
     for item, words in lines:
         line = stored.get(state.status.lines[item.start], 0)

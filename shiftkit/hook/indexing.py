@@ -26,7 +26,7 @@ from shiftkit.items.steps import TRIED
 from shiftkit.owner.rules.standing import fold_rules
 from shiftkit.settings import SETTINGS_FILE, schema
 from shiftkit.store.secrets import mask
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 
 _MOST_PER_NAME = 40
@@ -75,7 +75,7 @@ def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
             *state.settings[schema.CHECK_NOTES],
         )
         sources |= signature(str(state.path(name)) for name in names)
-        sources |= signature(str(state.path(name)) for name in other_notes(state).read_only)
+        sources |= signature(str(state.path(name)) for name in read_only_notes(state))
         location = state.git.location
         header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
         survey = Survey(state)
@@ -97,7 +97,7 @@ def _notes(survey: Survey) -> Iterator[_Note]:
         if not is_past(state, item):
             text = " — ".join((item.text, *item.children))
             yield _Note(PITFALL, text, say("Pitfall: {text}", text=marks.get(item.start + 1, "") + text))
-    for document in other_notes(state).read_only.values():
+    for document in read_only_notes(state).values():
         for item in (item for item in document.items("pitfalls") if not item.done):
             yield _Note(PITFALL, item.text, say("Pitfall: {text}", text=item.text))
     notes = (note for step in status.items("next") for note in step.children)

@@ -11,7 +11,7 @@ from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, item_key, spelling_key
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import parse_bullet
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 
 
@@ -50,12 +50,17 @@ def other_boxes(notes: Document) -> list[Item]:
     return [Item("next", box.text, at, at + 1, done=False) for at, box in boxes if box and box.box == " "]
 
 
+def closable(notes: Document) -> list[Item]:
+    """All that `--close` can tick, in the order in which it is offered."""
+    return [*notes.steps(), *open_parts(notes), *other_boxes(notes)]
+
+
 def match_closable(fragment: str, notes: Document) -> Item | None:
     return match(fragment, notes.steps()) or match(fragment, open_parts(notes)) or match(fragment, other_boxes(notes))
 
 
 def no_match(state: State, fragment: str, items: Sequence[Item], *, of_any_kind: bool = False) -> BadInput:
-    read_only = other_notes(state).read_only
+    read_only = read_only_notes(state)
     elsewhere = next((name for name, notes in read_only.items() if _holding(fragment, notes.steps())), None)
     file, fragment = elsewhere or names([state.paths.status, *read_only]), clip(fragment, 40)
     if elsewhere:

@@ -16,7 +16,7 @@ from shiftkit.status.outline import item_key
 from shiftkit.status.streams import origin
 from shiftkit.store.local import FOLDER
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import streams_in_reach
 
@@ -105,7 +105,7 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     known = own_step_keys(state)
     more = [
         Step(item.text, item.start + 1, item.children, file=name)
-        for name, document in other_notes(state).read_only.items()
+        for name, document in read_only_notes(state).items()
         for in_doubt in [overtaken(state, document)[0]]
         for item in document.steps()
         if item_key(item.text) not in known and item not in in_doubt

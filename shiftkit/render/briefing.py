@@ -35,7 +35,7 @@ from shiftkit.status.outline import UNVERIFIED
 from shiftkit.store.records import texts_of
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Notice
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream, current_stream, goal_of
+from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming
 
 _MOST_PROGRESS = 5
 _MOST_ASKED_FOR = 20
@@ -104,7 +104,7 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
             file.claim_purpose()
             lines += [purpose] if purpose not in said else []
     stream = current_stream(state)
-    if stream and not said and (state.status.stream(stream) or stream != branch_stream(state)):
+    if not said and is_worth_naming(state, stream):
         lines.append(say("Stream: {name}", name=stream))
     goals = (goal_of(state) or "", *(each.document.field("goal") or "" for each in files[1:]))
     lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal not in said]

@@ -23,9 +23,9 @@ from shiftkit.status.outline import HEADINGS
 from shiftkit.status.streams import origin
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.feature import Notice
-from shiftkit.workspace.other_notes import OtherNotes, other_notes
+from shiftkit.workspace.other_notes import OtherNotes, all_notes, other_notes
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import branch_stream, current_stream, goal_of, relays_of
+from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, relays_of
 from shiftkit.worktrees.interrupted import checkpoint_lines
 
 MAX_LINES = 5
@@ -151,7 +151,7 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         parts = [say("No relay yet")]
     else:
         parts = [say("No {file} yet: `shiftkit init` or `relay` makes one", file=state.paths.status)]
-    if stream and (state.status.stream(stream) or stream != branch_stream(state)):
+    if is_worth_naming(state, stream):
         parts.append(say("stream: {name}", name=stream))
     if notes.status_file and (notes.status_file in notes.read_only or notes.passed_over):
         parts.append(say("notes: {file}", file=notes.status_file))
@@ -212,7 +212,7 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
     if apart := [step for step in state.status.steps() if step.stream]:
         command = f"shiftkit open --stream {shell_word(apart[0].stream)}"
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
-    documents = {state.paths.status: state.status} | other_notes(state).read_only
+    documents = all_notes(state)
     for name, document in documents.items():
         in_doubt, ticked = overtaken(state, document)
         if in_doubt:

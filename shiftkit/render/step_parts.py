@@ -42,10 +42,9 @@ class _StepsOfFile:
         self.file, self._state, self._mine = file, found.state, found.steps.mine
         self._items = {item.start + 1: item for item in file.document.steps()}
         if file.name != found.state.paths.status and (known := own_step_keys(found.state)):
-            from shiftkit.items.fragments import open_parts, other_boxes
+            from shiftkit.items.fragments import closable
 
-            notes = file.document
-            for item in (*notes.steps(), *open_parts(notes), *other_boxes(notes)):
+            for item in closable(file.document):
                 if item_key(item.text) in known:
                     file.pass_over(item.start)
 

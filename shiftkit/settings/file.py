@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
-from shiftkit.base.text import clip, did_you_mean, some_of
+from shiftkit.base.text import clip, did_you_mean
 from shiftkit.settings import schema
 from shiftkit.settings.kinds import Unfit
 from shiftkit.settings.schema import BLANKS, TREE, Key, Setting, T
@@ -101,7 +102,7 @@ class Settings:
             hint = msg("; it belongs under [{table}]", table=homes[0])
         elif not hint and name in TREE:
             hint = msg("; it belongs at the top")
-        hint = hint or msg("; use one of {choices}", choices=some_of(list(known), len(known)))
+        hint = hint or msg("; use one of {choices}", choices=phrases.names(known))
         return self.error(msg("unknown setting `{key}`{hint}", key=_dotted((*table, name)), hint=hint), *table, name)
 
 

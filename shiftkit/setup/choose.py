@@ -4,9 +4,10 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
-from shiftkit.base.text import did_you_mean, some_of
+from shiftkit.base.text import did_you_mean
 from shiftkit.setup.components import NAME, wiring
 from shiftkit.setup.destination import Destination
 from shiftkit.shells.catalog import GENERIC, SHELLS
@@ -20,9 +21,7 @@ def named(names: Sequence[str]) -> list[Shell]:
     names = list(dict.fromkeys(titles.get(name.lower().replace("-", " "), name.lower()) for name in names))
     for name in names:
         if name not in SHELLS:
-            hint = did_you_mean(name, list(SHELLS)) or msg(
-                "; use one of {names}", names=some_of(list(SHELLS), len(SHELLS))
-            )
+            hint = did_you_mean(name, list(SHELLS)) or msg("; use one of {names}", names=phrases.names(SHELLS))
             raise BadInput(msg("no shell is called {name}{hint}", name=repr(name), hint=hint), code="unknown_shell")
     return [SHELLS[name] for name in names]
 

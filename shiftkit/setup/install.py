@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput, ShiftkitError
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
@@ -117,7 +118,7 @@ def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
             plan.take(component)
     if not shared & present:
         return []
-    names = some_of([shell.title for shell in staying], len(staying))
+    names = phrases.names(shell.title for shell in staying)
     return [say("Kept what is still used by {names}.", names=names)]
 
 

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from shiftkit.base import phrases
 from shiftkit.base.assets import template
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
@@ -82,7 +83,7 @@ def init(state: State, language: str | None, private: bool) -> InitResult:
 def _told(
     state: State, say: Language, created: list[str], found: str, reason: str, suggestions: list[Suggestion]
 ) -> list[str]:
-    lines = [say("Created {files}", files=some_of(created, len(created))) if created else say("Nothing was missing.")]
+    lines = [say("Created {files}", files=phrases.names(created)) if created else say("Nothing was missing.")]
     if found == state.paths.status:
         lines.append(
             say(

@@ -23,7 +23,7 @@ from shiftkit.status.outline import UNVERIFIED, FieldName, Item, Role, item_key,
 from shiftkit.store.records import Record
 from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.other_notes import other_notes
+from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
 
@@ -144,7 +144,7 @@ class NoteWriter:
 
     def _bring_in(self, fragments: Sequence[str]) -> None:
         """A step of notes that are only read is copied here, where it can be closed, dropped or taken."""
-        for name, notes in other_notes(self.state).read_only.items() if fragments else ():
+        for name, notes in read_only_notes(self.state).items() if fragments else ():
             own = [item.text for item in self.changes.status.outline.items if item.role != "progress"]
             wanted = (each for each in fragments if not any(holds(text, each) for text in own))
             found = (match_closable(fragment, notes) for fragment in wanted)

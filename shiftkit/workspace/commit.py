@@ -92,7 +92,7 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
         from shiftkit.workspace.branch_files import plan_on_branch
 
         return plan_on_branch(changes)
-    stored = before.status_file.text if before.status_file else ""
+    stored = before.stored_text
     start = before.or_template(before.status)
     both = (state.facts, state.trail)
     logs = {log.name: new for log in both if (new := [*log.unbooked(), *log.added])}

@@ -64,7 +64,7 @@ def shared_state(state: State) -> Iterator[Finding]:
 def unbooked_work(state: State) -> Iterator[Finding]:
     """Commands read merged branches' files at once. A person who reads the status file does not."""
     if (state.pages or state.trail.unbooked_files) and not state.keeps_to_own_files:
-        stored = state.status_file.text if state.status_file else ""
+        stored = state.stored_text
         if state.status.text != stored:
             message = msg(
                 "{file} is behind merged work: `shiftkit capture` brings it up to date", file=state.paths.status

@@ -9,10 +9,10 @@ from pathlib import Path
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.settings import SETTINGS_FILE, load_settings, schema
 from shiftkit.store import files
+from shiftkit.workspace.paths import STATUS_NAMES
 
 _TRAIL = "handoffs/TRAIL.yaml"
 _OWN_STATE = (SETTINGS_FILE, "FACTS.yaml", _TRAIL, "handoffs/unbooked")
-_PAGES = ("STATUS.md", "HANDOFF.md")
 
 
 def find_root(start: Path) -> Path:
@@ -24,7 +24,7 @@ def find_root(start: Path) -> Path:
     for at, folder in enumerate(folders):
         if has_own_state(folder) or state_home(folder) != folder:
             return next((outer for outer in folders[at + 1 :] if _keeps_state_in(outer, folder)), folder)
-    pages = [folder for folder in folders if _has(folder, *_PAGES)]
+    pages = [folder for folder in folders if _has(folder, *STATUS_NAMES)]
     top = next((folder for folder in folders if _has(folder, ".git")), None)
     # Outside a repository, nothing says that a page further up is about this folder.
     return (pages[-1] if top else pages[0]) if pages else top or start

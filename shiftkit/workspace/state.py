@@ -151,6 +151,11 @@ class State:
         """A project file. One that leads outside the project is refused."""
         return files.inside(self.folder_of(name), name)
 
+    @property
+    def stored_text(self) -> str:
+        """What the status file holds on disk, or nothing."""
+        return self.status_file.text if self.status_file else ""
+
     def typed_path(self, typed: str) -> str:
         """A path that the caller typed, as files hold it: from the root, or absolute when it is outside."""
         from shiftkit.git.fingerprints import project_path
@@ -278,7 +283,7 @@ class State:
         if not self.pages or self.locked:
             return self.status_without("")
         # Laying the pages over takes the Markdown parser, which costs more than all the rest of `open`.
-        stored = self.status_file.text if self.status_file else ""
+        stored = self.stored_text
         text = self.journal.preview(self.paths.status, stored, self.outlines.read)
         source = digest(
             [text, self.unbooked_files, self.outlines.headings, [(p.body.text, [*p.was.items()]) for p in self.pages]]
@@ -290,7 +295,7 @@ class State:
 
     def status_without(self, page_name: str) -> Document:
         """The same, but for one branch's page."""
-        text, read = self.status_file.text if self.status_file else "", self.outlines.read
+        text, read = self.stored_text, self.outlines.read
         document = Document(self.journal.preview(self.paths.status, text, read), read)
         if not (self.trail.unbooked_files or self.pages) or document.conflict_line:
             return document

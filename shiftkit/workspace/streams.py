@@ -42,6 +42,11 @@ def current_stream(state: State) -> str:
     return branch_stream(state)
 
 
+def is_worth_naming(state: State, stream: str) -> bool:
+    """Main is not, nor is the checked-out branch until it has a section."""
+    return bool(stream and (state.status.stream(stream) or stream != branch_stream(state)))
+
+
 def stay_in_stream(state: State) -> None:
     """Keep the conversation in the stream that this call named. A choice of main or a branch ends at a checkout."""
     if state.caller.stream is None or not state.me.session:
@@ -93,9 +98,8 @@ def arrived(state: State) -> list[Stream]:
     others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
     if not others:
         return []
-    text = state.status_file.text if state.status_file else ""
     staged = _names_in(_staged(state.git, state.paths.status, state.status_file) or "")
-    uncommitted = {each.name for each in others} & _names_in(text) - staged
+    uncommitted = {each.name for each in others} & _names_in(state.stored_text) - staged
     carried = {name for name in uncommitted if state.git.commit_id(f"refs/heads/{name}")}
     return [each for each in others if each.name not in carried]
 
