@@ -50,6 +50,7 @@ class Listed(Message):
     name: str
 
     def __new__(cls, sentence: Callable[[str], Message], name: str) -> Self:
-        message = str.__new__(cls, sentence(name))
-        message.wording, message.sentence, message.name = sentence(name).wording, sentence, name
+        said = sentence(name)
+        message = str.__new__(cls, said)
+        message.wording, message.sentence, message.name = said.wording, sentence, name
         return message

@@ -44,11 +44,13 @@ def without_repeats(state: State, contents: Contents, whole: Record) -> Record:
 
     Its own `base` and `files` then start from HEAD, which is all that a reader who knows no `fork` needs.
     """
+    if "head" not in whole:
+        return whole
     earlier, files = next(reversed(last_positions(state)), {}), map_of(whole, "files")
     before = map_of(earlier, "files")
     differing = {path: files.get(path) for path in sorted({*files, *before}) if files.get(path) != before.get(path)}
     uncommitted = {printable(path): change.after for path, change in sorted(contents.uncommitted.items())}
-    if "head" not in whole or len(files) - len(differing) - len(uncommitted) < _LEAST_SPARED:
+    if len(files) - len(differing) - len(uncommitted) < _LEAST_SPARED:
         return whole
     fork = {"base": whole["base"], "like": earlier["id"], "files": differing}
     own = {key: value for key, value in whole.items() if key not in ("head", "files")}

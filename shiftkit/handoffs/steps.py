@@ -25,19 +25,22 @@ def _words(text: str) -> str:
     return item_key(text.replace("`", "").rstrip(".。 "))
 
 
-def _open_steps(state: State) -> dict[str, Item]:
-    return {name.id: item for item, name in identify(state, "next").names.items() if not item.done}
+def _tied_step(state: State, offer: Record) -> Item | None:
+    """While it is open."""
+    if not (identity := text_of(offer, "step")):
+        return None
+    return {name.id: item for item, name in identify(state, "next").names.items() if not item.done}.get(identity)
 
 
-def handed_off(ledger: Ledger) -> dict[str, str]:
-    """The handoff that each step waits for, by the step's identity."""
+def handed_off(ledger: Ledger) -> set[str]:
+    """The identities of the steps that wait for a handoff."""
     live = (each for each in ledger.recent if each.is_open and not each.lapsed(ledger.state.now))
-    return {step: each.id for each in live if (step := text_of(each.offer, "step"))}
+    return {step for each in live if (step := text_of(each.offer, "step"))}
 
 
 def remark_on_tie(changes: Changes, offer: Record) -> None:
     """An offer may be for only a part of its step, and the offerer can still cancel it."""
-    if step := _open_steps(changes.state).get(text_of(offer, "step")):
+    if step := _tied_step(changes.state, offer):
         changes.remarks.append(changes.state.say("Verifying it will close the step: {step}", step=clip(step.text, 80)))
 
 
@@ -45,6 +48,6 @@ def close_verified(changes: Changes, ledger: Ledger) -> None:
     """Only in the write that brings the verdict, so that someone can open the step again afterwards."""
     verdicts = (record for record in changes.state.trail.added if record["kind"] == KIND + "verify")
     for handoff in filter(None, (ledger.handoffs.get(name) for each in verdicts for name in texts_of(each, "of"))):
-        if step := _open_steps(changes.state).get(text_of(handoff.offer, "step")):
+        if step := _tied_step(changes.state, handoff.offer):
             changes.status = changes.status.tick(step)
             changes.remarks.append(changes.state.say("Closed its step: {step}", step=step.text))

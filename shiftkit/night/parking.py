@@ -64,9 +64,13 @@ def drop_as_answered(changes: Changes) -> None:
     """Drop the steps for which this write records the answer "Drop it". Their night need not be adopted yet."""
     state = changes.state
     chosen = {r.get("question") for r in state.trail.added if r["kind"] == ANSWER and r.get("letter") == _DROP}
+    if not chosen:
+        return
     nights = [*fold_nights(state.trail.records), *(folder.history for folder in night_folders(state.root))]
     keys = {each.item.key for night in nights for each in night.rounds if each.parked and each.parked in chosen}
-    names = identify(state, "next").names if keys else {}
-    if steps := tuple(item.text for item in state.status.steps() if keys and f"step:{names[item].id}" in keys):
+    if not keys:
+        return
+    names = identify(state, "next").names
+    if steps := tuple(item.text for item in state.status.steps() if f"step:{names[item].id}" in keys):
         save_notes(changes, Notes(drop=steps))
         changes.remarks += [state.say("Dropped the step: {text}", text=text) for text in steps]

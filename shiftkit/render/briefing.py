@@ -154,11 +154,10 @@ def _status_parts(
     for item in status.items("decisions") if answered else ():
         if tuple(status.block(item).strip().splitlines()) in answered:
             file.claim(item.start, item.end)
+    steps = status.steps()
     for item in status.outline.items:
         ids = re.findall(_RECORD_ID, status.block(item)) if item.role in ("decisions", "handoffs") else []
-        is_closed = (
-            item.role == "next" and item.done and not any(item.start < s.start < item.end for s in status.steps())
-        )
+        is_closed = item.role == "next" and item.done and not any(item.start < s.start < item.end for s in steps)
         if is_closed or (ids and (item.role == "decisions" or ids[0] in told)):
             file.claim(item.start, item.end)
     unverified = [item for item in status.items("progress") if item.text.startswith(UNVERIFIED)]

@@ -225,6 +225,8 @@ class NoteWriter:
 
     def _clear_dead_ends(self, step: Item) -> None:
         """Only those that the trail holds go. What was typed by hand stays with its step."""
+        if not step.children:
+            return
         status = self.changes.status
         edits = (edit for record in self.state.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
         written = {label + edit.text for edit in edits if edit.op == "tried" for label in steps.TRIED}

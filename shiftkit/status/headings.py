@@ -143,10 +143,8 @@ def _known_meaning(heading: str) -> Meaning | None:
 
 def _is_how_to(title: list[str]) -> bool:
     """`How to do it` and `How to use the todo list` hold words for steps, and are instructions."""
-    inside = _phrase_inside(title)
-    return bool(inside and inside.role == "next" and inside.rank != STRONG) and mentions(
-        " ".join(title[:2]), listed.HOW
-    )
+    inside = _phrase_inside(title) if mentions(" ".join(title[:2]), listed.HOW) else None
+    return bool(inside and inside.role == "next" and inside.rank != STRONG)
 
 
 def _tells_of_work_done(heading: str) -> bool:

@@ -51,7 +51,8 @@ def stay_in_stream(state: State) -> None:
     """Keep the conversation in the stream that this call named. A choice of main or a branch ends at a checkout."""
     if state.caller.stream is None or not state.me.session:
         return
-    name, known = current_stream(state), state.status.stream(current_stream(state))
+    name = current_stream(state)
+    known = state.status.stream(name)
     own: Record = {"name": name}
     if name in ("", branch_stream(state)) or (known and known.is_branch):
         own["on"] = _checked_out(state)
@@ -95,12 +96,14 @@ def streams_in_reach(state: State) -> list[str]:
 
 def arrived(state: State) -> list[Stream]:
     """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
-    others = [each for each in state.status.streams if each.is_branch and each.name != branch_stream(state)]
+    branches = [each for each in state.status.streams if each.is_branch]
+    own = branch_stream(state) if branches else ""
+    others = [each for each in branches if each.name != own]
     if not others:
         return []
     staged = _names_in(_staged(state.git, state.paths.status, state.status_file) or "")
     uncommitted = {each.name for each in others} & _names_in(state.stored_text) - staged
-    carried = {name for name in uncommitted if state.git.commit_id(f"refs/heads/{name}")}
+    carried = {name for name in uncommitted if state.git.has_object(f"refs/heads/{name}")}
     return [each for each in others if each.name not in carried]
 
 

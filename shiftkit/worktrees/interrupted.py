@@ -152,7 +152,7 @@ def _left_behind(
     is_awaited = saved and not saved.get("passed")
     if sign_in.is_resting and not is_awaited and not capture:
         return None
-    unsaved = _unsaved(contents, drift)
+    unsaved = set(_unsaved(contents, drift))
     files = [path for path in work.left_by(sign_in, unsaved) if is_awaited or path in unsaved]
     if "worked" not in sign_in.activity and (committed := set(files) - contents.uncommitted.keys()):
         committed -= set(_committed_by_it(state, drift, seen))

@@ -195,8 +195,10 @@ def has_passed(state: State, paths: Sequence[str]) -> bool:
         # One name may serve several sets of files in turn, so each set's records are taken apart.
         for products, records in _by_products(stage).items():
             covered = {path for path in paths for product in products if is_within(path, product)}
+            if covered <= reviewed:
+                continue
             own = next(iter(fold_stages(records).values()))
-            if covered - reviewed and _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
+            if _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
                 reviewed |= covered
     return reviewed.issuperset(paths)
 
