@@ -176,10 +176,10 @@ class Timed(Runner):
 
     def files_of(self, commits: Collection[str]) -> dict[str, dict[str, tuple[str, str]]]:
         """What each commit changed. A merge has no files."""
+        if not commits:
+            return {}
         asked = "".join(f"{commit}\n" for commit in sorted(commits)).encode()
-        output = (
-            self.read("diff-tree", "--stdin", "-r", "--root", "--no-renames", *_BY_PATH, stdin=asked) if asked else ""
-        )
+        output = self.read("diff-tree", "--stdin", "-r", "--root", "--no-renames", *_BY_PATH, stdin=asked)
         found: dict[str, dict[str, tuple[str, str]]] = {commit: {} for commit in commits}
         fields, commit = iter(fields_of(output)), ""
         for field in fields:

@@ -70,10 +70,12 @@ def respond(named: str | None, folder: str | None, agent: str | None) -> str | N
 def _root_of(event: Event, given: str | None) -> str | None:
     """The project that an earlier event found for this folder is known by what that event left there."""
     start = folder = os.path.realpath(given or event.folder)
+    if event.kind == "start":
+        return _find_project(start, bool(given))
     has_page = False
-    while not os.path.isdir(f"{folder}/.shiftkit/{ACTIVITY}") or event.kind == "start":
+    while not os.path.isdir(f"{folder}/.shiftkit/{ACTIVITY}"):
         has_page = has_page or any(os.path.lexists(f"{folder}/{name}") for name in _PAGES)
-        if given or event.kind == "start" or any(os.path.lexists(f"{folder}/{name}") for name in _OWN_STATE):
+        if given or any(os.path.lexists(f"{folder}/{name}") for name in _OWN_STATE):
             return _find_project(start, bool(given))
         if _is_top(folder) or os.path.dirname(folder) == folder:
             return _find_project(start, False) if has_page or event.kind != "tool" else None

@@ -103,13 +103,11 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     if not (state.paths.read_only or state.status.field("read")):
         return steps
     known = own_step_keys(state)
-    more = [
-        Step(item.text, item.start + 1, item.children, file=name)
-        for name, document in read_only_notes(state).items()
-        for in_doubt in [overtaken(state, document)[0]]
-        for item in document.steps()
-        if item_key(item.text) not in known and item not in in_doubt
-    ]
+    more = []
+    for name, document in read_only_notes(state).items():
+        in_doubt, _ = overtaken(state, document)
+        items = (item for item in document.steps() if item_key(item.text) not in known and item not in in_doubt)
+        more += [Step(item.text, item.start + 1, item.children, file=name) for item in items]
     waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
     free = (step for step in more if step not in waiting)
     return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))

@@ -24,7 +24,6 @@ from shiftkit.status.outline import (
     Stream,
     split_lines,
 )
-from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
 from shiftkit.store.files import newline_of
 
@@ -83,14 +82,10 @@ class Document:
         stream = self.stream(name)
         return self.without_lines([(stream.start, stream.end)]) if stream else self
 
-    def with_stream(self, text: str) -> "Document":
-        """Add a stream's section below the steps, or replace the one of that name. `text` starts with its heading."""
-        lines = [line.rstrip("\r\n") for line in split_lines(text.strip("\ufeff\r\n"))]
-        named = parse_heading(lines[0].lstrip("# ").rstrip())
-        if old := named and self.stream(named[0]):
-            return self.splice(old.start, old.end, lines)
+    def with_stream(self, heading: str) -> "Document":
+        """Add an empty section for a new stream, below the steps."""
         steps = [each.end for each in self.sections("next") if each.level == 2 and each.heading in HEADINGS["next"]]
-        return self._add_section(lines, max([each.end for each in self.streams] or steps[:1], default=None))
+        return self._add_section([heading], max([each.end for each in self.streams] or steps[:1], default=None))
 
     def sections(self, role: Role) -> tuple[Section, ...]:
         return tuple(section for section in self.outline.sections if section.role == role)
