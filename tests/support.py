@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import pytest
 from typer.testing import CliRunner
 
 CHECKOUT = Path(__file__).parent.parent
@@ -110,3 +113,17 @@ class Repo:
             encoding="utf-8",
             **(streams | options),
         )
+
+
+def offered(repo, *args, **options):
+    """The steps that `open` offers, in order."""
+    return [step["text"] for step in repo.json("open", *args, **options)["next"]]
+
+
+@contextmanager
+def time_zone(name):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", name)
+        time.tzset()
+        yield
+    time.tzset()

@@ -1,4 +1,3 @@
-import time
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language
+from tests.support import time_zone
 
 NOW = datetime(2026, 3, 2, 10, 31, 7, tzinfo=UTC)
 TODAY = NOW.date()
@@ -16,11 +16,8 @@ TODAY = NOW.date()
 
 @pytest.fixture
 def east_of_greenwich():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "CST-8")
-        time.tzset()
+    with time_zone("CST-8"):
         yield
-    time.tzset()
 
 
 def test_records_hold_utc_and_people_read_local_time(east_of_greenwich):

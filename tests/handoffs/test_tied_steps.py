@@ -2,9 +2,7 @@
 
 import pytest
 
-
-def offered(project):
-    return [step["text"] for step in project.json("open")["next"]]
+from tests.support import offered
 
 
 @pytest.mark.parametrize("terms", [("--summary", "add KiB to `app.py`."), ("--summary", "Units", "--step", "KiB")])

@@ -3,12 +3,12 @@
 import json
 import re
 import subprocess
-import time
 
 import pytest
 
 from shiftkit.base.quoting import shell_word
 from shiftkit.store.packages import words_digest
+from tests.support import time_zone
 
 HOSTILE = "$(touch PWN)"
 
@@ -113,11 +113,8 @@ def test_a_probe_runs_only_once_its_command_is_approved_here(project, monkeypatc
 
 @pytest.fixture
 def in_auckland():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "NZDT-13")
-        time.tzset()
+    with time_zone("NZDT-13"):
         yield
-    time.tzset()
 
 
 def test_every_date_is_the_local_day(project, in_auckland):

@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from shiftkit import Project
+from tests.hook.chat import Chat
 from tests.support import Repo
 
 
@@ -100,9 +100,7 @@ def test_tools_follow_their_arguments_the_roots_and_the_hooks(project):
         client.note("At the start")
         client.note("By argument", project=str(one.path), agent="checker")
         assert client.note("Nowhere", project="missing")["isError"]
-        event = {"hook_event_name": "SessionStart", "source": "compact", "session_id": "t1", "cwd": str(one.path)}
-        hook = [sys.executable, "-m", "shiftkit", "hook", "--shell", "codex"]
-        subprocess.run(hook, input=json.dumps(event), cwd=one.path, text=True, capture_output=True, check=True)
+        Chat(one, "t1", "codex").start("compact")
         assert client.note("By hook")["structuredContent"]["project"] == str(one.path)
         client.note("Another conversation", thread="t2")
         client.roots = [two.path]

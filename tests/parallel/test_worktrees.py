@@ -1,7 +1,7 @@
 import pytest
 
 from shiftkit.items.steps import named_owners
-from tests.support import Repo
+from tests.support import Repo, offered
 
 MORNING, NOON, NEXT_WEEK = "2026-03-02T09:00:00Z", "2026-03-02T12:00:00Z", "2026-03-09T12:00:00Z"
 
@@ -17,10 +17,6 @@ def side(project, monkeypatch):
 
 def notices(repo, **options):
     return {notice["code"]: notice["text"] for notice in repo.json("open", **options)["notices"]}
-
-
-def offered(repo, **options):
-    return [step["text"] for step in repo.json("open", **options)["next"]]
 
 
 def test_who_else_is_on_shift(project, side):

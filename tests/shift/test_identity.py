@@ -2,9 +2,7 @@
 
 import pytest
 
-
-def steps(repo, **options):
-    return [step["text"] for step in repo.json("open", **options)["next"]]
+from tests.support import offered
 
 
 @pytest.mark.parametrize("seen", [False, True], ids=["unseen", "captured"])
@@ -23,7 +21,7 @@ def test_a_claim_survives_a_rewording_and_a_move(project, before, after, seen):
     project.edit("STATUS.md", f"- [ ] {before}\n- [ ] Print posters\n", f"- [ ] Print posters\n- [ ] {after}\n")
     if seen:
         project.ok("capture", agent="gemini")
-    assert (steps(project), steps(project, agent="codex")) == ([after, "Print posters"], ["Print posters"])
+    assert (offered(project), offered(project, agent="codex")) == ([after, "Print posters"], ["Print posters"])
     assert project.json("capture", "--take", after, agent="codex")["error"]["code"] == "taken"
 
 
@@ -32,28 +30,28 @@ def test_a_claim_holds_in_a_worktree_that_has_the_old_words(project):
     side = project.worktree("side")
     side.edit("STATUS.md", "gatway", "gateway")
     side.ok("capture", "--take", "gateway")
-    assert steps(project, agent="codex") == []
+    assert offered(project, agent="codex") == []
 
 
 def test_a_claim_on_a_step_from_before_shiftkit_survives_too(repo):
     repo.write("STATUS.md", "# Shop\n\n## Next\n- [ ] Fix the gatway client\n")
     repo.ok("capture", "--take", "gatway")
     repo.edit("STATUS.md", "gatway", "gateway")
-    assert steps(repo, agent="codex") == []
+    assert offered(repo, agent="codex") == []
 
 
 @pytest.mark.parametrize("typed", ["Import batch 4", "Print the posters"])
 def test_another_step_in_its_place_inherits_no_claim(project, typed):
     project.ok("capture", "--next", "Import batch 3", "--take", "batch")
     project.edit("STATUS.md", "Import batch 3", typed)
-    assert steps(project, agent="codex") == [typed]
+    assert offered(project, agent="codex") == [typed]
 
 
 def test_the_first_words_of_a_reworded_step_can_be_a_new_step(project):
     project.ok("capture", "--next", "Fix the parser", "--take", "parser")
     project.edit("STATUS.md", "Fix the parser", "Fix the parser for tables")
     project.ok("capture", "--next", "Fix the parser")
-    assert steps(project, agent="codex") == ["Fix the parser"]
+    assert offered(project, agent="codex") == ["Fix the parser"]
     project.ok("capture", "--close", "tables")
     assert project.json("open")["next"][0]["closed_on"] is None
 
@@ -94,9 +92,9 @@ def test_a_step_that_is_open_again_is_flagged_until_a_relay_has_reported_it(proj
     project.ok("relay", "--next", "Run the import", "--next", "Other", "--close", "Run the import")
     project.edit("STATUS.md", "[x] Run", "[ ] Run")
     project.ok("capture", "--done", "Something")
-    assert steps(project) == ["Other", "Run the import"]
+    assert offered(project) == ["Other", "Run the import"]
     assert "A closed step came back: Run the import" in project.ok("relay")
-    assert (steps(project), project.json("open")["notices"]) == (["Run the import", "Other"], [])
+    assert (offered(project), project.json("open")["notices"]) == (["Run the import", "Other"], [])
 
 
 def test_a_closed_step_is_flagged_when_it_comes_back_in_its_first_words(project):

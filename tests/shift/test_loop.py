@@ -1,13 +1,9 @@
 import pytest
 
 from shiftkit import Project
-from tests.support import Repo
+from tests.support import Repo, offered
 
 MONDAY, TUESDAY, WEDNESDAY = (f"2026-03-0{day}T10:00:00Z" for day in (2, 3, 4))
-
-
-def steps(repo, **options):
-    return [step["text"] for step in repo.json("open", **options)["next"]]
 
 
 def section(repo, heading):
@@ -43,7 +39,7 @@ def test_the_loop_works_anywhere_without_init(repo, tmp_path, place):
     assert "No STATUS.md" in here.ok("open", env=env)
     here.ok("relay", "--next", "Carry on", "--fact", "It works", env=env)
     assert len(here.ok("open", agent="codex", env=env).splitlines()) == 2
-    assert steps(here, env=env) == ["Carry on"]
+    assert offered(here, env=env) == ["Carry on"]
     assert "FACTS.yaml merge=union" in root.read(".gitattributes")
 
 
@@ -64,7 +60,7 @@ def test_private_changes_no_tracked_file_even_beside_a_tracked_status(repo):
     repo.commit()
     repo.ok("init", "--private")
     assert "Private" in repo.ok("relay", "--next", "Mine", "--fact", "Mine too", "--commit")
-    assert (repo.git("status", "--porcelain"), steps(repo)) == ("", ["Mine"])
+    assert (repo.git("status", "--porcelain"), offered(repo)) == ("", ["Mine"])
     assert repo.git("check-attr", "merge", "FACTS.yaml").endswith("union")
 
 
@@ -81,14 +77,14 @@ def test_reports_follow_the_file_then_the_setting_then_the_person(repo):
 def test_steps_stay_until_closed_and_fragments_must_be_unique(project):
     project.ok("relay", "--next", "Retry reads", "--next", "Retry writes", "--goal", "Ship")
     project.ok("relay", "--next-first", "Fix the build", "--next-first", "Then lint")
-    assert steps(project) == ["Fix the build", "Then lint", "Retry reads", "Retry writes"]
+    assert offered(project) == ["Fix the build", "Then lint", "Retry reads", "Retry writes"]
     before = project.files()
     refused = project.run("capture", "--fact", "Unsaved", "--close", "retry")
     assert (refused.code, project.files()) == (2, before)
     assert "Retry reads | Retry writes" in refused.err
     assert project.run("capture", "--close", "nothing like it").code == 2
     project.ok("capture", "--close", "READS", "--drop", "lint", "--next-first", "Retry writes")
-    assert steps(project) == ["Retry writes", "Fix the build"]
+    assert offered(project) == ["Retry writes", "Fix the build"]
     assert project.json("open")["goal"] == "Ship"
 
 
@@ -152,10 +148,10 @@ def test_a_closed_step_that_comes_back_is_flagged_and_put_last(project):
     project.commit("As a merge would")
     project.ok("capture", "--done", "Something else")
     project.ok("capture", "--done", "And more")
-    assert steps(project) == ["Other", "Back"]
+    assert offered(project) == ["Other", "Back"]
     assert "came back" in project.ok("open")
     project.ok("capture", "--next", "Back")
-    assert steps(project) == ["Back", "Other"]
+    assert offered(project) == ["Back", "Other"]
 
 
 def test_the_same_relay_again_duplicates_nothing(project):
@@ -163,7 +159,7 @@ def test_the_same_relay_again_duplicates_nothing(project):
     flags = ("relay", "--close", "Retry", "--next", "Retry tests", "--fact", "Once", "--summary", "Done")
     first = project.json(*flags)
     before = project.files()
-    assert (project.json(*flags)["id"], project.files(), steps(project)) == (first["id"], before, ["Retry tests"])
+    assert (project.json(*flags)["id"], project.files(), offered(project)) == (first["id"], before, ["Retry tests"])
 
 
 def test_idempotency_keys(project):
@@ -271,7 +267,7 @@ def test_unticking_a_step_reopens_it(project, committed):
     if committed == 2:
         project.commit()
     project.ok("relay")
-    assert (steps(project), project.json("open")["notices"]) == (["Again", "Other"], [])
+    assert (offered(project), project.json("open")["notices"]) == (["Again", "Other"], [])
 
 
 def test_unverified_work_stays_in_sight_until_it_is_checked_or_a_week_old(project):

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import offered
+
 PLANS = {
     "en": ("Create the database schema", "Created the database schema (v1)", "Seed the catalogue"),
     "no-break": ("Create the database schema", "Created\u00a0the database schema", "Seed the catalogue"),
@@ -12,10 +14,6 @@ def write_plan(repo, name, first, ticked, second):
     gap = "\u00a0" if "\u00a0" in ticked else " "
     repo.write(name, f"# Shop\n\n## Done\n-{gap}[x] {ticked}\n\n## Next steps\n1. {first}\n2. {second}\n")
     repo.commit()
-
-
-def offered(repo):
-    return [step["text"] for step in repo.json("open")["next"]]
 
 
 @pytest.mark.parametrize("name", ["STATUS.md", "memory-bank/activeContext.md"])

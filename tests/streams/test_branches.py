@@ -5,10 +5,7 @@ import itertools
 import pytest
 
 from shiftkit.status.merge import merge
-
-
-def offered(repo, *args, **options):
-    return [step["text"] for step in repo.json("open", *args, **options)["next"]]
+from tests.support import offered
 
 
 def work_on(repo, branch, *args):

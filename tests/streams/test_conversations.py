@@ -1,20 +1,15 @@
 """Named streams and takes, for several conversations in one folder."""
 
-import json
-import subprocess
-
 import pytest
 
 from shiftkit import Project
 from shiftkit.mcp import tools
+from tests.hook.chat import Chat
+from tests.support import offered
 
 
 def chat(name, time="10:00"):
     return {"env": {"SHIFTKIT_SESSION": name}, "now": f"2026-03-02T{time}:00Z"}
-
-
-def offered(repo, *args, **options):
-    return [step["text"] for step in repo.json("open", *args, **options)["next"]]
 
 
 @pytest.fixture
@@ -40,9 +35,7 @@ def test_a_conversation_stays_in_its_stream(two):
 
 
 def test_the_start_hook_keeps_the_stream_after_a_compaction(two):
-    event = {"hook_event_name": "SessionStart", "source": "compact", "session_id": "B", "cwd": str(two.path)}
-    hook = two.spawn("hook", "--shell", "claude", agent="", stdin=subprocess.PIPE)
-    answer, _ = hook.communicate(json.dumps(event))
+    answer = Chat(two, "B").start("compact")
     assert "Goal: Faster export" in answer
     assert answer.index("Profile the export") < answer.index("Tag the release")
 
