@@ -24,9 +24,11 @@ class GlanceFeature(Feature):
         at = next((number for number, line in enumerate(status.lines) if line.rstrip().endswith(GLANCE)), None)
         if status.conflict_line or (at is None and not _was_created_by_us(status)):
             return
+        if state.git.is_off_default_branch():
+            return
         lines = _lines(state, is_shown=at is not None)
         present = [] if at is None else status.bare_lines(at, at + 1)
-        if lines == present or state.git.is_off_default_branch():
+        if lines == present:
             return
         # Straight under the title, the line touches nothing that another branch may edit.
         changes.status = status.splice(1, 1, lines) if at is None else status.splice(at, at + 1, lines)

@@ -27,6 +27,18 @@ def test_only_the_default_branch_writes_it_so_a_plain_merge_is_clean(project):
     assert ("1 thing waits" in project.read(), "Invoices." in project.read()) == (True, True)
 
 
+def test_what_a_branch_outdated_is_not_counted_on_main(project):
+    project.ok("relay", "--unverified", "Faster", "--pitfall", "`LIMIT` = 500 is too low")
+    project.commit()
+    project.git("switch", "-qc", "side")
+    project.write("app.py", "LIMIT = 200\n")
+    project.ok("relay")
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.ok("capture", "--done", "Read it")
+    assert "1 note needs checking" in project.read()
+
+
 def test_an_adopted_file_never_gets_it(repo):
     repo.write("STATUS.md", "# Status: shop\n\n## Next\n- [ ] Ship\n")
     repo.ok(*ASK)
