@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from shiftkit.base.messages import msg
+from shiftkit.base.times import in_digits
 from shiftkit.owner.review.gate import has_passed
 from shiftkit.settings import schema
 from shiftkit.settings.kinds import StageRule
@@ -100,11 +101,4 @@ def _only_checked_out(state: State, inputs: Iterable[str], outputs: Iterable[str
 def _counting_order(name: str) -> list[str | int]:
     """`ep2` before `ep10`, and `第九集` before `第十集`."""
     parts = re.split(rf"(\d+|[{_NUMERALS}十]+)", name)
-    return [_number(part) if position % 2 else part for position, part in enumerate(parts)]
-
-
-def _number(spelt: str) -> int:
-    if spelt.isdecimal():
-        return int(spelt)
-    tens, ten, ones = spelt.rpartition("十")
-    return (_NUMERALS.find(tens or "一") * 10 if ten else 0) + _NUMERALS.find(ones or "零")
+    return [int(in_digits(part)) if position % 2 else part for position, part in enumerate(parts)]

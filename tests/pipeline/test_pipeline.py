@@ -103,6 +103,13 @@ def test_units_come_in_counting_order_each_with_its_own_spending(series):
     ]
 
 
+def test_a_number_that_is_spelt_digit_by_digit_counts_too(series):
+    later = ["第二十集", "第一零一集", "第二零二五集", "第二零二六集"]
+    for unit in later:
+        series.write(f"{unit}/2_剧本.md", "剧本\n")
+    assert [unit["name"] for unit in series.json("pipeline")["units"]] == ["第1集", "第2集", *later]
+
+
 def test_open_has_a_line_for_it_and_offers_the_first_ready_stage(series):
     lines = series.json("open")["lines"]
     assert "Pipeline: 2 ready, 2 blocked (`shiftkit pipeline`)" in lines
