@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from shiftkit.base.messages import Language
 from shiftkit.base.quoting import shell_word
-from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.base.text import clip, one_line
 from shiftkit.checks.survey import Survey
+from shiftkit.items.fragments import holds
 from shiftkit.references.baselines import recorded
 from shiftkit.references.events import outdated_by, steps_like
 from shiftkit.references.inherited import inherited
@@ -97,11 +98,11 @@ def _unsettled(found: Sequence[Mark]) -> list[Mark]:
 
 def _fragment(note: Note, notes: Sequence[Note]) -> str:
     """Enough of its words to tell it from the others, quoted for the shell. Backticks would end the code span."""
-    others = [normalized(other.text) for other in notes if other.text != note.text]
+    others = [other.text for other in notes if other.text != note.text]
     pieces = sorted((piece.strip(" -:,.") for piece in note.text.split("`")), key=len, reverse=True)
     for piece in (piece for piece in pieces if len(piece) >= _LEAST_FRAGMENT // 4):
         ends = (end for end in range(_LEAST_FRAGMENT, len(piece)) if not piece[end].isascii() or piece[end] == " ")
         for words in (piece[:end] for end in (*ends, None)):
-            if not any(normalized(words) in other for other in others):
+            if not any(holds(other, words) for other in others):
                 return shell_word(words)
     return shell_word(note.text)

@@ -122,6 +122,15 @@ def test_a_commit_that_looks_like_a_step_is_told(project, chat):
     assert project.json("open")["next"] == []
 
 
+def test_the_printed_command_fits_one_step_although_another_has_its_words_in_backticks(project, chat):
+    step, other = "Stream the export from gateway to disk in chunks", "Stream the export from `gateway` is a paid plan"
+    project.ok("relay", "--next", step, "--next", other, "--commit")
+    chat.start()
+    said = chat.shell_command(f"echo 2 >> app.py && git commit -am '{step}'")
+    run_printed(project, next(line for line in said.splitlines() if step in line))
+    assert [each["text"] for each in project.json("open")["next"]] == [other]
+
+
 @pytest.mark.parametrize("tool", ["Read", "Edit", "Bash"])
 def test_with_nothing_to_say_next_to_nothing_is_imported(project, chat, tool):
     project.ok("capture", "--pitfall", "lib/db.py says `too many connections`")
