@@ -5,7 +5,7 @@ import re
 
 from shiftkit.references import cues
 
-_NUMBER = r"-?(?:0[xX][\da-fA-F_]{1,16}|\d[\d_]{0,24}(?:\.\d{1,20})?(?:[eE]-?\d{1,2})?)"
+_NUMBER = r"-?(?:0[xX]_?[\da-fA-F][\da-fA-F_]{0,15}|\d[\d_]{0,24}(?:\.\d{1,20})?(?:[eE]-?\d{1,2})?)"
 _PRODUCT = rf"{_NUMBER}[fFLlun]?(?:\s*(?:\*|<<)\s*(?:{_NUMBER}|time\.\w+)){{0,5}}"
 # Such as `timedelta(days=7)`.
 _WRAPPED = rf"[\w.:]+\((?:\w+=)?({_NUMBER})\)"
@@ -35,7 +35,7 @@ def literal(source: str, *, unquoted: bool = False) -> str:
 
 def _number(text: str) -> float:
     text = text.replace("_", "").replace(",", "").strip()
-    return int(text, 16) if "x" in text.lower() else float(text.rstrip("fFLlun"))
+    return int(text.rstrip("Llun"), 16) if "x" in text.lower() else float(text.rstrip("fFLlun"))
 
 
 def plain(value: str) -> str | float:

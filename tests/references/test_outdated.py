@@ -167,3 +167,21 @@ def test_a_project_in_a_subfolder_with_other_line_ends(shop, end):
         (3, "`export.py` is now `csv_out.py`"),
         (5, "`PAGE_SIZE` is now 200"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("mask.h", "#define BIT_MASK 0xFFu\n"),
+        ("Mask.java", "class Mask {\n    static final long BIT_MASK = 0xFFL;\n}\n"),
+        ("mask.ts", "export const BIT_MASK = 0xFFn;\n"),
+    ],
+)
+@pytest.mark.parametrize("note", ["BIT_MASK is 255", "BIT_MASK is 255, and is printed as 0x____"])
+def test_a_hexadecimal_constant_may_have_a_suffix(repo, path, code, note):
+    repo.write(path, code)
+    repo.commit()
+    repo.ok("fact", "add", note)
+    assert repo.json("check")["stale"] == []
+    repo.edit(path, "0xFF", "0x7F")
+    assert [each["grade"] for each in repo.json("check")["stale"]] == ["outdated"]
