@@ -12,7 +12,7 @@ from shiftkit.workspace.state import State
 
 ID_LENGTH = 10
 ABSENT = ""
-_UNREADABLE = "?"
+UNREADABLE = "?"
 
 
 class Change(NamedTuple):
@@ -56,8 +56,9 @@ class Contents:
             path = state.stored_name(name)
             if self.is_work(path) and not state.git.ignored([path]):
                 # A file that is not listed is as HEAD has it.
-                at_head.setdefault(path, self._content_ids([path])[path])
-                now[path] = short(state.git.content_id(data, path) or _UNREADABLE)
+                if path not in at_head:
+                    at_head[path] = self._content_ids([path])[path]
+                now[path] = short(state.git.content_id(data, path) or UNREADABLE)
         return {path: Change(before, now[path]) for path, before in at_head.items() if before != now[path]}
 
     def since(self, base: str | None) -> dict[str, Change] | None:
@@ -91,14 +92,14 @@ class Contents:
             if remembered := known.get(path, path):
                 ids[path] = remembered
             elif place.is_symlink():
-                ids[path] = short(state.git.content_id(os.fsencode(os.readlink(place))) or _UNREADABLE)
+                ids[path] = short(state.git.content_id(os.fsencode(os.readlink(place))) or UNREADABLE)
             elif place.is_file():
                 regular.append(path)
             else:
                 is_repository = (place / ".git").exists()
-                ids[path] = short(Git(place).head() or _UNREADABLE) if is_repository else ABSENT
+                ids[path] = short(Git(place).head() or UNREADABLE) if is_repository else ABSENT
         for path, content_id in zip(regular, state.git.content_ids(regular), strict=True):
-            ids[path] = short(content_id or _UNREADABLE)
+            ids[path] = short(content_id or UNREADABLE)
             known.put(path, ids[path])
         known.save()
         return ids

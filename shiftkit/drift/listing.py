@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from shiftkit.drift.contents import Contents, short
+from shiftkit.drift.contents import UNREADABLE, Contents, short
 from shiftkit.git.fingerprints import LARGE, content_of, digest_pieces
 from shiftkit.store.records import Record, digest, map_of, text_of
 from shiftkit.store.unchanged import WhileUnchanged
@@ -12,7 +12,6 @@ from shiftkit.workspace.state import State
 
 MOST_FILES = 20_000
 _SAVED = "listings"
-_UNREADABLE = "?"
 # There are no ignore rules to go by. `~$` starts the name of Office's lock files.
 _SKIPPED = frozenset(("node_modules", "__pycache__", "venv", "Thumbs.db", "desktop.ini"))
 _SKIPPED_STARTS, _SKIPPED_ENDS = (".", "~$"), ("~", ".tmp")
@@ -43,7 +42,7 @@ def changed_in_folder(state: State, contents: Contents, relay: Record) -> tuple[
     if now is None:
         return set(), state.say("without git, no more than {limit:,} files are compared", limit=MOST_FILES)
     if is_kept:
-        changed = {path for path in then.keys() & now.keys() if then[path] not in (now[path], _UNREADABLE)}
+        changed = {path for path in then.keys() & now.keys() if then[path] not in (now[path], UNREADABLE)}
         return changed | (then.keys() ^ now.keys()), None
     if digest(now) == name:
         return set(), None
@@ -70,7 +69,7 @@ def _listing(state: State, contents: Contents, then: Mapping[str, str] | None = 
                 known.put(path, ids[path])
         except OSError:
             # Windows lets a program keep others from reading the file that it has open.
-            ids[path] = then.get(path, _UNREADABLE) if then else _UNREADABLE
+            ids[path] = then.get(path, UNREADABLE) if then else UNREADABLE
     known.save()
     for name, data in state.rewritten.items():
         if (path := state.stored_name(name)) in ids:

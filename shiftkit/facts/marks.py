@@ -27,7 +27,7 @@ def reviewed(state: State, notes: Sequence[Note], scope: str, *, patient: bool =
     from shiftkit.references.review import BUDGET, review
 
     found = review(state, notes, scope=scope, budget=_PATIENCE if patient else BUDGET)
-    return found._replace(marks=[m for m in found.marks if m.token not in texts_of(m.note.baseline or {}, "kept")])
+    return found._replace(marks=[mark for mark in found.marks if not mark.is_kept])
 
 
 def fresh_baselines(state: State, texts: Sequence[str]) -> list[Baseline]:

@@ -11,7 +11,7 @@ from shiftkit.references.baselines import recorded
 from shiftkit.references.events import outdated_by, steps_like
 from shiftkit.references.inherited import inherited
 from shiftkit.references.model import Mark, Note
-from shiftkit.store.records import tag, texts_of
+from shiftkit.store.records import tag
 from shiftkit.store.secrets import mask
 
 _LEAST_FRAGMENT = 30
@@ -93,7 +93,7 @@ def _about_fact(say: Language, name: str, text: str, reason: str) -> str:
 
 
 def _unsettled(found: Sequence[Mark]) -> list[Mark]:
-    return [mark for mark in found if mark.token not in texts_of(mark.note.baseline or {}, "kept")]
+    return [mark for mark in found if not mark.is_kept]
 
 
 def _fragment(note: Note, notes: Sequence[Note]) -> str:

@@ -171,7 +171,7 @@ class Fates:
             return None
         if not homes and not self._survives(tie, holders):
             return self._gone(tie, tie.name)
-        commit, _ = self._edit(tie.name, [tie.path], lambda patch: _defines(patch, "-", tie.name, tie.path))
+        commit, _ = self._edit(tie.name, [tie.path], lambda patch: _takes_definition(patch, tie.name, tie.path))
         if len(homes) == 1 and (commit is None or self._edit(tie.name, homes, lambda patch: True)[0]):
             return Evidence("moved", tie.name, homes[0], (tie.path, homes[0]), commit)
         return Evidence("left", tie.name, tie.path, (tie.path,), commit)
@@ -256,8 +256,8 @@ def _side(patch: str, sign: str) -> list[str]:
     return [line[1:] for line in patch.splitlines() if line[:1] == sign and line[:4] not in ("--- ", "+++ ")]
 
 
-def _defines(patch: str, sign: str, word: str, path: str) -> bool:
-    return any(each.strength >= ASSIGNED for each in sightings(word, path, "\n".join(_side(patch, sign))))
+def _takes_definition(patch: str, word: str, path: str) -> bool:
+    return any(each.strength >= ASSIGNED for each in sightings(word, path, "\n".join(_side(patch, "-"))))
 
 
 def _sets(patch: str, word: str, value: str) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from shiftkit.store.records import texts_of
+
 Grade = Literal["outdated", "maybe_done"]
 # A `gap` tells of something missing or broken. `history` tells what happened, and so stays true.
 Role = Literal["step", "gap", "note", "history"]
@@ -39,6 +41,11 @@ class Mark(NamedTuple):
     commit: str | None
     token: str
     paths: tuple[str, ...] = ()
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether someone has said that the note holds in spite of this evidence."""
+        return self.token in texts_of(self.note.baseline or {}, "kept")
 
 
 class Review(NamedTuple):
