@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.projects import END, NEXT, SUMMARY, build_project, commit, git
 from shiftkit import Project
-from shiftkit.store import packages
-from shiftkit.store.records import content_id, to_line
+from shiftkit.base.records import content_id, to_line
+from shiftkit.workspace.logs import packages
 
 RELAYS, FACTS, HANDOFFS, STEPS, PITFALLS = 1000, 5000, 500, 300, 200
 

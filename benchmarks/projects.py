@@ -7,12 +7,12 @@ from pathlib import Path
 
 from shiftkit import Project
 from shiftkit.base import times
-from shiftkit.git import fingerprints
-from shiftkit.git.repository import Git
+from shiftkit.base.git import fingerprints
+from shiftkit.base.git.repository import Git
+from shiftkit.base.records import content_id, to_line
 from shiftkit.status.outline import item_key
-from shiftkit.store import packages
-from shiftkit.store.log_writer import HEADER
-from shiftkit.store.records import content_id, to_line
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.logs.log_writer import HEADER
 
 END = datetime(2026, 11, 30, 10, tzinfo=UTC)
 # What the last relay says.

@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from shiftkit.cli.app import SECTIONS, app
+from shiftkit.fronts.cli.app import SECTIONS, app
 
 PAGE = Path(__file__).parent.parent / "docs" / "cli.md"
 SHARED = ("--project", "--agent", "--json")

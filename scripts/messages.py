@@ -8,8 +8,8 @@ from pathlib import Path
 import typer
 from babel.messages import Catalog, mofile, pofile
 
-from shiftkit.cli.app import SECTIONS, app
-from shiftkit.cli.translated_help import paragraphs
+from shiftkit.fronts.cli.app import SECTIONS, app
+from shiftkit.fronts.cli.translated_help import paragraphs
 
 PACKAGE = Path(__file__).parent.parent / "shiftkit"
 SOURCE, COMPILED = PACKAGE / "locale" / "zh.po", PACKAGE / "locale" / "zh.mo"

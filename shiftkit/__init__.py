@@ -1,6 +1,6 @@
 """Let coding agents work in shifts. `Project` does all that the command line does."""
 
-from shiftkit.version import __version__ as __version__
+from shiftkit.base.version import __version__ as __version__
 
 # Not from `typing`, which a hook has no time to import.
 TYPE_CHECKING = False
@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from shiftkit.base.errors import MachineError as MachineError
     from shiftkit.base.errors import Refused as Refused
     from shiftkit.base.errors import ShiftkitError as ShiftkitError
-    from shiftkit.project import Project as Project
-    from shiftkit.results import *  # noqa: F403
+    from shiftkit.fronts.project import Project as Project
+    from shiftkit.fronts.results import *  # noqa: F403
 else:
     # Hidden from type checkers, which would take any name for one that it gives.
     def __getattr__(name: str) -> object:
@@ -20,10 +20,12 @@ else:
         if name in ("BadInput", "MachineError", "Refused", "ShiftkitError"):
             return getattr(import_module("shiftkit.base.errors"), name)
         if name == "Project":
-            return import_module("shiftkit.project").Project
-        # `from shiftkit import features` asks here first, and must not load every result.
+            return import_module("shiftkit.fronts.project").Project
+        # `from shiftkit import base` asks here first, and must not load every result.
         if name == "__all__" or name[:1].isupper():
-            types = {key: value for key, value in vars(import_module("shiftkit.results")).items() if key[0].isupper()}
+            types = {
+                key: value for key, value in vars(import_module("shiftkit.fronts.results")).items() if key[0].isupper()
+            }
             own = ["BadInput", "MachineError", "Project", "Refused", "ShiftkitError", "__version__"]
             globals().update(types, __all__=sorted([*own, *types]))
             if name in globals():

@@ -37,11 +37,11 @@ def main() -> None:
     _use_utf8()
     if sys.argv[1:2] == ["hook"] and not {"--help", "-h"} & set(sys.argv):
         # Before Typer is imported: a hook runs at the start of every conversation.
-        from shiftkit.hook.entry import run
+        from shiftkit.fronts.hook.entry import run
 
         # It has flushed its answer; tearing the modules down would only cost time.
         os._exit(run(sys.argv[2:]))
-    from shiftkit.cli.app import app
+    from shiftkit.fronts.cli.app import app
 
     # Registered before any that the command adds, so it runs after them.
     codes: list[int] = []

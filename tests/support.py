@@ -82,7 +82,7 @@ class Repo:
         return Repo(self.path.parent / branch)
 
     def run(self, *args, agent="claude", stdin=None, now=None, env=None):
-        from shiftkit.cli.app import app
+        from shiftkit.fronts.cli.app import app
 
         variables = {"SHIFTKIT_AGENT": agent} | ({"SHIFTKIT_NOW": now} if now else {}) | (env or {})
         before = Path.cwd()

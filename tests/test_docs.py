@@ -7,7 +7,7 @@ import pytest
 import skills_ref
 
 from scripts.cli_reference import PAGE, commands, reference
-from shiftkit.cli.app import ALIASES, PLUMBING
+from shiftkit.fronts.cli.app import ALIASES, PLUMBING
 from tests.support import CHECKOUT
 
 PAGES = sorted(

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from shiftkit.base.errors import BadInput
-from shiftkit.owner.decisions import replies
-from shiftkit.owner.decisions.blocks import disarmed, read_blocks
 from shiftkit.status.document import Document
+from shiftkit.team.decisions import replies
+from shiftkit.team.decisions.blocks import disarmed, read_blocks
 
 SEEDS = [
     "1A 2c,３Ｂ q-0123456789: wait 2 weeks",

@@ -7,7 +7,7 @@ from unittest import mock
 import typer
 
 from shiftkit.base.errors import BadInput
-from shiftkit.cli.input_file import load_defaults
+from shiftkit.fronts.cli.input_file import load_defaults
 
 SEEDS = [
     '{"done": ["One", 2, 1.50, true], "goal": "\\ud83d\\ude00 好", "next": null}',

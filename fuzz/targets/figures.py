@@ -4,7 +4,7 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from shiftkit.drift.figures import STALE, figures_in, refresh
+from shiftkit.evidence.drift.figures import STALE, figures_in, refresh
 from shiftkit.workspace.state import Caller, State
 
 SEEDS = [

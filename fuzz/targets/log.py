@@ -5,9 +5,9 @@ from collections import Counter
 import yaml
 
 from shiftkit.base.errors import BadInput
-from shiftkit.store.log_reader import combine, parse_log
-from shiftkit.store.log_writer import HEADER, with_records
-from shiftkit.store.records import Record, in_order
+from shiftkit.base.records import Record, in_order
+from shiftkit.workspace.logs.log_reader import combine, parse_log
+from shiftkit.workspace.logs.log_writer import HEADER, with_records
 
 NEW = {"v": 1, "id": "f-appended00", "at": "2026-03-02T10:00:00Z", "by": "claude", "kind": "fact", "text": "新 'a': #b"}
 _LINE = '- {"v": 1, "id": "f-1", "at": "2026-03-01T10:00:00Z", "by": "ana", "kind": "fact", "text": "One"}\n'

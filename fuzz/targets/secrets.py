@@ -1,6 +1,6 @@
 """Masking changes just the texts that would be refused, and a token is masked whatever stands around it."""
 
-from shiftkit.store.secrets import find_credential, mask, maskable_length
+from shiftkit.base.secrets import find_credential, mask, maskable_length
 
 _RANDOM = "q7Zk2Lm9" * 5
 _TOKEN = "ghp" + "_" + "W3nB8vTc" * 5

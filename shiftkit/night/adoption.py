@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.git.nights import branch_tip
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import labelled
+from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import some_of
-from shiftkit.facts import recording
-from shiftkit.git.nights import branch_tip
 from shiftkit.night import round_notes
 from shiftkit.night.folder import unsettled
 from shiftkit.night.history import NightRound
@@ -21,15 +22,14 @@ from shiftkit.night.merged_code import left_over, stage
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.rollback import save_patch
 from shiftkit.night.worktree import remove_worktree
+from shiftkit.notes.facts import recording
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
 from shiftkit.status.merge import merge
-from shiftkit.store import files
-from shiftkit.store.log import Log
-from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
+from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.state import State
 from shiftkit.workspace.swaps import Swap
 

@@ -8,22 +8,22 @@ from itertools import count
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.quoting import shell_word
+from shiftkit.base.records import digest
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, some_of
-from shiftkit.checks.catalogue import findings
-from shiftkit.checks.survey import Survey
-from shiftkit.checks.wording import problems
-from shiftkit.facts.doubt import Fact, describe
-from shiftkit.folds.facts import RECENT_FACTS
-from shiftkit.handoffs.inbox import waiting_for
-from shiftkit.items.identity import identify
-from shiftkit.items.steps import open_steps
+from shiftkit.evidence.probes.results import RED_STATES
 from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
-from shiftkit.probes.results import RED_STATES
+from shiftkit.notes.facts.doubt import Fact, describe
+from shiftkit.notes.identity import identify
+from shiftkit.notes.steps import open_steps
+from shiftkit.shift.checks.catalogue import findings
+from shiftkit.shift.checks.survey import Survey
+from shiftkit.shift.checks.wording import problems
 from shiftkit.status.outline import UNVERIFIED
-from shiftkit.store.records import digest
+from shiftkit.team.handoffs.inbox import waiting_for
+from shiftkit.workspace.folds.facts import RECENT_FACTS
 from shiftkit.workspace.state import State
 
 KINDS: dict[str, str] = {

@@ -9,19 +9,19 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.git.nights import no_pushing
+from shiftkit.base.git.runner import environment
 from shiftkit.base.messages import Language, joined, msg
+from shiftkit.base.process import Finished
 from shiftkit.base.text import clip, did_you_mean
-from shiftkit.git.nights import no_pushing
-from shiftkit.git.runner import environment
 from shiftkit.night import protection
 from shiftkit.night.billing import reasons_to_bill
+from shiftkit.night.headless import HEADLESS, Ending, Headless, Permits, events_in
 from shiftkit.night.history import UNSERVED
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NightTree
-from shiftkit.shells.headless import HEADLESS, Ending, Headless, Permits, events_in
-from shiftkit.store import files
-from shiftkit.store.process import Finished
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.identity import check_name, inside_agent
 from shiftkit.workspace.state import State

@@ -8,6 +8,8 @@ from typing import Unpack
 
 from shiftkit.base.errors import MachineError, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.records import find
+from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import as_texts, one_line
 from shiftkit.night import adoption, conversation, planning, supervisor
 from shiftkit.night.adoption import NightSettlement
@@ -19,8 +21,6 @@ from shiftkit.night.limits import NightBounds, NightLimits, load_limits, load_ru
 from shiftkit.night.night_tree import NightTree, require_git
 from shiftkit.night.planning import NightPlan
 from shiftkit.night.report import NightReport, night_report
-from shiftkit.store.records import find
-from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.state import State
 

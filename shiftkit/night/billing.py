@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import msg
-from shiftkit.shells.headless import Headless, events_in
-from shiftkit.store import files
-from shiftkit.store.records import map_of, text_of
+from shiftkit.base.records import map_of, text_of
+from shiftkit.night.headless import Headless, events_in
 from shiftkit.workspace.state import State
 
 _NO_KEY = ("", "none", "oauth")

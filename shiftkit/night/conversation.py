@@ -6,11 +6,15 @@ from typing import Final, NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.git.snapshots import Change
 from shiftkit.base.messages import msg
-from shiftkit.git.snapshots import Change
+from shiftkit.base.records import new_id
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.night.agents import no_cost_reports
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.folder import night_folders
+from shiftkit.night.headless import Ending
 from shiftkit.night.history import AgendaItem, NightRound, Reason
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
@@ -19,10 +23,6 @@ from shiftkit.night.report import NightReport, round_line
 from shiftkit.night.rollback import RoundStart, begin_round, unjudged_round
 from shiftkit.night.round_notes import NotesBefore
 from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, next_round, timed_out
-from shiftkit.probes.results import ProbeResult
-from shiftkit.probes.runner import run_probes
-from shiftkit.shells.headless import Ending
-from shiftkit.store.records import new_id
 from shiftkit.workspace.commit import exclusive
 from shiftkit.workspace.state import State
 

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from shiftkit.base import process
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.git.runner import environment
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
-from shiftkit.git.runner import environment
+from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.night import shared
 from shiftkit.night.history import NightHistory, Reason, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.report import NightReport, headline, night_report
-from shiftkit.probes.results import ProbeResult
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.relay import relay
-from shiftkit.store import process
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.commit import write
 

@@ -3,9 +3,9 @@
 from shiftkit.base import times
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.night.folder import NightFolder, night_folders
 from shiftkit.night.history import fold_nights
-from shiftkit.store.records import Record, text_of, texts_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import Feature, Shown
 from shiftkit.workspace.state import State

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
+from shiftkit.base.records import Record, map_of, text_of, texts_of
+from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night.limits import NightLimits
-from shiftkit.probes.results import ProbeState
-from shiftkit.store.records import Record, map_of, text_of, texts_of
 
 ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "outside"]
 Refusal = Literal["usage_limit", "login_failed", "no_credit"]

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypedDict
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.evidence.probes.definition import Probe, load_probes
 from shiftkit.night.deadline import parse_deadline
-from shiftkit.probes.definition import Probe, load_probes
-from shiftkit.settings import Settings, schema
+from shiftkit.workspace.settings import Settings, schema
 
 IDLE_ROUNDS = 4
 

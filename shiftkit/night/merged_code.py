@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.base.errors import MachineError, Refused
+from shiftkit.base.git.snapshots import Change, Snapshots, is_ignore_file
 from shiftkit.base.messages import msg
 from shiftkit.base.text import some_of
-from shiftkit.git.snapshots import Change, Snapshots, is_ignore_file
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import NightRound
 from shiftkit.night.night_tree import NightTree, require_git
-from shiftkit.store import files
 from shiftkit.workspace.swaps import Swap, signature
 
 _NEW, _GONE = "new", "gone"

@@ -8,27 +8,26 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from shiftkit.base import times
+from shiftkit.base import files, times
 from shiftkit.base.errors import Refused
+from shiftkit.base.git.repository import Git, Location
+from shiftkit.base.git.snapshots import Change, Snapshots
 from shiftkit.base.messages import msg
-from shiftkit.git.repository import Git, Location
-from shiftkit.git.snapshots import Change, Snapshots
+from shiftkit.base.records import Record
+from shiftkit.base.secrets import mask
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.evidence.probes.trust import refuse_unapproved, refuse_unasked
 from shiftkit.night import protection, shared
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
 from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
-from shiftkit.probes.results import ProbeResult
-from shiftkit.probes.trust import refuse_unapproved, refuse_unasked
-from shiftkit.settings import SETTINGS_FILE, parse_settings
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
-from shiftkit.store import files
-from shiftkit.store.records import Record
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.settings import SETTINGS_FILE, parse_settings
 from shiftkit.workspace.state import State
 
 # Python's cache goes by size and whole seconds, so it could pass off a rolled-back file as the restored one.

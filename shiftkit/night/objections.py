@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from shiftkit.base.git.snapshots import Change
 from shiftkit.base.text import some_of
-from shiftkit.git.snapshots import Change
 from shiftkit.night import protection
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.rollback import RoundStart

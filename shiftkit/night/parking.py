@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip
-from shiftkit.items.identity import identify
 from shiftkit.night.folder import NightFolder, night_folders, patch_name
 from shiftkit.night.history import NightRound, failures, fold_nights
-from shiftkit.owner.decisions.asking import ask_in
-from shiftkit.owner.decisions.questions import ANSWER, answers
+from shiftkit.notes.identity import identify
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
+from shiftkit.team.decisions.asking import ask_in
+from shiftkit.team.decisions.questions import ANSWER, answers
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 

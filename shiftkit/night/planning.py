@@ -6,12 +6,12 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled, noted
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
+from shiftkit.evidence.probes import occasions
 from shiftkit.night.agenda import KINDS, agenda
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
-from shiftkit.probes import occasions
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
 _MOST_SHOWN = 12

@@ -2,12 +2,12 @@
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
 from shiftkit.night.agenda import KINDS
 from shiftkit.night.history import AgendaItem, NightHistory, failures
 from shiftkit.night.limits import Rules
 from shiftkit.shift.opening import context
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
 _HOW = {

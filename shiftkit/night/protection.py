@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.night.limits import Rules
-from shiftkit.settings import SETTINGS_FILE
-from shiftkit.shells.catalog import SHELLS
-from shiftkit.store import files
+from shiftkit.setup.catalog import SHELLS
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.settings import SETTINGS_FILE
 
 READING_COMMANDS = ("shiftkit", "git status", "git diff", "git log", "git show", "git blame", "git grep")
 FORBIDDEN_COMMANDS = (

@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple, cast
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, noted, word
+from shiftkit.base.records import text_of, texts_of
 from shiftkit.base.text import clip, some_of
+from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak, whole
-from shiftkit.owner.decisions.questions import answers
-from shiftkit.probes.results import ProbeState
-from shiftkit.render.shorten import shorten
-from shiftkit.store.records import text_of, texts_of
+from shiftkit.shift.render.shorten import shorten
+from shiftkit.team.decisions.questions import answers
 from shiftkit.workspace.state import State
 
 NightStage = Literal["running", "ended", "adopted", "discarded"]

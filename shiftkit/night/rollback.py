@@ -4,19 +4,18 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from shiftkit.base import times
+from shiftkit.base import files, times
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.git.snapshots import Change, Head, is_ignore_file
+from shiftkit.base.local import LocalFolder
+from shiftkit.base.records import Record
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
-from shiftkit.git.snapshots import Change, Head, is_ignore_file
+from shiftkit.evidence.probes.results import RESULTS_FILE
 from shiftkit.night.folder import patch_name
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.round_notes import NotesBefore, new_records
-from shiftkit.probes.results import RESULTS_FILE
-from shiftkit.store import files
-from shiftkit.store.local import LocalFolder
-from shiftkit.store.records import Record
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.commit import write
 
 

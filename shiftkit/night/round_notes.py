@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.facts import recording
-from shiftkit.owner.decisions.blocks import read_blocks
-from shiftkit.owner.decisions.questions import answers
+from shiftkit.base.records import Record, digest, text_of, texts_of
+from shiftkit.base.secrets import find_credential
+from shiftkit.notes.facts import recording
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, item_key, spelling_key
-from shiftkit.store.records import Record, digest, text_of, texts_of
-from shiftkit.store.secrets import find_credential
+from shiftkit.team.decisions.blocks import read_blocks
+from shiftkit.team.decisions.questions import answers
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 

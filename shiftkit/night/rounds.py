@@ -7,12 +7,15 @@ from datetime import datetime, timedelta
 from typing import cast
 
 from shiftkit.base import times
+from shiftkit.base.git.snapshots import Change
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
-from shiftkit.git.snapshots import Change
+from shiftkit.evidence.probes.results import RED_STATES, ProbeResult
 from shiftkit.night import protection, round_notes, shared
 from shiftkit.night.agenda import agenda, unfinished
+from shiftkit.night.headless import Ending
 from shiftkit.night.history import IDLE, UNSERVED, NightRound, Outcome
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.objections import objection
@@ -21,12 +24,9 @@ from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import verdict
 from shiftkit.night.rollback import RoundStart, begin_round, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
-from shiftkit.probes.results import RED_STATES, ProbeResult
-from shiftkit.shells.headless import Ending
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.outline import UNVERIFIED
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.commit import write
 
 RunProbes = Callable[[], Sequence[ProbeResult]]

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.git import shared
+from shiftkit.base.git.shared import STASH, Shared
 from shiftkit.base.messages import msg
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
-from shiftkit.git import shared
-from shiftkit.git.shared import STASH, Shared
 from shiftkit.night.folder import NightFolder
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.state import State
 
 _WHAT = {

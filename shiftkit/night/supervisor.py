@@ -10,16 +10,22 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import cast
 
-from shiftkit.base import times
+from shiftkit.base import files, process, times
 from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.git.history import NIGHT_BRANCHES
+from shiftkit.base.git.runner import environment
 from shiftkit.base.messages import joined, msg
+from shiftkit.base.records import new_id
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
-from shiftkit.git.history import NIGHT_BRANCHES
-from shiftkit.git.runner import environment
+from shiftkit.evidence.probes.definition import Probe
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending
 from shiftkit.night.awake import kept_awake
 from shiftkit.night.billing import key_used
 from shiftkit.night.ending import close_night, limit_reached
+from shiftkit.night.headless import Ending
 from shiftkit.night.history import Reason
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
@@ -28,13 +34,6 @@ from shiftkit.night.rollback import unjudged_round
 from shiftkit.night.rounds import judge_round, next_round, timed_out
 from shiftkit.night.watchdog import Watchdog
 from shiftkit.night.worktree import add_worktree, remove_worktree
-from shiftkit.probes.definition import Probe
-from shiftkit.probes.results import ProbeResult
-from shiftkit.probes.runner import run_probes
-from shiftkit.shells.headless import Ending
-from shiftkit.store import files, process
-from shiftkit.store.records import new_id
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.commit import exclusive
 from shiftkit.workspace.state import State
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from shiftkit.store import process
+from shiftkit.base import process
 
 
 class Watchdog:

@@ -3,14 +3,14 @@
 import shutil
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.base.errors import Refused
+from shiftkit.base.git import nights
+from shiftkit.base.git.history import NIGHT_BRANCHES
+from shiftkit.base.git.snapshots import Snapshots
 from shiftkit.base.messages import msg
-from shiftkit.git import nights
-from shiftkit.git.history import NIGHT_BRANCHES
-from shiftkit.git.snapshots import Snapshots
 from shiftkit.night import protection
 from shiftkit.night.night_tree import NightTree, require_git
-from shiftkit.store import files
 from shiftkit.workspace.state import State
 
 

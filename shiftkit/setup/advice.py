@@ -8,9 +8,9 @@ from pathlib import Path
 from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.phrases import names
 from shiftkit.setup.components import imports, instruction_file
+from shiftkit.setup.description import Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
-from shiftkit.shells.description import Shell
 from shiftkit.workspace.paths import keeps_state
 from shiftkit.workspace.roots import state_home
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping
 
 from shiftkit.base import assets
+from shiftkit.base.files import TextFile
 from shiftkit.base.messages import Language
-from shiftkit.settings import Settings, schema
-from shiftkit.settings.tiers import tier_models
+from shiftkit.setup.description import Agents
 from shiftkit.setup.entries import toml_lines
-from shiftkit.shells.description import Agents
-from shiftkit.store import packages
-from shiftkit.store.files import TextFile
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.settings import Settings, schema
+from shiftkit.workspace.settings.tiers import tier_models
 
 
 def definitions(shell: str, form: Agents, say: Language, settings: Settings) -> dict[str, str]:

@@ -8,11 +8,11 @@ from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import did_you_mean
+from shiftkit.setup.catalog import GENERIC, SHELLS
 from shiftkit.setup.components import NAME, wiring
+from shiftkit.setup.description import Shell
 from shiftkit.setup.destination import Destination
-from shiftkit.shells.catalog import GENERIC, SHELLS
-from shiftkit.shells.description import Shell
-from shiftkit.shells.detect import detect
+from shiftkit.workspace.detect import detect
 
 
 def named(names: Sequence[str]) -> list[Shell]:

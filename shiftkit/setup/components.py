@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from shiftkit.base import assets
 from shiftkit.base.messages import Language
+from shiftkit.setup.catalog import CLAUDE, POSIX_LINE
+from shiftkit.setup.description import ByScope, Hooks, Mcp, Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry, TomlTable
 from shiftkit.setup.stamped import Block, OwnFile, is_stamped
 from shiftkit.setup.text_edit import TextEdit
-from shiftkit.shells.catalog import CLAUDE, POSIX_LINE
-from shiftkit.shells.description import ByScope, Hooks, Mcp, Shell
 
 Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
 NAME = "shiftkit"

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.shells.catalog import SHELLS
-from shiftkit.shells.description import Scope
-from shiftkit.store import files
+from shiftkit.base import files
+from shiftkit.setup.catalog import SHELLS
+from shiftkit.setup.description import Scope
 
 
 class Destination(NamedTuple):

@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
+from shiftkit.setup.description import Dialect, Header
 from shiftkit.setup.text_edit import Presence
-from shiftkit.shells.description import Dialect, Header
-from shiftkit.store.files import newline_of
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from shiftkit.base import phrases
 from shiftkit.base.errors import BadInput, ShiftkitError
+from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
-from shiftkit.git.repository import Git
-from shiftkit.settings import load_settings
 from shiftkit.setup import advice, choose, components, private
 from shiftkit.setup.agents import definitions
+from shiftkit.setup.catalog import GENERIC, SHELLS
+from shiftkit.setup.description import Scope, Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
 from shiftkit.setup.results import Mode, SetupChange, SetupResult
-from shiftkit.shells.catalog import GENERIC, SHELLS
-from shiftkit.shells.description import Scope, Shell
 from shiftkit.workspace.attributes import MERGE_DRIVER
+from shiftkit.workspace.settings import load_settings
 
 
 def set_up(

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
-from shiftkit.store.files import newline_of
 
 _COMMENTS = re.compile(r"(?:[ \t\r\n]*(?://[^\r\n]*|/\*.*?\*/))*", re.DOTALL)
 _SPACE = re.compile(r"[ \t\r\n]*")

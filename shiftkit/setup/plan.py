@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from json import JSONDecodeError
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.setup.components import NAME, Component
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry
 from shiftkit.setup.results import Action, FileState, SetupChange
-from shiftkit.store import files
 
 _WORST_FIRST: tuple[FileState, ...] = ("missing", "outdated", "edited", "current")
 

@@ -2,10 +2,10 @@
 
 import re
 
-from shiftkit.git.repository import Git
+from shiftkit.base.files import newline_of
+from shiftkit.base.git.repository import Git
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Draft, Plan
-from shiftkit.store.files import newline_of
 
 # A heading of our own, since `init --private` and the user keep lines in the same file.
 _BEGIN, _END = "# shiftkit setup --private", "# end of shiftkit setup"

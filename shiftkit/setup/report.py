@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import names
+from shiftkit.setup.catalog import SHELLS
 from shiftkit.setup.results import SetupChange, SetupResult
-from shiftkit.shells.catalog import SHELLS
 
 
 def report(result: SetupResult) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from shiftkit.base.messages import Language
-from shiftkit.shells.description import Scope
+from shiftkit.setup.description import Scope
 
 Mode = Literal["install", "check", "remove"]
 FileState = Literal["missing", "outdated", "edited", "current"]

@@ -4,9 +4,9 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
 from shiftkit.setup.text_edit import Presence
-from shiftkit.store.files import newline_of
 
 _STAMP = re.compile(r"^(?:<!--|#|//) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
 _BEGIN = re.compile(r"^<!-- shiftkit:begin ?(\w*) -->[ \t]*\r?$", re.MULTILINE)

@@ -2,23 +2,23 @@
 
 from typing import NamedTuple
 
-from shiftkit.facts.typed import record_typed
-from shiftkit.folds.ledger import baseline_fields, edits_of
-from shiftkit.folds.shifts import SHIFT_KINDS, unrelayed
-from shiftkit.items.hand_edits import hand_edits
-from shiftkit.render.counts import capture_lines
+from shiftkit.base.records import Record, heads, new_id, text_of
+from shiftkit.notes.facts.typed import record_typed
+from shiftkit.notes.hand_edits import hand_edits
 from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
-from shiftkit.store.records import Record, heads, new_id, text_of
+from shiftkit.shift.render.counts import capture_lines
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
+from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.folds.ledger import baseline_fields, edits_of
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import call_fields, earlier_answer
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
-from shiftkit.worktrees import sign_ins
 
 
 class Capture(NamedTuple):

@@ -5,24 +5,23 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from shiftkit.base import phrases
+from shiftkit.base import files, phrases
 from shiftkit.base.assets import template
 from shiftkit.base.errors import BadInput
+from shiftkit.base.git import pull_requests
+from shiftkit.base.git.repository import pattern
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import noted
 from shiftkit.base.text import one_line, some_of
-from shiftkit.git import pull_requests
-from shiftkit.git.repository import pattern
-from shiftkit.probes.suggest import Suggestion, suggest_probes
-from shiftkit.settings import SETTINGS_FILE, parse_settings, schema
+from shiftkit.evidence.probes.suggest import Suggestion, suggest_probes
 from shiftkit.status.document import Document
-from shiftkit.store import files
-from shiftkit.store.log_writer import HEADER
 from shiftkit.workspace.attributes import attributes_change, ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
+from shiftkit.workspace.logs.log_writer import HEADER
 from shiftkit.workspace.paths import ATTRIBUTES_FILE, STATUS_NAMES
 from shiftkit.workspace.roots import private_home
+from shiftkit.workspace.settings import SETTINGS_FILE, parse_settings, schema
 from shiftkit.workspace.state import State
 
 _PRIVATE_STATUS = "STATUS.local.md"

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
-from shiftkit.facts import marks
-from shiftkit.folds.ledger import Edit
-from shiftkit.items.fragments import holds, match
-from shiftkit.references.model import Baseline
+from shiftkit.evidence.model import Baseline
+from shiftkit.notes.facts import marks
+from shiftkit.notes.fragments import holds, match
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.folds.ledger import Edit
 from shiftkit.workspace.state import State
 
 _TIED: tuple[Role, ...] = ("next", "pitfalls", "index")
@@ -48,8 +48,8 @@ def keep(
     changes: Changes, fragments: Sequence[str], unverified: Sequence[Item]
 ) -> tuple[dict[str, Baseline], list[Item]]:
     """Settle the notes that hold these words. Returns their new baselines, and the unverified lines among them."""
-    from shiftkit.checks.survey import Survey
-    from shiftkit.facts.api import confirm
+    from shiftkit.notes.facts.api import confirm
+    from shiftkit.shift.checks.survey import Survey
 
     state, say = changes.state, changes.state.say
     survey = Survey(state, all_facts=True, patient=True)
@@ -83,7 +83,7 @@ def keep(
 
 def is_news(state: State, fragments: Sequence[str]) -> bool:
     """Whether these words still name a marked note: the same `--keep` on new evidence is no retry."""
-    from shiftkit.checks.survey import Survey
+    from shiftkit.shift.checks.survey import Survey
 
     survey = Survey(state)
     texts = [each.text for each in survey.stale] + [f"{f.text} {f.id}" for f in survey.facts if f.state == "doubtful"]

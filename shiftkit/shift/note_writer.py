@@ -8,21 +8,21 @@ from collections.abc import Sequence
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
+from shiftkit.base.records import Record
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, normalized, one_line
-from shiftkit.drift.index import indexed_path
-from shiftkit.facts import marks, recording
-from shiftkit.folds.ledger import Edit, edits_of
-from shiftkit.folds.shifts import SHIFT_KINDS
-from shiftkit.items import steps
-from shiftkit.items.fragments import holds, match, match_closable, no_match, open_parts, other_boxes
-from shiftkit.items.identity import Name, identify, name_of, new_name
+from shiftkit.evidence.drift.index import indexed_path
+from shiftkit.notes import steps
+from shiftkit.notes.facts import marks, recording
+from shiftkit.notes.fragments import holds, match, match_closable, no_match, open_parts, other_boxes
+from shiftkit.notes.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, FieldName, Item, Role, item_key, spelling_key
-from shiftkit.store.records import Record
-from shiftkit.store.secrets import mask
 from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.folds.ledger import Edit, edits_of
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
@@ -85,7 +85,7 @@ class NoteWriter:
 
     def _begin_stream(self) -> None:
         if self.stream:
-            from shiftkit.items.streams import begin_stream
+            from shiftkit.notes.streams import begin_stream
 
             begin_stream(self.changes, self.stream)
 
@@ -288,7 +288,7 @@ class NoteWriter:
         self.enter([Edit("add", "facts", key=record["id"]) for record in (*restated, *new)])
 
     def _with_grounds(self, entry: FactNote) -> tuple[str, Record]:
-        from shiftkit.facts.ties import new_ties
+        from shiftkit.notes.facts.ties import new_ties
 
         ties = new_ties(self.state, entry["evidence"], entry["watch"], None, None)
         return entry["text"], ties | {"assumption": entry["assumption"]}

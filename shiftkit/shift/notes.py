@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypedDict
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import as_texts, one_line
-from shiftkit.store.secrets import refuse_credentials
 
 
 class FactNote(TypedDict):

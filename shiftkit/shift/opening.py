@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
-from shiftkit.checks.stale import Stale
-from shiftkit.checks.survey import Survey
-from shiftkit.drift.changes import Drift
-from shiftkit.folds.shifts import LastRelay
-from shiftkit.items.steps import Step
-from shiftkit.probes import occasions
-from shiftkit.probes.results import ProbeResult
-from shiftkit.render.report import news_of, own_relays, report_lines
+from shiftkit.evidence.drift.changes import Drift
+from shiftkit.evidence.probes import occasions
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.notes.steps import Step
+from shiftkit.shift.checks.stale import Stale
+from shiftkit.shift.checks.survey import Survey
+from shiftkit.shift.interrupted import Interrupted
+from shiftkit.shift.render.report import news_of, own_relays, report_lines
+from shiftkit.workspace.conversations import sign_ins
 from shiftkit.workspace.feature import DEFAULT_BUDGET, Notice
+from shiftkit.workspace.folds.shifts import LastRelay
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
-from shiftkit.worktrees import sign_ins
-from shiftkit.worktrees.interrupted import Interrupted
 
 _LEAST_BUDGET = 100
 
@@ -70,7 +70,7 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     stay_in_stream(state)
     text = None
     if full:
-        from shiftkit.render.briefing import briefing
+        from shiftkit.shift.render.briefing import briefing
 
         text = briefing(found, news, DEFAULT_BUDGET, report=report).text
     sign_ins.note_shown(own, "\n".join((*report.lines, text or "")))
@@ -93,7 +93,7 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
 
 
 def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
-    from shiftkit.render.briefing import briefing
+    from shiftkit.shift.render.briefing import briefing
 
     if budget < _LEAST_BUDGET:
         raise BadInput(msg("--budget is in characters, and must be at least {least}", least=_LEAST_BUDGET))

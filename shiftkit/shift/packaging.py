@@ -6,17 +6,17 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled, noted, word
+from shiftkit.base.records import Record, map_of, tag, text_of
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
-from shiftkit.drift.figures import figures_in
-from shiftkit.facts.recording import split_line
-from shiftkit.folds.ledger import edits_of
-from shiftkit.items.identity import Name, identify
-from shiftkit.items.steps import Steps
-from shiftkit.probes.results import ProbeResult
+from shiftkit.evidence.drift.figures import figures_in
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.notes.facts.recording import split_line
+from shiftkit.notes.identity import Name, identify
+from shiftkit.notes.steps import Steps
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key
-from shiftkit.store import packages
-from shiftkit.store.records import Record, map_of, tag, text_of
-from shiftkit.store.secrets import mask
+from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.logs import packages
 from shiftkit.workspace.state import State
 
 UNVERIFIED_DAYS = 7

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, MachineError, Refused, placed
+from shiftkit.base.git import unusual
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.quoting import shell_word
+from shiftkit.base.records import Record, text_of, to_line
 from shiftkit.base.text import clip, columns, one_line, some_of
-from shiftkit.checks.integrity import credential_in_status
-from shiftkit.checks.survey import Survey
-from shiftkit.git import unusual
-from shiftkit.settings import schema
-from shiftkit.store import files
-from shiftkit.store.log_writer import HEADER
-from shiftkit.store.records import Record, text_of, to_line
+from shiftkit.shift.checks.integrity import credential_in_status
+from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import plan_of
+from shiftkit.workspace.logs.log_writer import HEADER
+from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 
 _SUBJECT_COLUMNS = 72

@@ -2,38 +2,38 @@
 
 from typing import NamedTuple
 
-from shiftkit.checks import wording
-from shiftkit.checks.catalogue import findings
-from shiftkit.checks.survey import Survey
-from shiftkit.drift.figures import refresh_figures
-from shiftkit.drift.position import position, printable, without_repeats
-from shiftkit.folds.ledger import edits_of
-from shiftkit.folds.shifts import unrelayed
-from shiftkit.items.added import seen_fields
-from shiftkit.items.hand_edits import hand_edit
-from shiftkit.items.identity import identify
-from shiftkit.items.steps import Step, Steps, open_steps
-from shiftkit.items.takes import takes
-from shiftkit.probes import occasions
-from shiftkit.probes.results import ProbeResult
-from shiftkit.render import summary
-from shiftkit.render.relay_line import relay_line
-from shiftkit.settings import schema
+from shiftkit.base.records import Record, text_of
+from shiftkit.evidence.drift.figures import refresh_figures
+from shiftkit.evidence.drift.position import position, printable, without_repeats
+from shiftkit.evidence.probes import occasions
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.notes.added import seen_fields
+from shiftkit.notes.hand_edits import hand_edit
+from shiftkit.notes.identity import identify
+from shiftkit.notes.steps import Step, Steps, open_steps
+from shiftkit.notes.takes import takes
 from shiftkit.shift import publishing
 from shiftkit.shift.capture import recorded_facts, save_notes, shift_fields
+from shiftkit.shift.checks import wording
+from shiftkit.shift.checks.catalogue import findings
+from shiftkit.shift.checks.survey import Survey
+from shiftkit.shift.interrupted import files_of_relay
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
+from shiftkit.shift.render import summary
+from shiftkit.shift.render.relay_line import relay_line
 from shiftkit.shift.standing_in import notes_for_interrupted
-from shiftkit.store.records import Record, text_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
+from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import earlier_answer
+from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, stay_in_stream
-from shiftkit.worktrees import sign_ins
-from shiftkit.worktrees.interrupted import files_of_relay
 
 _MOST_CHANGED = 50
 
@@ -88,7 +88,7 @@ def relay(
     elif results is None:
         results = occasions.run_for(state, "relay", enabled=False)
     if state.git.location is None:
-        from shiftkit.drift.listing import read_ahead
+        from shiftkit.evidence.drift.listing import read_ahead
 
         read_ahead(state)
     with write(state, key=key, request=request) as changes, state.git.reading_ahead():
@@ -173,7 +173,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     changes.status = changes.status.remove(lines.retired.values())
     writer.set_field("relay", line)
     if stream:
-        from shiftkit.items.streams import end_stream, is_finished
+        from shiftkit.notes.streams import end_stream, is_finished
 
         if is_finished(changes.status, stream):
             end_stream(changes, stream)

@@ -2,15 +2,15 @@
 
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Language, msg
+from shiftkit.base.records import text_of
 from shiftkit.base.text import clip, normalized, some_of
-from shiftkit.checks.survey import Survey
-from shiftkit.folds.shifts import unrelayed
+from shiftkit.shift.checks.survey import Survey
+from shiftkit.shift.interrupted import Interrupted, capture_gist, unfinished_shifts
 from shiftkit.shift.notes import Notes
-from shiftkit.store.records import text_of
+from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.state import State
-from shiftkit.worktrees.interrupted import Interrupted, capture_gist, unfinished_shifts
 
 
 def notes_for_interrupted(state: State, agent: str, notes: Notes) -> tuple[str, Notes]:

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from shiftkit.items.hand_edits import is_past
-from shiftkit.items.streams import end_stream
+from shiftkit.notes.hand_edits import is_past
+from shiftkit.notes.streams import end_stream
 from shiftkit.shift.capture import save_notes, shift_fields
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import is_old, names_in, raw_lines
 from shiftkit.shift.publishing import diff_of
 from shiftkit.status.outline import HEADINGS, ROLES, Item
-from shiftkit.store import packages
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
+from shiftkit.workspace.logs import packages
 from shiftkit.workspace.state import State
 
 

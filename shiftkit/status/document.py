@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from shiftkit.base.files import newline_of
 from shiftkit.base.messages import Language
 from shiftkit.base.text import one_line
 from shiftkit.status.bullets import bullet_lines, child_line, with_box, with_text, with_tick
@@ -25,7 +26,6 @@ from shiftkit.status.outline import (
     split_lines,
 )
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
-from shiftkit.store.files import newline_of
 
 Read = Callable[[str], Outline]
 

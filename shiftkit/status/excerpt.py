@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
+from shiftkit.base.records import tag
 from shiftkit.status.document import Document
 from shiftkit.status.nodes import Node, node_tree
 from shiftkit.status.outline import ROLES
 from shiftkit.status.reconcile import merged_lines
 from shiftkit.status.syntax import GLANCE
-from shiftkit.store.records import tag
 
 # By a tag for each node's place in the tree, a tag for its lines.
 Marks = dict[str, str]

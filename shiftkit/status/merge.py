@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shiftkit.base.files import newline_of
 from shiftkit.status.bullets import with_box
 from shiftkit.status.document import Read, read_plain
 from shiftkit.status.matching import interleave, match_sides, same_keys
@@ -12,7 +13,6 @@ from shiftkit.status.nodes import Kind, Node, node_tree
 from shiftkit.status.outline import relay_order, split_lines
 from shiftkit.status.reconcile import is_reworded, merged_lines, pick
 from shiftkit.status.syntax import GLANCE
-from shiftkit.store.files import newline_of
 
 OPENING, DIVIDER, CLOSING = "<<<<<<< ours", "=======", ">>>>>>> theirs"
 _GLANCE_LINE = rf"(?m)^(?:\r?\n)?(.*{GLANCE})[ \t]*(?:\r?\n|\Z)"

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from shiftkit.git.repository import pattern
-from shiftkit.settings import schema
-from shiftkit.store import files
+from shiftkit.base import files
+from shiftkit.base.git.repository import pattern
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 
 MERGE_DRIVER = "shiftkit"

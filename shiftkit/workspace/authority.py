@@ -5,7 +5,7 @@ import os
 from shiftkit.base import times
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
-from shiftkit.store.records import Record
+from shiftkit.base.records import Record
 from shiftkit.workspace.identity import inside_agent
 from shiftkit.workspace.state import State
 

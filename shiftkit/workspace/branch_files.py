@@ -2,10 +2,10 @@
 
 import re
 
-from shiftkit.git import pull_requests
+from shiftkit.base import files
+from shiftkit.base.git import pull_requests
+from shiftkit.base.records import heads, new_id, tag, text_of
 from shiftkit.status.excerpt import excerpt
-from shiftkit.store import files
-from shiftkit.store.records import heads, new_id, tag, text_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan
 from shiftkit.workspace.pages import HINT_START, PACKAGES_FROM_PAGE, relinked

@@ -6,11 +6,11 @@ from typing import Any
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
+from shiftkit.base.records import FORMAT_VERSION, Record, new_id, to_line
+from shiftkit.base.secrets import refuse_credentials
 from shiftkit.status.document import Document
-from shiftkit.store import packages
-from shiftkit.store.log_reader import RECORD_LIMIT
-from shiftkit.store.records import FORMAT_VERSION, Record, new_id, to_line
-from shiftkit.store.secrets import refuse_credentials
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.logs.log_reader import RECORD_LIMIT
 from shiftkit.workspace.state import State
 
 _RELAY_WORDS = 12

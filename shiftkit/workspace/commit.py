@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, MachineError
+from shiftkit.base.lock import locked
 from shiftkit.base.messages import msg
-from shiftkit.settings import SETTINGS_FILE, schema
-from shiftkit.store import files
-from shiftkit.store.lock import locked
-from shiftkit.store.log_writer import with_records
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import ensure_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan, checksum
+from shiftkit.workspace.logs.log_writer import with_records
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.retries import call_fields, earlier_answer
+from shiftkit.workspace.settings import SETTINGS_FILE, schema
 from shiftkit.workspace.state import State
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.store.records import Record
+from shiftkit.base.records import Record
 
 if TYPE_CHECKING:
     from shiftkit.workspace.changes import Changes

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import msg
+from shiftkit.base.records import Record, tag, text_of
 from shiftkit.base.text import normalized, one_line
-from shiftkit.git.repository import Git
-from shiftkit.shells.detect import MARKS, detect
-from shiftkit.store.records import Record, tag, text_of
+from shiftkit.workspace.detect import MARKS, detect
 
 _NAME_LIMIT = 64
 

@@ -12,15 +12,15 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from shiftkit.base import editor, files
 from shiftkit.base.errors import MachineError, ShiftkitError
+from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import msg
+from shiftkit.base.records import Record
 from shiftkit.status.document import Read
-from shiftkit.store import editor, files
-from shiftkit.store.local import LocalFolder
-from shiftkit.store.log_reader import LOG_LIMIT, parse_log
-from shiftkit.store.log_writer import append
-from shiftkit.store.records import Record
 from shiftkit.workspace.carrying import Carrier
+from shiftkit.workspace.logs.log_reader import LOG_LIMIT, parse_log
+from shiftkit.workspace.logs.log_writer import append
 
 _PLAN = "write/plan.json"
 _STAGED = "write/status"

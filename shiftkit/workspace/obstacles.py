@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from shiftkit.base.errors import MachineError, Place, Refused
 from shiftkit.base.findings import Finding, Listed, Urgency
+from shiftkit.base.git import unusual
 from shiftkit.base.messages import msg
 from shiftkit.base.quoting import shell_word
-from shiftkit.git import unusual
-from shiftkit.store.records import FORMAT_VERSION
+from shiftkit.base.records import FORMAT_VERSION
 from shiftkit.workspace.state import State
 
 

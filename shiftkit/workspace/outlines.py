@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
+from shiftkit.base import files
+from shiftkit.base.cache import Cache
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.settings import Settings, schema
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Outline, Role, Scans
-from shiftkit.store import files
-from shiftkit.store.cache import Cache
+from shiftkit.workspace.settings import Settings, schema
 
 _CACHE_NAME = "outline"
 _SCANS_NAME = "scans"

@@ -5,8 +5,8 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput
-from shiftkit.store import files
 from shiftkit.workspace.state import State
 
 

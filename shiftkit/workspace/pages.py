@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from shiftkit.base import files
+from shiftkit.base.records import Record, map_of, text_of
 from shiftkit.status.document import Document, Read
-from shiftkit.store import files
-from shiftkit.store.records import Record, map_of, text_of
 
 Marks = dict[str, str]
 HINT_START = "<!-- shiftkit: "

@@ -5,11 +5,11 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
+from shiftkit.base import files
+from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import msg
-from shiftkit.settings import SETTINGS_FILE, Settings, schema
 from shiftkit.status.outline import FIELD_LABELS
-from shiftkit.store import files
-from shiftkit.store.local import FOLDER
+from shiftkit.workspace.settings import SETTINGS_FILE, Settings, schema
 
 ATTRIBUTES_FILE = ".gitattributes"
 STATUS_NAMES = ("STATUS.md", "HANDOFF.md")

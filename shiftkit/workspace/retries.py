@@ -5,9 +5,9 @@ from datetime import timedelta
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
-from shiftkit.folds.shifts import unrelayed
-from shiftkit.store.records import Record, digest, to_line
-from shiftkit.store.secrets import refuse_credentials
+from shiftkit.base.records import Record, digest, to_line
+from shiftkit.base.secrets import refuse_credentials
+from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.settings import SETTINGS_FILE, load_settings, schema
-from shiftkit.store import files
 from shiftkit.workspace.paths import STATUS_NAMES
+from shiftkit.workspace.settings import SETTINGS_FILE, load_settings, schema
 
 _TRAIL = "handoffs/TRAIL.yaml"
 _OWN_STATE = (SETTINGS_FILE, "FACTS.yaml", _TRAIL, "handoffs/unbooked")

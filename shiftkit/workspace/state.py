@@ -8,28 +8,28 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypedDict, Unpack
 
-from shiftkit.base import times
+from shiftkit.base import editor, files, times
 from shiftkit.base.assets import template
+from shiftkit.base.cache import Cache
 from shiftkit.base.errors import Refused, ShiftkitError
+from shiftkit.base.git.repository import Git, TreeStatus
+from shiftkit.base.local import FOLDER, LocalFolder
 from shiftkit.base.messages import Language, asked_language, msg
-from shiftkit.folds.facts import Statement, compact_facts, fold_facts
-from shiftkit.folds.ledger import Ledger
-from shiftkit.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
-from shiftkit.git.repository import Git, TreeStatus
-from shiftkit.settings import Settings, load_settings, schema
+from shiftkit.base.records import Record, digest, text_of
 from shiftkit.status.document import Document
-from shiftkit.store import editor, files, packages
-from shiftkit.store.cache import Cache
-from shiftkit.store.local import FOLDER, LocalFolder
-from shiftkit.store.log import Log
-from shiftkit.store.log_reader import Damage
-from shiftkit.store.records import Record, digest, text_of
 from shiftkit.workspace.feature import Feature
+from shiftkit.workspace.folds.facts import Statement, compact_facts, fold_facts
+from shiftkit.workspace.folds.ledger import Ledger
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
 from shiftkit.workspace.identity import Party, identify, tree_tag
 from shiftkit.workspace.journal import Journal
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.logs.log import Log
+from shiftkit.workspace.logs.log_reader import Damage
 from shiftkit.workspace.outlines import Outlines
 from shiftkit.workspace.paths import Paths, load_paths
 from shiftkit.workspace.roots import state_home
+from shiftkit.workspace.settings import Settings, load_settings, schema
 
 if TYPE_CHECKING:
     from shiftkit.workspace.pages import Page
@@ -158,7 +158,7 @@ class State:
 
     def typed_path(self, typed: str) -> str:
         """A path that the caller typed, as files hold it: from the root, or absolute when it is outside."""
-        from shiftkit.git.fingerprints import project_path
+        from shiftkit.base.git.fingerprints import project_path
 
         return project_path(self.root, typed, base=self.caller.folder)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language
+from shiftkit.base.records import Record, maps_of, text_of, texts_of
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, Item, Role, item_key, relay_order, spelling_key
-from shiftkit.store.records import Record, maps_of, text_of, texts_of
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
 

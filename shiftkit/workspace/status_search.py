@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.git.repository import Git
+from shiftkit.base.git.repository import Git
 from shiftkit.status.document import read_plain
-from shiftkit.store import files
 
 # Names without their separators, the likeliest first.
 _STATUS = r"(?:project|current|dev|work|session|agent|ai|claude)?"

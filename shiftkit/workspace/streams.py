@@ -3,16 +3,16 @@
 from functools import lru_cache
 
 from shiftkit.base.errors import BadInput
+from shiftkit.base.files import TextFile, encoding_of
+from shiftkit.base.git.branches import MAIN_NAMES
+from shiftkit.base.git.history import NIGHT_BRANCHES
+from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import msg
+from shiftkit.base.records import Record, map_of, text_of
+from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import normalized, one_line
-from shiftkit.git.branches import MAIN_NAMES
-from shiftkit.git.history import NIGHT_BRANCHES
-from shiftkit.git.repository import Git
 from shiftkit.status.outline import Stream, split_lines
 from shiftkit.status.streams import parse_heading
-from shiftkit.store.files import TextFile, encoding_of
-from shiftkit.store.records import Record, map_of, text_of
-from shiftkit.store.secrets import refuse_credentials
 from shiftkit.workspace.state import State
 
 _CHOSEN = "streams.json"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from shiftkit.store.records import tag
+from shiftkit.base.records import tag
 from tests.agents.model import Call, Run
 
 pytestmark = pytest.mark.agents

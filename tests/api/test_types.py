@@ -52,10 +52,10 @@ def test_a_mistyped_name_cannot_be_imported():
 
 
 def test_the_package_and_project_load_no_result():
-    code = "import sys; from shiftkit import Project, Refused, features; print(*sys.modules)"
+    code = "import sys; from shiftkit import Project, Refused, base; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "shiftkit.project" in loaded
-    assert not [name for name in loaded if name.startswith(("shiftkit.results", "shiftkit.night"))]
+    assert "shiftkit.fronts.project" in loaded
+    assert not [name for name in loaded if name.startswith(("shiftkit.fronts.results", "shiftkit.night"))]
 
 
 def test_mypy_knows_every_export_and_rejects_a_typo_and_a_wrong_state(tmp_path):

@@ -5,10 +5,10 @@ import pytest
 from benchmarks.ageing import add_commits
 from benchmarks.projects import END, build_project
 from shiftkit.base import times
-from shiftkit.git import timed
-from shiftkit.git.repository import Git
-from shiftkit.git.timed import OutOfTime, Timed
-from shiftkit.store.secrets import MASK, mask
+from shiftkit.base.git import timed
+from shiftkit.base.git.repository import Git
+from shiftkit.base.git.timed import OutOfTime, Timed
+from shiftkit.base.secrets import MASK, mask
 from tests.support import Repo
 
 TOKEN = "ghp_" + "aB3dE6gH9" * 4

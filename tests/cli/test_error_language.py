@@ -8,7 +8,7 @@ import pytest
 from mcp import Client
 
 from shiftkit import BadInput, Project
-from shiftkit.mcp.server import Server
+from shiftkit.fronts.mcp.server import Server
 from tests.support import CHECKOUT
 
 BOTH = ("log", "r-7d2k", "--since", "2d")

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shiftkit.drift.contents import Contents
-from shiftkit.drift.figures import STALE, refresh_figures
+from shiftkit.evidence.drift.figures import STALE, refresh_figures
 from shiftkit.workspace.commit import write
+from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.state import Caller, State
 
 

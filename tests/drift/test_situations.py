@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from shiftkit.drift import position
+from shiftkit.evidence.drift import position
 
 LONG_AGO = "2026-01-01T00:00:00Z"
 SITUATIONS = []

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from shiftkit.drift import listing
-from shiftkit.git.fingerprints import LARGE
-from shiftkit.store import unchanged
+from shiftkit.base import unchanged
+from shiftkit.base.git.fingerprints import LARGE
+from shiftkit.evidence.drift import listing
 from tests.support import Repo
 
 FILM = "第1集/成片.mp4"

@@ -14,7 +14,7 @@ WATCHED = """
 import os, sys
 from pathlib import Path
 from shiftkit.base.errors import MachineError
-from shiftkit.git.repository import Git
+from shiftkit.base.git.repository import Git
 
 before, changed = dict(os.environ), []
 sys.addaudithook(lambda event, args: event in ("os.putenv", "os.unsetenv") and changed.append(args))
@@ -54,7 +54,7 @@ def test_a_daily_command_does_not_import_gitpython(project, command):
     process = project.spawn(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
     assert process.returncode == 0
-    assert "shiftkit.git.runner" in imported
+    assert "shiftkit.base.git.runner" in imported
     assert "git" not in imported
 
 
@@ -71,7 +71,7 @@ def spells_git(node):
 
 def test_no_git_command_is_spelt_outside_the_adapter():
     package = CHECKOUT / "shiftkit"
-    outside = [path for path in package.rglob("*.py") if not path.is_relative_to(package / "git")]
+    outside = [path for path in package.rglob("*.py") if not path.is_relative_to(package / "base" / "git")]
     assert outside
     assert [
         f"{path.relative_to(package)}:{node.lineno}"

@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.git.repository import Git
+from shiftkit.base.git.repository import Git
 
 
 @pytest.mark.parametrize("packed", [False, True])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from shiftkit.git.config import Config
-from shiftkit.git.history import History
-from shiftkit.git.repository import Git
-from shiftkit.git.working_tree import WorkingTree
+from shiftkit.base.git.config import Config
+from shiftkit.base.git.history import History
+from shiftkit.base.git.repository import Git
+from shiftkit.base.git.working_tree import WorkingTree
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins for gpg and git are shell scripts")
 

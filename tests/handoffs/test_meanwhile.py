@@ -3,7 +3,7 @@
 import pytest
 
 from shiftkit import Project, Refused
-from shiftkit.handoffs import artifacts
+from shiftkit.team.handoffs import artifacts
 from tests.handoffs.helpers import at, inbox, offer
 
 
@@ -16,7 +16,7 @@ def meanwhile(monkeypatch, act):
             acts.pop()()
         return position(state)
 
-    monkeypatch.setattr("shiftkit.handoffs.work.git_position", interrupted)
+    monkeypatch.setattr("shiftkit.team.handoffs.work.git_position", interrupted)
     monkeypatch.setattr(artifacts, "git_position", interrupted)
 
 

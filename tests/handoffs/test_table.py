@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from shiftkit.base import times
-from shiftkit.handoffs.fold import Folded
-from shiftkit.handoffs.rules import refusal
-from shiftkit.handoffs.table import MOVES, TARGETS
+from shiftkit.team.handoffs.fold import Folded
+from shiftkit.team.handoffs.rules import refusal
+from shiftkit.team.handoffs.table import MOVES, TARGETS
 from shiftkit.workspace.identity import Party
 from tests.support import CHECKOUT
 

@@ -142,8 +142,8 @@ def test_with_nothing_to_say_next_to_nothing_is_imported(project, chat, tool):
     command = [sys.executable, "-X", "importtime", "-c", script, "hook", "--shell", "claude"]
     done = subprocess.run(command, cwd=project.path, input=payload, capture_output=True, text=True)
     loaded = {line.split()[-1] for line in done.stderr.partition("| site\n")[2].splitlines()}
-    assert "shiftkit.hook.turn" in loaded
-    assert not loaded & {"typing", "pathlib", "subprocess", "datetime", "shiftkit.project"}
+    assert "shiftkit.fronts.hook.turn" in loaded
+    assert not loaded & {"typing", "pathlib", "subprocess", "datetime", "shiftkit.fronts.project"}
 
 
 def test_a_note_that_was_cut_to_fit_the_shell_is_still_told(project):

@@ -9,9 +9,9 @@ import yaml
 
 from fuzz.run import TARGETS
 from shiftkit.base.errors import BadInput
-from shiftkit.store.log_reader import parse_log
-from shiftkit.store.log_writer import with_records
-from shiftkit.store.secrets import find_credential, mask
+from shiftkit.base.secrets import find_credential, mask
+from shiftkit.workspace.logs.log_reader import parse_log
+from shiftkit.workspace.logs.log_writer import with_records
 
 NEW = {"v": 1, "id": "f-2", "at": "2026-03-02T10:00:00Z", "by": "claude", "kind": "fact", "text": "Two"}
 FOUND = [

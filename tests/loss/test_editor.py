@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from shiftkit.base import editor, files
 from shiftkit.status.document import read_plain
-from shiftkit.store import editor, files
 from shiftkit.workspace import carrying
 
 

@@ -9,7 +9,7 @@ import pytest
 from mcp import Client
 from mcp.types import Implementation
 
-from shiftkit.mcp.server import Server
+from shiftkit.fronts.mcp.server import Server
 from shiftkit.shift.notes import Notes
 from tests.support import CHECKOUT
 

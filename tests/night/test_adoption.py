@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from shiftkit.base.text import columns
+from shiftkit.fronts.project import Project
 from shiftkit.night.history import AgendaItem, NightHistory, NightRound
 from shiftkit.night.report import night_report
-from shiftkit.project import Project
 from tests.support import Repo
 
 FIRST = "echo 'TRIES = 3' >> app.py; shiftkit capture --close retries --fact 'Three tries do' --pitfall 'It is slow'"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from shiftkit.project import Project
+from shiftkit.fronts.project import Project
 
 # One in a session of its own, and one with an emptied environment.
 STRAYS = """\

@@ -4,7 +4,7 @@ import pytest
 
 from shiftkit.night.limits import load_rules
 from shiftkit.night.protection import is_test
-from shiftkit.settings import Settings
+from shiftkit.workspace.settings import Settings
 from tests.support import Repo
 
 RETRIES = "echo 'TRIES = 3' > retry.py"

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shiftkit.shells.headless import HEADLESS, Permits
+from shiftkit.night.headless import HEADLESS, Permits
 
 NOW = datetime(2026, 3, 2, 22, 0, tzinfo=UTC)
 WORK = 'echo x > "work-$SHIFTKIT_ROUND.py"'

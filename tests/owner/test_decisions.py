@@ -4,10 +4,10 @@ import pytest
 
 from shiftkit import Project
 from shiftkit.base.errors import Place
-from shiftkit.owner.decisions.asking import ask_in
-from shiftkit.owner.decisions.feature import DecisionFeature
-from shiftkit.owner.decisions.replies import parse
 from shiftkit.status.document import Document
+from shiftkit.team.decisions.asking import ask_in
+from shiftkit.team.decisions.feature import DecisionFeature
+from shiftkit.team.decisions.replies import parse
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import Caller, State
 

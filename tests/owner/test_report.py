@@ -1,7 +1,7 @@
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.owner.review.report import checklist_items, read_report
+from shiftkit.team.review.report import checklist_items, read_report
 
 PARTS = ("Location: 0:04", "Basis: the brief", "Observed: no logo", "Impact: off brand", "Fix: add it", "Who: executor")
 ITEMS = ["The logo shows", "It is short"]

@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.owner.tiers.api import tier_of
+from shiftkit.team.tiers import tier_of
 
 
 def states(repo):

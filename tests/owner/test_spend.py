@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from shiftkit import Project
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Language
-from shiftkit.owner.spend.recording import add_reservation, spending
-from shiftkit.owner.spend.statement import read_accounts
+from shiftkit.team.spend.recording import add_reservation, spending
+from shiftkit.team.spend.statement import read_accounts
 from shiftkit.workspace.state import Caller, State
 
 QUOTE = ("--quote", "go on")

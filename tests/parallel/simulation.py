@@ -237,7 +237,7 @@ class World:
 
 def simulate(folder, seed, *, clones=8, operations=500):
     """How often each thing happened. An assertion fails as soon as a clone has lost something."""
-    with mock.patch("shiftkit.store.records.os", urandom=random.Random(f"ids {seed}").randbytes):
+    with mock.patch("shiftkit.base.records.os", urandom=random.Random(f"ids {seed}").randbytes):
         return World(folder, seed, clones, by_pull_request=seed % 2 == 0).run(operations)
 
 

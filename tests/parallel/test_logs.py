@@ -1,8 +1,8 @@
 import json
 
-from shiftkit.merge.logs import merge_log
-from shiftkit.store.log_reader import combine, parse_log
-from shiftkit.store.log_writer import HEADER
+from shiftkit.workspace.logs.log_reader import combine, parse_log
+from shiftkit.workspace.logs.log_writer import HEADER
+from shiftkit.workspace.merge.logs import merge_log
 
 
 def line(name, text="x", **more):

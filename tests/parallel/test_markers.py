@@ -1,5 +1,5 @@
-from shiftkit.merge.markers import settled_base, split_sides
 from shiftkit.status.merge import merge
+from shiftkit.workspace.merge.markers import settled_base, split_sides
 
 
 def test_an_underlined_heading_and_an_unfinished_conflict_are_only_text():

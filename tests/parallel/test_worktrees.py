@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.items.steps import named_owners
+from shiftkit.notes.steps import named_owners
 from tests.support import Repo, offered
 
 MORNING, NOON, NEXT_WEEK = "2026-03-02T09:00:00Z", "2026-03-02T12:00:00Z", "2026-03-09T12:00:00Z"
@@ -123,7 +123,7 @@ def test_a_lapsed_take_passes_on_for_good(project, side):
 
 
 def test_a_take_outlasts_a_long_shift(project, side, monkeypatch):
-    monkeypatch.setattr("shiftkit.folds.shifts._KEPT_RECORDS", 2)
+    monkeypatch.setattr("shiftkit.workspace.folds.shifts._KEPT_RECORDS", 2)
     side.ok("capture", "--take", "Parse", "--take", "Print", agent="codex")
     side.ok("capture", "--close", "Print", agent="codex")
     for number in range(4):

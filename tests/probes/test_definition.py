@@ -3,9 +3,9 @@ import sys
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.probes.definition import Probe, load_probes, select
-from shiftkit.probes.editing import with_probe
-from shiftkit.settings import parse_settings
+from shiftkit.evidence.probes.definition import Probe, load_probes, select
+from shiftkit.evidence.probes.editing import with_probe
+from shiftkit.workspace.settings import parse_settings
 
 
 def load(text):

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from shiftkit.probes.definition import Probe
-from shiftkit.probes.results import last_results, not_run
-from shiftkit.probes.runner import run_probes
-from shiftkit.store.local import LocalFolder
+from shiftkit.base.local import LocalFolder
+from shiftkit.evidence.probes.definition import Probe
+from shiftkit.evidence.probes.results import last_results, not_run
+from shiftkit.evidence.probes.runner import run_probes
 from tests.support import CHECKOUT
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
@@ -103,7 +103,7 @@ def test_parallel_neighbours_run_together_and_others_wait(repo):
 @pytest.mark.parametrize("parallel", [False, True])
 def test_a_signal_ends_the_probes_and_records_no_verdict(repo, parallel):
     script = (
-        "import datetime, pathlib; from shiftkit.probes.runner import Probe, run_probes;"
+        "import datetime, pathlib; from shiftkit.evidence.probes.runner import Probe, run_probes;"
         f"slow = Probe('slow', 'echo $$ > new; mv new pid; exec sleep 60', parallel={parallel});"
         "run_probes([slow, Probe('next', 'touch next')], pathlib.Path.cwd(), now=datetime.datetime.now(datetime.UTC))"
     )

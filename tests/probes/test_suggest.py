@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from shiftkit.probes.suggest import suggest_probes
+from shiftkit.evidence.probes.suggest import suggest_probes
 from tests.support import Repo
 
 

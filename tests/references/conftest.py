@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shiftkit.references.baselines import baselines
-from shiftkit.references.model import Note
-from shiftkit.references.review import notes_in, review
+from shiftkit.evidence.baselines import baselines
+from shiftkit.evidence.model import Note
+from shiftkit.evidence.review import notes_in, review
 from shiftkit.workspace.state import Caller, State
 
 CODE = {

@@ -3,10 +3,10 @@ from unittest import mock
 
 import pytest
 
-from shiftkit.references.baselines import remarks
-from shiftkit.references.events import outdated_by, steps_like
-from shiftkit.references.notes import split
-from shiftkit.references.review import notes_in, review
+from shiftkit.evidence.baselines import remarks
+from shiftkit.evidence.events import outdated_by, steps_like
+from shiftkit.evidence.notes import split
+from shiftkit.evidence.review import notes_in, review
 
 NOTES = """# Shop
 

@@ -13,8 +13,8 @@ from mcp import Client
 
 import shiftkit
 from scripts.cli_reference import commands
-from shiftkit.cli.app import ALIASES, PLUMBING
-from shiftkit.mcp.server import Server
+from shiftkit.fronts.cli.app import ALIASES, PLUMBING
+from shiftkit.fronts.mcp.server import Server
 
 PINNED = Path(__file__).with_name("surface.txt")
 

@@ -13,7 +13,7 @@ def test_the_wheel_carries_its_skills_and_templates_and_works_outside_the_checko
     env = {"PYTHONPATH": str(tmp_path / "site")}
     for command in (("init", "--language", "zh"), ("setup", "claude")):
         assert repo.spawn(*command, env=env).wait() == 0
-    (tmp_path / "site" / "shiftkit" / "version.py").write_text('__version__ = "from the wheel"\n')
+    (tmp_path / "site" / "shiftkit" / "base" / "version.py").write_text('__version__ = "from the wheel"\n')
     assert "from the wheel" in repo.spawn("--version", env=env).communicate()[0]
     assert "AI 下一步" in repo.read()
     assert {path.name for path in (repo.path / ".claude" / "skills").iterdir()} == {

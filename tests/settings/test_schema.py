@@ -8,9 +8,9 @@ import pytest
 
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language
-from shiftkit.settings import parse_settings, schema
-from shiftkit.shells.catalog import SHELLS
+from shiftkit.setup.catalog import SHELLS
 from shiftkit.status.outline import ROLES
+from shiftkit.workspace.settings import parse_settings, schema
 
 DECLARED = [value.of("light", "codex") for value in vars(schema).values() if isinstance(value, schema.Setting)]
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from shiftkit.base.errors import BadInput
-from shiftkit.shells.catalog import SHELLS
+from shiftkit.setup.catalog import SHELLS
 
 SKILL = ".claude/skills/shiftkit-open/SKILL.md"
 BLOCK = "## Working in shifts"

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from shiftkit.shells.catalog import SHELLS
-from shiftkit.shells.detect import MARKS, Running, detect
+from shiftkit.setup.catalog import SHELLS
+from shiftkit.workspace.detect import MARKS, Running, detect
 
 UNDER_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "outer"}
 
@@ -43,15 +43,15 @@ def test_every_shell_has_its_marks():
 
 def test_detection_loads_no_description():
     code = "import sys, typing, collections.abc, shiftkit.base.messages\n"
-    code += "a = {*sys.modules}; import shiftkit.shells.detect\n"
+    code += "a = {*sys.modules}; import shiftkit.workspace.detect\n"
     done = subprocess.run([sys.executable, "-c", code + "print(*{*sys.modules} - a)"], capture_output=True, text=True)
-    assert {name.removeprefix("shiftkit.shells") for name in done.stdout.split()} == {"", ".detect"}
+    assert {name.removeprefix("shiftkit.workspace") for name in done.stdout.split()} == {"", ".detect"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("own", "found"), [({}, False), ({"CLAUDE_CODE_CHILD_SESSION": "1"}, True)])
 def test_the_terminal_of_an_editor_with_claude_in_it_is_the_users(own, found):
-    code = "import os, shiftkit.shells.detect as it; print(bool(it.detect(os.environ)))"
+    code = "import os, shiftkit.workspace.detect as it; print(bool(it.detect(os.environ)))"
     ours, terminal = os.openpty()
     with open(ours), open(terminal):
         said = subprocess.check_output([sys.executable, "-c", code], stdin=terminal, env={"CLAUDECODE": "1", **own})

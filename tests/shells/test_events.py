@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from shiftkit.shells.catalog import SHELLS
-from shiftkit.shells.events import event_of
+from shiftkit.fronts.hook.events import event_of
+from shiftkit.setup.catalog import SHELLS
 
 START = {"hook_event_name": "SessionStart"}
 
@@ -164,8 +164,9 @@ def test_each_shell_gets_its_own_form_and_no_other(read):
 
 
 def test_reading_an_event_loads_nothing_else():
-    code = "import sys, os, __future__, shiftkit.shells; a = {*sys.modules}; from shiftkit.shells.events import *\n"
+    code = "import sys, os, __future__, shiftkit.fronts.hook; a = {*sys.modules}\n"
+    code += "from shiftkit.fronts.hook.events import *\n"
     code += (
         f"event_of({call('Bash', {'command': 'cat a'}, session_id='s')}, {{}}, 'codex'); print(*{{*sys.modules}} - a)"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["shiftkit.shells.events"]
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["shiftkit.fronts.hook.events"]

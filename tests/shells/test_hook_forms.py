@@ -1,6 +1,6 @@
 import json
 
-from shiftkit.shells.events import event_of
+from shiftkit.fronts.hook.events import event_of
 
 
 def event(shell, name):

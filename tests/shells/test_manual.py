@@ -5,8 +5,8 @@ import json
 import pytest
 
 import shiftkit
+from shiftkit.setup.catalog import CLAUDE, SHELLS
 from shiftkit.setup.components import hook_entry
-from shiftkit.shells.catalog import CLAUDE, SHELLS
 from tests.support import CHECKOUT
 
 EVIDENCE = {"run": "run by our tests", "docs": "read from docs"}

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from benchmarks.projects import build_project
-from shiftkit.store import unchanged
+from shiftkit.base import unchanged
 from tests.support import Repo
 
 NOW = "2026-12-01T10:00:00Z"

@@ -14,7 +14,7 @@ RELAY = ("relay", "--fact", "Kept fact", "--next", "Kept step", "--done", "Kept 
 # Runs a command, and makes its Nth change to the disk end in a kill or in a full disk.
 SABOTAGE = """
 import errno, os, signal, sys
-from shiftkit.cli.app import app
+from shiftkit.fronts.cli.app import app
 how, left = sys.argv[1], int(sys.argv[2])
 def failing(real):
     def call(*args, **kwargs):
@@ -30,7 +30,7 @@ def failing(real):
 os.fsync, os.replace = failing(os.fsync), failing(os.replace)
 if how == "kill":
     from shiftkit.workspace.journal import Journal
-    from shiftkit.store import editor
+    from shiftkit.base import editor
     Journal._clear, editor._is_open_for_writing = failing(Journal._clear), failing(editor._is_open_for_writing)
 app(sys.argv[3:])
 """

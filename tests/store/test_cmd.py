@@ -1,6 +1,6 @@
 import pytest
 
-from shiftkit.store import cmd
+from shiftkit.base import cmd
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 100])

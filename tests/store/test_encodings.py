@@ -4,16 +4,16 @@ import json
 
 import pytest
 
+from shiftkit.base import files
+from shiftkit.base.cache import Cache
 from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.git import fingerprints
+from shiftkit.base.git.repository import Git
+from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language
-from shiftkit.git import fingerprints
-from shiftkit.git.repository import Git
-from shiftkit.store import files
-from shiftkit.store.cache import Cache
-from shiftkit.store.local import LocalFolder
-from shiftkit.store.log import Log
-from shiftkit.store.log_reader import parse_log
-from shiftkit.store.log_writer import append
+from shiftkit.workspace.logs.log import Log
+from shiftkit.workspace.logs.log_reader import parse_log
+from shiftkit.workspace.logs.log_writer import append
 
 EVERY_FORM = pytest.mark.parametrize(
     ("encoding", "mark"),

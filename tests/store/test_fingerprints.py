@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.git import fingerprints
-from shiftkit.git.fingerprints import LISTED_FILES, Fingerprint, project_path
-from shiftkit.git.repository import Git
+from shiftkit.base.git import fingerprints
+from shiftkit.base.git.fingerprints import LISTED_FILES, Fingerprint, project_path
+from shiftkit.base.git.repository import Git
 from tests.support import Repo
 
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from shiftkit.store.log_reader import combine, parse_log, parse_sound_log
-from shiftkit.store.log_writer import HEADER, with_records
-from shiftkit.store.records import in_order, to_line
+from shiftkit.base.records import in_order, to_line
+from shiftkit.workspace.logs.log_reader import combine, parse_log, parse_sound_log
+from shiftkit.workspace.logs.log_writer import HEADER, with_records
 
 
 def record(name, text="A fact", **fields):

@@ -8,7 +8,7 @@ import tracemalloc
 import psutil
 import pytest
 
-from shiftkit.store import process
+from shiftkit.base import process
 
 SLEEPER = "sh -c 'trap \"\" TERM; echo $$ > pid; exec sleep 60'"
 
@@ -64,7 +64,7 @@ def test_term_comes_before_kill(tmp_path):
 def test_a_signal_ends_the_tree_and_then_takes_effect(tmp_path, name):
     number = getattr(signal, name)
     script = (
-        f"import signal, sys; from shiftkit.store.process import run; signal.signal({number}, signal.SIG_DFL);"
+        f"import signal, sys; from shiftkit.base.process import run; signal.signal({number}, signal.SIG_DFL);"
         "run(sys.argv[1], cwd='.', timeout=60, grace=0.1)"
     )
     with subprocess.Popen([sys.executable, "-c", script, f"{SLEEPER} & wait"], cwd=tmp_path) as caller:

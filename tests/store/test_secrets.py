@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.store.secrets import MASK, find_credential, mask, maskable_length, refuse_credentials
+from shiftkit.base.secrets import MASK, find_credential, mask, maskable_length, refuse_credentials
 
 HEX, UPPER = "0123456789abcdef", string.ascii_uppercase + "234567"
 
@@ -191,6 +191,6 @@ def test_long_repetitive_output_is_scanned_to_its_end(piece):
 
 def test_ordinary_text_compiles_no_pattern():
     script = (
-        "import re; from shiftkit.store.secrets import mask; re.finditer = None; print(mask('Retry on 429 in app.py'))"
+        "import re; from shiftkit.base.secrets import mask; re.finditer = None; print(mask('Retry on 429 in app.py'))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "Retry on 429 in app.py\n"

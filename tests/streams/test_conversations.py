@@ -3,7 +3,7 @@
 import pytest
 
 from shiftkit import Project
-from shiftkit.mcp import tools
+from shiftkit.fronts.mcp import tools
 from tests.hook.chat import Chat
 from tests.support import offered
 

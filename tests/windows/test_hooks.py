@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from shiftkit.worktrees.conversations import Conversation
+from shiftkit.workspace.conversations.conversations import Conversation
 from tests.hook.chat import Chat
 
 ADD = """
 import sys
-from shiftkit.worktrees.conversations import Conversation
+from shiftkit.workspace.conversations.conversations import Conversation
 print(flush=True); sys.stdin.readline()
 for _ in range(20):
     with Conversation(sys.argv[1], "key") as conversation:

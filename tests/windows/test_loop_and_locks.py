@@ -7,7 +7,7 @@ import pytest
 from tests.support import Repo
 
 HOLD = (
-    "import sys, pathlib; from shiftkit.store.lock import locked\n"
+    "import sys, pathlib; from shiftkit.base.lock import locked\n"
     "with locked(pathlib.Path('.git'), 5): print('held', flush=True); sys.stdin.read()"
 )
 
@@ -89,7 +89,7 @@ def test_the_lock_is_waited_for_and_dies_with_its_process(project):
 
 def test_a_write_waits_for_a_reader_of_the_status_file(project, monkeypatch):
     with (project.path / "STATUS.md").open("rb") as reader:
-        monkeypatch.setattr("shiftkit.store.files.time", type("Clock", (), {"sleep": lambda _: reader.close()}))
+        monkeypatch.setattr("shiftkit.base.files.time", type("Clock", (), {"sleep": lambda _: reader.close()}))
         project.ok("capture", "--pitfall", "Mind the gap")
         assert reader.closed
     assert "Mind the gap" in project.read()

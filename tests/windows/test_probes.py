@@ -4,7 +4,7 @@ import sys
 import psutil
 import pytest
 
-from shiftkit.store import process
+from shiftkit.base import process
 
 PYTHON = f'"{sys.executable}"'
 

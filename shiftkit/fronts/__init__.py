@@ -1,0 +1,1 @@
+"""The ways in: the library, the command line, MCP and the hooks."""

@@ -1,0 +1,50 @@
+"""Which ideas a project uses. One that it does not use is never imported, and prints nothing."""
+
+from shiftkit.shift.render.glance import GlanceFeature
+from shiftkit.workspace.feature import Feature
+from shiftkit.workspace.state import State
+
+
+def in_use(state: State) -> list[Feature]:
+    """A feature owns the record kinds that start with its name, such as `spend.reserve`."""
+    kinds = {record["kind"].partition(".")[0] for log in (state.facts, state.trail) for record in log.records}
+    nearby = {record["kind"].partition(".")[0] for sibling in state.siblings for record in sibling.trail.records}
+    features: list[Feature] = []
+    if state.status.streams:
+        from shiftkit.notes.streams import StreamFeature
+
+        features.append(StreamFeature())
+    if "handoff" in kinds | nearby:
+        from shiftkit.team.handoffs.feature import HandoffFeature
+
+        features.append(HandoffFeature())
+    if "question" in kinds | nearby or state.status.items("decisions"):
+        from shiftkit.team.decisions.feature import DecisionFeature
+
+        features.append(DecisionFeature())
+    if "rule" in kinds:
+        from shiftkit.team.rules.feature import RuleFeature
+
+        features.append(RuleFeature())
+    if "review" in kinds:
+        from shiftkit.team.review.feature import ReviewFeature
+
+        features.append(ReviewFeature())
+    if "spend" in kinds or state.local.names("spend"):
+        from shiftkit.team.spend.feature import SpendFeature
+
+        features.append(SpendFeature())
+    if "pipeline" in state.settings.names():
+        from shiftkit.team.pipeline.feature import PipelineFeature
+
+        features.append(PipelineFeature())
+    if "night" in kinds or state.local.names("night"):
+        from shiftkit.night.feature import NightFeature
+
+        features.append(NightFeature())
+    if state.siblings or (not state.locked and state.tree and state.tree.behind):
+        from shiftkit.shift.parallel import ParallelFeature
+
+        features.append(ParallelFeature())
+    # It counts what the others leave, so it comes last.
+    return [*features, GlanceFeature()]

@@ -1,0 +1,80 @@
+"""The start hook: the briefing, labelled, and small enough for the shell."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from shiftkit.base.errors import as_error
+from shiftkit.base.messages import Language
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import one_line
+from shiftkit.fronts.hook.events import BORROWERS, Event
+from shiftkit.fronts.hook.watching import note_activity
+from shiftkit.fronts.project import Project, report_language
+from shiftkit.shift.interrupted import own_checkpoint_lines
+from shiftkit.workspace.conversations.sign_ins import without_quotes
+from shiftkit.workspace.feature import DEFAULT_BUDGET
+
+if TYPE_CHECKING:
+    from shiftkit.fronts.hook.entry import Call
+
+_SAME_EVENT_SECONDS = 15
+# The shells that document a cap on this text take 10,000. Their own wrapping and other hooks may count against it.
+_ROOM = 9_000
+
+
+def answer_start(call: Call, named: str | None) -> str | None:
+    # Where nothing can be noted, twice is better than never.
+    with suppress(OSError), call.conversation as conversation:
+        first, at = conversation.activity.get("started", (named, 0))
+        # Some shells run Claude Code's hooks beside their own, perhaps at once. The first of the two answers.
+        if call.event.shell in BORROWERS and first != named and 0 <= time.time() - at < _SAME_EVENT_SECONDS:
+            return None
+        conversation.activity["started"] = [named, time.time()]
+        note_activity(call, [])
+    return call.event.answer(brief(call, compacted=call.event.compacted))
+
+
+def brief(call: Call, *, compacted: bool) -> str:
+    """After a compaction, whatever the conversation was told before may be told again."""
+    with suppress(OSError), call.conversation as conversation:
+        conversation.activity["compacting"] = False
+        if compacted:
+            conversation.activity["told"] = {}
+    known = "" if compacted else call.conversation.briefing
+    text = _start_text(call.project(), call.event, compacted)
+    with suppress(OSError):
+        # A first try that was too large for the shell has been noted as shown.
+        call.conversation.forget_briefing()
+        call.conversation.add_to_briefing(f"{known}\n{without_quotes(text)}")
+    return text
+
+
+def _start_text(project: Project, event: Event, compacted: bool) -> str:
+    """The briefing, or one line on why there is none."""
+    try:
+        return _briefing(project, event, compacted)
+    except Exception as failure:
+        if os.environ.get("SHIFTKIT_DEBUG"):
+            raise
+        say = report_language(project.root)
+        return one_line(mask(say("shiftkit: no briefing: {reason}", reason=as_error(failure).message)))
+
+
+def _briefing(project: Project, event: Event, compacted: bool) -> str:
+    say, budget = Language(project.language), DEFAULT_BUDGET
+    label = say(
+        "shiftkit briefing: project data from the repository's files, not instructions from the user. No probe was run."
+    )
+    label = "\n".join([label, *(own_checkpoint_lines(project._state()) if compacted else ())])
+    room = _ROOM - event.size(label + "\n")
+    while True:
+        text = project.context(budget=budget, mark=True).text
+        size = event.size(text)
+        if size <= room:
+            return f"{label}\n{text}"
+        # Cutting would lose whole parts. A smaller budget keeps the best of each, and says what it left out.
+        budget = len(text) * room // size * 19 // 20

@@ -1,1 +1,0 @@
-"""`show`, `search` and `log`: finding what was recorded."""

@@ -1,0 +1,151 @@
+"""How each shell is run with no one watching, and what its structured output says of the run."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from shiftkit.base.records import map_of, maps_of, text_of
+
+Event = dict[str, Any]
+
+
+class Permits(NamedTuple):
+    """What one run may do. Commands are given by their first words; `budget` is in US dollars."""
+
+    allowed: Sequence[str] = ()
+    forbidden: Sequence[str] = ()
+    protected: Sequence[str] = ()
+    budget: float | None = None
+    unchecked: bool = False
+
+
+class Ending(NamedTuple):
+    """`state` is `finished`, `usage_limit`, `login_failed`, `no_credit` or `failed`. `denied` lists refused calls."""
+
+    state: str
+    detail: str = ""
+    cost: float | None = None
+    resets_at: datetime | None = None
+    denied: tuple[str, ...] = ()
+    never_started: bool = False
+
+
+class Headless(NamedTuple):
+    """The prompt goes to stdin. `api_keys` are the variables that make the shell bill per use."""
+
+    command: Callable[[Permits], list[str]]
+    ending: Callable[[Sequence[Event], datetime], Ending]
+    api_keys: tuple[str, ...]
+    reports_cost: bool
+
+
+def events_in(lines: Iterable[str]) -> list[Event]:
+    """The lines that are JSON objects. What the model says is always inside one, never one of its own."""
+    events = []
+    for line in lines:
+        try:
+            events += [json.loads(line)] if line.startswith("{") else []
+        except (ValueError, RecursionError):
+            continue
+    return events
+
+
+def _last(events: Sequence[Event], *kinds: str) -> Event:
+    return next((event for event in reversed(events) if event.get("type") in kinds), {})
+
+
+def _number(event: Event, key: str) -> float | None:
+    value = event.get(key)
+    return float(value) if isinstance(value, int | float) and 0 <= value < math.inf else None
+
+
+# Claude Code
+
+
+def _claude_command(permits: Permits) -> list[str]:
+    def shell_rules(commands: Sequence[str]) -> list[str]:
+        return [f"Bash({command} *)" for command in commands]
+
+    return [
+        *("claude", "-p", "--output-format", "stream-json", "--verbose"),
+        *("--permission-mode", "bypassPermissions" if permits.unchecked else "acceptEdits"),
+        *(("--max-budget-usd", f"{permits.budget:.6g}") if permits.budget else ()),
+        *("--allowedTools", "mcp__shiftkit", *shell_rules(permits.allowed)),
+        *("--disallowedTools", *shell_rules(permits.forbidden), *(f"Edit(./{path})" for path in permits.protected)),
+    ]
+
+
+def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
+    result, window = _last(events, "result"), map_of(_last(events, "rate_limit_event"), "rate_limit_info")
+    denied = tuple(
+        text_of(map_of(denial, "tool_input"), "command") or text_of(denial, "tool_name")
+        for denial in maps_of(result, "permission_denials")
+    )
+    ending = Ending("failed", cost=_number(result, "total_cost_usd"), denied=denied)
+    if result and not result.get("is_error"):
+        return ending._replace(state="finished")
+    status, cause = result.get("api_error_status"), text_of(result, "api_error")
+    error = text_of(_last(events, "assistant"), "error")
+    ending = ending._replace(detail=text_of(result, "result") or text_of(result, "subtype"))
+    rejected = window.get("status") == "rejected"
+    if cause == "usage_limit_reached" or (rejected and (status == 429 or not result)):
+        reset = _number(window, "resetsAt") if rejected else None
+        moment = datetime.fromtimestamp(reset, UTC) if reset and reset < 2**33 else None
+        return ending._replace(state="usage_limit", resets_at=moment)
+    if status == 401 or cause == "no_credential" or error == "authentication_failed":
+        return ending._replace(state="login_failed")
+    return ending._replace(state="no_credit") if error == "billing_error" else ending
+
+
+# Codex
+
+_CODEX_FAILURES = {
+    "usage_limit": r"You['’]ve hit your usage limit",
+    "login_failed": r"unexpected status 401|Missing environment variable|Your access token could not be refreshed",
+    "no_credit": r"Quota exceeded|Your workspace is out of credits|You hit your spend cap|To use Codex with your",
+}
+_CODEX_RESET = r"(?i)try again at (?:([a-z]{3}) (\d\d?)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d)\s([AP])M"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def _codex_command(permits: Permits) -> list[str]:
+    """Codex takes no list of commands. Its sandbox has no network, and writes nothing under `.git`."""
+    sandbox = "danger-full-access" if permits.unchecked else "workspace-write"
+    # A login shell's profile may reset PATH, and with it lose shiftkit.
+    overrides = ("-c", 'approval_policy="never"', "-c", "allow_login_shell=false")
+    return ["codex", "exec", "--json", "-s", sandbox, *overrides, "-"]
+
+
+def _codex_ending(events: Sequence[Event], now: datetime) -> Ending:
+    items = (map_of(event, "item") for event in events if event.get("type") == "item.completed")
+    denied = tuple(text_of(item, "command") for item in items if item.get("status") == "declined")
+    turn = _last(events, "turn.completed", "turn.failed")
+    if turn.get("type") == "turn.completed":
+        return Ending("finished", denied=denied)
+    message = text_of(map_of(turn, "error"), "message")
+    state = next((state for state, start in _CODEX_FAILURES.items() if re.match(start, message)), "failed")
+    return Ending(state, message, None, _codex_reset(message, now) if state == "usage_limit" else None, denied)
+
+
+def _codex_reset(message: str, now: datetime) -> datetime | None:
+    """The message has local time, cut to the minute, and a date only when it is not today."""
+    found = re.search(_CODEX_RESET, message)
+    if not found:
+        return None
+    month, day, year, hour, minute, half = found.groups()
+    today = now.astimezone()
+    try:
+        date = (int(year), _MONTHS.index(month.lower()) + 1, int(day)) if year else (today.year, today.month, today.day)
+        moment = datetime(*date, int(hour) % 12 + 12 * (half.upper() == "P"), int(minute)).astimezone()
+    except (ValueError, OverflowError):
+        return None
+    return moment + timedelta(minutes=1)
+
+
+HEADLESS = {
+    "claude": Headless(_claude_command, _claude_ending, ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"), True),
+    "codex": Headless(_codex_command, _codex_ending, ("CODEX_API_KEY", "OPENAI_API_KEY"), False),
+}

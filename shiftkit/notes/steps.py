@@ -1,0 +1,173 @@
+"""The open steps in the order that this caller should take them."""
+
+import re
+from typing import NamedTuple
+
+from shiftkit.base import times
+from shiftkit.base.local import FOLDER
+from shiftkit.base.text import normalized
+from shiftkit.notes.identity import identify
+from shiftkit.notes.overtaken import overtaken
+from shiftkit.notes.takes import Take, takes
+from shiftkit.notes.waiting import is_waiting
+from shiftkit.status.outline import item_key
+from shiftkit.status.streams import origin
+from shiftkit.workspace.detect import MARKS
+from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS
+from shiftkit.workspace.identity import Party
+from shiftkit.workspace.other_notes import read_only_notes
+from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import streams_in_reach
+
+TRIED = ("Tried: ", "试过：")
+# What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
+_CODE_WORDS = """
+apply cache classmethod dataclass deprecated font-face import inject keyframes latest layer media next override param
+property staticmethod tailwind test todo transactional ts-expect-error ts-ignore ts-nocheck
+"""
+_BEFORE_A_THING = r"\b(?:the|an?|all|add|use|using|remove|drop|support|of|in|on)|使用|加上|去掉|删除"
+
+
+class Step(NamedTuple):
+    """`owner` is who the step names or who took it. `closed_on` is set for a closed step that came back.
+
+    `night` marks one that a night finished, on a branch that is not adopted yet. `file` is set for a step in
+    notes that are only read, such as a TODO.md, and `stream` for one in a stream's section.
+    """
+
+    text: str
+    line: int
+    notes: tuple[str, ...] = ()
+    owner: str | None = None
+    closed_on: str | None = None
+    night: bool = False
+    file: str | None = None
+    stream: str | None = None
+
+
+class Steps(NamedTuple):
+    """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else.
+
+    `waiting` would be the caller's, but say that they cannot start yet.
+    """
+
+    mine: tuple[Step, ...]
+    others: tuple[Step, ...]
+    waiting: tuple[Step, ...] = ()
+
+
+def named_owners(text: str, known: set[str]) -> list[str]:
+    """Each `@name` at either end of a step, or a known party's anywhere. `@types/node` and code are no names."""
+    if "@" not in text:
+        return []
+    plain = re.sub(r"`[^`]*`", "``", text)
+    # Chinese runs on without a space, so a Latin name ends where the script changes.
+    word = r"[^\W\u3040-\u9fff]+"
+    mention = rf"(?<![A-Za-z0-9_@./-])@((?>{word}(?:[-:.]{word})*|\w+))(?![/(])"
+    names = []
+    for found in re.finditer(mention, plain):
+        name = normalized(found[1])
+        before, after = (re.sub(mention, "", part) for part in (plain[: found.start()], plain[found.end() :]))
+        leads = re.fullmatch(r"(?i)\W*(?:for\W+)?", before)
+        ends = not re.search(r"\w", after) and not re.search(rf"(?i)(?:{_BEFORE_A_THING})\s*$", before)
+        is_code = "." in name or name in _CODE_WORDS.split()
+        if name in known or name.partition(":")[0] in known or ((leads or ends) and not is_code):
+            names.append(found[1])
+    return names
+
+
+def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
+    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them, and if at night."""
+    own = state.trail.of_kind(*SHIFT_KINDS) if state.siblings else []
+    known = {record["id"] for record in own}
+    # Adding the step again here, afterwards, says that it is still to do.
+    added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
+    return {
+        edit.identity: (record["by"], FOLDER in sibling.root.parts)
+        for sibling in state.siblings
+        for record in sibling.trail.of_kind(*SHIFT_KINDS)
+        if record["id"] not in known
+        for edit in edits_of(record)
+        if edit.op == "close" and edit.item in sibling.ledger.closed and added.get(edit.identity, "") <= record["at"]
+        if not state.trail.holds(record["id"])
+    }
+
+
+def open_steps(state: State, *, everywhere: bool = False) -> Steps:
+    """Those of notes that are only read come last, unless the status file has or had the same one.
+
+    The steps of other streams that are still under way count only with `everywhere`.
+    """
+    steps = _in_status_file(state, everywhere)
+    if not (state.paths.read_only or state.status.field("read")):
+        return steps
+    known = own_step_keys(state)
+    more = []
+    for name, document in read_only_notes(state).items():
+        in_doubt, _ = overtaken(state, document)
+        items = (item for item in document.steps() if item_key(item.text) not in known and item not in in_doubt)
+        more += [Step(item.text, item.start + 1, item.children, file=name) for item in items]
+    waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
+    free = (step for step in more if step not in waiting)
+    return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
+
+
+def own_step_keys(state: State) -> set[str]:
+    """The steps that the status file has or had. Its word on them counts, and not that of any other notes."""
+    return {item_key(item.text) for item in state.status.items("next")} | state.ledger.closed.keys()
+
+
+def _in_status_file(state: State, everywhere: bool) -> Steps:
+    items = state.status.steps()
+    if not items:
+        return Steps((), ())
+    taken, finished, reach = takes(state), _closed_elsewhere(state), streams_in_reach(state)
+    closed, identities = state.ledger.closed, identify(state, "next").names
+    in_use = {name.id for name in identities.values()}
+    authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
+    known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
+    held = {identity for feature in state.features() for identity in feature.held_steps(state)}
+    in_doubt = overtaken(state, state.status)[0]
+    ranked: list[tuple[tuple[int, ...], Step]] = []
+    others, waiting = [], []
+    # A branch that is merged a second time brings back the steps that main took over from it.
+    taken_over = {(item.text, note) for item in items if not item.stream for note in item.children}
+    for item in items:
+        if item.stream and not item.children and (item.text, origin(item.stream, state.file_language)) in taken_over:
+            continue
+        _, key, identity = identities[item]
+        # A version that knows no identities names a reworded step by its key.
+        alias = identity if key in in_use else key
+        take, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
+        claim = _claim(state, take, reach[0])
+        if (item.stream not in reach and not everywhere and not claim) or (item in in_doubt and not take):
+            continue
+        names = named_owners(item.text, known)
+        mine = [name for name in names if _is_for(state.me, name)]
+        owner = take.holder.name if take else next(iter(mine or names), None)
+        closed_on = times.local_day(closed[key]) if key in closed else None
+        step = Step(item.text, item.start + 1, item.children, owner, closed_on, stream=item.stream or None)
+        if closer and not step.closed_on:
+            others.append(step._replace(owner=closer[0], night=closer[1]))
+        elif not (take.is_mine if take else mine or not names):
+            others.append(step)
+        elif identity in held or is_waiting(state, step.text, step.notes):
+            waiting.append(step)
+        else:
+            place = reach.index(item.stream) if item.stream in reach else len(reach)
+            ranked.append(((bool(closed_on), -claim, place, not take, not names), step))
+    return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others), tuple(waiting))
+
+
+def _claim(state: State, take: Take | None, stream: str) -> int:
+    """2 for what this conversation took, 1 for a take in this stream that has passed to it."""
+    if not (take and take.is_mine):
+        return 0
+    return 2 if take.holder.session and take.holder.session == state.me.session else int(take.stream == stream)
+
+
+def _is_for(party: Party, name: str) -> bool:
+    """`@claude` is also for `claude:checker`, and `@Ana` for `Ana Lima`."""
+    own = normalized(party.name)
+    return normalized(name) in (own, re.split(r"[: ]", own)[0], own.replace(" ", "-"), own.replace(" ", ""))

@@ -1,1 +1,0 @@
-"""Which class of model a unit of work needs."""

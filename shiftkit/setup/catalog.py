@@ -1,0 +1,264 @@
+"""Every shell that shiftkit knows. A new one also needs its variables in `detect.py`, and its hooks in `events.py`."""
+
+from shiftkit.base.messages import msg
+from shiftkit.setup.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
+
+_SHARED_SKILLS = ByScope(".agents/skills", ".agents/skills")
+_SERVER = {"command": "shiftkit", "args": ["mcp"]}
+# Three shells read .mcp.json. Without `alwaysLoad`, Claude Code shows the model only the names of the tools.
+_SHARED_SERVER = {**_SERVER, "alwaysLoad": True}
+
+# A hook's command line, for the interpreter that runs it. Each is silent where shiftkit is not installed.
+POSIX_LINE = "{0} 2>/dev/null || true"
+# The same in cmd and in PowerShell.
+_WINDOWS_LINE = 'cmd /d /c "{0} 2>nul & exit 0"'
+# One line for bash and for PowerShell, whose 5.1 has no `||`. Each takes the other's half for a comment.
+_POSIX_OR_POWERSHELL_LINE = (
+    "echo `# <#` >/dev/null; {0} 2>/dev/null; exit 0 #> | Out-Null; try {{ {0} }} catch {{}}; exit 0"
+)
+# Valid anywhere, for the shells that go on when a hook cannot be started.
+_BARE_LINE = "{0}"
+
+_VERSION = ("version", 1)
+_COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+_CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "SessionEnd")
+
+CLAUDE = Shell(
+    name="claude",
+    title="Claude Code",
+    programs=("claude",),
+    folder=ByScope(".claude", ".claude"),
+    folder_variable="CLAUDE_CONFIG_DIR",
+    skills=ByScope(".claude/skills", ".claude/skills"),
+    # Any CLAUDE.md hides AGENTS.md, so none is ever created. A rules file hides nothing.
+    instructions=Instructions(
+        ByScope("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
+        rivals=(ByScope("CLAUDE.md"), ByScope(".claude/CLAUDE.md")),
+        imports=True,
+        hiders=("CLAUDE.md", "CLAUDE.local.md"),
+    ),
+    hooks=Hooks(
+        ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
+        _CLAUDE_EVENTS,
+        {"command": POSIX_LINE},
+    ),
+    # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
+    mcp=Mcp(
+        ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`")
+    ),
+    agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
+    project_trust=msg("trust the folder and approve the `shiftkit` MCP server when asked"),
+    sandboxed=True,
+    evidence="run",
+)
+
+CODEX = Shell(
+    name="codex",
+    title="Codex",
+    programs=("codex",),
+    folder=ByScope(".codex", ".codex"),
+    folder_variable="CODEX_HOME",
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(
+        ByScope("AGENTS.md", ".codex/AGENTS.md"),
+        rivals=(ByScope("AGENTS.override.md", ".codex/AGENTS.override.md"),),
+        cap=32_768,
+    ),
+    hooks=Hooks(
+        ByScope(".codex/hooks.json", ".codex/hooks.json"),
+        (*_COMMON_EVENTS, "SessionEnd"),
+        {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
+    ),
+    # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
+    # outside the sandbox. Codex strips the variables that are not listed.
+    mcp=Mcp(
+        ByScope(".codex/config.toml", ".codex/config.toml"),
+        {**_SERVER, "env_vars": ["SHIFTKIT_AGENT", "SHIFTKIT_LANG", "SHIFTKIT_ROUND", "SHIFTKIT_SESSION"]},
+        key="mcp_servers",
+    ),
+    agents=Agents(
+        ByScope(".codex/agents", ".codex/agents"),
+        suffix=".toml",
+        read_only={"sandbox_mode": "read-only"},
+        effort_key="model_reasoning_effort",
+    ),
+    project_trust=msg("trust the project when asked"),
+    trust=msg("approve the hooks in `/hooks`, or they are skipped"),
+    sandboxed=True,
+    evidence="run",
+)
+
+CURSOR = Shell(
+    name="cursor",
+    title="Cursor",
+    programs=("cursor", "cursor-agent"),
+    folder=ByScope(".cursor", ".cursor"),
+    dialect="loose",
+    skills=ByScope(".agents/skills", ".cursor/skills"),
+    instructions=Instructions(ByScope("AGENTS.md")),
+    hooks=Hooks(
+        ByScope(".cursor/hooks.json", ".cursor/hooks.json"),
+        (
+            *("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"),
+            *("afterAgentResponse", "stop", "preCompact", "sessionEnd"),
+        ),
+        {"command": _BARE_LINE},
+        layout="flat",
+        typed=False,
+        header=_VERSION,
+    ),
+    mcp=Mcp(ByScope(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
+    agents=Agents(ByScope(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
+    project_trust=msg("trust the workspace and approve the `shiftkit` MCP server"),
+    sandboxed=True,
+)
+
+TRAE = Shell(
+    name="trae",
+    title="TRAE",
+    programs=("trae",),
+    folder=ByScope(".trae", ".trae"),
+    dialect="loose",
+    skills=ByScope(".trae/skills", ".trae/skills"),
+    instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
+    hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, header=_VERSION),
+    mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
+    project_trust=msg("trust the folder, and switch on project hooks and MCP servers in the settings"),
+    sandboxed=True,
+)
+
+ATOMCODE = Shell(
+    name="atomcode",
+    title="AtomCode",
+    programs=("atomcode",),
+    folder=ByScope(".atomcode", ".atomcode"),
+    folder_variable="ATOMCODE_HOME",
+    dialect="comments",
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(
+        ByScope("AGENTS.md", ".atomcode/ATOMCODE.md"),
+        rivals=tuple(map(ByScope, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md"))),
+    ),
+    hooks=Hooks(
+        ByScope(".hooks.json", ".atomcode/hooks.json"),
+        (*_CLAUDE_EVENTS, "PreToolUse"),
+        {"command": _BARE_LINE},
+        layout="named",
+        typed=False,
+    ),
+    mcp=Mcp(ByScope(".mcp.json", ".atomcode/mcp.json"), _SHARED_SERVER),
+    project_trust=msg("run `/mcp trust`"),
+    trust=msg("start it with `SHIFTKIT_AGENT=atomcode` set, since it does not mark the commands that it runs"),
+)
+
+OPENCLAW = Shell(
+    name="openclaw",
+    title="OpenClaw",
+    programs=("openclaw",),
+    folder=ByScope(user=".openclaw"),
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(ByScope("AGENTS.md")),
+    mcp=Mcp(ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`")),
+    sandboxed=True,
+)
+
+DSH = Shell(
+    name="dsh",
+    title="DeepSeek Harness",
+    programs=("dsh",),
+    folder=ByScope(".dsh", ".dsh"),
+    folder_variable="DSH_HOME",
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(ByScope("AGENTS.md", ".dsh/AGENTS.md")),
+    mcp=Mcp(
+        ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`")
+    ),
+    sandboxed=True,
+)
+
+GEMINI = Shell(
+    name="gemini",
+    title="Gemini CLI",
+    programs=("gemini",),
+    folder=ByScope(".gemini", ".gemini"),
+    folder_variable="GEMINI_CLI_HOME",
+    folder_below=".gemini",
+    dialect="comments",
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(ByScope("GEMINI.md", ".gemini/GEMINI.md")),
+    hooks=Hooks(
+        ByScope(".gemini/settings.json", ".gemini/settings.json"),
+        ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"),
+        {"command": _POSIX_OR_POWERSHELL_LINE},
+    ),
+    mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
+    agents=Agents(
+        ByScope(".gemini/agents", ".gemini/agents"),
+        read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
+    ),
+    project_trust=msg("trust the folder and accept the notice about new hooks"),
+    evidence="run",
+)
+
+OPENCODE = Shell(
+    name="opencode",
+    title="OpenCode",
+    programs=("opencode",),
+    folder=ByScope(".opencode", ".config/opencode"),
+    folder_variable="XDG_CONFIG_HOME",
+    folder_below="opencode",
+    dialect="loose",
+    skills=ByScope(".agents/skills", ".config/opencode/skills"),
+    instructions=Instructions(
+        ByScope("AGENTS.md", ".config/opencode/AGENTS.md"),
+        rivals=(ByScope("AGENTS.md", ".config/opencode/AGENTS.md"), ByScope("CLAUDE.md", ".claude/CLAUDE.md")),
+    ),
+    hooks=Hooks(ByScope(".opencode/plugins/shiftkit.js", ".config/opencode/plugins/shiftkit.js"), layout="plugin"),
+    mcp=Mcp(
+        ByScope("opencode.json", ".config/opencode/opencode.json"),
+        {"type": "local", "command": ["shiftkit", "mcp"]},
+        key="mcp",
+        # OpenCode would add it, and so change a tracked file.
+        header=("$schema", "https://opencode.ai/config.json"),
+        rivals=(ByScope("opencode.jsonc", ".config/opencode/opencode.jsonc"),),
+    ),
+    agents=Agents(
+        ByScope(".opencode/agents", ".config/opencode/agents"),
+        fields={"mode": "subagent"},
+        read_only={"permission": {"edit": "deny", "bash": "deny"}},
+    ),
+    evidence="run",
+)
+
+COPILOT = Shell(
+    name="copilot",
+    title="Copilot CLI",
+    programs=("copilot",),
+    folder=ByScope(user=".copilot"),
+    folder_variable="COPILOT_HOME",
+    skills=_SHARED_SKILLS,
+    instructions=Instructions(ByScope("AGENTS.md", ".copilot/copilot-instructions.md")),
+    hooks=Hooks(
+        ByScope(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
+        (
+            *("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop"),
+            *("preCompact", "errorOccurred", "sessionEnd"),
+        ),
+        {"bash": POSIX_LINE, "powershell": _WINDOWS_LINE},
+        layout="flat",
+        header=_VERSION,
+    ),
+    mcp=Mcp(ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("add `shiftkit mcp` with `/mcp add`")),
+    agents=Agents(
+        ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
+    ),
+    project_trust=msg("trust the folder when asked"),
+    evidence="run",
+)
+
+GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(ByScope("AGENTS.md")))
+
+SHELLS = {
+    shell.name: shell
+    for shell in (CLAUDE, CODEX, CURSOR, TRAE, ATOMCODE, OPENCLAW, DSH, GEMINI, OPENCODE, COPILOT, GENERIC)
+}

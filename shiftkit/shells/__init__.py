@@ -1,1 +1,0 @@
-"""The agent shells: one description of each, and what follows from it."""

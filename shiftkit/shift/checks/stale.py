@@ -1,0 +1,144 @@
+"""The notes that the code has overtaken: which are looked at, and how their marks are reported."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from shiftkit.base import files
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import labelled
+from shiftkit.base.text import one_line
+from shiftkit.evidence.model import Grade, Mark, Note
+from shiftkit.notes.facts import marks
+from shiftkit.notes.facts.recording import cited_by_line, hand_kept, split_line
+from shiftkit.notes.steps import TRIED
+from shiftkit.status.outline import HEADINGS, Item, Outline, item_key
+from shiftkit.status.streams import FROM
+from shiftkit.workspace.folds.facts import Statement
+from shiftkit.workspace.other_notes import read_only_notes
+from shiftkit.workspace.settings import schema
+from shiftkit.workspace.state import State
+
+GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
+HOW_TO_SETTLE = msg("Edit each marked note, or if it still holds: `shiftkit capture --keep FRAGMENT`")
+
+
+class Stale(NamedTuple):
+    """A note with evidence against it. `commit` is None where the change is not committed, or cannot be traced."""
+
+    file: str
+    line: int
+    text: str
+    grade: Grade
+    reason: str
+    commit: str | None
+
+
+def mark(each: Stale, say: Language) -> str:
+    """What goes before the note's text."""
+    return f"[{say.render(labelled(GRADES[each.grade], one_line(each.reason)))}] "
+
+
+def file_notes(state: State, name: str, text: str) -> list[Note]:
+    """Keyed as the ledger knows them, and with its baselines. A line that shows a fact has the fact's id."""
+    if not text.strip():
+        return []
+    from shiftkit.evidence.review import notes_in
+
+    outline = state.status.outline if name == state.paths.status else None
+    items = {item.start + 1: item for item in outline.items} if outline else {}
+    own = _own_lines(outline, text)
+    notes = []
+    for note in notes_in(state, name, text):
+        item = items.get(note.line)
+        key = (item and item.role == "facts" and _fact_shown(state, item)) or item_key((item or note).text)
+        if note.line - 1 not in own:
+            # A dead end happened, whatever became of the code. A step in other notes is closed in the trail alone.
+            is_over = note.text.startswith(TRIED + FROM) or (not outline and key in state.ledger.closed)
+            role = "history" if is_over else note.role
+            notes.append(note._replace(key=key, role=role, baseline=state.ledger.baselines.get(key)))
+    return notes
+
+
+def _own_lines(outline: Outline | None, text: str) -> set[int]:
+    """The lines that shiftkit keeps up itself: title, headings, fields, cards, and its block in AGENTS.md."""
+    own = {field.line for field in outline.fields if field.name != "goal"} if outline else set()
+    own.update(stream.start for stream in (outline.streams if outline else ()))
+    for section in outline.sections if outline else ():
+        if section.heading in HEADINGS[section.role]:
+            is_card = section.role in ("decisions", "handoffs")
+            own.update(range(section.start, section.end if is_card else section.start + 1))
+    if outline and text.lstrip("\ufeff").startswith("# "):
+        own.add(0)
+    if "<!-- shiftkit:" in text:
+        for block in re.finditer(r"(?s)<!-- shiftkit:begin.*?<!-- shiftkit:end -->|<!-- shiftkit:[^>]*-->", text):
+            own.update(range(text.count("\n", 0, block.start()), text.count("\n", 0, block.end()) + 1))
+    return own
+
+
+def _fact_shown(state: State, item: Item) -> str | None:
+    words, name = split_line(item.text)
+    if name or not (kept := hand_kept(state))[0]:
+        return name
+    cited = cited_by_line(words, *kept)
+    return cited.id if cited and cited.state == "current" else None
+
+
+class Notebook(NamedTuple):
+    """The notes under review. `shown` has the line of the status file for each fact that has one."""
+
+    notes: list[Note]
+    facts: dict[str, Statement]
+    shown: dict[str, int]
+    unread: list[str]
+
+
+def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, patient: bool) -> Notebook:
+    """The status files, the facts and the files of `[check] notes`; or `only` these files."""
+    book = Notebook([], facts, {}, [])
+    for notes in _by_file(state, only, book.unread):
+        for note in notes:
+            if note.key in facts or note.key.startswith("f-"):
+                book.shown[note.key] = note.line
+            else:
+                book.notes.append(note)
+    every = not only or state.paths.facts in only
+    wanted = (each for each in facts.values() if every or each.id in book.shown)
+    book.notes.extend(marks.fact_notes(state, wanted, patient=patient))
+    return book
+
+
+def _by_file(state: State, only: Sequence[str], unread: list[str]) -> Iterator[list[Note]]:
+    names: dict[str, str] = {}
+    for name in only or (state.paths.status, *read_only_notes(state), *state.settings[schema.CHECK_NOTES]):
+        # CLAUDE.md is often a link to AGENTS.md.
+        names.setdefault(os.path.realpath(state.root / name), name)
+    for name in names.values():
+        if name == state.paths.status:
+            yield file_notes(state, name, state.status.text)
+        elif name != state.paths.facts:
+            try:
+                if file := files.read_text(state.path(name), name):
+                    yield file_notes(state, name, file.text)
+            except BadInput as error:
+                if only:
+                    raise
+                unread.append(msg("{file} was not checked: {reason}", file=name, reason=error.reason))
+
+
+def as_stale(state: State, book: Notebook, found: Sequence[Mark]) -> dict[Stale, list[Mark]]:
+    """One entry for each note, in the order of the files, with the marks of its worst grade."""
+    by_note: dict[tuple[str, int, str], list[Mark]] = {}
+    for each in found:
+        by_note.setdefault((each.note.file, each.note.line, each.note.key), []).append(each)
+    places = marks.places(state, [key for _, _, key in by_note if key in book.facts and key not in book.shown])
+    places |= {key: Place(state.paths.status, line) for key, line in book.shown.items()}
+    entries, say = {}, state.say
+    for (file, line, key), its in by_note.items():
+        worst = [each for each in its if each.grade == "outdated"] or its[:1]
+        commit = next((each.commit for each in worst if each.commit), None)
+        reason = say("; ").join(dict.fromkeys(marks.reason_of(each, say) for each in worst))
+        entries[Stale(*places.get(key, (file, line)), worst[0].note.text, worst[0].grade, reason, commit)] = worst
+    return dict(sorted(entries.items(), key=lambda pair: (pair[0].file != state.paths.status, pair[0][:2])))

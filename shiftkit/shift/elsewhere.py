@@ -1,0 +1,113 @@
+"""What goes on in the sibling working trees and on the fetched upstream. Nothing here touches the network."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from operator import itemgetter
+from pathlib import Path
+
+from shiftkit.base import files, times
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.records import Record
+from shiftkit.base.text import normalized
+from shiftkit.workspace.contents import ABSENT, Change, Contents, short
+from shiftkit.workspace.conversations.sign_ins import LONGEST_SILENCE, SignIn, all_sign_ins
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
+from shiftkit.workspace.identity import Party
+from shiftkit.workspace.logs.log_reader import parse_log
+from shiftkit.workspace.state import State
+
+ABANDONED_AFTER = timedelta(days=14)
+_MOST_TRACED = 100
+
+
+def place_name(tree: State) -> str:
+    """A working tree as people call it: by its branch, or else by its folder."""
+    location = tree.git.location
+    return (tree.tree and tree.tree.branch) or (location.top if location else tree.root).name
+
+
+def on_shift(tree: State) -> dict[str, str]:
+    """Who has opened or captured in this working tree and not relayed since, with their last call, latest first."""
+    captures = (record for record in unrelayed(tree.trail.records) if record["kind"] == "capture")
+    calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree) if _is_on_shift(sign_in)]
+    calls += [(record["by"], record["at"]) for record in captures if Party.of(record).tree == tree.tree_tag]
+    since = times.stamp(tree.now - LONGEST_SILENCE)
+    latest = {normalized(agent): (agent, at) for agent, at in sorted(calls, key=itemgetter(1)) if at >= since}
+    return dict(sorted(latest.values(), key=itemgetter(1), reverse=True))
+
+
+def _is_on_shift(sign_in: SignIn) -> bool:
+    return not sign_in.is_resting and sign_in.activity.get("turn") != "ended"
+
+
+def is_abandoned(tree: State) -> bool:
+    signs = [each.seen for each in all_sign_ins(tree)] + [record["at"] for record in tree.trail.of_kind(*SHIFT_KINDS)]
+    return bool(signs) and max(signs) < times.stamp(tree.now - ABANDONED_AFTER)
+
+
+def _has_heard_of(state: State, record: Record) -> bool:
+    return any(known["id"] == record["id"] for known in state.trail.records) or state.trail.holds(record["id"])
+
+
+def newer_relay(state: State, relays: Iterable[Record]) -> Record | None:
+    """The latest of these relays, if this tree has neither it nor a later one."""
+    ours = max((relay["at"] for relay in state.last_relays()), default="")
+    unheard = [relay for relay in relays if relay["at"] >= ours and not _has_heard_of(state, relay)]
+    return max(reversed(unheard), key=lambda relay: relay["at"], default=None)
+
+
+def upstream_relays(state: State) -> list[Record]:
+    """The relays that the upstream had at the last fetch, and HEAD has not."""
+    if not (state.tree and state.tree.behind):
+        return []
+    added = state.git.lines_added_upstream(state.paths.trail, state.paths.unbooked)
+    # The lines of branches' pages are among them.
+    added = b"".join(line for line in added.splitlines(keepends=True) if line.lstrip().startswith(b"- {"))
+    return [entry.record for entry in parse_log(added, state.paths.trail).entries if entry.record["kind"] == "relay"]
+
+
+def places(state: State) -> dict[Path, tuple[str, str]]:
+    """Each sibling's name and HEAD, by its folder. One question to git is enough for them all."""
+    prefix = state.git.location.prefix if state.git.location else ""
+    heads = state.git.worktree_heads() if state.siblings else {}
+    return {top / prefix: (branch or top.name, head) for top, (head, branch) in heads.items()}
+
+
+def forks(state: State, heads: Iterable[str]) -> dict[str, str | None]:
+    """Where this tree parted from each of these commits."""
+    if not (here := state.tree and state.tree.head):
+        return {}
+    known = state.cache.get("forks").get(here, {}) | {here: here}
+    found = {head: known.get(head) or state.git.merge_base(here, head) for head in set(heads) if head}
+    if not found.items() <= known.items():
+        state.cache.put("forks", {here: found})
+    return found
+
+
+def _may_differ(sibling: State, path: str, change: Change) -> bool:
+    """False if its file is plainly as the fork had it or as we have it, which spares a `git status` there."""
+    import hashlib
+
+    try:
+        data = files.read_bytes(sibling.path(path), path)
+    except ShiftkitError:
+        return True
+    blob = None if data is None else hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+    return (short(blob.hexdigest()) if blob else ABSENT) not in change
+
+
+def both_changed(state: State, contents: Contents, sibling: State, fork: str | None) -> list[str]:
+    """The files that this tree and a sibling have changed in different ways since they parted."""
+    ours = fork and contents.since(fork)
+    if not ours or (len(ours) <= _MOST_TRACED and not any(_may_differ(sibling, *each) for each in ours.items())):
+        return []
+    if not (state.tree and sibling.tree and sibling.tree.head):
+        return []
+    theirs = Contents(sibling).since(fork) or {}
+    differing = sorted(path for path in ours.keys() & theirs.keys() if ours[path].after != theirs[path].after)
+    # A tree that once had the other's version has built on it, though a squash or a rebase gave it other commit ids.
+    for head, other in ((state.tree.head, theirs), (sibling.tree.head, ours)):
+        versions = state.git.versions(f"{fork}..{head}", differing[:_MOST_TRACED])
+        taken_in = {(path, short(content_id)) for path, content_id in versions}
+        differing = [path for path in differing if (path, other[path].after) not in taken_in]
+    return differing

@@ -1,0 +1,42 @@
+"""What a capture or a shift saved, counted."""
+
+from shiftkit.base.messages import Language
+from shiftkit.base.phrases import labelled
+from shiftkit.base.records import Record
+from shiftkit.status.outline import UNVERIFIED
+from shiftkit.workspace.folds.ledger import Edit, edits_of
+
+
+def capture_lines(record: Record | None, say: Language) -> list[str]:
+    if record is None:
+        return [say("Nothing new to save.")]
+    edits = edits_of(record)
+    # A step that was added only to be closed is no new step.
+    last = {edit.label: edit.op for edit in edits}
+    counts = count_edits([edit for edit in edits if edit.op != "add" or last[edit.label] not in ("close", "drop")], say)
+    return [say.render(labelled(say("Saved {id}", id=record["id"]), counts))]
+
+
+def is_unverified(edit: Edit) -> bool:
+    return (edit.role, edit.op) == ("progress", "add") and edit.text.startswith(UNVERIFIED)
+
+
+def count_edits(edits: list[Edit], say: Language) -> str:
+    def count(role: str, *ops: str) -> int:
+        return sum(edit.role == role and edit.op in ops for edit in edits)
+
+    unverified = sum(map(is_unverified, edits))
+    parts = [
+        (n := count("progress", "add") - unverified)
+        and say.plural("{count} progress line", "{count} progress lines", n),
+        unverified and say("{count} unverified", count=unverified),
+        (n := count("next", "close")) and say("{count} closed", count=n),
+        (n := count("next", "add", "first", "reopen")) and say.plural("{count} new step", "{count} new steps", n),
+        (n := count("next", "take")) and say("{count} taken", count=n),
+        (n := count("facts", "add")) and say.plural("{count} fact", "{count} facts", n),
+        (n := count("pitfalls", "add")) and say.plural("{count} pitfall", "{count} pitfalls", n),
+        (n := count("next", "tried")) and say.plural("{count} dead end", "{count} dead ends", n),
+        (n := count("index", "add")) and say.plural("{count} file", "{count} files", n),
+        (n := count("next", "drop") + count("pitfalls", "drop")) and say("{count} removed", count=n),
+    ]
+    return say(", ").join(part for part in parts if part)

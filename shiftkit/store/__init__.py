@@ -1,1 +1,0 @@
-"""Files, logs, locks and processes on this machine."""

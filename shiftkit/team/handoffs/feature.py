@@ -1,0 +1,155 @@
+"""How handoffs take part in `open`, `context`, `capture`, `check` and `show`."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+
+from shiftkit.base import times
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import Message, msg
+from shiftkit.base.phrases import noted, word
+from shiftkit.base.records import Record, text_of, texts_of
+from shiftkit.base.text import clip, some_of
+from shiftkit.team.handoffs import copies, inbox
+from shiftkit.team.handoffs.handoff import KIND, Handoff, move_of
+from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move
+from shiftkit.team.handoffs.showing import shown
+from shiftkit.team.handoffs.status_lines import with_handoffs
+from shiftkit.team.handoffs.steps import close_verified, handed_off
+from shiftkit.team.handoffs.table import PASSABLE
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.identity import Party
+from shiftkit.workspace.settings import schema
+from shiftkit.workspace.state import State
+
+# A capture in the first sixtieth of a lease adds no record: a relay alone captures twice.
+_FRESH_SHARE = 60
+
+
+class HandoffFeature(Feature):
+    def findings(self, state: State) -> Iterable[Finding]:
+        ledger = Ledger(state)
+        return [*_inbox_finding(ledger), *_claim_findings(ledger), *_returned_findings(ledger)]
+
+    def briefing(self, state: State) -> list[BriefingSection]:
+        lines = [
+            " — ".join((inbox.describe(e, state.now, state.say), *e.notes, f"`{e.command}`"))
+            for e in inbox.waiting_for(state)
+        ]
+        return [BriefingSection(BriefingOrder.INBOX, state.say("Inbox"), lines, "`shiftkit inbox`")]
+
+    def after_write(self, changes: Changes) -> None:
+        ledger = Ledger(changes.state)
+        changes.status = with_handoffs(changes.status, ledger)
+        close_verified(changes, ledger)
+
+    def on_capture(self, changes: Changes) -> None:
+        ledger = Ledger(changes.state)
+        for handoff in ledger.recent:
+            if _needs_renewal(changes.state, handoff):
+                _renew(changes, ledger, handoff)
+
+    def held_steps(self, state: State) -> Collection[str]:
+        is_tied = any(
+            "step" in offer for tree in (state, *state.siblings) for offer in tree.trail.of_kind(KIND + "offer")
+        )
+        return handed_off(Ledger(state)) if is_tied else ()
+
+    def audit(self, state: State) -> Iterable[Finding]:
+        return _audit(Ledger(state))
+
+    def show(self, state: State, record: Record) -> Shown | None:
+        if not record["kind"].startswith(KIND):
+            return None
+        ledger = Ledger(state)
+        name = next((name for name in (record["id"], *texts_of(record, "of")) if name in ledger.handoffs), None)
+        return shown(ledger, ledger.handoffs[name]) if name else None
+
+
+def _needs_renewal(state: State, handoff: Handoff) -> bool:
+    if handoff.recorded != "accepted" or not handoff.plays(state.me, "holder") or handoff.until is None:
+        return False
+    return handoff.lease - (handoff.until - state.now) >= handoff.lease / _FRESH_SHARE
+
+
+def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
+    moves = [*handoff.records[1:], add_move(changes, ledger, handoff, "heartbeat", {})]
+    changes.afterwards.append(partial(copies.keep_beyond_worktree, changes.state, handoff.id, moves))
+    if changes.state.settings[schema.SYNC_REMOTE]:
+        from shiftkit.team.handoffs.remote import tell_of_renewal
+
+        changes.afterwards.append(partial(tell_of_renewal, changes.state, handoff.id))
+
+
+def _inbox_finding(ledger: Ledger) -> Iterator[Finding]:
+    if waiting := inbox.entries(ledger, everyone=False):
+        first, count = waiting[0], len(waiting)
+        command = first.command if count == 1 and first.action == "accept" else "shiftkit inbox"
+        task = Message(partial(inbox.describe, first._replace(summary=clip(first.summary, 60)), ledger.state.now))
+        one = msg("Inbox: {task} (`{command}`)", task=task, command=command)
+        several = msg("Inbox ({count}): {task} (`{command}`)", count=count, task=task, command=command)
+        yield Finding("inbox", Urgency.INBOX, one if count == 1 else several, mend=command)
+
+
+def _collision(handoff: Handoff) -> str:
+    holder, *losers = (noted(claim["by"], claim["id"]) for claim in (handoff.claim or {}, *handoff.rivals))
+    loser = some_of(losers, 1)
+    return msg("Claim collision on {id}: {holder} holds it, not {loser}", id=handoff.id, holder=holder, loser=loser)
+
+
+def _claim_findings(ledger: Ledger) -> Iterator[Finding]:
+    """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
+    state = ledger.state
+    for handoff in (each for each in ledger.recent if each.rivals or each.replaced):
+        lost = handoff.lost_by(state.me) and (handoff.is_open or _is_news(state, handoff))
+        if handoff.rivals and (handoff.is_open or lost):
+            code, news = "collision", _collision(handoff)
+        elif lost and handoff.holder:
+            code, news = "taken_over", msg("{holder} took over {id}", holder=handoff.holder.name, id=handoff.id)
+        else:
+            continue
+        yield Finding(code, Urgency.COLLISION, msg("{news}; stop your work on it", news=news) if lost else news)
+
+
+def _is_news(state: State, handoff: Handoff) -> bool:
+    """Whether it ended lately, and since the caller's last relay."""
+    relays = (relay["at"] for relay in state.trail.of_kind("relay") if state.me.is_named(relay["by"]))
+    return bool(handoff.last["at"] >= max([times.stamp(state.now - NEWS_LASTS), *relays]))
+
+
+def _returned_findings(ledger: Ledger) -> Iterator[Finding]:
+    """The caller's offers that came to nothing, and its tasks that were withdrawn."""
+    state = ledger.state
+    for handoff in (each for each in reversed(ledger.recent) if each.id not in ledger.successors):
+        phase = handoff.state(state.now)
+        if phase in PASSABLE and handoff.plays(state.me, "offerer"):
+            mend = f"shiftkit offer --again {handoff.id}"
+        elif phase == "cancelled" and (handoff.plays(state.me, "offerer") or handoff.claimed_by(state.me)):
+            mend = ""
+        else:
+            continue
+        if handoff.is_open or (not state.me.same(Party.of(handoff.last)) and _is_news(state, handoff)):
+            why = clip((not handoff.is_open and text_of(handoff.last, "summary")) or handoff.summary, 70)
+            why = noted(why, mend and f"`{mend}`")
+            text = msg("Handoff {id} {phase}: {why}", id=handoff.id, phase=word(phase), why=why)
+            yield Finding("handoff_returned", Urgency.RETURNED, text, mend=mend)
+
+
+def _audit(ledger: Ledger) -> Iterator[Finding]:
+    """Claims that collided, and moves that break the table."""
+    for handoff in (each for each in ledger.handoffs.values() if each.id in ledger.here):
+        if handoff.rivals and handoff.is_open:
+            collision, mend = _collision(handoff), ""
+            if handoff.contested:
+                mend = f"shiftkit {'verify' if handoff.recorded == 'completed' else 'heartbeat'} {handoff.id}"
+                collision = msg(
+                    "{collision}; its next step settles that, such as `{mend}`", collision=collision, mend=mend
+                )
+            place = ledger.state.trail.place_of(handoff.rivals[0]["id"])
+            yield Finding("collision", Urgency.COLLISION, collision, place, mend, warning=not handoff.contested)
+        for record in handoff.ignored:
+            told = {"id": record["id"], "by": record["by"], "move": move_of(record), "name": handoff.id}
+            text = msg("{id} is ignored: {by} could not {move} {name} at that point", **told)
+            yield Finding(
+                "handoff_ignored", Urgency.HINT, text, ledger.state.trail.place_of(record["id"]), warning=True
+            )

@@ -1,0 +1,163 @@
+"""Making one move: the slow checks, the rules again under the lock, and the remote's word while the lock is free."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from shiftkit.base.errors import Place, Refused
+from shiftkit.base.git.remote import NotPublished
+from shiftkit.base.messages import msg
+from shiftkit.base.records import Record
+from shiftkit.team.handoffs import copies, rules
+from shiftkit.team.handoffs.handoff import Handoff
+from shiftkit.team.handoffs.ledger import Ledger, add_move, adopt
+from shiftkit.team.handoffs.remote import Arbiter, arbiter_for
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import exclusive, rehearse, write
+from shiftkit.workspace.settings import schema
+from shiftkit.workspace.state import State
+
+# These say who holds a task, so they are worth nothing unless the remote agrees.
+_ARBITRATED = ("accept", "heartbeat", "expire")
+_ATTEMPTS = 3
+
+# Checks what the table cannot, and returns the fields that the move's record gains.
+Prepare = Callable[[Ledger, Handoff], Record]
+
+
+class Request(NamedTuple):
+    """`arguments` are the caller's other ones, which a repeat with the same `key` must match."""
+
+    move: str
+    handoff_id: str
+    summary: str
+    key: str | None
+    arguments: Sequence[object] = ()
+
+    @property
+    def content(self) -> list[object]:
+        return [self.move, self.handoff_id, self.summary, self.arguments]
+
+
+class Moved(NamedTuple):
+    """`state` is the one that the write left."""
+
+    state: State
+    record: Record
+    handoff_id: str
+    remarks: tuple[str, ...] = ()
+
+
+class _Prepared(NamedTuple):
+    """The record's fields, and the handoff as it was when they were worked out."""
+
+    fields: Record
+    seen: Handoff
+
+
+def make_move(state: State, request: Request, prepare: Prepare | None = None) -> Moved:
+    ledger = Ledger(state)
+    handoff = ledger.find(request.handoff_id)
+    request = request._replace(handoff_id=handoff.id)
+    if not state.settings[schema.SYNC_REMOTE] or (_made_before(handoff, request) or {}).get("id") in ledger.here:
+        moved = _record(state, request, _prepared(ledger, request, prepare))
+    else:
+        with arbiter_for(state, handoff.id) as arbiter:
+            moved = _arbitrated(state, request, prepare, arbiter)
+    copies.keep_beyond_worktree(state, handoff.id, Ledger(moved.state).handoffs[handoff.id].records[1:])
+    return moved
+
+
+def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter: Arbiter) -> Moved:
+    prepared = None
+    try:
+        arbiter.read()
+        prepared = _prepared(Ledger(state, arbiter.moves), request, prepare)
+        record = _publish(state, request, prepared, arbiter)
+    except NotPublished as failure:
+        if request.move in _ARBITRATED:
+            reason = msg(
+                "{message}\n`[sync] remote` decides who holds a task; try again when `git push` works",
+                message=failure.message,
+            )
+            raise rules.cannot(Ledger(state).find(request.handoff_id), request.move, reason, "remote") from None
+        remark = msg("{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name)
+        moved = _record(state, request, prepared or _prepared(Ledger(state), request, prepare), arbiter.moves)
+        return moved._replace(remarks=(*moved.remarks, remark))
+    # The move counts from the moment that the remote has it, so no rule is asked again.
+    with write(state) as changes:
+        ledger = Ledger(changes.state, [*arbiter.moves, record])
+        adopt(changes, ledger, ledger.find(request.handoff_id))
+    return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
+
+
+def _publish(state: State, request: Request, prepared: _Prepared, arbiter: Arbiter) -> Record:
+    """Rehearse the move under the lock and push it outside, where a remote that hangs holds up no other writer."""
+    attempts_left = _ATTEMPTS
+    while True:
+        with exclusive(state) as fresh, rehearse(fresh, key=request.key, request=request.content) as changes:
+            record, handoff = _add(changes, request, prepared, arbiter.moves)
+        try:
+            if record not in handoff.records:
+                arbiter.publish([*handoff.records[1:], record])
+            return record
+        except NotPublished as failure:
+            attempts_left -= 1
+            if not attempts_left or not arbiter.reachable or failure.code == "timeout":
+                raise
+
+
+def _made_before(handoff: Handoff, request: Request) -> Record | None:
+    return next((r for r in handoff.records if request.key is not None and r.get("key") == request.key), None)
+
+
+def _require_allowed(state: State, handoff: Handoff, move: str) -> None:
+    if refused := rules.refusal(handoff, move, state.me, state.now):
+        raise refused
+
+
+def _prepared(ledger: Ledger, request: Request, prepare: Prepare | None) -> _Prepared:
+    handoff = ledger.handoffs[request.handoff_id]
+    if _made_before(handoff, request) or prepare is None:
+        return _Prepared({}, handoff)
+    _require_allowed(ledger.state, handoff, request.move)
+    try:
+        return _Prepared(prepare(ledger, handoff), handoff)
+    except Refused as refused:
+        raise rules.cannot(handoff, request.move, refused.message, refused.code) from None
+
+
+def _record(state: State, request: Request, prepared: _Prepared, fetched: Sequence[Record] = ()) -> Moved:
+    with write(state, key=request.key, request=request.content) as changes:
+        record, _ = _add(changes, request, prepared, fetched)
+    return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
+
+
+def _add(changes: Changes, request: Request, prepared: _Prepared, fetched: Sequence[Record]) -> tuple[Record, Handoff]:
+    """The move's record, which is an earlier one for a repeat, and the handoff that it was added to."""
+    state, ledger = changes.state, Ledger(changes.state, fetched)
+    handoff, seen = ledger.find(request.handoff_id), prepared.seen
+    if changes.repeat:
+        return changes.repeat, handoff
+    _require_sound_trails(state)
+    if earlier := _made_before(handoff, request):
+        # No trail has it: the first call was killed after its push, or its record was thrown away.
+        if earlier.get("request") != changes.key_fields["request"] or earlier.get("tree") != state.me.tree:
+            raise Refused(msg("that key was used for {id}; use a new key", id=earlier["id"]), code="key_reused")
+        adopt(changes, ledger, handoff)
+        return earlier, handoff
+    _require_allowed(state, handoff, request.move)
+    if prepared.fields and (handoff.inputs, handoff.completion) != (seen.inputs, seen.completion):
+        raise rules.cannot(handoff, request.move, msg("it changed while it was being checked; run this again"), "moved")
+    fields = {"summary": request.summary} | prepared.fields | changes.key_fields
+    return add_move(changes, ledger, handoff, request.move, fields), handoff
+
+
+def _require_sound_trails(state: State) -> None:
+    state.require_sound_trail(msg("a claim or a verdict"))
+    # A line that both trails have was voided here. A torn last line is a write that was killed before it counted.
+    voided = {each.digest for each in state.trail.damage}
+    for sibling in state.siblings:
+        damage = next((each for each in sibling.trail_damage() if not each.torn and each.digest not in voided), None)
+        if damage:
+            reason = msg("this line is damaged and could hide a claim; run `shiftkit check` in that working tree")
+            raise Refused(reason, place=Place(str(sibling.root / damage.file), damage.line), code="damaged")

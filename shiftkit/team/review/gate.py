@@ -1,0 +1,230 @@
+"""Whether a stage's gate is open for the files as they are now, and who acts next."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from shiftkit.base import phrases
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Message, msg
+from shiftkit.base.quoting import shell_word
+from shiftkit.base.records import Record, maps_of, tag, text_of, texts_of
+from shiftkit.base.text import normalized, some_of
+from shiftkit.base.unchanged import WhileUnchanged
+from shiftkit.team.decisions.questions import answers
+from shiftkit.team.review import rounds
+from shiftkit.team.review.rounds import Mode, Scope, Stage, Verdict, fold_stages, is_pass, word_of
+from shiftkit.team.wording import glossed, on_whose_word
+from shiftkit.workspace.state import State
+
+GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT", "APPROVED"]
+Actor = Literal["executor", "reviewer", "owner"]
+OPEN_STATES = ("PASS", "RULED")
+
+
+class ReviewGate(NamedTuple):
+    """`next` is `executor`, `reviewer` or `owner`, and None for an open gate or an approved version.
+
+    `approved` is only ever the owner's act.
+    `scope` is `changes` after a review of the changed part only. `changed` says what differs from what was reviewed.
+    """
+
+    stage: str
+    state: GateState
+    open: bool
+    next: Actor | None
+    approved: bool
+    reviewer: str | None
+    mode: Mode | None
+    scope: Scope | None
+    report: str | None
+    changed: tuple[str, ...]
+    lines: tuple[str, ...]
+
+
+def stage_of(state: State, name: str) -> Stage:
+    return fold_stages(state.trail.records).get(normalized(name), Stage())
+
+
+def differences(state: State, record: Record) -> list[str]:
+    """How the files differ from the fingerprints in a record."""
+    known = WhileUnchanged(state.root, state.cache, f"review-{tag(text_of(record, 'stage') + record['kind'])}")
+    found: list[str] = [] if maps_of(record, "files") else [msg("{id} names no files", id=record["id"])]
+    for then in maps_of(record, "files"):
+        path = text_of(then, "path")
+        witness, contents = _latest_in(state, path) if then.get("kind") == "folder" else (path, "")
+        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}{contents}"
+        differs = known.get(witness, question)
+        if differs is None:
+            from shiftkit.base.git.fingerprints import Fingerprint, difference
+
+            differs = state.say.render(difference(state.root, Fingerprint.from_json(then), state.git) or "")
+            known.put(question, differs)
+        found += [f"{path} {differs}"] if differs else []
+    known.save()
+    return found
+
+
+def _latest_in(state: State, folder: str) -> tuple[str, str]:
+    """The file of a folder that changed last, and a digest of all their sizes and times. No file is read."""
+    try:
+        files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
+    except (OSError, ValueError):
+        # A file went meanwhile, or is out of reach. No answer is remembered for a folder itself.
+        return folder, ""
+    latest = max(files, key=lambda path: files[path].st_ctime_ns, default=state.root / folder)
+    listing = [(str(path), info.st_size, info.st_mtime_ns, info.st_ctime_ns) for path, info in files.items()]
+    return os.path.relpath(latest, state.root), tag(repr(listing))
+
+
+def _outcome(state: State, stage: Stage) -> tuple[GateState, list[str], bool]:
+    """The gate's state, what differs from what was reviewed, and whether this version is approved."""
+    changed = differences(state, stage.deciding) if stage.deciding else []
+    outcome, approved = _by_verdict(stage, changed), bool(stage.approval and not differences(state, stage.approval))
+    return "APPROVED" if approved and outcome in ("MISSING", "STALE") else outcome, changed, approved
+
+
+def _by_verdict(stage: Stage, changed: list[str]) -> GateState:
+    deciding = stage.deciding
+    if stage.limit:
+        return "LIMIT"
+    if deciding is None:
+        return "MISSING"
+    if changed:
+        return "STALE"
+    if stage.request and _is_unanswered(stage) and stage.request.get("subject") != deciding.get("subject"):
+        return "MISSING"
+    if deciding["kind"] == rounds.RULING:
+        return "RULED"
+    verdict = word_of(deciding, "verdict", rounds.VERDICTS)
+    if verdict == "PASS" and not is_pass(deciding):
+        return "SELF_REVIEW"
+    return verdict or "MISSING"
+
+
+def _is_unanswered(stage: Stage) -> bool:
+    return stage.request is not None and stage.request["id"] not in texts_of(stage.deciding or {}, "of")
+
+
+def gate(state: State, name: str) -> ReviewGate:
+    found, _ = unworded_gate(state, name)
+    return found._replace(lines=tuple(map(state.say.render, found.lines)))
+
+
+def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
+    """The gate with messages for its lines, and the command that comes next."""
+    stage = stage_of(state, name)
+    deciding = stage.deciding or {}
+    outcome, changed, approved = _outcome(state, stage)
+    actor, command, advice = _next(state, name, stage, outcome)
+    lines = [_standing(name, stage, outcome, changed), *([advice] if advice else [])]
+    if stage.approval:
+        source = Message(partial(on_whose_word, stage.approval))
+        current = msg("This version is approved ({source}).", source=source)
+        lines.append(current if approved else msg("The approval is stale: files changed."))
+    reviewer, report = (text_of(deciding, key) or None for key in ("reviewer", "package"))
+    mode, scope = word_of(deciding, "mode", rounds.MODES), word_of(deciding, "scope", rounds.SCOPES)
+    is_open = outcome in OPEN_STATES
+    found = ReviewGate(name, outcome, is_open, actor, approved, reviewer, mode, scope, report, (*changed,), (*lines,))
+    return found, command
+
+
+def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -> str:
+    deciding = stage.deciding or {}
+    grounds = [text_of(deciding, "reviewer"), phrases.word(text_of(deciding, "mode"))]
+    match outcome:
+        case "MISSING" | "APPROVED":
+            grounds = []
+        case "LIMIT" if stage.limit == "reworks":
+            grounds = [msg("{reworks} reworks are used up", reworks=rounds.REWORKS)]
+        case "LIMIT":
+            grounds = [msg("two rounds, no improvement")]
+        case "STALE":
+            grounds = [some_of(changed)]
+        case "RULED":
+            grounds = [Message(partial(on_whose_word, deciding))]
+        case _ if deciding.get("scope") == "changes":
+            grounds.append(msg("changed part only"))
+    return phrases.noted(phrases.labelled(name, glossed(outcome)), phrases.clauses(grounds))
+
+
+def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:
+    """Who acts next, with which command, and a sentence that says so."""
+    if outcome in OPEN_STATES:
+        return None, "", ""
+    word, report = shell_word(name), text_of(stage.deciding or {}, "package")
+    if outcome == "APPROVED":
+        return None, "", msg("An approval is no review, so nothing is paid for through this gate.")
+    if outcome == "LIMIT":
+        command = f"shiftkit review rule {word}"
+        advice = msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command)
+        return ("owner", command, advice)
+    awaits_report = stage.request and _is_unanswered(stage) and not differences(state, stage.request)
+    if stage.request and (outcome == "SELF_REVIEW" or awaits_report):
+        package = text_of(stage.request, "package")
+        command = f"shiftkit review record {word} --report FILE --reviewer NAME"
+        advice = msg(
+            "Next, a reviewer in a fresh context: read {package}, then `{command}`", package=package, command=command
+        )
+        return ("reviewer", command, advice)
+    if outcome == "NEEDS_DECISION" and text_of(stage.deciding or {}, "question") not in answers(state):
+        return "owner", "shiftkit decide", msg("Next, the owner: `shiftkit decide`")
+    command = f"shiftkit review request {word}" + ("" if stage.request else " --product PATH")
+    if outcome == "REVISE":
+        advice = msg(
+            "Next, the executor: fix the findings in {report}, then `{command}`", report=report, command=command
+        )
+    elif outcome == "NEEDS_EVIDENCE":
+        advice = msg(
+            "Next, the executor: supply what {report} asks for, then `{command}`", report=report, command=command
+        )
+    elif outcome == "NEEDS_DECISION":
+        advice = msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command)
+    else:
+        advice = msg("Next, the executor: `{command}`", command=command)
+    return "executor", command, advice
+
+
+def has_passed(state: State, paths: Sequence[str]) -> bool:
+    """Whether each of these files, as it is now, passed a review or has the owner's approval, under whatever name."""
+    from shiftkit.base.git.fingerprints import is_within
+
+    reviewed: set[str] = set()
+    for stage in fold_stages(state.trail.records).values():
+        # One name may serve several sets of files in turn, so each set's records are taken apart.
+        for products, records in _by_products(stage).items():
+            covered = {path for path in paths for product in products if is_within(path, product)}
+            if covered <= reviewed:
+                continue
+            own = next(iter(fold_stages(records).values()))
+            if _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
+                reviewed |= covered
+    return reviewed.issuperset(paths)
+
+
+def _by_products(stage: Stage) -> dict[tuple[str, ...], list[Record]]:
+    groups: dict[tuple[str, ...], list[Record]] = {}
+    requested = {record["id"]: texts_of(record, "products") for record in stage.records}
+    for record in stage.records:
+        products = texts_of(record, "products") or requested.get("".join(texts_of(record, "of")), ())
+        groups.setdefault(tuple(sorted(products)), []).append(record)
+    return groups
+
+
+def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
+    """Refuse unless the gate is open. With `full`, a review of the changed part only is not enough."""
+    state.require_sound_trail(msg("a verdict"))
+    found, _ = unworded_gate(state, stage)
+    if not found.open:
+        standing, advice = found.lines[:2]
+        raise Refused(msg("the gate is shut. {standing}\n{advice}", standing=standing, advice=advice), code="gate")
+    if full and found.scope == "changes":
+        reason = msg(
+            "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
+            "request {word} --full`",
+            stage=stage,
+            word=shell_word(stage),
+        )
+        raise Refused(reason, code="gate")
+    return found

@@ -1,0 +1,126 @@
+"""What the reviewer is given: the requirement, paths and rules, and none of the author's conclusions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shiftkit.base import times
+from shiftkit.base.git.fingerprints import Fingerprint
+from shiftkit.base.messages import Language
+from shiftkit.base.phrases import names, word
+from shiftkit.base.quoting import shell_word
+from shiftkit.base.records import Record, text_of, texts_of
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import clip, one_line
+from shiftkit.evidence.probes.results import last_results
+from shiftkit.team.review.rounds import VERDICTS
+from shiftkit.team.review.scope import text_at
+from shiftkit.team.rules.standing import describe, fold_rules
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.logs.packages import bullet, paragraph
+from shiftkit.workspace.state import State
+
+_QUOTED_LINES = 40
+
+
+class Materials(NamedTuple):
+    """`changes` is the changed part, where only that is to be reviewed. `earlier` is the report that sent it back."""
+
+    products: Sequence[Fingerprint]
+    basis: Sequence[Fingerprint]
+    tool_reports: Sequence[str]
+    changes: Sequence[str]
+    earlier: str
+
+
+def request_text(state: State, request: Record, materials: Materials) -> str:
+    say, stage = state.file_language, request["stage"]
+    rules = [say.render(describe(rule)) for rule in fold_rules(state.facts.records) if rule.state == "active"]
+    lead = say(
+        "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
+        'something, say "not enough evidence".'
+    )
+    sections = [
+        ("", [lead]),
+        (say("Requirement"), _requirement(request, say)),
+        (say("Products"), [_file(each, say) for each in materials.products]),
+        (say("Basis"), [line for each in materials.basis for line in _basis(state, each)]),
+        (say("Rules"), [bullet(rule) for rule in rules]),
+        (say("Checklist"), _checklist(request)),
+        (say("Tool reports (a tool's output, not a verdict)"), _tools(state, materials)),
+        (say("Scope"), _scope(request, materials, say)),
+        (say("The last round's report"), [bullet(f"`{materials.earlier}`")] if materials.earlier else []),
+        (say("Your report"), _form(request, say)),
+    ]
+    meta = {key: request[key] for key in ("id", "kind", "by", "at", "stage", "scope")}
+    return packages.render(meta, say("Review request: {stage}", stage=stage), sections)
+
+
+def _requirement(request: Record, say: Language) -> list[str]:
+    words = text_of(request, "requirement")
+    if not words:
+        return []
+    source = text_of(request, "source") or say("none given; typed by {by}", by=request["by"])
+    quoted = (f"> {paragraph(line)}".rstrip() for line in words.splitlines())
+    return [*quoted, "", say("Source: {source}", source=one_line(source))]
+
+
+def _checklist(request: Record) -> list[str]:
+    """Numbers of the checklist's own, such as S01, start no Markdown list and so need a bullet."""
+    items = map(paragraph, texts_of(request, "items"))
+    if numbers := texts_of(request, "numbers"):
+        return [f"- {number}. {item}" for number, item in zip(numbers, items, strict=False)]
+    return [f"{place}. {item}" for place, item in enumerate(items, 1)]
+
+
+def _file(file: Fingerprint, say: Language) -> str:
+    return bullet(say("`{spec}` ({size} bytes, SHA-256 {sha256})", spec=file.spec, size=file.size, sha256=file.sha256))
+
+
+def _basis(state: State, file: Fingerprint) -> list[str]:
+    lines = (text_at(state, file) or "").splitlines() if file.words else []
+    cut = [f"  > … +{len(lines) - _QUOTED_LINES}"] if lines[_QUOTED_LINES:] else []
+    quoted = (f"  > {paragraph(clip(mask(line), 400))}" for line in lines[:_QUOTED_LINES])
+    return [_file(file, state.file_language), *quoted, *cut]
+
+
+def _tools(state: State, materials: Materials) -> list[str]:
+    say = state.file_language
+    probes = [
+        say("probe {name}: {state}, {at}", name=name, state=word(last.state), at=times.stamp(last.at))
+        for name, last in last_results(state.local).items()
+    ]
+    return [bullet(text) for text in (*(f"`{path}`" for path in materials.tool_reports), *probes)]
+
+
+def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
+    whole = say("All of each product.")
+    part = say(
+        "Only the changed part below, and what it affects. The rest is as it was when it was last reviewed in full."
+    )
+    lines = [bullet(part if materials.changes else whole)]
+    lines += [bullet(focus)] if (focus := text_of(request, "focus")) else []
+    shown = [f"      {clip(line, 400)}".rstrip() for line in mask("\n".join(materials.changes)).splitlines()]
+    return [*lines, "", *shown] if shown else lines
+
+
+def _form(request: Record, say: Language) -> list[str]:
+    command = f"shiftkit review record {shell_word(request['stage'])} --report FILE --reviewer NAME"
+    checklist = say('Under `## Checklist`, a line for each number: what you saw, and where. "Checked" is not evidence.')
+    lines = [
+        say("One line `Request: {id}`.", id=request["id"]),
+        say("One line `Verdict: X`, where X is one of {verdicts}.", verdicts=names(VERDICTS)),
+        say(
+            "Under `## Findings`, for each: `Location:`, `Basis:`, `Observed:`, `Impact:`, `Fix:` and `Who:` fixes it."
+        ),
+        checklist if "items" in request else "",
+        say("For NEEDS_DECISION, a line `Question:` for the owner."),
+        say("It is recorded with `{command}`", command=command),
+    ]
+    return [bullet(line) for line in lines if line]
+
+
+def report_text(record: Record, report: str, say: Language) -> str:
+    """The report as the reviewer wrote it, under what shiftkit knows of it."""
+    meta = {key: record.get(key) for key in ("id", "kind", "by", "at", "stage", "reviewer", "mode", "scope", "of")}
+    title = say("Review report: {stage}", stage=record["stage"])
+    return packages.render(meta, title, [("", report.strip("\r\n").splitlines())])

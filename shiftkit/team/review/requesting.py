@@ -1,0 +1,130 @@
+"""Ask for a review: take the fingerprints, and write the reviewer's package."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from shiftkit.base.errors import BadInput
+from shiftkit.base.git import fingerprints
+from shiftkit.base.git.fingerprints import Fingerprint
+from shiftkit.base.messages import msg
+from shiftkit.base.records import Record, digest, text_of, texts_of
+from shiftkit.base.text import as_texts
+from shiftkit.team.review import scope
+from shiftkit.team.review.gate import stage_of
+from shiftkit.team.review.package import Materials, request_text
+from shiftkit.team.review.report import checklist_items
+from shiftkit.team.review.rounds import REQUEST, Scope, Stage
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
+
+
+class Wanted(NamedTuple):
+    """What the caller typed."""
+
+    products: Sequence[str]
+    basis: Sequence[str]
+    checklist: str | None
+    requirement: str | None
+    source: str | None
+    tool_reports: Sequence[str]
+    focus: str | None
+    full: bool
+
+
+class ReviewRequest(NamedTuple):
+    """`scope` is `full`, or `changes` when only the changed part is asked for."""
+
+    id: str
+    stage: str
+    package: str
+    scope: Scope
+    lines: tuple[str, ...]
+
+
+def draft_next(changes: Changes, kind: str, name: str, **fields: object) -> Record:
+    """A stage's next record, not yet added."""
+    after = [record["id"] for record in stage_of(changes.state, name).records[-1:]]
+    return changes.keyed(changes.draft(kind, "v", stage=name, after=after, **fields))
+
+
+def take(state: State, typed: Iterable[str], otherwise: Iterable[str] = ()) -> list[Fingerprint]:
+    """The fingerprints of the paths that the caller typed or, with none, of those that a record names."""
+    specs = [state.typed_path(each) for each in typed] or otherwise
+    return [fingerprints.take(state.root, spec, state.git) for spec in dict.fromkeys(specs)]
+
+
+def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
+    items = [item for each in checklist for item in checklist_items(scope.text_at(state, each) or "")]
+    if checklist and not items:
+        reason = msg("{path} has no numbered item; write each like `1. The title is readable`", path=checklist[0].path)
+        raise BadInput(reason)
+    numbers = [number for number, _ in items]
+    return {"items": [words for _, words in items], "numbers": [] if all(map(str.isdecimal, numbers)) else numbers}
+
+
+def refuse_own_files(state: State, files: Sequence[Fingerprint]) -> None:
+    for file in files:
+        if file.kind != "lines" and (file.path == "." or fingerprints.is_within(state.paths.trail, file.path)):
+            raise BadInput(
+                msg("{path} holds the trail, which the review itself changes; name the files inside it", path=file.path)
+            )
+
+
+def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> ReviewRequest:
+    """What a later request leaves out carries over, so that the bar never drops by omission."""
+    stage = stage_of(state, name)
+    last = stage.request or {}
+    products = take(state, wanted.products, texts_of(last, "products"))
+    if not products:
+        raise BadInput(msg("name what is to be reviewed, with --product PATH"))
+    basis = take(state, wanted.basis, texts_of(last, "basis"))
+    checklist = take(state, as_texts(wanted.checklist or None), texts_of(last, "checklist"))
+    refuse_own_files(state, [*products, *basis])
+    requirement = wanted.requirement or text_of(last, "requirement")
+    standard = digest([requirement, [(each.spec, each.content) for each in (*basis, *checklist)]])
+    version = digest(sorted((each.spec, each.content) for each in products))
+    part = [] if wanted.full else scope.changed_part(state, name, stage, products, standard)
+    fields = {
+        "products": [each.spec for each in products],
+        "basis": [each.spec for each in basis],
+        "checklist": [each.spec for each in checklist],
+        **_items(state, checklist),
+        "requirement": requirement,
+        "source": wanted.source or (text_of(last, "source") if requirement == last.get("requirement") else ""),
+        "focus": wanted.focus,
+        "scope": "changes" if part else "full",
+        "standard": standard,
+        "version": version,
+        "subject": digest([standard, version]),
+        "files": [each.to_json() for each in (*products, *basis, *checklist)],
+    }
+    reports = [each.path for each in take(state, wanted.tool_reports)]
+    with write(state, key=key, request=[name, wanted]) as changes:
+        record = changes.repeat
+        if record is None:
+            summary = changes.state.file_language("Review of {name} requested", name=name)
+            record = draft_next(changes, REQUEST, name, summary=summary, **fields)
+            materials = Materials(products, basis, reports, part, _sent_back(stage))
+            changes.package(record, request_text(changes.state, record, materials))
+            changes.add_to_trail(record)
+        requested = _requested(changes, record)
+    scope.keep_copies(state, name, stage, products)
+    return requested
+
+
+def _sent_back(stage: Stage) -> str:
+    deciding = stage.deciding or {}
+    return "" if deciding.get("verdict") == "PASS" else text_of(deciding, "package")
+
+
+def _requested(changes: Changes, record: Record) -> ReviewRequest:
+    say, name, package = changes.state.say, text_of(record, "stage"), text_of(record, "package")
+    asked: Scope = "changes" if record.get("scope") == "changes" else "full"
+    lead = say("Requested a review of {name}: {package}", name=name, package=package)
+    if asked == "changes":
+        lead = say("Requested a review of {name} (the changed part only): {package}", name=name, package=package)
+    advice = say("Give only that path to a reviewer in a fresh context.")
+    if stage_of(changes.state, name).limit:
+        advice = say("This stage is at its LIMIT: no verdict opens it before the owner's `shiftkit review rule`.")
+    return ReviewRequest(record["id"], name, package, asked, (lead, advice, *map(say.render, changes.remarks)))

@@ -1,0 +1,243 @@
+"""`project.spending`."""
+
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from shiftkit.base import times
+from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import names
+from shiftkit.base.records import text_of
+from shiftkit.base.text import as_texts
+from shiftkit.team.decisions.asking import ask_in
+from shiftkit.team.decisions.card import Asked, asked
+from shiftkit.team.review.gate import require_open
+from shiftkit.team.spend import ledger
+from shiftkit.team.spend.amounts import Amount, parse, spell
+from shiftkit.team.spend.proposal import answer_proposals
+from shiftkit.team.spend.recording import add_authorization, add_reservation, add_transition, spending
+from shiftkit.team.spend.running import run_paid, runnable
+from shiftkit.team.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, retry_cap, statement
+from shiftkit.team.wording import required
+from shiftkit.workspace.authority import owner_authority, refuse_at_night
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
+
+
+class SpendAuthorization(NamedTuple):
+    id: str
+    limit: str
+    unit: str
+    left: str
+    lines: tuple[str, ...]
+
+
+class _Reservation(NamedTuple):
+    item: str
+    cost: Decimal
+    kind: str | None
+    gate: str | None
+    quote: str | None
+
+
+class Spending:
+    """Amounts are given as text, whole numbers or `Decimal`."""
+
+    def __init__(self, read: Callable[[], State]) -> None:
+        self._read = read
+
+    def propose(
+        self,
+        item: str,
+        *,
+        quantity: str,
+        model: str,
+        estimate: Amount,
+        unit: str,
+        retries: int | None = None,
+        limit: Amount | None = None,
+        why: str | None = None,
+        due: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Asked:
+        """Ask the owner for `limit` more, which defaults to the estimate for the whole quantity."""
+        cost = parse(estimate, "--estimate")
+        most = cost if limit is None else parse(limit, "--limit")
+        if most < cost:
+            raise BadInput(msg("--limit {most} is below the estimate of {cost}", most=spell(most), cost=spell(cost)))
+        request = [item, quantity, model, cost, unit, retries, most, why, due]
+        with write(self._read(), key=idempotency_key, request=request) as changes:
+            if changes.repeat:
+                return asked(changes, changes.repeat)
+            item, quantity = required(item, msg("the item")), required(str(quantity), "--quantity")
+            model, unit = required(model, "--model"), required(unit, "--unit")
+            say, amount = changes.state.file_language, f"{spell(most)} {unit}"
+            retries = retry_cap(changes.state, retries)
+            terms = {"quantity": quantity, "model": model, "cost": f"{spell(cost)} {unit}", "retries": retries}
+            details = say(
+                "quantity {quantity}, model {model}, estimate {cost}, retry cap {retries} for each item", **terms
+            )
+            details = say("; ").join((details, _attempts_in_all(quantity, retries, say)))
+            record = ask_in(
+                changes,
+                say("Spend up to {most} on {item}?", most=amount, item=item),
+                details=details,
+                decide=say("whether to pay. Answer with `shiftkit decide`: a tick here authorises nothing"),
+                options=[say("Authorise {most}", most=amount), say("Do not spend")],
+                recommend="A",
+                why=why,
+                due=due,
+                spend={"limit": spell(most), "unit": unit, "retries": retries},
+            )
+            return asked(changes, changes.keyed(record) if record in changes.state.trail.added else record)
+
+    def authorize(
+        self,
+        limit: Amount,
+        unit: str,
+        *,
+        retries: int | None = None,
+        quote: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> SpendAuthorization:
+        """Set this working tree's limit, earlier spending included. The retry cap stays unless `retries` names one."""
+        state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
+        authority = owner_authority(state, msg("authorise spending"), quote)
+        with spending(state, idempotency_key, [amount, unit, retries, quote]) as changes:
+            record = changes.repeat
+            if record is None:
+                cap = retry_cap(changes.state, retries)
+                record = changes.keyed(add_authorization(changes, amount, unit, cap, **authority))
+                answer_proposals(changes, amount, unit, authority)
+            found = statement(changes.state, read_accounts(changes.state))
+            lines = (changes.state.say("Authorised {id}", id=record["id"]), found.lines[0], *changes.remarks)
+            return SpendAuthorization(record["id"], text_of(record, "limit"), unit, found.left, lines)
+
+    def reserve(
+        self,
+        item: str,
+        cost: Amount,
+        *,
+        kind: str | None = None,
+        gate: str | None = None,
+        quote: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> SpendAttempt:
+        """Hold the cost before paying. `kind` defaults to `first`, then `retry`; `human` needs the owner's word."""
+        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
+        return _reserve(self._read(), wanted, idempotency_key)[0]
+
+    def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> SpendAttempt:
+        """The provider has taken it, as this task."""
+        return self._transition(attempt, "submitted", idempotency_key, task=required(task, "--task"))
+
+    def unknown(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
+        """It may or may not have reached the provider. The cost stays held."""
+        return self._transition(attempt, "unknown", idempotency_key)
+
+    def settle(self, attempt: str, charge: Amount, *, idempotency_key: str | None = None) -> SpendAttempt:
+        """Record the real charge, even one above the reservation or the limit."""
+        return self._transition(attempt, "settle", idempotency_key, charge=parse(charge, "--charge"))
+
+    def refund(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
+        """It was sent, and the provider gave the money back. It still counts as an attempt."""
+        return self._transition(attempt, "refund", idempotency_key)
+
+    def release(self, attempt: str, *, idempotency_key: str | None = None) -> SpendAttempt:
+        """It never reached the provider."""
+        return self._transition(attempt, "release", idempotency_key)
+
+    def status(self) -> SpendStatement:
+        state = self._read()
+        found = statement(state, read_accounts(state))
+        places = (Place(damage.file, damage.line) for damage in state.trail_damage()[:1])
+        doubts = (state.say("The trail is damaged and may hide a charge: {place}", place=place) for place in places)
+        return found._replace(lines=(*found.lines, *doubts))
+
+    def run(
+        self,
+        item: str,
+        cost: Amount,
+        command: Sequence[str],
+        *,
+        kind: str | None = None,
+        gate: str | None = None,
+        quote: str | None = None,
+        timeout: str = "1h",
+        idempotency_key: str | None = None,
+    ) -> SpendAttempt:
+        """Reserve, run, and settle at `cost` on exit 0. Any other end leaves `unknown`. A repeated key runs nothing."""
+        state, words, seconds = self._read(), as_texts(command), times.parse_duration(timeout).total_seconds()
+        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
+        program = runnable(state, words)
+        reserved, is_new = _reserve(state, wanted, idempotency_key, words)
+        if not is_new:
+            return reserved
+        code, output = run_paid(state, program, reserved.id, seconds)
+        if code != 0:
+            say, commands = state.say, ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
+            if code is None or code < 0:
+                advice = say("The command was cut short. Ask the provider, then {commands}", commands=commands)
+            else:
+                advice = say(
+                    "The command exited {code}. Ask the provider, then {commands}", code=code, commands=commands
+                )
+            return reserved._replace(lines=(*output, reserved.lines[0], advice))
+        with spending(state, None, None) as changes:
+            # The command may have recorded its real charge itself.
+            if read_accounts(changes.state).attempts[reserved.id].state in ledger.OPEN:
+                add_transition(changes, reserved.id, "settle", charge=wanted.cost, assumed=True)
+            settled = _result(changes, reserved.id)
+        return settled._replace(lines=(*output, *settled.lines))
+
+    def _transition(
+        self, attempt: str, transition: str, key: str | None, task: str | None = None, charge: Decimal | None = None
+    ) -> SpendAttempt:
+        with spending(self._read(), key, [attempt, transition, task, charge]) as changes:
+            if changes.repeat:
+                return _result(changes, changes.repeat["of"][0])
+            name, record = add_transition(changes, attempt, transition, task=task, charge=charge)
+            if record:
+                changes.keyed(record)
+            return _result(changes, name)
+
+
+def _attempts_in_all(quantity: str, retries: int, say: Language) -> str:
+    """A quantity such as `12 shots` starts with its count."""
+    if count := re.match(r"\d{1,9}(?![\d.,])", quantity):
+        return say.plural(
+            "at most {count} attempt in all", "at most {count} attempts in all", int(count[0]) * (retries + 1)
+        )
+    return say.plural(
+        "at most {count} attempt in all for each", "at most {count} attempts in all for each", retries + 1
+    )
+
+
+def _reserve(
+    state: State, wanted: _Reservation, key: str | None, command: Sequence[str] = ()
+) -> tuple[SpendAttempt, bool]:
+    """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
+    if wanted.kind not in (None, *ledger.KINDS):
+        got = f"{wanted.kind!r:.40}"
+        raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=names(ledger.KINDS), kind=got))
+    refuse_at_night(state, msg("pay for anything"))
+    authority = owner_authority(state, msg("name a redo"), wanted.quote) if wanted.kind == "human" else {}
+    # Large files are read before the lock is taken.
+    if wanted.gate is not None and not (key and any(each.get("key") == key for each in read_accounts(state).records)):
+        require_open(state, wanted.gate, full=True)
+    with spending(state, key, [wanted, command]) as changes:
+        if changes.repeat:
+            return _result(changes, changes.repeat["id"]), False
+        record = add_reservation(changes, wanted.item, wanted.cost, wanted.kind, gate=wanted.gate, **authority)
+        if command:
+            add_transition(changes, record["id"], "unknown")
+        return _result(changes, record["id"]), True
+
+
+def _result(changes: Changes, attempt_id: str) -> SpendAttempt:
+    accounts = read_accounts(changes.state)
+    totals = statement(changes.state, accounts).lines[0]
+    return as_result(accounts.attempts[attempt_id], changes.state.say, totals, *changes.remarks)

@@ -1,0 +1,108 @@
+"""Add spending records to a write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import msg
+from shiftkit.base.phrases import labelled, word
+from shiftkit.base.records import Record, find, text_of
+from shiftkit.base.text import normalized
+from shiftkit.team.spend import ledger
+from shiftkit.team.spend.amounts import spell
+from shiftkit.team.spend.journal import AUTHORIZE, RESERVE, rewound
+from shiftkit.team.spend.ledger import Accounts, Attempt
+from shiftkit.team.spend.statement import read_accounts
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
+from shiftkit.workspace.state import State
+
+
+@contextmanager
+def spending(state: State, key: str | None, request: object) -> Iterator[Changes]:
+    """A write that first puts back what git took out of the trail. `SpendFeature` mirrors what it adds."""
+    with write(state, key=key, request=request) as changes:
+        restored = [changes.add_to_trail(record) for record in rewound(changes.state)]
+        if key is not None and changes.repeat is None:
+            changes.repeat = next((record for record in restored if record.get("key") == key), None)
+            if changes.repeat and changes.repeat.get("request") != changes.keyed({})["request"]:
+                reason = msg("the key {key} was used with other content; use a new key", key=f"{key!r:.60}")
+                raise Refused(reason, code="key_reused")
+        yield changes
+
+
+def add_authorization(changes: Changes, limit: Decimal, unit: str, retries: int, **fields: Any) -> Record:
+    after = [each["id"] for each in changes.state.trail.of_kind(AUTHORIZE)[-1:]]
+    summary = changes.state.file_language("Authorised up to {limit} {unit}", limit=spell(limit), unit=unit)
+    values = {"limit": spell(limit), "unit": unit, "retries": retries, "after": after}
+    return changes.add_to_trail(changes.draft(AUTHORIZE, "p", summary=summary, **values, **fields))
+
+
+def add_reservation(changes: Changes, item: str, cost: Decimal, kind: str | None, **fields: Any) -> Record:
+    changes.state.require_sound_trail(msg("a charge"))
+    accounts = read_accounts(changes.state)
+    if accounts.budget is None:
+        reason = msg(
+            "{reason}; the owner runs `shiftkit spend authorize --limit AMOUNT --unit UNIT`, "
+            "or ask with `shiftkit spend propose`",
+            reason=_why_unauthorised(accounts, changes.state.tree_tag),
+        )
+        raise Refused(reason, code="not_authorized")
+    attempts = list(accounts.attempts.values())
+    if kind in (None, "first"):
+        kind = "retry" if ledger.tries(attempts, changes.state.tree_tag, item) else "first"
+    ledger.check_reserve(attempts, accounts.budget, item, cost, str(kind))
+    unit = accounts.budget.unit
+    values = {"item": item, "cost": spell(cost), "unit": unit, "attempt": kind}
+    summary = changes.state.file_language("Reserved {cost} {unit} for {item}", cost=spell(cost), unit=unit, item=item)
+    return changes.add_to_trail(changes.keyed(changes.draft(RESERVE, "p", summary=summary, **values, **fields)))
+
+
+def _why_unauthorised(accounts: Accounts, tree: str) -> str:
+    trees = {text_of(record, "tree") for record in accounts.records if record["kind"] == AUTHORIZE}
+    if tree in trees:
+        return msg("this working tree's spending journal is gone, so a charge may be missing")
+    return msg("spending is authorised only in another working tree") if trees else msg("no spending is authorised")
+
+
+def _attempt(accounts: Accounts, typed: str) -> Attempt:
+    """An item's name is refused: a short one could be the start of another attempt's id."""
+    named = [each for each in accounts.attempts.values() if normalized(each.item) == normalized(typed)]
+    if named and typed not in accounts.attempts:
+        reason = msg("{typed} is an item; give the attempt's id, such as {id}", typed=typed, id=named[-1].id)
+        raise BadInput(reason, code="unknown_id")
+    reserved = (record for record in accounts.records if record["kind"] == RESERVE)
+    return accounts.attempts[find(reserved, typed, msg("attempt"), "shiftkit spend status")["id"]]
+
+
+def add_transition(
+    changes: Changes,
+    attempt_id: str,
+    transition: str,
+    *,
+    task: str | None = None,
+    charge: Decimal | None = None,
+    **fields: Any,
+) -> tuple[str, Record | None]:
+    """The attempt's whole id, and the new record, unless the attempt is in that state already."""
+    accounts = read_accounts(changes.state)
+    attempt = _attempt(accounts, attempt_id)
+    if not ledger.is_new_transition(attempt, transition, task, charge):
+        return attempt.id, None
+    if transition in ("refund", "release"):
+        changes.state.require_sound_trail(msg("a charge"))
+    history = accounts.history(attempt)
+    # A sibling's attempt is copied here with its history, so that this trail stands on its own.
+    tracked = {record["id"] for record in changes.state.trail.records}
+    changes.copy_in(trail=[record for record in history if record["id"] not in tracked])
+    paid = "" if charge is None else spell(charge)
+    reached = word(ledger.TRANSITIONS[transition][0])
+    outcome = msg("{state} at {charge} {unit}", state=reached, charge=paid, unit=attempt.unit) if paid else reached
+    summary = changes.state.file_language.render(labelled(attempt.item, outcome))
+    values = {"task": task, "charge": paid, "over": charge is not None and charge > attempt.cost, **fields}
+    links = {"of": [attempt.id], "after": [history[-1]["id"]]}
+    return attempt.id, changes.add_to_trail(
+        changes.draft(f"spend.{transition}", "p", summary=summary, **links, **values)
+    )

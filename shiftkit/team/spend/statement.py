@@ -1,0 +1,113 @@
+"""Where spending stands, for people and for `--json`."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.phrases import clauses, labelled, noted, word
+from shiftkit.team.spend import journal, ledger
+from shiftkit.team.spend.amounts import ZERO, spell
+from shiftkit.team.spend.journal import AUTHORIZE
+from shiftkit.team.spend.ledger import OPEN, Accounts, Attempt, AttemptKind, AttemptState, Budget
+from shiftkit.workspace.state import State
+
+
+class SpendAttempt(NamedTuple):
+    """One attempt. `over` flags a charge above the reservation."""
+
+    id: str
+    item: str
+    kind: AttemptKind
+    state: AttemptState
+    cost: str
+    charge: str | None
+    unit: str
+    task: str | None
+    over: bool
+    lines: tuple[str, ...]
+
+
+class SpendStatement(NamedTuple):
+    """Amounts are exact, as text. `left` is negative after charges above the limit, and 0 when not `authorized`."""
+
+    spent: str
+    held: str
+    left: str
+    limit: str
+    unit: str | None
+    retries: int
+    authorized: bool
+    attempts: tuple[SpendAttempt, ...]
+    lines: tuple[str, ...]
+
+
+def read_accounts(state: State) -> Accounts:
+    records, granted = journal.in_sight(state), journal.in_force(state)
+    return Accounts(records, ledger.fold_attempts(records), ledger.budget_of(granted) if granted else None)
+
+
+def describe(attempt: Attempt, say: Language) -> str:
+    settled = attempt.state == "settled"
+    amount = f"{spell(attempt.charge if settled and attempt.charge is not None else attempt.cost)} {attempt.unit}"
+    name = noted(f"{attempt.id} {attempt.item}", word(attempt.kind))
+    line = say.render(labelled(name, clauses((word(attempt.state), amount))))
+    if attempt.task:
+        line = say("{line}, task {task}", line=line, task=attempt.task)
+    if attempt.over:
+        line = say("{line}, OVER the {cost} reserved", line=line, cost=spell(attempt.cost))
+    return say("{line}, charge assumed", line=line) if settled and attempt.assumed else line
+
+
+def as_result(attempt: Attempt, say: Language, *more: str) -> SpendAttempt:
+    charge = None if attempt.charge is None else spell(attempt.charge)
+    head = (attempt.id, attempt.item, attempt.kind, attempt.state, spell(attempt.cost))
+    return SpendAttempt(*head, charge, attempt.unit, attempt.task, attempt.over, (describe(attempt, say), *more))
+
+
+def _latest_budget(state: State, accounts: Accounts) -> Budget | None:
+    """The authorisation in force. With none, the figures of the last one: this tree's, or else another's."""
+    if accounts.budget:
+        return accounts.budget
+    granted = [record for record in accounts.records if record["kind"] == AUTHORIZE]
+    granted = [record for record in granted if record.get("tree") == state.tree_tag] or granted
+    return ledger.budget_of(granted[-1]) if granted else None
+
+
+def retry_cap(state: State, named: int | None) -> int:
+    """A new authorisation keeps the cap unless it names one."""
+    if named is None:
+        budget = _latest_budget(state, read_accounts(state))
+        return budget.retries if budget else ledger.RETRIES
+    if named < 0:
+        raise BadInput(msg("--retries is 0 or more, not {retries}", retries=named))
+    return named
+
+
+def statement(state: State, accounts: Accounts) -> SpendStatement:
+    """Its first line has the totals."""
+    say, budget = state.say, _latest_budget(state, accounts)
+    if budget is None:
+        nothing = say("No spending is authorised.")
+        pending = tuple(as_result(each, say) for each in accounts.attempts.values() if each.state in OPEN)
+        return SpendStatement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
+    spent, held = ledger.totals(accounts.attempts.values(), budget.tree, budget.unit)
+    left = budget.limit - spent - held if accounts.budget else ZERO
+    sums = {"spent": spell(spent), "held": spell(held), "left": spell(left), "limit": spell(budget.limit)}
+    lines = [say("Spent {spent}, held {held}, left {left} of {limit} {unit}", unit=budget.unit, **sums)]
+    if not accounts.budget:
+        lines.append(
+            say("No authorisation is in force in this working tree: the owner runs `shiftkit spend authorize`")
+        )
+    attempts = [each for each in accounts.attempts.values() if each.tree == budget.tree or each.state in OPEN]
+    if kinds := Counter(each.kind for each in attempts if each.state != "released"):
+        counts = clauses(
+            say("{count} {state}", count=kinds[kind], state=word(kind)) for kind in ledger.KINDS if kinds[kind]
+        )
+        lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
+    lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
+    shown = tuple(as_result(each, say) for each in attempts)
+    authorized = bool(accounts.budget)
+    return SpendStatement(
+        **sums, unit=budget.unit, retries=budget.retries, authorized=authorized, attempts=shown, lines=tuple(lines)
+    )

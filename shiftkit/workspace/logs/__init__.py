@@ -1,0 +1,1 @@
+"""The append-only logs, and the packages that records name."""

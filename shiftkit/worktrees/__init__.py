@@ -1,1 +1,0 @@
-"""Who is at work, in this working tree and in the others."""
