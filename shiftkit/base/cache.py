@@ -3,6 +3,7 @@
 import json
 import os
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,10 +20,31 @@ def _seal(body: bytes) -> bytes:
     return f"{__version__} {os.stat(__file__).st_mtime_ns} {zlib.crc32(body)}".encode()
 
 
+def checksum(value: object) -> str:
+    """Sixteen characters that stand for any JSON value. Unlike `records.digest`, it costs no import."""
+    data = json.dumps(value, default=str).encode()
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
 class Cache:
     def __init__(self, local: LocalFolder, *, writable: bool = True) -> None:
         self._local = local
         self._writable = writable
+
+    def memo(
+        self, name: str, key: object, make: Callable[[Any], object], *, is_final: Callable[[Any], bool] | None = None
+    ) -> Any:
+        """What `make` gives, as JSON gives it back. It is made again once `key`, any JSON value, is another.
+
+        `make` is handed the value that it replaces, or None, so that it can go on from there. A value that is not
+        final, such as the result of work that ran out of time, is replaced under the same key too.
+        """
+        kept, wanted = self.get(name), checksum(key)
+        if kept.get("key") == wanted and (is_final is None or is_final(kept["value"])):
+            return kept["value"]
+        made = {"key": wanted, "value": make(kept.get("value"))}
+        self.put(name, made)
+        return json.loads(json.dumps(made["value"]))
 
     def get(self, name: str) -> dict[str, Any]:
         with suppress(ShiftkitError, ValueError):
