@@ -17,7 +17,7 @@ from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
 from shiftkit.notes.facts.doubt import Fact, describe
 from shiftkit.notes.identity import identify
-from shiftkit.notes.steps import open_steps
+from shiftkit.notes.steps import answer_label, open_steps
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.checks.wording import problems
@@ -92,7 +92,8 @@ def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
             file = step.file
             where = state.say("It is listed in {file}. Tick it there once it is done.", file=file)
             key = f"{LISTED_ELSEWHERE}{digest(step.text)}" if file else f"step:{ids[step.line]}"
-            yield AgendaItem("step", key, step.text, (*step.notes, where) if file else step.notes)
+            told = (answer_label(step, state.say).strip(), *step.notes, where if file else "")
+            yield AgendaItem("step", key, step.text, tuple(filter(None, told)))
 
 
 def _maybe_done(survey: Survey, rounds: Sequence[NightRound]) -> dict[str, str]:

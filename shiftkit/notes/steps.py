@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.local import FOLDER
+from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized
 from shiftkit.notes.identity import identify
 from shiftkit.notes.overtaken import overtaken
 from shiftkit.notes.takes import Take, takes
-from shiftkit.notes.waiting import is_waiting
+from shiftkit.notes.waiting import wait_of
 from shiftkit.status.outline import item_key
 from shiftkit.status.streams import origin
 from shiftkit.workspace.detect import MARKS
@@ -34,6 +35,7 @@ class Step(NamedTuple):
 
     `night` marks one that a night finished, on a branch that is not adopted yet. `file` is set for a step in
     notes that are only read, such as a TODO.md, and `stream` for one in a stream's section.
+    `answer` is the owner's, to the question that the step waited for, and `refused` says that it was a no.
     """
 
     text: str
@@ -44,17 +46,24 @@ class Step(NamedTuple):
     night: bool = False
     file: str | None = None
     stream: str | None = None
+    answer: str | None = None
+    refused: bool = False
 
 
 class Steps(NamedTuple):
     """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else.
 
-    `waiting` would be the caller's, but say that they cannot start yet.
+    `waiting` would be the caller's, but say that they cannot start yet, or were refused.
     """
 
     mine: tuple[Step, ...]
     others: tuple[Step, ...]
     waiting: tuple[Step, ...] = ()
+
+
+def answer_label(step: Step, say: Language) -> str:
+    """It goes before the step, so that no cut can part the two."""
+    return say("[the owner answered: {answer}]", answer=step.answer) + " " if step.answer else ""
 
 
 def named_owners(text: str, known: set[str]) -> list[str]:
@@ -103,14 +112,15 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     if not (state.paths.read_only or state.status.field("read")):
         return steps
     known = own_step_keys(state)
-    more = []
+    free, waiting = list(steps.mine), list(steps.waiting)
     for name, document in read_only_notes(state).items():
         in_doubt, _ = overtaken(state, document)
         items = (item for item in document.steps() if item_key(item.text) not in known and item not in in_doubt)
-        more += [Step(item.text, item.start + 1, item.children, file=name) for item in items]
-    waiting = [step for step in more if is_waiting(state, step.text, step.notes)]
-    free = (step for step in more if step not in waiting)
-    return Steps((*steps.mine, *free), steps.others, (*steps.waiting, *waiting))
+        for item in items:
+            waits, answer, refused = wait_of(state, item.text, item.children)
+            step = Step(item.text, item.start + 1, item.children, file=name, answer=answer, refused=refused)
+            (waiting if waits else free).append(step)
+    return Steps(tuple(free), steps.others, tuple(waiting))
 
 
 def own_step_keys(state: State) -> set[str]:
@@ -148,11 +158,13 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         owner = take.holder.name if take else next(iter(mine or names), None)
         closed_on = times.local_day(closed[key]) if key in closed else None
         step = Step(item.text, item.start + 1, item.children, owner, closed_on, stream=item.stream or None)
+        waits, answer, refused = wait_of(state, item.text, item.children)
+        step = step._replace(answer=answer, refused=refused)
         if closer and not step.closed_on:
             others.append(step._replace(owner=closer[0], night=closer[1]))
         elif not (take.is_mine if take else mine or not names):
             others.append(step)
-        elif identity in held or is_waiting(state, step.text, step.notes):
+        elif identity in held or waits:
             waiting.append(step)
         else:
             place = reach.index(item.stream) if item.stream in reach else len(reach)

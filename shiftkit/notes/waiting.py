@@ -1,9 +1,12 @@
-"""Whether a step says that it cannot start yet. "Fix the blocked-users list" is work, and says no such thing."""
+"""What a step waits for, and the answer that it got. "Fix the blocked-users list" is work, and waits for nothing."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from shiftkit.base.records import text_of, texts_of
+from shiftkit.base.records import Record, in_order, text_of, texts_of
+from shiftkit.base.text import normalized
+from shiftkit.workspace.folds.facts import fold_facts, standing
 from shiftkit.workspace.state import State
 
 _OWNER = r"(?:the |an? |your )?(?:owner|maintainer)\b"
@@ -32,26 +35,44 @@ _LABEL = r"""(?ix)\W*(?:status\W+|状态\W+)?
     (?:blocked(?:\ by|\ on|\W*$|\**[:：])|on\ hold|waiting\ (?:for|on)|阻塞[:：]|等待?用户)"""
 # Most steps have none of these, and never pay for compiling the patterns above.
 _HINTS = ("block", "wait", "hold", "pending", "owner", "maintainer", "stalled", "parked", "paused", "user", "cannot")
-_MORE_HINTS = ("can't", "@", "q-", "h-", *"等待阻卡缓緩搁擱需⛔⏸")
+_MORE_HINTS = ("can't", "@", "q-", "h-", "question", "decision", "拍板", "问题", "决策", *"等待阻卡缓緩搁擱需⛔⏸")
 _NAMED = r"(?<![A-Za-z0-9-])[qh]-[0-9a-z]{4,10}(?![A-Za-z0-9])"
-_NUMBERED = r"(?:question|decision|拍板|问题) ?#(\d+)"
+_NUMBERED = r"(?:question|decision|拍板|问题|决策) ?(?:#|(?=\d+(?! ?\w)))(\d{1,6})"
 _DEPENDS = r"(?i)\b(?:after|once|until|when|wait\w*|awaiting|needs?|depends?|blocked|pending)\b|[等待后後]|依赖|阻塞"
+_ANSWERED = "question.answer"
+_NO = r"""(?x)\W*(?:
+    (?:no|nope|never|don['’]?t|do\ not|not|skip|reject(?:ed)?|declined?|den(?:y|ied)|refused?)\b
+        (?!-|\ (?:problem|objection|worries|more\ than|later\ than|mind|only|wait)s?\b)
+    | (?:先|暂时?|还是)?(?:不(?!错|反对|妨|过|超过|晚于|用等)|别|否|拒绝|算了|免了|无需|没必要))"""
 _ENDINGS = ("handoff.verify", "handoff.cancel", "handoff.reject", "handoff.fail")
 
 
-def is_waiting(state: State, text: str, notes: Sequence[str] = ()) -> bool:
-    """A step that waits for a question or a handoff by its id can start as soon as that is settled."""
+class Wait(NamedTuple):
+    """`answer` is the owner's, to the questions that the step waited for. A `refused` step waits for good."""
+
+    waits: bool = False
+    answer: str | None = None
+    refused: bool = False
+
+
+def wait_of(state: State, text: str, notes: Sequence[str] = ()) -> Wait:
+    """A step that names the question or handoff that it waits for can start as soon as that is settled."""
     # An editor may have put no-break spaces between the words.
     text, *notes = (" ".join(each.split()) for each in (text, *notes))
     whole = " ".join((text, *notes)).lower()
     if not any(hint in whole for hint in (*_HINTS, *_MORE_HINTS)):
-        return False
-    if re.search(_DEPENDS, whole) and (named := _still_open(state, re.findall(_NAMED, whole))):
-        return any(named)
-    if (number := re.search(_NUMBERED, whole)) and state.trail.of_kind("question.answer"):
-        asked = (state.status.lines[item.start] for item in state.status.items("decisions") if not item.done)
-        if not any(re.match(rf"\W*q?{number[1]}\b", line.lower()) for line in asked):
-            return False
+        return Wait()
+    says_so = _says_it_waits(text, notes)
+    awaited = _awaited(state, whole) if says_so or re.search(_DEPENDS, whole) else []
+    if not awaited:
+        return Wait(says_so)
+    answers = [_as_it_stands(state, record) for record in awaited if record and record["kind"] == _ANSWERED]
+    refused = any(each.refused for each in answers)
+    told = "; ".join(each.answer for each in answers if each.answer)
+    return Wait(None in awaited or any(each.waits for each in answers), told or None, refused)
+
+
+def _says_it_waits(text: str, notes: Sequence[str]) -> bool:
     plain = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」", "code", text[:2000])
     if re.search(f"(?ix){_OPENS}{_STATUS}|{_ANYWHERE}", plain):
         return True
@@ -63,10 +84,42 @@ def waits_for_owner(text: str) -> bool:
     return bool(re.search(rf"(?i)\b(?:owner|maintainer|user|you)\b|{_OWNER_ZH}|拍板", text))
 
 
-def _still_open(state: State, names: Sequence[str]) -> list[bool]:
-    """For each id that the trail knows, whether it is unsettled."""
-    records = [record for tree in (state, *state.siblings) for record in tree.trail.records] if names else []
-    settled = {name for record in records if record["kind"] in _ENDINGS for name in texts_of(record, "of")}
-    settled |= {text_of(record, "question") for record in records if record["kind"] == "question.answer"}
-    begun = (record["id"] for record in records if record["kind"] in ("question.ask", "handoff.offer"))
-    return [name not in settled for name in begun if name.startswith(tuple(names))]
+def _awaited(state: State, words: str) -> list[Record | None]:
+    """For each question or handoff that these words name, the record that settled it, if one has."""
+    names, numbers = tuple(re.findall(_NAMED, words)), re.findall(_NUMBERED, words)
+    trees = (*state.siblings, state) if names or numbers else ()
+    records = in_order(record for tree in trees for record in tree.trail.records)
+    answers = [record for record in records if record["kind"] == _ANSWERED]
+    settled = {name: record for record in records if record["kind"] in _ENDINGS for name in texts_of(record, "of")}
+    settled |= {text_of(record, "question"): record for record in answers}
+    begun = {record["id"]: record for record in records if record["kind"] in ("question.ask", "handoff.offer")}
+    found = [settled.get(name) for name in begun | settled if name.startswith(names)]
+    for number in map(int, numbers):
+        latest = next((record for record in reversed(answers) if record.get("number") == number), None)
+        if _is_open_in_file(state, number, latest):
+            found.append(None)
+        elif latest:
+            found.append(latest)
+    return found
+
+
+def _is_open_in_file(state: State, number: int, answer: Record | None) -> bool:
+    """A list of someone's own keeps a question that was answered, and may give its number to a new one."""
+    lines = (state.status.lines[item.start] for item in state.status.items("decisions") if not item.done)
+    answered = (text_of(answer, "title"), text_of(answer, "question")) if answer else ()
+    return any(re.match(rf"(?i)\W*q?{number}\b", line) and not any(each in line for each in answered) for line in lines)
+
+
+def _as_it_stands(state: State, answer: Record) -> Wait:
+    """The answer is kept as a fact, which may have been corrected or retracted since."""
+    name, words, quote = (text_of(answer, key) for key in ("fact", "answer", "quote"))
+    known = state.statements if name in state.statements else fold_facts(state.facts.everything())
+    told = f'{words} ("{quote}")' if quote and quote != words else words
+    if name in known and known[name].state != "current":
+        heirs = standing(known).get(known[name].family)
+        if not heirs:
+            return Wait(True)
+        told = heirs[-1].text
+        words = told.rpartition("→")[2]
+    refused = bool(re.match(_NO, normalized(words)))
+    return Wait(refused, told, refused)

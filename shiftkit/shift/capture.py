@@ -1,8 +1,10 @@
 """`capture`: save as the work goes."""
 
+from functools import partial
 from typing import NamedTuple
 
 from shiftkit.base.records import Record, heads, new_id, text_of
+from shiftkit.notes.approvals import vetted
 from shiftkit.notes.facts.typed import record_typed
 from shiftkit.notes.hand_edits import hand_edits
 from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
@@ -71,11 +73,25 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
         return earlier
     writer = NoteWriter(changes)
     writer.enter(typed, by_hand.adopted)
-    writer.apply(notes)
+    told = _vetted(changes, notes)
+    writer.apply(told)
     fields: Record = {"found": by_hand.adopted, "edits": [edit.to_json() for edit in writer.edits]}
     fields |= baseline_fields(baselines | written_baselines(changes, writer.edits) | writer.kept)
-    said = {"summary": notes.summary, "goal": notes.goal} | (_call(changes.state, notes) if any(notes) else {})
+    said = {"summary": told.summary, "goal": told.goal} | (_call(changes.state, notes) if any(notes) else {})
     return changes.add_to_trail(changes.draft(kind, "c", **shift_fields(changes.state), **fields, **said))
+
+
+def _vetted(changes: Changes, notes: Notes) -> Notes:
+    vet = partial(vetted, changes)
+    return notes._replace(
+        summary=vet(notes.summary),
+        goal=vet(notes.goal),
+        done=tuple(map(vet, notes.done)),
+        next=tuple(map(vet, notes.next)),
+        next_first=tuple(map(vet, notes.next_first)),
+        pitfalls=tuple(map(vet, notes.pitfalls)),
+        facts=tuple(vet(each) if isinstance(each, str) else each | {"text": vet(each["text"])} for each in notes.facts),
+    )
 
 
 def _call(state: State, notes: Notes) -> Record:

@@ -7,6 +7,7 @@ from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, find, text_of
 from shiftkit.base.text import as_texts
+from shiftkit.notes.approvals import vetted
 from shiftkit.notes.facts import marks, recording
 from shiftkit.notes.facts.doubt import STATE_NAMES, Fact, assess, has_lapsed, skipped_remarks
 from shiftkit.notes.facts.ties import new_ties, retaken
@@ -53,6 +54,7 @@ class Facts:
         with write(state, key=idempotency_key, request=request) as changes:
             if changes.repeat:
                 return FactChange(changes.repeat["id"], text, created=False)
+            text = vetted(changes, text)
             if same := recording.already_recorded(changes.state, text):
                 if not recording.adds_to(changes.state, same, fields):
                     return FactChange(same.id, text, created=False)
@@ -88,6 +90,7 @@ class Facts:
             if changes.repeat:
                 return FactChange(changes.repeat["id"], text_of(changes.repeat, "text"), created=False)
             old, heads, known = _find(changes.state, fact_id)
+            text = vetted(changes, text)
             if old.state == "corrected" and [head.text for head in heads] == [text]:
                 return FactChange(heads[0].id, text, created=False)
             _require_current(old, known)

@@ -60,10 +60,10 @@ def _lines(state: State, *, is_shown: bool) -> list[str]:
 
 def _waiting_for_owner(state: State) -> int:
     """A step that waits for a question is counted as that question."""
-    from shiftkit.notes.waiting import is_waiting, waits_for_owner
+    from shiftkit.notes.waiting import Wait, wait_of, waits_for_owner
 
     steps = (item for item in state.status.steps() if "q-" not in item.text)
-    count = sum(is_waiting(state, item.text) and waits_for_owner(item.text) for item in steps)
+    count = sum(wait_of(state, item.text) == Wait(True) and waits_for_owner(item.text) for item in steps)
     return count + sum(feature.for_owner(state) for feature in state.features())
 
 

@@ -13,7 +13,7 @@ from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
 from shiftkit.evidence.probes.occasions import score
 from shiftkit.notes.added import added_lines
 from shiftkit.notes.overtaken import overtaken
-from shiftkit.notes.steps import Step, Steps
+from shiftkit.notes.steps import Step, Steps, answer_label
 from shiftkit.shift.checks import stale, wording
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.stale import Stale
@@ -167,10 +167,12 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
 
 def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
     say, night = state.say, sum(step.night for step in steps.others)
+    refused = sum(step.refused for step in steps.waiting)
     counts = [
         night and say("{count} finished by the night, not adopted yet", count=night),
         (others := len(steps.others) - night) and say("{count} with others", count=others),
-        steps.waiting and say("{count} waiting", count=len(steps.waiting)),
+        (waiting := len(steps.waiting) - refused) and say("{count} waiting", count=waiting),
+        refused and say("{count} refused by the owner", count=refused),
     ]
     elsewhere = [text for text in counts if isinstance(text, str)]
     if not steps.mine:
@@ -188,6 +190,7 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
         )
     tail = say.render(noted("", clauses(notes)))
     text = mask(" ".join((step.text, *_sub_steps(step.text, (*origin_of(state, step), *step.notes), say))))
+    text = answer_label(step, say) + text
     if found := next((each for each in marks if (each.file, each.line) == (name, step.line)), None):
         # The step's own words matter more than the reason, which the briefing gives.
         mark = stale.mark(found, say)
@@ -206,7 +209,8 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
     if work := next(filter(None, (feature.next_work(state) for feature in state.features())), None):
         return say("Next: {step}", step=work)
     if steps.waiting:
-        return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=mask(steps.waiting[0].text))
+        step = answer_label(steps.waiting[0], say) + steps.waiting[0].text
+        return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=mask(step))
     if elsewhere:
         return say("Next: no step for you; {others}", others=elsewhere)
     if apart := [step for step in state.status.steps() if step.stream]:

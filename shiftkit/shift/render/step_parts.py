@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.text import one_line
-from shiftkit.notes.steps import Step, own_step_keys
+from shiftkit.notes.steps import Step, answer_label, own_step_keys
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.budget import Entry, Part, bullet
 from shiftkit.shift.render.known import own_items
@@ -29,7 +29,12 @@ def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iter
     for each in lists if steps.mine else ():
         yield each.queue(say("After that") if each.has(steps.mine[0]) else say("Steps in {file}", file=each.file.name))
     apart = (
-        (BriefingOrder.WAITING, say("Waiting, cannot start yet"), steps.waiting),
+        (BriefingOrder.WAITING, say("Waiting, cannot start yet"), [step for step in steps.waiting if not step.refused]),
+        (
+            BriefingOrder.WAITING,
+            say("Refused by the owner: do not do, but drop"),
+            [s for s in steps.waiting if s.refused],
+        ),
         (BriefingOrder.WAITING, say("Finished by the night, not adopted yet"), [s for s in steps.others if s.night]),
         (BriefingOrder.PROGRESS, say("With others"), [step for step in steps.others if not step.night]),
     )
@@ -56,7 +61,7 @@ class _StepsOfFile:
         below = [text for text in file.below(item) if one_line(text).removeprefix("- ") not in said]
         lines = file.claim(item.start, item.end)
         inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _STEP_LIMIT) for text in below]
-        if one_line(item.text) in said and file.marks_of(item, dated=False) in said:
+        if one_line(item.text) in said and file.marks_of(item, dated=False) in said and not step.answer:
             return Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
         first = bullet(file.marks_of(item) + self._labels(step, item) + item.text, _IN_HAND, lines, _STEP_LIMIT)
         return Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)
@@ -100,7 +105,7 @@ class _StepsOfFile:
         labels = [f"[{text}]" for text in origin_of(self._state, step)]
         labels += [say("[came back, closed on {day}]", day=step.closed_on)] if step.closed_on else []
         labels += [say("[just added]")] if self.file.is_added(item) else []
-        return "".join(f"{label} " for label in labels)
+        return "".join(f"{label} " for label in labels) + answer_label(step, say)
 
 
 def _how_many(marked: list[bool]) -> int:

@@ -20,8 +20,8 @@ def record_answer(changes: Changes, question: Question, choice: Choice, authorit
     source = on_whose_word(authority | {"by": changes.state.me.name}, say)
     title = mask(block.title)
     text = say("Decided ({source}): {title} → {answer}", source=source, title=title, answer=choice.text)
-    if block.notes:
-        text = say("{decision}; notes: {notes}", decision=text, notes=mask(say("; ").join(block.notes)))
+    if notes := [note for note in block.notes if mask(note) not in choice.text]:
+        text = say("{decision}; notes: {notes}", decision=text, notes=mask(say("; ").join(notes)))
     name = text_of(earlier, "fact")
     old = recording.statements(changes.state, needing=[name]).get(name) if earlier else None
     ended = [old.record] if old and old.state == "current" else []

@@ -10,7 +10,7 @@ from shiftkit.base.records import content_id
 from shiftkit.base.text import normalized
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
-from shiftkit.status.syntax import parse_bullet, unescape, without_comments
+from shiftkit.status.syntax import indent_of, parse_bullet, unescape, without_comments
 from shiftkit.team.decisions import typed
 from shiftkit.team.decisions.layout import LABELS, LETTERS, QuestionOption, label
 
@@ -28,6 +28,7 @@ class Block(NamedTuple):
     """One question as the file has it. `marked` says that it carries its id; a typed one's comes from its title.
 
     `ticks` has the line and letter of each ticked option, and `answers` the line and words of each typed answer.
+    `conditions` are those of the `notes` that stand under a ticked option.
     """
 
     id: str
@@ -41,6 +42,7 @@ class Block(NamedTuple):
     ticks: list[tuple[int, str]]
     answers: list[tuple[int, str]]
     notes: list[str]
+    conditions: list[str]
 
     @property
     def sort_day(self) -> str:
@@ -106,12 +108,16 @@ def _read(document: Document, item: Item) -> Block:
         title, answers = title[: cut.start() + 1], [(item.start, said[1])]
     marked = re.search(_ID, first)
     name = marked[1] if marked else content_id("q", normalized(title))
-    block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [])
+    block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [], [])
     body = range(max(item.text_end, item.start + 1), item.end)
     if item.form == "row":
         block = _with_cells(block, typed.row_parts(document.lines, item.start))
     for line in body:
-        _read_line(block, line, document.lines[line].rstrip())
+        if _is_condition(block, document.lines, line):
+            block.notes.append(_words(document.lines[line]))
+            block.conditions.append(block.notes[-1])
+        else:
+            _read_line(block, line, document.lines[line].rstrip())
     if block.answers:
         from shiftkit.status.words import is_placeholder
 
@@ -156,6 +162,20 @@ def _heading(item: Item, line: str) -> tuple[int | None, str, str]:
     due = "{}-{:0>2}-{:0>2}".format(*dates[-1].groups()) if dates else ""
     title = title[: dates[-1].start()] + title[dates[-1].end() :] if dates else title
     return int(number[1]) if number else None, title.strip(), due
+
+
+def _is_condition(block: Block, lines: Sequence[str], number: int) -> bool:
+    """Under a ticked option, whatever is indented belongs to it, and so does prose up to the next blank line."""
+    if not block.ticks or block.ticks[-1][1] != block.options[-1].letter:
+        return False
+    tick, line = block.ticks[-1][0], lines[number]
+    words, bullet = _words(line), parse_bullet(line)
+    if not words.strip("-*_= ") or len(words) == 1 or _lettered(words) or re.fullmatch(_ANSWER, words):
+        return False
+    if indent_of(line) > indent_of(lines[tick]):
+        return True
+    is_prose = not _part(words) and not (bullet and bullet.box is not None)
+    return is_prose and all(each.strip() for each in lines[tick:number])
 
 
 def _read_line(block: Block, number: int, line: str) -> None:

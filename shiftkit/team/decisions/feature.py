@@ -79,7 +79,7 @@ def _of_block(state: State, question: Question) -> Finding | None:
     if found and questions.edited_at_night(state):
         return None
     if earlier := question.earlier:
-        answer = clip(text_of(earlier, "answer"), 50)
+        answer = text_of(earlier, "answer")
         if earlier in state.trail.records:
             text = msg("An answered question came back: {title} → {answer}", title=title, answer=answer)
             return Finding("question_returned", Urgency.RETURNED, text)
@@ -90,7 +90,8 @@ def _of_block(state: State, question: Question) -> Finding | None:
         text = msg("Both {letters} are ticked; ask the owner which: {title}", letters=letters, title=title)
         return Finding("two_ticks", Urgency.COLLISION, text)
     if found:
-        answer = clip(f"{found[0].letter}. {found[0].text}" if found[0].letter else found[0].text, 70)
+        said = (found[0].text, *(note for note in block.notes if note not in block.conditions))
+        answer = (f"{found[0].letter}. " if found[0].letter else "") + "; ".join(said)
         text = msg("Ticked in the file: {title} → {answer}", title=title, answer=answer)
         return Finding("ticked", Urgency.COLLISION, text)
     if block.notes and (block.marked or block.options):

@@ -81,6 +81,9 @@ def choose(block: Block, words: str) -> Choice:
         spellings = [normalized(each) for each in (letter, text, f"{letter}. {text}", f"{letter} {text}")]
         if wanted.removeprefix("选") in spellings or wanted == normalized(text):
             return Choice(letter, text)
+        if hedged := re.match(rf"{re.escape(letter)}(?:[,;，；]\s*|\s*(?=(?:but|only if)\b|但))(?=\S\S)", words):
+            # The letter means nothing once the question has left the file. With no letter, no option takes effect.
+            return Choice("", f"{text}; {words[hedged.end() :]}")
     return Choice("", words)
 
 
@@ -91,7 +94,8 @@ def marks(block: Block) -> list[Choice]:
     lettered = [choice for choice in choices if choice.letter]
     if len(lettered) > 1 or not choices:
         return lettered
-    return [Choice(lettered[0].letter if lettered else "", "; ".join(choice.text for choice in choices))]
+    said = (*(choice.text for choice in choices), *block.conditions)
+    return [Choice(lettered[0].letter if lettered else "", "; ".join(said))]
 
 
 def ticked(question: Question) -> Choice | None:
