@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from shiftkit.base.git.timed import OutOfTime, Timed
+from shiftkit.base.git.runner import OutOfTime
 from shiftkit.base.messages import msg
 from shiftkit.base.secrets import mask
 from shiftkit.evidence import cues, values
@@ -38,7 +38,7 @@ def with_role(note: Note) -> Note:
 
 def baselines(state: State, texts: Sequence[str]) -> list[Baseline]:
     """For each text, what it is tied to in the working tree. An empty one means that the time ran out."""
-    now = Tree(state, Timed(state.root, BUDGET))
+    now = Tree(state, state.git.within(BUDGET))
     head = state.tree and state.tree.head
     # Whether a text is a step is known when it is checked, so what either kind needs is kept.
     notes = [Note(state.paths.status, 0, text, "step") for text in texts]
@@ -82,7 +82,7 @@ def recorded(baseline: object) -> tuple[str, str, list[Tie]]:
 
 def remarks(state: State, texts: Sequence[str]) -> list[list[str]]:
     """For each text, where the code plainly says otherwise."""
-    now = Tree(state, Timed(state.root, BUDGET))
+    now = Tree(state, state.git.within(BUDGET))
     found: list[list[str]] = []
     with suppress(OutOfTime):
         now.search(each.word for text in texts for each in mentions_in(text) if _value_said(text, each))

@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from shiftkit.base.git.timed import OutOfTime, Timed
+from shiftkit.base.git.repository import Git
+from shiftkit.base.git.runner import OutOfTime
 from shiftkit.base.records import digest
 from shiftkit.evidence.baselines import recorded, with_role
 from shiftkit.evidence.fates import Fates
@@ -29,8 +30,7 @@ def examine(
     state: State, notes: Sequence[Note], tree: dict[str, Any], cached: dict[str, Any], budget: float
 ) -> dict[str, Any]:
     """What to cache. `found` has each piece of evidence with the index of its note."""
-    answers = cached.get("answers", {}) if cached.get("tree") == tree and tree["head"] else {}
-    git = Timed(state.root, budget * (1 - _OVERHEAD), answers)
+    git = state.git.within(budget * (1 - _OVERHEAD))
     work = _Examination(state, [with_role(_clipped(note)) for note in notes], cached, git)
     with suppress(OutOfTime):
         work.run(tree)
@@ -38,8 +38,7 @@ def examine(
     return {
         "found": [[index, each] for index in sorted(verdicts) for each in verdicts[index]],
         "unreached": len(work.wanted) - len(verdicts),
-        "advanced": work.advanced or len(git.answers) > len(answers) or work.origins.found != cached.get("origins", {}),
-        "answers": git.answers if len(verdicts) < len(work.wanted) else {},
+        "advanced": work.advanced or work.origins.found != cached.get("origins", {}),
         "blind": work.blind,
         "untold": work.untold,
         "tree": tree,
@@ -54,7 +53,7 @@ def _clipped(note: Note) -> Note:
 
 
 class _Examination:
-    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], git: Timed) -> None:
+    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], git: Git) -> None:
         self.state = state
         self.notes = notes
         self.cached = cached
@@ -162,7 +161,7 @@ class _Examination:
         self.held = {path: sorted(self._among(words, path, self.now.text(path))) for path in tree["files"]}
         if not before or not before["head"] or before["files"].keys() != self.cached["held"].keys():
             return None
-        committed = {} if before["head"] == self.head else self.git.changes_since(before["head"])
+        committed = {} if before["head"] == self.head else self.git.differences(before["head"], "HEAD")
         if committed is None or len(committed) > _MOST_CHANGED:
             return None
         edited = {path for path, _ in before["files"].items() ^ tree["files"].items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from shiftkit.base.git.timed import Commit
+from shiftkit.base.git.history import Change, Logged
 from shiftkit.base.terms import terms
 from shiftkit.evidence import cues
 from shiftkit.evidence.baselines import MOST_SEEN, SEEN_LENGTH
@@ -68,10 +68,10 @@ class Later:
     def __init__(self, now: Tree) -> None:
         self._now = now
         self._work: dict[tuple[str, str], _Work] = {}
-        self._files: dict[str, dict[str, tuple[str, str]]] = {}
+        self._files: dict[str, dict[str, Change]] = {}
 
     @cached_property
-    def commits(self) -> list[Commit]:
+    def commits(self) -> list[Logged]:
         return self._now.git.latest(_MOST_COMMITS)
 
     def full_id(self, prefix: str) -> str:
@@ -82,7 +82,7 @@ class Later:
         is_older = not found and len(self.commits) == _MOST_COMMITS and self._now.git.is_ancestor(prefix)
         return prefix if is_older else found
 
-    def after(self, since: str, seen: str) -> list[Commit]:
+    def after(self, since: str, seen: str) -> list[Logged]:
         """Without those that were reverted, or only commit what was `seen`."""
         passed = {since}
         for commit in self.commits:
@@ -96,9 +96,9 @@ class Later:
         whole = (commit._replace(files=self._files[commit.id]) for commit in later)
         return [commit for commit in whole if not self._was_seen(commit, seen)]
 
-    def _was_seen(self, commit: Commit, seen: str) -> bool:
+    def _was_seen(self, commit: Logged, seen: str) -> bool:
         known = {seen[at : at + SEEN_LENGTH] for at in range(0, len(seen), SEEN_LENGTH)}
-        blobs = [blob for path, (letter, blob) in commit.files.items() if letter != "D" and self._now.is_searched(path)]
+        blobs = [blob for path, (_, blob) in commit.files.items() if blob and self._now.is_searched(path)]
         are_known = [blob[:SEEN_LENGTH] in known for blob in blobs]
         return any(are_known) and (all(are_known) or len(known) >= MOST_SEEN)
 
@@ -118,7 +118,7 @@ class Later:
 class _Work:
     """The commits since a note was written, oldest first, so that one more commit makes no new evidence."""
 
-    def __init__(self, now: Tree, since: str, commits: list[Commit], notes_file: str) -> None:
+    def __init__(self, now: Tree, since: str, commits: list[Logged], notes_file: str) -> None:
         self._now = now
         self._since = since
         self._commits = commits[::-1]
@@ -129,7 +129,7 @@ class _Work:
         best = max(fitting, key=lambda commit: len(wish.title.intersection(words_of(commit.subject))), default=None)
         return best and Evidence("commit", best.subject, "", list(best.files)[:_MOST_PATHS_SHOWN], best.id)
 
-    def _fits(self, wish: _Wish, commit: Commit) -> bool:
+    def _fits(self, wish: _Wish, commit: Logged) -> bool:
         self._now.git.time_left()
         if not _says(wish, commit) or cues.UNFINISHED.search(commit.subject):
             return False
@@ -167,7 +167,7 @@ class _Work:
     @cached_property
     def _names(self) -> list[tuple[str, str]]:
         """The new files, then what the changed files define: each name, and its file."""
-        added = {path for commit in self._commits for path, (letter, _) in commit.files.items() if letter == "A"}
+        added = {path for commit in self._commits for path, change in commit.files.items() if not change.before}
         present = [path for path in reversed(self._changed) if self._now.text(path)]
         stems = [(path.rpartition("/")[2].partition(".")[0], path) for path in present if path in added]
         return stems + [(name, path) for path in present for name in declarations(self._now.text(path))]
@@ -196,7 +196,7 @@ class _Work:
                 yield name, path
 
 
-def _only_repairs(wish: _Wish, commit: Commit) -> bool:
+def _only_repairs(wish: _Wish, commit: Logged) -> bool:
     """A fix that is mostly about something else touches the subject of a step, and does not finish it."""
     if not cues.REPAIR.match(commit.subject) or cues.FAULT.search(wish.text):
         return False
@@ -204,7 +204,7 @@ def _only_repairs(wish: _Wish, commit: Commit) -> bool:
     return 2 * len(subject & wish.words) < len(subject)
 
 
-def _says(wish: _Wish, commit: Commit) -> bool:
+def _says(wish: _Wish, commit: Logged) -> bool:
     subject = set(words_of(commit.subject[:150]))
     if wish.title - wish.site and (wish.title - wish.site).isdisjoint([*subject, *words_of(commit.body[:2000])]):
         return False

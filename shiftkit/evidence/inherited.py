@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from shiftkit.base.git.timed import OutOfTime, Timed
+from shiftkit.base.git.runner import OutOfTime
 from shiftkit.evidence.baselines import BUDGET, baselines, stored
 from shiftkit.evidence.model import Baseline, Note
 from shiftkit.evidence.origins import Origins
@@ -14,7 +14,7 @@ from shiftkit.workspace.state import State
 
 def inherited(state: State, notes: Sequence[Note]) -> list[Baseline]:
     """As of the commit that wrote each, or of now. Empty where the time ran out."""
-    now = Tree(state, Timed(state.root, BUDGET))
+    now = Tree(state, state.git.within(BUDGET))
     origins = Origins(now)
     found: dict[Note, Baseline] = {}
     with suppress(OutOfTime):

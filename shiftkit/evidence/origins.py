@@ -27,13 +27,13 @@ class Origins:
             return ""
         if note.file not in self.found:
             version = [head, signature(self._state, note.file)]
-            self.found[note.file] = [version, self._still_known(note.file, version) or self._git.origins(note.file)]
+            self.found[note.file] = [version, self._still_known(note.file, version) or self._git.blame(note.file)]
         if note.file not in self._lines:
             stretches = self.found[note.file][1]
             self._lines[note.file] = {
-                at: each for each, start, count in stretches for at in range(start, start + count)
+                at: each for each, start, count, _ in stretches for at in range(start, start + count)
             }
-            self._ages |= {commit: age for age, (commit, _, _) in enumerate(stretches)}
+            self._ages |= {commit: age for age, (commit, *_) in enumerate(stretches)}
         lines = self._lines[note.file]
         # To git, a file with CR line ends is one line.
         beyond = lines[1] if len(lines) == 1 and note.file not in self._uncommitted else ""
@@ -47,7 +47,7 @@ class Origins:
     def _still_known(self, file: str, version: list[str]) -> list[Any]:
         """Commits on top of an untouched file do not change who wrote it, once all of it is committed."""
         (head, stamp), stretches = self._known.get(file, (("", ""), []))
-        is_committed = stretches and all(commit for commit, _, _ in stretches)
+        is_committed = stretches and all(commit for commit, *_ in stretches)
         holds = stamp == version[1] and (head == version[0] or (is_committed and self._git.is_ancestor(head)))
         return stretches if holds else []
 

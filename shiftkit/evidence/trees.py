@@ -7,7 +7,7 @@ from functools import cached_property
 
 from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.base.git.timed import Timed
+from shiftkit.base.git.repository import Git
 from shiftkit.evidence.definitions import Sighting, is_code, is_test, sightings, without_comments
 from shiftkit.workspace.state import State
 
@@ -44,7 +44,7 @@ class Listing:
 class Tree:
     """The working tree, with what is not committed."""
 
-    def __init__(self, state: State, git: Timed) -> None:
+    def __init__(self, state: State, git: Git) -> None:
         self.state = state
         self.git = git
         self._texts: dict[str, str] = {}
@@ -159,7 +159,8 @@ class Past(Tree):
         self.commit = commit
         self._only_changed = only_changed
         # The content id that each changed path had. Nothing for a new one.
-        self.changes = now.uncommitted | (now.git.changes_since(commit) or {})
+        committed = now.git.differences(commit, "HEAD") or {}
+        self.changes = now.uncommitted | {path: change.before for path, change in committed.items()}
         self.changed = {path for path, blob in self.changes.items() if blob}
 
     @cached_property

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.base.git import shared
-from shiftkit.base.git.shared import STASH, Shared
+from shiftkit.base.git import nights
+from shiftkit.base.git.nights import STASH, Shared
 from shiftkit.base.messages import msg
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
@@ -21,7 +21,7 @@ _WHAT = {
 
 
 def _read(state: State) -> Shared:
-    return {key: list(map(mask, values)) for key, values in shared.shared_values(state.git).items()}
+    return {key: list(map(mask, values)) for key, values in nights.shared_values(state.git).items()}
 
 
 def begin(state: State, folder: NightFolder, own_branch: str | None) -> None:
@@ -43,7 +43,7 @@ def audit(state: State, folder: NightFolder) -> None:
         kind, _, name = key.partition(" ")
         if key in seen and kind in ("ref", STASH):
             target = name if kind == STASH else seen[key][0]
-            shared.keep_object(state.git, target, f"{folder.id}/{target[:12]}")
+            nights.keep_object(state.git, target, f"{folder.id}/{target[:12]}")
     folder.save("shared", saved | {"seen": now, "was": was})
 
 
@@ -68,7 +68,7 @@ def _line(state: State, key: str, was: list[str], now: Shared) -> str:
     new, gone, changed = _WHAT[start]
     what = (changed if key in now else gone) if was else new
     name = (was or now[key])[0] if kind == STASH else name.removeprefix(start)
-    command = shared.undo_command(key, was, now)
+    command = nights.undo_command(key, was, now)
     return one_line(
         state.say("In git, {what} {name}; to undo: `{command}`", what=what, name=clip(name, 40), command=command)
     )

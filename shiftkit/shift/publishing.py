@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from shiftkit.base import files
 from shiftkit.base.errors import BadInput, MachineError, Refused, placed
-from shiftkit.base.git import unusual
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, text_of, to_line
@@ -48,7 +47,7 @@ def _unsaved(state: State) -> list[str]:
 def commit_state(state: State, record: Record) -> None:
     """Commit the state files, and leave whatever else is staged as it is. A commit would lead a bisect astray."""
     state = state.reread()
-    if state.tree is None or state.settings[schema.PRIVATE] or unusual.operation(state.git) == "bisect":
+    if state.tree is None or state.settings[schema.PRIVATE] or state.git.operation() == "bisect":
         return
     for reason, code in _objections(state, record):
         raise Refused(
@@ -99,8 +98,8 @@ def is_committed(state: State, record: Record) -> bool:
 def reach(state: State, committed: bool) -> str:
     """Why the relay reaches no one else yet; nothing once it is pushed."""
     say = state.say
-    if state.git.is_unreadable():
-        return say("Not committed: git cannot read this repository; see `git status`.")
+    if cause := state.git.refusal():
+        return say("Not committed: git cannot read this repository ({cause}).", cause=cause)
     if state.git.location is None:
         return say("Not in a git repository: this relay stays in this folder.")
     if state.settings[schema.PRIVATE]:
@@ -118,7 +117,7 @@ def reach(state: State, committed: bool) -> str:
 
 def _fate(state: State, committed: bool) -> str:
     """What will become of a relay that was made on no branch, or in the middle of something."""
-    operation = unusual.operation(state.git)
+    operation = state.git.operation()
     if operation == "bisect":
         return msg(
             "Not committed during a bisect: run `git stash -u`, `git bisect reset` and `git stash pop`, then commit it."

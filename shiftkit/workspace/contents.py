@@ -3,23 +3,16 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
+from shiftkit.base.git.history import ABSENT as ABSENT
+from shiftkit.base.git.history import Change as Change
 from shiftkit.base.git.repository import Git, pattern
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.workspace.roots import find_root, has_own_state
 from shiftkit.workspace.state import State
 
 ID_LENGTH = 10
-ABSENT = ""
 UNREADABLE = "?"
-
-
-class Change(NamedTuple):
-    """A path's content id before and after; `ABSENT` where there is no such file."""
-
-    before: str
-    after: str
 
 
 def short(content_id: str) -> str:

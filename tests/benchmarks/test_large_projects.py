@@ -5,9 +5,8 @@ import pytest
 from benchmarks.ageing import add_commits
 from benchmarks.projects import END, build_project
 from shiftkit.base import times
-from shiftkit.base.git import timed
 from shiftkit.base.git.repository import Git
-from shiftkit.base.git.timed import OutOfTime, Timed
+from shiftkit.base.git.runner import OutOfTime
 from shiftkit.base.secrets import MASK, mask
 from tests.support import Repo
 
@@ -39,7 +38,7 @@ def test_the_commits_that_touch_a_path_are_found_however_far_back(repo, paths):
     assert [each.id for each in found] == repo.git("rev-list", "-4", f"{base}..", "--", *paths).split()
 
 
-def test_a_file_is_traced_and_searched_in_pieces_as_it_is_whole(repo, monkeypatch):
+def test_a_file_is_traced_across_a_rename_and_a_search_ends_at_its_deadline(repo):
     lines = []
     for number in range(7):
         lines.insert(number % 2, f"A line of the notes, which is number {number}\n")
@@ -51,27 +50,12 @@ def test_a_file_is_traced_and_searched_in_pieces_as_it_is_whole(repo, monkeypatc
         repo.commit()
     repo.write("app/NOTES.md", "".join(["Not committed\n", *lines]))
 
-    def answers():
-        git = Timed(repo.path / "app", 60)
-        return sorted(git.origins("NOTES.md")), git.holders(["word_0", "word_1"])
-
-    whole = answers()
-    monkeypatch.setattr(timed, "_COMMITS_AT_ONCE", 2)
-    monkeypatch.setattr(timed, "_FILES_AT_ONCE", 2)
-    assert answers() == whole
-    assert (len({commit for commit, _, _ in whole[0]}), len(whole[1]["word_0"])) == (8, 4)
-
-
-def test_a_slow_answer_takes_no_time_when_asked_again(repo, monkeypatch):
-    monkeypatch.setattr(timed, "_SLOW_SECONDS", -1)
-    repo.write("a.py", "word")
-    repo.commit()
-    first = Timed(repo.path, 60)
-    found = first.holders(["word"])
-    later = Timed(repo.path, 0, first.answers)
-    assert later.holders(["word"]) == found == {"word": {"a.py"}}
+    git = Git(repo.path / "app")
+    blamed = git.within(60).blame("NOTES.md")
+    assert [each.commit for each in blamed[:2]] == ["", git.head()]
+    assert (len({each.commit for each in blamed}), len(git.within(60).holders(["word_0"])["word_0"])) == (8, 4)
     with pytest.raises(OutOfTime):
-        later.holders(["other"])
+        git.within(0).holders(["word_0"])
 
 
 def test_a_long_text_is_masked_as_a_short_one_is():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from shiftkit.base.git.config import Config
 from shiftkit.base.git.history import History
 from shiftkit.base.git.repository import Git
+from shiftkit.base.git.searches import Searches
 from shiftkit.base.git.working_tree import WorkingTree
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins for gpg and git are shell scripts")
@@ -129,10 +129,10 @@ def answers(repo):
         "has_object": lambda ask: ask(head),
         "head_moves": lambda ask: ask(9),
         "ignored": lambda ask: ask(["a.log", "app.py"]),
-        "is_on_branch": lambda ask: ask(head, "main"),
+        "is_ancestor": lambda ask: ask(head, "main"),
+        "is_partial": lambda ask: not ask(),
         "is_shallow": lambda ask: not ask(),
         "is_tracked": lambda ask: ask(NAME),
-        "is_unreadable": lambda ask: not ask(),
         "last_author": lambda ask: ask(NAME),
         "last_commit": lambda ask: ask(NAME),
         "lines_added_upstream": lambda ask: ask("app.py"),
@@ -142,9 +142,24 @@ def answers(repo):
         "paths_touched": lambda ask: ask([head]),
         "tracked": lambda ask: ask([NAME, "new"]),
         "versions": lambda ask: ask("HEAD", ["app.py"]),
+        "arrival": lambda ask: ask("three", NAME),
+        "blame": lambda ask: ask(NAME),
+        "contents": lambda ask: ask("HEAD", [NAME]),
+        "edits": lambda ask: [commit for commit, _ in ask("three", [NAME], "", 9)],
+        "files_of": lambda ask: ask([head]),
+        "holders": lambda ask: ask(["two"]),
+        "latest": lambda ask: ask(9),
+        "left_out": lambda ask: not ask([NAME]),
+        "newest": lambda ask: ask([head, "HEAD~1"]),
+        "refusal": lambda ask: not ask(),
+        "removal": lambda ask: ask("old.txt"),
+        "renames_in": lambda ask: ask("HEAD~2"),
+        "staged": lambda ask: ask([NAME]),
     }
-    commands = {"stage", "commit_only", "declare_merge_drivers", "remove_merge_drivers"}
-    queries = {name for part in (WorkingTree, History, Config) for name in vars(part) if name[0] != "_"} - commands
+    commands = {"stage", "commit_only", "declare_merge_drivers", "remove_merge_drivers", "within", "reading_ahead"}
+    queries = {
+        name for part in (WorkingTree, History, Searches, Git) for name in vars(part) if name[0] != "_"
+    } - commands
     return {name: calls.get(name, lambda ask: ask())(getattr(git, name)) for name in queries}
 
 

@@ -1,28 +1,44 @@
 """Refs, commits and what they hold. Paths are relative to the folder that git runs in; ids are never abbreviated."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.git.runner import Runner, fields_of
 
 NIGHT_BRANCHES = "night/"
+ABSENT = ""
 # By the length of an id: SHA-1, then SHA-256.
 _EMPTY_TREES = {
     40: "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     64: "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 _BY_PATH = ("-z", "--no-renames", "--relative")
+_WITH_FILES = ("--raw", "--no-abbrev", *_BY_PATH)
 _FIRST_REACH = 200
 
 
+class Change(NamedTuple):
+    """A path's content id before and after; `ABSENT` where there is no such file."""
+
+    before: str
+    after: str
+
+
 class Logged(NamedTuple):
-    """`time` is when it was committed. `files` has the content id that it gave each path: zeros for a removal."""
+    """A commit. `time` is when it was committed."""
 
     id: str
+    parents: list[str]
     time: int
     author: str
     subject: str
-    files: dict[str, str]
+    body: str
+    files: dict[str, Change]
+
+
+def _change(entry: str) -> Change:
+    """From a line of git's raw diff."""
+    return Change(*(each if each.strip("0") else ABSENT for each in entry.split()[2:4]))
 
 
 class History(Runner):
@@ -43,8 +59,12 @@ class History(Runner):
         """More than one after a criss-cross merge."""
         return tuple((self.ask("merge-base", "--all", *commits) or "").split())
 
-    def is_on_branch(self, commit: str, branch: str) -> bool:
-        return self.read("merge-base", "--is-ancestor", commit, f"refs/heads/{branch}") is not None
+    def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
+        return self.read("merge-base", "--is-ancestor", commit, of) is not None
+
+    def newest(self, commits: Collection[str]) -> str:
+        independent = (self.read("merge-base", "--independent", *commits) or "").split() or list(commits)
+        return independent[0] if len(independent) == 1 else self.read("rev-list", "-1", *independent, "--") or ""
 
     def last_commit(self, *paths: str, first_parent: bool = False) -> str | None:
         """The latest that changed one of the paths. With `first_parent`, the one that brought the change here."""
@@ -63,18 +83,37 @@ class History(Runner):
         return [(commit, how) for commit, _, how in (line.partition(" ") for line in lines)]
 
     def _log(self, *args: str) -> list[Logged]:
-        output = self.read("log", "--format=%H%x00%ct%x00%an%x00%s", "--raw", "--no-abbrev", *_BY_PATH, *args)
+        output = self.read("log", "-z", "--format=%H %P%x00%ct%x00%an%x00%s%x00%b", *args)
         fields = iter((output or "").split("\0"))
         commits: list[Logged] = []
         for field in fields:
             if field.lstrip().startswith(":"):
-                commits[-1].files[next(fields)] = field.split()[3]
+                commits[-1].files[next(fields)] = _change(field)
             elif field.strip():
-                commits.append(Logged(field.strip(), int(next(fields) or 0), next(fields), next(fields), {}))
+                (name, *parents), time = field.split(), int(next(fields) or 0)
+                commits.append(Logged(name, parents, time, next(fields), next(fields), next(fields), {}))
         return commits
 
     def commits(self, ids: Sequence[str]) -> list[Logged]:
-        return self._log("--no-walk", *ids, "--") if ids else []
+        return self._log(*_WITH_FILES, "--no-walk", *ids, "--") if ids else []
+
+    def latest(self, limit: int) -> list[Logged]:
+        """Children before their parents, and without their files."""
+        # Without a floor, git would put the whole history in order first.
+        return self._log(f"-{limit}", "--topo-order", "--ignore-missing", "HEAD", f"^HEAD~{limit}", "--")
+
+    def files_of(self, commits: Collection[str]) -> dict[str, dict[str, Change]]:
+        """What each commit changed. A merge has no files."""
+        asked = "".join(f"{commit}\n" for commit in sorted(commits)).encode()
+        output = self.read("diff-tree", "--stdin", "-r", "--root", *_WITH_FILES, stdin=asked) if commits else ""
+        found: dict[str, dict[str, Change]] = {commit: {} for commit in commits}
+        fields, commit = iter(fields_of(output)), ""
+        for field in fields:
+            if field.startswith(":"):
+                found[commit][next(fields)] = _change(field)
+            else:
+                commit = field
+        return found
 
     def commits_touching(self, paths: Sequence[str], *, since: Iterable[str], limit: int) -> list[Logged]:
         """Latest first, without merges. A commit of `since` that this clone lacks is passed over."""
@@ -85,15 +124,15 @@ class History(Runner):
         while True:
             count = excluded and self.read("rev-list", "--count", "--first-parent", *walked, f"^HEAD~{reach}", "--")
             floor = [f"^HEAD~{reach}"] if count == str(reach) else []
-            found = self._log(f"-{limit}", "--no-merges", *walked, *floor, "--", *paths)
+            found = self._log(*_WITH_FILES, f"-{limit}", "--no-merges", *walked, *floor, "--", *paths)
             if len(found) == limit or not floor:
                 return found
             reach *= 4
 
     def versions(self, revisions: str, paths: Sequence[str]) -> set[tuple[str, str]]:
         """Each path, with each content id that it had up to a commit, or in a range."""
-        commits = self._log("--full-history", "-m", revisions, "--", *paths) if paths else []
-        return {version for commit in commits for version in commit.files.items()}
+        commits = self._log(*_WITH_FILES, "--full-history", "-m", revisions, "--", *paths) if paths else []
+        return {(path, change.after) for commit in commits for path, change in commit.files.items()}
 
     def paths_touched(self, commits: Iterable[str]) -> set[str]:
         """A merge touches only what differs from all of its parents."""
@@ -110,8 +149,8 @@ class History(Runner):
                 parents += header.split()
         return list(dict.fromkeys(parents))
 
-    def differences(self, base: str | None, commit: str, *, but: str = "") -> dict[str, tuple[str, str]] | None:
-        """The content ids, before and after, of each path that differs and that the glob `but` does not match.
+    def differences(self, base: str | None, commit: str, *, but: str = "") -> dict[str, Change] | None:
+        """Each path that differs and that the glob `but` does not match.
 
         With no `base`, of every path. None when this clone lacks a commit.
         """
@@ -121,7 +160,7 @@ class History(Runner):
         if listing is None:
             return None
         fields = listing.split("\0")
-        return {path: (ids[2], ids[3]) for ids, path in zip(map(str.split, fields[0::2]), fields[1::2], strict=False)}
+        return dict(zip(fields[1::2], map(_change, fields[0::2]), strict=False))
 
     def lines_added_upstream(self, *paths: str) -> bytes:
         """Those that the upstream had in these files at the last fetch, and HEAD has not."""
@@ -137,6 +176,19 @@ class History(Runner):
     def file_at(self, revision: str, path: str) -> bytes | None:
         """As committed."""
         return self.blob(f"{revision}:./{path}")
+
+    def contents(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """Of those paths that the commit has."""
+        paths = [path for path in paths if "\n" not in path]
+        asked = "".join(f"{commit}:./{path}\n" for path in paths).encode("utf-8", "surrogateescape")
+        output = (asked and self.read_bytes("cat-file", "--batch", stdin=asked)) or b""
+        found, at = {}, 0
+        for path in paths if output else ():
+            end = output.index(b"\n", at)
+            size, at = output[at:end].rpartition(b" ")[2], end + 1
+            if size.isdigit():
+                found[path], at = output[at : at + int(size)], at + int(size) + 1
+        return found
 
     def checked_out(self, revision: str, path: str) -> bytes | None:
         """With the line ends that a checkout would give it. `:1` to `:3` are the versions of a conflict."""

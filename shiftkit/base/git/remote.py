@@ -40,7 +40,7 @@ class Remote:
     def tip(self, ref: str) -> str:
         """The commit that the ref names there; empty if it has none."""
         # Only a name from the clone's own settings: an address in a tracked file could make git run a program.
-        if self.name not in fields_of(self._git.read("remote"), "\n"):
+        if self.name not in fields_of(self._git.ask("remote"), "\n"):
             raise NotPublished(msg("this clone has no git remote named {name!r}", name=clip(self.name, 40)))
         listed = (line.split() for line in self._call("ls-remote", "--", self.name, ref).splitlines())
         return next((fields[0] for fields in listed if fields[1:] == [ref]), "")

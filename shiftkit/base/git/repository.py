@@ -1,20 +1,64 @@
 """The git adapter that the rest of shiftkit uses. It needs git 2.34 or later."""
 
+import time
 from contextlib import AbstractContextManager
 
 from shiftkit.base.git.branches import Branches
-from shiftkit.base.git.config import Config
 from shiftkit.base.git.history import History
 from shiftkit.base.git.runner import Outcome, environment
+from shiftkit.base.git.searches import Searches
 from shiftkit.base.git.working_tree import LOCATION, STATUS, Location, TreeStatus, pattern
 
 __all__ = ["Git", "Location", "Outcome", "TreeStatus", "environment", "pattern"]
 
+MERGED, CONFLICT = "merged", "conflict"
+# Git takes any failure of a driver for a conflict, and leaves our side with no markers. A crash exits 1 just as a
+# conflict does, so the driver answers in a word; with no answer (shiftkit is absent or broken) git's own merge runs.
+_STATUS_DRIVER = (
+    'case "$(shiftkit merge-driver -- %O %A %B %P 2>/dev/null)" in '
+    f"{MERGED}*) ;; {CONFLICT}*) exit 1 ;; "
+    "*) git merge-file -L ours -L base -L theirs %A %O %B || exit 1 ;; esac"
+)
+# Git's union drops a line that the base has twice, as a criss-cross one can, when each side kept another copy.
+# So for our logs such lines are first taken out of the base. Any other file gets git's union as it is.
+_UNION_DRIVER = (
+    "if grep -q '^# shiftkit log' %A; then "
+    "once=$(awk 'NR == FNR { seen[$0]++; next } seen[$0] == 1' %O %O) && printf '%%s\\n' \"$once\" >%O; fi; "
+    "git merge-file --union %A %O %B || exit 1"
+)
 
-class Git(Branches, History, Config):
+
+class Git(Branches, History, Searches):
     """Git, run in one folder. Queries answer None or nothing where git is absent or says no."""
+
+    def within(self, seconds: float) -> "Git":
+        """The same, but its queries raise `OutOfTime` once these seconds are up."""
+        return Git(self.folder, time.monotonic() + seconds)
 
     def reading_ahead(self) -> AbstractContextManager[None]:
         """Start `status` now, to run while the block does other work. The block must not change the files."""
         location = [] if "location" in vars(self) else [LOCATION]
         return self._ahead(STATUS, *location)
+
+    def user_name(self) -> str | None:
+        return self.read("config", "user.name")
+
+    def declare_merge_drivers(self, name: str) -> None:
+        """In this clone. Where `.git` is read-only, git's own merges stay in place."""
+        key = f"merge.{name}.driver"
+        if self.read("config", "--local", key) != _STATUS_DRIVER:
+            self.attempt("config", "--local", key, _STATUS_DRIVER)
+        # Someone's own union driver is left alone.
+        if self.read("config", "merge.union.driver") is None:
+            self.attempt("config", "--local", "merge.union.driver", _UNION_DRIVER)
+
+    def remove_merge_drivers(self, name: str) -> list[str]:
+        """Take out what `declare_merge_drivers` set, and return the sections that are gone."""
+        ours = {f"merge.{name}": "shiftkit merge-driver", "merge.union": "# shiftkit log"}
+        found = [
+            each for each, mark in ours.items() if mark in (self.read("config", "--local", f"{each}.driver") or "")
+        ]
+        for section in found:
+            # Git stops at a driver that has a name and no command, so the whole section goes.
+            self.run("config", "--local", "--remove-section", section)
+        return found

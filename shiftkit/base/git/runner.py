@@ -4,14 +4,16 @@ The daily commands `read` through `subprocess`, since importing GitPython costs 
 Everything else (`ask`, `attempt`, `run`) goes through GitPython's command layer.
 """
 
+import math
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
-from typing import NamedTuple
+from subprocess import PIPE
+from typing import Any, NamedTuple
 
 from shiftkit.base.errors import MachineError
 from shiftkit.base.messages import msg
@@ -38,8 +40,15 @@ _NEUTRAL = (
     "log.showRoot=true",
     "log.showSignature=false",
 )
+_LONGEST_WAIT = 86400
+NOT_STARTED = 127
+NO_GIT = msg("git is not installed, or not on PATH")
 
 Query = tuple[str, ...]
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
 
 
 class Outcome(NamedTuple):
@@ -59,25 +68,56 @@ def fields_of(output: str | None, separator: str = "\0") -> list[str]:
 
 
 class Runner:
-    """Git, run in one folder. Only this package calls these methods. Queries answer None where git says no."""
+    """Git, run in one folder. Only this package calls these methods. Queries answer None where git says no.
 
-    def __init__(self, folder: Path) -> None:
+    Past the `deadline`, a moment of `time.monotonic`, a query raises `OutOfTime`.
+    """
+
+    def __init__(self, folder: Path, deadline: float = math.inf) -> None:
         self.folder = folder
+        self._deadline = deadline
         self._started: dict[Query, subprocess.Popen[bytes] | None] = {}
+
+    def time_left(self) -> float:
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise OutOfTime
+        return left
 
     def command(self, *args: str, settings: Query = _NEUTRAL) -> list[str]:
         options = (part for setting in settings for part in ("-c", setting))
         return [_program(), "-C", str(self.folder), *options, *args]
 
-    def _start(self, args: Query) -> subprocess.Popen[bytes] | None:
-        command, env = self.command(*_QUERY_OPTIONS, *args), environment(_PLAIN_PATHSPECS | _OFFLINE)
+    def _start(self, args: Query, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes] | None:
+        command, env = (
+            self.command(*_QUERY_OPTIONS, *args),
+            environment({**_PLAIN_PATHSPECS, **_OFFLINE, **(env or {})}),
+        )
         try:
-            return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env)
+            return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env)
         except (OSError, ValueError):
             return None
 
+    def _finish(self, process: subprocess.Popen[bytes] | None, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        """The exit code, the output and the errors."""
+        if process is None:
+            return NOT_STARTED, b"", b""
+        # Waiting with a time limit polls, and that would slow every query.
+        seconds = None if self._deadline == math.inf else min(self._deadline - time.monotonic(), _LONGEST_WAIT)
+        with process:
+            try:
+                output, errors = process.communicate(stdin, timeout=seconds)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise OutOfTime from None
+        return process.returncode, output, errors
+
+    def _query(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> tuple[int, bytes, bytes]:
+        self.time_left()
+        return self._finish(self._started.pop(args, None) or self._start(args, env), stdin)
+
     def read_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
-        return _output(self._started.pop(args, None) or self._start(args), stdin)
+        code, output, _ = self._query(*args, stdin=stdin)
+        return None if code else output
 
     def read(self, *args: str, stdin: bytes = b"") -> str | None:
         output = self.read_bytes(*args, stdin=stdin)
@@ -95,12 +135,12 @@ class Runner:
             yield
         finally:
             while self._started:
-                _output(self._started.popitem()[1])
+                self._finish(self._started.popitem()[1])
 
     def ask_bytes(self, *args: str, stdin: bytes = b"") -> bytes | None:
         """Like `read_bytes`, for a query that no daily command makes."""
         with suppress(MachineError, ValueError):
-            code, output, _ = _execute(self.command(*_QUERY_OPTIONS, *args), _OFFLINE, stdin)
+            code, output, _ = self._execute(self.command(*_QUERY_OPTIONS, *args), _OFFLINE, stdin)
             return None if code else output
         return None
 
@@ -110,12 +150,26 @@ class Runner:
 
     def attempt(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> Outcome:
         """Run a command that may change the repository, and report how it ended."""
-        code, output, errors = _execute(self.command(*args, settings=settings), env or {}, b"")
+        code, output, errors = self._execute(self.command(*args, settings=settings), env or {}, b"")
         return Outcome(code, _text(output), _text(errors))
 
     def run(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> str:
         """Run a command that changes the repository and must succeed."""
         return succeeded(args[0], self.attempt(*args, env=env, settings=settings))
+
+    def _execute(self, command: list[str], extra: Mapping[str, str], stdin: bytes) -> tuple[int, bytes, bytes]:
+        try:
+            import git
+        except ImportError:
+            # GitPython looks for git as it is imported.
+            raise MachineError(NO_GIT) from None
+        env = _QUIET | _PLAIN_PATHSPECS | dict(extra)
+        try:
+            with _outside_any_hook():
+                started: Any = git.Git().execute(command, istream=PIPE, as_process=True, env=env)
+        except git.GitCommandNotFound:
+            raise MachineError(NO_GIT) from None
+        return self._finish(started.proc, stdin)
 
 
 def _program() -> str:
@@ -138,28 +192,11 @@ def _text(output: bytes) -> str:
     return output.decode("utf-8", "surrogateescape").removesuffix("\n")
 
 
-def _output(process: subprocess.Popen[bytes] | None, stdin: bytes = b"") -> bytes | None:
-    """None unless the process started and succeeded."""
-    if process is None:
-        return None
-    with process:
-        output, _ = process.communicate(stdin)
-    return output if process.returncode == 0 else None
-
-
-def _execute(command: Sequence[str], extra: Mapping[str, str], stdin: bytes) -> tuple[int, bytes, bytes]:
-    env = _QUIET | _PLAIN_PATHSPECS | dict(extra)
-    # GitPython cannot unset a variable, nor be imported without git, unless the caller's own environment is changed.
-    if not any(name in os.environ for name in _INHERITED):
-        with suppress(ImportError):
-            import git
-
-            with suppress(git.GitCommandNotFound):
-                started = git.Git().execute(list(command), istream=PIPE, as_process=True, env=env)
-                output, errors = started.communicate(stdin)
-                return started.returncode, output, errors
+@contextmanager
+def _outside_any_hook() -> Iterator[None]:
+    """GitPython hands on the whole of our environment, and cannot leave a variable out."""
+    hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, env=environment(env), check=False)
-    except FileNotFoundError:
-        raise MachineError(msg("git is not installed, or not on PATH")) from None
-    return done.returncode, done.stdout, done.stderr
+        yield
+    finally:
+        os.environ.update(hidden)

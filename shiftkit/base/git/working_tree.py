@@ -3,15 +3,28 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from shiftkit.base.git.runner import Query, Runner, fields_of
+from shiftkit.base.git.runner import NO_GIT, NOT_STARTED, Query, Runner, fields_of
+from shiftkit.base.text import clip
 
 STATUS: Query = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all", "--", ".")
 LOCATION: Query = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
 _HASHED_AT_ONCE = 100
+
+Operation = Literal["rebase", "bisect", "am", "merge", "cherry-pick", "revert"]
+_MARKS: dict[str, Operation] = {
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 
 
 class Location(NamedTuple):
@@ -43,7 +56,16 @@ def pattern(path: str) -> str:
     return "".join("?" if char == " " else f"\\{char}" if char in "*?[#!" else char for char in path)
 
 
+def text_in(path: Path) -> str:
+    """One of git's own small files. Empty if it cannot be read."""
+    with suppress(OSError, ValueError):
+        return path.read_bytes().decode(errors="surrogateescape")
+    return ""
+
+
 class WorkingTree(Runner):
+    _has_answered = False
+
     @cached_property
     def location(self) -> Location | None:
         """None outside a working tree, and without git."""
@@ -53,22 +75,63 @@ class WorkingTree(Runner):
         top, git_dir, common_dir, prefix = output.split("\n")[:4]
         return Location(Path(top), Path(git_dir), (self.folder / common_dir).resolve(), prefix)
 
-    def is_unreadable(self) -> bool:
-        """Whether there is a repository here that git is absent for, or will not open, as when another user owns it."""
-        return self.location is None and any(
-            (folder / ".git/HEAD").exists() for folder in (self.folder, *self.folder.parents)
-        )
+    @cached_property
+    def _ref_folders(self) -> tuple[Path, Path] | None:
+        """The working tree's own folder of git, and the common one; also where git will not say which they are."""
+        if self.location:
+            return self.location.git_dir, self.location.common_dir
+        ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
+        for folder in (self.folder, *self.folder.parents):
+            link = text_in(folder / ".git").strip()
+            if link.startswith("gitdir:") or os.path.exists(folder / ".git/HEAD"):
+                own = folder / (link.removeprefix("gitdir:").strip() or ".git")
+                return own, own / text_in(own / "commondir").strip()
+            if os.path.ismount(folder) or str(folder.parent) in ceilings:
+                break
+        return None
+
+    def _has_reftable(self) -> bool:
+        return bool(self._ref_folders and os.path.exists(self._ref_folders[1] / "reftable"))
+
+    def refusal(self) -> str | None:
+        """Why there is a repository here and no `status`, in git's words."""
+        if self._has_answered or self._ref_folders is None:
+            return None
+        code, _, errors = self._query(*STATUS)
+        if code == NOT_STARTED:
+            return NO_GIT
+        first, *rest = errors.decode(errors="replace").strip().split("\n")
+        # For a folder that it distrusts, git goes on to give the command that mends it.
+        mends = [f"`{line.strip()}`" for line in rest if line.startswith("\tgit ")]
+        return "; ".join([clip(first.removeprefix("fatal: "), 300) or f"git status: {code}", *mends]) if code else None
 
     def is_shallow(self) -> bool:
         return bool(self.location and (self.location.common_dir / "shallow").exists())
 
-    def status(self) -> TreeStatus | None:
+    def is_partial(self) -> bool:
+        """Whether the clone was made with `--filter`. Our queries never fetch what it lacks."""
+        return bool(self.location and any(self.location.common_dir.glob("objects/pack/*.promisor")))
+
+    def operation(self) -> Operation | None:
+        """What git has begun here and not finished."""
         if self.location is None:
+            return None
+        begun = [name for mark, name in _MARKS.items() if (self.location.git_dir / mark).exists()]
+        if not begun and self._has_reftable():
+            refs = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
+            begun = [_MARKS[ref] for ref in refs if self.read("rev-parse", "--verify", "--quiet", ref)]
+        return begun[0] if begun else None
+
+    def status(self) -> TreeStatus | None:
+        """None outside a repository, and where git fails: `refusal` tells the two apart."""
+        listing = self.read(*STATUS) if self.location else None
+        self._has_answered = listing is not None
+        if self.location is None or listing is None:
             return None
         headers: dict[str, str] = {}
         changed: dict[str, str] = {}
         unmerged: list[str] = []
-        for entry in self.read_fields(*STATUS):
+        for entry in fields_of(listing):
             if entry.startswith("# "):
                 name, _, value = entry[2:].partition(" ")
                 headers[name] = value
@@ -97,6 +160,28 @@ class WorkingTree(Runner):
 
     def is_tracked(self, path: str) -> bool:
         return bool(self.tracked([path]))
+
+    def tracked_files(self, *paths: str) -> dict[str, bool]:
+        """All, or those at or under these paths; each with whether a sparse checkout skips it."""
+        return {entry[2:]: entry[0] == "S" for entry in self.read_fields("ls-files", "-z", "-t", "--", *paths)}
+
+    def left_out(self, paths: Sequence[str]) -> list[str]:
+        """The tracked files at or under these paths that a sparse checkout does not show."""
+        if not (paths and self.location and (self.location.git_dir / "info/sparse-checkout").exists()):
+            return []
+        skipped = (name for name, is_skipped in self.tracked_files(*paths).items() if is_skipped)
+        return [name for name in skipped if not (self.folder / name).exists()]
+
+    def staged(self, paths: Sequence[str]) -> dict[str, str]:
+        """The content id of each file at or under these paths, in the commit that is being made or would be."""
+        here, index = self.location, os.environ.get("GIT_INDEX_FILE")
+        env = None
+        # `git commit -a` and `git commit PATH` hand their hooks an index of their own.
+        if here and index and (here.top / index).resolve().parent == here.git_dir.resolve():
+            env = {"GIT_INDEX_FILE": str(here.top / index)}
+        _, output, _ = self._query("ls-files", "-z", "--stage", "--", *paths, env=env)
+        entries = (entry.partition("\t") for entry in fields_of(output.decode("utf-8", "surrogateescape")))
+        return {name: info.split()[1] for info, _, name in entries}
 
     def unignored_files(self) -> set[str] | None:
         """Tracked or not. A nested repository is one entry. None outside a repository."""

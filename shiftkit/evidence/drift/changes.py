@@ -53,7 +53,7 @@ def commit_of(record: Record, key: str) -> str | None:
 
 def find_drift(state: State, contents: Contents) -> Drift:
     relays = [relay for relay in last_positions(state) if "base" in relay][-_MOST_RELAYS:]
-    if relays and state.git.is_unreadable():
+    if relays and state.tree is None and state.git.refusal():
         return Drift("unknown", unknown=state.say("git cannot read this repository"))
     if state.tree is None and (listed := [relay for relay in state.last_relays() if "listing" in relay]):
         from shiftkit.evidence.drift.listing import changed_in_folder
@@ -139,7 +139,7 @@ def _commits(state: State, relay: Record, files: list[str]) -> tuple[Commit, ...
         commits = [
             Commit(commit.id[:7], commit.author, commit.subject)
             for commit in state.git.commits_touching(files[:100], since=since, limit=_MOST_COMMITS)
-            if any(relayed.get(path) != short(content_id) for path, content_id in commit.files.items())
+            if any(relayed.get(path) != short(change.after) for path, change in commit.files.items())
         ]
         state.cache.put("drift-commits", cached := {"key": key, "commits": commits})
     return tuple(Commit(*commit) for commit in cached["commits"])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from shiftkit.base.git.config import CONFLICT, MERGED
+from shiftkit.base.git.repository import CONFLICT, MERGED
 from shiftkit.fronts.cli.common import Reply
 from shiftkit.fronts.project import Project
 from shiftkit.workspace.merge.driver import merge_files

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from shiftkit.base import times
-from shiftkit.base.git.timeline import line_times
+from shiftkit.base import files, times
+from shiftkit.base.git.runner import OutOfTime
 from shiftkit.base.records import tag
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
@@ -15,6 +16,7 @@ from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
 
 _YOUNG = timedelta(days=14)
+_BLAME_SECONDS = 1.0
 
 
 def age_mark(state: State, stamp: str) -> str:
@@ -65,9 +67,15 @@ class Ages:
 
     @cached_property
     def _committed(self) -> dict[str, str]:
-        lines = line_times(self._state.git, self._name) if self._state.tree else []
-        latest = self._state.now.timestamp()
+        """Nothing, if that takes long to find."""
+        state, stretches = self._state, []
+        with suppress(OutOfTime):
+            stretches = state.git.within(_BLAME_SECONDS).blame(state.stored_name(self._name)) if state.tree else []
+        file = files.read_text(state.path(self._name), self._name) if stretches else None
+        lines, latest = file.text.split("\n") if file else [], state.now.timestamp()
         return {
-            tag(line.strip()): times.stamp(datetime.fromtimestamp(min(seconds, latest), UTC))
-            for line, seconds in sorted(lines, key=lambda pair: pair[1])
+            tag(line.strip()): times.stamp(datetime.fromtimestamp(min(each.time, latest), UTC))
+            for each in sorted(stretches, key=lambda each: each.time)
+            for line in lines[each.start - 1 : each.start - 1 + each.length]
+            if each.commit
         }

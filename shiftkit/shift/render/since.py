@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from shiftkit.base.git.timeline import subjects_since
-from shiftkit.base.records import digest, map_of
+from shiftkit.base.records import map_of
 from shiftkit.base.text import clip
 from shiftkit.evidence.drift.changes import commit_of
 from shiftkit.evidence.drift.position import last_positions
@@ -63,16 +62,17 @@ def _commits(found: Survey, status_file: str | None) -> tuple[str, list[list[str
     # On an ordinary day nothing differs from what the relay saw.
     if not (state.tree and state.tree.head and status_file) or (relays and found.drift.state in ("none", "unknown")):
         return "", []
-    key = digest([state.tree.head, status_file, [relay["id"] for relay in relays], found.drift.files])
-    if (cached := state.cache.get("since")).get("key") != key:
-        if found.drift.files:
-            base, commits = _after_relays(found)
-        else:
-            base = state.git.last_commit(status_file) or ""
-            commits = [list(each) for each in subjects_since(state.git, base, _MOST_COMMITS)] if base else []
-        cached = {"key": key, "base": base, "commits": commits}
-        state.cache.put("since", cached)
-    return cached["base"], cached["commits"]
+    key = [state.tree.head, status_file, [relay["id"] for relay in relays], found.drift.files]
+    base, commits = state.cache.memo(
+        "since", key, lambda _: _after_relays(found) if found.drift.files else _after_edit(found, status_file)
+    )
+    return base, commits
+
+
+def _after_edit(found: Survey, status_file: str) -> tuple[str, list[list[str]]]:
+    base = found.state.git.last_commit(status_file) or ""
+    later = found.state.git.commits_touching(["."], since=[base], limit=_MOST_COMMITS) if base else []
+    return base, [[commit.id, commit.subject] for commit in later]
 
 
 def _after_relays(found: Survey) -> tuple[str, list[list[str]]]:
@@ -83,8 +83,6 @@ def _after_relays(found: Survey) -> tuple[str, list[list[str]]]:
     paths = sorted(changed) if len(changed) <= _MOST_PATHS else ["."]
     commits = []
     for commit in found.state.git.commits_touching(paths, since=since, limit=_MOST_COMMITS):
-        news = [
-            path for path, content in commit.files.items() if path in changed and (path, short(content)) not in seen
-        ]
+        news = [path for path, new in commit.files.items() if path in changed and (path, short(new.after)) not in seen]
         commits += [[commit.id, commit.subject, *news[:5]]] if news else []
     return since[0] if since else "", commits

@@ -60,7 +60,7 @@ def whereabouts(state: State, record: Record) -> str | None:
     on_it, head = branch == ((state.tree and state.tree.branch) or ""), commit_of(record, "head")
     if on_it and tree == state.tree_tag:
         return None
-    if not on_it and head and state.git.is_on_branch(head, branch):
+    if not on_it and head and state.git.is_ancestor(head, f"refs/heads/{branch}"):
         return msg("branch {branch}", branch=branch)
     commit = text_of(record, "head")[:10]
     unnamed = msg("commit {commit}", commit=commit) if commit else msg("the files")

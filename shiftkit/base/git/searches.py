@@ -1,0 +1,81 @@
+"""Searches of the code and its history. They can take long, so callers give them a deadline with `Git.within`."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from shiftkit.base.git.runner import Runner, fields_of
+
+# So many ids fit on any command line.
+_OBJECTS_AT_ONCE = 2000
+_QUICK_REACH = 1000
+
+
+class Blamed(NamedTuple):
+    """Lines of a working file, with the commit that wrote them and its author's time. `commit` is empty for none."""
+
+    commit: str
+    start: int
+    length: int
+    time: int
+
+
+class Searches(Runner):
+    def blame(self, path: str) -> list[Blamed]:
+        """Latest first. Spacing and order do not count."""
+        options = ("--incremental", "--root", "-w", "-M", "--ignore-revs-file=", "--no-textconv")
+        listing = self.read("blame", *options, "--", path) or ""
+        times: dict[str, int] = {}
+        found = []
+        entries = re.findall(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(.*?)^filename ", listing)
+        for commit, start, length, about in entries:
+            # Git describes a commit only the first time.
+            if written := re.search(r"(?m)^author-time (\d+)", about):
+                times[commit] = int(written[1])
+            found.append(Blamed(commit if commit.strip("0") else "", int(start), int(length), times.get(commit, 0)))
+        return found
+
+    def holders(self, words: Collection[str], objects: Sequence[str] = ()) -> dict[str, set[str]]:
+        """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`."""
+        options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
+        # One expression is many times faster than a list of words, but git may be built without it.
+        either = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
+        found: dict[str, set[str]] = {word: set() for word in words}
+        pieces = [[*objects[at : at + _OBJECTS_AT_ONCE], "--"] for at in range(0, len(objects), _OBJECTS_AT_ONCE)]
+        for piece in pieces or [["--"]]:
+            where = ("-f", "-", "--no-recurse-submodules", *piece)
+            code, output, _ = self._query(*options, "-P", *where, stdin=rf"\b(?:{either})\b".encode(errors="replace"))
+            if code > 1:
+                listed = "\n".join(sorted(words)).encode(errors="replace")
+                code, output, _ = self._query(*options, "-wF", *where, stdin=listed)
+            for line in set(output.split(b"\n")):
+                place, _, word = line.decode("utf-8", "surrogateescape").partition("\0")
+                if word in found:
+                    found[word].add(place)
+        return found
+
+    def removal(self, path: str) -> str | None:
+        """The latest commit that took this file away, or a file in this folder."""
+        return self.read("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path) or None
+
+    def renames_in(self, commit: str) -> dict[str, str]:
+        options = ("-r", "-M", "-l1000", "--no-commit-id", "--name-status", "--diff-filter=R", "-z", "--relative")
+        fields = self.read_fields("diff-tree", *options, commit, "--")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def edits(self, word: str, paths: Collection[str], since: str, limit: int) -> list[tuple[str, str]]:
+        """The latest commits that changed a line with this word, each with its patch. A first commit is not one."""
+        options = (f"-{limit}", "--min-parents=1", "--format=%x00%H", "-p", "-U0", "--no-ext-diff", "--no-textconv")
+        wanted = "-G" + re.sub(r"[^\w -]", ".", word)
+        walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
+        # Git compares every commit down to `since` before it prints one, so a quick look stops sooner.
+        floor = [f"^HEAD~{_QUICK_REACH}"] if limit == 1 else []
+        output = self.read("log", *options, "--no-renames", wanted, *walked, *floor, "--", *paths)
+        return [(commit, patch) for commit, _, patch in (each.partition("\n") for each in fields_of(output))]
+
+    def arrival(self, word: str, path: str, since: str = "") -> str | None:
+        """The first commit that brought the word into this file or, with no word, the file itself."""
+        wanted = f"-S{word}" if word else "--diff-filter=A"
+        walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
+        output = self.read("log", "--min-parents=1", "--format=%H", "--no-renames", wanted, *walked, "--", path)
+        return output.split()[-1] if output else None
