@@ -30,8 +30,16 @@ def bare_environment(tmp_path_factory, monkeypatch):
     )
     for name, value in {"HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1", "LANG": "C.UTF-8", "TZ": "UTC"}.items():
         monkeypatch.setenv(name, value)
+    # Tests write their own settings, as CI does. Those of approval itself ask for `wary`.
+    monkeypatch.setenv("SHIFTKIT_TRUST", "all")
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("PATH", Repo.bin_folder + os.pathsep + os.environ["PATH"])
+
+
+@pytest.fixture
+def wary(bare_environment, monkeypatch):
+    """The default: nothing is approved yet."""
+    monkeypatch.delenv("SHIFTKIT_TRUST")
 
 
 @pytest.fixture

@@ -145,7 +145,7 @@ class Project:
         return relay(state, checked, probes=probes, commit=commit, stand_in_for=for_agent, key=idempotency_key)
 
     def probe(self, *names: str) -> tuple[ProbeResult, ...]:
-        """Run these probes, or all of them."""
+        """Approve and run these probes, or run all that are approved."""
         from shiftkit.evidence.probes.occasions import run_named
 
         return run_named(self._state(), names)
@@ -163,6 +163,12 @@ class Project:
         from shiftkit.evidence.probes.occasions import add_probe
 
         add_probe(self._state(), name, command, when=when, timeout=timeout, inputs=inputs)
+
+    def trust(self, *files: str, night: bool = False) -> tuple[str, ...]:
+        """Approve these ignored files, and with `night` all that the settings have a night run. Returns what it was."""
+        from shiftkit.night.approval import approve
+
+        return approve(self._state(), files, night=night)
 
     def pipeline(self, unit: str | None = None, stage: str | None = None) -> Pipeline:
         """Each unit of work against each stage. With a `stage`, `ok` says whether it can start."""

@@ -9,6 +9,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.runner import environment
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
+from shiftkit.base.trust import Approvals
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.night import shared
 from shiftkit.night.history import NightHistory, Reason, idle_streak
@@ -69,7 +70,7 @@ def close_night(
     finally:
         if night.in_place:
             state.local.remove(NIGHT_MARK)
-    if night.rules.notify:
+    if night.rules.notify and Approvals(night.owner.root).has("run", night.rules.notify):
         _notify(night, night_report(night.owner.reread(), folder.history, folder))
     return night_report(night.owner.reread(), folder.history, folder)
 

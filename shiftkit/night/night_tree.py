@@ -16,8 +16,8 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import Record
 from shiftkit.base.secrets import mask
 from shiftkit.evidence.probes.results import ProbeResult
-from shiftkit.evidence.probes.trust import refuse_unapproved, refuse_unasked
 from shiftkit.night import protection, shared
+from shiftkit.night.approval import require_approval
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
 from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
@@ -158,9 +158,7 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
                 id=folder.id,
             )
             raise Refused(why, code="night_running")
-    rules = load_rules(state.settings)
-    refuse_unapproved(state.root, rules.probes)
-    refuse_unasked([rules.notify] if in_place else [*rules.setup, rules.notify])
+    require_approval(state.root, load_rules(state.settings), in_place=in_place)
     if state.tree and state.tree.unmerged:
         why = msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0])
         raise Refused(why, code="conflict")

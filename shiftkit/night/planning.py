@@ -10,6 +10,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
 from shiftkit.evidence.probes import occasions
 from shiftkit.night.agenda import KINDS, agenda
+from shiftkit.night.approval import awaiting_approval
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
 from shiftkit.workspace.state import State
@@ -60,6 +61,8 @@ def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
     if (left := len(items) - _MOST_SHOWN) > 0:
         lines.append(say("+{left} more: `shiftkit night plan --json`", left=left))
     shown = tuple(clip(mask(line), 160) for line in lines)
+    if waiting := awaiting_approval(state.root, rules):
+        shown += (mask(say.render(waiting)),)
     return NightPlan(tuple(items), head, dirty, limits, goal or None, names, rules.protect, shown)
 
 

@@ -33,12 +33,6 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
     if any(shell.hooks and shell not in unhooked for shell in shells):
         yield _checkpoint_note(say)
         yield from _silent_hook_notes(plan.destination, say)
-    if plan.destination.scope == "user" and plan.destination.env.get("SHIFTKIT_TRUST") != "ask":
-        yield say(
-            "The skills now act in every clone, and `open` and `relay` run the probes in its shiftkit.toml. To approve "
-            "each command first, add `export SHIFTKIT_TRUST=ask` to your shell's profile (on Windows, run `setx "
-            "SHIFTKIT_TRUST ask`)."
-        )
 
 
 def _checkpoint_note(say: Language) -> str:

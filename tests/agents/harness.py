@@ -114,6 +114,7 @@ class Agents:
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
             "DO_NOT_TRACK": "1",
+            "SHIFTKIT_TRUST": "all",
             "ANTHROPIC_BASE_URL": self.model.url,
             "CLAUDE_CODE_OAUTH_TOKEN" if subscription else "ANTHROPIC_API_KEY": "fake",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",

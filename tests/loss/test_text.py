@@ -92,25 +92,6 @@ def test_no_printed_command_runs_what_came_with_a_clone(project):
     assert not (project.path / "PWN").exists()
 
 
-def test_a_probe_runs_only_once_its_command_is_approved_here(project, monkeypatch):
-    monkeypatch.setenv("SHIFTKIT_TRUST", "ask")
-    project.write("shiftkit.toml", '[probes.tests]\nrun = "touch ran"\n')
-    project.commit()
-    for command in ("open", "relay", "probe"):
-        assert "`shiftkit probe tests` approves and runs: touch ran" in project.ok(command)
-    offer = project.json("offer", "--to", "codex", "--summary", "A", "--probe", "tests")["id"]
-    project.ok("accept", offer, agent="codex")
-    project.ok("complete", offer, "--artifact", "app.py", "--summary", "Done", agent="codex")
-    assert project.json("verify", offer)["error"]["code"] == "unapproved"
-    assert not (project.path / "ran").exists()
-    project.ok("probe", "tests")
-    trees = (project, project.worktree("side"), project.clone("other"))
-    assert [tree.json("open")["probes"][0]["state"] for tree in trees] == ["pass", "pass", "not_run"]
-    project.edit("shiftkit.toml", "touch ran", "touch other")
-    project.ok("probe", "add", "mine", "true")
-    assert [probe["state"] for probe in project.json("open")["probes"]] == ["not_run", "pass"]
-
-
 @pytest.fixture
 def in_auckland():
     with time_zone("NZDT-13"):

@@ -97,19 +97,42 @@ def test_what_is_no_time_to_come(typed):
         parse_deadline(typed, datetime(2026, 3, 2, 22).astimezone())
 
 
-def test_a_night_does_not_start_on_probes_that_are_not_approved(shop):
+def test_a_night_does_not_start_on_probes_that_are_not_approved(shop, wary):
     for command in (("run", "--command", "true"), ("start",)):
-        assert shop.json("night", *command, env={"SHIFTKIT_TRUST": "ask"})["error"]["code"] == "unapproved"
+        assert shop.json("night", *command)["error"]["code"] == "unapproved"
     assert shop.json("night", "status")["state"] == "none"
+    assert "`$ sh check.sh`. If the user agrees: `shiftkit trust --night`" in shop.ok("night", "plan")
 
 
-@pytest.mark.parametrize(("key", "words"), [("setup", ("run", "--command", "true")), ("notify", ("start",))])
-def test_nor_on_commands_of_its_own_that_cannot_be_approved(shop, key, words):
-    shop.write("shiftkit.toml", f'[night]\n{key} = "touch ran"\n')
-    error = shop.json("night", *words, "--rounds", 1, env={"SHIFTKIT_TRUST": "ask"})["error"]
-    assert (error["code"], "touch ran" in error["message"]) == ("unapproved", True)
-    started = shop.run("night", "start", env={"SHIFTKIT_TRUST": "ask" if key == "setup" else "all"})
-    assert started.code == 0
+@pytest.mark.parametrize(
+    ("setting", "shown"),
+    [
+        ('setup = "touch ran"', "touch ran"),
+        ('notify = "touch ran"', "touch ran"),
+        ('allow = ["curl"]', "curl *"),
+        ("skip_permissions = true", "skip_permissions"),
+    ],
+)
+def test_nor_on_commands_of_its_own_until_they_are_approved(shop, wary, setting, shown):
+    shop.write("shiftkit.toml", f"[night]\n{setting}\n")
+    night = ("night", "run", "--command", "true", "--rounds", 1)
+    error = shop.json(*night)["error"]
+    assert (error["code"], shown in error["message"]) == ("unapproved", True)
+    assert not (shop.path / "ran").exists()
+    assert shown in shop.ok("trust", "--night")
+    shop.ok(*night)
+    assert (shop.path / "ran").exists() == setting.startswith("notify")
+
+
+def test_a_nights_agent_runs_what_is_approved_and_approves_nothing(shop, wary):
+    shop.append("shiftkit.toml", '[probes.other]\nrun = "touch ../ran"\nwhen = []\n')
+    shop.ok("trust", "--night")
+    commands = ("probe limit", "probe other", "trust --night", "trust .env", "probe add more true")
+    shop.night("; ".join(f'shiftkit {each}; echo $? >>"$OUT/codes"' for each in commands))
+    assert (shop.path.parent / "codes").read_text().split() == ["0", "1", "1", "1", "1"]
+    shop.ok("night", "start")
+    assert shop.run("probe", "other").code == 1
+    assert not (shop.path.parent / "ran").exists()
 
 
 def test_no_limit_reads_as_unlimited(shop):

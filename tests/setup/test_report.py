@@ -51,7 +51,6 @@ def test_agents_once_installed_are_checked_without_the_flag(repo, install):
     assert "  outdated .claude/agents/shiftkit-light.md" in report(install(check=True))
 
 
-def test_it_says_what_a_checkpoint_keeps_and_how_to_distrust_a_clone(install):
+def test_it_says_what_a_checkpoint_keeps(install):
     assert "your last few requests" in "\n".join(report(install("opencode")))
     assert "checkpoint" not in "\n".join(report(install("generic")))
-    assert "SHIFTKIT_TRUST=ask" in "\n".join(report(install("claude", scope="user")))

@@ -1,12 +1,15 @@
-"""The `[probes.NAME]` tables of `shiftkit.toml`."""
+"""The `[probes.NAME]` tables of `shiftkit.toml`, and asking for approval of their commands."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base.errors import BadInput
-from shiftkit.base.messages import msg
+from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.messages import joined, msg
+from shiftkit.base.quoting import shell_word
 from shiftkit.base.text import clip, did_you_mean, some_of
+from shiftkit.base.trust import UNAPPROVED, Approvals
 from shiftkit.workspace.settings import SETTINGS_FILE, Settings, schema
 
 
@@ -51,3 +54,30 @@ def select(probes: Sequence[Probe], names: Sequence[str]) -> tuple[Probe, ...]:
             message = msg("{file} has no probe `{name}`{hint}", file=SETTINGS_FILE, name=clip(name, 60), hint=hint)
             raise BadInput(message, code="unknown_probe")
     return tuple(known[name] for name in dict.fromkeys(names))
+
+
+def refuse_unapproved(root: Path, probes: Sequence[Probe]) -> None:
+    """For a command that means nothing without its probes."""
+    approvals = Approvals(root)
+    if waiting := {p.name: p.command for p in probes if p.command and not approvals.has("run", p.command)}:
+        raise Refused(how_to_approve(waiting.values(), approval_command(waiting)), code=UNAPPROVED)
+
+
+def approval_command(names: Iterable[str]) -> str:
+    listed = list(names)
+    is_plain = listed[0] not in ("add", "run") and not any(name.startswith("-") for name in listed)
+    return f"shiftkit probe {'' if is_plain else 'run -- '}{' '.join(map(shell_word, listed))}"
+
+
+def how_to_approve(commands: Iterable[str], approve: str) -> str:
+    return msg(
+        "Not approved, so not run: {commands}. If the user agrees: `{approve}`",
+        commands=joined(msg(", "), map(shown_command, commands)),
+        approve=approve,
+    )
+
+
+def shown_command(command: str) -> str:
+    """With nothing in it hidden from the reader, and nothing that ends its backticks."""
+    is_plain = command.isprintable() and "`" not in command
+    return "`$ {}`".format(command if is_plain else repr(command).replace("`", r"\x60"))

@@ -11,7 +11,8 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.records import map_of
 from shiftkit.base.text import clip, some_of
-from shiftkit.evidence.probes.definition import Probe, load_probes, select
+from shiftkit.base.trust import Approvals
+from shiftkit.evidence.probes.definition import Probe, approval_command, how_to_approve, load_probes, select
 from shiftkit.evidence.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
 from shiftkit.workspace.settings import SETTINGS_FILE, schema
 from shiftkit.workspace.state import State
@@ -19,6 +20,7 @@ from shiftkit.workspace.state import State
 # An agent's call must come back before its shell gives up on it.
 _BUDGETS = {"open": schema.OPEN_PROBE_SECONDS, "relay": schema.RELAY_PROBE_SECONDS}
 _RUN_THEM = "shiftkit probe"
+_MOST_COMMAND_TEXT = 240
 
 
 def run(
@@ -32,14 +34,16 @@ def run(
 
 
 def run_named(state: State, names: Sequence[str]) -> tuple[ProbeResult, ...]:
+    """To name a probe is to approve its command, but not for a night's agent."""
+    from shiftkit.workspace.authority import at_night
+
     probes = load_probes(state.settings)
-    return run(state, select(probes, names) if names else probes, named=bool(names))
+    return run(state, select(probes, names) if names else probes, named=bool(names) and not at_night(state))
 
 
 def add_probe(
     state: State, name: str, command: str, *, when: Sequence[str] | None, timeout: float | None, inputs: Sequence[str]
 ) -> None:
-    from shiftkit.evidence.probes import trust
     from shiftkit.evidence.probes.editing import with_probe
     from shiftkit.workspace.authority import refuse_at_night
     from shiftkit.workspace.commit import write_files
@@ -50,7 +54,7 @@ def add_probe(
         file = files.decode(was or b"", SETTINGS_FILE)
         text = with_probe(file.text, name, command, when=when, timeout=timeout, inputs=inputs)
         changes.rewrite(SETTINGS_FILE, file.encode(text), was=was)
-    trust.approve(state.root, [Probe(name, command.strip())])
+    Approvals(state.root).add("run", command.strip())
 
 
 def budget_for(state: State, occasion: str) -> float:
@@ -128,11 +132,14 @@ def _red_findings(state: State, results: Sequence[ProbeResult]) -> Iterator[Find
         yield Finding("probe_red", Urgency.RED_PROBE, line, mend="" if result.log else _RUN_THEM)
 
 
-def _unapproved(result: ProbeResult) -> Finding:
-    from shiftkit.evidence.probes.trust import approval_command, how_to_approve
-
-    message = how_to_approve(result.name, result.unapproved)
-    return Finding("probe_unapproved", Urgency.RED_PROBE, message, mend=approval_command(result.name))
+def _unapproved(commands: dict[str, str]) -> Finding:
+    """No one is asked to approve a command that was cut."""
+    mend = approval_command(commands)
+    message = how_to_approve(commands.values(), mend)
+    if sum(map(len, commands.values())) > _MOST_COMMAND_TEXT:
+        mend, names = _RUN_THEM, some_of(list(commands))
+        message = msg("Not approved, so not run: {probes}. `shiftkit probe` shows the commands", probes=names)
+    return Finding("probe_unapproved", Urgency.RED_PROBE, message, mend=mend)
 
 
 def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding]:
@@ -141,7 +148,8 @@ def probe_findings(state: State, results: Sequence[ProbeResult]) -> list[Finding
     if flaky := [result.name for result in results if result.state == "flaky"]:
         message = msg("Flaky, passed only on a second run: {probes}", probes=some_of(flaky))
         findings.append(Finding("probe_flaky", Urgency.RETURNED, message))
-    findings += (_unapproved(result) for result in results if result.unapproved)
+    if waiting := {result.name: result.unapproved for result in results if result.unapproved}:
+        findings.append(_unapproved(waiting))
     if skipped := [result for result in results if result.state == "not_run" and not result.unapproved]:
         skipped.sort(key=lambda result: result.last_state not in RED_STATES)
         urgency = Urgency.RED_PROBE if skipped[0].last_state in RED_STATES else Urgency.HINT

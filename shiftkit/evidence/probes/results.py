@@ -24,7 +24,7 @@ class ProbeResult(NamedTuple):
     """`state` is a verdict or `not_run`. A result that is `not_run` or reused has the last real run's state and time.
 
     `log` is relative to the project's root. `unconfirmed` marks a failure whose second run did not fit the budget.
-    `unapproved` is the command that `SHIFTKIT_TRUST=ask` kept from running.
+    `unapproved` is the command that was not run because this user has not approved it.
     """
 
     name: str
@@ -41,6 +41,11 @@ class ProbeResult(NamedTuple):
     @property
     def red(self) -> bool:
         return self.state in RED_STATES
+
+    @property
+    def shuts_gate(self) -> bool:
+        """A script that goes by the exit code must not take an unapproved probe for a passed one."""
+        return self.red or bool(self.unapproved)
 
 
 class LastResult(NamedTuple):

@@ -15,7 +15,8 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git import repository
 from shiftkit.base.local import FOLDER, LocalFolder
 from shiftkit.base.records import tag
-from shiftkit.evidence.probes import results, trust
+from shiftkit.base.trust import Approvals
+from shiftkit.evidence.probes import results
 from shiftkit.evidence.probes.definition import Probe
 from shiftkit.evidence.probes.results import LastResult, ProbeResult, ProbeState, skipped
 
@@ -41,11 +42,12 @@ def run_probes(
     Probes that the user has just named are `approved`.
     """
     found: list[ProbeResult] = []
-    if approved:
-        trust.approve(root, probes)
+    approvals = Approvals(root)
+    for probe in probes if approved else ():
+        approvals.add("run", probe.command)
     with process.deferred_signals(stop) as stop:
         batch = _Batch(root, now, budget, progress, repository.environment(env), stop)
-        batch.unapproved = [] if approved else trust.unapproved(root, probes)
+        batch.unapproved = [] if approved else [p for p in probes if not approvals.has("run", p.command)]
         for parallel, group in groupby(probes, key=lambda probe: probe.parallel):
             neighbours = list(group)
             found += _together(batch, neighbours) if parallel else map(batch.check, neighbours)

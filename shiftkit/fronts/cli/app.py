@@ -29,7 +29,7 @@ SECTIONS = {
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
     "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend", "tiers": "tier"},
     "The night": {"night": "night"},
-    "Wiring": {"setup": "setup", "mcp_and_hook": "mcp", "merging": "resolve"},
+    "Wiring": {"setup": "setup", "probes": "trust", "mcp_and_hook": "mcp", "merging": "resolve"},
 }
 # Called by git and by the agent shells, not by people.
 PLUMBING = {"merging": "merge-driver", "mcp_and_hook": "hook"}

@@ -30,7 +30,7 @@ def init(
 def open_(
     project: Project,
     full: Annotated[bool, Option("--full", help="Add the briefing.")] = False,
-    strict: Annotated[bool, Option("--strict", help="Exit 1 if a probe is red.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit 1 if a probe is red or not approved.")] = False,
     no_probes: Annotated[bool, Option("--no-probes", help="Run no probe.")] = False,
     everywhere: Annotated[bool, Option("--all", help="One line for each worktree and stream instead.")] = False,
     stream: Stream = None,
@@ -45,7 +45,7 @@ def open_(
         return Reply.of(project.worktrees())
     report = project.open(probes=not no_probes, full=full, stream=stream)
     lines = [*report.lines, *(["", *report.briefing.split("\n")] if report.briefing else [])]
-    return Reply(report, lines, ok=not (strict and any(probe.red for probe in report.probes)))
+    return Reply(report, lines, ok=not (strict and any(probe.shuts_gate for probe in report.probes)))
 
 
 def context(

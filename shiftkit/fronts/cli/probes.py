@@ -1,4 +1,4 @@
-"""`probe` and `probe add`."""
+"""`probe`, `probe add` and `trust`."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from typer import Argument, Option
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.text import clip
+from shiftkit.evidence.probes.definition import approval_command, how_to_approve
 from shiftkit.evidence.probes.results import ProbeResult
-from shiftkit.evidence.probes.trust import how_to_approve
 from shiftkit.fronts.cli.common import Group, Reply, takes_input
 from shiftkit.fronts.project import Project
 
@@ -21,7 +21,7 @@ def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
     how = say("reused: its inputs are unchanged") if result.reused else say("{count}s", count=f"{result.seconds:.1f}")
     yield say.render(noted(labelled(result.name, word(result.state)), how))
     if result.unapproved:
-        yield "  " + say.render(how_to_approve(result.name, result.unapproved))
+        yield "  " + say.render(how_to_approve([result.unapproved], approval_command([result.name])))
     if result.red:
         yield from (f"  {clip(line, 200)}" for line in result.tail.strip().splitlines()[-_TAIL_LINES:])
         if result.log:
@@ -29,14 +29,14 @@ def _lines(result: ProbeResult, say: Language) -> Iterator[str]:
 
 
 def _run(project: Project, names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None) -> Reply:
-    """Run the probes named, or all. Exit 1 if one is red.
+    """Approve and run the probes named, or run all that are approved. Exit 1 if one is red or not approved.
 
     Example: shiftkit probe tests
     """
     results, say = project.probe(*names or ()), Language(project.language)
     none = say("No probes. Add one: `shiftkit probe add NAME COMMAND`")
     lines = [line for result in results for line in _lines(result, say)] or [none]
-    return Reply({"probes": results}, lines, ok=not any(result.red for result in results))
+    return Reply({"probes": results}, lines, ok=not any(result.shuts_gate for result in results))
 
 
 @takes_input
@@ -66,3 +66,19 @@ probe = Group(
     {"run": _run, "add": _add},
     default="run",
 )
+
+
+def trust(
+    project: Project,
+    files: Annotated[list[str] | None, Argument(metavar="[FILE]...")] = None,
+    night: Annotated[bool, Option("--night", help="Approve all that shiftkit.toml has a night run.")] = False,
+) -> Reply:
+    """Approve ignored files that the notes name, or a night's commands.
+
+    It holds for you, in this clone. An agent asks the user first.
+
+    Example: shiftkit trust coverage.json
+    """
+    approved, say = project.trust(*files or (), night=night), Language(project.language)
+    lines = [say("Approved: {what}", what=each) for each in approved] or [say("There is nothing to approve.")]
+    return Reply({"approved": approved}, lines)

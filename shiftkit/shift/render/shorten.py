@@ -4,7 +4,7 @@ import re
 
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
 
-_COMMAND = r"`(?:shiftkit|git|capture|--)[^`]*`"
+_COMMAND = r"`(?:shiftkit|git|capture|--|\$ )[^`]*`"
 # An id, with the path that it may be part of, or a commit.
 _ID = r"(?<![\w./-])[\w./-]*?\b[a-z]-[0-9a-z]{10}\b[\w./-]*|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
 _LEAST_PROSE = 24

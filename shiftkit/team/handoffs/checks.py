@@ -12,9 +12,8 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import clauses, noted, word
 from shiftkit.base.records import Record, map_of, tag, text_of, texts_of
 from shiftkit.base.text import clip, some_of
-from shiftkit.evidence.probes.definition import load_probes
+from shiftkit.evidence.probes.definition import load_probes, refuse_unapproved
 from shiftkit.evidence.probes.runner import run_probes
-from shiftkit.evidence.probes.trust import refuse_unapproved
 from shiftkit.team.handoffs import artifacts, work
 from shiftkit.team.handoffs.handoff import Handoff
 from shiftkit.team.handoffs.ledger import Ledger
