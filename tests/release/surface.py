@@ -1,4 +1,4 @@
-"""The public surface. `python -m tests.release.surface` appends what is new to surface.txt, and changes no line."""
+"""The public surface as it is, and in surface.txt the part of it that a release's user docs showed."""
 
 import ast
 import asyncio
@@ -6,7 +6,6 @@ import importlib
 import inspect
 import typing
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 from mcp import Client
@@ -45,13 +44,14 @@ def fields_of(hint):
 
 
 def parameters_of(function):
-    """`name@0` can be passed by position, and `name=` has a default."""
+    """`name` can be passed by name, and `@0` by position. One with `=` has a default."""
     for place, parameter in enumerate(list(inspect.signature(function).parameters.values())[1:]):
         if parameter.kind is parameter.VAR_KEYWORD:
             yield from (f"{key}=" for key in typing.get_args(hints_of(function)[parameter.name])[0].__annotations__)
         else:
-            position = "" if parameter.kind is parameter.KEYWORD_ONLY else f"@{place}"
-            yield parameter.name + position + "=" * (parameter.default is not parameter.empty)
+            ways = [parameter.name] + [f"@{place}"] * (parameter.kind is not parameter.KEYWORD_ONLY)
+            yield from ways
+            yield from (f"{way}=" for way in ways if parameter.default is not parameter.empty)
 
 
 def of_class(owner, path):
@@ -81,9 +81,3 @@ def surface():
 def pinned():
     lines = (line.split(": ") for line in PINNED.read_text(encoding="utf-8").splitlines())
     return {(owner, name) for owner, names in lines for name in names.split()}
-
-
-if __name__ == "__main__":
-    groups = groupby(sorted(surface() - pinned()), key=lambda pair: pair[0])
-    with PINNED.open("a", encoding="utf-8") as file:
-        file.writelines(f"{owner}: {' '.join(name for _, name in pairs)}\n" for owner, pairs in groups)
