@@ -39,12 +39,16 @@ class Cache:
         `make` is handed the value that it replaces, or None, so that it can go on from there. A value that is not
         final, such as the result of work that ran out of time, is replaced under the same key too.
         """
-        kept, wanted = self.get(name), checksum(key)
-        if kept.get("key") == wanted and (is_final is None or is_final(kept["value"])):
+        kept = self.get(name)
+        if kept.get("key") == checksum(key) and (is_final is None or is_final(kept["value"])):
             return kept["value"]
-        made = {"key": wanted, "value": make(kept.get("value"))}
-        self.put(name, made)
-        return json.loads(json.dumps(made["value"]))
+        made = make(kept.get("value"))
+        self.remember(name, key, made)
+        return json.loads(json.dumps(made))
+
+    def remember(self, name: str, key: object, value: object) -> None:
+        """For a writer, which knows what the next `memo` would make."""
+        self.put(name, {"key": checksum(key), "value": value})
 
     def get(self, name: str) -> dict[str, Any]:
         with suppress(ShiftkitError, ValueError):

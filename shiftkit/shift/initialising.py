@@ -139,7 +139,11 @@ def _at_private_home(state: State) -> State:
 def _create(changes: Changes, name: str, text: str) -> None:
     if not changes.state.path(name).exists():
         changes.rewrite(name, text.encode(), was=None)
-    elif name == (state := changes.state).paths.status and not state.path(name).stat().st_size and not state.had_status:
+    elif (
+        name == (state := changes.state).paths.status
+        and not state.path(name).stat().st_size
+        and not state.stored.had_status
+    ):
         # Left empty beside a log, it would be taken for one that an editor is saving.
         changes.rewrite(name, text.encode(), was=b"")
 

@@ -3,13 +3,13 @@
 import re
 
 from shiftkit.base import files
-from shiftkit.base.git import pull_requests
 from shiftkit.base.records import heads, new_id, tag, text_of
 from shiftkit.status.excerpt import excerpt
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan
 from shiftkit.workspace.pages import HINT_START, PACKAGES_FROM_PAGE, relinked
-from shiftkit.workspace.state import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX, State
+from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
+from shiftkit.workspace.state import State
 
 _SUFFIXES = (PAGE_SUFFIX, FACTS_SUFFIX, TRAIL_SUFFIX)
 
@@ -22,7 +22,7 @@ def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
     page = next((page for page in before.pages if page.name == name), None)
     stored = page.file.text if page else ""
     if state.status.text != before.or_template(before.status).text:
-        lines, was = excerpt(before.status_without(name), state.status)
+        lines, was = excerpt(before.stored.status_without(name), state.status)
         hint = state.file_language(
             "What this branch changes in {file}. Edit it as you would that file.", file=state.paths.status
         )
@@ -45,6 +45,6 @@ def _own_stem(state: State) -> str:
     start = f"{state.paths.unbooked}/{words}-{tag(branch or state.tree_tag)[:3]}"
     found = (re.match(rf"{re.escape(start)}[0-9a-z]{{5}}(?=\.)", name) for name in state.unbooked_files)
     stems = sorted({stem[0] for stem in found if stem})
-    merged = pull_requests.merged_files(state.git, [stem + suffix for stem in stems for suffix in _SUFFIXES])
+    merged = state.git.merged_files([stem + suffix for stem in stems for suffix in _SUFFIXES])
     own = (stem for stem in stems if merged.isdisjoint(stem + suffix for suffix in _SUFFIXES))
     return next(own, start + new_id("")[-5:])

@@ -43,7 +43,8 @@ class Changes:
 
     @status.setter
     def status(self, document: Document) -> None:
-        self.state = self.state.planned(status=document)
+        if document is not self.status:
+            self.state = self.state.planned(status=document)
 
     def draft(self, kind: str, prefix: str, **fields: Any) -> Record:
         """A new record by the caller, not yet added. Empty fields are left out."""
@@ -67,10 +68,10 @@ class Changes:
 
     def copy_in(self, *, facts: Sequence[Record] = (), trail: Sequence[Record] = ()) -> None:
         """Add records as they are, such as those of another working tree."""
-        if facts:
-            self.state = self.state.planned(facts=self.state.facts.plus(facts))
-        if trail:
-            self.state = self.state.planned(trail=self.state.trail.plus(trail))
+        plan = self.state.plan
+        plan = plan._replace(facts=(*plan.facts, *facts), trail=(*plan.trail, *trail))
+        # A ledger that was planned ahead of its record gives way to the record.
+        self.state = self.state.under(plan._replace(ledger=None) if trail else plan)
 
     def keyed(self, record: Record) -> Record:
         """Make this the record that a repeat with the same idempotency key is answered with."""
@@ -98,7 +99,7 @@ class Changes:
         A log also gains the records that are added to it. A file that someone saves meanwhile is left as they saved it.
         """
         self.originals.setdefault(name, was)
-        self.state = self.state.planned(rewritten={**self.state.rewritten, name: data})
+        self.state = self.state.under(self.state.plan._replace(rewritten={**self.state.rewritten, name: data}))
 
 
 def _checked(record: Record) -> Record:

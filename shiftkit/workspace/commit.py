@@ -148,7 +148,7 @@ def _commit(changes: Changes) -> None:
         if checksum(files.read_bytes(state.path(name), name)) == expected:
             files.replace(state.path(name), rewritten[name])
     for log in (log for log in written if log.name not in rewritten and not plan.obsolete):
-        log.remember_added(changes.drafted)
+        log.files.remember(log.added, changes.drafted)
     if text is not None and plan.obsolete:
         changes.remarks.append(state.say("{file} now has the merged work.", file=plan.status))
     if text is not None and not is_page:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from shiftkit.base.errors import MachineError, Place, Refused
 from shiftkit.base.findings import Finding, Listed, Urgency
-from shiftkit.base.git import unusual
 from shiftkit.base.messages import msg
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import FORMAT_VERSION
@@ -34,7 +33,7 @@ def sparse_checkout(state: State) -> Iterator[Finding]:
     paths = state.paths
     absent = [name for name in (paths.trail, paths.facts, paths.status) if not state.path(name).exists()]
     absent += [paths.unbooked] if paths.trail in absent else []
-    if (hidden := unusual.left_out(state.git, absent)) and (here := state.git.location):
+    if (hidden := state.git.left_out(absent)) and (here := state.git.location):
         wanted = (paths.handoffs if name.startswith(f"{paths.handoffs}/") else name for name in hidden)
         folders = (each if each == paths.handoffs else posixpath.dirname(each) or each for each in wanted)
         words = " ".join(shell_word(here.prefix + each) for each in dict.fromkeys(folders))
@@ -45,7 +44,7 @@ def sparse_checkout(state: State) -> Iterator[Finding]:
 
 def refuse_emptied_status(state: State) -> None:
     """An editor may be about to write it, and the template must not take the place of the person's text."""
-    if state.locked and state.status_file and not state.status_file.text and state.had_status:
+    if state.locked and state.status_file and not state.status_file.text and state.stored.had_status:
         reason = msg(
             "{file} had content and is now empty, so nothing was written.\n"
             "Save it again, restore it with `{command}`, or start afresh: delete it and run `shiftkit init`",
@@ -77,7 +76,7 @@ def missing_files(state: State) -> Iterator[Finding]:
     if hidden := list(sparse_checkout(state)):
         yield from hidden
         return
-    ledger, facts = state.stored_ledger, state.facts
+    ledger, facts = state.stored.ledger, state.facts
     is_missing = {
         state.paths.status: ledger.entries and state.status_file is None and not state.trail.unbooked_files,
         state.paths.facts: not (facts.data or facts.unbooked_files) and ledger.keys("facts"),

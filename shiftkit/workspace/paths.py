@@ -13,6 +13,8 @@ from shiftkit.workspace.settings import SETTINGS_FILE, Settings, schema
 
 ATTRIBUTES_FILE = ".gitattributes"
 STATUS_NAMES = ("STATUS.md", "HANDOFF.md")
+# How a branch's own files end.
+FACTS_SUFFIX, TRAIL_SUFFIX, PAGE_SUFFIX = ".facts.yaml", ".trail.yaml", ".md"
 
 
 class Paths(NamedTuple):

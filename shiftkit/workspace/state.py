@@ -1,172 +1,122 @@
-"""One working tree as a command reads it. Only `commit` changes the files, and nothing changes a `State`."""
+"""One working tree as a command sees it: its `Site`, what is `Stored` there, and what a write plans on top of that."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypedDict, Unpack
+from typing import TYPE_CHECKING, Final, NamedTuple, Unpack
 
-from shiftkit.base import editor, files, times
-from shiftkit.base.assets import template
-from shiftkit.base.cache import Cache
-from shiftkit.base.errors import Refused, ShiftkitError
-from shiftkit.base.git.repository import Git, TreeStatus
-from shiftkit.base.local import FOLDER, LocalFolder
-from shiftkit.base.messages import Language, asked_language, msg
-from shiftkit.base.records import Record, digest, text_of
+from shiftkit.base import files, times
+from shiftkit.base.errors import Refused
+from shiftkit.base.git.repository import TreeStatus
+from shiftkit.base.messages import Language, msg
+from shiftkit.base.records import Record, text_of
 from shiftkit.status.document import Document
 from shiftkit.workspace.feature import Feature
-from shiftkit.workspace.folds.facts import Statement, compact_facts, fold_facts
+from shiftkit.workspace.folds.facts import Statement, fold_facts
 from shiftkit.workspace.folds.ledger import Ledger
-from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail, unrelayed
-from shiftkit.workspace.identity import Party, identify, tree_tag
-from shiftkit.workspace.journal import Journal
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
+from shiftkit.workspace.identity import Party
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.logs.log_reader import Damage
 from shiftkit.workspace.outlines import Outlines
-from shiftkit.workspace.paths import Paths, load_paths
-from shiftkit.workspace.roots import state_home
-from shiftkit.workspace.settings import Settings, load_settings, schema
+from shiftkit.workspace.paths import Paths
+from shiftkit.workspace.settings import Settings
+from shiftkit.workspace.site import Caller as Caller
+from shiftkit.workspace.site import Given, Site
+from shiftkit.workspace.stored import Stored
 
 if TYPE_CHECKING:
     from shiftkit.workspace.pages import Page
 
-FACTS_SUFFIX = ".facts.yaml"
-TRAIL_SUFFIX = ".trail.yaml"
-PAGE_SUFFIX = ".md"
-# What holds for a whole command. All else is read again under the lock.
-_LASTING = (
-    "root",
-    "home",
-    "caller",
-    "git",
-    "local",
-    "cache",
-    "tree_tag",
-    "journal",
-    "me",
-    "settings",
-    "paths",
-    "outlines",
-    "say",
-)
-# What is worked out from each part that a plan can change.
-_DERIVED = {"facts": ("statements",), "trail": ("ledger",)}
 
+class Planned(NamedTuple):
+    """The records that a write adds, and what it puts in place of the stored status, ledger and other files."""
 
-class Caller(NamedTuple):
-    """What a front knows of a call. Relative paths that the caller types start from `folder`."""
-
-    folder: Path
-    clock: Callable[[], datetime]
-    features: Callable[["State"], list[Feature]]
-    agent: str | None = None
-    conversation: str | None = None
-    terminal: bool = False
-    progress: Callable[[str], None] | None = None
-    stream: str | None = None
-
-
-class Given(TypedDict, total=False):
-    """What the maker of a state may know better than the working tree does."""
-
-    settings: Settings
-    git: Git
-    me: Party
-
-
-class Planned(TypedDict, total=False):
-    facts: Log
-    trail: Log
-    status: Document
-    ledger: Ledger
-    rewritten: Mapping[str, bytes]
+    facts: tuple[Record, ...] = ()
+    trail: tuple[Record, ...] = ()
+    status: Document | None = None
+    ledger: Ledger | None = None
+    rewritten: Mapping[str, bytes] = MappingProxyType({})
 
 
 class State:
-    """Each part is read when it is first needed, and then stays as it was read."""
+    """It never changes. A plan makes another on the same `stored`, so nothing is read twice or copied."""
 
-    root: Path
-    # The folder of the state files: `root`, but for the linked worktrees of a private clone, which share one.
-    home: Path
-    caller: Caller
-    git: Git
-    local: LocalFolder
-    cache: Cache
-    tree_tag: str
-    journal: Journal
-    locked = False
-    # The new bytes of the other files that a plan rewrites.
-    rewritten: Mapping[str, bytes] = MappingProxyType({})
-
-    def __init__(self, root: Path, caller: Caller, *, visiting: bool = False, **given: Unpack[Given]) -> None:
-        """A `visiting` state is of someone else's working tree: not even a cache is written there."""
-        local, home = LocalFolder(root), state_home(root)
-        vars(self).update(root=root, home=home, caller=caller, git=Git(root), local=local, tree_tag=tree_tag(root))
-        journal = Journal(LocalFolder(home), tree_tag(home))
-        vars(self).update(cache=Cache(local, writable=not visiting), journal=journal, **given)
-
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("a State does not change; plan with Changes")
+    def __init__(
+        self,
+        root: Path,
+        caller: Caller,
+        stored: Stored | None = None,
+        plan: Planned | None = None,
+        **given: Unpack[Given],
+    ) -> None:
+        self.stored: Final = stored or Stored(Site(root, caller, **given))
+        self.plan: Final = plan or Planned()
+        site = self.stored.site
+        self.root: Final = root
+        self.home: Final = site.home
+        self.caller: Final = caller
+        self.git: Final = site.git
+        self.local: Final = site.local
+        self.cache: Final = site.cache
+        self.tree_tag: Final = site.tree_tag
+        self.journal: Final = site.journal
+        self.locked: Final = self.stored.locked
+        # The new bytes of the other files that the plan rewrites.
+        self.rewritten: Final = self.plan.rewritten
 
     def reread(self, *, locked: bool = False) -> "State":
         """The files and the time as they are now."""
-        return _made_of({name: value for name, value in vars(self).items() if name in _LASTING} | {"locked": locked})
+        return State(self.root, self.caller, Stored(self.stored.site, locked=locked))
 
-    def planned(self, **parts: Unpack[Planned]) -> "State":
-        """The state as it will be with these parts. What was read already is shared."""
-        outdated = {name for part in parts for name in _DERIVED.get(part, ())}
-        return _made_of({name: value for name, value in vars(self).items() if name not in outdated} | {**parts})
+    def planned(self, *, status: Document | None = None, ledger: Ledger | None = None) -> "State":
+        """The state as it will be with these parts."""
+        return self.under(self.plan._replace(status=status or self.plan.status, ledger=ledger or self.plan.ledger))
 
-    @cached_property
+    def under(self, plan: Planned) -> "State":
+        return State(self.root, self.caller, self.stored, plan)
+
+    @property
     def now(self) -> datetime:
-        return self.caller.clock()
+        return self.stored.now
 
     def age(self, stamp: str) -> str:
         """How long ago that was, as a message."""
         moment = times.parse_stamp(stamp)
         return times.ago(moment, self.now) if moment else msg("at an unknown time")
 
-    @cached_property
+    @property
     def me(self) -> Party:
-        return identify(self.tree_tag, self.git, self.caller.agent, self.caller.conversation)
-
-    @cached_property
-    def settings(self) -> Settings:
-        return load_settings(self.home, self.cache)
-
-    @cached_property
-    def paths(self) -> Paths:
-        return load_paths(self.home, self.settings)
-
-    @cached_property
-    def tree(self) -> TreeStatus | None:
-        """None without git."""
-        return self.git.status()
-
-    def path(self, name: str) -> Path:
-        """A project file. One that leads outside the project is refused."""
-        return files.inside(self.folder_of(name), name)
+        return self.stored.site.me
 
     @property
-    def stored_text(self) -> str:
-        """What the status file holds on disk, or nothing."""
-        return self.status_file.text if self.status_file else ""
+    def settings(self) -> Settings:
+        return self.stored.site.settings
+
+    @property
+    def paths(self) -> Paths:
+        return self.stored.site.paths
+
+    @property
+    def tree(self) -> TreeStatus | None:
+        """None without git."""
+        return self.stored.tree
+
+    def path(self, name: str) -> Path:
+        return self.stored.site.path(name)
+
+    def folder_of(self, name: str) -> Path:
+        return self.stored.site.folder_of(name)
 
     def typed_path(self, typed: str) -> str:
         """A path that the caller typed, as files hold it: from the root, or absolute when it is outside."""
         from shiftkit.base.git.fingerprints import project_path
 
         return project_path(self.root, typed, base=self.caller.folder)
-
-    def folder_of(self, name: str) -> Path:
-        """What a project file's name is relative to."""
-        if self.home == self.root or name.startswith(f"{FOLDER}/"):
-            return self.root
-        return self.home if self.paths.is_state(name) or name == self.paths.unbooked else self.root
 
     def stored_name(self, name: str) -> str:
         """A project file's name with any link followed, as git knows it."""
@@ -177,36 +127,27 @@ class State:
 
     # The logs
 
-    @cached_property
+    @property
     def unbooked_files(self) -> list[str]:
-        folder = self.path(self.paths.unbooked)
-        return sorted(f"{self.paths.unbooked}/{name}" for name in os.listdir(folder)) if folder.is_dir() else []
+        return self.stored.unbooked_files
 
-    @cached_property
+    @property
     def facts(self) -> Log:
-        unbooked = [name for name in self.unbooked_files if name.endswith(FACTS_SUFFIX)]
-        return Log(self.home, self.paths.facts, unbooked, self.cache, compact_facts)
+        return Log(self.stored.facts.files, self.plan.facts)
 
-    @cached_property
+    @property
     def trail(self) -> Log:
-        unbooked = [name for name in self.unbooked_files if name.endswith(TRAIL_SUFFIX)]
-        return Log(self.home, self.paths.trail, unbooked, self.cache, compact_trail)
-
-    @cached_property
-    def stored_ledger(self) -> Ledger:
-        """Without what a plan adds."""
-        stored = self.trail.records[: len(self.trail.records) - len(self.trail.added)]
-        return Ledger.from_json(self.trail.settled).after(r for r in stored if r["kind"] in SHIFT_KINDS)
+        return Log(self.stored.trail.files, self.plan.trail)
 
     @cached_property
     def ledger(self) -> Ledger:
-        added = [record for record in self.trail.added if record["kind"] in SHIFT_KINDS]
-        return self.stored_ledger.after(added) if added else self.stored_ledger
+        added = [record for record in self.plan.trail if record["kind"] in SHIFT_KINDS]
+        return self.plan.ledger or (self.stored.ledger.after(added) if added else self.stored.ledger)
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
         """The facts of the working set, by id, oldest first."""
-        return fold_facts(self.facts.records)
+        return fold_facts(self.facts.records) if self.plan.facts else self.stored.statements
 
     def last_relays(self) -> list[Record]:
         """Oldest first. There is more than one after a merge of branches that each relayed."""
@@ -258,128 +199,47 @@ class State:
 
     # The status file
 
-    @cached_property
+    @property
     def outlines(self) -> Outlines:
-        return Outlines(self.settings, self.cache)
+        return self.stored.site.outlines
 
-    @cached_property
+    @property
     def status_file(self) -> files.TextFile | None:
-        """A writer waits for an editor to finish saving: half a file would read as a hand edit."""
-        path, name = self.path(self.paths.status), self.paths.status
-        data = editor.read_saved(path, name, lambda: self.had_status) if self.locked else files.read_bytes(path, name)
-        return None if data is None else files.decode(data, name)
+        return self.stored.status_file
 
-    @cached_property
-    def had_status(self) -> bool:
-        """Whether the status file had content once, as far as the logs and git know."""
-        if self.stored_ledger.entries or self.last_relays():
-            return not self.trail.unbooked_files or bool(self.git.file_at("", self.paths.status))
-        is_there = self.path(self.paths.status).exists()
-        return is_there and bool(self.facts.data or self.git.file_at("", self.paths.status))
+    @property
+    def stored_text(self) -> str:
+        return self.stored.text
 
-    @cached_property
+    @property
     def status(self) -> Document:
-        """STATUS.md as readers should see it: with a killed write finished, and unbooked changes folded in."""
-        if not self.pages or self.locked:
-            return self.status_without("")
-        # Laying the pages over takes the Markdown parser, which costs more than all the rest of `open`.
-        stored = self.stored_text
-        text = self.journal.preview(self.paths.status, stored, self.outlines.read)
-        source = digest(
-            [text, self.unbooked_files, self.outlines.headings, [(p.body.text, [*p.was.items()]) for p in self.pages]]
-        )
-        if (cached := self.cache.get("pages")).get("source") != source:
-            cached = {"source": source, "text": self.status_without("").text}
-            self.cache.put("pages", cached)
-        return Document(cached["text"], self.outlines.read)
+        """STATUS.md as readers should see it."""
+        return self.plan.status or self.stored.status
 
-    def status_without(self, page_name: str) -> Document:
-        """The same, but for one branch's page."""
-        text, read = self.stored_text, self.outlines.read
-        document = Document(self.journal.preview(self.paths.status, text, read), read)
-        if not (self.trail.unbooked_files or self.pages) or document.conflict_line:
-            return document
-        language, document = self._language_of(document), self.or_template(document)
-        if older := [record for record in self.trail.unbooked() if "changes" in record]:
-            from shiftkit.workspace.status_changes import with_changes
-
-            document = with_changes(document, older, language)
-        for page in self.pages:
-            document = document if page.name == page_name else page.onto(document)
-        return document
-
-    @cached_property
+    @property
     def pages(self) -> "list[Page]":
-        """What branches changed in STATUS.md without writing it, in the order in which it applies."""
-        if not any(name.endswith((PAGE_SUFFIX, TRAIL_SUFFIX, FACTS_SUFFIX)) for name in self.unbooked_files):
-            return []
-        from shiftkit.workspace.pages import read_pages
+        return self.stored.pages
 
-        # A killed write may have left one of a branch's logs, and not yet its page.
-        possible = {
-            name.replace(TRAIL_SUFFIX, PAGE_SUFFIX).replace(FACTS_SUFFIX, PAGE_SUFFIX) for name in self.unbooked_files
-        }
-        records = [each for each in (*self.trail.records, *self.journal.unwritten()) if each["kind"] == "status"]
-
-        def read(name: str) -> files.TextFile | None:
-            if name not in possible or not name.endswith(PAGE_SUFFIX):
-                return None
-            file = files.read_text(self.path(name), name) or files.TextFile("")
-            return file._replace(text=self.journal.preview(name, file.text, self.outlines.read))
-
-        return list(read_pages(records, read, self.outlines.read, self.paths.link(self.paths.handoffs)))
-
-    @cached_property
+    @property
     def keeps_to_own_files(self) -> bool:
-        """Whether this is a feature branch that must not touch the files that every branch shares."""
-        return self.settings[schema.RELAY_ON_BRANCH] != "status" and self.git.is_off_default_branch()
+        return self.stored.keeps_to_own_files
 
     def or_template(self, document: Document) -> Document:
-        """The document, or a new one in place of a missing or blank file."""
-        if document.text.strip():
-            return document
-        text = template(self._language_of(document), "STATUS.md").replace("{name}", self.root.name)
-        new, kept = Document(text, self.outlines.read), self.paths.read_only
-        return new.also_reading(kept, self.paths.link(kept), new.language) if kept else new
-
-    def _language_of(self, document: Document) -> Language:
-        if document.text.strip():
-            return document.language
-        if chosen := self.settings[schema.LANGUAGE] or asked_language():
-            return Language(chosen)
-        kept = self.outlines.other(self.root, self.paths.read_only) if self.paths.read_only else None
-        return kept.language if kept else Language.EN
+        return self.stored.or_template(document)
 
     @property
     def file_language(self) -> Language:
         """The language of what is written into the project's files."""
-        return self._language_of(self.status)
+        return self.stored.language_of(self.status)
 
-    @cached_property
+    @property
     def say(self) -> Language:
         """The language of reports."""
-        return Language(asked_language() or self.settings[schema.LANGUAGE] or self.file_language)
+        return self.stored.say
 
     # Other working trees
 
     @cached_property
     def siblings(self) -> list["State"]:
         """This project in the repository's other working trees, where it can be read."""
-        found = []
-        for folder in self.git.worktrees():
-            sibling = State(folder, self.caller, visiting=True)
-            if sibling.home == self.home:
-                continue
-            try:
-                sibling.trail.seen_beside(self.trail)
-                if sibling.trail.data or sibling.trail.unbooked_files or sibling.status_file:
-                    found.append(sibling)
-            except ShiftkitError:
-                continue
-        return found
-
-
-def _made_of(parts: Mapping[str, object]) -> State:
-    state = object.__new__(State)
-    vars(state).update(parts)
-    return state
+        return [State(each.site.root, self.caller, each) for each in self.stored.siblings]

@@ -189,7 +189,7 @@ def test_two_questions_with_one_number_after_a_merge(project):
         ("- [ ] B. Cut it\n- Answer: no", "no"),
         ("- [ ] B. Cut it\n\n**Answer:** in May", "in May"),
         ("- [ ] B. Cut it\n答复：五月再说", "五月再说"),
-        ("- [x] B. Cut it\n  - but warn them", "Cut it; notes: but warn them"),
+        ("- [x] B. Cut it\n  - but warn them", "Cut it; but warn them"),
     ],
 )
 def test_an_answer_in_the_file_is_reported_then_recorded(project, new, answer):

@@ -11,7 +11,7 @@ from shiftkit.base.git import fingerprints
 from shiftkit.base.git.repository import Git
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language
-from shiftkit.workspace.logs.log import Log
+from shiftkit.workspace.logs.log import Log, LogFiles
 from shiftkit.workspace.logs.log_reader import parse_log
 from shiftkit.workspace.logs.log_writer import append
 
@@ -90,8 +90,8 @@ def test_watched_lines_have_one_fingerprint_in_every_form(tmp_path, encoding, ma
 
 
 def test_damage_from_the_cache_can_still_be_said_in_chinese(tmp_path):
-    (tmp_path / "log").write_bytes(b"- caf\xe9\n")
+    cache = Cache(LocalFolder(tmp_path))
     for _ in ("read", "cached"):
-        (damage,) = Log(tmp_path, "log", (), Cache(LocalFolder(tmp_path)), lambda working: working).damage
+        (damage,) = Log(LogFiles("log", (), lambda _: b"- caf\xe9\n", cache, lambda working: working)).damage
         assert damage.reason == "not UTF-8; save the file as UTF-8"
         assert Language.ZH.render(damage.reason) == "不是 UTF-8；请把文件另存为 UTF-8"

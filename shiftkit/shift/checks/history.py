@@ -10,7 +10,8 @@ from shiftkit.base.records import texts_of
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.logs.log_reader import Entry, decode_log, parse_log
-from shiftkit.workspace.state import FACTS_SUFFIX, TRAIL_SUFFIX, State
+from shiftkit.workspace.paths import FACTS_SUFFIX, TRAIL_SUFFIX
+from shiftkit.workspace.state import State
 
 
 def baseline(state: State, base: str | None) -> str | None:

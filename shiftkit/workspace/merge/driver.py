@@ -40,7 +40,7 @@ def _reader_for(status: Path) -> Read:
     for folder in status.parents:
         if (folder / SETTINGS_FILE).is_file():
             cache = Cache(LocalFolder(folder), writable=False)
-            settings = load_settings(folder, cache)
+            settings = load_settings(folder)
             if folder / load_paths(folder, settings).status == status:
                 return Outlines(settings, cache).read
         if (folder / ".git").exists():

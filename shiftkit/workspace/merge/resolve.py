@@ -19,9 +19,9 @@ from shiftkit.workspace.commit import write_files
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT, decode_log
 from shiftkit.workspace.merge.logs import merge_log
 from shiftkit.workspace.merge.markers import Merge, Sides, settled_base, split_sides
-from shiftkit.workspace.paths import ATTRIBUTES_FILE
+from shiftkit.workspace.paths import ATTRIBUTES_FILE, PAGE_SUFFIX
 from shiftkit.workspace.settings import SETTINGS_FILE, schema
-from shiftkit.workspace.state import PAGE_SUFFIX, State
+from shiftkit.workspace.state import State
 
 _BASE, _OURS, _THEIRS = "123"
 _MENTIONED = "mentioned.json"

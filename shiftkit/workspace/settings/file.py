@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from shiftkit.base import files, phrases
-from shiftkit.base.cache import Cache
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
@@ -127,17 +126,6 @@ def parse_settings(text: str) -> Settings:
     raise BadInput(fault, code="settings", place=Place(SETTINGS_FILE, line))
 
 
-def load_settings(root: Path, cache: Cache | None = None) -> Settings:
-    """With a cache, an unchanged file does not cost the import of a TOML parser."""
+def load_settings(root: Path) -> Settings:
     file = files.read_text(files.inside(root, SETTINGS_FILE), SETTINGS_FILE)
-    if file is None:
-        return Settings()
-    cached = cache.get("settings") if cache else {}
-    if cached.get("text") == file.text:
-        return Settings(cached["values"], file.text)
-    settings = parse_settings(file.text)
-    if cache:
-        # TOML's dates and times are not JSON; a file that has one is parsed every time.
-        with suppress(TypeError, RecursionError):
-            cache.put("settings", {"text": file.text, "values": settings.values})
-    return settings
+    return parse_settings(file.text) if file else Settings()
