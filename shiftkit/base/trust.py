@@ -93,7 +93,7 @@ def _is_ignored(root: Path, path: str, named_in: tuple[str, ...], _version: int)
     if any(f"{each}/".startswith(f"{path}/") for each in tracked):
         return False
     if not tracked and git.location is None:
-        return git.is_unreadable()
+        return git.refusal() is not None
     if named_in and not tracked:
         return False
     # Only a submodule's own git answers for the files in it.
