@@ -11,7 +11,7 @@ from shiftkit.base.text import normalized
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.status.syntax import indent_of, parse_bullet, unescape, without_comments
-from shiftkit.team.decisions import typed
+from shiftkit.team.decisions import layout
 from shiftkit.team.decisions.layout import LABELS, LETTERS, QuestionOption, label
 
 _ANSWER_LABELS = "answer|answered|my answer|decision|decided|reply|owner|答|答案|答复|回答|回复|决定|拍板|结论|选择"
@@ -83,7 +83,7 @@ def _words(line: str) -> str:
 def _part(words: str) -> tuple[str, str] | None:
     starts = ((part, name.rstrip()) for part, names in LABELS.items() for name in names)
     return next(
-        ((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), typed.labelled(words)
+        ((part, words[len(name) :].strip()) for part, name in starts if words.startswith(name)), layout.labelled(words)
     )
 
 
@@ -111,7 +111,7 @@ def _read(document: Document, item: Item) -> Block:
     block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [], [])
     body = range(max(item.text_end, item.start + 1), item.end)
     if item.form == "row":
-        block = _with_cells(block, typed.row_parts(document.lines, item.start))
+        block = _with_cells(block, layout.row_parts(document.lines, item.start))
     for line in body:
         if _is_condition(block, document.lines, line):
             block.notes.append(_words(document.lines[line]))
@@ -143,13 +143,13 @@ def _with_cells(block: Block, cells: dict[str, str]) -> Block:
 
 def _with_typed_parts(block: Block) -> Block:
     """The deadline in a typed title, and options that stand in one line."""
-    title, deadline = typed.split_deadline(block.title.replace("**", ""))
+    title, deadline = layout.split_deadline(block.title.replace("**", ""))
     title = re.sub(rf"{_OWN_NUMBER}[.)、\]】）:：\s]*", "", title) if block.number else title
     parts = ({"deadline": deadline} if deadline else {}) | block.parts
     options = block.options
     for text, unlettered in ((parts.get("options", ""), True), (parts.get("decide", ""), True), (title, False)):
-        options = options or typed.options_in(text, unlettered=unlettered)
-    options = typed.with_recommended(options, parts.get("recommendation", ""))
+        options = options or layout.options_in(text, unlettered=unlettered)
+    options = layout.with_recommended(options, parts.get("recommendation", ""))
     return block._replace(title=title.strip(), parts=parts, options=options)
 
 

@@ -14,9 +14,8 @@ from shiftkit.status.outline import HEADINGS
 from shiftkit.team.decisions import numbers, questions, replies
 from shiftkit.team.decisions.answering import record_answer
 from shiftkit.team.decisions.blocks import read_blocks
-from shiftkit.team.decisions.layout import render
+from shiftkit.team.decisions.layout import AS_RECOMMENDED, render
 from shiftkit.team.decisions.questions import Choice, Question
-from shiftkit.team.decisions.typed import AS_RECOMMENDED
 from shiftkit.team.wording import TICKED
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State

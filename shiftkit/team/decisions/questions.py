@@ -8,7 +8,7 @@ from shiftkit.base.records import Record, in_order, text_of
 from shiftkit.base.text import normalized
 from shiftkit.status.outline import HEADINGS
 from shiftkit.team.decisions.blocks import Block, read_blocks
-from shiftkit.team.decisions.typed import AS_RECOMMENDED, day_of
+from shiftkit.team.decisions.layout import AS_RECOMMENDED, day_of
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
 from shiftkit.workspace.state import State
 
