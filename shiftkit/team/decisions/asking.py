@@ -10,8 +10,8 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import as_texts, normalized, one_line
 from shiftkit.team.decisions.blocks import read_blocks
+from shiftkit.team.decisions.card import next_number
 from shiftkit.team.decisions.layout import LETTERS, render
-from shiftkit.team.decisions.numbers import next_number
 from shiftkit.team.decisions.questions import ASK, answers, in_file
 from shiftkit.team.wording import required
 from shiftkit.workspace.changes import Changes

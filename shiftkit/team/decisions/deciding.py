@@ -11,7 +11,7 @@ from shiftkit.base.records import Record, find, text_of, texts_of
 from shiftkit.base.text import clip, normalized
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
-from shiftkit.team.decisions import numbers, questions, replies
+from shiftkit.team.decisions import card, questions, replies
 from shiftkit.team.decisions.answering import record_answer
 from shiftkit.team.decisions.blocks import read_blocks
 from shiftkit.team.decisions.layout import AS_RECOMMENDED, render
@@ -24,7 +24,7 @@ from shiftkit.workspace.state import State
 def record_replies(changes: Changes, typed: Sequence[str], authority: Record) -> list[Record]:
     """The record of each answer. One that was already given is not recorded again."""
     waiting = questions.waiting(changes.state)
-    said = replies.parse(typed, numbers.in_use(changes.state, waiting))
+    said = replies.parse(typed, card.in_use(changes.state, waiting))
     if len(said) == 1 and not said[0].which and re.fullmatch(AS_RECOMMENDED, words := normalized(said[0].words)):
         # With no number, it can only mean the one question there is, or expressly all of them.
         meant = waiting if len(waiting) == 1 or words.startswith(("都", "全", "all")) else []
@@ -39,7 +39,7 @@ def _question(state: State, which: str) -> Question:
     """An open question, or one that has its answer, as it was asked."""
     waiting, answered = questions.waiting(state), questions.answers(state)
     if which.isdecimal():
-        name = numbers.meant_by(state, waiting, int(which))
+        name = card.meant_by(state, waiting, int(which))
     elif which:
         known = [{"id": name} for name in (*(each.id for each in waiting), *answered)]
         name = find(known, which, msg("question"), "shiftkit decide --json")["id"]
