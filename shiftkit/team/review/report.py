@@ -9,8 +9,17 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names
 from shiftkit.base.records import tag
 from shiftkit.base.text import clip, normalized, one_line, some_of
-from shiftkit.team.review.findings import LABELS, PARTS, ReportedFinding, labelled, read_findings
-from shiftkit.team.review.report_lines import CHECKLIST, Line, bare, read_lines
+from shiftkit.team.review.findings import (
+    CHECKLIST,
+    LABELS,
+    PARTS,
+    Line,
+    ReportedFinding,
+    bare,
+    labelled,
+    read_findings,
+    read_lines,
+)
 from shiftkit.team.review.rounds import VERDICTS
 
 _SPELLINGS = {
