@@ -9,9 +9,8 @@ from shiftkit.base.git.fingerprints import Fingerprint
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.text import as_texts
-from shiftkit.team.review import scope
 from shiftkit.team.review.gate import stage_of
-from shiftkit.team.review.package import Materials, request_text
+from shiftkit.team.review.package import Materials, changed_part, keep_copies, request_text, text_at
 from shiftkit.team.review.report import checklist_items
 from shiftkit.team.review.rounds import REQUEST, Scope, Stage
 from shiftkit.workspace.changes import Changes
@@ -55,7 +54,7 @@ def take(state: State, typed: Iterable[str], otherwise: Iterable[str] = ()) -> l
 
 
 def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
-    items = [item for each in checklist for item in checklist_items(scope.text_at(state, each) or "")]
+    items = [item for each in checklist for item in checklist_items(text_at(state, each) or "")]
     if checklist and not items:
         reason = msg("{path} has no numbered item; write each like `1. The title is readable`", path=checklist[0].path)
         raise BadInput(reason)
@@ -84,7 +83,7 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
     requirement = wanted.requirement or text_of(last, "requirement")
     standard = digest([requirement, [(each.spec, each.content) for each in (*basis, *checklist)]])
     version = digest(sorted((each.spec, each.content) for each in products))
-    part = [] if wanted.full else scope.changed_part(state, name, stage, products, standard)
+    part = [] if wanted.full else changed_part(state, name, stage, products, standard)
     fields = {
         "products": [each.spec for each in products],
         "basis": [each.spec for each in basis],
@@ -109,7 +108,7 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
             changes.package(record, request_text(changes.state, record, materials))
             changes.add_to_trail(record)
         requested = _requested(changes, record)
-    scope.keep_copies(state, name, stage, products)
+    keep_copies(state, name, stage, products)
     return requested
 
 
