@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from shiftkit.base.errors import BadInput
+from shiftkit.team.review.gate import VERDICTS
 from shiftkit.team.review.report import checklist_items, read_report
-from shiftkit.team.review.rounds import VERDICTS
 
 SEEDS = [
     "**Verdict:** PASS\n\n## Findings\nNone\n\n## Checklist\n1. Ran the suite: 12 passed\n   in app.py\n",

@@ -14,22 +14,25 @@ from shiftkit.base.text import as_texts, one_line
 from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.answering import record_answer
 from shiftkit.team.decisions.asking import ask_in
-from shiftkit.team.review.gate import GateState, ReviewGate, gate, stage_of
-from shiftkit.team.review.package import report_text
-from shiftkit.team.review.report import Report, read_report
-from shiftkit.team.review.requesting import ReviewRequest, Wanted, draft_next, refuse_own_files, request_review, take
-from shiftkit.team.review.rounds import (
+from shiftkit.team.review.gate import (
     APPROVAL,
     MODES,
     REQUEST,
     RULING,
     VERDICT,
     VERDICTS,
+    GateState,
+    ReviewGate,
     Stage,
     Verdict,
     fold_stages,
+    gate,
+    stage_of,
     word_of,
 )
+from shiftkit.team.review.package import report_text
+from shiftkit.team.review.report import Report, read_report
+from shiftkit.team.review.requesting import ReviewRequest, Wanted, draft_next, refuse_own_files, request_review, take
 from shiftkit.team.wording import glossed, on_whose_word, required
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.changes import Changes

@@ -9,8 +9,7 @@ from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled
 from shiftkit.base.records import Record, maps_of, text_of
-from shiftkit.team.review.gate import gate, stage_of, unworded_gate
-from shiftkit.team.review.rounds import RULING, Stage, fold_stages, is_pass
+from shiftkit.team.review.gate import RULING, Stage, fold_stages, gate, is_pass, stage_of, unworded_gate
 from shiftkit.team.wording import glossed
 from shiftkit.workspace.feature import Feature, Shown
 from shiftkit.workspace.state import State

@@ -1,9 +1,9 @@
-"""Whether a stage's gate is open for the files as they are now, and who acts next."""
+"""Whether a stage's gate is open, by its records and the files as they are now, and who acts next."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from shiftkit.base import phrases
 from shiftkit.base.errors import Refused
@@ -13,14 +13,76 @@ from shiftkit.base.records import Record, maps_of, tag, text_of, texts_of
 from shiftkit.base.text import normalized, some_of
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.team.decisions.questions import answers
-from shiftkit.team.review import rounds
-from shiftkit.team.review.rounds import Mode, Scope, Stage, Verdict, fold_stages, is_pass, word_of
 from shiftkit.team.wording import glossed, on_whose_word
 from shiftkit.workspace.state import State
 
+REQUEST, VERDICT, RULING, APPROVAL = "review.request", "review.record", "review.rule", "review.approve"
+Verdict = Literal["PASS", "REVISE", "NEEDS_EVIDENCE", "NEEDS_DECISION"]
+Mode = Literal["independent", "degraded", "self"]
+Scope = Literal["full", "changes"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+MODES: tuple[Mode, ...] = get_args(Mode)
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+_Word = TypeVar("_Word", bound=str)
+REWORKS = 2
 GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT", "APPROVED"]
 Actor = Literal["executor", "reviewer", "owner"]
 OPEN_STATES = ("PASS", "RULED")
+
+
+class Stage(NamedTuple):
+    """`deciding` is the latest verdict or ruling. `limit` is `reworks` or `stuck` once the owner must step in."""
+
+    records: tuple[Record, ...] = ()
+    request: Record | None = None
+    deciding: Record | None = None
+    approval: Record | None = None
+    failed: tuple[Record, ...] = ()
+    limit: str = ""
+
+
+def fold_stages(records: Iterable[Record]) -> dict[str, Stage]:
+    """Each stage by its normalized name. `records` are in order."""
+    stages: dict[str, Stage] = {}
+    for record in records:
+        if record["kind"] in (REQUEST, VERDICT, RULING, APPROVAL):
+            name = normalized(text_of(record, "stage"))
+            stage = stages.get(name, Stage())
+            stages[name] = _after(stage._replace(records=(*stage.records, record)), record)
+    return stages
+
+
+def _after(stage: Stage, record: Record) -> Stage:
+    if record["kind"] == REQUEST:
+        return stage._replace(request=record)
+    if record["kind"] == APPROVAL:
+        return stage._replace(approval=record)
+    if record["kind"] == RULING:
+        return stage._replace(deciding=stage.deciding if record.get("rework") else record, failed=(), limit="")
+    if is_pass(record):
+        return stage._replace(deciding=record, failed=())
+    if record.get("verdict") not in ("REVISE", "NEEDS_EVIDENCE"):
+        return stage._replace(deciding=record)
+    # Two reports on one request are one round.
+    failed = (*(each for each in stage.failed if each.get("of") != record.get("of")), record)
+    return stage._replace(deciding=record, failed=failed, limit=stage.limit or _limit(failed))
+
+
+def _limit(failed: Sequence[Record]) -> str:
+    if sum(record.get("verdict") == "REVISE" for record in failed) > REWORKS:
+        return "reworks"
+    faults = [set(texts_of(record, "faults")) for record in failed[-2:]]
+    return "stuck" if len(faults) == 2 and faults[0] and faults[0] <= faults[1] else ""
+
+
+def word_of(record: Record, key: str, known: Sequence[_Word]) -> _Word | None:
+    """A field that holds one of a few words. A record typed by hand may hold anything."""
+    return next((word for word in known if word == record.get(key)), None)
+
+
+def is_pass(record: Record) -> bool:
+    """Whether this is a PASS by someone other than the author."""
+    return record.get("verdict") == "PASS" and record.get("mode") in ("independent", "degraded")
 
 
 class ReviewGate(NamedTuple):
@@ -95,9 +157,9 @@ def _by_verdict(stage: Stage, changed: list[str]) -> GateState:
         return "STALE"
     if stage.request and _is_unanswered(stage) and stage.request.get("subject") != deciding.get("subject"):
         return "MISSING"
-    if deciding["kind"] == rounds.RULING:
+    if deciding["kind"] == RULING:
         return "RULED"
-    verdict = word_of(deciding, "verdict", rounds.VERDICTS)
+    verdict = word_of(deciding, "verdict", VERDICTS)
     if verdict == "PASS" and not is_pass(deciding):
         return "SELF_REVIEW"
     return verdict or "MISSING"
@@ -124,7 +186,7 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
         current = msg("This version is approved ({source}).", source=source)
         lines.append(current if approved else msg("The approval is stale: files changed."))
     reviewer, report = (text_of(deciding, key) or None for key in ("reviewer", "package"))
-    mode, scope = word_of(deciding, "mode", rounds.MODES), word_of(deciding, "scope", rounds.SCOPES)
+    mode, scope = word_of(deciding, "mode", MODES), word_of(deciding, "scope", SCOPES)
     is_open = outcome in OPEN_STATES
     found = ReviewGate(name, outcome, is_open, actor, approved, reviewer, mode, scope, report, (*changed,), (*lines,))
     return found, command
@@ -137,7 +199,7 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
         case "MISSING" | "APPROVED":
             grounds = []
         case "LIMIT" if stage.limit == "reworks":
-            grounds = [msg("{reworks} reworks are used up", reworks=rounds.REWORKS)]
+            grounds = [msg("{reworks} reworks are used up", reworks=REWORKS)]
         case "LIMIT":
             grounds = [msg("two rounds, no improvement")]
         case "STALE":

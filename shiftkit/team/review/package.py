@@ -14,7 +14,7 @@ from shiftkit.base.records import Record, tag, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.evidence.probes.results import last_results
-from shiftkit.team.review.rounds import REQUEST, VERDICTS, Stage, is_pass
+from shiftkit.team.review.gate import REQUEST, VERDICTS, Stage, is_pass
 from shiftkit.team.rules.standing import describe, fold_rules
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.packages import bullet, paragraph

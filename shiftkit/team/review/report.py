@@ -20,7 +20,7 @@ from shiftkit.team.review.findings import (
     read_findings,
     read_lines,
 )
-from shiftkit.team.review.rounds import VERDICTS
+from shiftkit.team.review.gate import VERDICTS
 
 _SPELLINGS = {
     "PASS": "pass|通过|合格",

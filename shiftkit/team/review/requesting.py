@@ -9,10 +9,9 @@ from shiftkit.base.git.fingerprints import Fingerprint
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.text import as_texts
-from shiftkit.team.review.gate import stage_of
+from shiftkit.team.review.gate import REQUEST, Scope, Stage, stage_of
 from shiftkit.team.review.package import Materials, changed_part, keep_copies, request_text, text_at
 from shiftkit.team.review.report import checklist_items
-from shiftkit.team.review.rounds import REQUEST, Scope, Stage
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import State
