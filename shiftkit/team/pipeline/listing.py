@@ -113,8 +113,7 @@ def _spending(state: State, unit: str) -> dict[str, str]:
     """An attempt belongs to a unit whose name stands in its item or its gate. `ep1` is not in `ep10`."""
     if not (state.trail.of_kind("spend.reserve") or state.local.names("spend")):
         return {}
-    from shiftkit.team.spend.amounts import ZERO, spell
-    from shiftkit.team.spend.ledger import OPEN
+    from shiftkit.team.spend.ledger import OPEN, ZERO, spell
     from shiftkit.team.spend.statement import read_accounts
 
     accounts = read_accounts(state)

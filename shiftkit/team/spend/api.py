@@ -15,7 +15,7 @@ from shiftkit.team.decisions.asking import ask_in
 from shiftkit.team.decisions.card import Asked, asked
 from shiftkit.team.review.gate import require_open
 from shiftkit.team.spend import ledger
-from shiftkit.team.spend.amounts import Amount, parse, spell
+from shiftkit.team.spend.ledger import Amount, parse, spell
 from shiftkit.team.spend.proposal import answer_proposals
 from shiftkit.team.spend.recording import add_authorization, add_reservation, add_transition, spending
 from shiftkit.team.spend.running import run_paid, runnable

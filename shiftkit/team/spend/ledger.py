@@ -1,17 +1,22 @@
-"""What the spending records add up to, and which transition may follow which. Pure."""
+"""What the spending records add up to, in exact decimals, and which transition may follow which. Pure."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal, NamedTuple, cast, get_args
 
-from shiftkit.base.errors import Refused
+from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import word
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.text import normalized
-from shiftkit.team.spend.amounts import ZERO, read, spell
 from shiftkit.team.spend.journal import RESERVE
 
+ZERO = Decimal(0)
+# Sums of such numbers stay within the 28 digits that `decimal` keeps exact.
+_AMOUNT = r"[0-9]{1,12}(?:\.[0-9]{0,9})?|\.[0-9]{1,9}"
+
+Amount = str | int | Decimal
 AttemptKind = Literal["first", "retry", "autofix", "human"]
 AttemptState = Literal["reserved", "submitted", "unknown", "settled", "refunded", "released"]
 KINDS: tuple[AttemptKind, ...] = get_args(AttemptKind)
@@ -25,6 +30,23 @@ TRANSITIONS: dict[str, tuple[AttemptState, tuple[str, ...]]] = {
     "refund": ("refunded", ("submitted", "unknown", "settled")),
     "release": ("released", ("reserved", "unknown")),
 }
+
+
+def read(value: object) -> Decimal | None:
+    text = format(value, "f") if isinstance(value, Decimal) else normalized(str(value))
+    return Decimal(text) if re.fullmatch(_AMOUNT, text) else None
+
+
+def parse(value: Amount, flag: str) -> Decimal:
+    amount = read(value)
+    if amount is None:
+        got = {"flag": flag, "value": f"{value!r:.40}"}
+        raise BadInput(msg("{flag} is a plain amount such as 12.50, with at most 9 decimals, not {value}", **got))
+    return amount
+
+
+def spell(amount: Decimal) -> str:
+    return format(amount, "f")
 
 
 class Attempt(NamedTuple):

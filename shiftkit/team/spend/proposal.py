@@ -7,8 +7,7 @@ from shiftkit.base.records import Record, map_of, text_of, texts_of
 from shiftkit.base.text import normalized
 from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.answering import record_answer
-from shiftkit.team.spend.amounts import ZERO, read, spell
-from shiftkit.team.spend.ledger import budget_of, totals
+from shiftkit.team.spend.ledger import ZERO, budget_of, read, spell, totals
 from shiftkit.team.spend.recording import add_authorization
 from shiftkit.team.spend.statement import read_accounts
 from shiftkit.workspace.changes import Changes

@@ -11,9 +11,8 @@ from shiftkit.base.phrases import labelled, word
 from shiftkit.base.records import Record, find, text_of
 from shiftkit.base.text import normalized
 from shiftkit.team.spend import ledger
-from shiftkit.team.spend.amounts import spell
 from shiftkit.team.spend.journal import AUTHORIZE, RESERVE, rewound
-from shiftkit.team.spend.ledger import Accounts, Attempt
+from shiftkit.team.spend.ledger import Accounts, Attempt, spell
 from shiftkit.team.spend.statement import read_accounts
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write

@@ -7,9 +7,8 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import clauses, labelled, noted, word
 from shiftkit.team.spend import journal, ledger
-from shiftkit.team.spend.amounts import ZERO, spell
 from shiftkit.team.spend.journal import AUTHORIZE
-from shiftkit.team.spend.ledger import OPEN, Accounts, Attempt, AttemptKind, AttemptState, Budget
+from shiftkit.team.spend.ledger import OPEN, ZERO, Accounts, Attempt, AttemptKind, AttemptState, Budget, spell
 from shiftkit.workspace.state import State
 
 
