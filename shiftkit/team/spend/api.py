@@ -1,16 +1,18 @@
 """`project.spending`."""
 
+import os
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from shiftkit.base import times
+from shiftkit.base import process, times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names
 from shiftkit.base.records import text_of
-from shiftkit.base.text import as_texts
+from shiftkit.base.text import as_texts, clip
 from shiftkit.team.decisions.asking import ask_in
 from shiftkit.team.decisions.card import Asked, asked
 from shiftkit.team.review.gate import require_open
@@ -18,7 +20,6 @@ from shiftkit.team.spend import ledger
 from shiftkit.team.spend.ledger import Amount, parse, spell
 from shiftkit.team.spend.proposal import answer_proposals
 from shiftkit.team.spend.recording import add_authorization, add_reservation, add_transition, spending
-from shiftkit.team.spend.running import run_paid, runnable
 from shiftkit.team.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, retry_cap, statement
 from shiftkit.team.wording import required
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
@@ -241,3 +242,26 @@ def _result(changes: Changes, attempt_id: str) -> SpendAttempt:
     accounts = read_accounts(changes.state)
     totals = statement(changes.state, accounts).lines[0]
     return as_result(accounts.attempts[attempt_id], changes.state.say, totals, *changes.remarks)
+
+
+def runnable(state: State, words: Sequence[str]) -> str | list[str]:
+    """A program with its arguments, or one text for the shell. Check this before reserving anything."""
+    if not words:
+        raise BadInput(msg("give the command after `--`, as in `shiftkit spend run shot-1 --cost 2 -- ./render.sh`"))
+    program = shutil.which(str(state.caller.folder / words[0]) if os.path.dirname(words[0]) else words[0])
+    if program:
+        return [program, *words[1:]]
+    if len(words) == 1 and " " in words[0]:
+        return words[0]
+    reason = msg("{program} is not a program that can be run; nothing was booked", program=clip(words[0], 80))
+    raise BadInput(reason, code="missing")
+
+
+def run_paid(state: State, command: str | list[str], attempt_id: str, seconds: float) -> tuple[int | None, list[str]]:
+    """The exit code, None if it was cut short, and the end of its output."""
+    log = state.local.prepare(f"paid/{attempt_id}.log")
+    finished = process.run(command, cwd=state.caller.folder, timeout=seconds, log=log)
+    lines = finished.tail.splitlines()
+    if finished.logged and log.stat().st_size > process.TAIL_CHARACTERS:
+        lines.insert(0, state.say("The whole output: {file}", file=log.relative_to(state.root).as_posix()))
+    return finished.code, lines
