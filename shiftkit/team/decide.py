@@ -116,7 +116,7 @@ class Decisions:
 def _grant_if_proposed(changes: Changes, answer: Record, authority: Record) -> None:
     proposal = questions.as_asked(changes.state, text_of(answer, "question"))
     if "spend" in proposal and answer["id"] in changes.drafted:
-        from shiftkit.team.spend.proposal import follow_answer
+        from shiftkit.team.spend.recording import follow_answer
 
         follow_answer(changes, proposal, answer, authority)
 

@@ -18,8 +18,7 @@ from shiftkit.team.decisions.card import Asked, asked
 from shiftkit.team.review.gate import require_open
 from shiftkit.team.spend import ledger
 from shiftkit.team.spend.ledger import Amount, parse, spell
-from shiftkit.team.spend.proposal import answer_proposals
-from shiftkit.team.spend.recording import add_authorization, add_reservation, add_transition, spending
+from shiftkit.team.spend.recording import add_authorization, add_reservation, add_transition, answer_proposals, spending
 from shiftkit.team.spend.statement import SpendAttempt, SpendStatement, as_result, read_accounts, retry_cap, statement
 from shiftkit.team.wording import required
 from shiftkit.workspace.authority import owner_authority, refuse_at_night
