@@ -31,7 +31,7 @@ def in_use(state: State) -> list[Feature]:
 
         features.append(ReviewFeature())
     if "spend" in kinds or state.local.names("spend"):
-        from shiftkit.team.spend.feature import SpendFeature
+        from shiftkit.team.spend.statement import SpendFeature
 
         features.append(SpendFeature())
     if "pipeline" in state.settings.names():
