@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from shiftkit.base import times
 from shiftkit.team.handoffs.fold import Folded
-from shiftkit.team.handoffs.rules import refusal
+from shiftkit.team.handoffs.moving import refusal
 from shiftkit.team.handoffs.table import MOVES, TARGETS
 from shiftkit.workspace.identity import Party
 from tests.support import CHECKOUT
