@@ -1,4 +1,4 @@
-"""Making an offer: a new one, or one that passes an earlier handoff on."""
+"""Making an offer, and its package: all that the receiver needs, also without shiftkit."""
 
 import math
 import os
@@ -8,28 +8,32 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
-from shiftkit.base.git.fingerprints import is_within
+from shiftkit.base.git.fingerprints import Fingerprint, is_within
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.phrases import names, word
+from shiftkit.base.phrases import clauses, labelled, names, noted, word
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.evidence.probes.definition import load_probes, select
-from shiftkit.team.handoffs import artifacts
+from shiftkit.team.handoffs import artifacts, wording
+from shiftkit.team.handoffs.artifacts import pinned
 from shiftkit.team.handoffs.checks import probe_tag
 from shiftkit.team.handoffs.handoff import KIND, Handoff
 from shiftkit.team.handoffs.ledger import Ledger, adopt
 from shiftkit.team.handoffs.moving import Moved, Request, make_move
-from shiftkit.team.handoffs.package import offer_package
 from shiftkit.team.handoffs.steps import remark_on_tie, step_for
 from shiftkit.team.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.team.review.gate import require_open
+from shiftkit.team.wording import glossed
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.identity import check_name
+from shiftkit.workspace.logs import packages
 from shiftkit.workspace.settings.schema import TIERS
 from shiftkit.workspace.state import State
 
 Duration = str | float | timedelta
+_RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_FRONT = ("id", "kind", "by", "at", "to", "verifier", "priority", "tier", "gate", "parent", "again", "depends_on")
 
 
 class Terms(NamedTuple):
@@ -192,3 +196,67 @@ def _one_of(typed: str, choices: Sequence[str], flag: str) -> str:
     hint, listed, typed = did_you_mean(typed, choices), names(choices), clip(typed, 40)
     reason = msg("{flag} is one of {choices}, not {typed!r}{hint}", flag=flag, choices=listed, typed=typed, hint=hint)
     raise BadInput(reason)
+
+
+def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> str:
+    """`earlier` are the attempts that this offer passes on, oldest first."""
+    say, handoff = state.file_language, Handoff.offered(offer)
+    # A folder's list of files is left to the trail: it only serves to say which of them changed.
+    digests = [each._replace(files=()).to_json() for each in pinned(offer)]
+    meta = {key: offer.get(key) for key in (*_FRONT, "head", "branch")} | {"fingerprints": digests}
+    inputs = [*(_input(each, say) for each in pinned(offer)), *texts_of(offer, "source_refs")]
+    inputs += [f"`{path}`" for path in texts_of(offer, "awaited")]
+    inputs += [say("The verified result of {name}", name=name) for name in handoff.depends_on]
+    criteria = [f"{n}. {packages.paragraph(text)}" for n, text in enumerate(wording.criteria(offer, say), 1)]
+    history = [say.render(labelled(old.id, line)) for old in earlier for line in wording.history(old)]
+    sections = [
+        ("", [_terms(handoff, say)]),
+        (say("Read first"), _bullets([_rules(state, say), *(f"`{p}`" for p in texts_of(offer, "read_first"))])),
+        (say("Goal"), [packages.paragraph(handoff.summary)]),
+        (say("Input"), _bullets(inputs)),
+        (say("Output"), _bullets([f"`{path}`" for path in texts_of(offer, "outputs")])),
+        (say("Scope"), _bullets(texts_of(offer, "scope"))),
+        (say("Acceptance"), criteria),
+        (say("Earlier attempts"), _bullets(history)),
+    ]
+    return packages.render(meta, say("Handoff: {summary}", summary=clip(handoff.summary, 80)), sections)
+
+
+def body(text: str) -> list[str]:
+    """A package's lines, without its front matter."""
+    return text.partition("\n---\n")[2].strip("\n").split("\n")
+
+
+def _bullets(texts: Sequence[str]) -> list[str]:
+    return [packages.bullet(text) for text in texts]
+
+
+def _rules(state: State, say: Language) -> str:
+    files = [name for name in _RULE_FILES if os.path.exists(state.root / name)]
+    files += [state.paths.facts] if state.facts.of_kind("rule") else []
+    listed = names(f"`{name}`" for name in files) or say("`AGENTS.md` (if any)")
+    return say(
+        "Load the skill `shiftkit-handoff` and the rules in {listed}. Where the rules conflict with this "
+        "package, the rules win.",
+        listed=listed,
+    )
+
+
+def _terms(handoff: Handoff, say: Language) -> str:
+    by, to, verifier = handoff.offerer.name, wording.addressee(handoff.to, say), handoff.verifier
+    parts = [say("From {by} to {to}; {verifier} verifies.", by=by, to=to, verifier=verifier)]
+    if handoff.priority != "normal":
+        parts.append(say("Priority: {priority}.", priority=word(handoff.priority)))
+    if tier := text_of(handoff.offer, "tier"):
+        parts.append(say("Tier: {tier}.", tier=glossed(tier)))
+    if parent := text_of(handoff.offer, "parent"):
+        parts.append(say("Split from {parent}.", parent=parent))
+    return packages.paragraph(say.pick((" ", "")).join(parts))
+
+
+def _input(each: Fingerprint, say: Language) -> str:
+    notes = [say.plural("{count} file", "{count} files", each.items)] if each.kind == "folder" else []
+    notes.append(say.plural("{count} byte", "{count} bytes", each.size))
+    if not each.portable:
+        notes.append(say("outside the project, not portable"))
+    return say.render(noted(f"`{each.spec}`", clauses(notes)))

@@ -14,7 +14,7 @@ from shiftkit.team.handoffs import artifacts, wording
 from shiftkit.team.handoffs.handoff import Handoff, move_of
 from shiftkit.team.handoffs.ledger import Ledger
 from shiftkit.team.handoffs.moving import Moved
-from shiftkit.team.handoffs.package import body, offer_package
+from shiftkit.team.handoffs.offering import body, offer_package
 from shiftkit.team.handoffs.table import TARGETS, Phase
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
