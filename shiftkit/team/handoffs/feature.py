@@ -6,16 +6,17 @@ from functools import partial
 from shiftkit.base import times
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, msg
-from shiftkit.base.phrases import noted, word
-from shiftkit.base.records import Record, text_of, texts_of
+from shiftkit.base.phrases import clauses, labelled, names, noted, word
+from shiftkit.base.records import Record, map_of, maps_of, text_of, texts_of
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
-from shiftkit.team.handoffs import copies, inbox
+from shiftkit.team.handoffs import copies, inbox, wording
 from shiftkit.team.handoffs.handoff import KIND, Handoff, move_of
 from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move
-from shiftkit.team.handoffs.showing import shown
 from shiftkit.team.handoffs.status_lines import with_handoffs
 from shiftkit.team.handoffs.steps import close_verified, handed_off
 from shiftkit.team.handoffs.table import PASSABLE
+from shiftkit.team.wording import glossed
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
 from shiftkit.workspace.identity import Party
@@ -153,3 +154,46 @@ def _audit(ledger: Ledger) -> Iterator[Finding]:
             yield Finding(
                 "handoff_ignored", Urgency.HINT, text, ledger.state.trail.place_of(record["id"]), warning=True
             )
+
+
+def shown(ledger: Ledger, handoff: Handoff) -> Shown:
+    """The record is the offer, with the present `holder` and `verifier` added."""
+    state, say = ledger.state, ledger.state.say
+    phase, holder = handoff.state(state.now), handoff.holder.name if handoff.holder else None
+    lines = [
+        labelled(f"{handoff.id} {wording.standing(phase, handoff.to, holder or '', say)}", handoff.summary),
+        *(labelled(label, value) for label, value in _particulars(ledger, handoff) if value),
+        say("Acceptance:"),
+        *(f"  {number}. {text}" for number, text in enumerate(wording.criteria(handoff.offer, say), 1)),
+        *wording.caveats(handoff),
+    ]
+    parts = [ledger.handoffs[name] for name, o in ledger.handoffs.offers.items() if o.get("parent") == handoff.id]
+    for title, listed in (
+        (say("Split into:"), [labelled(f"{p.id} {say.render(word(p.state(state.now)))}", p.summary) for p in parts]),
+        (say("Steps:"), wording.history(handoff)),
+    ):
+        lines += [title, *(f"  {say.render(line)}" for line in listed)] if listed else []
+    record = handoff.offer | {"holder": holder, "verifier": handoff.verifier}
+    lines = [mask(say.render(line)) for line in lines]
+    return Shown(handoff.id, handoff.offer["kind"], phase, handoff.summary, record, handoff.records, tuple(lines))
+
+
+def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:
+    say, offer, done = ledger.state.say, handoff.offer, handoff.completion or {}
+    return [
+        (say("From"), clauses((offer["by"], offer["at"]))),
+        (say("Verifier"), handoff.verifier),
+        (say("Until"), times.local_stamp(handoff.until) if handoff.until else ""),
+        (say("Priority"), word(text_of(offer, "priority"))),
+        (say("Tier"), glossed(text_of(offer, "tier"))),
+        (say("Package"), text_of(offer, "package")),
+        (say("Input"), names(text_of(each, "path") for each in maps_of(handoff.inputs, "artifacts"))),
+        (say("Output"), names(texts_of(offer, "outputs"))),
+        (say("Depends on"), names(handoff.depends_on)),
+        (say("Split from"), text_of(offer, "parent")),
+        (say("Passes on"), text_of(offer, "again")),
+        (say("Passed on as"), ledger.successors.get(handoff.id, "")),
+        (say("Evidence"), names(wording.evidence(done))),
+        (say("Files changed"), some_of(list(map_of(done, "files")), 20)),
+        (say("Lost a collision"), names(noted(claim["by"], claim["id"]) for claim in handoff.rivals)),
+    ]
