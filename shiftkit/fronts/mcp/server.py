@@ -1,7 +1,11 @@
-"""The tools as an MCP server. The SDK's adapter."""
+"""The tools as an MCP server. The SDK's adapter.
+
+Claude Code and Codex show the model an answer's structured form, so that is kept as short as its text.
+"""
 
 import asyncio
 import os
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
@@ -16,11 +20,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from shiftkit import __version__
 from shiftkit.base.errors import BadInput, as_error
 from shiftkit.base.messages import msg
-from shiftkit.base.text import did_you_mean
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.fronts.mcp.inputs import Inputs
-from shiftkit.fronts.mcp.results import as_text, structured
 from shiftkit.fronts.mcp.tools import TOOLS, Tool
 from shiftkit.fronts.mcp.whereabouts import Whereabouts
+from shiftkit.fronts.plain import plain
 from shiftkit.fronts.project import Project, report_language
 from shiftkit.workspace.detect import detect_client
 
@@ -30,6 +35,9 @@ _INSTRUCTIONS = (
     "When you work in a worktree or another project, give its folder as `project`."
 )
 _ROOTS_SECONDS = 5
+_MOST_ENTRIES = 10
+# These are the answer itself. Other lists only restate it, and a large project would make them any length.
+_NEVER_CUT = ("lines", "facts")
 
 
 class Server(MCPServer[Any]):
@@ -104,3 +112,26 @@ def _hints(tool: Tool) -> types.ToolAnnotations:
         destructive_hint=tool.effect == "runs",
         open_world_hint=tool.effect == "runs",
     )
+
+
+def as_text(lines: Iterable[str]) -> str:
+    """Each entry is one line, whatever went into it."""
+    return "\n".join(mask(line if line.isprintable() else one_line(line)) for line in lines)
+
+
+def structured(result: Any) -> dict[str, Any]:
+    """What `--json` prints, with long lists cut. `omitted` then counts what each one lost."""
+    omitted: dict[str, int] = {}
+
+    def shorten(value: Any, path: str) -> Any:
+        if isinstance(value, dict):
+            return {key: shorten(entry, f"{path}.{key}".lstrip(".")) for key, entry in value.items()}
+        if not isinstance(value, list):
+            return mask(value) if isinstance(value, str) else value
+        if len(value) > _MOST_ENTRIES and path not in _NEVER_CUT:
+            omitted[path] = omitted.get(path, 0) + len(value) - _MOST_ENTRIES
+            value = value[:_MOST_ENTRIES]
+        return [shorten(entry, path) for entry in value]
+
+    short: dict[str, Any] = shorten(plain(result), "")
+    return short | ({"omitted": omitted} if omitted else {})
