@@ -9,7 +9,7 @@ import typer
 from babel.messages import Catalog, mofile, pofile
 
 from shiftkit.fronts.cli.app import SECTIONS, app
-from shiftkit.fronts.cli.translated_help import paragraphs
+from shiftkit.fronts.cli.typer_command import paragraphs
 
 PACKAGE = Path(__file__).parent.parent / "shiftkit"
 SOURCE, COMPILED = PACKAGE / "locale" / "zh.po", PACKAGE / "locale" / "zh.mo"
