@@ -31,7 +31,7 @@ MARKS = {
     "copilot": Marks(("COPILOT_CLI",), "COPILOT_AGENT_SESSION_ID"),
     "dsh": Marks(("DSH_SHELL",), "DSH_SESSION_ID"),
     "atomcode": Marks(("ATOMCODE_PROJECT_DIR",)),
-    "cursor": Marks(("CURSOR_AGENT",)),
+    "cursor": Marks(("CURSOR_AGENT",), "CURSOR_CONVERSATION_ID"),
     "trae": Marks(("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR")),
     "openclaw": Marks(("OPENCLAW_SHELL",)),
     "claude": Marks(
@@ -40,6 +40,8 @@ MARKS = {
         shared_variables=("CLAUDECODE",),
     ),
 }
+# Agents with no setup of ours. An editor's agent types into a real terminal, and only this tells it from a person.
+_OTHERS = {"COPILOT_AGENT": "copilot", "ANTIGRAVITY_AGENT": "antigravity", "CLINE_ACTIVE": "cline", "AI_AGENT": "agent"}
 
 
 class Running(NamedTuple):
@@ -59,14 +61,17 @@ def detect(env: Mapping[str, str]) -> Running | None:
         shared = any(map(env.get, marks.shared_variables))
         if any(map(env.get, marks.variables)) or (shared and not any(map(os.isatty, (0, 1, 2)))):
             return Running(name, conversation_of(name, env))
-    return None
+    return next((Running(_named_in(env[key]) or name, None) for key, name in _OTHERS.items() if env.get(key)), None)
+
+
+def _named_in(text: str) -> str | None:
+    words = text.lower().replace("-", " ").replace("_", " ").split()
+    return next((name for name in MARKS if name in words), None)
 
 
 def detect_client(env: Mapping[str, str], client: str, meta: Mapping[str, object]) -> Running | None:
     """The shell behind an MCP call. Some give their servers no variables, so the client's own name comes first."""
-    words = client.lower().replace("-", " ").replace("_", " ").split()
-    name = next((name for name in MARKS if name in words), None)
-    if name is None:
+    if (name := _named_in(client)) is None:
         return detect(env)
     told = meta.get(MARKS[name].conversation_meta)
     return Running(name, told if isinstance(told, str) else conversation_of(name, env))

@@ -1,9 +1,11 @@
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+from shiftkit import Project
 from shiftkit.setup.catalog import SHELLS
 from shiftkit.workspace.detect import MARKS, Running, detect
 
@@ -15,6 +17,7 @@ UNDER_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "outer"}
     [
         ({"CODEX_THREAD_ID": "t1"}, ("codex", "t1")),
         ({"CURSOR_AGENT": "1"}, ("cursor", None)),
+        ({"CURSOR_AGENT": "1", "CURSOR_CONVERSATION_ID": "k1"}, ("cursor", "k1")),
         ({"TRAE_AI_SHELL_ID": "7"}, ("trae", None)),
         ({"ATOMCODE_PROJECT_DIR": "/p"}, ("atomcode", None)),
         ({"OPENCLAW_SHELL": "exec"}, ("openclaw", None)),
@@ -35,6 +38,23 @@ def test_claude_is_known_with_its_conversation():
 @pytest.mark.parametrize("env", [{}, {"CLAUDECODE": ""}, {"CLAUDE_PROJECT_DIR": "/p"}, {"CODEX_HOME": "/h"}])
 def test_a_person_at_a_terminal_is_no_shell(env):
     assert detect(env) is None
+
+
+@pytest.mark.parametrize(
+    ("env", "name"),
+    [
+        ({"AI_AGENT": "github_copilot_vscode_agent"}, "copilot"),
+        ({"COPILOT_AGENT": "1"}, "copilot"),
+        ({"ANTIGRAVITY_AGENT": "1"}, "antigravity"),
+        ({"AI_AGENT": "1"}, "agent"),
+    ],
+)
+def test_an_agent_in_an_editors_terminal_is_not_the_owner(project, monkeypatch, env, name):
+    for variable, value in env.items():
+        monkeypatch.setenv(variable, value)
+    Project(project.path, terminal=True).rules.add("Deploy on Fridays", quote="Fridays are fine")
+    record = json.loads(project.read("FACTS.yaml").splitlines()[-1].removeprefix("- "))
+    assert (record["by"], record["authority"]) == (name, "relayed")
 
 
 def test_every_shell_has_its_marks():
