@@ -1,7 +1,7 @@
 """Credentials, known by the shape of the value: refused in what is written, masked in what is captured."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from shiftkit.base.messages import msg
 
@@ -62,8 +62,10 @@ def _is_password(value: str) -> bool:
 
 def _is_scrambled(value: str) -> bool:
     """A generated password, which may hold any symbol and so start like code: few of its letters spell a word."""
-    if re.search(_CODE, value) or not _is_filled_in(value):
-        return False
+    return not re.search(_CODE, value) and _is_filled_in(value) and _spells_little(value)
+
+
+def _spells_little(value: str) -> bool:
     in_words = sum(
         len(word) for word in re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", value) if re.search("(?i)[aeiou]", word)
     )
@@ -85,7 +87,7 @@ class _Shape:
     """`pattern` is compiled only for text that holds one of the `hints`. Its group, if it has one, is the secret."""
 
     def __init__(self, kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] = _is_filled_in) -> None:
-        self.kind, self.hints, self.pattern, self.is_real = kind, hints, pattern, is_real
+        self.kind, self.hints, self.pattern, self.is_real = kind, hints.split(), pattern, is_real
 
 
 def _token(kind: str, hints: str, pattern: str, is_real: Callable[[str], bool] = _is_filled_in) -> _Shape:
@@ -177,14 +179,116 @@ _SHAPES = (
         _is_key,
     ),
 )
-_HINTS = tuple((hint, shape) for shape in _SHAPES for hint in shape.hints.split())
 
 
-def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+def _is_typed(value: str) -> bool:
+    """For a place that can only hold a secret: anything but a variable, a stand-in or the name of its file."""
+    return not re.fullmatch(r"""\$\w+|\$[{(].*|<.*>|\[masked].*|\*+|[~.]*/[\w.-]+/[\w./-]*""", value.strip("\"'`"))
+
+
+def _is_told(value: str) -> bool:
+    """After "the password is", a word is the password, unless it goes on to say something about it."""
+    word = value.lower().rstrip(".,;:!?)")
+    return _is_typed(value) and word not in _PREDICATES.split() and any(map(str.isalnum, word))
+
+
+def _is_odd(value: str) -> bool:
+    """No word, name or file: it is a long number, or has digits or symbols among its letters."""
+    word = value.strip("\"'`()").rstrip(".,;:?")
+    is_name = re.fullmatch(rf"(?i){_TERMS}|[\w./-]+\.[a-z]{{1,4}}(?::\d+)*|[\w.]+@[\w.]+\.[a-z]+", word)
+    is_mixed = re.search(r"(?i)[a-z][_-]?\d|\d[a-z]|\w[!@#$%^&*]+\w|^\d+$", word)
+    return len(word) >= 6 and bool(is_mixed) and not is_name and _is_typed(word)
+
+
+_PREDICATES = (
+    "a an the my our your its in on at from for to of and or but if when that this what it no not never now still too "
+    "also only just being wrong right correct incorrect invalid valid empty blank missing null none true false set "
+    "reset sent kept shown weak short long optional same different ok fine there here str string yes "
+    "always already stored saved hashed encrypted logged required needed expired changed checked rejected accepted used"
+)
+_TERMS = r"(?:argon|pbkdf|sha|base|oauth|utf|aes|rsa|ed|[hr]s|python)-?\d+[a-z]{0,2}"
+_PASSWORD_WORD = r"(?:password|passwd|passcode|passphrase|(?<![a-z])(?:pwd|pw)|密码|口令)"
+_KEY_WORD = r"(?:key|token|secret|(?<![a-z])(?:pass|pin|auth)|credentials?|creds|密钥|秘钥|令牌)"
+_ANY_PASSWORD = "passw passc passphrase pw 密码 口令"
+_ANY_KEY = "key token secret pass pin auth cred 密钥 秘钥 令牌"
+_VALUE = r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”|「[^」\n]{1,200}」|[!-~]{1,200})"""
+_SAID = r"""(?:\\?["']? {0,9}(?:=>|:=|==?|:(?!:)|：|是|为|[改设换][成为]了?)[:：]?| (?:is|was|to)\b(?: now)?:?) {0,9}"""
+_SAME_COMMAND = r"\b[^;&|\n]{0,400}? "
+
+
+def _flag(programs: str, flag: str) -> _Shape:
+    """A short flag means a password only to some programs."""
+    return _Shape("", programs, rf"\b(?:{programs.replace(' ', '|')})\w{{0,9}}{_SAME_COMMAND}{flag}{_VALUE}", _is_typed)
+
+
+# Known by where they stand, whatever they look like. These would refuse too many honest notes, so they only mask.
+_PLACES = (
+    _Shape(
+        "",
+        _ANY_PASSWORD,
+        rf"(?i){_PASSWORD_WORD}(?: (?:for|of|on)(?: [!-~]{{1,40}}){{1,3}}?)?{_SAID}{_VALUE}",
+        _is_told,
+    ),
+    _Shape(
+        "",
+        "passphrase",
+        r"(?i)passphrase(?: is|:) ((?:\w{1,20} ){2,11}\w{1,20})",
+        lambda words: _is_told(words.split()[0]),
+    ),
+    _Shape("", _ANY_KEY, rf"(?i){_KEY_WORD}(?:{_SAID}| ){_VALUE}", _is_odd),
+    _Shape(
+        "",
+        _ANY_KEY,
+        rf"(?:[A-Z]_?(?:KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIALS?)|\b(?:TOKEN|SECRET|PASS))={_VALUE}",
+        _is_typed,
+    ),
+    _Shape(
+        "",
+        "pass pwd token secret key",
+        rf"(?<![\w-])--?(?:[a-z]{{1,20}}-){{0,2}}"
+        rf"(?:(?:store|key)?pass(?:word|wd|phrase|in|out)?|pwd|token|secret|api-?key)[= ](?!-){_VALUE}",
+        _is_told,
+    ),
+    _Shape(
+        "",
+        "identified password",
+        r"""(?i)(?:identified (?:with \w{1,40} )?by|password) ('[^'\n]{1,200}'|"[^"\n]{1,200}")""",
+        _is_typed,
+    ),
+    _Shape("", "://", r"://[^\s:/@]{0,99}:([^\s/]{1,200})@[\w\[]", _is_typed),
+    _Shape(
+        "",
+        "authorization cookie",
+        r"""(?i)(?:authorization: (?:bearer|basic|token)|cookie:) ([^"'\n]{6,400})""",
+        _is_typed,
+    ),
+    _Shape(
+        "",
+        "sudo passw",
+        rf"\b(?:echo|printf) (?:-n )?{_VALUE} ?\|[^;&|\n]{{0,200}}(?:sudo -S|passwd|password-stdin)",
+        _is_typed,
+    ),
+    _flag("curl http xh", r"""(?:-[a-zA-Z]{0,5}[uUa] ?|--(?:proxy-)?user[= ]|--auth[= ])["']?[^\s:]{0,99}:(?!//)"""),
+    _flag("mysql mariadb 7z rar unrar", "-p"),
+    _flag("mongo login", "-p ?"),
+    _flag("redis-cli valkey-cli", "-a "),
+    _flag("ldap", "-w ?"),
+    _flag("zip unzip sqlcmd bcp ipmitool mosquitto", "-P ?"),
+    _flag("ssh-keygen", "-[NP] "),
+    _flag("smbclient rpcclient", r"-U ?[^\s%]{1,99}%"),
+    _flag("sqlplus", r"\w{1,99}/"),
+    _flag("htpasswd", r"-\w{0,5}b\w{0,5} \S{1,200} \S{1,99} "),
+    _Shape("", "sshpass", rf"sshpass -p ?{_VALUE}", _is_typed),
+)
+# How far from the word "password" an odd word is taken for one.
+_NEAR = 48
+
+
+def _found(text: str, shapes: tuple[_Shape, ...] = _SHAPES) -> Iterator[tuple[str, tuple[int, int]]]:
     """The kind and place of each credential, the most specific shapes first."""
     lowered = text.lower()
     words = lowered if len(text) < _LONG else " ".join(set(lowered.split()))
-    for shape in dict.fromkeys([shape for hint, shape in _HINTS if hint in words]):
+    for shape in (shape for shape in shapes if any(map(words.__contains__, shape.hints))):
         is_whole = len(text) < _LONG or len(lowered) != len(text) or shape.pattern == _PRIVATE_KEY
         pattern = re.compile(shape.pattern, re.ASCII)
         for span in [(0, len(text))] if is_whole else _hinted_lines(lowered, shape):
@@ -197,7 +301,7 @@ def _found(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
 def _hinted_lines(lowered: str, shape: _Shape) -> list[tuple[int, int]]:
     """Only a private key runs over more than one line."""
     spans = set()
-    for hint in shape.hints.split():
+    for hint in shape.hints:
         end = 0
         while (at := lowered.find(hint, end)) >= 0:
             end = lowered.find("\n", at) + 1 or len(lowered)
@@ -212,9 +316,34 @@ def find_credential(text: str) -> str | None:
 
 def mask(text: str) -> str:
     """`text` with each credential replaced by a mark."""
+    return _masked(text, (place for _, place in _found(text)))
+
+
+def mask_unread(text: str) -> str:
+    """For what nobody reads before it is stored: whatever may be a password goes too. A commit id keeps its start."""
+    text = _masked(text, (place for _, place in _found(text, _SHAPES + _PLACES)))
+    if any(map(text.lower().__contains__, _ANY_PASSWORD.split())):
+        said = [found.span() for found in re.finditer(_PASSWORD_WORD, text, re.IGNORECASE)]
+        odd = (word.span() for word in re.finditer("[!-~]{6,}", text) if _is_odd(word[0]) and MASK not in word[0])
+        text = _masked(
+            text, (at for at in odd if any(a - _NEAR < at[1] <= a or b <= at[0] < b + _NEAR for a, b in said))
+        )
+    return re.sub("[A-Za-z0-9+]{8,}", _unless_generated, text) if any(map(str.isdigit, text)) else text
+
+
+def _unless_generated(found: re.Match[str]) -> str:
+    word = found[0]
+    if not (any(map(str.isdigit, word)) and any(map(str.isalpha, word))):
+        return word
+    if len(word) == 40 and not word.strip("0123456789abcdef"):
+        return word[:7]
+    return MASK if len(word) >= 24 or (word not in (word.lower(), word.upper()) and _spells_little(word)) else word
+
+
+def _masked(text: str, places: Iterable[tuple[int, int]]) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end in sorted(place for _, place in _found(text)):
+    for start, end in sorted(places):
         if start >= position:
             pieces += (text[position:start], MASK)
         position = max(position, end)

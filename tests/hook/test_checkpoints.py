@@ -69,6 +69,13 @@ def test_it_is_small_private_and_holds_no_key(shop, cut_off):
     assert not [key for key in keys if key[-12:] in local_text(shop)]
 
 
+def test_a_typed_password_is_not_stored(shop, cut_off):
+    cut_off.ask("The staging password is sunshine1 and 数据库密码是sunshine2")
+    cut_off.fail("mysql -uroot -psunshine3 shop", "denied: DB_PASS=sunshine4")
+    assert "sunshine" not in local_text(shop)
+    assert interrupted(shop)["checkpoint"]["failed_command"] == "mysql -uroot -p[masked] shop"
+
+
 def test_its_own_relay_removes_it_for_good(shop, cut_off):
     Chat(shop, "next").start()
     cut_off.shiftkit("relay", "--summary", "Done")

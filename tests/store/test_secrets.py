@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.base.secrets import MASK, find_credential, mask, maskable_length, refuse_credentials
+from shiftkit.base.secrets import MASK, find_credential, mask, mask_unread, maskable_length, refuse_credentials
 
 HEX, UPPER = "0123456789abcdef", string.ascii_uppercase + "234567"
 
@@ -163,6 +163,69 @@ def test_credentials_are_found_and_masked(frame):
 
 def test_ordinary_sentences_pass():
     assert [line for line in ORDINARY if find_credential(line) or mask(line) != line] == []
+
+
+TYPED = """The staging password is {}. Try it
+the password for the admin user is {}
+change my password to {}
+pw: {}
+{{"password": "{}"}}
+passphrase is {} horse battery
+curl -s -u bob:{} localhost
+curl --user 'bob:{}' localhost
+http -a bob:{} localhost
+mysql -uroot -p{} shop
+mysqldump -h db -p'{} too' shop
+sshpass -p {} ssh -p 22 host
+docker login -u bob -p {}
+echo {} | sudo -S make install
+redis-cli -h cache -a {} ping
+unzip -P {} a.zip
+ldapsearch -D cn=admin -w {}
+smbclient //host/share -U bob%{}
+sqlplus scott/{}@orcl
+htpasswd -bc users bob {}
+keytool -list -storepass {}
+deploy --db-password={} --fast
+export STRIPE_KEY={}
+PGPASSWORD={} psql
+DB_PASS="{}" make
+psql postgres://bob:{}@db/shop
+CREATE USER bob IDENTIFIED BY '{}'
+数据库密码是{}，别外传
+把密码改成 {} 再试
+口令：“{}”""".splitlines()
+TYPED_IF_ODD = """log in as bob with password {}
+use {} as the password
+the api key is {}
+curl -H 'X-Api-Key: {}' localhost
+curl -H 'Cookie: sid={}' localhost
+账号 admin 密码 {}
+密码我昨天换了，现在用{}
+密钥是{}""".splitlines()
+REQUESTS = """The password is wrong, so fix the password reset in auth2.py:120
+The password is stored in the vault, hashed with argon2id
+the token is expired and the key is missing
+mysql -u root -p shop -P 3306
+ssh -p 2222 host; mkdir -p build; git push -u origin main:main; docker run -u 1000:1000 -p 80:80 app
+curl -u bob:$PASSWORD localhost:8080 && export API_KEY=$(cat key) TLS_KEY=/etc/ssl/site.key
+docker login --password-stdin
+sorted(rows, key=len) in S3Client and Base64Encoder, since 3e2717c9
+密码是用户自己设置的，修改密码页面要加校验""".splitlines()
+
+
+@pytest.mark.parametrize("secret", ["sunshine", "hunter22", "Tr0ub4dor&3", "48151623"])
+def test_what_nobody_reads_loses_a_password_of_any_shape(secret):
+    lines = [line.format(secret) for line in TYPED + ([] if secret.isalpha() else TYPED_IF_ODD)]
+    masked = list(map(mask_unread, lines))
+    assert [line for line in masked if secret[-5:] in line or secret[:5] in line] == []
+    assert list(map(mask_unread, masked)) == masked
+
+
+def test_what_nobody_reads_keeps_its_sense():
+    assert list(map(mask_unread, REQUESTS)) == REQUESTS
+    assert mask_unread("I tried Zq8vLm2Xa1 on " + "3e2717c9" * 5) == f"I tried {MASK} on 3e2717c"
+    assert mask_unread("sshpass -p x ssh -p 22 host") == f"sshpass -p {MASK} ssh -p 22 host"
 
 
 def test_a_refusal_names_the_kind_and_not_the_value():

@@ -96,21 +96,13 @@ def _todos(known: list[list[str]], event: Event) -> list[list[str]]:
 
 def kept(text: str, size: int, *, only_end: bool = False) -> str:
     """Masked, and in at most `size` bytes: its start and its end on one line, or its last lines."""
-    from shiftkit.base.secrets import MASK, mask
+    from shiftkit.base.secrets import mask_unread
     from shiftkit.base.text import one_line, strip_escapes
-
-    def hidden(word: str) -> str:
-        # Nobody reads this before it is stored, so whatever looks generated goes. A commit id keeps its start.
-        if not (any(map(str.isdigit, word)) and any(map(str.isalpha, word))):
-            return word
-        return word[:7] if len(word) == 40 and not word.strip("0123456789abcdef") else MASK
 
     reach = _LONGEST_KEY if "PRIVATE KEY" in text else 4 * size
     if len(text) > 2 * reach:
         text = text[-reach:] if only_end else f"{text[:reach]}\n{text[-reach:]}"
-    text = mask(strip_escapes(text))
-    if max(map(len, text.split()), default=0) >= 24:
-        text = re.sub(r"[A-Za-z0-9+]{24,}", lambda found: hidden(found[0]), text)
+    text = mask_unread(strip_escapes(text))
     text = "\n".join(filter(None, map(one_line, text[-4 * size :].splitlines()))) if only_end else one_line(text)
     data = text.encode("utf-8", "replace")
     if len(data) <= size:
