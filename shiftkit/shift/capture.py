@@ -10,7 +10,7 @@ from shiftkit.notes.hand_edits import hand_edits
 from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
-from shiftkit.shift.render.counts import capture_lines
+from shiftkit.shift.render.counts import EndedNotes, capture_lines
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
@@ -30,6 +30,9 @@ class Capture(NamedTuple):
     facts: tuple[str, ...]
     lines: tuple[str, ...]
     stream: str | None = None
+    closed: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
 
 
 def capture(state: State, notes: Notes, key: str | None) -> Capture:
@@ -40,8 +43,8 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
     sign_ins.note_capture(changes.state, record)
     stay_in_stream(changes.state)
     lines = (*capture_lines(record, changes.state.say), *changes.remarks)
-    facts, stream = recorded_facts([record] if record else []), current_stream(changes.state)
-    return Capture(record["id"] if record else None, facts, lines, stream or None)
+    records, stream = [record] if record else [], current_stream(changes.state) or None
+    return Capture(record["id"] if record else None, recorded_facts(records), lines, stream, *EndedNotes.by(records))
 
 
 def recorded_facts(records: list[Record]) -> tuple[str, ...]:

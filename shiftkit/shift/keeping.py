@@ -63,7 +63,7 @@ def keep(
     for fragment in fragments:
         by_id = (item for item, note in notes.items() if note.key == fragment.strip() and note.key in book.facts)
         # Words that several notes share mean the one that waits to be settled.
-        item = next(by_id, None) or match(fragment, [*waiting, *unverified]) or match(fragment, list(notes))
+        item = next(by_id, None) or match(fragment, [*unverified, *waiting, *notes], prefer=waiting)
         if item is None:
             reason = msg(
                 "no note holds {fragment!r}; `shiftkit check` lists those that are marked", fragment=clip(fragment, 40)

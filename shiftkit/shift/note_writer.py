@@ -6,15 +6,15 @@ import textwrap
 from collections.abc import Sequence
 
 from shiftkit.base import times
-from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.errors import Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record
 from shiftkit.base.secrets import mask
-from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.base.text import clip, one_line
 from shiftkit.evidence.drift.index import indexed_path
 from shiftkit.notes import steps
 from shiftkit.notes.facts import marks, recording
-from shiftkit.notes.fragments import holds, match, match_closable, no_match, open_parts, other_boxes
+from shiftkit.notes.fragments import GONE, closable, find, holds, no_match, open_parts, open_step, other_boxes
 from shiftkit.notes.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
@@ -54,7 +54,7 @@ class NoteWriter:
         changes = self.changes
         if notes.goal and (old := changes.status.field("goal", self.stream)) != one_line(notes.goal):
             # The old goal may be someone's own words, which no record has yet.
-            self.enter([Edit("drop", "goal", mask(old))] if old else [])
+            self.enter([Edit("drop", "goal", mask(old), replaced=True)] if old else [])
             self.set_field("goal", notes.goal)
         done = [*notes.done, *self._keep(notes.keep)]
         self._bring_in([*notes.drop, *notes.close, *notes.take])
@@ -94,16 +94,6 @@ class NoteWriter:
         reach = streams_in_reach(self.state)
         apart = {item_key(item.text) for item in self.changes.status.items("next") if item.stream not in reach}
         return [f"{text} ({self.stream or 'main'})" if item_key(text) in apart else text for text in texts]
-
-    def _match(self, fragment: str, items: Sequence[Item]) -> Item | None:
-        """Where the words fit steps of several streams, this stream's is meant, or one that it is offered."""
-        reach = streams_in_reach(self.state)
-        try:
-            return match(fragment, [item for item in items if item.stream in reach]) or match(fragment, items)
-        except BadInput:
-            if own := match(fragment, [item for item in items if item.stream == self.stream or item.role != "next"]):
-                return own
-            raise
 
     def add(self, role: Role, texts: Sequence[str], *, first: bool = False) -> None:
         changes, new, moved = self.changes, [], {}
@@ -145,10 +135,13 @@ class NoteWriter:
     def _bring_in(self, fragments: Sequence[str]) -> None:
         """A step of notes that are only read is copied here, where it can be closed, dropped or taken."""
         for name, notes in read_only_notes(self.state).items() if fragments else ():
-            own = [item.text for item in self.changes.status.outline.items if item.role != "progress"]
-            wanted = (each for each in fragments if not any(holds(text, each) for text in own))
-            found = (match_closable(fragment, notes) for fragment in wanted)
-            if texts := [step.text for step in found if step and item_key(step.text) not in self.state.ledger.closed]:
+            own = [item for item in self.changes.status.outline.items if item.role in ("next", "pitfalls")]
+            known = steps.own_step_keys(self.state)
+            theirs = [item for item in notes.items("next") if item_key(item.text) not in known]
+            lesser = [item for item in closable(notes) if item_key(item.text) not in known]
+            wanted = (each for each in fragments if any(holds(item.text, each) for item in lesser))
+            found = (find(self.state, fragment, [*own, *theirs], lesser) for fragment in wanted)
+            if texts := [step.text for step in found if step and step in lesser]:
                 self.add("next", texts)
                 self.remark(self.say("Copied from {file}, which stays as it is.", file=name))
 
@@ -171,7 +164,7 @@ class NoteWriter:
     def _clear_verified(self, done: Sequence[str]) -> None:
         claims = {item_key(label + text) for label in UNVERIFIED for text in done}
         for item in reversed([item for item in self._unverified() if item_key(item.text) in claims]):
-            self.enter([name_of(self.state, item).edit("drop")])
+            self.enter([name_of(self.state, item).edit("drop", item.text)._replace(replaced=True)])
             status = self.changes.status
             label = next(label for label in UNVERIFIED if item.text.startswith(label))
             if recording.is_annotated(status, item):
@@ -193,35 +186,25 @@ class NoteWriter:
                 )
 
     def _close(self, fragment: str, *, strict: bool) -> bool:
-        """False when nothing holds the fragment, unless `strict`."""
-        changes, say = self.changes, self.say
-        if step := self._match(fragment, changes.status.steps()):
-            self.enter([name_of(self.state, step).edit("close", step.text)])
-            changes.status = changes.status.tick(step)
-            boxes = sum("[ ]" in changes.status.lines[start] for start, _ in step.child_spans)
-            self._clear_dead_ends(step)
-            if boxes:
-                self.remark(
-                    say("Closed, with {count} unticked under it: {step}", count=boxes, step=clip(step.text, 60))
-                )
-        elif part := match(fragment, open_parts(changes.status)):
-            self._tick(part)
-        elif done := [
-            item for item in changes.status.items("next") if item.done and normalized(fragment) in normalized(item.text)
-        ]:
-            self.remark(say("Already closed: {step}", step=clip(done[0].text, 80)))
-        elif not strict:
+        """Unless `strict`, False for a fragment that may yet mean a step which this call adds."""
+        changes, status = self.changes, self.changes.status
+        parts = open_parts(status)
+        item = find(self.state, fragment, [*status.items("next"), *other_boxes(status)], parts)
+        if not strict and item not in status.items("next") and all(not item or item.start != p.start for p in parts):
             return False
-        elif box := match(fragment, other_boxes(changes.status)):
-            self._tick(box)
-        else:
-            raise no_match(self.state, fragment, changes.status.steps())
+        if item is None:
+            raise no_match(self.state, fragment, status.steps())
+        if item.done:
+            self.remark(self.say("Already closed: {step}", step=clip(item.text, 80)))
+            return True
+        is_step = item in status.steps()
+        edit = name_of(self.state, item).edit("close", item.text) if is_step else Edit("tick", "next", mask(item.text))
+        self.enter([edit])
+        changes.status = status.tick(item)
+        self._clear_dead_ends(item)
+        if boxes := sum("[ ]" in status.lines[start] for start, _ in item.child_spans):
+            self.remark(self.say("{count} unticked under it: {step}", count=boxes, step=clip(item.text, 60)))
         return True
-
-    def _tick(self, line: Item) -> None:
-        """The trail follows only steps, so the count of what was saved leaves this out."""
-        self.changes.status = self.changes.status.tick(line)
-        self.remark(self.say("Ticked: {text}", text=clip(line.text, 80)))
 
     def _clear_dead_ends(self, step: Item) -> None:
         """Only those that the trail holds go. What was typed by hand stays with its step."""
@@ -242,19 +225,21 @@ class NoteWriter:
         status = self.changes.status
         candidates = [*status.steps(), *status.items("pitfalls"), *status.items("index"), *self._unverified()]
         # Steps often name an indexed file, so the index is matched by whole paths only.
-        item = self._match(fragment, [c for c in candidates if c.role != "index" or _is_entry_of(c, fragment)])
+        entries = [each for each in status.items("index") if _is_entry_of(each, fragment)]
+        rivals = [*status.items("next"), *status.items("pitfalls"), *entries, *self._unverified()]
+        item = find(self.state, fragment, rivals, gone=("next", "pitfalls", "progress", "index"))
         if item is None:
             raise no_match(self.state, fragment, candidates, of_any_kind=True)
-        self.remark(self.say("Dropped: {text}", text=clip(item.text, 80)))
+        if item.start == GONE or (item.done and item.role == "next"):
+            self.remark(self.say("Already closed or dropped: {text}", text=clip(item.text, 80)))
+            return
         below = "".join(status.lines[item.text_end : item.end]).rstrip()
         self.enter([name_of(self.state, item).edit("drop", item.text, below=below)])
         self.changes.status = status.remove([item])
 
     def _take(self, fragment: str) -> None:
         state = self.state
-        item = self._match(fragment, state.status.steps())
-        if item is None:
-            raise no_match(self.state, fragment, state.status.steps())
+        item = open_step(state, fragment)
         state.require_sound_trail(msg("a claim"))
         others = steps.open_steps(state, everywhere=True).others
         if other := next((step for step in others if step.line == item.start + 1), None):
@@ -333,8 +318,7 @@ class NoteWriter:
             self.add("index", [text])
             return
         changes.status = changes.status.retext(old, text)
-        self.remark(self.say("Replaced: {text}", text=clip(old.text, 80)))
-        self.enter([name.edit("drop", old.text)])
+        self.enter([name.edit("drop", old.text)._replace(replaced=True)])
         self.enter([new_name(self.state.ledger, "index", text).edit("add", text)])
 
 

@@ -104,7 +104,9 @@ def relay_package(
     if name := text_of(record, "for"):
         warning = say("Unverified: closed for {agent}, from its captures and its diff.", agent=name)
         lead = [packages.paragraph(warning), *[""] * bool(lead), *lead]
-    dropped = [f"{edit.text} {edit.below}" for edit in edits if edit.op == "drop" and edit.text]
+    # An unverified line that was checked since is under Done.
+    drops = (edit for edit in edits if edit.op == "drop" and not (edit.replaced and edit.role == "progress"))
+    dropped = [f"{edit.text} {edit.below}" for edit in drops if edit.text]
     added = {edit.item for edit in edits if edit.role == "next" and edit.op in ("add", "first", "reopen")}
     new_steps = [step.text for step in (*steps.mine, *steps.waiting, *steps.others) if item_key(step.text) in added]
     goals = [goal for capture in captures if (goal := text_of(capture, "goal"))]

@@ -112,6 +112,6 @@ def test_close_ticks_a_plain_part_and_a_box_elsewhere_but_never_the_owners_optio
         "## Open questions\n### Which colour?\n- [ ] Crimson\n"
     )
     repo.write("HANDOFF.md", notes)
-    assert repo.ok("capture", "--close", "for scoring", "--close", "the sign").count("Ticked: ") == 2
+    assert repo.ok("capture", "--close", "for scoring", "--close", "the sign").count("Closed: ") == 2
     assert repo.run("capture", "--close", "Crimson").code == 2
     assert repo.read("HANDOFF.md") == notes.replace("- For sc", "- [x] For sc").replace("[ ] Paint", "[x] Paint")

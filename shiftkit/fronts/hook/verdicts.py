@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from shiftkit.base.messages import Language
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import tag
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
 from shiftkit.evidence.baselines import recorded
 from shiftkit.evidence.events import outdated_by, steps_like
 from shiftkit.evidence.inherited import inherited
-from shiftkit.evidence.model import Mark, Note
-from shiftkit.notes.fragments import holds
+from shiftkit.evidence.model import Mark
+from shiftkit.notes.fragments import fragment_for, rival_texts
 from shiftkit.shift.checks.survey import Survey
-
-_LEAST_FRAGMENT = 30
 
 
 def note_id(text: str) -> str:
@@ -48,7 +45,7 @@ def _finished(survey: Survey, commits: Sequence[str]) -> Iterator[tuple[str, str
     for commit in commits:
         for mark in _unsettled(steps_like(state, notes, commit)):
             if mark.note.file == state.paths.status:
-                command = f"shiftkit capture --close {_fragment(mark.note, notes)}"
+                command = f"shiftkit capture --close {fragment_for(mark.note.text, rival_texts(state))}"
                 line = state.say(
                     "Commit {commit} looks like the step '{step}'. If that is done: `{command}`",
                     commit=commit[:7],
@@ -73,7 +70,7 @@ def _outdated(survey: Survey, paths: Sequence[str], shown: str) -> Iterator[tupl
                 reason=clip(reason, 100),
                 note=clip(note.text, 80),
                 file=note.file,
-                command=f"shiftkit capture --keep {_fragment(note, book.notes)}",
+                command=f"shiftkit capture --keep {fragment_for(note.text, (each.text for each in book.notes))}",
             )
         yield f"!{note_id(note.text)}", line
     marked = {mark.note.key for mark in marks}
@@ -94,15 +91,3 @@ def _about_fact(say: Language, name: str, text: str, reason: str) -> str:
 
 def _unsettled(found: Sequence[Mark]) -> list[Mark]:
     return [mark for mark in found if not mark.is_kept]
-
-
-def _fragment(note: Note, notes: Sequence[Note]) -> str:
-    """Enough of its words to tell it from the others, quoted for the shell. Backticks would end the code span."""
-    others = [other.text for other in notes if other.text != note.text]
-    pieces = sorted((piece.strip(" -:,.") for piece in note.text.split("`")), key=len, reverse=True)
-    for piece in (piece for piece in pieces if len(piece) >= _LEAST_FRAGMENT // 4):
-        ends = (end for end in range(_LEAST_FRAGMENT, len(piece)) if not piece[end].isascii() or piece[end] == " ")
-        for words in (piece[:end] for end in (*ends, None)):
-            if not any(holds(other, words) for other in others):
-                return shell_word(words)
-    return shell_word(note.text)

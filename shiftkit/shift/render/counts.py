@@ -1,10 +1,38 @@
-"""What a capture or a shift saved, counted."""
+"""What a capture or a shift saved, counted, and the notes that it ended, by name."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import labelled
 from shiftkit.base.records import Record
+from shiftkit.base.text import clip
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.folds.ledger import Edit, edits_of
+
+
+class EndedNotes(NamedTuple):
+    """The texts of the notes that a command ended."""
+
+    closed: tuple[str, ...]
+    dropped: tuple[str, ...]
+    replaced: tuple[str, ...]
+
+    @classmethod
+    def by(cls, records: Iterable[Record]) -> "EndedNotes":
+        edits = [edit for record in records for edit in edits_of(record) if edit.text and not edit.hand]
+        return cls(
+            tuple(edit.text for edit in edits if edit.op in ("close", "tick")),
+            tuple(edit.text for edit in edits if edit.op == "drop" and not edit.replaced),
+            tuple(edit.text for edit in edits if edit.replaced),
+        )
+
+    def lines(self, say: Language) -> list[str]:
+        return [
+            *(say("Closed: {text}", text=clip(text, 100)) for text in self.closed),
+            *(say("Dropped: {text}", text=clip(text, 100)) for text in self.dropped),
+            *(say("Replaced: {text}", text=clip(text, 100)) for text in self.replaced),
+        ]
 
 
 def capture_lines(record: Record | None, say: Language) -> list[str]:
@@ -14,7 +42,7 @@ def capture_lines(record: Record | None, say: Language) -> list[str]:
     # A step that was added only to be closed is no new step.
     last = {edit.label: edit.op for edit in edits}
     counts = count_edits([edit for edit in edits if edit.op != "add" or last[edit.label] not in ("close", "drop")], say)
-    return [say.render(labelled(say("Saved {id}", id=record["id"]), counts))]
+    return [say.render(labelled(say("Saved {id}", id=record["id"]), counts)), *EndedNotes.by([record]).lines(say)]
 
 
 def is_unverified(edit: Edit) -> bool:

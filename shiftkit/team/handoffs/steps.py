@@ -2,7 +2,7 @@
 
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.text import clip
-from shiftkit.notes.fragments import match, no_match
+from shiftkit.notes.fragments import open_step
 from shiftkit.notes.identity import identify, name_of
 from shiftkit.status.outline import Item, item_key
 from shiftkit.team.handoffs.handoff import KIND
@@ -13,11 +13,9 @@ from shiftkit.workspace.state import State
 
 def step_for(state: State, fragment: str | None, summary: str) -> str:
     """The identity of the step that the fragment names, or that the summary says in the same words."""
-    steps = state.status.steps()
-    if fragment is None:
-        step = next((each for each in steps if _words(each.text) == _words(summary)), None)
-    elif (step := match(fragment, steps)) is None:
-        raise no_match(state, fragment, steps)
+    if fragment is not None:
+        return name_of(state, open_step(state, fragment)).id
+    step = next((each for each in state.status.steps() if _words(each.text) == _words(summary)), None)
     return name_of(state, step).id if step else ""
 
 

@@ -10,10 +10,11 @@ from shiftkit.status.outline import item_key, spelling_key
 class Edit(NamedTuple):
     """One change to an item. `hand` marks one that was noticed in the file rather than made.
 
-    `op` is `add`, `first` (add at the top), `close`, `reopen`, `drop`, `forget` (gone, but not closed), `take` or
-    `tried`. `key` names the line where the checksum of `text` does not: a fact's id, a line that is already gone, or
-    the step that a dead end belongs to. `below` keeps the lines that stood under a dropped item. `id` is the item's
-    identity, where a rewording has parted that from its key.
+    `op` is `add`, `first` (add at the top), `close`, `tick` (close a box that is no step), `reopen`, `drop`, `forget`
+    (gone, but not closed), `take` or `tried`. `key` names the line where the checksum of `text` does not: a fact's id,
+    a line that is already gone, or the step that a dead end belongs to. `below` keeps the lines that stood under a
+    dropped item, and `replaced` says that another took its place. `id` is the item's identity, where a rewording has
+    parted that from its key.
     """
 
     op: str
@@ -23,6 +24,7 @@ class Edit(NamedTuple):
     hand: bool = False
     below: str = ""
     id: str = ""
+    replaced: bool = False
 
     @property
     def item(self) -> str:
@@ -46,7 +48,7 @@ def edits_of(record: Record) -> list[Edit]:
     for edit in maps_of(record, "edits"):
         op, role, text, key, below, name = texts = [edit.get(f, "") for f in ("op", "in", "text", "key", "below", "id")]
         if all(isinstance(each, str) for each in texts):
-            edits.append(Edit(op, role, text, key, "hand" in edit, below, name))
+            edits.append(Edit(op, role, text, key, "hand" in edit, below, name, "replaced" in edit))
     return edits
 
 
