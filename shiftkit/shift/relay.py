@@ -1,8 +1,11 @@
 """`relay`: save the notes, run the probes with no lock held, then write the package."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from shiftkit.base.findings import Finding
 from shiftkit.base.records import Record, text_of
+from shiftkit.evidence.drift.changes import find_drift
 from shiftkit.evidence.drift.figures import refresh_figures
 from shiftkit.evidence.drift.position import position, printable, without_repeats
 from shiftkit.evidence.probes import occasions
@@ -21,7 +24,7 @@ from shiftkit.shift.interrupted import files_of_relay
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
-from shiftkit.shift.render import summary
+from shiftkit.shift.render import glance, summary
 from shiftkit.shift.render.relay_line import relay_line
 from shiftkit.shift.standing_in import notes_for_interrupted
 from shiftkit.workspace.changes import Changes
@@ -54,12 +57,16 @@ class Relay(NamedTuple):
 
 
 class _Ended(NamedTuple):
-    """A retry has no `captures`. `steps` are those left, with any that came back still flagged."""
+    """A retry has no `captures`. `steps` are those left, with any that came back still flagged.
+
+    `left` is the project as the shift left it, before the relay's own record.
+    """
 
     record: Record
     captures: list[Record]
-    warnings: list[str]
     steps: Steps
+    left: State
+    figures: Sequence[Finding] = ()
 
 
 def relay(
@@ -93,7 +100,7 @@ def relay(
         read_ahead(state)
     with write(state, key=key, request=request) as changes, state.git.reading_ahead():
         if changes.repeat:
-            ended, results = _Ended(changes.repeat, [], [], open_steps(changes.state)), ()
+            ended, results = _Ended(changes.repeat, [], open_steps(changes.state), changes.state), ()
         else:
             if saves_first:
                 # Someone may have edited the file while the probes ran.
@@ -101,10 +108,15 @@ def relay(
             else:
                 stand_in_for = _save(changes, notes, stand_in_for)
             ended = _end(changes, results, stand_in_for)
+    remarks = [*remarks, *changes.remarks]
     if not changes.repeat:
+        # The notes are reviewed only once the lock is free, with their lines where the relay has put them.
+        survey = Survey(ended.left.planned(status=changes.status), results)
+        remarks[:0] = _warnings(survey, ended)
+        glance.recount(changes.state, survey)
         sign_ins.end_shifts(changes.state, ended.record)
     stay_in_stream(changes.state)
-    return _answer(changes.state, ended, results, [*remarks, *changes.remarks], commit)
+    return _answer(changes.state, ended, results, remarks, commit)
 
 
 def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay:
@@ -114,8 +126,16 @@ def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay
         ended = _end(changes, results, _save(changes, notes, stand_in_for))
     diff = publishing.diff_of(changes)
     lines = (*diff.splitlines(), state.say("Dry run: nothing was written, and no probe ran."))
-    remarks, stream = (*ended.warnings, *changes.remarks), current_stream(changes.state) or None
+    remarks, stream = (
+        (*_warnings(Survey(ended.left, results), ended), *changes.remarks),
+        current_stream(changes.state) or None,
+    )
     return Relay(None, None, (), ended.steps.mine, results, False, remarks, lines, diff, stream)
+
+
+def _warnings(survey: Survey, ended: _Ended) -> list[str]:
+    found = [*findings(survey, "relay"), *ended.figures]
+    return [notice.text for notice in wording.notices(found, survey.state.say)]
 
 
 def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> str | None:
@@ -129,7 +149,7 @@ def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> str | Non
 def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str | None) -> _Ended:
     refreshed = refresh_figures(changes)
     state, survey = changes.state, Survey(changes.state, results)
-    warnings = [notice.text for notice in wording.notices([*findings(survey, "relay"), *refreshed], state.say)]
+    drift = find_drift(state, survey.contents)
     # This relay has now reported the closed steps that are open again, and from here on the file wins.
     steps = identify(state, "next").names.items()
     back = [
@@ -144,9 +164,9 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
         and text_of(earlier, "stream") == stream
         # A conversation hands on what it took by a relay of its own.
         and (Party.of(earlier).same(state.me) or not any(take.holder == state.me for take in takes(state).values()))
-        and not (back or changes.key_fields or survey.drift.files or survey.drift.unknown)
+        and not (back or changes.key_fields or drift.files or drift.unknown)
     ):
-        return _Ended(earlier, [], warnings, survey.steps)
+        return _Ended(earlier, [], survey.steps, state, refreshed)
 
     captures = [record for record in pending if record["kind"] == "capture"]
     own = [capture for capture in captures if Party.of(capture).is_named(stand_in_for or state.me.name)]
@@ -163,7 +183,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     whole = position(state, survey.contents)
     record |= without_repeats(state, survey.contents, whole) | seen_fields(changes.state, whole)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
-    changed = files_of_relay(state, survey.contents, survey.drift, stand_in_for)
+    changed = files_of_relay(state, survey.contents, drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
         # `files` goes back to the branch's base; `log --path` needs what this shift itself changed.
         record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
@@ -178,17 +198,17 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
         if is_finished(changes.status, stream):
             end_stream(changes, stream)
             changes.remarks.append(state.say("Stream {name} has no step left, and is closed.", name=stream))
-    return _Ended(record, captures, warnings, open_steps(changes.state.planned(ledger=flagging)))
+    return _Ended(record, captures, open_steps(changes.state.planned(ledger=flagging)), state, refreshed)
 
 
 def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:
-    record, captures, warnings, steps = ended
+    record, captures, steps, *_ = ended
     if commit:
         publishing.commit_state(state, record)
     after = state.reread()
     # Only a retry can find itself committed already.
     committed = (commit or not captures) and publishing.is_committed(after, record)
-    told = summary.relay_remarks(captures, [*warnings, *remarks])
+    told = summary.relay_remarks(captures, remarks)
     lines = summary.relay_lines(state, record, captures, results, told, steps, publishing.reach(after, committed))
     package, facts, stream = text_of(record, "package"), recorded_facts(captures), text_of(record, "stream") or None
     return Relay(record["id"], package, facts, steps.mine, results, committed, told, lines, stream=stream)

@@ -1,3 +1,8 @@
+import pytest
+
+from shiftkit.base.lock import locked
+from shiftkit.shift.checks.survey import Survey
+
 ASK = ("ask", "Which name?", "--details", "Two fit", "--decide", "Pick one")
 
 
@@ -55,3 +60,33 @@ def test_a_relay_counts_stale_notes_and_settling_them_clears_the_line(project):
     assert "1 note needs checking" in project.read()
     project.ok("fact", "correct", "f-", "`LIMIT` is 200")
     assert "at a glance" not in project.read()
+
+
+def test_a_clone_counts_for_itself(project):
+    project.ok("relay", "--pitfall", "`LIMIT` = 500 is too low")
+    project.write("app.py", "LIMIT = 200\n")
+    project.ok("relay")
+    project.commit()
+    clone = project.clone("other")
+    clone.ok("capture", "--done", "Read it")
+    assert "1 note needs checking" in clone.read()
+
+
+@pytest.mark.parametrize("command", [("relay", "--done", "More"), ("capture", "--drop", "too low")])
+def test_no_note_is_reviewed_under_the_lock(project, monkeypatch, command):
+    project.ok("relay", "--pitfall", "`LIMIT` = 500 is too low", "--fact", "`LIMIT` is 500")
+    project.write("app.py", "LIMIT = 200\n")
+    project.ok("relay")
+    project.write("one.py", "A = 1\n")
+    project.write("two.py", "B = 2\n")
+    review, free = Survey.review.func, []
+
+    def watched(survey):
+        free.append(False)
+        with locked(project.path / ".git", 0):
+            free[-1] = True
+        return review(survey)
+
+    monkeypatch.setattr(Survey.review, "func", watched)
+    project.ok(*command)
+    assert free == [True]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from shiftkit.base.messages import Language
@@ -13,6 +12,7 @@ from shiftkit.workspace.feature import DEFAULT_BUDGET, BriefingOrder
 
 _HEAD_LIMIT = 400
 _MOST_RANGES = 3
+_COUNT_ROOM = 40
 
 
 class Entry(NamedTuple):
@@ -183,32 +183,27 @@ def _gaps(parts: Sequence[Part], taken: Sequence[list[str]], say: Language) -> l
 
 
 def _ranges(spans: Sequence[range]) -> str:
-    """`3-9,14`, in line numbers from 1. The nearest stretches are joined until there are few."""
-    spans = sorted(spans, key=lambda span: span.start)
-    distances = sorted(((spans[at].start - spans[at - 1].stop, at) for at in range(1, len(spans))), reverse=True)
-    cuts = [0, *sorted(at for distance, at in distances[: _MOST_RANGES - 1] if distance > 2), len(spans)]
-    ends = ((spans[at].start + 1, max(span.stop for span in spans[at:to])) for at, to in pairwise(cuts))
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in ends)
+    """`3-9,14`, in line numbers from 1. Many stretches are told as one."""
+    stretches: list[range] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if stretches and span.start - stretches[-1].stop <= 2:
+            stretches[-1] = range(stretches[-1].start, max(stretches[-1].stop, span.stop))
+        else:
+            stretches.append(span)
+    if len(stretches) > _MOST_RANGES:
+        stretches = [range(stretches[0].start, stretches[-1].stop)]
+    return ",".join(f"{each.start + 1}-{each.stop}" if len(each) > 1 else str(each.stop) for each in stretches)
 
 
 def _footer(gaps: list[_Gap], budget: int, say: Language) -> str:
-    """Where the list is too long, the last headings of a file are told as one."""
-    while gaps:
-        told, named = [], ""
-        for gap in gaps:
-            where = gap.rest
-            if gap.lines:
-                where = f"{'' if named == gap.rest else gap.rest}:{_ranges(gap.lines)}"
-                named = gap.rest
-            told.append(noted(f"{clip(gap.title, 40)} {gap.entries}", where))
-        text = mask(say("Left out: {parts}", parts=clauses(told)))
-        if len(text) <= max(budget // 6, min(budget // 3, 400)):
-            return text
-        last = [gap for gap in gaps if gap.lines and gap.rest == named]
-        if len(last) < 2:
-            return say("Left out: {count} entries (raise --budget)", count=sum(gap.entries for gap in gaps))
-        last = last[-max(2, len(last) // 4) :]
-        lines = [span for gap in last for span in gap.lines]
-        joined = _Gap(say("other headings"), named, sum(gap.entries for gap in last), lines)
-        gaps = [*(gap for gap in gaps if gap not in last), joined]
-    return ""
+    """The gaps that there is no room to name are only counted."""
+    room, told = max(budget // 6, min(budget // 3, 400)) - _COUNT_ROOM, []
+    for gap in gaps:
+        where = f"{gap.rest}:{_ranges(gap.lines)}" if gap.lines else gap.rest
+        text = noted(f"{clip(gap.title, 40)} {gap.entries}", where)
+        if (room := room - len(text) - 2) < 0:
+            break
+        told.append(text)
+    if count := sum(gap.entries for gap in gaps[len(told) :]):
+        told.append(say("{count} more (raise --budget)", count=count))
+    return mask(say("Left out: {parts}", parts=clauses(told))) if told else ""

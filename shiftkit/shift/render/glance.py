@@ -1,37 +1,87 @@
 """The line under the status file's title that counts what waits for the owner, and what needs checking."""
 
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from shiftkit.base.assets import template
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
+from shiftkit.notes.waiting import Wait, wait_of, waits_for_owner
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, UNVERIFIED
 from shiftkit.status.syntax import GLANCE
+from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import write
 from shiftkit.workspace.feature import Feature
+from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
 
 if TYPE_CHECKING:
-    from shiftkit.workspace.changes import Changes
+    from shiftkit.shift.checks.survey import Survey
 
 _LEAST_HEADINGS = 4
+# How many notes the last review marked. A write goes by this, since no review may run under the lock.
+_COUNTED = "glance.json"
 
 
 class GlanceFeature(Feature):
     """Only the default branch writes the line, so that no other branch can conflict with it."""
 
-    def after_write(self, changes: "Changes") -> None:
+    def after_write(self, changes: Changes) -> None:
         state, status = changes.state, changes.status
-        at = next((number for number, line in enumerate(status.lines) if line.rstrip().endswith(GLANCE)), None)
-        if status.conflict_line or (at is None and not _was_created_by_us(status)):
+        if not _is_kept(state):
             return
-        if state.git.is_off_default_branch():
+        at, marked = _line_in(status), _counted(state)
+        lines = _lines(state, marked or 0)
+        if lines != ([] if at is None else status.bare_lines(at, at + 1)):
+            # Straight under the title, the line touches nothing that another branch may edit.
+            changes.status = status.splice(1, 1, lines) if at is None else status.splice(at, at + 1, lines)
+        # A relay reviews the notes in any case, and recounts by itself.
+        is_relay = any(record["kind"] == "relay" for record in state.trail.added)
+        if not is_relay and (marked is None or (marked and not _only_adds(state))):
+            changes.afterwards.append(partial(recount, changes.state))
+
+
+def recount(state: State, survey: "Survey | None" = None) -> None:
+    """Review the notes after a write. Only if their count has changed does the line take a write of its own."""
+    from shiftkit.shift.checks.survey import Survey
+
+    # The write before this one is done, and must not seem to have failed.
+    with suppress(ShiftkitError):
+        if not _is_kept(state):
             return
-        lines = _lines(state, is_shown=at is not None)
-        present = [] if at is None else status.bare_lines(at, at + 1)
-        if lines == present:
-            return
-        # Straight under the title, the line touches nothing that another branch may edit.
-        changes.status = status.splice(1, 1, lines) if at is None else status.splice(at, at + 1, lines)
+        found, shown = survey or Survey(state), _counted(state)
+        marked = sum(marks[0].note.key not in found.notebook.facts for marks in found.marked.values())
+        marked += sum(fact.state == "doubtful" for fact in found.facts)
+        if marked != shown:
+            state.local.save(_COUNTED, {"marked": marked})
+        if marked != (shown or 0):
+            with write(state):
+                pass
+
+
+def _counted(state: State) -> int | None:
+    """None where the line was written in another clone."""
+    marked = state.local.load(_COUNTED).get("marked")
+    return marked if isinstance(marked, int) else None if _line_in(state.status) else 0
+
+
+def _only_adds(state: State) -> bool:
+    """Such a write settles no mark."""
+    edits = (edit for record in state.trail.added for edit in edits_of(record))
+    are_new = all(record["kind"] == "fact" and "corrects" not in record for record in state.facts.added)
+    return are_new and all(edit.op == "add" and not edit.hand for edit in edits)
+
+
+def _line_in(status: Document) -> int | None:
+    return next((number for number, line in enumerate(status.lines) if line.rstrip().endswith(GLANCE)), None)
+
+
+def _is_kept(state: State) -> bool:
+    status = state.status
+    is_ours = _line_in(status) is not None or _was_created_by_us(status)
+    return is_ours and not status.conflict_line and not state.git.is_off_default_branch()
 
 
 def _was_created_by_us(status: Document) -> bool:
@@ -48,8 +98,9 @@ def _was_created_by_us(status: Document) -> bool:
     return False
 
 
-def _lines(state: State, *, is_shown: bool) -> list[str]:
-    say, waiting, doubted = state.file_language, _waiting_for_owner(state), _to_check(state, is_shown=is_shown)
+def _lines(state: State, marked: int) -> list[str]:
+    say, waiting = state.file_language, _waiting_for_owner(state)
+    doubted = marked + sum(item.text.startswith(UNVERIFIED) for item in state.status.items("progress"))
     parts = [
         waiting and say.plural("{count} thing waits for you", "{count} things wait for you", waiting),
         doubted and say.plural("{count} note needs checking", "{count} notes need checking", doubted),
@@ -60,27 +111,6 @@ def _lines(state: State, *, is_shown: bool) -> list[str]:
 
 def _waiting_for_owner(state: State) -> int:
     """A step that waits for a question is counted as that question."""
-    from shiftkit.notes.waiting import Wait, wait_of, waits_for_owner
-
     steps = (item for item in state.status.steps() if "q-" not in item.text)
     count = sum(wait_of(state, item.text) == Wait(True) and waits_for_owner(item.text) for item in steps)
     return count + sum(feature.for_owner(state) for feature in state.features())
-
-
-def _to_check(state: State, *, is_shown: bool) -> int:
-    """Reviewing the notes against the code takes time, so only a relay or a write that may settle a mark does it."""
-    from shiftkit.notes.facts.doubt import assess
-    from shiftkit.workspace.folds.ledger import edits_of
-
-    doubtful = sum(fact.state == "doubtful" for fact in assess(state, state.statements, marks=()))
-    marked = state.cache.get("glance").get("marked") if is_shown else 0
-    only_adds = all(edit.op == "add" and not edit.hand for record in state.trail.added for edit in edits_of(record))
-    only_adds &= all(record["kind"] == "fact" and "corrects" not in record for record in state.facts.added)
-    if marked is None or (marked and not only_adds) or any(record["kind"] == "relay" for record in state.trail.added):
-        from shiftkit.shift.checks.survey import Survey
-
-        found = Survey(state)
-        notes = sum(marks[0].note.key not in found.notebook.facts for marks in found.marked.values())
-        marked = notes + sum(fact.state == "doubtful" for fact in found.facts) - doubtful
-        state.cache.put("glance", {"marked": marked})
-    return doubtful + int(marked) + sum(item.text.startswith(UNVERIFIED) for item in state.status.items("progress"))
