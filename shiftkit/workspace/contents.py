@@ -1,22 +1,32 @@
-"""The contents of a working tree, as git's content ids. Nothing is written to the repository."""
+"""What a working tree holds, as snapshots. With git the ids are git's, and nothing is written to the repository."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from shiftkit.base.git.history import ABSENT as ABSENT
 from shiftkit.base.git.history import Change as Change
 from shiftkit.base.git.repository import Git, pattern
+from shiftkit.base.snapshot import ID_LENGTH, UNREADABLE, Snapshot, id_of, walk
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.workspace.roots import find_root, has_own_state
 from shiftkit.workspace.state import State
 
-ID_LENGTH = 10
-UNREADABLE = "?"
+# The base of a snapshot from before the first commit.
+NO_COMMIT = "none"
+MOST_FILES = 20_000
+_MOST_CRLF_CHECKS = 50
 
 
 def short(content_id: str) -> str:
-    return content_id[:ID_LENGTH] if content_id.strip("0") else ABSENT
+    return content_id[:ID_LENGTH]
+
+
+def printable(path: str) -> str:
+    """A file name that is not UTF-8, spelt so that a record can hold it."""
+    return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 class Contents:
@@ -36,6 +46,47 @@ class Contents:
             place = self._state.root / folder
             self._nested[folder] = has_own_state(place) and find_root(place) == place
         return self._nested[folder]
+
+    def snapshot(self) -> Snapshot | None:
+        """HEAD and what is uncommitted; without git, every file. None where git fails, or the files are too many."""
+        if tree := self._state.tree:
+            return self.against(tree.head or NO_COMMIT)
+        return self._listing(None)
+
+    def against(self, base: str) -> Snapshot | None:
+        """With another base than HEAD. None when this clone lacks that commit."""
+        changes = self.since(base)
+        return None if changes is None else Snapshot({printable(path): c.after for path, c in changes.items()}, base)
+
+    def changed_since(self, then: Snapshot) -> set[str] | None:
+        """The paths that hold something else now; other line ends do not count. None where that cannot be told."""
+        if then.base is None:
+            if (now := self._listing(then)) is None:
+                return None
+            # A file that could not be read then, or that has come to be litter, changed only if it is gone.
+            blind = (path for path, each in then.files.items() if each == UNREADABLE or path not in now.files)
+            return then.diff(now) - {path for path in blind if os.path.isfile(f"{self._state.root}/{path}")}
+        if self._state.tree is None or (now := self.against(then.base)) is None:
+            return None
+        changed = then.diff(now)
+        resaved = sorted(changed & now.files.keys() & self.uncommitted.keys())
+        at_base = self.since(then.base) or {}
+        was = {path: then.files.get(path, at_base[path].before) for path in resaved if path in at_base}
+        checked = islice(filter(was.get, was), _MOST_CRLF_CHECKS)
+        same = {path for path in checked if self.lf_id(path) == was[path]}
+        # A scratch file that was there then, and that git has since been told to ignore.
+        return changed - same - self._state.git.ignored(changed - now.files.keys())
+
+    def _listing(self, then: Snapshot | None) -> Snapshot | None:
+        state = self._state
+        if state.tree or state.git.refusal():
+            return None
+        paths = list(islice(walk(state.root, wanted=self.is_work), MOST_FILES + 1))
+        if len(paths) > MOST_FILES:
+            return None
+        found = Snapshot.take(state.root, paths, WhileUnchanged(state.root, state.cache, "listing"), then).files
+        planned = {state.stored_name(name): data for name, data in state.rewritten.items()}
+        return Snapshot({**found, **{path: id_of(data) for path, data in planned.items() if path in found}})
 
     @cached_property
     def uncommitted(self) -> dict[str, Change]:
@@ -57,6 +108,8 @@ class Contents:
     def since(self, base: str | None) -> dict[str, Change] | None:
         """What differs from a commit, or from nothing at all. None when this clone lacks the commit."""
         head = self._state.tree.head if self._state.tree else None
+        # It may come from a record, and anything but a commit id is never handed to git.
+        base = base if base and re.fullmatch(r"[0-9a-f]{40,64}", base) else None
         if base not in self._since:
             self._since[base] = {} if base == head else self._committed(base, head) if head else None
         if (known := self._since[base]) is None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from shiftkit.base import unchanged
-from shiftkit.base.git.fingerprints import LARGE
-from shiftkit.evidence.drift import listing
+from shiftkit.base.snapshot import LARGE
+from shiftkit.workspace import contents
 from tests.support import Repo
 
 FILM = "第1集/成片.mp4"
@@ -74,6 +74,22 @@ def test_times_line_ends_litter_and_a_copy_are_no_drift(folder, tmp_path):
     assert drift(Repo(shutil.copytree(folder.path, tmp_path / "copy"))) == ("none", [])
 
 
+def test_a_name_with_a_dot_counts_and_a_tools_cache_does_not(folder):
+    for name in (".htaccess", ".github/ci.yml", ".ruff_cache/CACHEDIR.TAG", ".env3/pyvenv.cfg", ".notes.txt.swp"):
+        folder.write(name, "x")
+    (folder.path / "loop").symlink_to(".")
+    assert drift(folder) == ("changed", [".github/ci.yml", ".htaccess", "loop"])
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_relay_that_listed_no_dot_names_is_compared_without_them(folder, is_kept):
+    folder.edit("handoffs/TRAIL.yaml", ', "dotfiles": true', "")
+    folder.write(".htaccess", "there all along")
+    if not is_kept:
+        (folder.path / ".shiftkit/listings").unlink()
+    assert drift(folder) == ("none", [])
+
+
 def test_a_figure_that_the_relay_refreshes_is_no_drift(folder):
     folder.write("count.json", '{"shots": 9}')
     folder.write("README.md", "8<!-- source: count.json#shots --> shots\n")
@@ -93,7 +109,7 @@ def test_without_the_listing_it_is_still_known_whether_anything_changed(folder, 
 
 
 def test_too_many_files_are_not_compared(folder, monkeypatch):
-    monkeypatch.setattr(listing, "MOST_FILES", 2)
+    monkeypatch.setattr(contents, "MOST_FILES", 2)
     assert drift(folder) == ("unknown", [])
     folder.ok("relay", "--done", "Grew")
     assert drift(folder) == ("unchecked", [])

@@ -146,6 +146,7 @@ def answers(repo):
         "blame": lambda ask: ask(NAME),
         "contents": lambda ask: ask("HEAD", [NAME]),
         "edits": lambda ask: [commit for commit, _ in ask("three", [NAME], "", 9)],
+        "files_in": lambda ask: ask(repo.path / "new"),
         "files_of": lambda ask: ask([head]),
         "holders": lambda ask: ask(["two"]),
         "latest": lambda ask: ask(9),

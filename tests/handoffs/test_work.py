@@ -35,30 +35,21 @@ def test_a_later_edit_is_pointed_out_and_undone_work_is_refused(project, name, c
     work(project, name)
     if committed:
         project.commit()
-    for undone in (START, START + "more\n", "other\n"):
-        project.write("app.py", undone)
-        assert "the work on app.py was undone" in refused(project, *verify(name))
+    project.write("app.py", START)
+    assert "the work on app.py was undone" in refused(project, *verify(name))
+    (project.path / "app.py").unlink()
+    assert "the work on app.py was undone" in refused(project, *verify(name))
     project.write("app.py", DONE + "more\n")
     assert "Edited since it was completed: app.py" in project.ok(*verify(name))
-
-
-def test_a_line_of_the_work_may_change_once_it_is_in_the_history(project, name):
-    work(project, name)
-    project.write("app.py", DONE.replace("wait", "sleep"))
-    refused(project, *verify(name))
-    project.write("app.py", DONE)
-    project.commit()
-    project.edit("app.py", "wait", "sleep")
-    assert "Edited since" in project.ok(*verify(name))
 
 
 def test_a_squash_onto_other_changes_of_the_same_file_has_the_work(project, name):
     side = project.worktree("side")
     work(side, name)
     side.commit()
+    assert "lacks the work" in refused(project, *verify(name))
     project.append("app.py", "more\n")
     project.commit()
-    assert "lacks the work" in refused(project, *verify(name))
     project.git("merge", "--squash", "side")
     project.ok(*verify(name))
 

@@ -1,30 +1,23 @@
 """Fingerprints of a file, a folder or some lines of a file, and what differs from one now."""
 
 import hashlib
-import math
 import os
-import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal, NamedTuple
 
-from shiftkit.base.cache import Cache
 from shiftkit.base.errors import BadInput
 from shiftkit.base.files import MEGABYTE, encoding_of, error_handler, machine_errors
 from shiftkit.base.git.repository import Git
-from shiftkit.base.local import FOLDER, LocalFolder
 from shiftkit.base.messages import joined, msg, msg_plural
-from shiftkit.base.records import Record, maps_of, tag
+from shiftkit.base.records import Record, maps_of
+from shiftkit.base.snapshot import Snapshot, content_of
 from shiftkit.base.text import clip, some_of
-from shiftkit.base.unchanged import WhileUnchanged
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
 LISTED_FILES = 50
-# From this size on, a file is read once for as long as it is untouched.
-LARGE = 4 * MEGABYTE
 
-_LEFT_OUT = (".git", FOLDER)
 # These only keep a folder in git while all that matters in it is ignored.
 _FOLDER_KEEPERS = (".gitignore", ".gitkeep", ".keep")
 _LISTED_DIGITS = 8
@@ -189,7 +182,7 @@ def _files_that_differ(before: dict[str, str], after: dict[str, str]) -> str:
         return some_of([clip(name, 80) for name in sorted(names)], 5)
 
     added, removed = after.keys() - before, before.keys() - after
-    changed = [name for name in after.keys() & before if before[name] != after[name]]
+    changed = Snapshot(before).diff(Snapshot(after)) - added - removed
     parts = [msg("added {names}", names=few(added))] if added else []
     parts += [msg("removed {names}", names=few(removed))] if removed else []
     parts += [msg("changed {names}", names=few(changed))] if changed else []
@@ -208,61 +201,9 @@ def _measure(root: Path, path: str, words: tuple[str, ...], git: Git) -> Fingerp
         return None
     if words:
         return _lines(path, place, words)
-    content = content_of(root, place)
+    content = content_of(root, place.resolve())
     lf = content.sha256_lf if content.sha256_lf != content.sha256 else None
     return Fingerprint(path, "file", content.size, content.sha256, lf)
-
-
-def _chunks(path: Path, deadline: float) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while chunk := file.read(MEGABYTE):
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            yield chunk
-
-
-class Content(NamedTuple):
-    size: int
-    sha256: str
-    size_lf: int
-    sha256_lf: str
-
-
-def content_of(root: Path, file: Path, deadline: float = math.inf) -> Content:
-    """A regular file's digests. Those of a large one are kept in the cache of the project at `root`."""
-    if file.stat().st_size < LARGE:
-        return digest_pieces(_chunks(file, deadline))
-    real = Path(os.path.realpath(file))
-    known = WhileUnchanged(real.parent, Cache(LocalFolder(root)), f"content-{tag(str(real))}")
-    if remembered := known.get(real.name, str(real)):
-        size, sha256, size_lf, sha256_lf = remembered.split()
-        return Content(int(size), sha256, int(size_lf), sha256_lf)
-    content = digest_pieces(_chunks(real, deadline))
-    known.put(str(real), " ".join(map(str, content)))
-    known.save()
-    return content
-
-
-def digest_pieces(pieces: Iterable[bytes]) -> Content:
-    """Digest bytes as they are and with LF line ends. As for git, a NUL makes them binary, and then the two agree."""
-    exact, normal = hashlib.sha256(), None
-    size = dropped = 0
-    binary, held = False, b""
-    for piece in pieces:
-        binary = binary or b"\0" in piece
-        if not binary and normal is None and b"\r" in piece:
-            normal = exact.copy()
-        if not binary and normal is not None:
-            text = held + piece
-            held = b"\r" if text.endswith(b"\r") else b""
-            dropped += text.count(b"\r\n")
-            normal.update(text.removesuffix(held).replace(b"\r\n", b"\n"))
-        exact.update(piece)
-        size += len(piece)
-    if binary or normal is None:
-        return Content(size, exact.hexdigest(), size, exact.hexdigest())
-    normal.update(held)
-    return Content(size, exact.hexdigest(), size - dropped, normal.hexdigest())
 
 
 def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
@@ -283,53 +224,10 @@ def _folder(root: Path, path: str, git: Git) -> Fingerprint:
     place, digest = root / path, hashlib.sha256()
     size, files = 0, []
     # macOS may spell an accented name in another form.
-    for name, entry in sorted((unicodedata.normalize("NFC", each), place / each) for each in files_in(place, git)):
-        # A link counts as its target's name, which is also what git checks out where there are no links.
-        content = digest_pieces([os.fsencode(os.readlink(entry))]) if entry.is_symlink() else content_of(root, entry)
+    for name, entry in sorted((unicodedata.normalize("NFC", each), place / each) for each in git.files_in(place)):
+        content = content_of(root, entry)
         spelled = name.encode("utf-8", "surrogateescape")
         digest.update(spelled + b"\0" + content.sha256_lf.encode() + b"\n")
         size += content.size_lf
         files.append((spelled.decode("utf-8", "backslashreplace"), content.sha256_lf[:_LISTED_DIGITS]))
     return Fingerprint(path, "folder", size, digest.hexdigest(), items=len(files), files=tuple(files))
-
-
-def files_in(folder: Path, git: Git) -> list[str]:
-    """The regular files and links under a folder, without those that git ignores, unless it ignores the folder."""
-    folder = folder.resolve()
-    names = _unignored(folder, git)
-    if names is None:
-        return list(_walk(folder))
-    found: list[str] = []
-    for name in names:
-        entry = folder / name
-        # Git still lists a tracked file after its folder has become a link.
-        if any(part in _LEFT_OUT for part in name.split("/")) or os.path.realpath(entry.parent) != str(entry.parent):
-            continue
-        if entry.is_symlink() or entry.is_file():
-            found.append(name)
-        elif (entry / ".git").exists():
-            found += (f"{name.rstrip('/')}/{inner}" for inner in files_in(entry, Git(entry)))
-    return found
-
-
-def _unignored(folder: Path, git: Git) -> set[str] | None:
-    """None where git has no say: outside the repository, or in a folder that it ignores."""
-    if git.location is None or not folder.is_relative_to(git.location.top.resolve()):
-        return None
-    if folder != git.location.top.resolve() and Git(folder.parent).ignored([folder.name], even_if_tracked=True):
-        return None
-    return Git(folder).unignored_files()
-
-
-def _walk(folder: Path) -> Iterator[str]:
-    waiting = [""]
-    while waiting:
-        prefix = waiting.pop()
-        with os.scandir(folder / prefix) as entries:
-            for entry in entries:
-                if entry.name in _LEFT_OUT:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    waiting.append(f"{prefix}{entry.name}/")
-                elif entry.is_symlink() or entry.is_file():
-                    yield prefix + entry.name

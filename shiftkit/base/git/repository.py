@@ -1,13 +1,16 @@
 """The git adapter that the rest of shiftkit uses. It needs git 2.34 or later."""
 
+import os
 import time
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from shiftkit.base.git.branches import Branches
 from shiftkit.base.git.history import History
 from shiftkit.base.git.runner import Outcome, environment
 from shiftkit.base.git.searches import Searches
 from shiftkit.base.git.working_tree import LOCATION, STATUS, Location, TreeStatus, pattern
+from shiftkit.base.snapshot import NEVER_LISTED, walk
 
 __all__ = ["Git", "Location", "Outcome", "TreeStatus", "environment", "pattern"]
 
@@ -39,6 +42,33 @@ class Git(Branches, History, Searches):
         """Start `status` now, to run while the block does other work. The block must not change the files."""
         location = [] if "location" in vars(self) else [LOCATION]
         return self._ahead(STATUS, *location)
+
+    def files_in(self, folder: Path) -> list[str]:
+        """The regular files and links under a folder, without those that git ignores, unless it ignores the folder."""
+        folder = folder.resolve()
+        names = self._unignored(folder)
+        if names is None:
+            return list(walk(folder, whole=True))
+        found: list[str] = []
+        for name in names:
+            entry = folder / name
+            # Git still lists a tracked file after its folder has become a link.
+            is_behind_link = os.path.realpath(entry.parent) != str(entry.parent)
+            if is_behind_link or any(part in NEVER_LISTED for part in name.split("/")):
+                continue
+            if entry.is_symlink() or entry.is_file():
+                found.append(name)
+            elif (entry / ".git").exists():
+                found += (f"{name.rstrip('/')}/{inner}" for inner in Git(entry).files_in(entry))
+        return found
+
+    def _unignored(self, folder: Path) -> set[str] | None:
+        """None where git has no say: outside the repository, or in a folder that it ignores."""
+        if self.location is None or not folder.is_relative_to(self.location.top.resolve()):
+            return None
+        if folder != self.location.top.resolve() and Git(folder.parent).ignored([folder.name], even_if_tracked=True):
+            return None
+        return Git(folder).unignored_files()
 
     def user_name(self) -> str | None:
         return self.read("config", "user.name")

@@ -6,17 +6,19 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from shiftkit.base.git.history import NIGHT_BRANCHES
-from shiftkit.base.records import Record, map_of, text_of
-from shiftkit.evidence.drift.position import digest_of, last_positions, recorded_names
-from shiftkit.workspace.contents import ABSENT, Contents, short
+from shiftkit.base.records import Record, digest, map_of, text_of
+from shiftkit.base.snapshot import Snapshot
+from shiftkit.evidence.drift.position import digest_of, last_positions, listing_of
+from shiftkit.workspace.contents import MOST_FILES, Contents, short
 from shiftkit.workspace.state import State
 
 _MOST_RELAYS = 8
 _MOST_COMMITS = 20
-_MOST_CRLF_CHECKS = 50
 
 
 class Commit(NamedTuple):
+    """As a report names it."""
+
     id: str
     author: str
     subject: str
@@ -53,12 +55,10 @@ def commit_of(record: Record, key: str) -> str | None:
 
 def find_drift(state: State, contents: Contents) -> Drift:
     relays = [relay for relay in last_positions(state) if "base" in relay][-_MOST_RELAYS:]
-    if relays and state.tree is None and state.git.refusal():
+    if state.tree is None and state.last_relays() and state.git.refusal():
         return Drift("unknown", unknown=state.say("git cannot read this repository"))
     if state.tree is None and (listed := [relay for relay in state.last_relays() if "listing" in relay]):
-        from shiftkit.evidence.drift.listing import changed_in_folder
-
-        files, unknown = changed_in_folder(state, contents, listed[-1])
+        files, unknown, _ = _changed_without_git(state, contents, listed[-1])
         return Drift("changed" if files else "unknown" if unknown else "none", tuple(sorted(files)), unknown=unknown)
     if not relays or state.tree is None:
         return Drift("unchecked")
@@ -85,32 +85,38 @@ def find_drift(state: State, contents: Contents) -> Drift:
 
 def changed_since(state: State, contents: Contents, relay: Record) -> Comparison:
     say = state.say
-    changes = contents.since(commit_of(relay, "base"))
-    if changes is None:
+    then = Snapshot({path: str(each) for path, each in map_of(relay, "files").items()}, text_of(relay, "base"))
+    paths, now = contents.changed_since(then), contents.against(text_of(relay, "base"))
+    if paths is None or now is None:
         if state.git.is_shallow():
             return Comparison(set(), say("shallow clone; `git fetch --unshallow`"))
         if digest_of(contents.since(None) or {}) == relay.get("contents"):
             return Comparison(set())
+        if (base := commit_of(relay, "base")) and state.git.is_partial() and state.git.has_object(base):
+            return Comparison(set(), say("partial clone; `git diff --stat {commit}` fetches it", commit=base[:12]))
         return Comparison(set(), say("the relay's base commit is not in this clone"))
-    then, now = map_of(relay, "files"), recorded_names(changes)
-    paths, unknown = then.keys() | now.keys(), None
+    unknown = None
     if unlisted := map_of(relay, "unlisted"):
-        last = max(then, default="")
+        last = max(then.files, default="")
         paths = {path for path in paths if path <= last}
-        if digest_of(changes, beyond=last) != unlisted.get("digest"):
+        if digest_of(contents.since(then.base) or {}, beyond=last) != unlisted.get("digest"):
             unknown = say("something changed among the paths after {path}", path=last)
-    differing = {}
-    for path in paths:
-        if path not in now:
-            differing[path] = ABSENT
-        elif (expected := then.get(path, now[path].before)) != now[path].after:
-            differing[path] = expected
-    resaved = [path for path in sorted(differing) if differing[path] and path in contents.uncommitted]
-    same = {path for path in resaved[:_MOST_CRLF_CHECKS] if contents.lf_id(path) == differing[path]}
-    absent = paths - now.keys()
-    # A scratch file that the relay saw, and that git has since been told to ignore.
-    same |= state.git.ignored(absent)
-    return Comparison(differing.keys() - same, unknown, frozenset(absent))
+    return Comparison(paths, unknown, frozenset(paths - now.files.keys()))
+
+
+def _changed_without_git(state: State, contents: Contents, relay: Record) -> Comparison:
+    def was_listed(path: str) -> bool:
+        return "dotfiles" in relay or "/." not in f"/{path}"
+
+    if then := listing_of(state, relay):
+        if (changed := contents.changed_since(then)) is not None:
+            return Comparison(set(filter(was_listed, changed)))
+    elif now := contents.snapshot():
+        if digest({path: each for path, each in now.files.items() if was_listed(path)}) == relay["listing"]:
+            return Comparison(set())
+        unknown = state.say("some file changed, and the relay's list of files is not in this folder's .shiftkit/")
+        return Comparison(set(), unknown)
+    return Comparison(set(), state.say("without git, no more than {limit:,} files are compared", limit=MOST_FILES))
 
 
 def _after_merge(state: State, contents: Contents, relays: Sequence[Record], differing: list[set[str]]) -> set[str]:
@@ -134,12 +140,12 @@ def _commits(state: State, relay: Record, files: list[str]) -> tuple[Commit, ...
     relayed, head = map_of(relay, "files"), state.tree and state.tree.head
     if head in since:
         return ()
-    key = [head, relay["id"], files[:100]]
-    if (cached := state.cache.get("drift-commits")).get("key") != key:
-        commits = [
+
+    def find(_earlier: object) -> list[Commit]:
+        return [
             Commit(commit.id[:7], commit.author, commit.subject)
             for commit in state.git.commits_touching(files[:100], since=since, limit=_MOST_COMMITS)
             if any(relayed.get(path) != short(change.after) for path, change in commit.files.items())
         ]
-        state.cache.put("drift-commits", cached := {"key": key, "commits": commits})
-    return tuple(Commit(*commit) for commit in cached["commits"])
+
+    return tuple(Commit(*each) for each in state.cache.memo("drift-commits", [head, relay["id"], files[:100]], find))

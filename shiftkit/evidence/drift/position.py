@@ -1,13 +1,16 @@
 """Where a relay left the working tree, in a form that outlives an amend, a squash and a rebase."""
 
 from shiftkit.base.records import Record, digest, map_of, text_of
-from shiftkit.workspace.contents import Change, Contents
+from shiftkit.base.snapshot import Snapshot
+from shiftkit.workspace.contents import NO_COMMIT, Change, Contents
+from shiftkit.workspace.contents import printable as printable
 from shiftkit.workspace.state import State
 
 # People read the trail's diff. Past this many paths, one digest stands for the rest.
 FILES_CAP = 200
 # Fewer paths than this are cheaper to repeat than to refer to.
 _LEAST_SPARED = 5
+_LISTINGS = "listings"
 
 
 def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
@@ -17,9 +20,7 @@ def digest_of(changes: dict[str, Change], *, beyond: str = "") -> str:
 def position(state: State, contents: Contents) -> Record:
     """`branch`, `base`, `head` if that differs, and in `files` the content id of each path changed since `base`."""
     if state.tree is None:
-        from shiftkit.evidence.drift.listing import listing_fields
-
-        return listing_fields(state, contents) if state.git.location is None else {}
+        return _without_git(state, contents)
     head = state.tree.head
     default = state.git.default_branch() if head else None
     elsewhere = default if default != f"refs/heads/{state.tree.branch}" else None
@@ -29,7 +30,7 @@ def position(state: State, contents: Contents) -> Record:
     if len(changes) > FILES_CAP and base != head:
         base, changes, is_published = head, contents.uncommitted, False
     listed = sorted(changes)[:FILES_CAP]
-    fields: Record = {"head": head if head != base else None, "branch": state.tree.branch, "base": base or "none"}
+    fields: Record = {"head": head if head != base else None, "branch": state.tree.branch, "base": base or NO_COMMIT}
     fields["files"] = {printable(path): changes[path].after for path in listed}
     if len(changes) > FILES_CAP:
         fields["unlisted"] = {"count": len(changes) - FILES_CAP, "digest": digest_of(changes, beyond=listed[-1])}
@@ -37,6 +38,24 @@ def position(state: State, contents: Contents) -> Record:
         # An amend may take `base` out of the history. This still tells that the contents are the same.
         fields["contents"] = digest_of(contents.since(None) or {})
     return {key: value for key, value in fields.items() if value}
+
+
+def _without_git(state: State, contents: Contents) -> Record:
+    """The record has a digest, and `.shiftkit/` the files behind it; the last relay's too, since this one may fail."""
+    if (now := contents.snapshot()) is None:
+        return {"branch": branch} if (branch := state.git.current_branch()) else {}
+    name = digest(now.files)
+    if state.locked:
+        wanted = {text_of(relay, "listing") for relay in state.last_relays()}
+        kept = {key: value for key, value in state.local.load(_LISTINGS).items() if key in wanted}
+        state.local.try_save(_LISTINGS, kept | {name: now.files})
+    return {"listing": name, "dotfiles": True}
+
+
+def listing_of(state: State, relay: Record) -> Snapshot | None:
+    """What a relay without git saw, if this folder still has that."""
+    files = map_of(state.local.load(_LISTINGS), name := text_of(relay, "listing"))
+    return Snapshot(files) if digest(files) == name else None
 
 
 def without_repeats(state: State, contents: Contents, whole: Record) -> Record:
@@ -79,12 +98,3 @@ def spelt_out(state: State, relay: Record) -> Record:
         earlier = known[name]
     whole = {path: each for path, each in (map_of(earlier, "files") | files).items() if each is not None}
     return relay | {"head": relay.get("base"), "base": map_of(relay, "fork").get("base"), "files": whole}
-
-
-def printable(path: str) -> str:
-    """A file name that is not UTF-8, spelt so that a record can hold it."""
-    return path.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
-
-
-def recorded_names(changes: dict[str, Change]) -> dict[str, Change]:
-    return {printable(path): change for path, change in changes.items()}

@@ -99,9 +99,7 @@ def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_
         )
         raise Refused(reason, code="output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
-    done = work.work_done(state, handoff)
-    work.keep_uncommitted(ledger, handoff, done)
-    return {"artifacts": evidence, "source_refs": source_refs} | done
+    return {"artifacts": evidence, "source_refs": source_refs} | work.work_done(state, handoff)
 
 
 def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_all: bool) -> Record:
@@ -127,7 +125,7 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
 
 
 def _require_the_work(state: State, handoff: Handoff) -> list[str]:
-    """Returns the files that hold the work but were edited afterwards."""
+    """Returns the files that were edited: whether they still hold the work is for the verifier to see."""
     completion = handoff.completion or {}
     changed = artifacts.differences(state, artifacts.pinned(completion))
     lacking, edited = work.presence(state, handoff)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from shiftkit.base.messages import msg
+from shiftkit.base.snapshot import is_litter, matching
 from shiftkit.base.times import in_digits
 from shiftkit.team.review.gate import has_passed
 from shiftkit.workspace.settings import schema
@@ -76,12 +77,16 @@ def _matches(state: State, folder: str, pattern: str) -> list[str]:
 
 def _files(state: State, unit: str, pattern: str) -> dict[str, int]:
     """The files that a name stands for, each with the time of its last change. An empty one is a placeholder."""
-    found = {}
-    for name in _matches(state, unit, pattern):
-        for path in _matches(state, name, "**") if (state.root / name).is_dir() else [name]:
-            if (state.root / path).is_file() and (info := (state.root / path).stat()).st_size:
-                found[path] = info.st_mtime_ns
-    return found
+    names = (name for name in matching(state.root / unit, pattern) if _is_meant(name, pattern))
+    paths = (os.path.normpath(os.path.join(unit, name)) for name in names)
+    found = {path.replace(os.sep, "/"): (state.root / path).stat() for path in paths}
+    return {path: info.st_mtime_ns for path, info in found.items() if info.st_size}
+
+
+def _is_meant(path: str, pattern: str) -> bool:
+    """Litter and a file such as `.gitignore` count only where the pattern asks for the like."""
+    name, asked = os.path.basename(path), os.path.basename(pattern)
+    return (not is_litter(name) or is_litter(asked)) and (not name.startswith(".") or asked.startswith("."))
 
 
 def _newer(state: State, inputs: dict[str, int], outputs: dict[str, int]) -> tuple[str, ...]:
