@@ -11,22 +11,6 @@ from shiftkit.evidence.versions import signature, tree_version
 from shiftkit.workspace.state import State
 
 BUDGET = 2.0
-_MOST_SCANS = 2
-
-
-def notes_in(state: State, file: str, text: str) -> list[Note]:
-    """Any Markdown file as notes, in the order of its lines."""
-    name = f"notes-{_checksum(file)}"
-    cached, version = state.cache.get(name), [file, _checksum(text)]
-    if cached.get("version") != version:
-        from shiftkit.evidence.notes import split
-
-        # With the layouts that are known already, most changes need no Markdown parser.
-        scans = state.cache.get("scans") | cached.get("scans", {})
-        notes = split(file, text, scans)
-        cached = {"version": version, "notes": notes, "scans": dict(list(scans.items())[-_MOST_SCANS:])}
-        state.cache.put(name, cached)
-    return [Note(*fields) for fields in cached["notes"]]
 
 
 def review(state: State, notes: Sequence[Note], *, budget: float = BUDGET, scope: str = "notes") -> Review:

@@ -8,7 +8,6 @@ from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized
 from shiftkit.notes.identity import identify
-from shiftkit.notes.overtaken import overtaken
 from shiftkit.notes.takes import Take, takes
 from shiftkit.notes.waiting import wait_of
 from shiftkit.status.outline import item_key
@@ -114,8 +113,7 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     known = own_step_keys(state)
     free, waiting = list(steps.mine), list(steps.waiting)
     for name, document in read_only_notes(state).items():
-        in_doubt, _ = overtaken(state, document)
-        items = (item for item in document.steps() if item_key(item.text) not in known and item not in in_doubt)
+        items = (item for item in document.steps() if item_key(item.text) not in known)
         for item in items:
             waits, answer, refused = wait_of(state, item.text, item.children)
             step = Step(item.text, item.start + 1, item.children, file=name, answer=answer, refused=refused)
@@ -138,7 +136,6 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
-    in_doubt = overtaken(state, state.status)[0]
     ranked: list[tuple[tuple[int, ...], Step]] = []
     others, waiting = [], []
     # A branch that is merged a second time brings back the steps that main took over from it.
@@ -151,7 +148,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         alias = identity if key in in_use else key
         take, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
         claim = _claim(state, take, reach[0])
-        if (item.stream not in reach and not everywhere and not claim) or (item in in_doubt and not take):
+        if item.stream not in reach and not everywhere and not claim:
             continue
         names = named_owners(item.text, known)
         mine = [name for name in names if _is_for(state.me, name)]

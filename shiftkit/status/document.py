@@ -18,11 +18,11 @@ from shiftkit.status.outline import (
     FieldName,
     Item,
     Outline,
-    Passage,
     Role,
     Section,
     Slot,
     Stream,
+    Stretch,
     split_lines,
 )
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
@@ -109,7 +109,7 @@ class Document:
         return next(holding, None)
 
     @property
-    def passages(self) -> tuple[Passage, ...]:
+    def passages(self) -> tuple[Stretch, ...]:
         """Empty unless the reader cannot tell what comes next."""
         return self.outline.passages
 
@@ -254,11 +254,7 @@ class Document:
         if first and role == "next" and (steps := self.steps("")):
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
-                from shiftkit.status.words import says_open
-
-                # A bare checkbox would take the place of entries that only call themselves open.
-                at = steps[0].start
-                return Slot(at, announce=True) if says_open(steps[0].text) else Slot(at, at)
+                return Slot(steps[0].start, steps[0].start)
             if source is None and steps[0].form == "row":
                 above = (number for number in range(steps[0].start, -2, -1) if "|" not in self._line(number))
                 return Slot(next(above) + 1, announce=True)

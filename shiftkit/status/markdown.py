@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from shiftkit.base.cache import checksum
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.status.outline import Scans
@@ -28,9 +29,10 @@ class Heading(NamedTuple):
     end: int
 
 
-class Layout(NamedTuple):
-    """`lines` are the file's lines, one for one, with loose spellings put right."""
+class Scanned(NamedTuple):
+    """`lines` are those of `source`, one for one, with loose spellings put right."""
 
+    source: Sequence[str]
     lines: list[str]
     headings: dict[int, Heading]
     hidden: set[int]
@@ -54,7 +56,7 @@ def past_limit(what: str) -> BadInput:
     )
 
 
-def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:
+def lay_out(source: Sequence[str], scans: Scans | None = None) -> Scanned:
     """Lay out lines that have no line ends. `scans` is looked in, and added to."""
     if len(source) > MOST_LINES:
         raise past_limit(msg("{count:,} lines", count=MOST_LINES))
@@ -70,7 +72,9 @@ def lay_out(source: Sequence[str], scans: Scans | None = None) -> Layout:
         lines[fences[0]] = lines[body_end] = ""
     headings, hidden, closer = _scan_once(lines, body_start, {} if scans is None else scans)
     markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
-    return Layout(lines, headings, hidden, body_start, closer, next(markers, None), body_end, _generated(lines, hidden))
+    return Scanned(
+        source, lines, headings, hidden, body_start, closer, next(markers, None), body_end, _generated(lines, hidden)
+    )
 
 
 def _outer_fence(lines: list[str]) -> tuple[int, int] | None:
@@ -119,7 +123,7 @@ def _skeleton(lines: list[str]) -> tuple[list[str], list[int]]:
 def _scan_once(lines: list[str], offset: int, scans: Scans) -> tuple[dict[int, Heading], set[int], str]:
     """Adding a bullet to a list leaves the skeleton as it was, so most writes need not load the parser."""
     skeleton, starts = _skeleton(lines)
-    key = "\n".join([str(offset), *skeleton])
+    key = checksum([offset, skeleton])
     if key not in scans:
         found, unread, closer = _scan(skeleton, offset)
         scans[key] = [[[start, *heading] for start, heading in found.items()], sorted(unread), closer]

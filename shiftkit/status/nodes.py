@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from shiftkit.status.blocks import Block, block_tree
-from shiftkit.status.markdown import lay_out
-from shiftkit.status.outline import HEADINGS, Outline, Role, item_key, spelling_key
+from shiftkit.status.outline import HEADINGS, Block, Outline, Role, item_key, spelling_key
 from shiftkit.status.syntax import parse_bullet, without_comments
 
 Kind = Literal["section", "question", "bullet", "row", "line", "code", "title", "goal", "relay", "read"]
@@ -74,15 +72,18 @@ def node_tree(lines: Sequence[str], outline: Outline) -> Node:
 class _Builder:
     def __init__(self, lines: Sequence[str], outline: Outline) -> None:
         self.lines = list(lines)
-        self.layout = lay_out(lines)
+        self.blocks = outline.blocks
+        every = [block for block, _ in outline.walk()]
+        self.code = {n for block in every if block.kind in ("code", "added") for n in range(block.start, block.end)}
         self.sections = {section.start: section for section in outline.sections}
         self.streams = {stream.start: stream.name for stream in outline.streams}
         self.fields = {field.line: field.name for field in outline.fields}
-        self.title_line = min(self.layout.headings, default=None) if outline.title else None
+        headings = (block.start for block in every if block.kind == "heading" and not block.is_label)
+        self.title_line = next(headings, None) if outline.title else None
 
     def root(self) -> Node:
         root = Node("section", None, "", [])
-        root.children = self._nodes(block_tree(self.layout).children, 0, len(self.lines), None)
+        root.children = self._nodes(self.blocks, 0, len(self.lines), None)
         return root
 
     def _nodes(self, blocks: Sequence[Block], start: int, end: int, role: Role | None) -> list[Node]:
@@ -98,7 +99,7 @@ class _Builder:
                 continue
             if block := containers.get(number):
                 node, number = self._container(block, role), block.end
-            elif number in self.layout.hidden:
+            elif number in self.code:
                 node, number = self._code(number, end)
             else:
                 node, number = self._line(number, role), number + 1
@@ -136,7 +137,7 @@ class _Builder:
 
     def _code(self, start: int, limit: int) -> tuple[Node, int]:
         end = start
-        while end < limit and end in self.layout.hidden:
+        while end < limit and end in self.code:
             end += 1
         node = Node("code", None, "code:" + "\n".join(self.lines[start:end]), [])
         node.children = [Node("line", None, f"line:{line}", [line]) for line in self.lines[start:end]]

@@ -1,18 +1,23 @@
-"""What a status file holds and on which lines. Light to import, so that a cached outline costs no parser."""
+"""What a notes file holds and on which lines. Light to import, so that a cached outline costs no parser."""
 
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized, one_line
+from shiftkit.status.syntax import without_comments
 
 Role = Literal["progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index"]
 ROLES: tuple[Role, ...] = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
-Form = Literal["bullet", "heading", "prose", "row"]
+# `added` is the mark ahead of bullets that shiftkit added. A comment counts as `code`.
+Form = Literal["heading", "bullet", "prose", "row", "quote", "code", "added", "rule"]
+# A `step` is open work, and a `gap` tells of something missing or broken. `history` tells what happened, so stays true.
+Standing = Literal["step", "gap", "note", "history"]
 # What the Markdown parser found in texts that it has seen, as JSON values.
 Scans = dict[str, list[Any]]
 FieldName = Literal["goal", "relay", "read"]
@@ -52,8 +57,50 @@ FIELD_LABELS: dict[FieldName, tuple[str, str]] = {
 }
 
 
+class Block(NamedTuple):
+    """One note on the 0-based lines [start, end), of which those before `text_end` hold its own text.
+
+    `level` is a heading's level, or how far a bullet or paragraph is indented. `box` is what stands in its checkbox.
+    `role` is that of the section that it heads or stands in. `done` marks finished work, and what a newer entry of a
+    log has replaced. `key` names it in the records.
+    """
+
+    kind: Form
+    text: str
+    start: int
+    text_end: int
+    end: int
+    level: int
+    box: str | None
+    role: Role | None
+    state: Standing
+    done: bool
+    key: str
+    children: tuple["Block", ...]
+
+    @property
+    def plain(self) -> str:
+        return without_comments(self.text)
+
+    @property
+    def is_label(self) -> bool:
+        return self.kind == "heading" and self.level >= LABEL_LEVEL
+
+
+def walk(blocks: Sequence[Block], above: tuple[Block, ...] = ()) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+    """Each block in the order of the file, with the headings and bullets that it stands under, outermost first."""
+    for block in blocks:
+        yield block, above
+        if block.children:
+            yield from walk(block.children, (*above, block))
+
+
+def _blocks_from_json(values: Sequence[Any]) -> tuple[Block, ...]:
+    return tuple(Block._make((*own, _blocks_from_json(children))) for *own, children in values)
+
+
 class Item(NamedTuple):
-    """One entry, on the 0-based lines [start, end), of which those before `text_end` hold its own text."""
+    """A block that is an entry of a section, with its text as it is told and edited."""
 
     role: Role
     text: str
@@ -111,7 +158,7 @@ class Stream(NamedTuple):
     tail: Slot
 
 
-class Passage(NamedTuple):
+class Stretch(NamedTuple):
     """The lines [start, end), which may say what to do next. `heading` is empty for those above the first one."""
 
     heading: str
@@ -120,13 +167,15 @@ class Passage(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """Sections and items are ordered best first within each role."""
+    """`blocks` is the tree of all notes. Sections and items are ordered best first within each role."""
 
     title: str
     purpose: str
     language: Language
     conflict_line: int | None
     fields: tuple[Field, ...]
+    body_start: int
+    """The first line below the front matter."""
     preamble_end: int
     new_sections: int | None
     """The line where a new section goes, unless that is the end of the file."""
@@ -135,9 +184,13 @@ class Outline(NamedTuple):
     """The line that would close a fence or comment left open at the end of the file, or nothing."""
     sections: tuple[Section, ...]
     items: tuple[Item, ...]
-    passages: tuple[Passage, ...]
+    passages: tuple[Stretch, ...]
     """With no open step and no sign that all is done: where an agent should look, the likeliest first."""
-    streams: tuple[Stream, ...] = ()
+    streams: tuple[Stream, ...]
+    blocks: tuple[Block, ...]
+
+    def walk(self) -> Iterator[tuple[Block, tuple[Block, ...]]]:
+        return walk(self.blocks)
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Outline":
@@ -148,7 +201,8 @@ class Outline(NamedTuple):
         return raw._replace(
             streams=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in streams),
             language=Language(raw.language),
-            passages=tuple(Passage(*passage) for passage in raw.passages),
+            blocks=_blocks_from_json(raw.blocks),
+            passages=tuple(Stretch(*passage) for passage in raw.passages),
             fields=tuple(Field(*field) for field in raw.fields),
             sections=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in sections),
             items=tuple(

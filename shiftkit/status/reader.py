@@ -1,15 +1,14 @@
-"""From the text of a status file, in any layout and language, to its outline."""
+"""The one pass from the text of a notes file, in any layout and language, to its outline."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.messages import Language
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import Block, block_tree, split_lead
+from shiftkit.status.blocks import Piece, block_tree, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
-from shiftkit.status.headings import FAIR, WEAK, date_in, meaning_of
-from shiftkit.status.loose import all_steps, unheaded_steps, with_strays
-from shiftkit.status.markdown import Layout, lay_out
+from shiftkit.status.headings import FAIR, MAPPED, WEAK, date_in, meaning_of
+from shiftkit.status.markdown import Scanned, lay_out
 from shiftkit.status.outline import (
     FIELD_LABELS,
     HEADINGS,
@@ -26,9 +25,10 @@ from shiftkit.status.outline import (
     Stream,
     split_lines,
 )
-from shiftkit.status.passages import passages
 from shiftkit.status.sections import Found, ranked, take_sections
 from shiftkit.status.slots import new_sections_line, section_of
+from shiftkit.status.states import judged
+from shiftkit.status.steps import all_steps, checkboxes, likely_places, with_strays
 from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import unescape
 from shiftkit.status.words import is_looking_around, is_report
@@ -46,41 +46,43 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     added = [item for block in added_bullets(root) if block.boxed for item in bullet_items(block, "next", done=False)]
     new_sections = new_sections_line(title or root, layout)
     field_lines = {field.line for field in fields}
-    unheaded = [] if title else unheaded_steps(root, layout.lines, field_lines)
     found = take_sections(root, title, headings)
     dates = [date_in(block.text) for block in preamble if block.start not in field_lines]
     sections: list[Section] = []
     items: list[Item] = []
+    progress = [each.block for each in found if each.role == "progress"]
+    boxes = [item for top in (root, *progress) for item in checkboxes(top)]
     for role in ROLES:
         current = ranked([each for each in found if each.role == role], max(dates, default=()))
         contents = [(each, _items(each)) for each in current]
         listed = [item for _, own in contents for item in own]
         if role == "next":
-            progress = [each for each in found if each.role == "progress"]
-            listed = with_strays(all_steps(contents, root, title, progress, unheaded), added)
+            listed = with_strays(all_steps(contents, boxes, title, progress), added)
         sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
     items += (item for _, _, own in streams for item in own)
+    blocks = judged(root, title, found, sections, [*boxes, *items], headings)
+    apart = {stream.start for stream, _, _ in streams}
     return Outline(
         title=title.text if title else "",
-        purpose=_purpose(preamble, field_lines | {item.start for item in unheaded}),
+        purpose=_purpose(preamble, field_lines),
         language=language,
         conflict_line=layout.conflict_line,
         fields=(*fields, *(field for _, own, _ in streams for field in own)),
+        body_start=layout.body_start,
         preamble_end=_preamble_end(preamble, title, layout),
         new_sections=new_sections,
         traditional=language is Language.ZH and _is_traditional(text),
         closer=layout.closer,
         sections=tuple(sections),
         items=tuple(items),
-        passages=()
-        if any(item.role == "next" and not item.done for item in items)
-        else passages(_without_streams(layout), sections, items, headings),
+        passages=likely_places(blocks, apart, sections, items, headings),
         streams=tuple(stream for stream, _, _ in streams),
+        blocks=blocks,
     )
 
 
-def _take_streams(parent: Block) -> list[tuple[Block, tuple[str, bool]]]:
+def _take_streams(parent: Piece) -> list[tuple[Piece, tuple[str, bool]]]:
     """Cut the streams' sections from the tree, so that nothing in them is taken for the project's own."""
     taken = []
     for block in [each for each in parent.children if each.kind == "heading"]:
@@ -92,13 +94,7 @@ def _take_streams(parent: Block) -> list[tuple[Block, tuple[str, bool]]]:
     return taken
 
 
-def _without_streams(layout: Layout) -> Block:
-    root = block_tree(layout)
-    _take_streams(root)
-    return root
-
-
-def _stream(block: Block, name: str, is_branch: bool, layout: Layout) -> tuple[Stream, list[Field], list[Item]]:
+def _stream(block: Piece, name: str, is_branch: bool, layout: Scanned) -> tuple[Stream, list[Field], list[Item]]:
     """Its bullets are its steps. Any other words in it are a note."""
     fields = [field._replace(stream=name) for field in _fields(layout, block.opening()) if field.name != "read"]
     items = [item._replace(stream=name) for item in items_under(block, "next") if item.form == "bullet"]
@@ -111,7 +107,7 @@ def _stream(block: Block, name: str, is_branch: bool, layout: Layout) -> tuple[S
     return Stream(name, is_branch, block.start, block.end, head, tail), fields, items
 
 
-def _title(root: Block, mapped: Mapping[str, Role | None]) -> Block | None:
+def _title(root: Piece, mapped: Mapping[str, Role | None]) -> Piece | None:
     """The first heading, unless it is just the first of several sections."""
     tops = [block for block in root.children if block.kind == "heading" and not block.is_label]
     if not tops:
@@ -123,7 +119,7 @@ def _title(root: Block, mapped: Mapping[str, Role | None]) -> Block | None:
     return tops[0] if tops[0].level == 1 and not is_section else None
 
 
-def _fields(layout: Layout, preamble: Sequence[Block]) -> Iterator[Field]:
+def _fields(layout: Scanned, preamble: Sequence[Piece]) -> Iterator[Field]:
     for name, (english, chinese) in FIELD_LABELS.items():
         # Someone's own "Last relay: ask Ana" is not ours to replace.
         start = {"relay": r"\d{4}-\d\d-\d\d", "read": r"\["}.get(name, "")
@@ -136,7 +132,7 @@ def _fields(layout: Layout, preamble: Sequence[Block]) -> Iterator[Field]:
                 break
 
 
-def _purpose(preamble: Sequence[Block], field_lines: set[int]) -> str:
+def _purpose(preamble: Sequence[Piece], field_lines: set[int]) -> str:
     for block in preamble:
         if block.kind not in ("prose", "quote") or block.start in field_lines or block.text.startswith(("![", "[![")):
             continue
@@ -146,7 +142,7 @@ def _purpose(preamble: Sequence[Block], field_lines: set[int]) -> str:
     return ""
 
 
-def _preamble_end(preamble: Sequence[Block], title: Block | None, layout: Layout) -> int:
+def _preamble_end(preamble: Sequence[Piece], title: Piece | None, layout: Scanned) -> int:
     """Where a new field line goes: after the opening prose, ahead of any list, rule or code."""
     end = title.text_end if title else layout.body_start
     for block in preamble:
@@ -168,8 +164,8 @@ def _is_traditional(text: str) -> bool:
     return traditional > simplified
 
 
-def _language(root: Block, layout: Layout) -> Language:
-    blocks = list(root.walk())
+def _language(root: Piece, layout: Scanned) -> Language:
+    blocks = [block for block in root.walk() if block.kind != "code"]
     titles = {block.text for block in blocks if block.kind == "heading"}
     english, chinese = (len(titles.intersection(names)) for names in zip(*HEADINGS.values(), strict=True))
     if chinese > english or english >= 3:
@@ -192,11 +188,12 @@ def _items(found: Found) -> list[Item]:
         lead = split_lead(text_of(line))
         return prose_item(line, found.role, lead[1], done=False) if lead else []
     items = items_under(block, found.role, done=found.done)
-    if found.ritual:
-        # What was added here is on offer anyway.
-        added = {each.start for each in added_bullets(block)}
-        return [item for item in items if item.start not in added and not is_looking_around(item.text)][:1]
-    if found.role == "next" and found.rank == WEAK:
+    if found.role != "next" or found.rank == MAPPED:
+        return items
+    # "Read this file" and "run `git log`" tell how to take up any work. One alone may well be the work.
+    ritual = {each.start for each in block.walk() if each.bullet and not each.boxed and is_looking_around(each.text)}
+    items = [item for item in items if item.start not in ritual or len(ritual) == 1]
+    if found.rank == WEAK:
         # What a "Current focus" tells in the past tense is finished, with all that stands under it.
         told = (each for each in block.walk() if not each.boxed and is_report(each.text))
         reports = {each.start for top in told for each in (top, *top.walk()) if not each.boxed}

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import Block, is_label, split_lead
-from shiftkit.status.entries import added_bullets
+from shiftkit.status.blocks import Piece, is_label, split_lead
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
-from shiftkit.status.words import is_looking_around, is_one_of, is_statement, mentions, words
+from shiftkit.status.words import is_one_of, words
 
 LAST_RESORT = WEAK + 1
 
@@ -17,31 +16,29 @@ class Found(NamedTuple):
     """A section. Its block holds only the children that are its own."""
 
     role: Role
-    block: Block
+    block: Piece
     rank: int
     exact: bool
     done: bool
     stamp: tuple[int, ...]
-    entry: Block
+    entry: Piece
     """The heading that gives the stamp, or else the whole file."""
-    ritual: bool = False
-    """It tells how to take up the work, whatever that work is."""
 
 
 class _Around(NamedTuple):
     """What the headings above a block say about it."""
 
-    entry: Block
+    entry: Piece
     role: Role | None = None
     done: bool = False
     stamp: tuple[int, ...] = ()
 
 
-def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | None]) -> list[Found]:
+def take_sections(root: Piece, title: Piece | None, mapped: Mapping[str, Role | None]) -> list[Found]:
     """Cut every section, and all that is ruled out, from the tree. What stays has no known meaning."""
     found: list[Found] = []
 
-    def visit(parent: Block, around: _Around) -> None:
+    def visit(parent: Piece, around: _Around) -> None:
         kept = []
         for block in parent.children:
             if block.kind != "heading":
@@ -58,8 +55,7 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
                 inner = _enter(block, around)._replace(role=meaning.role)
                 done = meaning.role != "progress" and meaning.rank != MAPPED and is_finished(block.text)
                 rank = _rank(block, meaning, around)
-                section = Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.entry)
-                found.append(section._replace(rank=LAST_RESORT, ritual=True) if _is_ritual(section) else section)
+                found.append(Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.entry))
                 visit(block, inner)
             elif not _is_ruled_out(block, meaning, around):
                 visit(block, _enter(block, around))
@@ -69,30 +65,7 @@ def take_sections(root: Block, title: Block | None, mapped: Mapping[str, Role | 
         parent.children = kept
 
     visit(root, _Around(root))
-    beside_steps = sum(each.role == "next" for each in found) > 1
-    return [
-        each._replace(role="progress", rank=WEAK) if beside_steps and _tells_state(each) else each for each in found
-    ]
-
-
-def _is_ritual(section: Found) -> bool:
-    """Whether a list of steps opens with reading the notes and looking around."""
-    if section.role != "next" or section.rank == MAPPED:
-        return False
-    own, added = section.block.children, set(added_bullets(section.block))
-    lists = [own, *(block.children for block in own[:1] if block.is_label)]
-    bullets = [block for blocks in lists for block in blocks if block.kind == "bullet" and block not in added]
-    if not bullets or bullets[0].boxed or not is_looking_around(bullets[0].text):
-        return False
-    return mentions(bullets[0].text, vocabulary.THIS_FILE) or any(is_looking_around(each.text) for each in bullets[1:3])
-
-
-def _tells_state(section: Found) -> bool:
-    """Whether a section called `Now` describes the project."""
-    if section.rank == MAPPED or not is_one_of(section.block.text, vocabulary.NOW):
-        return False
-    entries = [block for block in section.block.children if block.kind in ("bullet", "prose")]
-    return bool(entries) and not any(block.boxed for block in entries) and is_statement(entries[0].text)
+    return found
 
 
 def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:
@@ -130,17 +103,17 @@ def _is_overtaken(section: Found, newest: Found) -> bool:
     return repeated and not section.stamp and section.rank == newest.rank and section.block.start < newest.block.start
 
 
-def _enter(block: Block, around: _Around) -> _Around:
+def _enter(block: Piece, around: _Around) -> _Around:
     stamp = stamp_of(block.text)
     around = around._replace(done=around.done or is_finished(block.text))
     return around._replace(stamp=stamp, entry=block) if stamp > around.stamp else around
 
 
-def _is_old(block: Block, meaning: Meaning | None) -> bool:
+def _is_old(block: Piece, meaning: Meaning | None) -> bool:
     return not (meaning and meaning.rank == MAPPED) and is_past(block.text)
 
 
-def _stands_apart(block: Block, meaning: Meaning, around: _Around) -> bool:
+def _stands_apart(block: Piece, meaning: Meaning, around: _Around) -> bool:
     """Whether the heading starts a section, rather than a part of the one it is in."""
     if meaning.rank == MAPPED or around.role is None:
         return True
@@ -154,12 +127,12 @@ def _stands_apart(block: Block, meaning: Meaning, around: _Around) -> bool:
     return meaning.exact or meaning.rank == STRONG or not _is_numbered(block)
 
 
-def _is_numbered(block: Block) -> bool:
+def _is_numbered(block: Piece) -> bool:
     """Such a sub-heading names an entry, whatever words it holds."""
     return block.text.lstrip("* ")[:1].isdigit()
 
 
-def _is_ruled_out(block: Block, meaning: Meaning | None, around: _Around) -> bool:
+def _is_ruled_out(block: Piece, meaning: Meaning | None, around: _Around) -> bool:
     if around.role == "decisions" and not (meaning and meaning.rank == MAPPED):
         return False
     if meaning and meaning.role is None:
@@ -167,7 +140,7 @@ def _is_ruled_out(block: Block, meaning: Meaning | None, around: _Around) -> boo
     return _is_old(block, meaning)
 
 
-def _rank(block: Block, meaning: Meaning, around: _Around) -> int:
+def _rank(block: Piece, meaning: Meaning, around: _Around) -> int:
     if meaning.rank == MAPPED:
         return MAPPED
     if meaning.role == "next" and around.done and around.role != "progress" and not around.stamp:
@@ -178,7 +151,7 @@ def _rank(block: Block, meaning: Meaning, around: _Around) -> int:
     return meaning.rank if meaning.exact or meaning.role == "next" else WEAK
 
 
-def _inline_section(block: Block, parent: Block, around: _Around, mapped: Mapping[str, Role | None]) -> Found | None:
+def _inline_section(block: Piece, parent: Piece, around: _Around, mapped: Mapping[str, Role | None]) -> Found | None:
     """`Next: ship it` on one line, or a bullet `Next steps:` over its own list."""
     if block.kind not in ("prose", "bullet", "quote") or block.boxed or around.role not in (None, "progress"):
         return None
@@ -189,7 +162,7 @@ def _inline_section(block: Block, parent: Block, around: _Around, mapped: Mappin
         return None
     if block.kind == "bullet" and block.text.endswith("-->"):
         return None
-    section = Block("heading", label, block.start, INLINE_LEVEL)
+    section = Piece("heading", label, block.start, INLINE_LEVEL)
     section.end = block.end
     section.children = [block] if lead else block.children
     return Found("next", section, FAIR if around.stamp else WEAK, meaning.exact, False, around.stamp, around.entry)

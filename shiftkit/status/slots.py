@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import Block
+from shiftkit.status.blocks import Piece
 from shiftkit.status.headings import FAIR, MAPPED, is_finished, meaning_of, stamp_of
-from shiftkit.status.markdown import Layout
+from shiftkit.status.markdown import Scanned
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Item, Section, Slot
 from shiftkit.status.sections import Found
 from shiftkit.status.words import mentions
@@ -14,13 +14,11 @@ from shiftkit.status.words import mentions
 _DEEPEST_HEADING = 6
 
 
-def section_of(found: Found, items: Sequence[Item], layout: Layout) -> Section:
+def section_of(found: Found, items: Sequence[Item], layout: Scanned) -> Section:
     block = found.block
     tail = _tail(found, items)
     first = next((item for item in items if not item.done), None)
     head = _slot_at(block, first, before=True) if first else tail
-    if found.ritual:
-        head = Slot(block.text_end, announce=True)
     if around := layout.generated_around(head.line):
         head = Slot(around[0], announce=True)
     if around := layout.generated_around(tail.line):
@@ -32,7 +30,7 @@ def section_of(found: Found, items: Sequence[Item], layout: Layout) -> Section:
 
 
 def _is_writable(found: Found, items: Sequence[Item]) -> bool:
-    if found.done or found.ritual or found.block.level == INLINE_LEVEL:
+    if found.done or found.block.level == INLINE_LEVEL:
         return False
     if found.rank == MAPPED:
         return True
@@ -42,7 +40,7 @@ def _is_writable(found: Found, items: Sequence[Item]) -> bool:
     return found.rank <= FAIR
 
 
-def new_sections_line(top: Block, layout: Layout) -> int | None:
+def new_sections_line(top: Piece, layout: Scanned) -> int | None:
     """Above a log that has its newest entry first. None for the end of the file."""
     headings = [block for block in top.children if block.kind == "heading" and block.level == 2]
     logs = [each for each in headings if _is_newest_first(each.children) and not _is_worked_in(each)]
@@ -54,13 +52,14 @@ def new_sections_line(top: Block, layout: Layout) -> int | None:
     return (layout.generated_around(line) or (line,))[0]
 
 
-def _is_worked_in(heading: Block) -> bool:
+def _is_worked_in(heading: Piece) -> bool:
     meaning = meaning_of(heading.text, {})
     return meaning is not None and meaning.role is not None and meaning.rank <= FAIR
 
 
-def _is_newest_first(blocks: Iterable[Block]) -> bool:
-    texts = (block.text[:24] if block.kind == "bullet" else block.text for block in blocks if block.kind != "prose")
+def _is_newest_first(blocks: Iterable[Piece]) -> bool:
+    listed = (block for block in blocks if block.kind not in ("prose", "code"))
+    texts = (block.text[:24] if block.kind == "bullet" else block.text for block in listed)
     stamps = [stamp for text in texts if (stamp := stamp_of(text))]
     return len(stamps) > 1 and stamps[0] > stamps[-1]
 
@@ -69,7 +68,7 @@ def _tail(found: Found, items: Sequence[Item]) -> Slot:
     """After the last item that is not under a finished sub-heading, or else at the top of the section."""
     section = found.block
     is_log = found.role == "progress" and _is_newest_first(section.children)
-    top = next((block for block in section.children if block.kind not in ("prose", "quote", "other")), None)
+    top = next((block for block in section.children if block.kind not in ("prose", "quote", "code", "rule")), None)
     if is_log and top and top.kind == "bullet":
         return Slot(top.start, top.start)
     headings = [each for each in section.walk() if each.kind == "heading"]
@@ -86,14 +85,14 @@ def _tail(found: Found, items: Sequence[Item]) -> Slot:
             return slot
         level = above[0].level if above else section.level + 1
         return Slot(_last_line(above[0]) if above else slot.line, announce=True, under=min(level, LABEL_LEVEL))
-    lead = [block for block in section.opening() if block.kind != "other"]
+    lead = [block for block in section.opening() if block.kind not in ("code", "rule")]
     last = lead[-1] if lead else None
     if last is None:
         return Slot(section.text_end)
     return Slot(last.end, last.start if last.kind == "bullet" else None)
 
 
-def _sorts(heading: Block, found: Found) -> bool:
+def _sorts(heading: Piece, found: Found) -> bool:
     """Whether any new entry fits under this sub-heading, as it does under `Short term` but not `Database`."""
     if heading.children and heading.children[0].kind == "added":
         return True
@@ -103,13 +102,13 @@ def _sorts(heading: Block, found: Found) -> bool:
     return meaning.role == found.role
 
 
-def _last_line(heading: Block) -> int:
+def _last_line(heading: Piece) -> int:
     """Where its own contents end: ahead of a closing rule, and of any section that was cut out of it."""
-    ends = (each.text_end if each.kind == "heading" else each.end for each in heading.walk() if not each.is_rule)
+    ends = (each.text_end if each.kind == "heading" else each.end for each in heading.walk() if each.kind != "rule")
     return max(ends, default=heading.text_end)
 
 
-def _slot_at(section: Block, item: Item, *, before: bool) -> Slot:
+def _slot_at(section: Piece, item: Item, *, before: bool) -> Slot:
     if item.form == "bullet":
         top = next(each for each in section.walk() if each.kind == "bullet" and each.start <= item.start < each.end)
         return Slot(top.start if before else top.end, top.start)

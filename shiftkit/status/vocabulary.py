@@ -39,7 +39,7 @@ bước tiếp theo|việc tiếp theo|következő lépések|pașii următori|ε
 ขั้นตอนถัดไป|ขั้นตอนต่อไป
 """
 NEXT_ALONE = """
-next|now|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|first action|first step
+next|resume|immediate|start here|tomorrow|coming up|then|on deck|now next|first action|first step
 first|do first|continue|从这里开始|從這裡開始|先做
 次|다음|дальше|далее|далі|weiter|a seguir|próximo|próximos|siguiente|suite|la suite|ensuite|prossimo|sıradaki|tiếp theo
 """
@@ -113,7 +113,7 @@ state|status|current status|current state|where we are|where things stand|what w
 status atual|estado actual|qué hay ahora|état|état actuel|stato attuale
 """
 IN_HAND = """
-in progress|work in progress|wip|doing|ongoing|currently working on|working on|active work|in flight
+now|right now|in progress|work in progress|wip|doing|ongoing|currently working on|working on|active work|in flight
 进行中|正在进行|進行中|作業中|진행 중|진행중
 в работе|в процессе|in arbeit|in bearbeitung|em andamento|em progresso|en curso
 en progreso|en cours|in corso
@@ -198,6 +198,16 @@ old next steps|previous next steps|original next steps|归档|已过时|已废�
 歸檔|アーカイブ|아카이브|이전 세션|архив|устарело
 archiv|veraltet|obsoleto|obsolète|archivio
 """
+# Words in a heading over finished changes, over anything else that happened, and over what is missing or broken.
+CHANGELOG = "changelog|change log|release notes|变更日志|更新日志|更新记录|変更点|변경 사항"
+LOG = """
+history|log|release|releases|recent|recently|done|completed|changes|changed|变更|历史|日志|已完成|最近
+"""
+MENDED = "fixed|resolved|solved|已修复|已解决"
+GAPS = """
+missing|gap|gaps|known issues|bugs|limitations|tech debt|technical debt|problem|problems|probleme|problemas|problèmes
+缺失|已知问题|遗留|技术债
+"""
 
 DONE = """
 done|complete|completed|finished|fixed|resolved|shipped
@@ -227,15 +237,12 @@ EVERYTHING = "all|everything|alles|alle|всё|все|tudo|tout|tutto"
 # What opens a remark that the work exists: "already wired".
 ALREADY = "already|bereits|schon|уже|déjà|già|já"
 BUILT = "wired|built|added|written|covered|handled|deployed|there"
-# What opens the state of an entry that is still open: "Android build: pending".
+# A cell that says that its row is not done.
 AWAITED = """
 pending|todo|to do|backlog|not yet
 not started|not tested|not done|not implemented|untested|in progress|ausstehend|noch nicht|offen
 pendente|pendiente|à faire|в работе|не начато|未开始|未完成|待办|未着手|未完了|미완료
 """
-# A heading that stands over work in one file and over the state of things in another, and the verbs that tell which.
-NOW = "now|right now"
-STATING = "is|are|was|were|has|have|works|runs|passes|pass|exists|uses"
 # Words that turn a done word around: "not done", "half done".
 NOT_YET = """
 not|partly|partially|partial|half|almost|nearly|mostly|when|once|until|if|after|to|be|of
@@ -292,12 +299,6 @@ added|fixed|implemented|completed|finished|created|removed|resolved|refactored|u
 """
 # The columns of a troubleshooting table.
 TROUBLE_COLUMNS = "symptom|symptoms|error|症状|症狀|现象|現象|증상|симптом|síntoma|sintoma|symptôme"
-# A heading that names what is left to reach, "Before launch": its first word, and the words for the aim.
-TOWARDS = "to|before|para|antes|pour|avant|vor|перед"
-SHIPPING = "publish|ship|launch|release|go live|finish|publicar|lanzar|lançar|terminar|publier|livrer|релизом"
-# The heading over the phase that a plan has reached.
-POSITION = "current position"
-UNDER_WAY = "not started|in progress|ready to|ready for|executing|planning|defining|planned"
 # Sub-headings that any entry fits under.
 OTHER = """
 other|more|misc|general|medium term|mid term|medium priority

@@ -76,13 +76,6 @@ def _says_already(clause: list[str]) -> bool:
     return clause[1] in phrases(vocabulary.DONE) | phrases(vocabulary.BUILT)
 
 
-def says_open(text: str) -> bool:
-    """Whether an entry ends by calling itself open, as `Android build: pending` does."""
-    stretches, _ = parts(text)
-    state = words(stretches[-1]) if len(stretches) > 1 else []
-    return any(" ".join(state[:count]) in phrases(vocabulary.AWAITED) for count in (1, 2))
-
-
 def is_looking_around(text: str) -> bool:
     """Whether an entry only names some notes or says to read them, or to ask git how things stand."""
     if re.match(r"\W*(?:\w+\W+){0,2}git (?:log|status|pull|fetch|diff)\b", text):
@@ -98,12 +91,6 @@ def is_report(text: str) -> bool:
     """Whether an entry opens by telling what was done."""
     verb = next((word for word in words(text) if word not in phrases(vocabulary.SUBJECTS)), "")
     return verb in phrases(vocabulary.REPORTING)
-
-
-def is_statement(text: str) -> bool:
-    """Whether an entry opens by saying how things are, and not what to do."""
-    opening = words(text)[:5]
-    return not phrases(vocabulary.STATING).isdisjoint(opening[1:]) and not {"that", "if", "why"} & set(opening)
 
 
 @lru_cache(_REMEMBERED)
@@ -160,9 +147,5 @@ def _has_loud_mark(text: str) -> bool:
 
 def mentions(text: str, listing: str) -> bool:
     """Whether one of the phrases stands anywhere in the text."""
-    return _anywhere(listing).search(" ".join(words(text))) is not None
-
-
-@cache
-def _anywhere(listing: str) -> re.Pattern[str]:
-    return re.compile("|".join(each if each[0] >= "\u3040" else rf"\b{each}\b" for each in sorted(phrases(listing))))
+    spaced = f" {' '.join(words(text))} "
+    return any((each if each[0] >= "\u3040" else f" {each} ") in spaced for each in phrases(listing))

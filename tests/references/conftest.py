@@ -4,7 +4,8 @@ import pytest
 
 from shiftkit.evidence.baselines import baselines
 from shiftkit.evidence.model import Note
-from shiftkit.evidence.review import notes_in, review
+from shiftkit.evidence.notes import notes_in
+from shiftkit.evidence.review import review
 from shiftkit.workspace.state import Caller, State
 
 CODE = {

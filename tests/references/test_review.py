@@ -5,8 +5,9 @@ import pytest
 
 from shiftkit.evidence.baselines import remarks
 from shiftkit.evidence.events import outdated_by, steps_like
-from shiftkit.evidence.notes import split
-from shiftkit.evidence.review import notes_in, review
+from shiftkit.evidence.notes import notes_in, notes_of
+from shiftkit.evidence.review import review
+from shiftkit.status.document import Document
 
 NOTES = """# Shop
 
@@ -47,12 +48,12 @@ made_up()
 
 
 def test_any_markdown_is_split_into_notes_with_their_first_lines_and_roles():
-    roles = {note.line: note.role for note in split("NOTES.md", NOTES)}
-    assert [line for line, role in roles.items() if role == "step"] == [9, 13]
+    roles = {note.line: note.role for note in notes_of("NOTES.md", Document(NOTES).outline)}
+    assert [line for line, role in roles.items() if role == "step"] == [8, 9, 13]
     assert [line for line, role in roles.items() if role == "history"] == [10, 11, 23, 25]
     assert (roles[3], roles[17], roles[21], roles[30]) == ("note", "gap", "gap", "note")
     assert not {4, 20, 34} & roles.keys()
-    assert {note.role for note in split("CHANGELOG.md", "- `a_b` is new\n")} == {"history"}
+    assert {note.role for note in notes_of("CHANGELOG.md", Document("- `a_b` is new\n").outline)} == {"history"}
 
 
 def git_calls(shop):

@@ -14,26 +14,22 @@ def steps(document):
 
 READINGS = {
     "ritual": (
-        "# A\n## Next session\n1. Read this document\n2. Run `git status`\n3. Go on\n## TODO\n- Oil it\n",
-        ["Oil it"],
+        "# A\n## Next session\n1. Read this document\n2. Run `git status`\n3. Weld\n## TODO\n- Oil it\n",
+        ["Weld", "Oil it"],
     ),
-    "ritual alone": ("# A\n## 下次继续\n1. 先读本文件\n2. 给链条上油\n3. 回家\n", ["给链条上油"]),
+    "ritual alone": ("# A\n## 下次继续\n1. 先读本文件\n2. `git log`\n3. 给链条上油\n", ["给链条上油"]),
     "reading as work": ("# A\n## Next\n- Read spec.md and build it\n- Ship\n", ["Read spec.md and build it", "Ship"]),
     "how to": ("# A\n## How to use the todo list\n1. Tap it\n## Still to test\n- Brakes\n", ["Brakes"]),
-    "spanish all": ("# A\n## TODO PROBADO\n- Frenos\n## Antes de lanzar\n1. Pintar\n", ["Pintar"]),
+    "spanish all": ("# A\n## TODO PROBADO\n- Frenos\n## Pendiente\n1. Pintar\n", ["Pintar"]),
     "log entry": ("# A\n## 2026-01-05: new colours in the todo pane\n- Blue\n## Next\n- Red\n", ["Red"]),
     "troubleshooting": (
         "# TODO\n## Wheel\n- True it\n## Help\n| Symptom | Fix |\n|-|-|\n| Squeak | Oil |\n",
         ["True it"],
     ),
     "first": ("# A\n## First: the frame\n- Weld it\n## Open loops\n- Paint\n", ["Weld it", "Paint"]),
-    "plain lines": ("Fit a bell\nFit a rack\n\nDONE \n[x]\u00a0Buy it\n", ["Fit a bell", "Fit a rack"]),
-    "bare list": ("- Fit a bell\n", ["Fit a bell"]),
     "fenced": ("```markdown\n# A\n## Next\n- Build\n```sh\n# Next\n```\n```\n", ["Build"]),
     "past focus": ("# A\n## Current focus\n- Fixed the chain\n- Fit a bell\n", ["Fit a bell"]),
-    "position": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Ready to plan\n", ["Phase: 2 (Gears)"]),
-    "position reached": ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Shipped\n", []),
-    "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## Wish list\n### Next phase\n- Bell\n", ["1) Frame", "Bell"]),
+    "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## 2) Bell\nBuy.\n", ["1) Frame", "2) Bell"]),
     "next before unfinished": ("# A\n## Unfinished bits\n- Paint\n## Next small patch\nWeld\n", ["Weld", "Paint"]),
     "next in a log": ("# A\n## Shop TODOs\n- Paint\n## Visit 2026-01-05\nNext action: Weld\n", ["Weld", "Paint"]),
     "one day, two lists": ("# A\n## 2026-01-05\n### Next steps\n- Weld\n### Next phase\n- Paint\n", ["Weld", "Paint"]),
@@ -71,6 +67,11 @@ def test_steps_are_told_from_what_looks_like_them(kind):
         ("# A\n## TODO\n- [x] Bell\n## What the frame still needs\nPaint.\n", False, None),
         ("# A\n## Stack\n- Steel\n## Frame\nWe need to paint it.\n## Done\n- Bell\n", False, ["Frame", "Stack"]),
         ("# A\n## Stack\n- Steel\n## Next steps\nNone\n", False, []),
+        ("- Fit a bell\n", False, [""]),
+        ("Fit a bell\nFit a rack\n\nDONE\n[x] Buy it\n", False, [""]),
+        ("# A\n- Sieve: passed\n- Belt: not yet tested\n", False, ["A"]),
+        ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Ready to plan\n", False, ["Current Position"]),
+        ("# A\n## Before launch\n1. Paint\n", False, ["Before launch"]),
     ],
 )
 def test_all_done_is_told_from_cannot_tell(text, all_done, headings):

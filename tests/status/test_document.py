@@ -179,9 +179,8 @@ def test_edits_of_one_item():
     assert ticked.untick(ticked.items("next")[0]).text == start.text
 
 
-@pytest.mark.parametrize("body", ["- Belt: pending\n", "| Part | Status |\n| - | - |\n| Belt: pending | todo |\n"])
-def test_entries_that_call_themselves_open_stay_on_offer_beside_new_steps(body):
-    document = Document(f"# Mill\n\n{body}").add("next", ["Last"], Language.EN)
+def test_boxes_under_no_heading_for_steps_stay_on_offer_beside_new_steps():
+    document = Document("# Mill\n\n- [ ] Belt\n").add("next", ["Last"], Language.EN)
     document = document.add("next", ["First"], Language.EN, first=True)
-    assert [step.text for step in document.steps()] == ["First", "Belt: pending", "Last"]
+    assert [step.text for step in document.steps()] == ["First", "Belt", "Last"]
     assert [step.text for step in document.tick(document.steps()[1]).steps()] == ["First", "Last"]

@@ -177,10 +177,9 @@ def test_a_cached_outline_needs_no_parser():
     ("text", "expected"),
     [
         ("## Now\n- The wheel is off its axle\n\n## Next\n- Refit it\n", ["Refit it"]),
-        ("## Now\n- Lift the wheel\n\n## Next\n- Refit it\n", ["Lift the wheel", "Refit it"]),
+        ("## Now\n- [ ] Lift the wheel\n\n## Next\n- Refit it\n", ["Lift the wheel", "Refit it"]),
+        ("## Now\n- Lift the wheel\n\n## Later\n- Refit it\n", ["Lift the wheel", "Refit it"]),
         ("## Next\n- Sieve (already wired)\n- Belt: already-shipped\n- Gear (already bent)\n", ["Gear (already bent)"]),
-        ("# Mill\n\n- Sieve: passed\n- Belt: not yet tested\n", ["Belt: not yet tested"]),
-        ("# Mill\n\n| Part | Status |\n| --- | --- |\n| Sieve | done |\n| Belt | ⬜ Not started |\n", ["Belt"]),
         ("# Mølle\n\n## Mangler\n1. Smør hjulet\n", ["Smør hjulet"]),
         ("## Next\nAll done, nothing left.\n", []),
         ("## Next\n- Refit it\n\n## Prior session\n### Open items\n- Lift the wheel\n", ["Refit it"]),

@@ -11,10 +11,11 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled
 from shiftkit.base.text import one_line
 from shiftkit.evidence.model import Grade, Mark, Note
+from shiftkit.evidence.notes import notes_in
 from shiftkit.notes.facts import marks
 from shiftkit.notes.facts.recording import cited_by_line, hand_kept, split_line
 from shiftkit.notes.steps import TRIED
-from shiftkit.status.outline import HEADINGS, Item, Outline, item_key
+from shiftkit.status.outline import HEADINGS, Item, Outline
 from shiftkit.status.streams import FROM
 from shiftkit.workspace.folds.facts import Statement
 from shiftkit.workspace.other_notes import read_only_notes
@@ -45,15 +46,12 @@ def file_notes(state: State, name: str, text: str) -> list[Note]:
     """Keyed as the ledger knows them, and with its baselines. A line that shows a fact has the fact's id."""
     if not text.strip():
         return []
-    from shiftkit.evidence.review import notes_in
-
     outline = state.status.outline if name == state.paths.status else None
-    items = {item.start + 1: item for item in outline.items} if outline else {}
+    facts = {item.start + 1: item for item in state.status.items("facts")} if outline else {}
     own = _own_lines(outline, text)
     notes = []
     for note in notes_in(state, name, text):
-        item = items.get(note.line)
-        key = (item and item.role == "facts" and _fact_shown(state, item)) or item_key((item or note).text)
+        key = (note.line in facts and _fact_shown(state, facts[note.line])) or note.key
         if note.line - 1 not in own:
             # A dead end happened, whatever became of the code. A step in other notes is closed in the trail alone.
             is_over = note.text.startswith(TRIED + FROM) or (not outline and key in state.ledger.closed)

@@ -4,20 +4,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.phrases import noted
-from shiftkit.base.records import tag
 from shiftkit.base.text import one_line
-from shiftkit.notes.overtaken import overtaken
 from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.ages import Ages, age_mark
 from shiftkit.shift.render.budget import Entry, Part
-from shiftkit.shift.render.passages import Passage, Topic
+from shiftkit.shift.render.passages import Passage, Topic, topics_of
 from shiftkit.shift.render.relevance import Subject
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
 from shiftkit.status.syntax import indent_of
 from shiftkit.workspace.feature import BriefingOrder
-from shiftkit.workspace.state import State
 
 _PASSAGE_LIMIT = 1000
 _FIRST_OF_ALL = 50
@@ -33,7 +30,7 @@ class NotesFile:
         self.name, self.document, self.added = name, document, set(added)
         self.ages = Ages(found.state, name, document)
         self._state = found.state
-        self._topics = _topics_of(found.state, name, document) if document.text else []
+        self._topics = topics_of(document)
         self._starting = {each.start: each for topic in self._topics for each in topic.passages}
         self._marks = {each.line - 1: each for each in reversed(found.stale) if each.file == name}
         self._claimed: set[int] = set()
@@ -123,11 +120,7 @@ class NotesFile:
         """Where the reader cannot tell what comes next."""
         say = self._state.say
         lead = say("The next step may be here, in {file}; you decide", file=self.name)
-        passages: Sequence[tuple[str, int, int]] = self.document.passages
-        if in_doubt := overtaken(self._state, self.document)[0]:
-            heading = say("Perhaps out of date: `capture --close` what is done, or `--keep` the first if it holds")
-            passages = [(heading, in_doubt[0].start, in_doubt[-1].end)]
-        for heading, start, end in passages:
+        for heading, start, end in self.document.passages:
             inside = [each for n in range(start, end) if n not in self._claimed and (each := self._starting.get(n))]
             self.claim(start, end)
             entries = [self._entry(each, _CANDIDATE) for each in inside]
@@ -176,19 +169,6 @@ def _leads(lead: Passage, later: list[Passage]) -> bool:
     """A group's first line and a table's header lead the rest of it. Any other line leads what is indented further."""
     depth = -1 if lead.start == lead.group or lead.text.startswith("|") else indent_of(lead.text)
     return any(each.group == lead.group and indent_of(each.text) > depth for each in later)
-
-
-def _topics_of(state: State, name: str, document: Document) -> list[Topic]:
-    """Cached by content, so that an unchanged file loads no parser."""
-    key, place = [len(document.text), tag(repr(state.outlines.headings) + document.text)], f"passages-{tag(name)}"
-    if (cached := state.cache.get(place)).get("key") == key:
-        return [Topic(heading, outer, [Passage(*each) for each in own]) for heading, outer, own in cached["topics"]]
-    from shiftkit.shift.render.passage_reader import read_topics
-
-    topics = read_topics(document, state.outlines.headings, state.cache.get("scans"))
-    if topics:
-        state.cache.put(place, {"key": key, "topics": topics})
-    return topics
 
 
 def _letters(text: str) -> str:

@@ -12,7 +12,6 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
 from shiftkit.evidence.probes.occasions import score
 from shiftkit.notes.added import added_lines
-from shiftkit.notes.overtaken import overtaken
 from shiftkit.notes.steps import Step, Steps, answer_label
 from shiftkit.shift.checks import stale, wording
 from shiftkit.shift.checks.catalogue import findings
@@ -218,13 +217,6 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
     documents = all_notes(state)
     for name, document in documents.items():
-        in_doubt, ticked = overtaken(state, document)
-        if in_doubt:
-            return say(
-                "Next: cannot tell, since line {line} ticks off the first step in {place}; see `shiftkit open --full`",
-                line=ticked,
-                place=f"{name}:{in_doubt[0].start + 1}-{in_doubt[-1].end}",
-            )
         if document.passages:
             place = name + ":" + ",".join(f"{each.start + 1}-{each.end}" for each in document.passages)
             return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=place)
