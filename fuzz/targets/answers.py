@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from shiftkit.base.errors import BadInput
 from shiftkit.status.document import Document
-from shiftkit.team.decisions import replies
+from shiftkit.team.decisions import deciding
 from shiftkit.team.decisions.blocks import disarmed, read_blocks
 
 SEEDS = [
@@ -18,7 +18,7 @@ SEEDS = [
 def check(data: bytes) -> None:
     text = data.decode(errors="replace")
     with suppress(BadInput):
-        assert all(said.words for said in replies.parse(text.split(" ")))
+        assert all(said.words for said in deciding.parse(text.split(" ")))
     document = Document(f"## Decisions for you\n{text}")
     for block in read_blocks(document)[:3]:
         assert all(block.item.start <= line < len(document.lines) for line, _ in block.ticks + block.answers)

@@ -6,8 +6,8 @@ from shiftkit import Project
 from shiftkit.base.errors import Place
 from shiftkit.status.document import Document
 from shiftkit.team.decisions.asking import ask_in
+from shiftkit.team.decisions.deciding import parse
 from shiftkit.team.decisions.feature import DecisionFeature
-from shiftkit.team.decisions.replies import parse
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.state import Caller, State
 
