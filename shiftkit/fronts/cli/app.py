@@ -17,8 +17,8 @@ from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.base.version import __version__
 from shiftkit.fronts.cli.common import Command, Group
-from shiftkit.fronts.cli.output import print_error
 from shiftkit.fronts.cli.typer_command import Translated, build, split_help
+from shiftkit.fronts.output import print_error
 from shiftkit.fronts.project import report_language
 
 # For each heading of --help, the modules of this package and the commands that they define.

@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from shiftkit.base.messages import Language
 from shiftkit.fronts.cli.common import Command
-from shiftkit.fronts.cli.output import print_json, print_lines, show_progress
+from shiftkit.fronts.output import print_json, print_lines, show_progress
 from shiftkit.fronts.project import Project
 
 

@@ -25,7 +25,7 @@ from shiftkit.base.text import did_you_mean, one_line
 from shiftkit.fronts.mcp.inputs import Inputs
 from shiftkit.fronts.mcp.tools import TOOLS, Tool
 from shiftkit.fronts.mcp.whereabouts import Whereabouts
-from shiftkit.fronts.plain import plain
+from shiftkit.fronts.output import plain
 from shiftkit.fronts.project import Project, report_language
 from shiftkit.workspace.detect import detect_client
 
