@@ -24,7 +24,7 @@ from shiftkit.fronts.project import report_language
 # For each heading of --help, the modules of this package and the commands that they define.
 SECTIONS = {
     "Every day": {"shift": "init open relay"},
-    "During a shift": {"shift": "context capture", "probes": "probe", "pipeline": "pipeline"},
+    "During a shift": {"shift": "context capture", "probes": "probe pipeline"},
     "Memory": {"facts": "fact", "lookup": "search log show", "upkeep": "check tidy"},
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
     "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend", "tiers": "tier"},

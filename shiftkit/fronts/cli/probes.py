@@ -1,4 +1,4 @@
-"""`probe`, `probe add` and `trust`."""
+"""`probe`, `probe add` and `pipeline`: how the project's own work stands."""
 
 import re
 from collections.abc import Iterator
@@ -82,3 +82,18 @@ def trust(
     approved, say = project.trust(*files or (), night=night), Language(project.language)
     lines = [say("Approved: {what}", what=each) for each in approved] or [say("There is nothing to approve.")]
     return Reply({"approved": approved}, lines)
+
+
+def pipeline(
+    project: Project,
+    unit: Annotated[str | None, Argument(metavar="[UNIT]")] = None,
+    stage: Annotated[str | None, Argument(metavar="[STAGE]")] = None,
+) -> Reply:
+    """Show each unit of work against each stage, from its files.
+
+    With UNIT and STAGE, exit 0 only if that stage can start. Names may be globs.
+
+    Example: shiftkit pipeline ep01 storyboard
+    """
+    found = project.pipeline(unit, stage)
+    return Reply(found, found.lines, ok=found.ok)
