@@ -25,7 +25,7 @@ from shiftkit.fronts.project import report_language
 SECTIONS = {
     "Every day": {"shift": "init open relay"},
     "During a shift": {"shift": "context capture", "probes": "probe pipeline"},
-    "Memory": {"facts": "fact", "lookup": "search log show", "upkeep": "check tidy"},
+    "Memory": {"facts": "fact", "memory": "search log show check tidy"},
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
     "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend", "tiers": "tier"},
     "The night": {"night": "night"},
