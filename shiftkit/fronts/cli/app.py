@@ -32,7 +32,7 @@ SECTIONS = {
     "Wiring": {"setup": "setup", "probes": "trust", "mcp_and_hook": "mcp", "merging": "resolve"},
 }
 # Called by git and by the agent shells, not by people.
-PLUMBING = {"merging": "merge-driver", "mcp_and_hook": "hook"}
+PLUMBING = {"wiring": "merge-driver hook"}
 ALIASES = {"resume": "context", "doctor": "check"}
 
 Loader = Callable[[], Command | Group]
