@@ -4,8 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
 from shiftkit.base.errors import MachineError
 from shiftkit.base.git.repository import CONFLICT, MERGED
@@ -23,20 +22,20 @@ def _complete_shell(incomplete: str) -> list[tuple[str, str]]:
 
 
 class _Switches(TypedDict, total=False):
-    user: Annotated[bool, typer.Option("--user", help="Install into the home folder, for all projects.")]
-    private: Annotated[bool, typer.Option("--private", help="Change no tracked file.")]
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and write nothing.")]
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 if something is missing or outdated.")]
-    remove: Annotated[bool, typer.Option("--remove", help="Restore the files as they were.")]
-    force: Annotated[bool, typer.Option("--force", help="Also replace or remove what you have edited.")]
-    agents: Annotated[bool, typer.Option("--agents", help="Also install the reviewer and the tier agents.")]
+    user: Annotated[bool, Option("--user", help="Install into the home folder, for all projects.")]
+    private: Annotated[bool, Option("--private", help="Change no tracked file.")]
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the diff and write nothing.")]
+    check: Annotated[bool, Option("--check", help="Exit 1 if something is missing or outdated.")]
+    remove: Annotated[bool, Option("--remove", help="Restore the files as they were.")]
+    force: Annotated[bool, Option("--force", help="Also replace or remove what you have edited.")]
+    agents: Annotated[bool, Option("--agents", help="Also install the reviewer and the tier agents.")]
 
 
 def setup(
     project: Project,
     shells: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             metavar="[SHELL]...", autocompletion=_complete_shell, help=f"{', '.join(SHELLS)}. Default: those found."
         ),
     ] = None,

@@ -1,4 +1,4 @@
-"""From what the owner types after `decide`, such as `1A 2C` or `2 only after June`, to the questions that it answers."""
+"""From what the owner types after `decide`, such as `1A 2C` or `2 only after June`, to the questions it answers."""
 
 import re
 import unicodedata
