@@ -92,6 +92,16 @@ def maps_of(record: Record, key: str) -> list[dict[str, Any]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
+def is_framed(record: Record) -> bool:
+    """Whether it says what every record must."""
+    return all(isinstance(record.get(key), str) for key in ("id", "at", "by", "kind"))
+
+
+def family_of(record: Record) -> str:
+    """The idea that it belongs to: `spend` for a `spend.reserve`."""
+    return str(record["kind"]).partition(".")[0]
+
+
 def references(record: Record) -> tuple[str, ...]:
     """The records that this one follows or speaks of."""
     if "after" not in record and "of" not in record and "corrects" not in record:

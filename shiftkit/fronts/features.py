@@ -1,5 +1,6 @@
 """Which ideas a project uses. One that it does not use is never imported, and prints nothing."""
 
+from shiftkit.base.records import family_of
 from shiftkit.shift.render.glance import GlanceFeature
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.state import State
@@ -7,18 +8,17 @@ from shiftkit.workspace.state import State
 
 def in_use(state: State) -> list[Feature]:
     """A feature owns the record kinds that start with its name, such as `spend.reserve`."""
-    kinds = {record["kind"].partition(".")[0] for log in (state.facts, state.trail) for record in log.records}
-    nearby = {record["kind"].partition(".")[0] for sibling in state.siblings for record in sibling.trail.records}
+    kinds, anywhere = state.facts.families() | state.trail.families(), state.known.families()
     features: list[Feature] = []
     if state.status.streams:
         from shiftkit.notes.streams import StreamFeature
 
         features.append(StreamFeature())
-    if "handoff" in kinds | nearby:
+    if "handoff" in anywhere:
         from shiftkit.team.handoffs.feature import HandoffFeature
 
         features.append(HandoffFeature())
-    if "question" in kinds | nearby or state.status.items("decisions"):
+    if "question" in anywhere or state.status.items("decisions"):
         from shiftkit.team.decisions.feature import DecisionFeature
 
         features.append(DecisionFeature())
@@ -30,7 +30,7 @@ def in_use(state: State) -> list[Feature]:
         from shiftkit.team.review.feature import ReviewFeature
 
         features.append(ReviewFeature())
-    if "spend" in kinds or state.local.names("spend"):
+    if "spend" in kinds or "spend" in map(family_of, state.stored.side_log.records):
         from shiftkit.team.spend.statement import SpendFeature
 
         features.append(SpendFeature())

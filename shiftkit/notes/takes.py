@@ -4,10 +4,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.records import Record, in_order, maps_of, text_of
+from shiftkit.base.records import Record, in_order, text_of
 from shiftkit.base.text import normalized
 from shiftkit.workspace.conversations import sign_ins
-from shiftkit.workspace.folds.shifts import SHIFT_KINDS, fold_takes, takes_a_step
+from shiftkit.workspace.folds.shifts import fold_takes, takes_a_step
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 
@@ -24,10 +24,8 @@ class Take(NamedTuple):
 
 
 def takes(state: State) -> dict[str, Take]:
-    """By the step's identity, in this working tree and its siblings."""
-    trails = [tree.trail for tree in (state, *state.siblings)]
-    records = [take for trail in trails for take in maps_of(trail.settled, "takes")]
-    records += [record for trail in trails for record in trail.of_kind(*SHIFT_KINDS)]
+    """By the step's identity, here and elsewhere."""
+    records = state.known.shifts()
     if not any(map(takes_a_step, records)):
         return {}
     records, lapse = in_order(records), times.stamp(state.now - TAKE_LASTS)

@@ -87,8 +87,8 @@ def waits_for_owner(text: str) -> bool:
 def _awaited(state: State, words: str) -> list[Record | None]:
     """For each question or handoff that these words name, the record that settled it, if one has."""
     names, numbers = tuple(re.findall(_NAMED, words)), re.findall(_NUMBERED, words)
-    trees = (*state.siblings, state) if names or numbers else ()
-    records = in_order(record for tree in trees for record in tree.trail.records)
+    families = ("question", "handoff") if names or numbers else ()
+    records = in_order(record for family in families for record in state.known.of_family(family))
     answers = [record for record in records if record["kind"] == _ANSWERED]
     settled = {name: record for record in records if record["kind"] in _ENDINGS for name in texts_of(record, "of")}
     settled |= {text_of(record, "question"): record for record in answers}

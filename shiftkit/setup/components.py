@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from shiftkit.base import assets
 from shiftkit.base.messages import Language
-from shiftkit.setup.catalog import CLAUDE, POSIX_LINE
+from shiftkit.setup.catalog import CLAUDE
 from shiftkit.setup.description import ByScope, Hooks, Mcp, Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry, TomlTable
@@ -99,12 +99,10 @@ def hook_entry(shell: Shell, hooks: Hooks, event: str) -> JsonEntry:
     command = f"{NAME} hook --shell {shell.name}"
     entry = {"event": event} if hooks.layout == "named" else {"type": "command"} if hooks.typed else {}
     entry |= {key: line.format(command) for key, line in hooks.lines.items()}
-    # An installed hook may hold the POSIX line in any shell. That one is outdated, not edited.
-    former = entry | {next(iter(hooks.lines)): POSIX_LINE.format(command)}
     if hooks.layout == "named":
-        return JsonEntry(("hooks", f"{NAME}-{event}"), entry, former, shell.dialect)
+        return JsonEntry(("hooks", f"{NAME}-{event}"), entry, shell.dialect)
     grouped = hooks.layout == "grouped"
-    return JsonEntry(("hooks", event), entry, former, shell.dialect, listed=True, grouped=grouped, header=hooks.header)
+    return JsonEntry(("hooks", event), entry, shell.dialect, listed=True, grouped=grouped, header=hooks.header)
 
 
 def _server(shell: Shell, mcp: Mcp, name: str) -> Component:

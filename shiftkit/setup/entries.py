@@ -11,6 +11,7 @@ from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
 from shiftkit.setup.description import Dialect, Header
 from shiftkit.setup.text_edit import Presence
+from shiftkit.workspace import migrate
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
 
@@ -18,12 +19,11 @@ _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")
 class JsonEntry(NamedTuple):
     """`value` at `keys`, or with `listed` a hook in the list there, which `grouped` wraps in {"hooks": [...]}.
 
-    A file that setup starts also gets the `header`. `former` is what an earlier version wrote there.
+    A file that setup starts also gets the `header`.
     """
 
     keys: tuple[str, ...]
     value: Mapping[str, object]
-    former: Mapping[str, object] | None = None
     dialect: Dialect = "loose"
     listed: bool = False
     grouped: bool = False
@@ -33,7 +33,9 @@ class JsonEntry(NamedTuple):
         found = self._find(text) if text and text.strip() else None
         if found is None:
             return "missing"
-        return "current" if found[1].value == self.value else "outdated" if found[1].value == self.former else "edited"
+        if found[1].value == self.value:
+            return "current"
+        return "outdated" if migrate.is_earlier_hook(found[1].value, self.value) else "edited"
 
     def require_readable(self, text: str | None) -> None:
         """A shell that cannot read its settings would not run what setup puts there."""

@@ -11,7 +11,7 @@ from shiftkit.base.records import Record
 from shiftkit.base.text import normalized
 from shiftkit.workspace.contents import ABSENT, Change, Contents, short
 from shiftkit.workspace.conversations.sign_ins import LONGEST_SILENCE, SignIn, all_sign_ins
-from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.logs.log_reader import parse_log
 from shiftkit.workspace.state import State
@@ -28,7 +28,7 @@ def place_name(tree: State) -> str:
 
 def on_shift(tree: State) -> dict[str, str]:
     """Who has opened or captured in this working tree and not relayed since, with their last call, latest first."""
-    captures = (record for record in unrelayed(tree.trail.records) if record["kind"] == "capture")
+    captures = (record for record in tree.unrelayed() if record["kind"] == "capture")
     calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree) if _is_on_shift(sign_in)]
     calls += [(record["by"], record["at"]) for record in captures if Party.of(record).tree == tree.tree_tag]
     since = times.stamp(tree.now - LONGEST_SILENCE)
@@ -45,14 +45,10 @@ def is_abandoned(tree: State) -> bool:
     return bool(signs) and max(signs) < times.stamp(tree.now - ABANDONED_AFTER)
 
 
-def _has_heard_of(state: State, record: Record) -> bool:
-    return any(known["id"] == record["id"] for known in state.trail.records) or state.trail.holds(record["id"])
-
-
 def newer_relay(state: State, relays: Iterable[Record]) -> Record | None:
     """The latest of these relays, if this tree has neither it nor a later one."""
     ours = max((relay["at"] for relay in state.last_relays()), default="")
-    unheard = [relay for relay in relays if relay["at"] >= ours and not _has_heard_of(state, relay)]
+    unheard = [relay for relay in relays if relay["at"] >= ours and not state.trail.has(relay["id"])]
     return max(reversed(unheard), key=lambda relay: relay["at"], default=None)
 
 
@@ -77,11 +73,7 @@ def forks(state: State, heads: Iterable[str]) -> dict[str, str | None]:
     """Where this tree parted from each of these commits."""
     if not (here := state.tree and state.tree.head):
         return {}
-    known = state.cache.get("forks").get(here, {}) | {here: here}
-    found = {head: known.get(head) or state.git.merge_base(here, head) for head in set(heads) if head}
-    if not found.items() <= known.items():
-        state.cache.put("forks", {here: found})
-    return found
+    return {head: here if head == here else state.git.merge_base(here, head) for head in set(heads) if head}
 
 
 def _may_differ(sibling: State, path: str, change: Change) -> bool:

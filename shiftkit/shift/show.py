@@ -31,8 +31,7 @@ def _headline(record: Record, say: Language) -> str:
 
 
 def show(state: State, record_id: str) -> Shown:
-    nearby = [record for sibling in state.siblings for record in sibling.trail.records]
-    record = find([*nearby, *state.trail.everything(), *state.facts.everything()], record_id)
+    record = find([*state.known.recent(), *state.trail.everything(), *state.facts.everything()], record_id)
     by_features = (feature.show(state, record) for feature in state.features())
     shown = next(filter(None, by_features), None) or (_fact if record["kind"] == "fact" else _any)(state, record)
     return shown._replace(lines=(*map(mask, shown.lines), *skipped_remarks(state)))

@@ -13,7 +13,7 @@ from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.log_reader import RECORD_LIMIT
 from shiftkit.workspace.state import State
 
-_RELAY_WORDS = 12
+_WORDS_KEPT = 12
 
 
 class Changes:
@@ -79,18 +79,11 @@ class Changes:
         return record
 
     def package(self, record: Record, text: str) -> str:
-        """Give a record its package, before adding it. The record gains `package` and its digests."""
+        """Give a record its package, before adding it. The record gains `package` and a digest of its `words`."""
         refuse_credentials(text)
         name = f"{self.state.paths.handoffs}/{packages.file_name(record)}"
         self.packages[name] = text
-        words = packages.words_digest(text)
-        # An older shiftkit finds an offer's package by `digest`, and needs none for a relay's.
-        proof = (
-            {"words": words[:_RELAY_WORDS]}
-            if record["kind"] == "relay"
-            else {"digest": packages.digest(text), "words": words}
-        )
-        record.update(package=name, **proof)
+        record.update(package=name, words=packages.words_digest(text)[:_WORDS_KEPT])
         return name
 
     def rewrite(self, name: str, data: bytes, *, was: bytes | None) -> None:

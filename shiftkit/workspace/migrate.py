@@ -1,16 +1,69 @@
-"""Reading a branch's `status` records in their older form, which holds `changes` and names no page."""
+"""What earlier releases stored, in today's form. No other module knows their forms.
+
+Each step runs where its file is read, and writes nothing: a checkout may be read-only, and a merge can bring old
+records at any time. The next write stores today's form and removes the old file. No record or package is rewritten.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from shiftkit.base import times
+from shiftkit.base.git.repository import Git
+from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language
-from shiftkit.base.records import Record, maps_of, text_of, texts_of
+from shiftkit.base.records import Record, is_framed, maps_of, text_of, texts_of
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, Item, Role, item_key, relay_order, spelling_key
+from shiftkit.workspace.logs import packages
 
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
+_SPENDING, _MOVES = "spend/journal.json", "handoffs/steps.json"
+_POSIX_HOOK = re.compile(r"shiftkit hook --shell [\w-]+ 2>/dev/null \|\| true")
+
+
+# Up to 0.2, spending and the moves of handoffs each had a local file of copies.
+
+
+def side_records(folder: LocalFolder, tree: str) -> list[Record]:
+    """What those files hold, as a side log has it. The journal's `authorization` becomes a `grant`."""
+    journal, moves = folder.load(_SPENDING), folder.load(_MOVES)
+    spent = maps_of(journal, "records")
+    spent = spent if journal.get("tree") == tree and all(map(is_framed, spent)) else []
+    name = journal.get("authorization")
+    grants = [each | {"id": f"grant-{name}", "kind": "grant", "of": [name]} for each in spent if each["id"] == name]
+    return [*(move for handoff in moves for move in maps_of(moves, handoff) if is_framed(move)), *spent, *grants]
+
+
+def remove_side_files(folder: LocalFolder) -> None:
+    """Once the side log has their records."""
+    for name in (_SPENDING, _MOVES):
+        folder.remove(name)
+
+
+# Up to 0.2, a record had the `digest` of its package's exact text. In 0.1 it had no `words`, nor had a redaction.
+
+
+def is_exact_package(git: Git, name: str | None, text: str, digests: Sequence[object]) -> bool:
+    """Whether `text` has one of these digests, or the words of a committed version that has."""
+    if not any(digests) or packages.digest(text) in digests:
+        return any(digests)
+    blobs = (git.blob(blob) or b"" for _, blob in git.versions("HEAD", [name] if name else []))
+    texts, words = (blob.decode(errors="replace") for blob in blobs), packages.words_digest(text)
+    return any(packages.digest(old) in digests and packages.words_digest(old) == words for old in texts)
+
+
+# In 0.1, setup wrote the POSIX line for a hook in every shell.
+
+
+def is_earlier_hook(found: object, wanted: Mapping[str, object]) -> bool:
+    """Whether an installed hook differs from the `wanted` one only in that way, and so was not edited."""
+    if not isinstance(found, dict) or found.keys() != wanted.keys():
+        return False
+    return all(value == wanted[key] or _POSIX_HOOK.fullmatch(str(value)) for key, value in found.items())
+
+
+# In 0.1, a branch kept no page: its `status` records held its `changes` to STATUS.md.
 
 
 def _key(items: dict[str, Item], text: str) -> str:

@@ -59,9 +59,7 @@ def _find_status(root: Path, trail: str) -> tuple[str, str]:
     usual = [name for wanted in STATUS_NAMES for name in names if name.lower() == wanted.lower()]
     in_use = _written_before(root) if ATTRIBUTES_FILE in names else []
     if present := [name for name in in_use if os.path.lexists(root / name)]:
-        # An older shiftkit may have relayed into a STATUS.md beside the file on record.
-        moved_on = usual and usual[0] != present[0] and _has_relay_line(root, usual[0])
-        return usual[0] if moved_on else present[0], ""
+        return present[0], ""
     if usual:
         return usual[0], ""
     from shiftkit.workspace.status_search import candidates, kept_up

@@ -5,9 +5,8 @@ from datetime import timedelta
 from shiftkit.base import times
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
-from shiftkit.base.records import Record, digest, to_line
+from shiftkit.base.records import Record, digest
 from shiftkit.base.secrets import refuse_credentials
-from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 
@@ -41,10 +40,8 @@ def earlier_answer(state: State, call: Record, kind: str = "") -> Record | None:
 
 
 def _with_key(state: State, key: str) -> Record | None:
-    spelt = to_line({"": key})[6:-2]
-    logs = (state.trail, state.facts, *(sibling.trail for sibling in state.siblings))
-    known = (log.everything() for log in logs if log.unbooked_files or log.may_mention(spelt))
-    return next((record for records in known for record in records if record.get("key") == key), None)
+    records = (*state.facts.mentioning(key), *state.known.mentioning(key))
+    return next((record for record in records if record.get("key") == key), None)
 
 
 def _latest_own(state: State, kind: str) -> Record | None:
@@ -52,4 +49,4 @@ def _latest_own(state: State, kind: str) -> Record | None:
     latest = next(own, None)
     if latest is None or latest["at"] >= times.stamp(state.now - _RETRIED_WITHIN):
         return latest
-    return latest if kind == "capture" and latest in unrelayed(state.trail.records) else None
+    return latest if kind == "capture" and latest in state.unrelayed() else None

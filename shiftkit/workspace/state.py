@@ -14,11 +14,13 @@ from shiftkit.base.git.repository import TreeStatus
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.records import Record, text_of
 from shiftkit.status.document import Document
+from shiftkit.workspace import migrate
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.folds.facts import Statement, fold_facts
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.known import Known
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.logs.log_reader import Damage
@@ -146,12 +148,25 @@ class State:
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
-        """The facts of the working set, by id, oldest first."""
-        return fold_facts(self.facts.records) if self.plan.facts else self.stored.statements
+        """The recent facts and all that could fall into doubt, by id, oldest first."""
+        return fold_facts(self.facts.recent()) if self.plan.facts else self.stored.statements
+
+    @property
+    def older_facts(self) -> int:
+        """How many current facts `statements` leaves out."""
+        return int(self.facts.settled.get("older", 0))
+
+    def all_statements(self) -> dict[str, Statement]:
+        """This reads the whole log."""
+        return fold_facts(self.facts.everything())
+
+    def unrelayed(self) -> list[Record]:
+        """The last relay of each merged branch, and the captures and tidies that came after."""
+        return unrelayed(self.trail.recent())
 
     def last_relays(self) -> list[Record]:
         """Oldest first. There is more than one after a merge of branches that each relayed."""
-        return [record for record in unrelayed(self.trail.records) if record["kind"] == "relay"]
+        return [record for record in self.unrelayed() if record["kind"] == "relay"]
 
     def trail_damage(self) -> list[Damage]:
         """The damaged lines of the trail that the owner has not voided."""
@@ -186,16 +201,10 @@ class State:
 
     def is_as_written(self, record: Record, text: str, *later: object) -> bool:
         """Whether this is the record's package, formatted or not. `later` are the digests that redactions gave it."""
-        known = (record.get("digest"), record.get("words"), *later)
-        if packages.digest(text) in known or (words := packages.words_digest(text)) in known:
+        given = [each for each in (record.get("words"), *later) if each and isinstance(each, str)]
+        if packages.words_digest(text).startswith(tuple(given)):
             return True
-        if (start := text_of(record, "words")) and words.startswith(start):
-            return True
-        # A record without `words` knows only the exact text, which git may still have.
-        name = None if "words" in record else self.package_of(record)
-        blobs = (self.git.blob(blob) or b"" for _, blob in self.git.versions("HEAD", [name] if name else []))
-        texts = (blob.decode(errors="replace") for blob in blobs)
-        return any(packages.digest(old) in known and packages.words_digest(old) == words for old in texts)
+        return migrate.is_exact_package(self.git, self.package_of(record), text, [record.get("digest"), *later])
 
     # The status file
 
@@ -237,7 +246,12 @@ class State:
         """The language of reports."""
         return self.stored.say
 
-    # Other working trees
+    # Elsewhere
+
+    @property
+    def known(self) -> Known:
+        """Ask this for records. `siblings` is for what only a folder has, such as who is at work there."""
+        return Known(self.trail, self.stored.siblings, self.stored.side_logs)
 
     @cached_property
     def siblings(self) -> list["State"]:

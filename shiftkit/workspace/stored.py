@@ -9,8 +9,10 @@ from shiftkit.base import editor, files
 from shiftkit.base.assets import template
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import TreeStatus
+from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language, asked_language
 from shiftkit.status.document import Document
+from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail
@@ -18,6 +20,7 @@ from shiftkit.workspace.logs.log import Compact, Log, LogFiles
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.settings import schema
+from shiftkit.workspace.side_log import SideLog
 from shiftkit.workspace.site import Site
 
 if TYPE_CHECKING:
@@ -38,6 +41,9 @@ class Stored:
     @cached_property
     def tree(self) -> TreeStatus | None:
         return self.site.git.status()
+
+    def read(self, name: str) -> files.TextFile | None:
+        return files.read_text(self.site.path(name), name)
 
     # The logs
 
@@ -68,7 +74,17 @@ class Stored:
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
-        return fold_facts(self.facts.records)
+        return fold_facts(self.facts.recent())
+
+    @cached_property
+    def side_log(self) -> SideLog:
+        return SideLog(self.site.local, self.site.tree_tag)
+
+    @cached_property
+    def side_logs(self) -> list[SideLog]:
+        """First the repository's, in git's common directory, which outlives a removed worktree. Then this tree's."""
+        place = self.site.git.location
+        return [*([SideLog(LocalFolder(place.common_dir))] if place else []), self.side_log]
 
     # The status file
 
@@ -111,10 +127,7 @@ class Stored:
         if not (self.trail.unbooked_files or self.pages) or document.conflict_line:
             return document
         language, document = self.language_of(document), self.or_template(document)
-        if older := [record for record in self.trail.unbooked() if "changes" in record]:
-            from shiftkit.workspace.status_changes import with_changes
-
-            document = with_changes(document, older, language)
+        document = migrate.with_changes(document, self.trail.unbooked(), language)
         for page in self.pages:
             document = document if page.name == page_name else page.onto(document)
         return document

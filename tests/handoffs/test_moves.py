@@ -123,7 +123,7 @@ def test_fields_of_the_wrong_type_break_no_reader(project):
         records = [json.loads(line[2:]) for line in (offered, accepted, done)]
         for record in records:
             record.update({key: junk for key in (*record, "parent", "again", "depends_on") if key not in kept})
-        (project.path / ".git/.shiftkit/handoffs/steps.json").unlink()
+        (project.path / ".git/.shiftkit/side-log.json").unlink()
         project.write("handoffs/TRAIL.yaml", "\n".join([*header, *(f"- {json.dumps(r)}" for r in records), ""]))
         for words in (("open", "--full"), ("inbox", "--mermaid"), ("show", name), ("cancel", name)):
             project.ok(*words)

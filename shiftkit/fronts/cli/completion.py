@@ -21,10 +21,7 @@ def ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tu
     """Recent ids with a few words on each, newest first."""
     try:
         state = Project(folder)._state()
-        records = [
-            *state.facts.records,
-            *(record for tree in (state, *state.siblings) for record in tree.trail.records),
-        ]
+        records = [*state.facts.recent(), *state.known.recent()]
     except ShiftkitError:
         return []
     found = {

@@ -42,7 +42,7 @@ def damaged_records(survey: Survey) -> Iterator[Finding]:
 def dangling_references(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     known = {entry.record["id"] for entry in _entries(state)}
-    known |= {record["id"] for sibling in state.siblings for record in sibling.trail.records}
+    known |= {record["id"] for record in state.known.recent()}
     probes = state.settings.names("probes")
     facts = survey.statements
     current = {s.id for s in facts.values() if s.state == "current"}
@@ -111,14 +111,14 @@ def orphans(survey: Survey) -> Iterator[Finding]:
 
 def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
     named = {name: found[1] for name in names if (found := re.search(r"-([a-z]-[0-9a-z]{10})\.md$", name))}
-    known = {record["id"] for record in state.trail.records} if named else set()
+    known = {record["id"] for record in state.trail.recent()} if named else set()
     if not known.issuperset(named.values()):
         known = {entry.record["id"] for entry in state.trail.parsed.entries} | known
     # A write that is under way has its package before its records.
     if known.issuperset(named.values()) or state.trail.damage or state.local.path("write/plan.json").exists():
         return
     for name in (name for name, own in named.items() if own not in known and state.path(name).exists()):
-        if not state.reread().trail.may_mention(named[name]):
+        if not state.reread().trail.has(named[name]):
             message = Listed(
                 lambda files: msg(
                     "Records were reset or stashed away from {files}; capture what it says again, then delete it",

@@ -29,7 +29,7 @@ def record_answer(changes: Changes, question: Question, choice: Choice, authorit
         changes, text, corrects=[each["id"] for each in ended], tags=["decision"], question=block.id, **authority
     )
     recording.replace_lines(changes, ended, fact)
-    if changes.state.siblings and not ended:
+    if changes.state.known.sources and not ended:
         # A sibling copies this record, and may lack the one before it.
         fact.pop("after", None)
     record = changes.draft(
@@ -91,10 +91,10 @@ def record_file(changes: Changes) -> None:
 
 def _fetch(changes: Changes, answer: Record) -> None:
     """Copy an answer from the sibling where it was given. After a merge, a record that is there twice counts once."""
-    if answer in changes.state.trail.records:
+    if answer in changes.state.trail.of_kind(ANSWER):
         return
     changes.add_to_trail(answer)
-    facts = (record for sibling in changes.state.siblings for record in sibling.facts.records)
+    facts = (record for source in changes.state.known.sources for record in source.facts.recent())
     fact = next((record for record in facts if record["id"] == answer.get("fact")), None)
     if fact and "after" not in fact and not changes.state.facts.holds(fact["id"]):
         recording.show_facts(changes, [changes.add_to_facts(fact)])

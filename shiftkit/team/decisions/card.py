@@ -142,7 +142,7 @@ def remember(state: State, shown: dict[int, str]) -> None:
 
 def next_number(state: State) -> int:
     recorded = (record.get("number") for kind in (ASK, ANSWER) for record in everywhere(state, kind))
-    written = (block.number for each in (state, *state.siblings) for block in read_blocks(each.status))
+    written = (block.number for each in (state.stored, *state.known.sources) for block in read_blocks(each.status))
     return 1 + max((each for each in (*recorded, *written, *_seen(state)) if isinstance(each, int)), default=0)
 
 

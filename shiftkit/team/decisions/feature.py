@@ -80,7 +80,7 @@ def _of_block(state: State, question: Question) -> Finding | None:
         return None
     if earlier := question.earlier:
         answer = text_of(earlier, "answer")
-        if earlier in state.trail.records:
+        if earlier in state.trail.of_kind(ANSWER):
             text = msg("An answered question came back: {title} → {answer}", title=title, answer=answer)
             return Finding("question_returned", Urgency.RETURNED, text)
         text = msg("Answered in another worktree: {title} → {answer}", title=title, answer=answer)

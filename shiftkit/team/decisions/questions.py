@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.records import Record, in_order, text_of
+from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import normalized
 from shiftkit.status.outline import HEADINGS
 from shiftkit.team.decisions.blocks import Block, read_blocks
@@ -37,7 +37,7 @@ class Question(NamedTuple):
 
 def everywhere(state: State, kind: str) -> list[Record]:
     """The records of this kind in all working trees, in order."""
-    return in_order(record for each in (*state.siblings, state) for record in each.trail.of_kind(kind))
+    return state.known.of_kind(kind)
 
 
 def as_asked(state: State, name: str) -> Record:
@@ -115,7 +115,7 @@ def is_leftover(state: State, question: Question) -> bool:
     if found == [text_of(earlier, "answer")]:
         return all(note in text_of(earlier, "summary") for note in block.notes)
     # Without an id, it may be someone asking again on purpose.
-    return not found and not block.notes and (block.marked or earlier not in state.trail.records)
+    return not found and not block.notes and (block.marked or earlier not in state.trail.of_kind(ANSWER))
 
 
 def edited_at_night(state: State) -> bool:

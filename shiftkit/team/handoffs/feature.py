@@ -10,9 +10,9 @@ from shiftkit.base.phrases import clauses, labelled, names, noted, word
 from shiftkit.base.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
-from shiftkit.team.handoffs import copies, inbox, wording
+from shiftkit.team.handoffs import inbox, wording
 from shiftkit.team.handoffs.handoff import KIND, Handoff, move_of
-from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move
+from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move, keep_copies
 from shiftkit.team.handoffs.status_lines import with_handoffs
 from shiftkit.team.handoffs.steps import close_verified, handed_off
 from shiftkit.team.handoffs.table import PASSABLE
@@ -51,9 +51,7 @@ class HandoffFeature(Feature):
                 _renew(changes, ledger, handoff)
 
     def held_steps(self, state: State) -> Collection[str]:
-        is_tied = any(
-            "step" in offer for tree in (state, *state.siblings) for offer in tree.trail.of_kind(KIND + "offer")
-        )
+        is_tied = any("step" in offer for offer in state.known.of_kind(KIND + "offer"))
         return handed_off(Ledger(state)) if is_tied else ()
 
     def audit(self, state: State) -> Iterable[Finding]:
@@ -75,7 +73,7 @@ def _needs_renewal(state: State, handoff: Handoff) -> bool:
 
 def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
     moves = [*handoff.records[1:], add_move(changes, ledger, handoff, "heartbeat", {})]
-    changes.afterwards.append(partial(copies.keep_beyond_worktree, changes.state, handoff.id, moves))
+    changes.afterwards.append(partial(keep_copies, changes.state, moves))
     if changes.state.settings[schema.SYNC_REMOTE]:
         from shiftkit.team.handoffs.remote import tell_of_renewal
 

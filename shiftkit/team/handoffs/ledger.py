@@ -1,21 +1,24 @@
-"""Every handoff that this working tree knows of: its own, its siblings', and the copies kept outside the trails."""
+"""Every handoff that this working tree knows of: in its own trail or elsewhere."""
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
 
-from shiftkit.base import files, times
+from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import msg
-from shiftkit.base.records import Record, find, text_of
-from shiftkit.team.handoffs import copies
+from shiftkit.base.records import Record, family_of, find, text_of, texts_of
 from shiftkit.team.handoffs.fold import Folded
 from shiftkit.team.handoffs.handoff import KIND, Handoff
 from shiftkit.workspace.changes import Changes
+from shiftkit.workspace.commit import exclusive
 from shiftkit.workspace.state import State
 
+FAMILY = "handoff"
 NEWS_LASTS = timedelta(days=7)
+_COPIES_LAST = timedelta(days=30)
 
 
 class Ledger:
@@ -26,14 +29,13 @@ class Ledger:
 
     def __init__(self, state: State, fetched: Sequence[Record] = ()) -> None:
         self.state = state
-        # Of two records with one id, the fold keeps the later: this tree's own.
-        nearby = (record for tree in (*state.siblings, state) for record in tree.trail.records)
-        self.handoffs = Folded([*copies.recalled(state), *fetched, *nearby])
+        # Of two records with one id, the fold keeps the later.
+        self.handoffs = Folded([*fetched, *state.known.of_family(FAMILY)])
 
     @cached_property
     def here(self) -> set[str]:
         """The ids that this tree's own trail holds."""
-        return {record["id"] for record in self.state.trail.records if record["kind"].startswith(KIND)}
+        return {record["id"] for record in self.state.trail.of_family(FAMILY)}
 
     @cached_property
     def recent(self) -> list[Handoff]:
@@ -68,26 +70,39 @@ class Ledger:
         return {name: phase for name, phase in phases if phase != "verified"}
 
     def package(self, handoff: Handoff) -> str | None:
-        """The package with the words that it was written with, from whichever working tree has it so."""
+        """The package with the words that it was written with, from wherever it is so."""
         name = text_of(handoff.offer, "package")
-        for tree in (self.state, *self.state.siblings) if name.endswith(f"{handoff.id}.md") else ():
+        for source in (self.state.stored, *self.state.known.sources) if name.endswith(f"{handoff.id}.md") else ():
             try:
-                file = files.read_text(tree.path(name), name)
+                file = source.read(name)
             except ShiftkitError:
                 continue
-            if file and tree.is_as_written(handoff.offer, file.text):
+            if file and self.state.is_as_written(handoff.offer, file.text):
                 return file.text.replace("\r\n", "\n")
         return None
 
 
 def adopt(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
     """Copy what only a sibling or the remote holds, so that this trail stands alone once they are gone."""
-    here = {record["id"] for record in changes.state.trail.records}
+    here = {record["id"] for record in changes.state.trail.of_family(FAMILY)}
     missing = [record for record in handoff.records if record["id"] not in here]
     changes.copy_in(trail=missing)
     name = text_of(handoff.offer, "package")
     if handoff.offer in missing and (text := ledger.package(handoff)) and not os.path.lexists(changes.state.path(name)):
         changes.packages[name] = text
+
+
+def keep_copies(state: State, moves: Sequence[Record]) -> None:
+    """So that a task does not look free after a switch of branch, a stash or a reset. No command fails for this."""
+    with suppress(ShiftkitError), exclusive(state) as fresh:
+        oldest = times.stamp(fresh.now - _COPIES_LAST)
+        # A sandbox may keep us out of the repository's side log.
+        for log in fresh.stored.side_logs:
+            kept = [record for record in log.records if family_of(record) == FAMILY]
+            live = {texts_of(record, "of") for record in kept if record["at"] >= oldest}
+            with suppress(ShiftkitError):
+                log.keep(moves, forget=(record for record in kept if texts_of(record, "of") not in live))
+                return
 
 
 def add_move(changes: Changes, ledger: Ledger, handoff: Handoff, move: str, fields: Record) -> Record:

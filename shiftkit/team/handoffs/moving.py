@@ -11,9 +11,8 @@ from shiftkit.base.messages import msg
 from shiftkit.base.phrases import word
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import clip
-from shiftkit.team.handoffs import copies
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger, add_move, adopt
+from shiftkit.team.handoffs.ledger import Ledger, add_move, adopt, keep_copies
 from shiftkit.team.handoffs.remote import Arbiter, arbiter_for
 from shiftkit.team.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
 from shiftkit.workspace.changes import Changes
@@ -69,7 +68,7 @@ def make_move(state: State, request: Request, prepare: Prepare | None = None) ->
     else:
         with arbiter_for(state, handoff.id) as arbiter:
             moved = _arbitrated(state, request, prepare, arbiter)
-    copies.keep_beyond_worktree(state, handoff.id, Ledger(moved.state).handoffs[handoff.id].records[1:])
+    keep_copies(state, Ledger(moved.state).handoffs[handoff.id].records[1:])
     return moved
 
 

@@ -78,9 +78,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
     fields = {} if repeated else _fields(ledger, terms, old)
     if old and old.is_open and not repeated:
         make_move(state, Request("expire", old.id, "", None))
-    # Keys on record were digested before there was a `step`, so it counts only where it is given.
-    asked = terms if terms.step else terms[:-1]
-    with write(state, key=key, request=["offer", asked, old and old.id]) as changes:
+    with write(state, key=key, request=["offer", terms, old and old.id]) as changes:
         if changes.repeat:
             return Moved(changes.state, changes.repeat, changes.repeat["id"])
         ledger = Ledger(changes.state)

@@ -12,9 +12,8 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.remote import NotPublished, Remote, remote_of
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, texts_of, to_line
-from shiftkit.team.handoffs import copies
 from shiftkit.team.handoffs.handoff import KIND
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import Ledger, keep_copies
 from shiftkit.workspace.logs.log_reader import parse_log
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
@@ -69,7 +68,7 @@ def arbiter_for(state: State, handoff_id: str) -> Iterator[Arbiter]:
             yield arbiter
         finally:
             if arbiter.moves:
-                copies.keep(state, state.local, handoff_id, arbiter.moves)
+                keep_copies(state, arbiter.moves)
 
 
 def tell_of_renewal(state: State, handoff_id: str) -> None:

@@ -96,7 +96,7 @@ def add_transition(
         changes.state.require_sound_trail(msg("a charge"))
     history = accounts.history(attempt)
     # A sibling's attempt is copied here with its history, so that this trail stands on its own.
-    tracked = {record["id"] for record in changes.state.trail.records}
+    tracked = {record["id"] for record in changes.state.trail.of_family("spend")}
     changes.copy_in(trail=[record for record in history if record["id"] not in tracked])
     paid = "" if charge is None else spell(charge)
     reached = word(ledger.TRANSITIONS[transition][0])

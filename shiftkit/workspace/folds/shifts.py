@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base.records import Record, heads, maps_of, text_of, texts_of
 from shiftkit.base.text import normalized
 from shiftkit.workspace.folds.ledger import Edit, Ledger, edits_of
-from shiftkit.workspace.logs.log import WorkingSet
+from shiftkit.workspace.logs.log import Log, WorkingSet
 
 SHIFT_KINDS = ("capture", "relay", "tidy")
 _KEPT_RECORDS = 60
@@ -83,6 +83,10 @@ def _lasting_takes(records: Iterable[Record]) -> list[Record]:
         kept = lasting.setdefault(record["id"], record | {"edits": []})
         kept["edits"].append(Edit("take", "next", key=key).to_json())
     return list(lasting.values())
+
+
+def shifts_with_takes(trail: Log) -> list[Record]:
+    return [*maps_of(trail.settled, "takes"), *trail.of_kind(*SHIFT_KINDS)]
 
 
 def compact_trail(working: WorkingSet) -> WorkingSet | None:

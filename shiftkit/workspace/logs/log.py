@@ -10,7 +10,7 @@ from shiftkit.base.cache import Cache
 from shiftkit.base.errors import Place
 from shiftkit.base.files import encoding_of
 from shiftkit.base.messages import Language, Message
-from shiftkit.base.records import FORMAT_VERSION, Record, in_order, references, tag, to_line
+from shiftkit.base.records import FORMAT_VERSION, Record, family_of, in_order, references, tag, to_line
 from shiftkit.workspace.logs.log_reader import Damage, Parsed, combine, parse_log, parse_sound_log
 from shiftkit.workspace.logs.log_writer import is_plain
 
@@ -211,6 +211,15 @@ class Log(NamedTuple):
             return True
         return any(entry.file == self.name and entry.record["id"] == record_id for entry in self.parsed.entries)
 
+    def has(self, record_id: str) -> bool:
+        """Whether the record is anywhere in the log, or about to be."""
+        return any(record["id"] == record_id for record in self.recent()) or self.holds(record_id)
+
+    def mentioning(self, text: str) -> list[Record]:
+        """Every record in order, or none where it is certain that none holds this text."""
+        is_possible = self.unbooked_files or self.may_mention(to_line({"": text})[6:-2])
+        return self.everything() if is_possible else list(self.added)
+
     def may_mention(self, word: str) -> bool:
         """False only when the log file certainly lacks this word, which must need no escaping."""
         return word.encode() in self.data or not encoding_of(self.data).startswith("utf-8")
@@ -233,5 +242,17 @@ class Log(NamedTuple):
         """The newest format that any record has."""
         return self.files.view.version
 
+    def recent(self) -> list[Record]:
+        """In order: all but old captures, relays and tidies, or old facts that are tied to nothing."""
+        return [*self.files.view.working.records, *self.added]
+
     def of_kind(self, *kinds: str) -> list[Record]:
-        return [record for record in self.records if record["kind"] in kinds]
+        """In order. Of facts and of the records of shifts, only the `recent` ones."""
+        return [record for record in self.recent() if record["kind"] in kinds]
+
+    def of_family(self, family: str) -> list[Record]:
+        """All records of one idea, such as `handoff`, in order."""
+        return [record for record in self.recent() if family_of(record) == family]
+
+    def families(self) -> set[str]:
+        return {kind.partition(".")[0] for kind in {record["kind"] for record in self.recent()}}

@@ -1,0 +1,73 @@
+"""Every record that a working tree knows of: those of its own trail, of other trails, and of the side logs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from shiftkit.base.files import TextFile
+from shiftkit.base.records import Record, family_of, in_order
+from shiftkit.status.document import Document
+from shiftkit.workspace.folds.ledger import Ledger
+from shiftkit.workspace.folds.shifts import shifts_with_takes
+from shiftkit.workspace.logs.log import Log
+from shiftkit.workspace.side_log import SideLog
+
+
+class Source(Protocol):
+    """Another version of the project's state files. It need have no folder, and is only read."""
+
+    @property
+    def trail(self) -> Log: ...
+
+    @property
+    def facts(self) -> Log: ...
+
+    @property
+    def ledger(self) -> Ledger: ...
+
+    @property
+    def status(self) -> Document: ...
+
+    def read(self, name: str) -> TextFile | None:
+        """A file of the project as it is there, such as a package."""
+
+
+class Known(NamedTuple):
+    """A record that is in several places counts once, and as the own trail has it. Lists are in no order."""
+
+    own: Log
+    sources: Sequence[Source]
+    side_logs: Sequence[SideLog]
+
+    def _in_trails(self, pick: Callable[[Log], Iterable[Record]], kept: Iterable[Record] = ()) -> list[Record]:
+        trails = (*(source.trail for source in self.sources), self.own)
+        found = (*kept, *(record for trail in trails for record in pick(trail)))
+        return list({record["id"]: record for record in found}.values())
+
+    def _kept(self) -> Iterable[Record]:
+        return (record for log in self.side_logs for record in log.records)
+
+    def of_family(self, family: str) -> list[Record]:
+        """All records of one idea, such as `handoff`."""
+        kept = (record for record in self._kept() if family_of(record) == family)
+        return self._in_trails(lambda trail: trail.of_family(family), kept)
+
+    def of_kind(self, *kinds: str) -> list[Record]:
+        """These are in order."""
+        kept = (record for record in self._kept() if record["kind"] in kinds)
+        return in_order(self._in_trails(lambda trail: trail.of_kind(*kinds), kept))
+
+    def families(self) -> set[str]:
+        """The ideas that any trail has records of."""
+        return self.own.families().union(*(source.trail.families() for source in self.sources))
+
+    def recent(self) -> list[Record]:
+        """All that the trails hold but their old captures and relays."""
+        return self._in_trails(Log.recent)
+
+    def shifts(self) -> list[Record]:
+        """The recent captures, relays and tidies, and the older ones whose takes still hold."""
+        trails = (self.own, *(source.trail for source in self.sources))
+        return [record for trail in trails for record in shifts_with_takes(trail)]
+
+    def mentioning(self, text: str) -> list[Record]:
+        return self._in_trails(lambda trail: trail.mentioning(text))
