@@ -1,97 +1,92 @@
 """Which lines of the status file someone typed since the last relay."""
 
 import re
-import zlib
-from binascii import b2a_base64
+from collections.abc import Iterable
 
 from shiftkit.base.files import encoding_of
 from shiftkit.base.records import Record, map_of, text_of
 from shiftkit.evidence.drift.changes import commit_of
 from shiftkit.notes.identity import identify
-from shiftkit.status.outline import split_lines
+from shiftkit.notes.steps import TRIED
+from shiftkit.status.diff import diff
+from shiftkit.status.outline import item_key, split_lines
 from shiftkit.status.streams import FROM
-from shiftkit.status.syntax import GLANCE
+from shiftkit.status.syntax import GLANCE, parse_bullet, without_comments
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.state import State
 
-_KEY_LENGTH = 3
 _MOST_LINES = 2000
-_MOST_SPELT = 40
+_MOST_SPELT = 30
 _OUR_ID = r"\b[fqh]-[0-9a-z]{10}\b"
 
 
 def line_key(line: str) -> str:
-    """The same however the line is ticked, numbered, indented or emphasised. Empty for one with no words."""
-    words = re.sub(r"^\W*(?:\d+[.)、]\s)?\W*(?:[xX]\])?|\W+", "", line)
-    return b2a_base64(zlib.crc32(words.encode("utf-8", "replace")).to_bytes(4))[:_KEY_LENGTH].decode() if words else ""
+    """The key of a line's words alone: the same however it is ticked, numbered or formatted. Empty if it has none."""
+    bare = without_comments(line.lstrip("\ufeff> "))
+    words = re.sub(r"[\W_]+", "", bullet.text if (bullet := parse_bullet(bare)) else bare)
+    return item_key(words) if words else ""
 
 
-def _keys(lines: list[str]) -> str:
-    return "".join(dict.fromkeys(line_key(line) for line in lines if not line.startswith("## ")))
+def _distinct_keys(lines: Iterable[str]) -> list[str]:
+    return list(filter(None, dict.fromkeys(map(line_key, lines))))
 
 
-def _split(keys: str) -> list[str]:
-    return [keys[at : at + _KEY_LENGTH] for at in range(0, len(keys), _KEY_LENGTH)]
+def _keys_at(state: State, commit: str | None) -> list[str]:
+    data = (state.git.file_at(commit, state.paths.status) if commit else None) or b""
+    return _distinct_keys(split_lines(data.decode(encoding_of(data), "replace")))
 
 
-def _keys_at(state: State, commit: str | None) -> str:
-    data = state.git.file_at(commit, state.paths.status) if commit else None
-    return _keys(split_lines(data.decode(encoding_of(data), "replace") if data else ""))
+def _typable(state: State) -> dict[int, str]:
+    """The lines that can be news, by number: no heading, and none that shiftkit makes."""
+    status = state.status
+    ours = {field.line for field in status.outline.fields} | {section.start for section in status.outline.sections}
+    for item in status.outline.items:
+        if item.role in ("facts", "decisions", "handoffs") and re.search(_OUR_ID, status.block(item)):
+            ours.update(range(item.start, item.text_end if item.role == "facts" else item.end))
+    return {
+        number: line
+        for number, line in enumerate(status.lines)
+        if number not in ours and not re.match(r"\ufeff?#+ ", line)
+        if not (line.rstrip().endswith(GLANCE) or line.lstrip(" \t-*+").startswith(FROM))
+    }
 
 
 def seen_fields(state: State, relay: Record) -> Record:
     """What a relay records of the file as it leaves it. Of a long file, only the lines that its base commit lacks."""
-    keys = _keys(list(state.status.lines)) if len(state.status.lines) <= _MOST_LINES else ""
-    if len(keys) > _MOST_SPELT * _KEY_LENGTH and (committed := set(_split(_keys_at(state, commit_of(relay, "base"))))):
-        return {"seen_more": "".join(key for key in _split(keys) if key not in committed)}
-    return {"seen": keys} if keys else {}
+    keys = _distinct_keys(_typable(state).values()) if len(state.status.lines) <= _MOST_LINES else None
+    if keys and keys[_MOST_SPELT:] and (committed := set(_keys_at(state, commit_of(relay, "base")))):
+        return {"more_lines": "".join(key for key in keys if key not in committed)}
+    return {} if keys is None else {"lines": "".join(keys)}
 
 
 def added_lines(state: State) -> list[int]:
     """0-based. Nothing, where it is not known what the last relay left."""
-    known = [_seen_by(state, relay) for relay in state.last_relays()]
-    if not known or not all(known) or state.status.conflict_line:
+    left = [_left_by(state, relay) for relay in state.last_relays()]
+    if not left or None in left or state.status.conflict_line:
         return []
-    seen = {key for keys in known for key in _split(keys)} | {""}
-    status = state.status
-    new = {number: line for number, line in enumerate(status.lines) if line_key(line) not in seen}
-    ours = {field.line for field in status.outline.fields} | {section.start for section in status.outline.sections}
-    if new.keys() <= ours:
+    edits = [edit for record in unrelayed(state.trail.records) for edit in edits_of(record) if not edit.hand]
+    written = (label + edit.text for edit in edits for label in ("", *TRIED))
+    before = {key: key for keys in (*left, _distinct_keys(written)) for key in keys or ()}
+    now = {number: key for number, line in _typable(state).items() if (key := line_key(line))}
+    # A second copy of a line is no news.
+    new = [number for number in diff(before, now).added if now[number] not in before]
+    if not new:
         return []
-    edits = (edit for record in unrelayed(state.trail.records) for edit in edits_of(record))
-    written = {words for edit in edits if not edit.hand and (words := re.sub(r"\W+", "", edit.text))}
-    for item in status.outline.items:
-        if item.done or (item.role in ("facts", "decisions", "handoffs") and re.search(_OUR_ID, status.block(item))):
-            ours.update(range(item.start, item.text_end if item.role == "facts" else item.end))
-
-    ours |= _reworded(state)
-
-    def is_typed(line: str) -> bool:
-        words = re.sub(r"^\W*(?:\d+[.)、]\s)?\W*(?:Tried: |试过：)?|<!--.*?-->|\W+", "", line)
-        is_ours = not words or words in written or "Tried" + words in written or "试过" + words in written
-        is_ours |= line.lstrip(" \t-*+").startswith(FROM)
-        return not (is_ours or line.rstrip().endswith(GLANCE) or re.match(r"#+ ", line))
-
-    return [number for number, line in new.items() if number not in ours and is_typed(line)]
+    steps, items = identify(state, "next"), state.status.outline.items
+    known = {item.start for item in (*steps.reworded.values(), *steps.in_doubt.values())}
+    known.update(number for item in items if item.done for number in range(item.start, item.end))
+    return [number for number in new if number not in known]
 
 
-def _reworded(state: State) -> set[int]:
-    """The steps that were there before, in other words or with another number."""
-    steps = identify(state, "next")
-    ids, texts = {name.id for name in steps.reworded}, {re.sub(r"\d+", "", entry.text) for entry in steps.gone.values()}
-    return {
-        item.start for item, name in steps.names.items() if name.id in ids or re.sub(r"\d+", "", item.text) in texts
-    }
-
-
-def _seen_by(state: State, relay: Record) -> str:
-    """An older relay recorded nothing, but left the file as the commit with its package has it."""
-    if "seen" in relay or not (package := state.package_of(relay)) or not (state.tree and state.tree.head):
-        return text_of(relay, "seen")
-    source = commit_of(map_of(relay, "fork") or relay, "base") if "seen_more" in relay else None
-    key = [relay["id"], source or state.tree.head]
-    if (cached := state.cache.get("seen")).get("key") != key:
-        cached = {"key": key, "seen": _keys_at(state, source or state.git.last_commit(package))}
-        state.cache.put("seen", cached)
-    return cached["seen"] and f"{cached['seen']}{text_of(relay, 'seen_more')}"
+def _left_by(state: State, relay: Record) -> list[str] | None:
+    """The keys of the file's lines. A relay that recorded none left the file as the commit with its package has it."""
+    spelt = re.findall("[0-9a-f]{8}", text_of(relay, "lines") or text_of(relay, "more_lines"))
+    if "lines" in relay:
+        return spelt
+    if not (package := state.package_of(relay)) or not (state.tree and state.tree.head):
+        return None
+    base = commit_of(map_of(relay, "fork") or relay, "base") if "more_lines" in relay else None
+    key = [relay["id"], base or state.tree.head]
+    committed = state.cache.memo("lines", key, lambda _: _keys_at(state, base or state.git.last_commit(package)))
+    return [*committed, *spelt] if committed else None

@@ -82,15 +82,10 @@ def _notice_section(state: State, role: Role, section: Identified, found: HandEd
 
 def _maybe_not_closed(state: State, steps: Identified) -> set[Name]:
     """The gone steps that may have been rewritten, or that stand open elsewhere, as in an older block of a log."""
-    from shiftkit.status.rewording import KEPT_IN_DOUBT, likeness
-
     bullets = filter(None, map(parse_bullet, state.status.lines))
     standing = {item_key(bullet.text) for bullet in bullets if not bullet.ticked}
     standing -= {item_key(item.text) for role in ("progress", "next") for item in state.status.items(role)}
-    taken = {name.id for name in steps.reworded}
-    new = [i.text for i, name in steps.names.items() if name.label not in state.ledger.entries and name.id not in taken]
-
-    def is_like_a_new_one(text: str) -> bool:
-        return any(not text or likeness(text, each, KEPT_IN_DOUBT, figures_count=False) for each in new)
-
-    return {name for name, entry in steps.gone.items() if name.key in standing or is_like_a_new_one(entry.text)}
+    new = {item for item, name in steps.names.items() if name.label not in state.ledger.entries}
+    # The records lack the words of a line that predates shiftkit, so any new one could be its successor.
+    unknown = {name for name, entry in steps.gone.items() if not entry.text and new - {*steps.reworded.values()}}
+    return {name for name in steps.gone if name.key in standing} | steps.in_doubt.keys() | unknown

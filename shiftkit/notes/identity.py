@@ -1,8 +1,10 @@
 """Which item each line of the status file is, however it was reworded, ticked or moved since the last write."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.secrets import mask
+from shiftkit.status.diff import KEPT_BY_HAND, KEPT_IN_DOUBT, best_pairs, diff, likeness
 from shiftkit.status.outline import Item, Role, item_key, spelling_key
 from shiftkit.workspace.folds.ledger import Edit, Entry, Ledger
 from shiftkit.workspace.state import State
@@ -29,33 +31,43 @@ class Name(NamedTuple):
 class Identified(NamedTuple):
     """One section's items against the ledger.
 
-    Of the entries that no line stands for, `reworded` have a successor, and the others are `gone`.
+    Of the entries that no line stands for, `reworded` have a successor, and the others are `gone`. Some of those are
+    `in_doubt`: a new line is like them, but not enough to take over their identity.
     """
 
     names: dict[Item, Name]
-    reworded: list[Name]
+    reworded: dict[Name, Item]
     gone: dict[Name, Entry]
+    in_doubt: dict[Name, Item]
 
 
 def identify(state: State, role: Role) -> Identified:
-    ledger, items = state.ledger, state.status.items(role)
-    known = {key: ledger.entries[f"{role}:{key}"] for key in ledger.keys(role)}
-    keys = _keys(ledger, role, items)
-    ids = {entry.id for entry in known.values()}
-    names = {item: Name(role, key, known[key].id if key in known else _new_id(key, ids)) for item, key in keys.items()}
-    gone = {Name(role, key, known[key].id): known[key] for key in sorted(known.keys() - keys.values())}
-    new = [item for item, key in keys.items() if key not in known and not (role == "next" and key in ledger.closed)]
-    if not (gone and new):
-        return Identified(names, [], gone)
-    from shiftkit.status.rewording import KEPT_BY_HAND, best_pairs, likeness
+    ledger = state.ledger
+    entries = {key: ledger.entries[f"{role}:{key}"] for key in sorted(ledger.keys(role))}
+    known = {Name(role, key, entry.id): entry for key, entry in entries.items()}
+    keys, ids = _keys(ledger, role, state.status.items(role)), {entry.id for entry in entries.values()}
+    closed = ledger.closed if role == "next" else {}
+
+    def rewordings(old: Sequence[Name], new: Sequence[Item]) -> dict[Name, Item]:
+        return best_pairs(old, [item for item in new if keys[item] not in entries and keys[item] not in closed], score)
 
     def score(old: Name, item: Item) -> float:
-        is_typed_over = role == "next" and old.key in ledger.closed and not item.done
-        return 0 if is_typed_over else likeness(gone[old].text, item.text, KEPT_BY_HAND)
+        is_typed_over = old.key in closed and not item.done
+        return 0 if is_typed_over else likeness(known[old].text, item.text, KEPT_BY_HAND)
 
-    pairs = best_pairs(list(gone), new, score)
-    names |= {item: names[item]._replace(id=old.id) for old, item in pairs.items()}
-    return Identified(names, list(pairs), {name: entry for name, entry in gone.items() if name not in pairs})
+    found = diff({name: name.key for name in known}, keys, rewordings)
+    names = {
+        item: Name(role, key, entries[key].id if key in entries else _new_id(key, ids)) for item, key in keys.items()
+    }
+    names |= {item: names[item]._replace(id=old.id) for old, item in found.reworded.items()}
+    new = [item for item in found.added if keys[item] not in entries]
+    in_doubt = best_pairs(found.removed, new, lambda old, item: may_be_rewritten(known[old].text, item.text))
+    return Identified(names, found.reworded, {name: known[name] for name in found.removed}, in_doubt)
+
+
+def may_be_rewritten(before: str, after: str) -> float:
+    """Above zero if so. This also allows for another number."""
+    return likeness(before, after, KEPT_IN_DOUBT, figures_count=False)
 
 
 def name_of(state: State, item: Item) -> Name:

@@ -2,13 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from shiftkit.base.files import newline_of
 from shiftkit.status.bullets import with_box
+from shiftkit.status.diff import (
+    KEPT_BY_BOTH,
+    KEPT_BY_HAND,
+    KEPT_BY_RELAY,
+    KEPT_IN_PROSE,
+    best_pairs,
+    diff,
+    likeness,
+    tokens,
+)
 from shiftkit.status.document import Read, read_plain
-from shiftkit.status.matching import interleave, match_sides, same_keys
 from shiftkit.status.nodes import Kind, Node, node_tree
 from shiftkit.status.outline import relay_order, split_lines
 from shiftkit.status.reconcile import is_reworded, merged_lines, pick
@@ -16,6 +26,8 @@ from shiftkit.status.syntax import GLANCE
 
 OPENING, DIVIDER, CLOSING = "<<<<<<< ours", "=======", ">>>>>>> theirs"
 _GLANCE_LINE = rf"(?m)^(?:\r?\n)?(.*{GLANCE})[ \t]*(?:\r?\n|\Z)"
+_Pairs = dict[Node, Node]
+_Score = Callable[[Node, Node], float]
 
 
 class Merged(NamedTuple):
@@ -108,11 +120,11 @@ class _Merger:
 
     def _children(self, base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> list[Node]:
         relayed = [side.relays != self.base.relays for side in (self.ours, self.theirs)]
-        in_ours, in_theirs = match_sides(base, ours, theirs, relayed)
+        in_ours, in_theirs = _match_sides(base, ours, theirs, relayed)
         # A thing goes by the first version that has it: the base's node, else ours, else theirs.
         name = {node: old for pairs in (in_ours, in_theirs) for old, node in pairs.items()}
-        twins = same_keys([n for n in theirs if n not in name], [n for n in ours if n not in name])
-        name |= twins
+        our_new, their_new = (_keyed([node for node in side if node not in name]) for side in (ours, theirs))
+        name |= diff(their_new, our_new).kept
         our_nodes, their_nodes = ({name.get(node, node): node for node in side} for side in (ours, theirs))
         known = set(base)
         we_reordered = [node for node in our_nodes if node in known] != [node for node in base if node in in_ours]
@@ -121,7 +133,7 @@ class _Merger:
         merged: list[Node] = []
         # Whatever followed a sub-heading would become part of it.
         for thing in sorted(
-            interleave(list(sides[0]), list(sides[1])), key=lambda n: n.kind in ("section", "question")
+            _interleave(list(sides[0]), list(sides[1])), key=lambda n: n.kind in ("section", "question")
         ):
             versions = (thing if thing in known else None, our_nodes.get(thing), their_nodes.get(thing))
             if node := self._resolve(*versions):
@@ -184,3 +196,106 @@ def _gap(versions: Sequence[Node | None], kind: Kind, follows: Kind | None) -> t
     if follows is None:
         return next(node.gap for node in versions if node) if kind == "section" else ()
     return () if kind == follows and kind in ("bullet", "row", "line") else ("",)
+
+
+def _match_sides(
+    base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node], relayed: Sequence[bool]
+) -> list[_Pairs]:
+    """For ours and then theirs, the side's version of each base node. `relayed` says which of them has relayed."""
+    sides = list(zip((ours, theirs), relayed, strict=True))
+    sure = [_match(base, side, partial(_likeness, relayed=flag)) for side, flag in sides]
+    # Where the base has an item twice and each side kept another copy, they kept the same thing.
+    kept_alone = ([old for old in base if old in own and old not in other] for own, other in (sure, sure[::-1]))
+    for ours_kept, theirs_kept in diff(_keyed(next(kept_alone)), _keyed(next(kept_alone))).kept.items():
+        sure[1][ours_kept] = sure[1].pop(theirs_kept)
+    disputed = [old for old in base if all(old not in pairs or pairs[old].key != old.key for pairs in sure)]
+    if disputed:
+        likely = [
+            _match(base, side, partial(_likeness, relayed=flag, disputed=True), by_place=not any(relayed))
+            for side, flag in sides
+        ]
+        for old in disputed:
+            found = [pairs.get(old) or guess.get(old) for pairs, guess in zip(sure, likely, strict=True)]
+            free = (old in pairs or node not in pairs.values() for pairs, node in zip(sure, found, strict=True))
+            if found[0] and found[1] and found[0].key != found[1].key and all(free):
+                sure[0][old], sure[1][old] = found[0], found[1]
+    return sure
+
+
+def _keyed(nodes: Sequence[Node]) -> dict[Node, str]:
+    return {node: node.key for node in nodes}
+
+
+def _match(base: Sequence[Node], side: Sequence[Node], score: _Score, *, by_place: bool = False) -> _Pairs:
+    """Each base node that the side still has, kept, moved or reworded, with the side's version of it."""
+
+    def rewordings(old: Sequence[Node], new: Sequence[Node]) -> _Pairs:
+        return _reworded(old, new, score) or (_written_over(old, new) if by_place else {})
+
+    found = diff(_keyed(base), _keyed(side), rewordings, in_place=True)
+    return found.kept | found.reworded
+
+
+def _written_over(old: Sequence[Node], new: Sequence[Node]) -> _Pairs:
+    """One item in the place of one other, in whatever words. Not a step: the next one is typed over a finished one."""
+    match old, new:
+        case [before], [after] if before.kind == after.kind in ("bullet", "row") and before.role != "next":
+            return {} if before.has_id or after.has_id else {before: after}
+    return {}
+
+
+def _reworded(old: Sequence[Node], new: Sequence[Node], score: _Score) -> _Pairs:
+    pairs = best_pairs(old, new, score)
+    # A line of prose written over another is an edit of it, however unlike they are.
+    old_lines = [node for node in old if node.kind == "line" and node not in pairs]
+    new_lines = [node for node in new if node.kind == "line" and node not in pairs.values()]
+    return pairs | dict(zip(old_lines, new_lines, strict=False))
+
+
+def _likeness(before: Node, after: Node, *, relayed: bool, disputed: bool = False) -> float:
+    """Above zero if `after` can be an edit of `before`."""
+    if (
+        before.kind != after.kind
+        or before.has_id
+        or (disputed and after.has_id)
+        or (before.ticked and not after.ticked)
+    ):
+        return 0
+    if before.kind == "section":
+        kept = {child.key for child in before.children} & {child.key for child in after.children}
+        lost_words = tokens(before.text) - tokens(after.text)
+        return len(kept) / len(before.children) if kept else float(not lost_words)
+    # A relay rewrites these sections.
+    if before.kind == "bullet" and before.role in ("progress", "index") and relayed:
+        return 0
+    is_relayed_step = relayed and before.role == "next"
+    if before.kind in ("line", "code"):
+        needed = KEPT_IN_PROSE
+    elif disputed:
+        needed = KEPT_BY_HAND if is_relayed_step else KEPT_BY_BOTH
+    else:
+        needed = KEPT_BY_RELAY if relayed else KEPT_BY_HAND
+    figures_count = before.kind == "bullet" and (not disputed or is_relayed_step)
+    return likeness(before.text, after.text, needed, figures_count=figures_count)
+
+
+def _interleave(leader: Sequence[Node], other: Sequence[Node]) -> list[Node]:
+    """The leader's order, with each node that only the other has put after the one it follows there."""
+    shared = set(leader) & set(other)
+    runs: dict[Node | None, list[Node]] = {}
+    anchor = None
+    for node in other:
+        if node in shared:
+            anchor = node
+        else:
+            runs.setdefault(anchor, []).append(node)
+    # What was added last stays last, even if the leader moved the node before it.
+    last = runs.pop(anchor, [])
+    order: list[Node] = []
+    waiting = runs.get(None, [])
+    for node in leader:
+        if node in shared:
+            order += waiting
+            waiting = runs.get(node, [])
+        order.append(node)
+    return order + waiting + last

@@ -9,7 +9,7 @@ from shiftkit.base.errors import BadInput, MachineError
 from shiftkit.base.lock import locked
 from shiftkit.base.messages import msg
 from shiftkit.workspace import obstacles
-from shiftkit.workspace.attributes import ensure_attributes
+from shiftkit.workspace.attributes import ensure_attributes, has_outdated_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan, checksum
 from shiftkit.workspace.logs.log_writer import with_records
@@ -137,7 +137,8 @@ def _commit(changes: Changes) -> None:
         _require_writable(state, name)
     written = [log for log in (state.facts, state.trail) if log.name in plan.logs] if plan.logs else []
     # The mode for pull requests has lines of its own, and may have been chosen since the first write.
-    if not all(log.data for log in written) or (written and state.settings[schema.RELAY_ON_BRANCH] == "package"):
+    is_for_pull_requests = state.settings[schema.RELAY_ON_BRANCH] == "package"
+    if written and (is_for_pull_requests or not all(log.data for log in written) or has_outdated_attributes(state)):
         ensure_attributes(state, driver=True)
     # A journal that several worktrees share cannot hold the files of one.
     apart = {name: sums.pop(name) for name in rewritten if state.folder_of(name) != state.home}

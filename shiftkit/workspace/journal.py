@@ -18,7 +18,6 @@ from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record
 from shiftkit.status.document import Read
-from shiftkit.workspace.carrying import Carrier
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT, parse_log
 from shiftkit.workspace.logs.log_writer import append
 
@@ -169,6 +168,11 @@ class Journal:
         deadline = time.monotonic() + 2 * editor.PATIENCE_SECONDS
         written: bytes | None = None
         displaced: Path | None = None
+
+        def carried(theirs: bytes | None) -> bytes:
+            current = files.decode(theirs, name) if theirs else staged._replace(text=plan.before)
+            return current.encode(carrier.onto(current.text))
+
         for attempt in count():
             seen = editor.read_saved(path, name, lambda: bool(plan.before))
             # While the file holds our own bytes, their latest save is the one that those displaced.
@@ -176,11 +180,12 @@ class Journal:
             theirs = editor.read_saved(source, name, lambda: True) if source else seen
             if theirs == b"" and plan.before:
                 break
-            current = files.decode(theirs, name) if theirs else staged._replace(text=plan.before)
-            merged, aside = current.encode(carrier.onto(current.text)), self._aside(name)
+            aside = self._aside(name)
             # Waiting for the disk again could take longer than the editor does.
-            if editor.replace_seen(path, merged, seen, aside, sync=not attempt):
-                if source:
+            merged = editor.replace_seen(path, carried(theirs), seen, aside, sync=not attempt, redo=carried)
+            if merged is not None:
+                # A save made from the bytes that displaced `source` lacks what was typed there.
+                if source and not (aside.exists() and _lacks_lines(aside, source)):
                     self.kept.remove(source)
                     source.unlink()
                 if not aside.exists():
@@ -204,3 +209,58 @@ class Journal:
     def _clear(self) -> None:
         for name in (_PLAN, _STAGED, *self._local.names(_REWRITTEN)):
             self._local.remove(name)
+
+
+def _lacks_lines(later: Path, earlier: Path) -> bool:
+    return not set(earlier.read_bytes().splitlines()) <= set(later.read_bytes().splitlines())
+
+
+class Carrier:
+    """Carries a write's changes over to a status file that was saved meanwhile.
+
+    It merges once, and then only moves the merged lines, since an editor can save faster than Markdown is merged.
+    """
+
+    def __init__(self, before: str, staged: str, read: Read) -> None:
+        self._before, self._staged, self._read = before, staged, read
+        self._base: list[str] = []
+        # Where the last merge changed `_base`: from which line, up to which, and into what.
+        self._hunks: list[tuple[int, int, list[str]]] = []
+
+    def onto(self, current: str) -> str:
+        """The staged changes on top of the file as it is now. Where both changed a line, the newer edit wins."""
+        if current in (self._before, self._staged):
+            return self._staged
+        lines = current.splitlines(keepends=True)
+        if moved := self._moved(lines):
+            return moved
+        from difflib import SequenceMatcher
+
+        from shiftkit.status.merge import merge
+
+        merged = merge(self._before, current, self._staged, self._read, prefer_ours=True).text
+        result = merged.splitlines(keepends=True)
+        steps = SequenceMatcher(None, lines, result).get_opcodes()
+        self._base, self._hunks = lines, [(a, b, result[c:d]) for how, a, b, c, d in steps if how != "equal"]
+        return merged
+
+    def _moved(self, lines: list[str]) -> str | None:
+        """None unless all that was typed since the last merge lies between the lines that it changed."""
+        base, result = self._base, list(lines)
+        start = _shared(base, lines)
+        end = len(base) - _shared(base[start:][::-1], lines[start:][::-1])
+        # A version that has some of our lines came from the file after we wrote it, and must not get them twice.
+        typed = {line for line in lines[start : end + len(lines) - len(base)] if line.strip()}
+        for first, last, new in reversed(self._hunks):
+            shift = 0 if last <= start else len(lines) - len(base)
+            if (last > start and first < end) or typed.intersection(new):
+                return None
+            if first + shift > 0 and not lines[first + shift - 1].endswith(("\n", "\r")):
+                return None
+            result[first + shift : last + shift] = new
+        return "".join(result) if self._hunks else None
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many lines both start with."""
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

@@ -9,7 +9,7 @@ import pytest
 
 from shiftkit.base import editor, files
 from shiftkit.status.document import read_plain
-from shiftkit.workspace import carrying
+from shiftkit.workspace import journal
 
 
 @pytest.fixture
@@ -82,11 +82,12 @@ def test_a_write_waits_for_a_save_that_is_under_way(started, monkeypatch, writte
 
 
 @pytest.mark.parametrize("how", ["in place", "by rename"])
-@pytest.mark.parametrize("hook", [(carrying.Carrier, "onto"), (editor, "_exchanged")], ids=["merge", "replace"])
+@pytest.mark.parametrize("hook", [(journal.Carrier, "onto"), (editor, "_exchanged")], ids=["merge", "replace"])
 @pytest.mark.parametrize("in_one_step", [True, False])
 def test_saves_at_the_last_moment_are_merged(started, monkeypatch, how, hook, in_one_step):
     if not in_one_step:
         monkeypatch.setattr(editor, "_exchanged", lambda *_: False)
+        monkeypatch.setattr(editor, "_lease", lambda *_, **__: None)
     real, left, buffer = getattr(*hook), ["Second save\n", "First save\n"], [started.read()]
 
     def after_a_save(*args):
@@ -97,7 +98,9 @@ def test_saves_at_the_last_moment_are_merged(started, monkeypatch, how, hook, in
 
     monkeypatch.setattr(*hook, after_a_save)
     started.ok("capture", "--next", "New step")
-    assert [started.read().count(each) for each in ("Old step", "New step", "First save", "Second save")] == [1] * 4
+    # Under a lease the first save is merged on the spot, and no second swap gives occasion for another.
+    assert len(buffer) == 3 or (in_one_step and len(buffer) == 2)
+    assert {started.read().count(each) for each in ("Old step", "New step", *buffer[1:])} == {1}
     assert kept(started) == []
 
 
@@ -115,6 +118,34 @@ def test_a_displaced_save_that_cannot_be_merged_is_kept_and_named(started, monke
     assert ".shiftkit/replaced/" in started.ok("capture", "--next", "New step")
     assert "Second save" in started.read() and "New step" in started.read()
     assert kept(started) == [text + "First save\n"]
+
+
+@pytest.mark.parametrize("has_leases", [True, False])
+def test_an_editor_that_reloads_the_file_at_the_worst_moment_loses_no_line(started, monkeypatch, has_leases):
+    if not has_leases:
+        monkeypatch.setattr(editor, "_lease", lambda *_, **__: None)
+    real, path, text, reloaded = editor._exchanged, started.path / "STATUS.md", started.read(), []
+    person = threading.Thread(target=lambda: reloaded.append(path.read_text()))
+
+    def around_the_swap(*args):
+        if reloaded:
+            save(path, reloaded.pop() + "Second save\n", "by rename")
+        if person.ident:
+            return real(*args)
+        save(path, text + "First save\n", "by rename")
+        is_done = real(*args)
+        person.start()
+        person.join(0.1 if has_leases else None)
+        return is_done
+
+    monkeypatch.setattr(editor, "_exchanged", around_the_swap)
+    started.ok("capture", "--next", "New step")
+    person.join()
+    if has_leases and sys.platform == "linux":
+        assert (reloaded, kept(started)) == ([started.read()], [])
+        assert "First save" in started.read() and "New step" in started.read()
+    else:
+        assert "Second save" in started.read() and kept(started) == [text + "First save\n"]
 
 
 def test_a_replace_that_windows_refuses_is_tried_again(tmp_path, monkeypatch):
@@ -136,7 +167,7 @@ def test_a_replace_that_windows_refuses_is_tried_again(tmp_path, monkeypatch):
 def test_lines_that_were_merged_once_move_to_where_a_merge_would_put_them(typed_at):
     before = ["# T\n\n", "## Progress\n- a\n", "- b\n\n", "## Next\n- c\n", "- d\n\n", "## Mine\n- e\n"]
     staged = "".join(before).replace("- a\n", "- ours\n- a\n").replace("- c\n", "")
-    moving, merging = (carrying.Carrier("".join(before), staged, read_plain) for _ in range(2))
+    moving, merging = (journal.Carrier("".join(before), staged, read_plain) for _ in range(2))
     saved = [*before, "- first save\n"]
     moving.onto("".join(saved))
     saved[typed_at] += "- second save\n"

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from shiftkit.workspace.logs.log_reader import combine, parse_log
 from shiftkit.workspace.logs.log_writer import HEADER
 from shiftkit.workspace.merge.logs import merge_log
@@ -48,3 +50,28 @@ def test_a_torn_line_does_not_swallow_the_next_record():
 def test_two_rewrites_of_one_record_conflict():
     assert merge_log(line("f-1"), line("f-1", "ours"), line("f-1", "theirs"), "FACTS.yaml").conflicts == 1
     assert merged(line("f-1"), line("f-1") + line("f-2"), line("f-1", "theirs")) == line("f-1", "theirs") + line("f-2")
+
+
+@pytest.mark.parametrize("has_driver", [True, False])
+def test_two_typed_facts_that_end_alike_both_stay_whole(project, has_driver):
+    project.ok("relay", "--fact", "The cap is 500", "--commit")
+    repo = project if has_driver else project.clone("clone")
+    repo.git("branch", "other")
+    for branch, name in (("other", "F-001"), ("main", "F-002")):
+        repo.git("checkout", "-q", branch)
+        repo.append("FACTS.yaml", f"- id: {name}\n  text: Guess of {branch}\n  assumption: true\n  tags: [billing]\n")
+        repo.commit()
+    repo.git("merge", "--no-edit", "other", check=has_driver)
+    if not has_driver:
+        assert "UU FACTS.yaml" in repo.git("status", "--porcelain")
+        repo.ok("resolve")
+    assert repo.ok("fact", "list").count("[assumption]") == repo.read("FACTS.yaml").count("tags:") == 2
+
+
+def test_the_next_write_takes_the_facts_out_of_the_union(project):
+    project.ok("capture", "--next", "One")
+    project.edit(".gitattributes", "FACTS.yaml merge=shiftkit", "*.png binary\nFACTS.yaml merge=union")
+    assert ".gitattributes" in project.ok("check")
+    project.ok("capture", "--next", "Two")
+    assert project.git("check-attr", "merge", "FACTS.yaml").endswith("shiftkit")
+    assert [project.read(".gitattributes").count(text) for text in ("FACTS.yaml", "*.png")] == [1, 1]

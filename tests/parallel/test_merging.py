@@ -297,7 +297,7 @@ def test_both_branches_created_the_files(repo):
     assert steps(repo) == ["Price the fares", "Draw the map"]
     assert repo.read("FACTS.yaml").startswith("# shiftkit log\n# prettier-ignore\n- ")
     assert repo.read("FACTS.yaml").count("\n") == 4
-    assert [repo.read(".gitattributes").count(text) for text in ("*.png binary", "merge=union", "<<<")] == [1, 2, 0]
+    assert [repo.read(".gitattributes").count(text) for text in ("*.png binary", "merge=union", "<<<")] == [1, 1, 0]
 
 
 def test_a_file_deleted_on_one_side_is_kept(project):
@@ -462,6 +462,7 @@ def test_a_record_that_the_base_holds_twice_is_kept_or_can_be_restored(project, 
     """Git's union drops it when each side kept another copy. A criss-cross merge makes such bases."""
     header, middle = project.read("FACTS.yaml"), "".join(f"- Fact {number}\n" for number in range(4))
     project.append(".gitattributes", "CHANGES merge=union\n")
+    project.write(".git/info/attributes", "FACTS.yaml merge=union\n")
 
     def write(first, last, change):
         project.write("FACTS.yaml", header + first + middle + last)

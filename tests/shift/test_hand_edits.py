@@ -115,3 +115,14 @@ def test_close_ticks_a_plain_part_and_a_box_elsewhere_but_never_the_owners_optio
     assert repo.ok("capture", "--close", "for scoring", "--close", "the sign").count("Closed: ") == 2
     assert repo.run("capture", "--close", "Crimson").code == 2
     assert repo.read("HANDOFF.md") == notes.replace("- For sc", "- [x] For sc").replace("[ ] Paint", "[x] Paint")
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_every_typed_line_is_news_and_no_reformatted_one(project, commit):
+    project.append("STATUS.md", "\n## Notes\n" + "".join(f"- Note *{n}* about area {n * 7}\n" for n in range(150)))
+    if commit:
+        project.commit()
+    project.ok("relay", "--next", "Retry", "--commit")
+    project.write("STATUS.md", project.read().replace("*", "_").replace("- Note", "* Note"))
+    project.append("STATUS.md", "".join(f"- Do not deploy before ticket {n} is closed\n" for n in range(1000)))
+    assert "1000 lines added by hand" in project.ok("open")

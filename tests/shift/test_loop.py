@@ -40,7 +40,7 @@ def test_the_loop_works_anywhere_without_init(repo, tmp_path, place):
     here.ok("relay", "--next", "Carry on", "--fact", "It works", env=env)
     assert len(here.ok("open", agent="codex", env=env).splitlines()) == 2
     assert offered(here, env=env) == ["Carry on"]
-    assert "FACTS.yaml merge=union" in root.read(".gitattributes")
+    assert "FACTS.yaml merge=shiftkit" in root.read(".gitattributes")
 
 
 def test_init_overwrites_nothing_and_suggests_probes(repo):
@@ -50,7 +50,7 @@ def test_init_overwrites_nothing_and_suggests_probes(repo):
     assert "cargo test" in repo.ok("init")
     assert repo.read("HANDOFF.md") == "# Mine\n"
     assert "STATUS.md" not in repo.files()
-    assert repo.read(".gitattributes").startswith("*.png binary\nFACTS.yaml merge=union\n")
+    assert repo.read(".gitattributes").startswith("*.png binary\nFACTS.yaml merge=shiftkit\n")
     before = repo.files()
     assert (repo.ok("init"), repo.files()) == ("Nothing was missing.\n", before)
 
@@ -61,7 +61,7 @@ def test_private_changes_no_tracked_file_even_beside_a_tracked_status(repo):
     repo.ok("init", "--private")
     assert "Private" in repo.ok("relay", "--next", "Mine", "--fact", "Mine too", "--commit")
     assert (repo.git("status", "--porcelain"), offered(repo)) == ("", ["Mine"])
-    assert repo.git("check-attr", "merge", "FACTS.yaml").endswith("union")
+    assert repo.git("check-attr", "merge", "FACTS.yaml").endswith("shiftkit")
 
 
 def test_reports_follow_the_file_then_the_setting_then_the_person(repo):

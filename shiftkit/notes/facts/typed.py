@@ -9,6 +9,7 @@ from shiftkit.base.records import Record, texts_of
 from shiftkit.base.secrets import find_credential
 from shiftkit.base.text import normalized
 from shiftkit.notes.facts import marks, recording
+from shiftkit.status.diff import Diff, diff
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.workspace.changes import Changes
@@ -70,7 +71,7 @@ def typed_lines(state: State) -> list[Typed]:
 
 def record_typed(changes: Changes) -> list[Edit]:
     """Record what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
-    deleted, lined = _deleted(changes.state), dict.fromkeys(changes.state.ledger.keys("facts"))
+    deleted, lined = _deleted(changes.state), changes.state.ledger.keys("facts")
     lines = typed_lines(changes.state)
     baselines = marks.typed_baselines(changes.state, [(typed.item, typed.words) for typed in lines])
     recorded = [(typed, _record_line(changes, typed, its)) for typed, its in zip(lines, baselines, strict=True)]
@@ -86,13 +87,16 @@ def record_typed(changes: Changes) -> list[Edit]:
     for name in deleted:
         say, command = changes.state.say, f'shiftkit fact retract {name} --why "..."'
         changes.remarks.append(say("A deleted line's fact still stands. If it is wrong: `{command}`", command=command))
-    present = dict.fromkeys(name for _, _, name in _shown(changes.state))
-    by_hand = {record["id"] for _, record in recorded}
-    gone = lined.keys() - present.keys()
+    found, by_hand = _against(lined, changes.state), {record["id"] for _, record in recorded}
     return [
-        *(Edit("add", "facts", key=name, hand=name in by_hand) for name in present if name not in lined),
-        *(Edit("drop", "facts", key=name, hand=name in deleted) for name in sorted({*gone, *deleted})),
+        *(Edit("add", "facts", key=name, hand=name in by_hand) for name in found.added),
+        *(Edit("drop", "facts", key=name, hand=name in deleted) for name in sorted({*found.removed, *deleted})),
     ]
+
+
+def _against(ids: list[str], state: State) -> Diff[str, str]:
+    """These facts against those that the file shows. A fact's line has the fact's id for its key."""
+    return diff({name: name for name in ids}, {name: name for _, _, name in _shown(state)})
 
 
 def _with_id(status: Document, typed: Typed, fact_id: str) -> Document:
@@ -134,7 +138,6 @@ def _expected(state: State) -> list[str]:
 
 def _deleted(state: State) -> list[str]:
     """Current facts whose line someone took out."""
-    present = {name for _, _, name in _shown(state)}
-    missing = [name for name in _expected(state) if name not in present]
+    missing = _against(_expected(state), state).removed
     known = recording.statements(state, needing=missing)
     return [name for name in missing if name in known and known[name].state == "current"]
