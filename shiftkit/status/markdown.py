@@ -21,6 +21,8 @@ MOST_LEVELS = 32
 _BULLET = "- text"
 _WORDED_BULLET = r"- (?:\[[ xX]\] |`(?!``))?[^\W\d_]"
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+# Git's and Jujutsu's, of any length. A line of `=` or `-` may underline a heading.
+_MARKER = re.compile(r"([<>|%+\\])\1{6,} ")
 
 
 class Heading(NamedTuple):
@@ -71,7 +73,7 @@ def lay_out(source: Sequence[str], scans: Scans | None = None) -> Scanned:
         body_start, body_end = fences[0] + 1, fences[1]
         lines[fences[0]] = lines[body_end] = ""
     headings, hidden, closer = _scan_once(lines, body_start, {} if scans is None else scans)
-    markers = (n + 1 for n, line in enumerate(source) if line.startswith(("<<<<<<< ", ">>>>>>> ")) and n not in hidden)
+    markers = (n + 1 for n, line in enumerate(source) if _MARKER.match(line) and n not in hidden)
     return Scanned(
         source, lines, headings, hidden, body_start, closer, next(markers, None), body_end, _generated(lines, hidden)
     )

@@ -1,4 +1,4 @@
-"""Reading the versions of a file back out of its conflict markers."""
+"""Reading the versions of a file back out of its conflict markers, be they git's or Jujutsu's."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ def _stretches(text: str) -> Iterator[Sides]:
     at = 0
     while at < len(lines):
         opening = re.match(r"(<{7,})(?:\s|$)", lines[at])
-        hunk = _hunk(lines, at, len(opening[1])) if opening else None
+        hunk = opening and (_jujutsu_hunk(lines, at, len(opening[1])) or _hunk(lines, at, len(opening[1])))
         stretch, at = hunk or (Sides(lines[at], lines[at], lines[at]), at + 1)
         yield stretch
 
@@ -42,6 +42,28 @@ def _hunk(lines: list[str], start: int, size: int) -> tuple[Sides, int] | None:
         else:
             depth += (mark == "<") - (mark == ">")
             parts[part] += lines[at]
+    return None
+
+
+def _jujutsu_hunk(lines: list[str], start: int, size: int) -> tuple[Sides, int] | None:
+    """Its parts are a side (`+`), the base (`-`), or a diff from the base to a side (`%`). Only two sides are read."""
+    texts: dict[str, list[str]] = {"-": [], "+": []}
+    part = ""
+    for at in range(start + 1, len(lines)):
+        line = lines[at]
+        found = re.match(rf"([-+%>\\])\1{{{size - 1}}}(?:\s|$)", line)
+        if found and found[1] == ">":
+            return (Sides(*texts["-"], *texts["+"]), at + 1) if (len(texts["-"]), len(texts["+"])) == (1, 2) else None
+        if found and found[1] != "\\":
+            part = "-+" if found[1] == "%" else found[1]
+            for kind in part:
+                texts[kind].append("")
+        elif not part:
+            return None
+        elif not found:
+            sign = line[0] if len(part) > 1 and line[0] in " -+" else ""
+            for kind in sign.strip() or part:
+                texts[kind][-1] += line[len(sign) :]
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from shiftkit.workspace.settings import SETTINGS_FILE, schema
 from shiftkit.workspace.state import State
 
 _BASE, _OURS, _THEIRS = "123"
+_MARKER = r"([<>|%+\\=-])\1{6,}(?:\s|$)"
 _MENTIONED = "mentioned.json"
 
 
@@ -114,16 +115,23 @@ def _resolve_file(changes: Changes, name: str, stages: str, merger: Merge) -> in
         return None
     file = decode_log(data)
     is_status = state.path(name) == state.path(state.paths.status)
+    staged = _staged(state, name, stages) if _OURS in stages and _THEIRS in stages else None
 
     def split(text: str) -> Sides | None:
         # Markers in a code block are someone's example, unless git says that there is a conflict.
         return None if is_status and not state.outlines.read(text).conflict_line else split_sides(text)
 
     marked = split_sides(file.text) if stages else split(file.text)
-    sides = _sides(file.text, marked, _staged(state, name, stages) if _OURS in stages and _THEIRS in stages else None)
-    if sides is None:
-        stray = state.outlines.read(file.text).conflict_line if is_status else None
-        return (stray or 0) if stray or stages else None
+
+    def marker_in(text: str) -> int:
+        if not (is_status or name.endswith(PAGE_SUFFIX)):
+            return _first_line(text, _MARKER)
+        # In Markdown, a marker may be an underline or an example. One that neither side wrote is not.
+        written = {line.strip() for side in staged or [text] for line in split_lines(side)}
+        return state.outlines.read(text).conflict_line or _first_line(text, r"([<>|%])\1{6}", but=written)
+
+    if (sides := _sides(file.text, marked, staged)) is None:
+        return marker_in(file.text) or (0 if stages else None)
     try:
         if is_status and stages:
             sides = sides._replace(base=_own_base(state, name, sides, merger))
@@ -131,9 +139,9 @@ def _resolve_file(changes: Changes, name: str, stages: str, merger: Merge) -> in
     except BadInput:
         merged = None
     if merged is None:
-        return _first_marker(file.text)
+        return _first_line(file.text, "<{7}") or 1
     changes.rewrite(name, file.encode(merged.text), was=data)
-    return _first_marker(merged.text) if merged.conflicts else 0
+    return (_first_line(merged.text, "<{7}") or 1) if merged.conflicts else marker_in(merged.text)
 
 
 def _version(state: State, revision: str, name: str) -> str | None:
@@ -197,8 +205,9 @@ def _merge_nested(sides: Sides, merger: Merge, split: Callable[[str], Sides | No
     return merger(settled_base(sides.base, ours, theirs, merger), ours, theirs)
 
 
-def _first_marker(text: str) -> int:
-    return next((number for number, line in enumerate(split_lines(text), 1) if line.startswith("<<<<<<<")), 1)
+def _first_line(text: str, pattern: str, *, but: Container[str] = ()) -> int:
+    lines = enumerate(split_lines(text), 1)
+    return next((number for number, line in lines if re.match(pattern, line) and line.strip() not in but), 0)
 
 
 def _resolved_lines(say: Language, resolved: list[str], staged: bool, kept: list[str]) -> Iterator[str]:
