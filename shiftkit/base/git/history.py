@@ -139,11 +139,13 @@ class History(Runner):
         options = ("--stdin", "-r", "-c", "--name-only", "--no-commit-id", *_BY_PATH)
         return set(fields_of(self.read("diff-tree", *options, stdin="\n".join([*commits, ""]).encode())))
 
-    def before_removals(self, *paths: str) -> list[str]:
-        """The parents of each commit that took lines out of these files, latest first."""
+    def before_removals(self, *paths: str) -> list[str] | None:
+        """The parents of each commit that took lines out of these files, latest first. None if git cannot tell."""
         options = ("-m", "--full-history", "--format=%x00%P", "--numstat", "--no-renames", "--no-textconv")
+        if (log := self.ask("log", *options, "--diff-algorithm=myers", "--", *paths)) is None:
+            return None
         parents = []
-        for commit in fields_of(self.ask("log", *options, "--diff-algorithm=myers", "--", *paths)):
+        for commit in fields_of(log):
             header, *counts = commit.split("\n")
             if any(count.split("\t")[1] != "0" for count in counts if "\t" in count):
                 parents += header.split()
@@ -167,8 +169,11 @@ class History(Runner):
         patch = self.read_bytes("diff-tree", "-U0", "--text", "HEAD", "@{upstream}", "--", *paths) or b""
         return b"".join(line[1:] + b"\n" for line in patch.splitlines() if line[:1] == b"+" and line[:4] != b"+++ ")
 
-    def files_at(self, commit: str, folder: str) -> list[str]:
-        return fields_of(self.read("ls-tree", "-r", "-z", "--name-only", commit, "--", folder))
+    def files_at(self, commit: str, *paths: str) -> dict[str, bytes] | None:
+        """The files at or under these paths, as committed. None if git cannot read one, as in a partial clone."""
+        listing = self.read("ls-tree", "-r", "-z", "--name-only", commit, "--", *paths)
+        found = self.contents(commit, names := fields_of(listing))
+        return found if listing is not None and len(found) == len(names) else None
 
     def blob(self, content_id: str) -> bytes | None:
         return self.read_bytes("cat-file", "blob", content_id)

@@ -118,7 +118,7 @@ def _restore(changes: Changes, base: str | None) -> list[str]:
     """Append again the records that are gone, with their packages. Returns their ids."""
     state = changes.state
     commit = history.baseline(state, base)
-    earlier = [] if base or not commit else state.git.before_removals(state.paths.facts, state.paths.trail)
+    earlier = [] if base or not commit else history.before_removals(state)
     commits = [commit, *earlier[:_MOST_REMOVALS]] if commit else []
     restored = []
     for log in (state.facts, state.trail):
@@ -129,10 +129,11 @@ def _restore(changes: Changes, base: str | None) -> list[str]:
                 if record["id"] in present:
                     continue
                 present.add(record["id"])
-                changes.copy_in(**{"facts" if log is state.facts else "trail": [record]})
+                changes.copy_in(**{"facts" if log.name == state.paths.facts else "trail": [record]})
                 restored.append(record["id"])
                 package = state.package_of(record)
-                if package and not state.path(package).exists() and (data := state.git.file_at(source, package)):
+                is_gone = package and not state.path(package).exists()
+                if package and is_gone and (data := history.files_at(state, source, package).get(package)):
                     changes.packages[package] = files.decode(data, package).text
     return restored
 

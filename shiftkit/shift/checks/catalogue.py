@@ -24,6 +24,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     notes.doubtful_facts: {"open"},
     marks.at_relay: {"relay"},
     notes.returned_steps: {"open", "relay"},
+    history.unreadable_git: {"open", "files", *_AUDITS},
     integrity.conflicts: {"open", *_AUDITS},
     lambda survey: obstacles.newer_logs(survey.state): {"open", *_AUDITS},
     integrity.damaged_records: {"open", *_AUDITS},
@@ -46,6 +47,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     integrity.changed_packages: _AUDITS,
     integrity.merge_attributes: _AUDITS,
     history.rewritten_records: _AUDITS,
+    history.packages_left_out: {"check"},
     lambda survey: (each for feature in survey.state.features() for each in feature.findings(survey.state)): {"open"},
     lambda survey: (each for feature in survey.state.features() for each in feature.audit(survey.state)): _AUDITS,
 }
