@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -88,13 +88,23 @@ def write_new(path: Path, data: bytes, *, like: Path | None = None, sync: bool =
     """Create `path`, never through a symlink, with the permissions of `like` if that exists."""
     path.parent.mkdir(parents=True, exist_ok=True)
     patiently(lambda: path.unlink(missing_ok=True))
-    with path.open("xb") as file:
+    model = like.stat() if like is not None and like.exists() else None
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if model else 0o666)) as file:
         file.write(data)
         if sync:
             file.flush()
             os.fsync(file.fileno())
-    if like is not None and like.exists():
-        path.chmod(like.stat().st_mode & 0o7777)
+    if model:
+        path.chmod(stat.S_IMODE(model.st_mode))
+
+
+def keep_mode(path: Path, was: int) -> None:
+    """Give what git has written the mode that it `was` in. Git keeps its say on whether it is executable."""
+    now = path.lstat().st_mode
+    if stat.S_IFMT(now) == stat.S_IFMT(was) and not stat.S_ISLNK(now):
+        if (now ^ was) & stat.S_IXUSR:
+            was = was | (was & 0o444) >> 2 if now & stat.S_IXUSR else was & ~0o111
+        path.chmod(stat.S_IMODE(was) | (stat.S_IRWXU if stat.S_ISDIR(now) else 0))
 
 
 def replace(path: Path, data: bytes, *, sync: bool = True, scratch: Path | None = None) -> None:
@@ -138,8 +148,11 @@ def with_lines(path: Path, lines: list[str]) -> bytes | None:
     return existing + gap + b"".join(line + newline for line in missing)
 
 
-def inside(root: Path, relative: str) -> Path:
-    """Resolve a project path, refusing one that leads out of the project or into `.git`."""
+def inside(root: Path, relative: str, named_in: Sequence[str] = ()) -> Path:
+    """Resolve a project path, refusing one that leads out of the project or into `.git`.
+
+    An ignored file takes the user's approval if a link leads to it, or its name was read from `named_in`.
+    """
     base = os.path.join(root, "")
     try:
         resolved = os.path.join(os.path.realpath(os.path.join(base, relative)), "")
@@ -148,6 +161,11 @@ def inside(root: Path, relative: str) -> Path:
     if not resolved.startswith(base) or ".git" in resolved[len(base) :].lower().split(os.sep):
         message = msg("the path leads outside the project's files; mend the symlink or the path setting")
         raise BadInput(message, code="outside", place=Place(relative))
+    plain = os.path.join(os.path.normpath(os.path.join(base, relative)), "")
+    if (is_link := os.path.normcase(resolved) != os.path.normcase(plain)) or named_in:
+        from shiftkit.base.trust import refuse_ignored
+
+        refuse_ignored(root, relative, Path(resolved[len(base) :]).as_posix(), () if is_link else named_in)
     return Path(resolved)
 
 

@@ -77,7 +77,7 @@ def refuse_ignored(root: Path, name: str, real: str, named_in: Sequence[str]) ->
     except OSError:
         version = 0
     ask = _is_ignored if version else _is_ignored.__wrapped__
-    if ask(root, real, tuple(named_in) if real == name else (), version) and not Approvals(root).has("file", real):
+    if ask(root, real, tuple(named_in), version) and not Approvals(root).has("file", real):
         why = msg(
             "not used, since git may be ignoring {file} as private; if the user agrees: `{command}`",
             file=real,

@@ -64,6 +64,9 @@ def _number(event: Event, key: str) -> float | None:
 
 # Claude Code
 
+_CLOUDS = ("BEDROCK", "MANTLE", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
+_CLAUDE_BILLS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", *(f"CLAUDE_CODE_USE_{cloud}" for cloud in _CLOUDS))
+
 
 def _claude_command(permits: Permits) -> list[str]:
     def shell_rules(commands: Sequence[str]) -> list[str]:
@@ -76,6 +79,11 @@ def _claude_command(permits: Permits) -> list[str]:
         *("--allowedTools", "mcp__shiftkit", *shell_rules(permits.allowed)),
         *("--disallowedTools", *shell_rules(permits.forbidden), *(f"Edit(./{path})" for path in permits.protected)),
     ]
+
+
+def reset_of(window: Event) -> datetime | None:
+    reset = _number(window, "resetsAt")
+    return datetime.fromtimestamp(reset, UTC) if reset and reset < 2**33 else None
 
 
 def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
@@ -92,9 +100,7 @@ def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
     ending = ending._replace(detail=text_of(result, "result") or text_of(result, "subtype"))
     rejected = window.get("status") == "rejected"
     if cause == "usage_limit_reached" or (rejected and (status == 429 or not result)):
-        reset = _number(window, "resetsAt") if rejected else None
-        moment = datetime.fromtimestamp(reset, UTC) if reset and reset < 2**33 else None
-        return ending._replace(state="usage_limit", resets_at=moment)
+        return ending._replace(state="usage_limit", resets_at=reset_of(window) if rejected else None)
     if status == 401 or cause == "no_credential" or error == "authentication_failed":
         return ending._replace(state="login_failed")
     return ending._replace(state="no_credit") if error == "billing_error" else ending
@@ -107,6 +113,15 @@ _CODEX_FAILURES = {
     "login_failed": r"unexpected status 401|Missing environment variable|Your access token could not be refreshed",
     "no_credit": r"Quota exceeded|Your workspace is out of credits|You hit your spend cap|To use Codex with your",
 }
+_CODEX_SETTINGS = (
+    'approval_policy="never"',
+    # A login shell's profile may reset PATH, and with it lose shiftkit.
+    "allow_login_shell=false",
+    # What the user opened up for the day would hold at night too.
+    "sandbox_workspace_write.network_access=false",
+    "sandbox_workspace_write.writable_roots=[]",
+    'web_search="disabled"',
+)
 _CODEX_RESET = r"(?i)try again at (?:([a-z]{3}) (\d\d?)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d)\s([AP])M"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -114,8 +129,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 def _codex_command(permits: Permits) -> list[str]:
     """Codex takes no list of commands. Its sandbox has no network, and writes nothing under `.git`."""
     sandbox = "danger-full-access" if permits.unchecked else "workspace-write"
-    # A login shell's profile may reset PATH, and with it lose shiftkit.
-    overrides = ("-c", 'approval_policy="never"', "-c", "allow_login_shell=false")
+    overrides = (word for setting in _CODEX_SETTINGS for word in ("-c", setting))
     return ["codex", "exec", "--json", "-s", sandbox, *overrides, "-"]
 
 
@@ -146,6 +160,6 @@ def _codex_reset(message: str, now: datetime) -> datetime | None:
 
 
 HEADLESS = {
-    "claude": Headless(_claude_command, _claude_ending, ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"), True),
+    "claude": Headless(_claude_command, _claude_ending, _CLAUDE_BILLS, True),
     "codex": Headless(_codex_command, _codex_ending, ("CODEX_API_KEY", "OPENAI_API_KEY"), False),
 }

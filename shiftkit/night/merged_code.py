@@ -24,7 +24,7 @@ def stage(night: NightTree, rounds: Sequence[NightRound], settlement: str, *, re
     if not with_code:
         return []
     folder = night.folder
-    snapshots = Snapshots(require_git(night.owner), folder.path("git"), private=True)
+    snapshots = Snapshots(require_git(night.owner), folder.path("git"))
     before = after = snapshots.take()
     for each in with_code:
         merged = snapshots.patched(after, folder.path(patch_name(each.number)), reverse=reverse)
@@ -49,6 +49,7 @@ def stage(night: NightTree, rounds: Sequence[NightRound], settlement: str, *, re
                 files.write_new(folder.root / staged, b"")
             else:
                 _sync(folder.root / staged)
+                night.permissions.give(change.path, folder.root / staged)
             was = None if change.how == "A" else signature(top / change.path)
             swaps.append(Swap(night.local(change.path), staged, was, deletes))
     # The signatures must be those of the files that were merged.

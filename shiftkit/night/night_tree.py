@@ -13,7 +13,7 @@ from shiftkit.base.errors import Refused
 from shiftkit.base.git.repository import Git, Location
 from shiftkit.base.git.snapshots import Change, Snapshots
 from shiftkit.base.messages import msg
-from shiftkit.base.records import Record
+from shiftkit.base.records import Record, text_of
 from shiftkit.base.secrets import mask
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.night import protection, shared
@@ -21,6 +21,7 @@ from shiftkit.night.approval import require_approval
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
 from shiftkit.night.history import NightHistory
 from shiftkit.night.limits import NightLimits, load_rules
+from shiftkit.night.permissions import Permissions
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.workspace.attributes import ensure_attributes
@@ -74,7 +75,26 @@ class NightTree:
         location = require_git(self.owner)
         if not self.in_place:
             location = location._replace(top=self.top, git_dir=Path(self.folder.load("place")["git_dir"]))
-        return Snapshots(location, self.folder.path("git"), private=self.in_place)
+        return Snapshots(location, self.folder.path("git"))
+
+    @cached_property
+    def permissions(self) -> Permissions:
+        return Permissions(self.folder, require_git(self.owner).common_dir / "objects")
+
+    @property
+    def kept_tree(self) -> str:
+        """A supervised night's code so far: its branch, and the private files that no commit may hold."""
+        return text_of(self.folder.load("kept"), "tree") or self.history.tip
+
+    def restore(self, source: str, current: str, paths: Sequence[str]) -> None:
+        """Make these files as they are in `source`. `current` is the snapshot that they differ in."""
+        try:
+            self.snapshots.restore(source, current, paths)
+        finally:
+            self.permissions.put_back(self.top, paths)
+
+    def committable(self, changes: Sequence[Change]) -> list[Change]:
+        return [change for change in changes if change.how == "D" or not self.permissions.is_private(change.path)]
 
     def snapshot(self) -> str:
         """With the state files and the protected ones, which git may be told to ignore."""
@@ -166,5 +186,8 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
     sequence = 1 + max((folder.load("place")["sequence"] for folder in night_folders(state.root)), default=0)
     folder = NightFolder(state.root, night_id)
     saved = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
+    with files.machine_errors(msg("cannot prepare the night's files")):
+        # It will hold copies of any of the owner's files.
+        folder.prepare("place.json").parent.chmod(0o700)
     folder.save("place", saved)
     return NightTree(state, folder)

@@ -37,6 +37,7 @@ class RoundStart(NamedTuple):
 def begin_round(night: NightTree, item: AgendaItem, now: datetime) -> RoundStart:
     number, snapshots = len(night.history.rounds) + 1, night.snapshots
     begun = RoundStart(number, item, times.stamp(now), night.snapshot(), snapshots.head(), NotesBefore.of(night.read()))
+    night.permissions.note(night.top, snapshots.paths(begun.tree))
     if night.in_place:
         index = files.read_bytes(snapshots.location.git_dir / "index", "git's index", 1024 * files.MEGABYTE)
         files.replace(night.folder.path("git/index.before"), index or b"", sync=False)
@@ -64,8 +65,14 @@ def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change
     """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
     history, commit, say = night.history, None, night.owner.file_language
     if code:
-        tree = save_patch(night, patch_name(begun.number), begun.tree if night.in_place else history.tip, after, code)
+        base, paths = begun.tree if night.in_place else night.kept_tree, [change.path for change in code]
+        kept = save_patch(night, patch_name(begun.number), base, after, code)
+        night.permissions.note(night.top, paths)
+        # A tool that replaces a file gives it the usual mode.
+        night.permissions.put_back(night.top, paths)
         if history.branch:
+            night.folder.save("kept", {"tree": kept})
+            tree = night.snapshots.overlay(history.tip, after, night.committable(code))
             subject = say("Night round {number}: {title}", number=begun.number, title=clip(mask(begun.item.title), 60))
             commit = night.snapshots.commit(tree, history.tip, subject, night.read().me.name)
     if history.branch:
@@ -75,7 +82,7 @@ def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change
 
 def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
     """Put the code back as it was, with the agent's own commits undone. The notes and records stay."""
-    snapshots, before = night.snapshots, begun.tree
+    before = begun.tree
     if night.in_place:
         # What was typed while the probes ran is undone too, so the patch must hold it.
         after = night.snapshot()
@@ -90,9 +97,9 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
         _put_branch(night, night.history.tip)
     # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
     first = [change.path for change in code if change.how != "A" or is_ignore_file(change.path)]
-    snapshots.restore(before, after, first)
+    night.restore(before, after, first)
     now = night.snapshot()
-    snapshots.restore(before, now, (change.path for change in night.code_changes(before, now)))
+    night.restore(before, now, [change.path for change in night.code_changes(before, now)])
 
 
 def _put_branch(night: NightTree, commit: str) -> None:
@@ -125,7 +132,7 @@ def mend_notes(night: NightTree, begun: RoundStart, after: str) -> None:
     notes = [change for change in night.snapshots.changes(begun.tree, after) if not night.is_code(change)]
     damaged = [change for change in notes if change.how != "A" or night.local(change.path) in whole_files]
     save_patch(night, f"round-{begun.number}-notes.patch", begun.tree, after, damaged)
-    night.snapshots.restore(begun.tree, after, (change.path for change in damaged))
+    night.restore(begun.tree, after, [change.path for change in damaged])
     with write(night.read()) as changes:
         for add, records in zip((changes.add_to_facts, changes.add_to_trail), added, strict=True):
             for record in records:

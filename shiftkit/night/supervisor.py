@@ -22,8 +22,7 @@ from shiftkit.evidence.probes.definition import Probe
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, command_line, read_ending
-from shiftkit.night.awake import kept_awake
-from shiftkit.night.billing import key_used
+from shiftkit.night.billing import Meter, is_set
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.headless import Ending
 from shiftkit.night.history import Reason
@@ -32,7 +31,7 @@ from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.report import NightReport, round_line
 from shiftkit.night.rollback import unjudged_round
 from shiftkit.night.rounds import judge_round, next_round, timed_out
-from shiftkit.night.watchdog import Watchdog
+from shiftkit.night.watchdog import Watchdog, kept_awake
 from shiftkit.night.worktree import add_worktree, remove_worktree
 from shiftkit.workspace.commit import exclusive
 from shiftkit.workspace.state import State
@@ -54,7 +53,7 @@ def supervise(state: State, agents: Sequence[Agent], limits: NightLimits, goal: 
         stack.callback(watchdog.close)
         if not stack.enter_context(kept_awake()):
             night.warn(state.say("cannot keep this machine awake"))
-        if not keys and not agents[0].shell and (held := [key for key in API_KEYS if os.environ.get(key)]):
+        if not keys and not agents[0].shell and (held := [key for key in API_KEYS if is_set(os.environ.get(key))]):
             night.warn(state.say("{key} is hidden from the agent without --allow-api-key", key=held[0]))
         supervisor = _Supervisor(night, limits, watchdog, stop, keys)
         with supervisor.watching():
@@ -88,6 +87,10 @@ def _with_last_line(reason: str, output: str) -> str:
     return joined("\n", filter(None, (reason, output.rpartition("\n")[2].rstrip())))
 
 
+def _billed_through(agent: Agent, billed: Ending) -> str:
+    return msg("{name} billed per use through {key}; that takes --allow-api-key", name=agent.name, key=billed.detail)
+
+
 class _Supervisor:
     def __init__(
         self, night: NightTree, limits: NightLimits, watchdog: Watchdog, stop: threading.Event, keys: bool
@@ -95,6 +98,9 @@ class _Supervisor:
         self.night, self.limits, self.watchdog, self.stop, self.keys = night, limits, watchdog, stop, keys
         self.say = night.owner.say
         self.marks = NO_STALE_CACHES | {watchdog.marker: "1"}
+        # Ends the agent's run alone. `stop` ends the night.
+        self._cut = threading.Event()
+        self._meter: Meter | None = None
         self._began = (night.now(), time.monotonic())
 
     def now(self) -> datetime:
@@ -107,13 +113,16 @@ class _Supervisor:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Cut short whatever runs, at the deadline or on `night stop`."""
+        """Cut short whatever runs, at the deadline or on `night stop`, and an agent as soon as it spends money."""
         done = threading.Event()
 
         def watch() -> None:
             while not done.wait(_TICK):
                 if self.seconds_left() <= 0 or self.night.folder.path("stop.json").exists():
                     self.stop.set()
+                cut, meter = self._cut, self._meter
+                if self.stop.is_set() or (meter and meter.read()):
+                    cut.set()
 
         threading.Thread(target=watch, daemon=True).start()
         try:
@@ -201,13 +210,12 @@ class _Supervisor:
             if ending.never_started and len(self.night.history.rounds) == 1:
                 return "error", ending.detail
             rota.note(agent, ending, self.now())
-            log = self.night.folder.path(f"round-{len(self.night.history.rounds)}.log")
-            if agent.shell and not self.keys and (key := key_used(log)):
-                billed = msg(
-                    "{name} billed per use through {key}; that takes --allow-api-key", name=agent.name, key=key
-                )
-                self.night.warn(billed)
-                rota.bar(agent, self.night.owner.file_language.render(billed))
+            if billed := self._meter and self._meter.read():
+                self.night.warn(why := _billed_through(agent, billed))
+                if billed.state == "usage_limit":
+                    rota.note(agent, billed._replace(detail=""), self.now())
+                else:
+                    rota.bar(agent, self.night.owner.file_language.render(why))
         # The deadline sets `stop` too.
         if reason is None or (self.stop.is_set() and reason != "deadline"):
             return "stopped", ""
@@ -234,6 +242,8 @@ class _Supervisor:
     def _run(self, agent: Agent, number: int, prompt: str) -> Ending:
         night, say = self.night, self.night.owner.file_language
         log = night.folder.prepare(f"round-{number}.log")
+        self._meter = meter = Meter(log, self.now()) if agent.shell and not self.keys else None
+        self._cut = threading.Event()
         env = agent_environment(agent, night, number, keys=self.keys) | self.marks
         try:
             finished = process.run(
@@ -243,13 +253,15 @@ class _Supervisor:
                 log=log,
                 env=env | {self.watchdog.agent_marker: "1"},
                 stdin=prompt.encode("utf-8", "replace"),
-                stop=self.stop,
+                stop=self._cut,
                 started=self.watchdog.follow,
             )
         finally:
             self.watchdog.end_followed()
         if finished.timed_out:
             return timed_out(night)
+        if meter and (billed := meter.read()) and finished.code is None:
+            return billed._replace(detail=say.render(_billed_through(agent, billed)))
         if finished.code is None and self.seconds_left() <= 0:
             return Ending("timeout", say("the night's time was up"))
         return Ending("stopped") if finished.code is None else read_ending(agent, finished, log, self.now(), say)

@@ -1,11 +1,16 @@
-"""A process that outlives a killed supervisor just long enough to end all that it had started."""
+"""What runs beside a supervisor: one process to clear up if it is killed, and one to keep the machine awake."""
 
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from subprocess import DEVNULL, PIPE
 
 from shiftkit.base import process
+
+_INHIBIT = ("systemd-inhibit", "--why=shiftkit night", "--what=idle:sleep")
+_AWAKE = ("caffeinate", "-i") if sys.platform == "darwin" else _INHIBIT
 
 
 class Watchdog:
@@ -19,9 +24,9 @@ class Watchdog:
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, self.marker],
             bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=DEVNULL,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
@@ -44,6 +49,31 @@ class Watchdog:
         process.end_marked(self.marker)
         self._child.kill()
         self._child.communicate()
+
+
+@contextmanager
+def kept_awake() -> Iterator[bool]:
+    """Whether the system agreed not to sleep. The request dies with this process."""
+    if sys.platform == "win32":
+        import ctypes
+
+        continuous, system_required = 0x80000000, 0x1
+        try:
+            yield bool(ctypes.windll.kernel32.SetThreadExecutionState(continuous | system_required))
+        finally:
+            ctypes.windll.kernel32.SetThreadExecutionState(continuous)
+        return
+    child = None
+    with suppress(OSError, subprocess.TimeoutExpired):
+        child = subprocess.Popen([*_AWAKE, "cat"], stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+        # A request that is refused ends the holder at once.
+        child.wait(0.3)
+    try:
+        yield child is not None and child.poll() is None
+    finally:
+        if child:
+            child.terminate()
+            child.communicate()
 
 
 def _watch(marker: str) -> None:

@@ -1,6 +1,6 @@
 """The worktree and branch of a supervised night: made from the owner's files, and removed again."""
 
-import shutil
+import os
 from pathlib import Path
 
 from shiftkit.base import files
@@ -22,35 +22,45 @@ def add_worktree(night: NightTree, branch: str) -> None:
             "git cannot make {branch} beside the branch `night`; rename that: `git branch -m night NAME`", branch=branch
         )
         raise Refused(why, code="branch")
-    base = _snapshot_base(night)
+    base, tree = _snapshot_base(night)
     night.folder.complete_start({"base": base})
     night.folder.prepare("tree/x")
     nights.add_worktree(owner.git, night.top, branch, base)
     location = require_git(State(night.top, owner.caller))
     night.folder.save("place", night.folder.load("place") | {"git_dir": str(location.git_dir)})
+    night.folder.save("kept", {"tree": tree})
+    night.snapshots.restore(tree, base, (change.path for change in night.snapshots.changes(base, tree)))
     with files.machine_errors(msg("cannot prepare the night's worktree")):
         night.root.mkdir(parents=True, exist_ok=True)
-        for name in (*owner.paths.state, *protection.guarded_files(owner.root, protection.agent_files())):
-            _copy(owner.folder_of(name) / name, night.root / name, replace=name in owner.paths.state)
+        for name in owner.paths.state:
+            _copy(owner.path(name), night.root / name)
+        for name in protection.guarded_files(owner.root, protection.agent_files()):
+            # A link that was checked out must not be filled with what it leads to in the owner's checkout.
+            if not os.path.lexists(target := night.root / name) and Path(os.path.realpath(target)) == target:
+                _copy(owner.root / name, target)
+    night.permissions.put_back(night.top, night.snapshots.paths(tree))
 
 
-def _copy(source: Path, target: Path, *, replace: bool) -> None:
+def _copy(source: Path, target: Path) -> None:
     if source.is_dir():
-        shutil.copytree(source, target, dirs_exist_ok=True)
-    elif source.is_file() and (replace or not target.exists()):
-        files.replace(target, source.read_bytes(), sync=False)
+        for inner in source.iterdir():
+            if not inner.is_symlink():
+                _copy(inner, target / inner.name)
+    elif source.is_file():
+        files.write_new(target, source.read_bytes(), like=source, sync=False)
 
 
-def _snapshot_base(night: NightTree) -> str:
-    """The owner's HEAD, or a commit on top of it that has their uncommitted code."""
-    snapshots = Snapshots(require_git(night.owner), night.folder.path("git"), private=False)
+def _snapshot_base(night: NightTree) -> tuple[str, str]:
+    """The owner's HEAD, or a commit on top of it that has their uncommitted code; and that with their private files."""
+    snapshots = Snapshots(require_git(night.owner), night.folder.path("git"))
     head, tree = snapshots.head().commit, snapshots.take()
+    night.permissions.note(snapshots.location.top, snapshots.paths(tree))
     committed = head or snapshots.empty()
     changes = [c for c in snapshots.changes(committed, tree) if not night.owner.paths.is_state(night.local(c.path))]
-    if head and not changes:
-        return head
-    snapshot = snapshots.overlay(committed, tree, changes)
-    return snapshots.commit(snapshot, head, "Snapshot the uncommitted work for a night", "shiftkit")
+    if (public := night.committable(changes)) or not head:
+        snapshot = snapshots.overlay(committed, tree, public)
+        head = snapshots.commit(snapshot, head, "Snapshot the uncommitted work for a night", "shiftkit")
+    return head, snapshots.overlay(committed, tree, changes)
 
 
 def remove_worktree(night: NightTree, *, keep_branch: bool = False) -> None:

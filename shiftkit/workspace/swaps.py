@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shiftkit.base import files
+
 
 class Swap(NamedTuple):
     """Both paths are from the project's root. `was` is the `signature` that the file must still have.
@@ -44,6 +46,8 @@ def carry_out(root: Path, swaps: Iterable[Sequence[Any]]) -> None:
                 staged.unlink()
             elif now == swap.was:
                 path.parent.mkdir(parents=True, exist_ok=True)
+                if now:
+                    files.keep_mode(staged, path.lstat().st_mode)
                 staged.replace(path)
 
 

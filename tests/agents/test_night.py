@@ -24,6 +24,8 @@ def shop(agents, repo):
 
 def night(agents, shop, shells, *steps, flags=("--rounds", 1), env=None, code=0):
     agents.model.play(*steps)
+    # To Codex the mock model is a provider with a key of its own.
+    flags = (*flags, "--allow-api-key") if "codex" in shells else flags
     command = (f"{shop.bin_folder}/shiftkit", "night", "run", "--with", shells, "--json", *flags)
     env = {"PATH": agents.path.replace(shop.bin_folder, "/nowhere")} | (env or {})
     outcome = agents.run(*command, cwd=shop.path, env=env, subscription=True)

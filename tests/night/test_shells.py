@@ -119,3 +119,51 @@ def test_an_agent_that_turns_out_to_bill_per_use_gets_no_second_round(run_with):
     free, billed = ({"type": "system", "subtype": "init", "apiKeySource": each} for each in ("none", "apiKeyHelper"))
     ended = run_with("claude", prints(free, claude_result()), prints(billed, claude_result()))
     assert ended == ("error", [("claude", "no_progress")] * 2)
+
+
+@pytest.mark.parametrize(("value", "code"), [("1", "api_key"), ("true", "api_key"), ("0", "no_agent")])
+@pytest.mark.parametrize("cloud", ["BEDROCK", "VERTEX", "FOUNDRY"])
+def test_a_cloud_provider_is_refused(shop, monkeypatch, cloud, value, code):
+    monkeypatch.setattr("shutil.which", lambda _name: None)
+    setting = {f"CLAUDE_CODE_USE_{cloud}": value}
+    assert shop.json("night", "run", "--with", "claude", env=setting)["error"]["code"] == code
+    shop.write(".claude/settings.json", json.dumps({"env": setting}))
+    assert shop.json("night", "run", "--with", "claude")["error"]["code"] == code
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("config.toml", 'model_provider = "azure"', "api_key"),
+        ("config.toml", 'profile = "work"\n[profiles.work]\nmodel_provider = "azure"', "api_key"),
+        ("config.toml", 'model_provider = "ollama"', "no_agent"),
+        ("auth.json", '{"OPENAI_API_KEY": "made-up"}', "api_key"),
+        ("auth.json", '{"OPENAI_API_KEY": null, "tokens": {}}', "no_agent"),
+    ],
+)
+def test_so_is_a_provider_or_a_key_in_codexs_own_settings(shop, tmp_path, monkeypatch, name, text, code):
+    monkeypatch.setattr("shutil.which", lambda _name: None)
+    shop.write(f"../codex/{name}", text)
+    error = shop.json("night", "run", "--with", "codex", env={"CODEX_HOME": str(tmp_path / "codex")})["error"]
+    assert error["code"] == code
+
+
+def on_credits(resets_at=4_000_000_000):
+    window = {"status": "rejected", "resetsAt": resets_at, "isUsingOverage": True}
+    return {"type": "rate_limit_event", "rate_limit_info": window}
+
+
+@pytest.mark.parametrize("resets_at", [4_000_000_000, 1, None])
+def test_an_agent_is_ended_once_it_draws_on_usage_credits(run_with, resets_at):
+    rounds = f"{prints(on_credits(resets_at))}; sleep 600", prints(*codex_failure("Quota exceeded."))
+    assert run_with("claude,codex", *rounds)[1] == [("claude", "usage_limit"), ("codex", "no_credit")]
+
+
+def test_the_owner_can_allow_usage_credits(run_with):
+    paid = f"{WORK}; {prints(on_credits(), claude_result())}"
+    assert run_with("claude", paid, paid, flags=("--allow-api-key", "--rounds", 2))[1] == [("claude", "kept")] * 2
+
+
+def test_codex_has_no_network_whatever_the_user_set():
+    command = " ".join(HEADLESS["codex"].command(Permits()))
+    assert "-c sandbox_workspace_write.network_access=false -c sandbox_workspace_write.writable_roots=[]" in command

@@ -148,9 +148,11 @@ class Runner:
         output = self.ask_bytes(*args, stdin=stdin)
         return None if output is None else _text(output)
 
-    def attempt(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> Outcome:
+    def attempt(
+        self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL, stdin: bytes = b""
+    ) -> Outcome:
         """Run a command that may change the repository, and report how it ended."""
-        code, output, errors = self._execute(self.command(*args, settings=settings), env or {}, b"")
+        code, output, errors = self._execute(self.command(*args, settings=settings), env or {}, stdin)
         return Outcome(code, _text(output), _text(errors))
 
     def run(self, *args: str, env: Mapping[str, str] | None = None, settings: Query = _NEUTRAL) -> str:

@@ -1,5 +1,6 @@
 """Snapshots of a working tree as git trees, made and compared without touching its index."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from shiftkit.base import files
 from shiftkit.base.git.nights import plain_git
 from shiftkit.base.git.repository import Git, Location
-from shiftkit.base.git.runner import succeeded
+from shiftkit.base.git.runner import fields_of, succeeded
 from shiftkit.base.messages import msg
 
 _SUBMODULE = "160000"
@@ -47,9 +48,9 @@ class Head(NamedTuple):
 
 
 class Snapshots:
-    """With `private`, new objects go to `scratch`: that works where `.git` is read-only, and leaves nothing there."""
+    """New objects go to `scratch`: that works where `.git` is read-only, and leaves nothing there but a `commit`."""
 
-    def __init__(self, location: Location, scratch: Path, *, private: bool) -> None:
+    def __init__(self, location: Location, scratch: Path) -> None:
         self.location = location
         self._git = Git(location.top)
         self._scratch = scratch
@@ -60,9 +61,8 @@ class Snapshots:
             (scratch / "objects" / "info").mkdir(parents=True, exist_ok=True)
             # Left by a git that was killed. Whoever gets here holds the night's lock.
             (scratch / "index.lock").unlink(missing_ok=True)
-        if private:
-            files.replace(scratch / "objects/info/alternates", os.fsencode(location.common_dir / "objects"), sync=False)
-            self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
+        files.replace(scratch / "objects/info/alternates", os.fsencode(location.common_dir / "objects"), sync=False)
+        self._env["GIT_OBJECT_DIRECTORY"] = str(scratch / "objects")
 
     def _run(self, *args: str) -> str:
         return self._git.run(*args, env=self._env)
@@ -105,12 +105,14 @@ class Snapshots:
                     self._run("update-index", flag, "--", *paths[start : start + _PATHS_A_CALL])
             self._add_all()
 
+    def paths(self, tree: str) -> list[str]:
+        return fields_of(self._run("ls-tree", "-r", "-z", "--name-only", tree))
+
     def ignored(self, tree: str, *, by: str) -> set[str]:
         """The paths of `tree` that the ignore files of the tree `by` cover."""
         rules = self._scratch / "rules"
         shutil.rmtree(rules, ignore_errors=True)
-        paths = self._run("ls-tree", "-r", "-z", "--name-only", by).split("\0")
-        self.export(by, [path for path in paths if is_ignore_file(path)], rules)
+        self.export(by, [path for path in self.paths(by) if is_ignore_file(path)], rules)
         self._run("read-tree", tree)
         query = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         return set(Git(rules).run(*query, env=self._env | {"GIT_WORK_TREE": str(rules)}).split("\0"))
@@ -158,11 +160,17 @@ class Snapshots:
         return None if self._git.attempt("apply", *options, str(patch), env=self._env).code else self._run("write-tree")
 
     def commit(self, tree: str, parent: str, message: str, author: str) -> str:
-        """No signing key is asked for."""
+        """A commit in the repository itself, with the objects that it needs. No signing key is asked for."""
         who = {"NAME": author, "EMAIL": "night@shiftkit.invalid"}
         names = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
         parents = ("-p", parent) if parent else ()
-        return self._git.run("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self._env | names)
+        made = self._git.run("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=self._env | names)
+        # In quotes, since a colon would part two folders.
+        source = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": json.dumps(str(self._scratch / "objects"), ensure_ascii=False)}
+        wanted = f"{made}\n^{parent}\n" if parent else f"{made}\n"
+        command = ("pack-objects", "--quiet", "--revs", str(self.location.common_dir / "objects/pack/pack"))
+        succeeded(command[0], self._git.attempt(*command, env=self._own | source, stdin=wanted.encode()))
+        return made
 
     def empty(self) -> str:
         self._run("read-tree", "--empty")
