@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -148,11 +148,8 @@ def with_lines(path: Path, lines: list[str]) -> bytes | None:
     return existing + gap + b"".join(line + newline for line in missing)
 
 
-def inside(root: Path, relative: str, named_in: Sequence[str] = ()) -> Path:
-    """Resolve a project path, refusing one that leads out of the project or into `.git`.
-
-    An ignored file takes the user's approval if a link leads to it, or its name was read from `named_in`.
-    """
+def inside(root: Path, relative: str) -> Path:
+    """Resolve a project path, refusing one that leads out of the project or into `.git`."""
     base = os.path.join(root, "")
     try:
         resolved = os.path.join(os.path.realpath(os.path.join(base, relative)), "")
@@ -161,11 +158,6 @@ def inside(root: Path, relative: str, named_in: Sequence[str] = ()) -> Path:
     if not resolved.startswith(base) or ".git" in resolved[len(base) :].lower().split(os.sep):
         message = msg("the path leads outside the project's files; mend the symlink or the path setting")
         raise BadInput(message, code="outside", place=Place(relative))
-    plain = os.path.join(os.path.normpath(os.path.join(base, relative)), "")
-    if (is_link := os.path.normcase(resolved) != os.path.normcase(plain)) or named_in:
-        from shiftkit.base.trust import refuse_ignored
-
-        refuse_ignored(root, relative, Path(resolved[len(base) :]).as_posix(), () if is_link else named_in)
     return Path(resolved)
 
 

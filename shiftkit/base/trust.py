@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
+from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import msg
@@ -67,17 +68,28 @@ def _is_mine(mark: Path) -> bool:
     return False
 
 
-def refuse_ignored(root: Path, name: str, real: str, named_in: Sequence[str]) -> None:
-    """Keep a clone from pointing us at a file that git ignores. `real` is `name` with its links followed.
+def inside(root: Path, name: str, named_in: Sequence[str] = ()) -> Path:
+    """Resolve a project path. One that leads out of the project or into `.git` is refused.
 
-    A plain name is the user's own choice if git tracks none of the files that it may be `named_in`.
+    A file that git ignores takes approval if a link leads to it, or if its name may have come with a clone: that is,
+    if git tracks any of the files that it may be `named_in`.
     """
+    path = files.inside(root, name)
+    if path != Path(os.path.normpath(root / name)):
+        _refuse_ignored(root, name, path, ())
+    elif named_in:
+        _refuse_ignored(root, name, path, tuple(named_in))
+    return path
+
+
+def _refuse_ignored(root: Path, name: str, path: Path, named_in: tuple[str, ...]) -> None:
+    real = path.relative_to(root).as_posix()
     try:
-        version = os.stat(root / real).st_ctime_ns
+        version = path.stat().st_ctime_ns
     except OSError:
         version = 0
     ask = _is_ignored if version else _is_ignored.__wrapped__
-    if ask(root, real, tuple(named_in), version) and not Approvals(root).has("file", real):
+    if ask(root, real, named_in, version) and not Approvals(root).has("file", real):
         why = msg(
             "not used, since git may be ignoring {file} as private; if the user agrees: `{command}`",
             file=real,
@@ -88,6 +100,7 @@ def refuse_ignored(root: Path, name: str, real: str, named_in: Sequence[str]) ->
 
 @lru_cache(maxsize=256)
 def _is_ignored(root: Path, path: str, named_in: tuple[str, ...], _version: int) -> bool:
+    """Git is asked once about each version of a file. Where it will not say, the file counts as ignored."""
     git = Git(root)
     tracked = git.tracked([path, *named_in])
     if any(f"{each}/".startswith(f"{path}/") for each in tracked):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base import files
+from shiftkit.base import trust
 from shiftkit.setup.catalog import SHELLS
 from shiftkit.setup.description import Scope
 
@@ -33,7 +33,7 @@ class Destination(NamedTuple):
 
     def target(self, name: str) -> Path:
         """The file to write. A home folder's symlinks may lead anywhere; a project's must stay inside it."""
-        return Path(os.path.realpath(self.path(name))) if self.scope == "user" else files.inside(self.root, name)
+        return Path(os.path.realpath(self.path(name))) if self.scope == "user" else trust.inside(self.root, name)
 
     def shown(self, name: str) -> str:
         if self.scope != "user":

@@ -20,13 +20,13 @@ class OtherNotes(NamedTuple):
     passed_over: tuple[str, ...]
 
 
-def _named_notes(state: State) -> list[str]:
+def named_notes(state: State) -> list[str]:
     linked = re.findall(r"\[([^\]]+)\]\(", state.status.field("read") or "")
     return [name for name in dict.fromkeys((state.paths.read_only, *linked)) if name and name != state.paths.status]
 
 
 def read_only_notes(state: State) -> dict[str, Document]:
-    return {name: document for name in _named_notes(state) if (document := state.outlines.other(state.root, name))}
+    return {name: document for name in named_notes(state) if (document := state.stored.site.notes(name))}
 
 
 def all_notes(state: State) -> dict[str, Document]:
@@ -38,7 +38,7 @@ def other_notes(state: State) -> OtherNotes:
     """This may search the project's folders."""
     paths, read_only = state.paths, read_only_notes(state)
     main = paths.status if state.status_file or state.status.text else next(iter(read_only), None)
-    if not _named_notes(state) and (main is None or paths.status.upper() in map(str.upper, STATUS_NAMES)):
+    if not named_notes(state) and (main is None or paths.status.upper() in map(str.upper, STATUS_NAMES)):
         return OtherNotes(main, {}, ())
     from shiftkit.workspace.status_search import candidates
 

@@ -1,14 +1,8 @@
 """The outlines of notes files, cached by content, so that reading an unchanged file loads no Markdown parser."""
 
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
 from typing import Any, cast
 
-from shiftkit.base import files
 from shiftkit.base.cache import Cache, checksum
-from shiftkit.base.errors import ShiftkitError
-from shiftkit.status.document import Document
 from shiftkit.status.outline import Outline, Role, Scans
 from shiftkit.workspace.settings import Settings, schema
 
@@ -34,14 +28,6 @@ class Outlines:
         if text not in self._seen and text and name not in self._scans:
             self.remember(text, name)
         return self._parsed(text, self._scans.get(name, {}))
-
-    def other(self, root: Path, name: str) -> Document | None:
-        """Notes that are only read. A file that cannot be read is None: it must not stop the work."""
-        with suppress(ShiftkitError):
-            if file := files.read_text(files.inside(root, name), name):
-                self.of(name, file.text)
-                return Document(file.text, partial(self.of, name))
-        return None
 
     def remember(self, text: str, name: str = _STATUS_FILE) -> None:
         """Keep the outline of what the file holds for the next command."""

@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base import files
+from shiftkit.base import files, trust
 from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import msg
 from shiftkit.status.outline import FIELD_LABELS
@@ -88,17 +88,22 @@ def _written_before(root: Path) -> list[str]:
 
 
 def _has_relay_line(root: Path, name: str) -> bool:
-    data = files.read_bytes(files.inside(root, name), name) or b""
+    data = files.read_bytes(trust.inside(root, name), name) or b""
     return any(f"\n{label}20".encode() in data for label in FIELD_LABELS["relay"])
 
 
 def load_paths(root: Path, settings: Settings) -> Paths:
     paths = Paths(settings[schema.STATUS_PATH], settings[schema.FACTS_PATH], settings[schema.HANDOFFS_PATH])
+    chosen = {paths.status, paths.facts, paths.handoffs} - {
+        *STATUS_NAMES,
+        schema.FACTS_PATH.default,
+        schema.HANDOFFS_PATH.default,
+    }
     if not paths.status:
         status, read_only = _find_status(root, paths.trail)
         paths = paths._replace(status=status, read_only=read_only)
     for path in (paths.status, paths.facts, paths.handoffs):
-        files.inside(root, path)
+        trust.inside(root, path, [SETTINGS_FILE] if path in chosen else ())
     if len({*paths.state, paths.trail}) <= len(paths.state):
         raise settings.error(msg("[paths] gives one name to two files"), "paths")
     return paths

@@ -1,21 +1,24 @@
 """Where a command runs and who calls it: what holds from its start to its end, whatever it writes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple, TypedDict, Unpack
 
-from shiftkit.base import files
+from shiftkit.base import files, trust
 from shiftkit.base.cache import Cache
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import Git
 from shiftkit.base.local import FOLDER, LocalFolder
+from shiftkit.status.document import Document
 from shiftkit.workspace.identity import Party, identify, tree_tag
 from shiftkit.workspace.journal import Journal
 from shiftkit.workspace.outlines import Outlines
 from shiftkit.workspace.paths import Paths, load_paths
 from shiftkit.workspace.roots import state_home
-from shiftkit.workspace.settings import Settings, load_settings
+from shiftkit.workspace.settings import SETTINGS_FILE, Settings, load_settings, schema
 
 
 class Caller(NamedTuple):
@@ -76,8 +79,20 @@ class Site:
         return Outlines(self.settings, self.cache)
 
     def path(self, name: str) -> Path:
-        """A project file. One that leads outside the project is refused."""
-        return files.inside(self.folder_of(name), name)
+        """A project file. Any name but shiftkit's own is taken to come from the state files, and so from a stranger."""
+        paths = self.paths
+        is_own = paths.is_state(name) and not name.startswith(f"{FOLDER}/") and ".." not in name
+        if is_own or name in (paths.unbooked, *schema.CHECK_NOTES.default):
+            return trust.inside(self.folder_of(name), name)
+        return trust.inside(self.folder_of(name), name, (paths.status, paths.facts, paths.handoffs, SETTINGS_FILE))
+
+    def notes(self, name: str) -> Document | None:
+        """Notes that are only read. A file that cannot be read is None: it must not stop the work."""
+        with suppress(ShiftkitError):
+            if file := files.read_text(self.path(name), name):
+                self.outlines.of(name, file.text)
+                return Document(file.text, partial(self.outlines.of, name))
+        return None
 
     def folder_of(self, name: str) -> Path:
         """What a project file's name is relative to."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base import files
+from shiftkit.base import files, trust
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import Git
 from shiftkit.status.document import read_plain
@@ -113,7 +113,7 @@ def _markdown(root: Path, folder: str) -> Iterator[tuple[str, str]]:
     for name in _listed(root / folder):
         stem, path = _stem(name), root / folder / name
         with suppress(OSError, ShiftkitError):
-            if stem and path.is_file() and path.stat().st_size and files.inside(root, folder + name):
+            if stem and path.is_file() and path.stat().st_size and trust.inside(root, folder + name):
                 yield stem, folder + name
 
 

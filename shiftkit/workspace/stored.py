@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
 
-from shiftkit.base import editor, files
+from shiftkit.base import editor, files, trust
 from shiftkit.base.assets import template
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import TreeStatus
@@ -55,7 +55,7 @@ class Stored:
 
     def _log(self, name: str, suffix: str, compact: Compact, beside: Log | None = None) -> Log:
         def read(file: str) -> bytes:
-            return files.read_bytes(files.inside(self.site.home, file), file, LOG_LIMIT) or b""
+            return files.read_bytes(trust.inside(self.site.home, file), file, LOG_LIMIT) or b""
 
         unbooked = [each for each in self.unbooked_files if each.endswith(suffix)]
         return Log(LogFiles(name, unbooked, read, self.site.cache, compact, beside.data if beside else b""))
@@ -172,7 +172,7 @@ class Stored:
         if chosen := self.site.settings[schema.LANGUAGE] or asked_language():
             return Language(chosen)
         name = self.site.paths.read_only
-        kept = self.site.outlines.other(self.site.root, name) if name else None
+        kept = self.site.notes(name) if name else None
         return kept.language if kept else Language.EN
 
     @cached_property

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from shiftkit.base import files, phrases
+from shiftkit.base import files, phrases, trust
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
@@ -127,5 +127,5 @@ def parse_settings(text: str) -> Settings:
 
 
 def load_settings(root: Path) -> Settings:
-    file = files.read_text(files.inside(root, SETTINGS_FILE), SETTINGS_FILE)
+    file = files.read_text(trust.inside(root, SETTINGS_FILE), SETTINGS_FILE)
     return parse_settings(file.text) if file else Settings()
