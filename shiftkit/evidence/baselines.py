@@ -1,4 +1,4 @@
-"""What is noted about the code when a note is written, and what the writer is told."""
+"""What is noted about the code when a note is written or settled, and what the writer is told."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,83 +6,75 @@ from contextlib import suppress
 
 from shiftkit.base.git.runner import OutOfTime
 from shiftkit.base.messages import msg
-from shiftkit.base.secrets import mask
-from shiftkit.evidence import cues, values
+from shiftkit.base.records import Record
+from shiftkit.base.secrets import find_credential
+from shiftkit.evidence import cues, literals
 from shiftkit.evidence.definitions import DECLARED
-from shiftkit.evidence.mentions import EXTENSIONS, Mention, mentions_in
-from shiftkit.evidence.model import FENCED, Baseline, Note
-from shiftkit.evidence.ties import Tie, definitions_of, places, terms_of, ties_of
-from shiftkit.evidence.trees import Tree
+from shiftkit.evidence.mentions import EXTENSIONS, Mention, mentions_in, terms_of
+from shiftkit.evidence.model import Baseline, Note, Tie
+from shiftkit.evidence.review import BUDGET
+from shiftkit.evidence.ties import given, kinds
+from shiftkit.evidence.ties.paths import places
+from shiftkit.evidence.trees import Origins, Past, Tree
 from shiftkit.workspace.state import State
 
-BUDGET = 2.0
 _MOST_TIES = 16
-# How many fields each kind of tie has.
-_FIELDS = {
-    **dict.fromkeys(("no path", "no command", "no name"), 2),
-    **dict.fromkeys(("path", "command", "use", "name", "word", "place"), 3),
-    **dict.fromkeys(("value", "other"), 4),
-}
-# How many uncommitted files a baseline lists, and with how many characters of each content id.
-MOST_SEEN, SEEN_LENGTH = 16, 4
 
 
-def with_role(note: Note) -> Note:
-    """A note that tells of something missing is a gap."""
-    prose = cues.without_code(note.text)
-    is_gap = (
-        note.role == "note" and note.context != FENCED and cues.GAP.search(prose) and not cues.HAPPENED.match(prose)
-    )
-    return note._replace(role="gap") if is_gap else note
+def present_ties(state: State, notes: Sequence[Note]) -> list[list[Tie]]:
+    """What each note is tied to in the working tree, for as many as the time allows."""
+    now = Tree(state, BUDGET)
+    found: list[list[Tie]] = []
+    with suppress(OutOfTime):
+        now.search(terms_of(notes))
+        found.extend(kinds.ties_of(note, now) for note in notes)
+    return found
 
 
 def baselines(state: State, texts: Sequence[str]) -> list[Baseline]:
-    """For each text, what it is tied to in the working tree. An empty one means that the time ran out."""
-    now = Tree(state, state.git.within(BUDGET))
-    head = state.tree and state.tree.head
+    """As of now. An empty one means that the time ran out."""
     # Whether a text is a step is known when it is checked, so what either kind needs is kept.
     notes = [Note(state.paths.status, 0, text, "step") for text in texts]
-    found: list[Baseline] = []
-    with suppress(OutOfTime):
-        seen = _uncommitted(now) if head and texts else ""
-        now.search(terms_of(notes))
-        found.extend(stored(head or "none", seen, ties_of(note, now)) for note in notes)
+    found = [_stored((state.tree and state.tree.head) or "none", ties) for ties in present_ties(state, notes)]
     return found + [{} for _ in notes[len(found) :]]
 
 
-def stored(commit: str, seen: str, ties: list[Tie]) -> Baseline:
-    """A path that the note spells in full is not repeated, and no credential is copied from the code."""
-    fields = [[*tie[:2]] if tie[:2] == ("path", tie.path) else list(filter(None, tie)) for tie in ties]
-    lines = (" = ".join(each[1::2]) for each in fields)
-    kept = [
-        each for each, line in zip(fields, lines, strict=True) if "".join(each).isprintable() and mask(line) == line
-    ]
-    return {key: value for key, value in {"at": commit[:12], "seen": seen, "ties": kept[:_MOST_TIES]}.items() if value}
+def inherited(state: State, notes: Sequence[Note]) -> list[Baseline]:
+    """For lines that were typed by hand: as of the commit that wrote each, or of now. Empty where the time ran out."""
+    now = Tree(state, BUDGET)
+    origins = Origins(now)
+    found: dict[Note, Baseline] = {}
+    with suppress(OutOfTime):
+        by_origin: dict[str, list[Note]] = {}
+        for note in notes:
+            by_origin.setdefault(origins.of(note) or "", []).append(note)
+        if new := by_origin.pop("", []):
+            found.update(zip(new, baselines(state, [note.text for note in new]), strict=True))
+        now.expect(terms_of(note for its in by_origin.values() for note in its))
+        for origin, its in by_origin.items():
+            past = Past(now, origin)
+            past.search(terms_of(its))
+            found.update((note, _stored(origin, kinds.ties_of(note, past))) for note in its)
+    return [found.get(note, {}) for note in notes]
 
 
-def _uncommitted(now: Tree) -> str:
-    """Committing this work later finishes no step that was written with it in sight."""
-    paths = [path for path in sorted(now.uncommitted) if now.is_searched(path) and now.text(path)][:MOST_SEEN]
-    return "".join(each[:SEEN_LENGTH] for each in now.state.git.content_ids(paths) if each)
+def settle(state: State, note: Note) -> tuple[Record, list[str]]:
+    """The note holds as things are now, so it is tied anew. Returns the fields to record, and the paths let go."""
+    fields, gone = given.retaken(state, note.given)
+    return fields | {"baseline": baselines(state, [note.text])[0]}, gone
 
 
-def recorded(baseline: object) -> tuple[str, str, list[Tie]]:
-    """The commit, the uncommitted work and the ties. A record can be edited, so what is malformed is passed over."""
-    fields = baseline if isinstance(baseline, dict) else {}
-    at, seen, ties = str(fields.get("at")), str(fields.get("seen") or ""), fields.get("ties")
-    lists = [each for each in ties if isinstance(each, list)] if isinstance(ties, list) else []
-    sound = [each for each in lists if each and all(isinstance(f, str) and f.strip() for f in each)]
-    sound = [
-        each for each in sound if "".join(each).isprintable() and not re.search(r"(?:^|/)\.\./|^/", "".join(each[2:3]))
-    ]
-    sound = [[*each, each[1]] if each[0] == "path" and len(each) == 2 else each for each in sound]
-    whole = [Tie(*each) for each in sound if len(each) == _FIELDS.get(each[0])]
-    return at if re.fullmatch("[0-9a-f]{7,64}", at) else "", seen, whole
+def _stored(commit: str, ties: list[Tie]) -> Baseline:
+    """A path that the note spells in full is not repeated."""
+    safe = (tie for tie in ties if not (tie.value and find_credential(f"{tie.name} = {tie.value}")))
+    fields = ([*tie[:2]] if tie[:2] == ("path", tie.path) else list(filter(None, tie[:4])) for tie in safe)
+    kept = [each for each in fields if "".join(each).isprintable()][:_MOST_TIES]
+    return {"at": commit[:12]} | ({"ties": kept} if kept else {})
 
 
 def remarks(state: State, texts: Sequence[str]) -> list[list[str]]:
     """For each text, where the code plainly says otherwise."""
-    now = Tree(state, state.git.within(BUDGET))
+    now = Tree(state, BUDGET)
     found: list[list[str]] = []
     with suppress(OutOfTime):
         now.search(each.word for text in texts for each in mentions_in(text) if _value_said(text, each))
@@ -96,7 +88,7 @@ def _value_said(text: str, mention: Mention) -> str:
     after = re.sub(
         r"^(`?) ?(?:from|从) ?\S+? ?(?:to|改[为成到]|[提调升降]\w?[为到]|→|->)", r"\1 to", text[mention.end :]
     )
-    return values.said_after(after) if is_code else ""
+    return literals.said_after(after) if is_code else ""
 
 
 def _remarks(text: str, now: Tree) -> Iterator[str]:
@@ -110,11 +102,12 @@ def _remarks(text: str, now: Tree) -> Iterator[str]:
             if not any(cue.search(clause) for cue in denials) and _is_missing(text, mention, now):
                 yield msg("there is no file `{path}`", path=mention.text)
         elif _value_said(text, mention) and not re.search(r"\b(?:was|were)\b|原来|曾|以前", clause):
-            defined = definitions_of(mention.word, now.holders(mention.word), now)
+            defined = now.definitions(mention.word, now.holders(mention.word))
             defined = [each for each in defined if each[1].strength == DECLARED] or defined
-            given = {values.plain(each.value) for _, each in defined}
-            if len(given) == 1 and (value := defined[0][1].value) and not values.states(text, value):
-                yield msg("`{name}` is {value} in `{path}`", name=mention.word, value=mask(value), path=defined[0][0])
+            given = {literals.plain(each.value) for _, each in defined}
+            if len(given) == 1 and (value := defined[0][1].value) and not literals.states(text, value):
+                shown = literals.shown(mention.word, value)
+                yield msg("`{name}` is {value} in `{path}`", name=mention.word, value=shown, path=defined[0][0])
 
 
 def _is_missing(text: str, mention: Mention, now: Tree) -> bool:

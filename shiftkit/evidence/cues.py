@@ -69,31 +69,10 @@ HAPPENED = _Cue(
     )
     + ")"
 )
-LOG_HEADING = _Cue(
-    _any(
-        "change_?log history log releases? release_notes recent(?:ly)? done completed changes changed sessions?_\\d+",
-        "变更 历史 日志 更新记录 已完成 最近",
-    )
-    + r"|\d{4}-\d\d-\d\d|^\W*v?\d+\.\d+\.\d+"
-)
-GAP_HEADING = _Cue(
-    _any(
-        "missing gaps? known_(?:issues|bugs|problems) bugs limitations tech(?:nical)?_debt problem\\w*",
-        "缺失 已知问题 遗留 技术债",
-    )
-)
-PLAN_HEADING = _Cue(
-    _any(r"priorities (?:sprint|current)_goals? goals_for_this do_this", "优先级 优先事项") + r"|^\W*P[0-3]\b"
-)
-# A cell that says that its row is not done.
-OPEN_MARK = _Cue(r"\|\s*(?:[❌⬜🔲⏳]|(?:to ?do|not started|pending|planned|未开始|待做|未完成)\s*\|)")
-MENDED = _Cue(_any("fixed resolved solved", "已修复 已解决"))
 _ORDERS = """add create write implement introduce build make define expose extract generate set support remove delete
 drop rename replace move migrate split merge convert port switch raise lower bump change increase reduce update upgrade
 fix finish complete wire integrate connect enable improve enhance refactor optimize develop design test handle allow
 configure document deploy publish run check verify review ensure use show polish expand extend clean investigate"""
-# How something to do starts.
-ORDER = _Cue(r"[\W\d_]*?" + _any(_ORDERS, "新增 添加 增加 创建 编写 实现 修复 删除 移除 把 将 给 补 完成 接入 重构"))
 _FILLERS = """more all any some better proper properly basic core also into need needs needed system feature
 functionality
 implementation feat chore docs existing current currently via per up out get file code app data page index main src lib
@@ -104,16 +83,11 @@ EMPTY_WORDS = " ".join(word for word in f"{_ORDERS} {_PROSE} {_FILLERS}".split()
 EMPTY_CHINESE = (
     "新增|添加|增加|创建|编写|实现|修复|删除|移除|完成|支持|功能|需要|问题|优化|一个|尚未|还没有?|[的了把将给和与在为]"
 )
-# No commit finishes these, and the next ones add nothing that could be found by its name.
+# No commit finishes these.
 NO_WORK = _Cue(r"[\W\d_]*" + _any("read keep git ask wait decide discuss do_not don't never", "阅读 询问 等待 不要"))
-NOTHING_NEW = _Cue(
-    r"[\W\d_]*"
-    + _any(
-        "document consider review optimi[sz]\\w+ improv\\w+ enhanc\\w+ profile remove delete drop fix", "优化 删除 修复"
-    )
-)
 UNFINISHED = _Cue(
-    _any("wip begin start(?:ed)?_(?:on|to|work) prepare groundwork stubs? part_1", "准备 未完成") + "|^Revert"
+    _any("wip begin start(?:ed)?_(?:on|to|work) prepare groundwork stubs? part_1", "准备 未完成")
+    + r"|^(?:Revert|Plan)\b"
 )
 REMOVAL = _Cue(r"[\W\d_]*(?:\w+(?:\(.*?\))?!?: )?" + _any("remov(?:e|ed) deleted? drop(?:ped)?", "删除 移除 去掉"))
 REPAIR = _Cue(r"[\W\d_]*" + _any("fix(?:e[sd])? hotfix bugfix", "修复 修正"))

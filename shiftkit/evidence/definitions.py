@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from shiftkit.evidence.values import literal
+from shiftkit.evidence.literals import literal
 
 # From the weakest way to the strongest.
 QUOTED, USED, ASSIGNED, DECLARED = range(1, 5)
@@ -145,28 +145,3 @@ def declared_in(line: str, path: str) -> str | None:
     keyword = rf"(?:{_KEYWORDS}|{_VARIABLES}|async|default|abstract|mut) "
     names = re.finditer(rf"\b(?!{keyword})[A-Za-z_][\w-]*", line[:200], re.ASCII)
     return next((n[0] for n in names if _sighting(line[: n.start()], line[n.end() :], path).strength >= ASSIGNED), None)
-
-
-@lru_cache(2048)
-def declarations(text: str) -> tuple[str, ...]:
-    """The functions, types and top-level constants of a file."""
-    modifiers = "(?:(?:export|default|public|pub|async|static|abstract|internal|sealed|partial|data|final) )*"
-    keywords = r"(?:def|class|function|func|fun|fn|interface|struct|enum|type|record) (?:\([^()\n]*\) )?"
-    return tuple(dict.fromkeys(re.findall(rf"(?m)^(?:[ \t]*{modifiers}{keywords}|(?:export )?const )(\w+)", text)))
-
-
-def command_files(command: str) -> tuple[str, ...]:
-    """The names of the files where the target of `make seed`, or the script of `npm run build`, may be."""
-    return {
-        "make": ("Makefile", "makefile", "GNUmakefile"),
-        "just": ("justfile", "Justfile", ".justfile"),
-        "composer": ("composer.json",),
-        "deno": ("deno.json", "deno.jsonc"),
-    }.get(command.split()[0], ("package.json",))
-
-
-def has_command(name: str, path: str, text: str) -> bool:
-    if ".json" in path:
-        scripts = re.search(r'"(?:scripts|tasks)"\s*:\s*\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)', text)
-        return scripts is not None and re.search(rf'"{re.escape(name)}"\s*:', scripts[1]) is not None
-    return re.search(rf"(?m)^(?:[\w./-]+ +)*@?{re.escape(name)}(?: [^:=\n]*)?:(?!=)", text) is not None

@@ -1,184 +1,129 @@
 """A review that the cache cannot answer. A note's verdict is kept until a file that holds one of its words changes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from shiftkit.base.git.repository import Git
 from shiftkit.base.git.runner import OutOfTime
-from shiftkit.base.records import digest
-from shiftkit.evidence.baselines import recorded, with_role
-from shiftkit.evidence.fates import Fates
-from shiftkit.evidence.finishing import Later
-from shiftkit.evidence.mentions import MOST_CHARACTERS
-from shiftkit.evidence.model import Evidence, Note
-from shiftkit.evidence.origins import Origins
-from shiftkit.evidence.ties import WISHES, live_mentions, terms_of, ties_of
-from shiftkit.evidence.trees import Past, Tree, as_text
-from shiftkit.evidence.wording import OUTDATED
+from shiftkit.evidence.mentions import terms_of, with_role
+from shiftkit.evidence.model import Note, Tie
+from shiftkit.evidence.ties import kinds
+from shiftkit.evidence.ties.trial import Trial
+from shiftkit.evidence.trees import Origins, Past, Tree, as_text
 from shiftkit.workspace.state import State
 
 # Of the budget, what is kept for loading this module and for saving the result.
 _OVERHEAD = 0.1
 # With more changed files than this, it is quicker to start again than to find the verdicts that still hold.
 _MOST_CHANGED = 200
-_MOST_READ_FIRST = 300
 
 
-def examine(
-    state: State, notes: Sequence[Note], tree: dict[str, Any], cached: dict[str, Any], budget: float
-) -> dict[str, Any]:
-    """What to cache. `found` has each piece of evidence with the index of its note."""
-    git = state.git.within(budget * (1 - _OVERHEAD))
-    work = _Examination(state, [with_role(_clipped(note)) for note in notes], cached, git)
-    with suppress(OutOfTime):
-        work.run(tree)
-    verdicts = {index: work.verdicts[key] for index, key in work.keys.items() if key in work.verdicts}
-    return {
-        "found": [[index, each] for index in sorted(verdicts) for each in verdicts[index]],
-        "unreached": len(work.wanted) - len(verdicts),
-        "advanced": work.advanced or work.origins.found != cached.get("origins", {}),
-        "blind": work.blind,
-        "untold": work.untold,
-        "tree": tree,
-        "held": work.held,
-        "origins": work.origins.found,
-        "verdicts": {key: work.verdicts[key] for key in work.keys.values() if key in work.verdicts},
-    }
+class _Verdict(NamedTuple):
+    """`origin` is as `Origins` gives it, and `marks` are without their note."""
+
+    file: str
+    words: Sequence[str] = ()
+    origin: str | None = ""
+    marks: Sequence[Sequence[Any]] = ()
 
 
-def _clipped(note: Note) -> Note:
-    return note._replace(text=note.text[:MOST_CHARACTERS]) if len(note.text) > MOST_CHARACTERS else note
+class Examination:
+    """`code` is HEAD and a signature of each uncommitted file. `earlier` is the result for some other notes or code."""
 
+    def __init__(
+        self, state: State, notes: dict[str, Note], code: dict[str, Any], earlier: dict[str, Any] | None, budget: float
+    ) -> None:
+        self._notes, self._code, self._budget = notes, code, budget
+        self._head: str = code["head"] or ""
+        self._now = Tree(state, budget * (1 - _OVERHEAD))
+        self._earlier = earlier if earlier and self._head and earlier["code"]["head"] else {}
+        # Facts are also reviewed a few at a time, and other files whole.
+        whole = {note.file for note in notes.values()} - {state.paths.facts}
+        kept = ((key, _Verdict(*fields)) for key, fields in self._earlier.get("verdicts", {}).items())
+        self._known = {key: each for key, each in kept if key in notes or each.file not in whole}
+        self._verdicts: dict[str, _Verdict] = {}
+        # For each uncommitted file, the words in it: once it changes, nothing else tells what it held.
+        self._held: dict[str, list[str]] = {}
 
-class _Examination:
-    def __init__(self, state: State, notes: list[Note], cached: dict[str, Any], git: Git) -> None:
-        self.state = state
-        self.notes = notes
-        self.cached = cached
-        self.git = git
-        self.now = Tree(state, self.git)
-        self.later = Later(self.now)
-        self.head = (state.tree and state.tree.head) or ""
-        self.words = cache(lambda index: _words(notes[index]))
-        # Reading a long log for what it names takes longer than to see that nothing has changed since.
-        log = state.paths.facts if len(notes) > _MOST_READ_FIRST else None
-        self.wanted = [
-            index
-            for index, note in enumerate(notes)
-            if note.role != "note" or (note.file == log and note.baseline is None) or self.words(index)
-        ]
-        self.keys: dict[int, str] = {}
-        self.verdicts: dict[str, list[Any]] = {}
-        self.origins = Origins(self.now, cached.get("origins"))
-        self.held: dict[str, list[str]] = {}
-        self.blind = ""
-        self.untold: list[str] = []
-        self.advanced = False
+    def result(self) -> dict[str, Any]:
+        for key, note in self._notes.items():
+            if key not in self._known:
+                self._known[key] = _Verdict(note.file, sorted(kinds.words_of(with_role(note))))
+        self._verdicts = {key: each for key, each in self._known.items() if not each.words}
+        waiting = self._notes.keys() - self._verdicts.keys()
+        with suppress(OutOfTime):
+            self._carry_over()
+            waiting -= self._verdicts.keys()
+            self._examine({key: with_role(note) for key, note in self._notes.items() if key in waiting})
+        unreached = waiting - self._verdicts.keys()
+        return {
+            "code": self._code,
+            "held": self._held,
+            "verdicts": self._verdicts,
+            "unreached": sorted(unreached),
+            "in_vain": self._budget if unreached == waiting else 0,
+        }
 
-    def run(self, tree: dict[str, Any]) -> None:
-        touched = self._touched_words(tree)
-        has_moved = self.cached.get("tree", {}).get("head") != tree["head"]
-        by_origin: dict[str, list[int]] = {}
-        by_record: list[int] = []
-        # Recorded baselines come first: they need no history, and steps matter most.
-        for index in sorted(
-            self.wanted, key=lambda at: (self.notes[at].baseline is None, self.notes[at].role != "step")
-        ):
-            note = self.notes[index]
-            origin = self.origins.of(note) if note.baseline is None else ""
-            key = self.keys[index] = digest([note.file, note.text, note.role, note.context, note.baseline, origin])
-            known = self.cached.get("verdicts", {}).get(key)
-            is_dated = has_moved and (known or note.role != "note")
-            is_touched = touched is None or (touched and not touched.isdisjoint(self.words(index)))
-            if known is not None and not is_dated and not is_touched:
-                self.verdicts[key] = known
-            elif note.baseline is not None:
-                by_record.append(index)
-            else:
-                by_origin.setdefault(origin, []).append(index)
-        overtaken = (its for origin, its in by_origin.items() if self._has_changed_since(origin))
-        self.now.expect(terms_of(self.notes[index] for its in (by_record, *overtaken) for index in its))
-        for index in by_record:
-            self._settle(index, self._by_record(self.notes[index]))
-        # The first step is the one on offer. Then, the later a line was written, the sooner it is checked.
-        first = next((index for index in self.wanted if self.notes[index].role == "step"), None)
-        for origin in sorted(by_origin, key=lambda each: (by_origin[each][0] != first, self.origins.age(each))):
-            self._by_history(origin, by_origin[origin])
-        unknown = (file for file, (_, stretches) in self.origins.found.items() if not stretches)
-        self.untold = [file for file in unknown if file not in self.now.uncommitted]
-        typed = {self.notes[index].file for index in self.wanted if self.notes[index].baseline is None}
-        if self.state.tree is None and by_origin:
-            self.blind = "no git"
-        elif self.state.git.is_shallow() and any(its[1] for file, its in self.origins.found.items() if file in typed):
-            self.blind = "shallow"
+    def _carry_over(self) -> None:
+        words = {word for each in self._known.values() for word in each.words}
+        files = self._code["files"] if self._head and len(self._code["files"]) <= _MOST_CHANGED else ()
+        self._held = {path: sorted(self._among(words, path, self._now.text(path))) for path in files}
+        if not (self._earlier and words):
+            return
+        before = self._earlier["code"]["head"]
+        has_moved = before != self._head
+        touched = self._touched(words)
+        is_dated = any(each.origin or each.marks for each in self._known.values())
+        is_rewritten = has_moved and is_dated and not self._now.git.is_ancestor(before)
+        for key in self._earlier["verdicts"].keys() & self._known.keys():
+            each = self._known[key]
+            # A line that was not committed may be by now, and after a rebase any commit may have another id.
+            is_typed = key not in self._notes or self._notes[key].baseline is None
+            if (is_rewritten and (is_typed or each.marks)) or (has_moved and is_typed and not each.origin):
+                self._known[key] = each._replace(origin="")
+            elif touched.isdisjoint(each.words):
+                self._verdicts[key] = each
 
-    def _settle(self, index: int, found: list[Evidence]) -> None:
-        self.verdicts[self.keys[index]] = sorted(found, key=lambda each: each.kind not in OUTDATED)
-        self.advanced = True
-
-    def _by_record(self, note: Note) -> list[Evidence]:
-        at, seen, ties = recorded(note.baseline)
-        # The ties were made without knowing whether the note is a step, or tells history.
-        live = {mention.text for mention in live_mentions(note)}
-        ties = [tie for tie in ties if tie.name in live and (note.role != "note" or tie.kind not in WISHES)]
-        found = Fates(note, self.now, at).of(ties)
-        if note.role == "note" or not self.head or at == self.head[: len(at) or None]:
-            return found
-        # After a squash or a rebase, the commit that brought the line in stands for the one that is gone.
-        since = self.later.full_id(at) or self.origins.of(note)
-        return self._with_commit(note, found, since, seen)
-
-    def _has_changed_since(self, origin: str) -> bool:
-        return bool(origin and (origin != self.head or self.now.uncommitted))
-
-    def _by_history(self, origin: str, indexes: list[int]) -> None:
-        past = Past(self.now, origin, only_changed=True) if self._has_changed_since(origin) else None
-        if past:
-            past.search(terms_of(self.notes[index] for index in indexes))
-        for index in indexes:
-            note = self.notes[index]
-            found = Fates(note, self.now, origin).of(ties_of(note, past)) if past else []
-            self._settle(index, self._with_commit(note, found, origin))
-
-    def _with_commit(self, note: Note, found: list[Evidence], since: str, seen: str = "") -> list[Evidence]:
-        if note.role == "note" or since in ("", self.head) or any(each.kind not in OUTDATED for each in found):
-            return found
-        return found + self.later.matches(note, since, seen)
-
-    def _touched_words(self, tree: dict[str, Any]) -> set[str] | None:
-        """The notes' words in the files that changed since the last review, before or after. None if unknown."""
-        before = self.cached.get("tree")
-        if self.head and before == tree:
-            self.held = self.cached["held"]
+    def _touched(self, words: set[str]) -> set[str]:
+        """The words in the files that changed since the earlier review, before or after. All, if that is unknown."""
+        before, held, git = self._earlier["code"], self._earlier["held"], self._now.git
+        if before == self._code:
             return set()
-        if not self.head or len(tree["files"]) > _MOST_CHANGED:
-            return None
-        if not before and not tree["files"]:
-            return None
-        words = {word for index in self.wanted for word in self.words(index)}
-        self.held = {path: sorted(self._among(words, path, self.now.text(path))) for path in tree["files"]}
-        if not before or not before["head"] or before["files"].keys() != self.cached["held"].keys():
-            return None
-        committed = {} if before["head"] == self.head else self.git.differences(before["head"], "HEAD")
-        if committed is None or len(committed) > _MOST_CHANGED:
-            return None
-        edited = {path for path, _ in before["files"].items() ^ tree["files"].items()}
-        old = self.git.contents(before["head"], paths := sorted(edited.union(committed)))
-        touched = {word for path in edited for word in self.cached["held"].get(path, ())}
+        committed = {} if before["head"] == self._head else git.differences(before["head"], "HEAD")
+        edited = {path for path, _ in before["files"].items() ^ self._code["files"].items()}
+        if committed is None or len(edited.union(committed)) > _MOST_CHANGED or held.keys() != before["files"].keys():
+            return words
+        paths = [path for path in edited.union(committed) if not self._now.state.paths.is_state(path)]
+        old = git.contents(before["head"], list(filter(self._now.is_searched, paths)))
+        touched = {word for path in edited for word in held.get(path, ())}
         for path in paths:
-            touched |= self._among(words, path, f"{as_text(old.get(path, b''))}\n{self.now.text(path)}")
+            touched |= self._among(words, path, f"{as_text(old.get(path, b''))}\n{self._now.text(path)}")
         return touched
 
     def _among(self, words: set[str], path: str, text: str) -> set[str]:
-        text = f"{path}\n{text}" if self.now.is_searched(path) else path
+        text = f"{path}\n{text}" if self._now.is_searched(path) else path
         return {word for word in words if word in text or word.replace("-", "_") in text or path.endswith(".gitignore")}
 
+    def _examine(self, notes: dict[str, Note]) -> None:
+        """Recorded baselines come first, since they need no history; and steps, since they matter most."""
+        order = sorted(notes, key=lambda key: notes[key].role != "step")
+        self._now.expect(terms_of(notes.values()))
+        for key in (key for key in order if notes[key].baseline is not None):
+            at, ties = kinds.recorded(notes[key].baseline)
+            self._judge(key, notes[key], kinds.still_meant(notes[key], ties), at)
+        origins = Origins(self._now)
+        by_origin: dict[str | None, list[str]] = {}
+        for key in (key for key in order if notes[key].baseline is None):
+            by_origin.setdefault(self._known[key].origin or origins.of(notes[key]), []).append(key)
+        for origin, keys in by_origin.items():
+            has_changed = origin != self._head or self._code["files"]
+            past = Past(self._now, origin, only_changed=True) if origin and has_changed else None
+            if past:
+                past.search(terms_of(notes[key] for key in keys))
+            for key in keys:
+                self._judge(key, notes[key], kinds.ties_of(notes[key], past) if past else [], origin)
 
-def _words(note: Note) -> set[str]:
-    """What a file must hold, in its text or its path, to bear on the note."""
-    if note.baseline is not None:
-        ties = recorded(note.baseline)[2] if "ties" in note.baseline else ()
-        return {tie.name.split()[-1].strip("-/").rpartition("/")[2] for tie in ties}
-    return {mention.word for mention in live_mentions(note)}
+    def _judge(self, key: str, note: Note, ties: Collection[Tie], since: str | None) -> None:
+        marks = [each[1:] for each in kinds.marks_of(Trial(note, self._now, since or ""), ties)]
+        origin = since if note.baseline is None else ""
+        self._verdicts[key] = self._known[key]._replace(origin=origin, marks=marks)

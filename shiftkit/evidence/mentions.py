@@ -1,22 +1,25 @@
 """What a sentence seems to name. Only the code can tell which of these are real."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from shiftkit.evidence import cues
+from shiftkit.evidence.model import FENCED, Note
 
 # A `name` looks like code and like nothing else. A `word` could be prose or a brand, so it counts only where the code
 # defines it, and a `setting` only where the code also gives it the value, or the file, that follows.
-Kind = Literal["path", "command", "flag", "name", "word", "setting"]
+MentionKind = Literal["path", "pattern", "command", "flag", "name", "word", "setting"]
+NAMING: tuple[MentionKind, ...] = ("flag", "name", "word", "setting")
 
-MOST_CHARACTERS = 4000
+_MOST_CHARACTERS = 4000
 _URL = r"\b[a-z][a-z+]{1,9}://[^\s`)>，。；）]+|[\w.+-]{1,64}@[a-z][\w-]*\.[\w.]+"
 _COMMAND = r"\b(?:make|just|(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)?|deno task) +([A-Za-z]\w*(?:[:./-]\w+)*)"
 _PATH_CHARS = r"[\w.@+~$/\\-]"
 _PATH = rf"(?:{_PATH_CHARS}|(?<=/)[\[(][\w.\[\]-]+[\])](?=[/.]))+"
-_BARE_FILES = r"(?:Makefile|Dockerfile|Justfile|Gemfile|Procfile|Rakefile|Caddyfile|Jenkinsfile|Vagrantfile)"
+_BARE_FILES = r"(?:(?:Make|Docker|Container|Just|Gem|Pip|Proc|Rake|Caddy|Jenkins|Vagrant)file|LICENSE|CODEOWNERS)"
 _EXTENSIONS = """py pyi js jsx mjs cjs ts tsx go rs rb java kt swift c h cc cpp hpp cs php sh ps1 sql md rst txt json
 yaml yml toml ini cfg conf xml html css scss vue svelte csv lock tf proto dart lua ex exs scala env example png svg"""
 EXTENSIONS = frozenset(_EXTENSIONS.split())
@@ -25,23 +28,28 @@ EXTENSIONS = frozenset(_EXTENSIONS.split())
 class Mention(NamedTuple):
     """`start` and `end` are its place in the text. `word` is what to search the code for."""
 
-    kind: Kind
+    kind: MentionKind
     text: str
     word: str
     start: int
     end: int
 
+    @property
+    def term(self) -> str:
+        """The name that the code would define: a flag keeps its dashes."""
+        return self.text if self.kind == "flag" else self.word
+
 
 @lru_cache(1 << 15)
 def mentions_in(text: str) -> tuple[Mention, ...]:
     """In the order of the text, each once."""
-    text = re.sub(_URL, lambda url: " " * len(url[0]), text[:MOST_CHARACTERS], flags=re.ASCII)
-    spans = [span.span(1) for span in re.finditer(r"`+([^`]+)`+", text)]
+    text, spans = _prepared(text)
     found = [Mention("command", m[0], m[1], *m.span()) for m in re.finditer(_COMMAND, text, re.ASCII)]
     found += _paths(text, spans)
     for flag in re.finditer(r"(?<![\w-])--([a-z][a-z0-9]+(?:-[a-z0-9]+)*)", text, re.ASCII):
         found.append(Mention("flag", flag[0], flag[1], *flag.span()))
-    taken = [each for each in found if each.kind != "path" or _is_only_a_path(each.text)]
+    taken = [each for each in found if each.kind in ("command", "flag")]
+    taken += [each for each in found if each.kind == "path" and _is_only_a_path(each.text)]
     for name in re.finditer(r"(?<![\w-])[A-Za-z_]\w*(?:-[A-Za-z]\w*)*", text, re.ASCII):
         if len(name[0]) > 1 and not any(each.start <= name.start() < each.end for each in taken):
             span = next((text[start:end] for start, end in spans if start <= name.start() < end), None)
@@ -51,13 +59,38 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
     return tuple(sorted(first.values(), key=lambda each: each.start))
 
 
+@lru_cache(1 << 15)
+def paths_in(text: str) -> tuple[Mention, ...]:
+    """Only its mentions of paths and patterns, which are far quicker to find."""
+    return tuple(_paths(*_prepared(text)))
+
+
+def names_path(text: str, path: str) -> bool:
+    """Whether a text names this file: by its path, by the end of that, or by one of its folders."""
+    if path.rstrip("/").rpartition("/")[2] not in text and path.partition("/")[0] + "/" not in text:
+        return False
+    spelt = (each.text for line in text.split("\n") for each in paths_in(line))
+    return any(f"/{path}".endswith(f"/{each}") or (each.endswith("/") and path.startswith(each)) for each in spelt)
+
+
+def _prepared(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text with its addresses blanked, and the places of its code spans."""
+    text = text[:_MOST_CHARACTERS]
+    if "://" in text or "@" in text:
+        text = re.sub(_URL, lambda url: " " * len(url[0]), text, flags=re.ASCII)
+    return text, [span.span(1) for span in re.finditer(r"`+([^`]+)`+", text)] if "`" in text else []
+
+
 def _is_only_a_path(text: str) -> bool:
     """`Cart.total` and `load_a/load_b` may be names as well."""
     return text.rpartition(".")[2] in EXTENSIONS or text.endswith("/") or text.count("/") > 1 or text[0] in "./"
 
 
 def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
+    if not re.search(r"[/\\]|\.\w|file|[A-Z]{7}", text):
+        return []
     found = {each.span(): each[0] for each in re.finditer(_PATH, text, re.ASCII)}
+    found = {span: word for span, word in found.items() if not (word.isalpha() and word.islower())}
     if not text.isascii():
         # A name in another script is told from the prose around it only by a folder before it, or by spaces.
         wide = re.finditer(rf"(?<![^\s`(（：:，])(?=\S*[^\x00-\x7f]){_PATH_CHARS}+\.[a-z]{{1,5}}(?![a-z])", text)
@@ -73,6 +106,10 @@ def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
         is_pattern = is_pattern or (path.endswith("/") and any(a == start and b > end for a, b in found))
         if is_shaped and not is_pattern and not path.startswith(("/", "~", "$")):
             paths.append(Mention("path", path, path.rstrip("/").rpartition("/")[2], start, end))
+    for glob in re.finditer(r"(?a)[\w@.+/*-]*[\w*]", text) if "*" in text else ():
+        spelt = glob[0][2:-2] if glob[0][:2] == glob[0][-2:] == "**" else glob[0].removeprefix("./")
+        if "*" in spelt and re.search(r"\w/|\*\.\w", spelt):
+            paths.append(Mention("pattern", spelt, "", *glob.span()))
     return paths
 
 
@@ -83,7 +120,7 @@ def is_called_code(text: str, start: int, end: int) -> bool:
     return bool(is_called or cues.KIND_BEFORE.search(before) or cues.KIND_AFTER.match(after))
 
 
-def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:
+def _kind_of(name: re.Match[str], span: str | None) -> MentionKind | None:
     word, before, after = name[0], name.string[max(name.start() - 30, 0) : name.start()], name.string[name.end() :][:40]
     is_humped = re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}", word) is not None
     if "_" in word.strip("_") or (span is not None and is_humped):
@@ -99,3 +136,51 @@ def _kind_of(name: re.Match[str], span: str | None) -> Kind | None:
         return "word"
     is_told = cues.VALUE_AFTER.match(after) or cues.FILE_AFTER.match(after)
     return "setting" if span is not None or word.isupper() or is_told else None
+
+
+def with_role(note: Note) -> Note:
+    """As it is tested: of a bounded length, and a gap if it tells of something missing."""
+    text = note.text[:_MOST_CHARACTERS]
+    if note.role != "note" or note.context == FENCED or not mentions_in(text):
+        return note._replace(text=text)
+    prose = cues.without_code(text)
+    return note._replace(text=text, role="gap" if cues.GAP.search(prose) and not cues.HAPPENED.match(prose) else "note")
+
+
+def live_mentions(note: Note, *kinds: MentionKind) -> Sequence[Mention]:
+    """Those of these kinds, or of any, that do not tell how things were."""
+    if note.role == "history":
+        return ()
+    found = _live_mentions(note.text, is_step=note.role == "step", is_fenced=note.context == FENCED)
+    return [each for each in found if each.kind in kinds] if kinds else found
+
+
+@lru_cache(1 << 15)
+def _live_mentions(text: str, *, is_step: bool, is_fenced: bool) -> Sequence[Mention]:
+    found = [each for each in mentions_in(text) if not (is_fenced and each.kind in NAMING)]
+    prose = cues.without_code(text)
+    if not found or (not is_step and cues.HAPPENED.match(prose)):
+        return ()
+    return tuple(each for each in found if not _is_past(prose, each))
+
+
+def _is_past(prose: str, mention: Mention) -> bool:
+    """In "LIMIT is 5, because 9 was too slow", what is said of LIMIT is not."""
+    start, end = cues.clause_at(prose, mention.start)
+    turn = cues.TURN.search(prose[mention.end : end])
+    return cues.PAST.search(prose[start : mention.end + turn.start() if turn else end]) is not None
+
+
+def terms_of(notes: Iterable[Note]) -> set[str]:
+    """What the code is searched for, on behalf of these notes."""
+    return {each.term for note in notes for each in live_mentions(note, *NAMING)}
+
+
+def is_asked_for(note: Note, mention: Mention) -> bool:
+    """Whether the note wants this made, or says that it is missing."""
+    prose = cues.without_code(note.text)
+    start, end = cues.clause_at(prose, mention.start)
+    if note.role not in ("step", "gap") or cues.FORBIDDING.search(prose[start : mention.start]):
+        return False
+    is_subject = not re.search(r"\w", note.text[: mention.start])
+    return is_subject or any(cue.search(prose[start:end]) for cue in (cues.ADDING, cues.REPLACING, cues.GAP))

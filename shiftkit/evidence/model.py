@@ -1,68 +1,92 @@
-"""The values that go into a review of notes, and come out of it."""
+"""A note rests on ties. A tie that broke, or a wish that came true, is a mark, and stands until someone settles it."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from shiftkit.base.records import texts_of
+from shiftkit.base.messages import msg
+from shiftkit.base.records import Record
+from shiftkit.base.text import clip, one_line
+from shiftkit.status.outline import Standing
 
-Grade = Literal["outdated", "maybe_done"]
-# A `gap` tells of something missing or broken. `history` tells what happened, and so stays true.
-Role = Literal["step", "gap", "note", "history"]
+# The first two come from the note's own words, and the others from the ties that were given with a fact.
+Grade = Literal["outdated", "maybe_done", "doubtful", "lapsed"]
 Baseline = dict[str, Any]
 # The `context` of a line in a code block.
 FENCED = "```"
+
+
+class Tie(NamedTuple):
+    """`name` is as the note spells it, and `path` is where it was found. Each module of `ties/` has its own kinds.
+
+    A baseline is committed, so `value` is only ever one that the note states. `pin` is a watched file's fingerprint.
+    """
+
+    kind: str
+    name: str
+    path: str = ""
+    value: str = ""
+    pin: Record | None = None
 
 
 class Note(NamedTuple):
     """`line` and `last` count from 1. Without a recorded `baseline`, git is asked when those lines were written.
 
     `context` is the text that the note stands under, and `key` is the caller's own name for it.
+    `given` are the ties that its writer gave it.
     """
 
     file: str
     line: int
     text: str
-    role: Role = "note"
+    role: Standing = "note"
     last: int = 0
     baseline: Baseline | None = None
     context: str = ""
     key: str = ""
+    given: tuple[Tie, ...] = ()
 
 
 class Mark(NamedTuple):
-    """One piece of evidence. Its `token` is the same in every clone, for as long as the evidence is.
+    """What became of `subject`, which is a tie's name. `paths` are the files that show it.
 
-    `paths` are the files that the evidence is in.
+    `commit` made the change. It is None while that is not committed, or cannot be traced.
     """
 
     note: Note
-    grade: Grade
-    reason: str
-    commit: str | None
-    token: str
-    paths: tuple[str, ...] = ()
-
-    @property
-    def is_kept(self) -> bool:
-        """Whether someone has said that the note holds in spite of this evidence."""
-        return self.token in texts_of(self.note.baseline or {}, "kept")
-
-
-class Review(NamedTuple):
-    """`unknown` says what could not be checked, once for each cause."""
-
-    marks: list[Mark]
-    unknown: list[str]
-
-
-class Evidence(NamedTuple):
-    """What became of `subject`, in a form that a cache can hold. `wording.reason` has the kinds."""
-
-    kind: str
+    change: str
     subject: str
     detail: str = ""
     paths: Sequence[str] = ()
     commit: str | None = None
+    grade: Grade = "outdated"
+
+    @property
+    def reason(self) -> str:
+        name, detail = one_line(self.subject), clip(self.detail, 200)
+        return {
+            "gone": msg("`{name}` is gone", name=name),
+            "renamed": msg("`{name}` is now `{other}`", name=name, other=detail),
+            "changed": msg("`{name}` is now {value}", name=name, value=detail),
+            "moved": msg("`{name}` is now in `{path}`", name=name, path=detail),
+            "left": msg("`{name}` is no longer in `{path}`", name=name, path=detail),
+            "exists": msg("`{name}` now exists", name=name),
+            "differs": f"{name} {self.detail}",
+            "lost": msg("its evidence {path} is gone", path=name),
+            "red": msg("probe {name} is red", name=name),
+            "passed": msg("held until {day}", day=name),
+            "unclear": msg("until `{day}` is not one clear date", day=name),
+        }[self.change]
+
+    @property
+    def reason_with_commit(self) -> str:
+        return msg("{reason} ({commit})", reason=self.reason, commit=self.commit[:7]) if self.commit else self.reason
+
+
+class Marks(NamedTuple):
+    """What a review found. `unknown` says what could not be checked, once for each cause."""
+
+    marks: list[Mark]
+    unknown: list[str]
 
 
 def is_within(path: str, place: str) -> bool:

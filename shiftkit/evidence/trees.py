@@ -7,15 +7,16 @@ from functools import cached_property
 
 from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.base.git.repository import Git
-from shiftkit.evidence.definitions import Sighting, is_code, is_test, sightings, without_comments
+from shiftkit.base.snapshot import walk
+from shiftkit.evidence.definitions import ASSIGNED, Sighting, is_code, is_test, sightings, without_comments
+from shiftkit.evidence.model import Note
 from shiftkit.workspace.state import State
 
 _LARGEST_FILE = 2 * files.MEGABYTE
 # A name that more files hold is an everyday word of the project.
 MOST_HOLDERS = 200
 # Without git there are no ignore rules to go by.
-_NOT_OURS = frozenset(("node_modules", "__pycache__", "venv", "target", "dist", "build", "vendor"))
+_NOT_OURS = frozenset(("target", "dist", "build", "vendor"))
 
 
 class Listing:
@@ -42,11 +43,12 @@ class Listing:
 
 
 class Tree:
-    """The working tree, with what is not committed."""
+    """The working tree, with what is not committed. Once `seconds` are up, any question raises `OutOfTime`."""
 
-    def __init__(self, state: State, git: Git) -> None:
+    def __init__(self, state: State, seconds: float) -> None:
         self.state = state
-        self.git = git
+        self.git = state.git.within(seconds)
+        self._sightings: dict[tuple[str, str], list[Sighting]] = {}
         self._texts: dict[str, str] = {}
         self._holders: dict[str, set[str]] = {}
         self._expected: set[str] = set()
@@ -59,7 +61,7 @@ class Tree:
     @cached_property
     def paths(self) -> set[str]:
         if self.state.tree is None:
-            return set(self._walk())
+            return set(walk(self.state.root, wanted=self._is_ours))
         present = {path for path in self.uncommitted if self.is_on_disk(path)}
         return self._tracked.keys() - self.uncommitted.keys() | present
 
@@ -67,12 +69,9 @@ class Tree:
     def _tracked(self) -> dict[str, bool]:
         return self.git.tracked_files() if self.state.tree else {}
 
-    def _walk(self) -> Iterable[str]:
-        for folder, inner, names in os.walk(self.state.root):
-            self.git.time_left()
-            inner[:] = [name for name in inner if name == ".github" or (name[0] != "." and name not in _NOT_OURS)]
-            prefix = os.path.relpath(folder, self.state.root).replace(os.sep, "/") + "/"
-            yield from (prefix.removeprefix("./") + name for name in names)
+    def _is_ours(self, path: str) -> bool:
+        self.git.time_left()
+        return not path.endswith("/") or path.split("/")[-2] not in _NOT_OURS
 
     @cached_property
     def _listing(self) -> Listing:
@@ -85,18 +84,25 @@ class Tree:
         return os.path.lexists(os.path.join(self.state.root, path))
 
     def text(self, path: str) -> str:
-        """Nothing for a file that is missing, binary, huge or outside the project."""
+        """Nothing for a file that is missing, binary, huge, ignored or outside the project."""
         if path not in self._texts:
             self.git.time_left()
             self._texts[path] = as_text(self._read(path))
         return self._texts[path]
 
     def _read(self, path: str) -> bytes:
+        # A path may come from a stranger's record.
+        if self.state.tree and path not in self.uncommitted and path not in self._tracked:
+            return b""
         if not self.is_on_disk(path) and self._tracked.get(path):
             return self.git.contents("HEAD", [path]).get(path, b"")
         with suppress(ShiftkitError, OSError, ValueError):
-            return files.read_bytes(self.state.path(path), path, _LARGEST_FILE) or b""
+            return files.read_bytes(files.inside(self.state.root, path), path, _LARGEST_FILE) or b""
         return b""
+
+    def is_unread(self, path: str) -> bool:
+        """A file that cannot be read may still hold anything."""
+        return self.is_on_disk(path) and not self.text(path) and os.lstat(self.state.root / path).st_size > 4
 
     def is_searched(self, path: str) -> bool:
         return is_code(path) and not self.state.paths.is_state(path)
@@ -146,15 +152,23 @@ class Tree:
         return without_comments(path, self.text(path))
 
     def sightings(self, word: str, path: str) -> list[Sighting]:
-        self.git.time_left()
-        return sightings(word, path, self.code(path))
+        if (word, path) not in self._sightings:
+            self.git.time_left()
+            self._sightings[word, path] = sightings(word, path, self.code(path))
+        return self._sightings[word, path]
+
+    def definitions(self, word: str, paths: Iterable[str]) -> list[tuple[str, Sighting]]:
+        """The strongest first. Those in tests and examples count only when there are no others."""
+        found = [(path, each) for path in paths for each in self.sightings(word, path) if each.strength >= ASSIGNED]
+        found = [each for each in found if not is_test(each[0])] or found
+        return sorted(found, key=lambda each: -each[1].strength)
 
 
 class Past(Tree):
     """A commit. To tell what has broken since, it is enough to search `only_changed` files."""
 
     def __init__(self, now: Tree, commit: str, *, only_changed: bool = False) -> None:
-        super().__init__(now.state, now.git)
+        super().__init__(now.state, now.git.time_left())
         self.now = now
         self.commit = commit
         self._only_changed = only_changed
@@ -202,6 +216,35 @@ class Past(Tree):
 
     def unchanged_holders(self, word: str) -> list[str]:
         return [path for path in self.now.holders(word) if path not in self.changes]
+
+
+class Origins:
+    """Which commit wrote a note."""
+
+    def __init__(self, now: Tree) -> None:
+        self._now = now
+        self._lines: dict[str, dict[int, str]] = {}
+        self._newest: dict[frozenset[str], str] = {}
+
+    def of(self, note: Note) -> str | None:
+        """The last to change one of its lines. Empty while one is not committed, and None if git cannot tell."""
+        state, git = self._now.state, self._now.git
+        if not (state.tree and state.tree.head) or note.line < 1:
+            return ""
+        if note.file not in self._lines:
+            blamed = git.blame(note.file)
+            self._lines[note.file] = {at + each.start: each.commit for each in blamed for at in range(each.length)}
+        lines, is_changed = self._lines[note.file], note.file in self._now.uncommitted
+        if not lines:
+            return "" if is_changed else None
+        # To git, a file with CR line ends is one line.
+        beyond = lines[1] if len(lines) == 1 and not is_changed else ""
+        its = frozenset(lines.get(at, beyond) for at in range(note.line, max(note.line, note.last) + 1))
+        if len(its) == 1 or "" in its:
+            return min(its)
+        if its not in self._newest:
+            self._newest[its] = git.newest(its)
+        return self._newest[its]
 
 
 def as_text(data: bytes) -> str:

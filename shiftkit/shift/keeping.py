@@ -48,6 +48,7 @@ def keep(
     changes: Changes, fragments: Sequence[str], unverified: Sequence[Item]
 ) -> tuple[dict[str, Baseline], list[Item]]:
     """Settle the notes that hold these words. Returns their new baselines, and the unverified lines among them."""
+    from shiftkit.evidence.baselines import settle
     from shiftkit.notes.facts.api import confirm
     from shiftkit.shift.checks.survey import Survey
 
@@ -56,7 +57,7 @@ def keep(
     book, found = survey.notebook, survey.review.marks
     notes = {Item("next", note.text, number, number, done=False): note for number, note in enumerate(book.notes)}
     doubtful = {fact.id for fact in survey.facts if fact.state == "doubtful"}
-    marked = {each.note[:3] for each in found}
+    marked = {each.note[:3] for each in found if each.grade != "lapsed"}
     waiting = [item for item, note in notes.items() if note[:3] in marked or note.key in doubtful]
     baselines: dict[str, Baseline] = {}
     verified: list[Item] = []
@@ -76,7 +77,7 @@ def keep(
             if key in book.facts:
                 confirm(changes, key)
             else:
-                baselines[key] = marks.settling(state, note, [each for each in found if each.note.key == key])
+                baselines[key] = settle(state, note)[0]["baseline"]
         changes.remarks.append(say("Kept: {text}", text=clip(item.text, 80)))
     return baselines, verified
 

@@ -12,6 +12,7 @@ from shiftkit.base.records import Record
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
 from shiftkit.evidence.drift.index import indexed_path
+from shiftkit.evidence.ties import given
 from shiftkit.notes import steps
 from shiftkit.notes.facts import marks, recording
 from shiftkit.notes.fragments import GONE, closable, find, holds, no_match, open_parts, open_step, other_boxes
@@ -273,9 +274,7 @@ class NoteWriter:
         self.enter([Edit("add", "facts", key=record["id"]) for record in (*restated, *new)])
 
     def _with_grounds(self, entry: FactNote) -> tuple[str, Record]:
-        from shiftkit.notes.facts.ties import new_ties
-
-        ties = new_ties(self.state, entry["evidence"], entry["watch"], None, None)
+        ties = given.as_fields(self.state, entry["evidence"], entry["watch"])
         return entry["text"], ties | {"assumption": entry["assumption"]}
 
     def _add_tried(self, text: str) -> None:

@@ -17,11 +17,11 @@ from shiftkit.base.records import maps_of, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.terms import terms
 from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.evidence.ties.given import has_lapsed
 from shiftkit.notes.facts.doubt import (
     FactState,
     assess,
     assumption_mark,
-    has_lapsed,
     plain_fact,
     skipped_remarks,
     state_mark,
@@ -180,8 +180,8 @@ def _texts(
     for fact in map(plain_fact, reversed(facts.values())):
         text, extra = assumption_mark(fact, state.say) + fact.text, " ".join((*fact.tags, *fact.evidence, *fact.watch))
         if may_match(f"{text} {extra}"):
-            file, line, record = places[fact.id]
-            is_lapsed = fact.until and has_lapsed(state, record)
+            file, line, _ = places[fact.id]
+            is_lapsed = fact.until and has_lapsed(state, fact.until)
             yield SearchHit("fact", file, line, fact.id, text, "lapsed" if is_lapsed else fact.state), extra
 
     def lines_in(source: Source, name: str, text: str) -> Iterator[tuple[SearchHit, str]]:

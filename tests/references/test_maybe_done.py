@@ -1,5 +1,7 @@
 import pytest
 
+from shiftkit.evidence.likeness import reads_like
+
 SOME_CODE = ("shop/cli.py", "parser", "options")
 
 DONE = [
@@ -9,27 +11,13 @@ DONE = [
     ("Delete `export.py`", ("shop/export.py", None, ""), "Work", "`export.py` is gone"),
     ("Rename export.py", ("shop/export.py", None, "shop/rows.py"), "Work", "`export.py` is now `rows.py`"),
     ("Raise PAGE_SIZE to 250", ("shop/config.py", "100", "250"), "Work", "`PAGE_SIZE` is now 250"),
-    ("Add gift cards", ("shop/x.py", "", "class GiftCard: ...\n"), "Work", "`GiftCard` now exists"),
-    (
-        "Fix the login redirect",
-        SOME_CODE,
-        "fix: login redirects home",
-        'a later commit says "fix: login redirects home"',
-    ),
-    ("实现订单退款", SOME_CODE, "完成订单退款接口", 'a later commit says "完成订单退款接口"'),
 ]
 OPEN = [
-    ("Make fetchOrders retry", SOME_CODE, "Fix a typo in fetchOrders"),
-    ("给 write_rows 加缓存", SOME_CODE, "Fix a typo in write_rows"),
-    ("Add tests for the CSV export", SOME_CODE, "Speed up the CSV export"),
-    ("Add pagination to the orders API", SOME_CODE, "Fix a typo in the orders API"),
-    ("Add gift cards", ("docs/plan.md", "", "Gift cards\n"), "Plan gift cards"),
-    ("**OpenAI**: generate an API key", SOME_CODE, "fix: correct the lazy start of the OpenAI client"),
-    ("Configure gift cards in the dashboard", SOME_CODE, "Fix a readonly array type error in gift cards"),
-    ("Add gift cards", SOME_CODE, "WIP: gift cards"),
-    ("Remove gift cards", SOME_CODE, "Add gift cards"),
+    ("Add gift cards", ("shop/x.py", "", "class GiftCard: ...\n"), "Add gift cards"),
+    ("实现订单退款", SOME_CODE, "完成订单退款接口"),
     ("Add JSON output to export.py", ("shop/export.py", "One line", "A line"), "Reword a docstring"),
     ("Raise PAGE_SIZE to 250", ("shop/config.py", "100", "120"), "Work"),
+    ("Set PAGE_SIZE to 250 (it is 100)", SOME_CODE, "Work"),
     ("Do not add shop/refund.py yet", ("shop/x.py", "", "x = 1\n"), "Work"),
 ]
 
@@ -59,18 +47,34 @@ def test_nearby_work_finishes_no_step(shop, text, change, subject):
     assert shop.said() == []
 
 
-def test_committing_what_the_writer_saw_finishes_nothing(shop):
-    shop.change("shop/gift_cards.py", "", "x = 1\n")
-    shop.record("Finish gift cards", role="step")
-    shop.repo.commit("Gift cards")
-    assert shop.said() == []
+@pytest.mark.parametrize(
+    ("step", "subject", "is_alike"),
+    [
+        ("Fix the login redirect", "fix: login redirects home", True),
+        ("实现订单退款", "完成订单退款接口", True),
+        ("给 OAuth login 加上重试", "Retry the OAuth login", True),
+        ("Add gift cards", "Add gift cards", True),
+        ("Make fetchOrders retry", "Fix a typo in fetchOrders", False),
+        ("给 write_rows 加缓存", "Fix a typo in write_rows", False),
+        ("Add tests for the CSV export", "Speed up the CSV export", False),
+        ("Add pagination to the orders API", "Fix a typo in the orders API", False),
+        ("Add gift cards", "Plan gift cards", False),
+        ("Add gift cards", "docs: gift cards", False),
+        ("**OpenAI**: generate an API key", "fix: correct the lazy start of the OpenAI client", False),
+        ("Configure gift cards in the dashboard", "Fix a readonly array type error in gift cards", False),
+        ("Add gift cards", "WIP: gift cards", False),
+        ("Remove gift cards", "Add gift cards", False),
+    ],
+)
+def test_which_commits_are_worth_a_question(step, subject, is_alike):
+    assert reads_like(subject, step) == is_alike
 
 
 def test_a_gap_can_be_closed(shop):
-    shop.type("There is no rate limiting yet.")
-    shop.change(*SOME_CODE)
-    shop.repo.commit("Add rate limiting")
-    assert shop.said() == [("maybe_done", 'a later commit says "Add rate limiting"')]
+    shop.type("There is no `rate_limit` yet.")
+    shop.change("shop/x.py", "", "def rate_limit(): ...\n")
+    shop.repo.commit("Work")
+    assert shop.said() == [("maybe_done", "`rate_limit` now exists")]
 
 
 def test_a_step_whose_file_is_gone_is_outdated(shop):

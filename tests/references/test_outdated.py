@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -92,8 +93,7 @@ def test_a_broken_reference_is_named_with_its_correction_and_then_its_commit(sho
     shop.repo.commit("Change")
     commit = shop.repo.git("rev-parse", "HEAD")
     shop.repo.commit("Go on")
-    after = [(mark.reason, mark.commit, mark.token) for mark in shop.review().marks]
-    assert after == [(reason, commit, before[0].token)] * 2
+    assert [(mark.reason, mark.commit) for mark in shop.review().marks] == [(reason, commit)] * 2
 
 
 @pytest.mark.parametrize(("text", "changes"), STILL_TRUE, ids=[each[0] for each in STILL_TRUE])
@@ -109,9 +109,9 @@ def test_what_stays_true_or_never_resolved_is_left_alone(shop, text, changes):
 def test_a_revert_clears_the_mark_and_another_value_is_new_evidence(shop):
     shop.type("PAGE_SIZE is 100")
     shop.change(*PAGE_SIZE)
-    first = shop.review().marks[0].token
+    assert shop.said() == [("outdated", "`PAGE_SIZE` is now 200")]
     shop.change("shop/config.py", "200", "300")
-    assert shop.review().marks[0].token != first
+    assert shop.said() == [("outdated", "`PAGE_SIZE` is now 300")]
     shop.repo.git("checkout", "shop")
     assert shop.said() == []
 
@@ -185,3 +185,42 @@ def test_a_hexadecimal_constant_may_have_a_suffix(repo, path, code, note):
     assert repo.json("check")["stale"] == []
     repo.edit(path, "0xFF", "0x7F")
     assert [each["grade"] for each in repo.json("check")["stale"]] == ["outdated"]
+
+
+def test_a_baseline_from_a_stranger_reads_no_ignored_file(shop):
+    shop.change(".gitignore", "", ".env\n")
+    shop.change(".env", "", "PAGE_SIZE=4471\n")
+    shop.record("PAGE_SIZE in .env is 100")
+    shop.recorded = [shop.recorded[0]._replace(baseline={"ties": [["value", "PAGE_SIZE", ".env", "100"]]})]
+    assert shop.said() == []
+
+
+@pytest.mark.parametrize("secret", ['"Zq8vLm2Xp41k"', 'b"Zq8vLm2Xp41k"', "'postgres://app:Zq8vLm2Xp41k@db/app'"])
+def test_a_credential_in_the_code_is_never_told(repo, secret):
+    repo.write("settings.py", 'DB_PASSWORD = "changeme"\n')
+    repo.commit()
+    repo.ok("relay", "--fact", 'DB_PASSWORD in settings.py is "changeme"', "--commit")
+    repo.write("settings.py", f"DB_PASSWORD = {secret}\n")
+    commands = [("check",), ("context",), ("fact", "list"), ("fact", "add", 'DB_PASSWORD is "example"')]
+    said = [repo.ok(*command, *form) for form in ([], ["--json"]) for command in commands]
+    assert ["[masked]" in each for each in said[:7]] == [True] * 7
+    assert "Zq8v" not in "".join(said)
+    assert not [path for path in repo.path.glob(".shiftkit/*/*") if path.is_file() and b"Zq8v" in path.read_bytes()]
+
+
+def test_nothing_is_stored_that_depends_on_a_value_which_no_note_quotes(repo):
+    """Not even a digest, which would give a short one away."""
+    repo.write("local.py", "DOOR_PIN = 1111\n")
+    repo.ok("relay", "--fact", "DOOR_PIN is 1111", "--pitfall", "Mind that DOOR_PIN is 1111")
+    stored = []
+    for pin in ("4821", "7305"):
+        copy = type(repo)(shutil.copytree(repo.path, repo.path.with_name(pin)))
+        copy.write("local.py", f"DOOR_PIN = {pin}\n")
+        fact = copy.json("fact", "list")["facts"][0]["id"]
+        copy.ok("relay", "--keep", "Mind that", "--keep", fact, "--next", "Set DOOR_PIN to 1234")
+        logs = copy.read("FACTS.yaml") + copy.read("handoffs/TRAIL.yaml")
+        records = [json.loads(line[2:]) for line in logs.splitlines() if line.startswith("- ")]
+        stored.append([(record.get("baseline"), record.get("baselines")) for record in records])
+        copy.write("local.py", "DOOR_PIN = 1234\n")
+        assert [each["grade"] for each in copy.json("check")["stale"]] == ["maybe_done"]
+    assert stored[0] == stored[1]

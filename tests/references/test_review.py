@@ -1,10 +1,10 @@
+import random
 import subprocess
 from unittest import mock
 
 import pytest
 
 from shiftkit.evidence.baselines import remarks
-from shiftkit.evidence.events import outdated_by, steps_like
 from shiftkit.evidence.notes import notes_in, notes_of
 from shiftkit.evidence.review import review
 from shiftkit.status.document import Document
@@ -83,7 +83,7 @@ def test_only_what_changed_is_searched_again(shop):
 def test_what_the_time_did_not_reach_is_said_and_checked_later(shop):
     shop.type("- PAGE_SIZE is 100", "- fetchOrders is slow", "- Be kind")
     shop.change("shop/config.py", "100", "200")
-    hurried = shop.review(budget=0)
+    hurried = shop.review(budget=1e-9)
     assert hurried.marks == []
     assert hurried.unknown[0].startswith("2 notes were not checked")
     assert (len(shop.review().marks), shop.review().unknown) == (1, [])
@@ -109,14 +109,50 @@ def test_the_writer_is_told_what_the_code_has(shop, text, said):
     assert remarks(shop.state(), [text]) == [said]
 
 
-def test_an_edit_and_a_commit_each_name_their_own_notes(shop):
-    shop.type("PAGE_SIZE is 100", "", "MAX_RETRIES is 3", "", "- [ ] Add shop/tax.py", "- [ ] Add shop/fees.py")
-    for name in ("tax", "fees"):
-        shop.change(f"shop/{name}.py", "", "x = 1\n")
-        shop.repo.commit("Work")
+def test_a_commit_that_holds_no_word_of_the_notes_costs_no_search(shop):
+    shop.type("- PAGE_SIZE is 100", "- [ ] Add shop/tax.py")
+    shop.record("MAX_RETRIES is 3")
     shop.change("shop/config.py", "100", "200")
+    shop.repo.commit("Change")
+    cold, _ = git_calls(shop)
+    shop.change("svc/lib.rs", "4096", "512")
+    shop.repo.commit("Something else")
+    found, words = git_calls(shop)
+    assert (found, {"blame", "grep", "log"} & words) == (cold, set())
+
+
+def test_a_review_of_other_notes_keeps_what_is_known_and_misses_no_change(shop):
+    shop.type("- PAGE_SIZE is 100", "- MAX_RETRIES is 3")
+    shop.change("shop/config.py", "100", "200")
+    cold, _ = git_calls(shop)
+    shop.record("BUFFER_LEN is 4096")
+    others = [note._replace(file="OTHER.md") for note in shop.recorded]
+    review(shop.state(), others)
+    assert git_calls(shop) == (cold, set())
     shop.change("web/api.ts", "= 3", "= 4")
-    state = shop.state()
-    notes = notes_in(state, "NOTES.md", shop.repo.read("NOTES.md"))
-    assert [mark.note.line for mark in outdated_by(state, notes, ["web/api.ts"], budget=60)] == [3]
-    assert [mark.note.line for mark in steps_like(state, notes, budget=60)] == [6]
+    review(shop.state(), others)
+    assert len(git_calls(shop)[0].marks) == 2
+
+
+def test_the_cache_gives_what_a_first_review_does_whatever_happens(shop):
+    """Edits, commits, amends and resets in a seeded order."""
+    shop.type("- PAGE_SIZE is 100", "- fetchOrders is slow", "- See shop/export.py", "- [ ] Add shop/tax.py")
+    shop.record("PAGE_SIZE is 100", "See shop/export.py")
+    shop.repo.commit("Go on")
+    chance, repo = random.Random(7), shop.repo
+    moves = [
+        lambda: repo.write("shop/config.py", f"PAGE_SIZE = {chance.choice([100, 200, 300])}\n"),
+        lambda: repo.write("web/api.ts", f"export function {chance.choice(['fetchOrders', 'other'])}() {{}}\n"),
+        lambda: repo.write(chance.choice(["shop/tax.py", "shop/export.py"]), "x = 1\n"),
+        lambda: (repo.path / chance.choice(["shop/tax.py", "shop/export.py"])).unlink(missing_ok=True),
+        lambda: repo.commit("Work"),
+        lambda: repo.git("commit", "-q", "--amend", "--allow-empty", "-m", f"Again {chance.random()}"),
+        lambda: repo.git("reset", "-q", "--hard"),
+    ]
+    cache, aside = repo.path / ".shiftkit/cache/marks", repo.path / ".shiftkit/aside"
+    for _ in range(30):
+        chance.choice(moves)()
+        warm = [mark.reason_with_commit for mark in shop.review().marks]
+        cache.rename(aside)
+        assert [mark.reason_with_commit for mark in shop.review().marks] == warm
+        aside.replace(cache)

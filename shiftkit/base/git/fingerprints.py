@@ -135,7 +135,7 @@ def take(root: Path, spec: str, git: Git) -> Fingerprint:
     return found._replace(files=found.files if portable and found.items <= LISTED_FILES else (), portable=portable)
 
 
-def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
+def difference(root: Path, fingerprint: Fingerprint, git: Git, *, with_sizes: bool = True) -> str | None:
     """What differs now, worded to follow the path ("is missing"); None when nothing does."""
     place = root / fingerprint.path
     if not os.path.exists(place):
@@ -153,7 +153,8 @@ def difference(root: Path, fingerprint: Fingerprint, git: Git) -> str | None:
     if now.content == fingerprint.content:
         return None
     # A record may come from a stranger, so nothing more is told of what lies outside the project.
-    return msg("changed") if _is_absolute(fingerprint.path) else _describe(fingerprint, now)
+    is_brief = _is_absolute(fingerprint.path) or (now.kind == "file" and not with_sizes)
+    return msg("changed") if is_brief else _describe(fingerprint, now)
 
 
 def _describe(then: Fingerprint, now: Fingerprint) -> str:

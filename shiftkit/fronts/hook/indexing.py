@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
+from shiftkit.evidence.mentions import paths_in
 from shiftkit.fronts.hook.index import ERRORS, PATTERNS, TIES, signature
 from shiftkit.fronts.hook.notes import DEAD_END, FACT, PITFALL, RULE
 from shiftkit.fronts.hook.tripwires import fingerprint
@@ -32,8 +33,6 @@ from shiftkit.workspace.state import State
 _MOST_PER_NAME = 40
 # A bare name that more files than this have, such as `__init__.py`, names none of them.
 _MOST_NAMESAKES = 2
-_PATH = re.compile(r"[\w@*.+/\\-]*[\w*/]", re.ASCII)
-_WIDE_PATH = re.compile(r"[\w@*.+/\\-]*[\w*/]")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|‘([^’]+)’|(?<!\w)'(.+?)'(?!\w)")
 _SOUNDS_WRONG = re.compile(
     r"(?i)error|exception|fail|fatal|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed? ?out"
@@ -163,11 +162,11 @@ def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
 
 
 def _names_in(text: str) -> set[str]:
-    """Chinese puts no space around a path, and may be part of one."""
-    words = {*_PATH.findall(text), *(() if text.isascii() else _WIDE_PATH.findall(text))}
-    words |= set(re.findall(r"`([^`]{1,200})`", text))
-    words = {word.strip("*") if word.startswith("**") and word.endswith("**") else word for word in words}
-    return {word for word in words if "." in word or "/" in word or word.endswith("file") or word.isupper()}
+    """The folder in `lib/*.py` is not named as a whole."""
+    named = paths_in(text)
+    patterns = [each for each in named if each.kind == "pattern"]
+    alone = (each for each in named if not any(other.start <= each.start < other.end for other in patterns))
+    return {each.text for each in (*patterns, *alone)}
 
 
 def _errors_quoted(text: str) -> list[str]:

@@ -7,10 +7,10 @@ from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, find, text_of
 from shiftkit.base.text import as_texts
+from shiftkit.evidence.ties import given
 from shiftkit.notes.approvals import vetted
 from shiftkit.notes.facts import marks, recording
-from shiftkit.notes.facts.doubt import STATE_NAMES, Fact, assess, has_lapsed, skipped_remarks
-from shiftkit.notes.facts.ties import new_ties, retaken
+from shiftkit.notes.facts.doubt import STATE_NAMES, Fact, assess, skipped_remarks
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.folds.facts import Statement, fold_facts, standing
@@ -48,7 +48,7 @@ class Facts:
     ) -> FactChange:
         """Record a fact. The same text again gives the first one, or corrects it if it brings new details."""
         state = self._read()
-        fields = new_ties(state, evidence, watch, probe, until)
+        fields = given.as_fields(state, evidence, watch, probe, until)
         fields.update(tags=list(as_texts(tags)), assumption=assumption)
         request = [text, evidence, tags, assumption, watch, probe, until]
         with write(state, key=idempotency_key, request=request) as changes:
@@ -61,7 +61,7 @@ class Facts:
                 return _correct(changes, [same], text, fields)
             record = changes.keyed(recording.record_fact(changes, text, **fields))
             recording.show_facts(changes, [record])
-            if has_lapsed(changes.state, record):
+            if given.has_lapsed(changes.state, record.get("until")):
                 changes.remarks.append(changes.state.say("It lapsed after {day}.", day=record["until"]))
             marks.remark_on_code(changes, [text])
             similar = recording.remark_on_repeat(changes, record, everywhere=True)
@@ -84,7 +84,7 @@ class Facts:
         Its tags and ties carry over unless new ones are given. It is an assumption only if `assumption` says so.
         """
         state = self._read()
-        fields = new_ties(state, evidence, watch, probe, until) | {"assumption": assumption}
+        fields = given.as_fields(state, evidence, watch, probe, until) | {"assumption": assumption}
         request = [fact_id, text, evidence, assumption, watch, probe, until]
         with write(state, key=idempotency_key, request=request) as changes:
             if changes.repeat:
@@ -142,6 +142,8 @@ class Facts:
 
 
 def confirm(changes: Changes, fact_id: str) -> FactChange:
+    from shiftkit.evidence.baselines import settle
+
     old, heads, known = _find(changes.state, fact_id)
     if changes.repeat:
         return FactChange(old.id, old.text, created=False)
@@ -153,14 +155,12 @@ def confirm(changes: Changes, fact_id: str) -> FactChange:
             other=rivals[0],
         )
         raise Refused(reason)
-    if has_lapsed(changes.state, old.record):
+    if given.has_lapsed(changes.state, old.record.get("until")):
         reason = msg("{id} has lapsed; state it again with `shiftkit fact add`", id=old.id)
         raise Refused(reason, code="not_current")
     if old.record.get("assumption") and not assess(changes.state, {old.id: old})[0].reason:
         return _correct(changes, [old], old.text, {})
-    ties, dropped = retaken(changes.state, old)
-    notes = marks.fact_notes(changes.state, [old])
-    ties["baseline"] = marks.settling(changes.state, notes[0], marks.reviewed(changes.state, notes, "fact").marks)
+    ties, dropped = settle(changes.state, marks.fact_notes(changes.state, [old])[0])
     follows = [old.id, old.checked["id"]]
     changes.keyed(recording.add_record(changes, "confirm", follows=follows, of=[old.id], **ties))
     changes.remarks.extend(changes.state.say("No longer tied to {path}, which is gone.", path=name) for name in dropped)

@@ -9,7 +9,7 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.records import Record, to_line
 from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import one_line
-from shiftkit.notes.facts.doubt import has_lapsed
+from shiftkit.evidence.ties import given
 from shiftkit.notes.facts.marks import fresh_baselines
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item
@@ -182,18 +182,21 @@ def hand_kept(state: State) -> tuple[dict[str, Statement], dict[str, str]]:
 
 def adds_to(state: State, same: Statement, fields: Record) -> bool:
     """Whether stating a recorded text again says more: it confirms an assumption, renews it, or brings new ties."""
-    given = {key: value for key, value in fields.items() if value or key == "assumption"}
-    return has_lapsed(state, same.record) or any(same.record.get(key, False) != value for key, value in given.items())
+    differs = (same.record.get(key, False) != value for key, value in fields.items() if value or key == "assumption")
+    return given.has_lapsed(state, same.record.get("until")) or any(differs)
 
 
 def record_correction(changes: Changes, corrected: Sequence[Statement], text: str, fields: Record) -> Record:
-    """Add a fact in place of others, without its line."""
-    from shiftkit.notes.facts.ties import carried_over
-
+    """Add a fact in place of others, without its line. It keeps their ties, but for a day that has passed."""
+    state = changes.state
+    kept: Record = {}
+    for old in corrected:
+        until = () if given.has_lapsed(state, old.record.get("until")) else ("until",)
+        its = {key: old.record.get(key) for key in ("tags", "evidence", "probe", *until)}
+        kept |= {key: value for key, value in (its | given.retaken(state, given.ties_of(old))[0]).items() if value}
     # New evidence brings its own files, or none.
-    given = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
-    fields = carried_over(changes.state, corrected) | given
-    return record_fact(changes, text, corrects=[old.id for old in corrected], **fields)
+    new = {key: value for key, value in fields.items() if value or (key == "files" and fields["evidence"])}
+    return record_fact(changes, text, corrects=[old.id for old in corrected], **(kept | new))
 
 
 def show_facts(changes: Changes, records: Iterable[Record]) -> None:

@@ -25,7 +25,7 @@ def _gone_from_index(survey: Survey) -> dict[Stale, Finding]:
     entries = {(state.paths.status, item.start + 1): indexed_path(item.text) for item in state.status.items("index")}
     for each, marks in survey.marked.items():
         path = entries.get((each.file, each.line), "").rstrip("/")
-        gone = next((mark.paths for mark in marks if mark.paths[:1] in ((path,), (f"{path}/",))), None)
+        gone = next((mark.paths for mark in marks if mark.paths[0].rstrip("/") == path), None)
         if gone and not os.path.lexists(state.root / path):
             name = " → ".join(gone)
             message = Listed(lambda names: msg("Indexed but gone: {files}", files=names), name)

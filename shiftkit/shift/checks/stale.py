@@ -129,7 +129,7 @@ def _by_file(state: State, only: Sequence[str], unread: list[str]) -> Iterator[l
 def as_stale(state: State, book: Notebook, found: Sequence[Mark]) -> dict[Stale, list[Mark]]:
     """One entry for each note, in the order of the files, with the marks of its worst grade."""
     by_note: dict[tuple[str, int, str], list[Mark]] = {}
-    for each in found:
+    for each in (each for each in found if each.grade in GRADES):
         by_note.setdefault((each.note.file, each.note.line, each.note.key), []).append(each)
     places = marks.places(state, [key for _, _, key in by_note if key in book.facts and key not in book.shown])
     places |= {key: Place(state.paths.status, line) for key, line in book.shown.items()}
@@ -137,6 +137,6 @@ def as_stale(state: State, book: Notebook, found: Sequence[Mark]) -> dict[Stale,
     for (file, line, key), its in by_note.items():
         worst = [each for each in its if each.grade == "outdated"] or its[:1]
         commit = next((each.commit for each in worst if each.commit), None)
-        reason = say("; ").join(dict.fromkeys(marks.reason_of(each, say) for each in worst))
+        reason = say("; ").join(dict.fromkeys(say.render(each.reason_with_commit) for each in worst))
         entries[Stale(*places.get(key, (file, line)), worst[0].note.text, worst[0].grade, reason, commit)] = worst
     return dict(sorted(entries.items(), key=lambda pair: (pair[0].file != state.paths.status, pair[0][:2])))

@@ -9,10 +9,10 @@ from shiftkit.base.secrets import find_credential
 from shiftkit.base.terms import mentions
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.evidence.drift.changes import Drift, find_drift
-from shiftkit.evidence.model import Mark, Review
+from shiftkit.evidence.model import Mark, Marks
 from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.evidence.review import BUDGET, PATIENCE, review
 from shiftkit.notes.facts.doubt import Fact, assess
-from shiftkit.notes.facts.marks import reviewed
 from shiftkit.notes.facts.typed import typed_lines
 from shiftkit.notes.steps import Steps, open_steps
 from shiftkit.shift.checks.stale import Notebook, Stale, as_stale, notebook
@@ -64,7 +64,7 @@ class Survey:
     @cached_property
     def facts(self) -> list[Fact]:
         """Those that hold now, oldest first."""
-        return [fact for fact in assess(self.state, self.notebook.facts, self.probes, self.review.marks) if fact.holds]
+        return [fact for fact in assess(self.state, self.notebook.facts, self.review.marks) if fact.holds]
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
@@ -75,13 +75,13 @@ class Survey:
         return notebook(self.state, self.statements, self.only, patient=self._patient)
 
     @cached_property
-    def review(self) -> Review:
-        found = reviewed(self.state, self.notebook.notes, "files" if self.only else "notes", patient=self._patient)
+    def review(self) -> Marks:
+        found = review(self.state, self.notebook.notes, self.probes, budget=PATIENCE if self._patient else BUDGET)
         # Editing a fact's line settles its mark, even before a write has recorded the correction.
         shown = any(mark.note.key in self.notebook.shown for mark in found.marks)
         edited = {typed.corrects.id for typed in typed_lines(self.state) if typed.corrects} if shown else set()
-        standing = [mark for mark in found.marks if mark.note.key not in edited]
-        return Review(standing, [*self.notebook.unread, *found.unknown])
+        standing = [mark for mark in found.marks if mark.note.key not in edited or mark.grade == "lapsed"]
+        return Marks(standing, [*self.notebook.unread, *found.unknown])
 
     @cached_property
     def marked(self) -> dict[Stale, list[Mark]]:

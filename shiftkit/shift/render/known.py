@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base.phrases import noted
 from shiftkit.base.records import maps_of
 from shiftkit.base.terms import likeness, terms
-from shiftkit.notes.facts.doubt import Fact, assess, describe
+from shiftkit.notes.facts.doubt import Fact, assess, assess_quickly, describe
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.notes.facts.typed import typed_lines, under_own_heading
 from shiftkit.notes.hand_edits import is_past
@@ -76,7 +76,7 @@ class Known:
 
     def bearing_on(self, subject: Subject, most: int) -> list[Entry]:
         recalled = self._recalled(subject)
-        old_facts = [fact for fact in assess(self._state, recalled, marks=())[::-1] if fact.holds]
+        old_facts = [fact for fact in assess_quickly(self._state, recalled)[::-1] if fact.holds]
         notes: list[_Note] = [*self._pitfalls, *self._dead_ends(subject), *self._facts, *old_facts]
         scores = subject.scores([self._words(note) for note in notes])
         ranked = sorted((at for at, score in enumerate(scores) if score), key=lambda at: -scores[at])

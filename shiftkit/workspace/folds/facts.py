@@ -10,7 +10,7 @@ from shiftkit.workspace.logs.log import WorkingSet
 # More than the default briefing can hold, even of one-letter facts.
 RECENT_FACTS = 320
 _KEPT_FACTS = 400
-_TIES = ("watch", "probe", "until", "files")
+GIVEN_TIES = ("watch", "probe", "until", "files")
 _ABOUT_A_FACT = ("retract", "confirm", "doubt", "redact")
 
 StatementState = Literal["current", "corrected", "retracted", "redacted"]
@@ -87,7 +87,7 @@ def compact_facts(working: WorkingSet) -> WorkingSet | None:
         if statement.state == "current"
         and len(families[statement.family]) == 1
         and not statement.doubt
-        and statement.record.keys().isdisjoint(_TIES)
+        and statement.record.keys().isdisjoint(GIVEN_TIES)
         and not map_of(statement.checked, "baseline").get("ties")
     ]
     if older and len(plain) < RECENT_FACTS:

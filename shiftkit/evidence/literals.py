@@ -3,6 +3,7 @@
 import math
 import re
 
+from shiftkit.base.secrets import MASK, find_credential
 from shiftkit.evidence import cues
 
 _NUMBER = r"-?(?:0[xX]_?[\da-fA-F][\da-fA-F_]{0,15}|\d[\d_]{0,24}(?:\.\d{1,20})?(?:[eE]-?\d{1,2})?)"
@@ -46,6 +47,11 @@ def plain(value: str) -> str | float:
     if value.lower() in ("true", "false"):
         return value.lower()
     return re.sub(r"[\s\"']", "", value) if value.startswith("[") or "*" in value or "<<" in value else value
+
+
+def shown(name: str, value: str) -> str:
+    """A value from the code, or a mask where it is a credential. It may be one only beside its name."""
+    return MASK if value and any(find_credential(f"{name} = {form}") for form in (value, plain(value))) else value
 
 
 def _numbers_in(text: str) -> set[float]:

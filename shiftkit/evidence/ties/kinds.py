@@ -1,0 +1,74 @@
+"""The kinds of tie that are found in a note's own words. To add one, give it a module and a place in `KINDS`."""
+
+import re
+from collections.abc import Iterable
+
+from shiftkit.evidence import cues, literals
+from shiftkit.evidence.mentions import live_mentions, mentions_in
+from shiftkit.evidence.model import Mark, Note, Tie
+from shiftkit.evidence.ties import commands, names, paths, values
+from shiftkit.evidence.ties.trial import Trial
+from shiftkit.evidence.trees import Tree
+
+# Of the ties to one name, the first that broke speaks for all.
+KINDS = (paths.KIND, commands.KIND, values.KIND, names.KIND)
+_TESTS = {name: test for kind in KINDS for name, test in (kind.tests | kind.wishes).items()}
+_WISHES = {name for kind in KINDS for name in kind.wishes}
+
+
+def words_of(note: Note) -> set[str]:
+    """What a file must hold, in its text or its path, to bear on the note."""
+    return {word for kind in KINDS for word in kind.words(note)}
+
+
+def ties_of(note: Note, tree: Tree) -> list[Tie]:
+    """What the note says that is real in this tree, in the order of its text. Only these can break later."""
+    found = dict.fromkeys(tie for kind in KINDS for tie in kind.find(note, tree))
+    return sorted(found, key=lambda tie: note.text.find(tie.name))
+
+
+def recorded(baseline: object) -> tuple[str, list[Tie]]:
+    """A baseline's commit and ties. A record can be edited, so what is malformed is passed over."""
+    fields = baseline if isinstance(baseline, dict) else {}
+    at, ties = str(fields.get("at")), fields.get("ties")
+    lists = [each for each in ties if isinstance(each, list) and 2 <= len(each) <= 4] if isinstance(ties, list) else []
+    texts = (each for each in lists if all(isinstance(f, str) and f.strip() and f.isprintable() for f in each))
+    whole = (Tie("path", each[1], each[1]) if each[0] == "path" and len(each) == 2 else Tie(*each) for each in texts)
+    known = (tie for tie in whole if tie.kind in _TESTS and (tie.path or tie.kind in _WISHES))
+    inside = [tie for tie in known if not re.search(r"(?:^|/)\.\./|^/", tie.path)]
+    return at if re.fullmatch("[0-9a-f]{7,64}", at) else "", inside
+
+
+def still_meant(note: Note, ties: Iterable[Tie]) -> list[Tie]:
+    """Recorded ties were made without knowing whether the note is a step, or tells history."""
+    live = {each.text for each in live_mentions(note)}
+    past = {each.text for each in mentions_in(note.text)} - live
+    said = (tie for tie in ties if tie.name in live or (tie.name in note.text and tie.name not in past))
+    return [tie for tie in said if note.role != "note" or tie.kind not in _WISHES]
+
+
+def marks_of(trial: Trial, ties: Iterable[Tie]) -> list[Mark]:
+    """At most one for each name, the outdated first."""
+    found: dict[str, Mark] = {}
+    for tie in ties:
+        if tie.name not in found and (mark := _TESTS[tie.kind](tie, trial)):
+            grade = "maybe_done" if _is_asked_for(mark) else mark.grade
+            found[tie.name] = mark._replace(grade=grade, detail=literals.shown(tie.name, mark.detail))
+    # A name that went along with its file is the same news.
+    moves = {each.paths for each in found.values() if each.change == "renamed"}
+    marks = (each for each in found.values() if not (each.change == "moved" and each.paths in moves))
+    return sorted(marks, key=lambda each: each.grade != "outdated")
+
+
+def _is_asked_for(mark: Mark) -> bool:
+    """A change that a step asks for does not outdate the step, and may finish it."""
+    text = mark.note.text
+    start, end = cues.clause_at(text, max(text.find(mark.subject), 0))
+    clause = cues.without_code(text)[start:end]
+    if mark.note.role != "step" or cues.FORBIDDING.search(clause):
+        return False
+    if mark.change == "changed":
+        return literals.states(text, mark.detail) or bool(cues.SETTING.search(clause))
+    # In "remove the retry from `net.py`", the file is only where the work is.
+    is_site = mark.change != "gone" and re.search(r"\b(?:in|from|of) (?:the )?`?$", text[: text.find(mark.subject)])
+    return bool(cues.REPLACING.search(clause) or (cues.REMOVING.search(clause) and not is_site))
