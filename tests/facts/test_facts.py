@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support import Repo
@@ -200,3 +202,26 @@ def test_redact_reaches_the_files_of_a_branch(project, merged):
     project.ok("fact", "redact", project.json("fact", "list")["facts"][0]["id"])
     assert [path for path, data in stored(project).items() if b"plum" in data] == []
     assert project.run("check").code == 0
+
+
+@pytest.mark.parametrize("pin", ["plumtiger4471", "90817"])
+def test_redact_clears_later_records_checkpoints_and_logs(project, pin):
+    project.write("conf.py", f'DOOR_PIN = "{pin}"\n')
+    name = add(project, f"DOOR_PIN in conf.py is {pin}")
+    project.ok("fact", "confirm", name)
+    project.ok("fact", "retract", name, "--why", f"{pin} should not be here")
+    project.commit()
+    project.write(".shiftkit/night/n-0123456789/round-1.log", json.dumps({"said": f"Tried\n{pin} twice"}))
+    assert len([path for path, data in stored(project).items() if pin.encode() in data]) >= 3
+    project.ok("fact", "redact", name)
+    assert [path.name for path, data in stored(project).items() if pin.encode() in data] == ["conf.py"]
+    assert project.run("check").code == 0
+
+
+def test_a_note_that_shares_a_redacted_value_does_not_bring_it_back(project):
+    project.write("conf.py", 'DOOR_PIN = "plumtiger4471"\n')
+    name = add(project, "DOOR_PIN in conf.py is plumtiger4471")
+    project.ok("capture", "--pitfall", "DOOR_PIN is plumtiger4471, also for the shed")
+    project.ok("fact", "redact", name)
+    assert "DOOR_PIN is [redacted], also for the shed" in project.read()
+    assert "plum" not in project.ok("check") + project.ok("context") + project.read("handoffs/TRAIL.yaml")

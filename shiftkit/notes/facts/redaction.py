@@ -1,13 +1,18 @@
 """`fact redact`: the one rewrite of records that is allowed."""
 
+import json
 import re
+from collections.abc import Collection
 from typing import Any
 
 from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Place
+from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import msg
 from shiftkit.base.records import REDACTED, Record, blanked, find, maps_of, text_of, texts_of, to_line
 from shiftkit.base.text import one_line, some_of
+from shiftkit.evidence.mentions import paths_in
+from shiftkit.evidence.ties.kinds import recorded
 from shiftkit.notes.facts import recording
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
@@ -22,6 +27,8 @@ _LEAST_TELLING = 8
 # So is one that these fields hold, such as a date: it is no secret, and blanking it there would break the records.
 _RECORD_FIELDS = ("id", "at", "kind", "shift", "tree", "base", "package")
 _EDIT_FIELDS = ("op", "in")
+# What is kept in `.shiftkit/` of other programs' output, and of replaced files. A patch is work, and is left whole.
+_LOCAL_TEXTS = ("night/*/*.log", "night/*/*.json", "night/*/*.md", "probes/*", "paid/*", "replaced/*")
 
 
 def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
@@ -29,8 +36,11 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
     with write(state) as changes:
         state = changes.state
         name = find((r for r in state.facts.everything() if r["kind"] == "fact"), fact_id, msg("fact"))["id"]
-        texts = {text_of(each, "text") for each in _stored(state, state.facts) if each["id"] == name} - {REDACTED}
-        secrets = _telling_forms(state, texts)
+        own = [each for each in _stored(state, state.facts) if _is_part_of(each, name)]
+        texts = {text_of(each, "text") for each in own} - {REDACTED, ""}
+        ties = [tie for each in own for tie in recorded(each.get("baseline"))[1]]
+        values = {re.sub(r"""^[rb]?(["'`])(.*)\1$""", r"\2", tie.value) for tie in ties if tie.value}
+        secrets = _telling_forms(state, texts | values)
         documents = _scrub_documents(changes, name, secrets)
         in_facts, in_trail = (_scrub_log(changes, log, name, secrets) for log in (state.facts, state.trail))
         if in_facts or documents:
@@ -49,6 +59,7 @@ def redact(state: State, fact_id: str) -> tuple[str, tuple[str, ...]]:
                 _scrub_log(changes, log, name, secrets)
     say = state.say
     state.cache.clear()
+    _scrub_local(state, secrets, _odd_words(texts, {tie.name for tie in ties}) | values)
     warning = say("If it was ever committed, git history still has it, and so may other clones: revoke the secret.")
     return name, (say("Blanked in {files}", files=some_of(places, 6)), warning) if places else (warning,)
 
@@ -60,7 +71,39 @@ def _telling_forms(state: State, texts: set[str]) -> list[str]:
         structure.update(text_of(record, key) for key in _RECORD_FIELDS)
         structure.update(text_of(edit, key) for edit in maps_of(record, "edits") for key in _EDIT_FIELDS)
     forms = {form for text in texts for form in (text, one_line(text)) if len(form) >= _LEAST_TELLING}
-    return sorted(form for form in forms if not any(form in value for value in structure))
+    telling = (form for form in forms if not any(form in value for value in structure))
+    return sorted(telling, key=lambda form: (-len(form), form))
+
+
+def _is_part_of(record: Record, fact_id: str) -> bool:
+    """The fact's own record, or a later one that is about nothing else."""
+    return bool(record["id"] == fact_id) or (record["kind"] != "redact" and texts_of(record, "of") == (fact_id,))
+
+
+def _odd_words(texts: Collection[str], names: Collection[str]) -> set[str]:
+    """The words that may be the secret itself: not prose, and no name or path of the project."""
+    known = {*names, *(each.text for text in texts for each in paths_in(text))}
+    words = {word.strip(".,:;!?()\"'`") for text in texts for word in re.findall("[!-~]+", text)} - known
+    return {word for word in words if re.search(r"\d", word) or (len(word) >= _LEAST_TELLING and not word.isalpha())}
+
+
+def _scrub_local(state: State, secrets: list[str], words: set[str]) -> None:
+    """A request or a log has the secret in words of its own. Nobody edits those, so more is blanked than elsewhere."""
+    secrets = [*secrets, *(json.dumps(each, ensure_ascii=plain)[1:-1] for each in secrets for plain in (True, False))]
+    either = "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True) if len(word) >= 4)
+
+    def blank(text: str) -> str:
+        text = _scrub(text, secrets)
+        return re.sub(rf"(?a)(?:(?<!\w)|(?<=\\[nt]))(?:{either})(?!\w)", REDACTED, text) if either else text
+
+    for place in (each for pattern in _LOCAL_TEXTS for each in (state.root / FOLDER).glob(pattern)):
+        # A link may lead anywhere.
+        if place.is_file() and place.resolve() == place:
+            with files.machine_errors(msg("cannot read {file}", file=place.name)):
+                old = place.read_bytes().decode("utf-8", "surrogateescape")
+            # In our own JSON, a short number may be part of the structure.
+            if (new := _scrub(old, secrets) if place.suffix == ".json" else blank(old)) != old:
+                files.replace(place, new.encode("utf-8", "surrogateescape"))
 
 
 def _read(state: State, name: str) -> bytes:
@@ -76,6 +119,9 @@ def _scrub(value: Any, secrets: list[str]) -> Any:
     if isinstance(value, list):
         return [_scrub(entry, secrets) for entry in value]
     if isinstance(value, dict):
+        # A tie with a blanked value would break at once, and its mark would tell the secret.
+        if isinstance(ties := value.get("ties"), list):
+            value = value | {"ties": [tie for tie in ties if _scrub(tie, secrets) == tie]}
         return {key: _scrub(entry, secrets) for key, entry in value.items()}
     for secret in secrets if isinstance(value, str) else ():
         value = value.replace(secret, REDACTED)
@@ -89,7 +135,7 @@ def _clean_records(stored: list[Record], fact_id: str, secrets: list[str]) -> di
     replacements = {}
     for record in stored:
         name, scrubbed = record["id"], _scrub(record, secrets)
-        if name == fact_id and record != blanked(record):
+        if _is_part_of(record, fact_id) and record != blanked(record):
             replacements[name] = blanked(record)
         elif scrubbed != record:
             replacements[name] = scrubbed | {"redacted": True}
