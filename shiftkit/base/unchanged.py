@@ -55,4 +55,4 @@ class WhileUnchanged:
 
     def save(self) -> None:
         if any(self._known.get(question) != entry for question, entry in self._kept.items()):
-            self._cache.memo(self._name, None, lambda _: self._kept, is_final=lambda _: False)
+            self._cache.remember(self._name, None, self._kept)

@@ -47,7 +47,7 @@ def agenda(
     state: State, probes: Mapping[str, str], goal: str, rounds: Sequence[NightRound] = ()
 ) -> Iterator[AgendaItem]:
     """The items still to do, best first. It never runs out. `rounds` are those in which the agent got to work."""
-    earlier = [each for history in fold_nights(state.trail.records) for each in history.rounds]
+    earlier = [each for history in fold_nights(state.trail.of_family("night")) for each in history.rounds]
     parked, survey = not_for_the_night(state, earlier), Survey(state)
     work = [item for item in unfinished(state, probes) if _in_scope(item, goal)]
     if goal and not work and not any(each.item.is_unfinished_work and not each.failed for each in rounds):

@@ -103,7 +103,9 @@ class Night:
         """The morning report."""
         state = self._read()
         local = {folder.id: folder for folder in folders_nearby(state)}
-        known = {history.id: history for history in fold_nights(state.trail.records) if history.id not in local}
+        known = {
+            history.id: history for history in fold_nights(state.trail.of_family("night")) if history.id not in local
+        }
         known |= {name: folder.history for name, folder in local.items()}
         if not known:
             raise Refused(msg("there has been no night yet; see `shiftkit night plan`"), code="no_night")

@@ -27,7 +27,7 @@ class NightFeature(Feature):
         from shiftkit.night.report import night_report
 
         night = next(iter(texts_of(record, "of")), record["id"])
-        history = tuple(r for r in state.trail.records if night == r["id"] or night in texts_of(r, "of"))
+        history = tuple(r for r in state.trail.of_family("night") if night == r["id"] or night in texts_of(r, "of"))
         if not (found := fold_nights(history)):
             return None
         report = night_report(

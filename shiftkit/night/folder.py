@@ -77,7 +77,7 @@ class NightFolder:
         self.save("records", {"tree": tree_tag(self.root), "records": [self.records[0] | fields]})
 
     def copy_into(self, changes: Changes) -> None:
-        known = {record["id"] for record in changes.state.trail.records}
+        known = {record["id"] for record in changes.state.trail.of_family("night")}
         for record in self.records:
             if record["id"] not in known:
                 changes.add_to_trail(record)

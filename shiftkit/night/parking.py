@@ -66,7 +66,7 @@ def drop_as_answered(changes: Changes) -> None:
     chosen = {r.get("question") for r in state.trail.added if r["kind"] == ANSWER and r.get("letter") == _DROP}
     if not chosen:
         return
-    nights = [*fold_nights(state.trail.records), *(folder.history for folder in night_folders(state.root))]
+    nights = [*fold_nights(state.trail.of_family("night")), *(folder.history for folder in night_folders(state.root))]
     keys = {each.item.key for night in nights for each in night.rounds if each.parked and each.parked in chosen}
     if not keys:
         return

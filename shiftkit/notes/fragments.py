@@ -16,7 +16,6 @@ from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_k
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import parse_bullet
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
@@ -104,10 +103,10 @@ def find(
 
 def _gone(state: State, fragment: str, roles: Collection[Role]) -> list[Item]:
     """What was closed or dropped since the last relay, and from before that, what had just these words."""
-    recent = {record["id"] for record in unrelayed(state.trail.records)}
+    recent = {record["id"] for record in state.unrelayed()}
     gone = [
         Item(role, edit.text, GONE, GONE, done=True, stream=text_of(record, "stream") if role == "next" else "")
-        for record in state.trail.records
+        for record in state.trail.recent()
         for edit in edits_of(record)
         for role in roles
         if edit.role == role and edit.op in ("close", "drop") and holds(edit.text, fragment) and not edit.replaced
@@ -194,6 +193,6 @@ def fragment_for(text: str, rivals: Iterable[str]) -> str:
 
 def rival_texts(state: State) -> list[str]:
     """All that a fragment could also mean: what the status file holds, and what left it since the last relay."""
-    status, edits = state.status, (edit for record in unrelayed(state.trail.records) for edit in edits_of(record))
+    status, edits = state.status, (edit for record in state.unrelayed() for edit in edits_of(record))
     standing = (item.text for item in (*status.outline.items, *other_boxes(status)))
     return [*standing, *(edit.text for edit in edits if edit.op in ("close", "drop"))]

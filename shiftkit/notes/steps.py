@@ -86,18 +86,19 @@ def named_owners(text: str, known: set[str]) -> list[str]:
 
 
 def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
-    """Steps that a sibling closed and that this tree has not yet heard of, with who closed them, and if at night."""
-    own = state.trail.of_kind(*SHIFT_KINDS) if state.siblings else []
+    """Steps closed elsewhere that this tree has not yet heard of, with who closed them, and if at night."""
+    own = state.trail.of_kind(*SHIFT_KINDS) if state.known.sources else []
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
     added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
+    nights = {tree.tree_tag for tree in state.siblings if FOLDER in tree.root.parts}
     return {
-        edit.identity: (record["by"], FOLDER in sibling.root.parts)
-        for sibling in state.siblings
-        for record in sibling.trail.of_kind(*SHIFT_KINDS)
+        edit.identity: (record["by"], Party.of(record).tree in nights)
+        for source in state.known.sources
+        for record in source.trail.of_kind(*SHIFT_KINDS)
         if record["id"] not in known
         for edit in edits_of(record)
-        if edit.op == "close" and edit.item in sibling.ledger.closed and added.get(edit.identity, "") <= record["at"]
+        if edit.op == "close" and edit.item in source.ledger.closed and added.get(edit.identity, "") <= record["at"]
         if not state.trail.holds(record["id"])
     }
 
@@ -133,7 +134,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     taken, finished, reach = takes(state), _closed_elsewhere(state), streams_in_reach(state)
     closed, identities = state.ledger.closed, identify(state, "next").names
     in_use = {name.id for name in identities.values()}
-    authors = {record["by"] for tree in (state, *state.siblings) for record in tree.trail.records}
+    authors = {record["by"] for record in state.known.recent()}
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []

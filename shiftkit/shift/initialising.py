@@ -8,7 +8,6 @@ from typing import NamedTuple
 from shiftkit.base import files, phrases
 from shiftkit.base.assets import template
 from shiftkit.base.errors import BadInput
-from shiftkit.base.git import pull_requests
 from shiftkit.base.git.repository import pattern
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import noted
@@ -108,12 +107,12 @@ def _told(
 
 def _sign_of_pull_requests(state: State, say: Language) -> str:
     """The line that tells why branches get files of their own; empty where nothing shows that they should."""
-    if pull_requests.are_in_history(state.git):
+    if state.git.uses_pull_requests():
         return say(
             'History shows pull requests, so each branch keeps to its own files: `on_branch = "package"` in {file}.',
             file=SETTINGS_FILE,
         )
-    if name := pull_requests.template(state.git):
+    if name := state.git.pull_request_template():
         return say(
             '{template} shows pull requests, so each branch keeps to its own files: `on_branch = "package"` in {file}.',
             template=name,

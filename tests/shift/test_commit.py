@@ -36,9 +36,9 @@ def test_a_refreshed_figure_is_part_of_its_relay(figures):
 def test_a_state_does_not_change(project):
     project.ok("capture", "--next", "One")
     state = Project(project.path)._state()
-    seen = state.status.text, len(state.trail.records)
+    seen = state.status.text, len(state.trail.recent())
     project.ok("capture", "--next", "Two")
-    assert (state.status.text, len(state.trail.records)) == seen
+    assert (state.status.text, len(state.trail.recent())) == seen
     assert "Two" in state.reread().status.text
     with pytest.raises(AttributeError):
         state.status = None

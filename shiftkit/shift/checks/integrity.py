@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from shiftkit.base import files
+from shiftkit.base.cache import checksum
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg
@@ -159,18 +160,22 @@ def credential_in_status(survey: Survey) -> Iterator[Finding]:
 def credentials_elsewhere(survey: Survey) -> Iterator[Finding]:
     state = survey.state
     logs = [name for log in (state.facts, state.trail) for name in (log.name, *log.unbooked_files)]
-    # For each log, how many bytes were clean at the last look, and their checksum.
-    known, clean = state.cache.get("clean-logs"), {}
     for name in (SETTINGS_FILE, *logs, *(name for name in state.package_files() if name not in survey.clean_packages)):
         data = files.read_bytes(state.path(name), name, LOG_LIMIT) or b""
-        size, checksum = known.get(name, (0, 0))
-        is_appended = zlib.crc32(data[:size]) == checksum and data[size : size + 4] in (b"", b'- {"')
-        if find_credential(decode_log(data[size:] if is_appended else data).text):
+        if not (name in logs and _is_clean_log(state, name, data)):
             yield from _credentials(state, name, decode_log(data).text)
-        elif name in logs and data.endswith(b"}\n"):
-            clean[name] = [len(data), zlib.crc32(data)]
-    if clean != known:
-        state.cache.put("clean-logs", clean)
+
+
+def _is_clean_log(state: State, name: str, data: bytes) -> bool:
+    """Where records were only appended since it was last found clean, only those are searched."""
+    whole = [len(data), zlib.crc32(data)]
+
+    def clean_part(earlier: list[int] | None) -> list[int] | None:
+        size, crc = earlier or (0, 0)
+        is_appended = zlib.crc32(data[:size]) == crc and data.startswith(b'}\n- {"', max(size - 2, 0))
+        return None if find_credential(decode_log(data[size:] if is_appended else data).text) else whole
+
+    return state.cache.memo(f"clean-{checksum(name)}", whole, clean_part) is not None
 
 
 def _credentials(state: State, name: str, text: str) -> Iterator[Finding]:

@@ -33,7 +33,7 @@ class Ages:
     def __init__(self, state: State, name: str, document: Document) -> None:
         self._state, self._name, self._document = state, name, document
         self._place = f"ages-{tag(name)}"
-        self._known = state.cache.get(self._place)
+        self._known: dict[str, str] = state.cache.memo(self._place, None, lambda _: {})
         self._asked: dict[str, str] = {}
 
     def of_item(self, item: Item) -> str:
@@ -47,7 +47,7 @@ class Ages:
         if not self._asked.items() <= self._known.items():
             present = {tag(line.strip()) for line in self._document.lines}
             known = {key: stamp for key, stamp in self._known.items() if key in present}
-            self._state.cache.put(self._place, known | self._asked)
+            self._state.cache.remember(self._place, None, known | self._asked)
 
     def _of_line(self, number: int, text: str = "") -> str:
         key = tag(self._document.lines[number].strip())
@@ -57,7 +57,7 @@ class Ages:
 
     @cached_property
     def _recent(self) -> dict[str, str]:
-        return {edit.text: record["at"] for record in self._state.trail.records for edit in edits_of(record)}
+        return {edit.text: record["at"] for record in self._state.trail.recent() for edit in edits_of(record)}
 
     def _in_trail(self, text: str) -> str:
         data = self._state.trail.data

@@ -116,7 +116,7 @@ class Reviews:
         """The gate of every stage that has a record, by name."""
         state = self._read()
         state.require_sound_trail(msg("a verdict"))
-        stages = fold_stages(state.trail.records).values()
+        stages = fold_stages(state.trail.of_family("review")).values()
         gates = tuple(gate(state, name) for name in sorted(text_of(each.records[-1], "stage") for each in stages))
         return ReviewGates(gates, tuple(each.lines[0] for each in gates) or (state.say("No review was requested."),))
 

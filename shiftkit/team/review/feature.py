@@ -21,7 +21,7 @@ _QUICK_FOLDER_BYTES = 8 << 20
 
 class ReviewFeature(Feature):
     def findings(self, state: State) -> Iterator[Finding]:
-        for stage in fold_stages(state.trail.records).values():
+        for stage in fold_stages(state.trail.of_family("review")).values():
             if not _is_worth_a_look(state, stage):
                 continue
             try:

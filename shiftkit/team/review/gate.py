@@ -106,7 +106,7 @@ class ReviewGate(NamedTuple):
 
 
 def stage_of(state: State, name: str) -> Stage:
-    return fold_stages(state.trail.records).get(normalized(name), Stage())
+    return fold_stages(state.trail.of_family("review")).get(normalized(name), Stage())
 
 
 def differences(state: State, record: Record) -> list[str]:
@@ -253,7 +253,7 @@ def has_passed(state: State, paths: Sequence[str]) -> bool:
     from shiftkit.base.git.fingerprints import is_within
 
     reviewed: set[str] = set()
-    for stage in fold_stages(state.trail.records).values():
+    for stage in fold_stages(state.trail.of_family("review")).values():
         # One name may serve several sets of files in turn, so each set's records are taken apart.
         for products, records in _by_products(stage).items():
             covered = {path for path in paths for product in products if is_within(path, product)}

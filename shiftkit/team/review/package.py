@@ -105,7 +105,7 @@ class Materials(NamedTuple):
 
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
-    rules = [say.render(describe(rule)) for rule in fold_rules(state.facts.records) if rule.state == "active"]
+    rules = [say.render(describe(rule)) for rule in fold_rules(state.facts.recent()) if rule.state == "active"]
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
         'something, say "not enough evidence".'

@@ -32,7 +32,7 @@ class Rules:
         refuse_at_night(state, msg("set a rule"))
         authority = owner_authority(state, msg("set a rule"), quote) if is_owner(state) or one_line(quote or "") else {}
         with write(state, key=idempotency_key, request=[text, quote, source, replaces]) as changes:
-            rules = {rule.id: rule for rule in fold_rules(changes.state.facts.records)}
+            rules = {rule.id: rule for rule in fold_rules(changes.state.facts.recent())}
             if changes.repeat:
                 return rules[changes.repeat["id"]]
             known = changes.state.facts.of_kind(KIND)
@@ -53,8 +53,8 @@ class Rules:
             ended = [name for name in dict.fromkeys(ended) if name in rules]
             record = add_record(changes, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
             changes.keyed(record)
-            return fold_rules(changes.state.facts.records)[-1]
+            return fold_rules(changes.state.facts.recent())[-1]
 
     def list(self) -> tuple[Rule, ...]:
         """Every rule: the active ones, then the pending, then the replaced."""
-        return tuple(sorted(fold_rules(self._read().facts.records), key=lambda rule: rule.state))
+        return tuple(sorted(fold_rules(self._read().facts.recent()), key=lambda rule: rule.state))

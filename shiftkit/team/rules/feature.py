@@ -13,7 +13,7 @@ from shiftkit.workspace.state import State
 
 class RuleFeature(Feature):
     def findings(self, state: State) -> list[Finding]:
-        active = [rule for rule in fold_rules(state.facts.records) if rule.state == "active"]
+        active = [rule for rule in fold_rules(state.facts.recent()) if rule.state == "active"]
         twice = [old for old, count in Counter(old for rule in active for old in rule.replaces).items() if count > 1]
         if not twice:
             return []
@@ -22,18 +22,18 @@ class RuleFeature(Feature):
         return [Finding("rule_conflict", Urgency.COLLISION, text)]
 
     def briefing(self, state: State) -> list[BriefingSection]:
-        rules = fold_rules(state.facts.records)
+        rules = fold_rules(state.facts.recent())
         titles = {"active": state.say("Rules"), "pending": state.say("Pending rules, not settled by the owner")}
         texts = {title: [rule.text for rule in rules if rule.state == wanted] for wanted, title in titles.items()}
         return [BriefingSection(BriefingOrder.RULES, title, texts[title], "`shiftkit rule list`") for title in texts]
 
     def for_owner(self, state: State) -> int:
-        return sum(rule.state == "pending" for rule in fold_rules(state.facts.records))
+        return sum(rule.state == "pending" for rule in fold_rules(state.facts.recent()))
 
     def show(self, state: State, record: Record) -> Shown | None:
         if record["kind"] != KIND:
             return None
-        rules = {rule.id: rule for rule in fold_rules([*state.facts.records, record])}
+        rules = {rule.id: rule for rule in fold_rules([*state.facts.recent(), record])}
         rule = rules[record["id"]]
         related = (*rule.replaces, rule.id, rule.replaced_by)
         history = tuple(each for each in state.facts.of_kind(KIND) if each["id"] in related)
