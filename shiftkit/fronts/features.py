@@ -23,7 +23,7 @@ def in_use(state: State) -> list[Feature]:
 
         features.append(DecisionFeature())
     if "rule" in kinds:
-        from shiftkit.team.rules.feature import RuleFeature
+        from shiftkit.team.rules.standing import RuleFeature
 
         features.append(RuleFeature())
     if "review" in kinds:
@@ -35,7 +35,7 @@ def in_use(state: State) -> list[Feature]:
 
         features.append(SpendFeature())
     if "pipeline" in state.settings.names():
-        from shiftkit.team.pipeline.feature import PipelineFeature
+        from shiftkit.team.pipeline.progress import PipelineFeature
 
         features.append(PipelineFeature())
     if "night" in kinds or state.local.names("night"):

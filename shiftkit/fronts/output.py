@@ -3,15 +3,19 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
-from shiftkit.base.messages import Language
+from shiftkit.base.messages import Language, asked_language
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
+
+_HEAD_BYTES = 4000
 
 
 def plain(value: Any) -> Any:
@@ -33,7 +37,7 @@ def plain(value: Any) -> Any:
         return [plain(entry) for entry in value]
     if isinstance(value, timedelta):
         return value.total_seconds()
-    return times.stamp(value) if isinstance(value, datetime) else str(value)
+    return times.stamp(value) if isinstance(value, datetime) else mask(str(value))
 
 
 def print_json(value: Any) -> None:
@@ -53,6 +57,19 @@ def _flattened(line: str) -> str:
     if line.isprintable():
         return line
     return " " * (len(line) - len(line.lstrip(" "))) + one_line(line)
+
+
+def likely_language(folder: Path) -> Language:
+    """Where the project cannot be read: SHIFTKIT_LANG, or how much of the nearest STATUS.md is Chinese."""
+    if asked := asked_language():
+        return asked
+    with suppress(OSError, StopIteration):
+        paths = (each / "STATUS.md" for each in (folder.resolve(), *folder.resolve().parents))
+        with next(path for path in paths if path.is_file()).open("rb") as file:
+            letters = list(filter(str.isalpha, file.read(_HEAD_BYTES).decode(errors="ignore")))
+        if 4 * sum("\u4e00" <= letter <= "\u9fff" for letter in letters) > len(letters):
+            return Language.ZH
+    return Language.EN
 
 
 def print_error(error: ShiftkitError, say: Language, *, as_json: bool) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from shiftkit.evidence.probes.results import ProbeResult
     from shiftkit.night.api import Night
     from shiftkit.notes.facts.api import Facts
-    from shiftkit.setup.results import SetupResult
+    from shiftkit.setup.report import SetupResult
     from shiftkit.shift.capture import Capture
     from shiftkit.shift.checks.audit import CheckResult
     from shiftkit.shift.initialising import InitResult
@@ -329,6 +329,6 @@ def report_language(root: str | os.PathLike[str] | None) -> Language:
         project = Project(root)
         return State(project.root, project._caller, visiting=True).say
     except Exception:
-        from shiftkit.workspace.likely_language import likely_language
+        from shiftkit.fronts.output import likely_language
 
         return likely_language(Path(root or "."))

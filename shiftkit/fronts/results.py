@@ -19,8 +19,8 @@ from shiftkit.notes.facts.api import FactChange as FactChange
 from shiftkit.notes.facts.api import Facts as Facts
 from shiftkit.notes.facts.doubt import Fact as Fact
 from shiftkit.notes.steps import Step as Step
-from shiftkit.setup.results import SetupChange as SetupChange
-from shiftkit.setup.results import SetupResult as SetupResult
+from shiftkit.setup.report import SetupChange as SetupChange
+from shiftkit.setup.report import SetupResult as SetupResult
 from shiftkit.shift.capture import Capture as Capture
 from shiftkit.shift.checks.audit import CheckResult as CheckResult
 from shiftkit.shift.checks.stale import Stale as Stale

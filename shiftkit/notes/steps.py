@@ -133,7 +133,6 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         return Steps((), ())
     taken, finished, reach = takes(state), _closed_elsewhere(state), streams_in_reach(state)
     closed, identities = state.ledger.closed, identify(state, "next").names
-    in_use = {name.id for name in identities.values()}
     authors = {record["by"] for record in state.known.recent()}
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
@@ -145,9 +144,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         if item.stream and not item.children and (item.text, origin(item.stream, state.file_language)) in taken_over:
             continue
         _, key, identity = identities[item]
-        # A version that knows no identities names a reworded step by its key.
-        alias = identity if key in in_use else key
-        take, closer = taken.get(identity) or taken.get(alias), finished.get(identity) or finished.get(alias)
+        take, closer = taken.get(identity), finished.get(identity)
         claim = _claim(state, take, reach[0])
         if item.stream not in reach and not everywhere and not claim:
             continue

@@ -1,17 +1,21 @@
-"""From a shell's description to the components that setup keeps in its files: skill pages, a block, hooks, a server."""
+"""The components that setup keeps in a shell's files: skill pages, a block, hooks, a server, and agents."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from shiftkit.base import assets
+from shiftkit.base.files import TextFile
 from shiftkit.base.messages import Language
 from shiftkit.setup.catalog import CLAUDE
-from shiftkit.setup.description import ByScope, Hooks, Mcp, Shell
+from shiftkit.setup.description import Agents, ByScope, Hooks, Mcp, Shell, TextEdit
 from shiftkit.setup.destination import Destination
-from shiftkit.setup.entries import JsonEntry, TomlTable
+from shiftkit.setup.entries import JsonEntry, TomlTable, toml_lines
 from shiftkit.setup.stamped import Block, OwnFile, is_stamped
-from shiftkit.setup.text_edit import TextEdit
+from shiftkit.workspace.logs import packages
+from shiftkit.workspace.settings import Settings, schema
+from shiftkit.workspace.settings.tiers import tier_models
 
 Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
 NAME = "shiftkit"
@@ -156,3 +160,40 @@ def _only_ours(destination: Destination, name: str) -> bool:
         return not (Block("").take(destination.peek(name)) or "").strip()
     except ValueError:
         return False
+
+
+def agent_texts(shell: str, form: Agents, say: Language, settings: Settings) -> dict[str, str]:
+    """The file name and text of the reviewer and of each tier's agent, in the shell's own form."""
+    fields, body = packages.split(TextFile(assets.template(say, "reviewer.md")), "reviewer.md")
+    tools = fields.pop("tools")
+    reviewer = {**fields, **({"tools": tools} if form.named_tools else form.read_only)}
+    agents = [(reviewer, body), *_tier_agents(shell, form, say, settings)]
+    return {f"{fields['name']}{form.suffix}": _agent_text(form, fields, body) for fields, body in agents}
+
+
+def _tier_agents(shell: str, form: Agents, say: Language, settings: Settings) -> list[tuple[dict[str, object], str]]:
+    # A mistyped tier or shell would otherwise just get no agent.
+    settings.require_sound("tiers")
+    agents = []
+    for tier in schema.TIERS:
+        model, effort = tier_models(settings, tier).get(shell, ("", ""))
+        chosen = {key: value for key, value in (("model", model), (form.effort_key, effort)) if key and value}
+        if not chosen:
+            continue
+        description = say("Does one unit of work that `shiftkit tier` scored as {tier}.", tier=tier)
+        body = say(
+            "Do only the unit you were given, up to its finishing condition. Report what you changed, how you "
+            "checked it and what is unverified. Do not pass your own work."
+        )
+        fields: dict[str, object] = {"name": f"shiftkit-{tier}", "description": description, **chosen}
+        agents.append((fields, body))
+    return agents
+
+
+def _agent_text(form: Agents, fields: Mapping[str, object], body: str) -> str:
+    fields = {**fields, **form.fields}
+    if form.suffix == ".toml":
+        escaped = body.replace("\\", "\\\\").replace('"""', '""\\"')
+        return f'{toml_lines(fields)}developer_instructions = """\n{escaped}\n"""\n'
+    header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return f"---\n{header}---\n\n{body}\n"

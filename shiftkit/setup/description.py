@@ -1,13 +1,16 @@
-"""The terms in which a shell is described. Setup and the manual read them."""
+"""The terms of setup: how a shell is described, and how a component is kept in one of its files."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 Scope = Literal["project", "user", "private"]
 # What a shell takes in its settings beyond JSON: nothing, comments, or comments and trailing commas.
 Dialect = Literal["strict", "comments", "loose"]
 # A key and value that a settings file needs, and gets when setup starts it.
 Header = tuple[str, object]
+# `edited`: ours, changed by the user. `foreign`: in our place but not made by setup. `copied`: the same, but equal
+# to what setup would write, as when another installer put a skill there.
+Presence = Literal["missing", "current", "outdated", "edited", "foreign", "copied"]
 
 
 class ByScope(NamedTuple):
@@ -104,3 +107,15 @@ class Shell(NamedTuple):
     trust: str = ""
     sandboxed: bool = False
     evidence: Literal["run", "docs"] = "docs"
+
+
+class TextEdit(Protocol):
+    """Pure edits of a file's text, where None is no file. They raise `ValueError` for a text they cannot work with."""
+
+    def state(self, text: str | None) -> Presence: ...
+
+    def put(self, text: str | None) -> str | None:
+        """The text with the component as it should be."""
+
+    def take(self, text: str) -> str | None:
+        """The text as it was before `put`."""

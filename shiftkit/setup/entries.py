@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
 from shiftkit.setup import jsonc
-from shiftkit.setup.description import Dialect, Header
-from shiftkit.setup.text_edit import Presence
+from shiftkit.setup.description import Dialect, Header, Presence
 from shiftkit.workspace import migrate
 
 _OUR_HOOK = re.compile(r"shiftkit(?:\.exe)?[\\\"']* hook\b")

@@ -9,12 +9,11 @@ from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
 from shiftkit.setup import advice, choose, components, private
-from shiftkit.setup.agents import definitions
 from shiftkit.setup.catalog import GENERIC, SHELLS
 from shiftkit.setup.description import Scope, Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
-from shiftkit.setup.results import Mode, SetupChange, SetupResult
+from shiftkit.setup.report import Mode, SetupChange, SetupResult
 from shiftkit.workspace.attributes import MERGE_DRIVER
 from shiftkit.workspace.settings import load_settings
 
@@ -87,9 +86,8 @@ def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, 
         wanted += components.wanted(destination, shell, written)
         # Agents that were asked for once are kept up to date like the rest.
         if shell.agents and (agents or any(components.agent_files(destination, shell, {}))):
-            wanted += components.agent_files(
-                destination, shell, definitions(shell.name, shell.agents, written, load_settings(destination.root))
-            )
+            texts = components.agent_texts(shell.name, shell.agents, written, load_settings(destination.root))
+            wanted += components.agent_files(destination, shell, texts)
     tracked = private.tracked_names(destination, {component.name for component in wanted})
     for component in wanted:
         if component.name not in tracked:

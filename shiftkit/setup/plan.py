@@ -13,7 +13,7 @@ from shiftkit.base.messages import msg
 from shiftkit.setup.components import NAME, Component
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry
-from shiftkit.setup.results import Action, FileState, SetupChange
+from shiftkit.setup.report import Action, FileState, SetupChange
 
 _WORST_FIRST: tuple[FileState, ...] = ("missing", "outdated", "edited", "current")
 

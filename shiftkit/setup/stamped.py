@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
-from shiftkit.setup.text_edit import Presence
+from shiftkit.setup.description import Presence
 
 _STAMP = re.compile(r"^(?:<!--|#|//) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
 _BEGIN = re.compile(r"^<!-- shiftkit:begin ?(\w*) -->[ \t]*\r?$", re.MULTILINE)

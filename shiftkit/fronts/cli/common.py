@@ -10,6 +10,14 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 import typer
 
+from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.records import Record, text_of
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import clip
+from shiftkit.fronts.project import Project
+
+_MOST_IDS = 50
+
 
 class Reply(NamedTuple):
     """`value` is printed with `--json`, and `lines` without. `ok=False` makes the exit code 1."""
@@ -52,9 +60,7 @@ def complete_id(*prefixes: str) -> Callable[[typer.Context, str], list[tuple[str
     """Shell completion for the ids that start with one of these letters, or with any."""
 
     def complete(ctx: typer.Context, incomplete: str) -> list[tuple[str, str]]:
-        from shiftkit.fronts.cli.completion import ids
-
-        return ids(ctx.params.get("project_folder"), prefixes, incomplete)
+        return _recent_ids(ctx.params.get("project_folder"), prefixes, incomplete)
 
     return complete
 
@@ -67,3 +73,25 @@ Quote = Annotated[
     str | None,
     typer.Option("--quote", metavar="WORDS", help="The owner's own words; needed unless the owner is typing."),
 ]
+
+
+def _description(record: Record) -> str:
+    """zsh evaluates it, and Typer escapes everything for that but the backslash."""
+    text = text_of(record, "text") or text_of(record, "summary") or record["kind"]
+    return clip(mask(text), 50).replace("\\", "/")
+
+
+def _recent_ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tuple[str, str]]:
+    """Recent ids with a few words on each, newest first."""
+    try:
+        state = Project(folder)._state()
+        records = [*state.facts.recent(), *state.known.recent()]
+    except ShiftkitError:
+        return []
+    found = {
+        record["id"]: _description(record)
+        for record in sorted(records, key=lambda record: record["at"], reverse=True)
+        if record["id"].startswith(incomplete) and record["id"].replace("-", "").isalnum()
+        if not prefixes or record["id"].partition("-")[0] in prefixes
+    }
+    return list(found.items())[:_MOST_IDS]

@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import word
-from shiftkit.base.secrets import mask
 from shiftkit.fronts.cli.common import Group, IdempotencyKey, Quote, Reply, complete_id, takes_input
 from shiftkit.fronts.project import Project
 from shiftkit.team.rules.standing import in_full
@@ -81,7 +80,7 @@ def _list_rules(
     Example: shiftkit rule list
     """
     rules, say = project.rules.list(), Language(project.language)
-    lines = [mask(in_full(each, say, origin=everything or not each.replaced_by)) for each in rules]
+    lines = [in_full(each, say, origin=everything or not each.replaced_by) for each in rules]
     return Reply({"rules": rules}, lines or [say("No rules.")])
 
 

@@ -127,7 +127,7 @@ def structured(result: Any) -> dict[str, Any]:
         if isinstance(value, dict):
             return {key: shorten(entry, f"{path}.{key}".lstrip(".")) for key, entry in value.items()}
         if not isinstance(value, list):
-            return mask(value) if isinstance(value, str) else value
+            return value
         if len(value) > _MOST_ENTRIES and path not in _NEVER_CUT:
             omitted[path] = omitted.get(path, 0) + len(value) - _MOST_ENTRIES
             value = value[:_MOST_ENTRIES]

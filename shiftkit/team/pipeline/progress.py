@@ -3,13 +3,17 @@
 import glob
 import os
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from shiftkit.base.messages import msg
+from shiftkit.base.findings import Finding, Urgency
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.snapshot import is_litter, matching
+from shiftkit.base.text import some_of
 from shiftkit.base.times import in_digits
 from shiftkit.team.review.gate import has_passed
+from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.settings.kinds import StageRule
 from shiftkit.workspace.state import State
@@ -107,3 +111,22 @@ def _counting_order(name: str) -> list[str | int]:
     """`ep2` before `ep10`, and `第九集` before `第十集`."""
     parts = re.split(rf"(\d+|[{_NUMERALS}十]+)", name)
     return [int(in_digits(part)) if position % 2 else part for position, part in enumerate(parts)]
+
+
+class PipelineFeature(Feature):
+    def findings(self, state: State) -> Iterator[Finding]:
+        counts = Counter(stage.state for unit in unit_names(state) for stage in progress_of(state, unit))
+        parts = [
+            msg("{count} {state}", count=counts[key], state=word) for key, word in STATE_WORDS.items() if counts[key]
+        ]
+        if parts:
+            text = msg("Pipeline: {counts} (`shiftkit pipeline`)", counts=joined(msg(", "), parts))
+            yield Finding("pipeline", Urgency.DOUBT if counts["stale"] else Urgency.OTHERS, text)
+
+    def next_work(self, state: State) -> str | None:
+        for unit in unit_names(state):
+            for stage in progress_of(state, unit):
+                if stage.state == "ready":
+                    files = some_of(stage.rule.makes)
+                    return msg("{unit} {stage}, which makes {files}", unit=unit, stage=stage.rule.name, files=files)
+        return None

@@ -15,7 +15,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, normalized, one_line
 from shiftkit.evidence.probes.results import last_results
 from shiftkit.team.review.gate import REQUEST, VERDICTS, Stage, is_pass
-from shiftkit.team.rules.standing import describe, fold_rules
+from shiftkit.team.rules.standing import describe, rules_in
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.packages import bullet, paragraph
 from shiftkit.workspace.state import State
@@ -105,7 +105,7 @@ class Materials(NamedTuple):
 
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
-    rules = [say.render(describe(rule)) for rule in fold_rules(state.facts.recent()) if rule.state == "active"]
+    rules = [say.render(describe(rule)) for rule in rules_in(state) if rule.state == "active"]
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
         'something, say "not enough evidence".'

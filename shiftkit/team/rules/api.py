@@ -7,7 +7,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import find
 from shiftkit.base.text import normalized, one_line
 from shiftkit.notes.facts.recording import add_record
-from shiftkit.team.rules.standing import KIND, Rule, fold_rules
+from shiftkit.team.rules.standing import KIND, Rule, rules_in
 from shiftkit.team.wording import required
 from shiftkit.workspace.authority import is_owner, owner_authority, refuse_at_night
 from shiftkit.workspace.commit import write
@@ -32,7 +32,7 @@ class Rules:
         refuse_at_night(state, msg("set a rule"))
         authority = owner_authority(state, msg("set a rule"), quote) if is_owner(state) or one_line(quote or "") else {}
         with write(state, key=idempotency_key, request=[text, quote, source, replaces]) as changes:
-            rules = {rule.id: rule for rule in fold_rules(changes.state.facts.recent())}
+            rules = {rule.id: rule for rule in rules_in(changes.state)}
             if changes.repeat:
                 return rules[changes.repeat["id"]]
             known = changes.state.facts.of_kind(KIND)
@@ -53,8 +53,8 @@ class Rules:
             ended = [name for name in dict.fromkeys(ended) if name in rules]
             record = add_record(changes, KIND, follows=ended, text=text, source=source, replaces=ended, **authority)
             changes.keyed(record)
-            return fold_rules(changes.state.facts.recent())[-1]
+            return rules_in(changes.state)[-1]
 
     def list(self) -> tuple[Rule, ...]:
         """Every rule: the active ones, then the pending, then the replaced."""
-        return tuple(sorted(fold_rules(self._read().facts.recent()), key=lambda rule: rule.state))
+        return tuple(sorted(rules_in(self._read()), key=lambda rule: rule.state))
