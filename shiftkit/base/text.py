@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 
 from shiftkit.base import phrases
 from shiftkit.base.messages import msg
+from shiftkit.base.secrets import mask
 
-# The longest line of a report.
+# How much of someone's own text a line of a report shows.
 MAX_COLUMNS = 160
+_NEVER_CUT = r"`(?:shiftkit|git|capture|--)[^`]*`|\b[a-z]-[0-9a-z]{10}\b|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
 _DIRECTION_OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 
@@ -43,18 +46,19 @@ def columns(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
-def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` columns, ending in an ellipsis where it was cut."""
-    text = one_line(text)
+def clip(text: str, limit: int = MAX_COLUMNS) -> str:
+    """One line of at most `limit` columns, ending in an ellipsis where it was cut. An id or a command goes whole.
+
+    It is masked first, since nothing could recognise the half of a credential that a cut leaves.
+    """
+    text = mask(one_line(text))
     if columns(text) <= limit:
         return text
-    used = 0
-    for position, char in enumerate(text):
-        used += columns(char)
-        if used >= limit:
-            text = text[:position]
-            break
-    return text.rstrip() + "…"
+    end = next(at for at, used in enumerate(accumulate(map(columns, text))) if used >= limit)
+    split = (
+        found.start() for found in re.finditer(_NEVER_CUT, text, re.ASCII) if 0 < found.start() < end < found.end()
+    )
+    return text[: next(split, end)].rstrip() + "…"
 
 
 def as_texts(value: str | Sequence[str] | None) -> tuple[str, ...]:

@@ -8,12 +8,11 @@ from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.records import text_of, texts_of
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import clip, one_line, some_of
 from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
 from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak, whole
-from shiftkit.shift.render.shorten import shorten
 from shiftkit.team.decisions.questions import answers
 from shiftkit.workspace.state import State
 
@@ -121,13 +120,12 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
         lines=(),
     )
     head = [_opening(report, history, state.say), _effort(report, state.say), _probes(history, state.say)]
-    tail = [*_attention(report, history, state.say), *_next(report, history, folder, state.say)]
+    tail = [*map(clip, _attention(report, history, state.say)), *_next(report, history, folder, state.say)]
     in_git, room = shared.changes(state, folder) if folder else [], MAX_LINES - len(head) - len(tail)
     undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), state.say)
     middle = _rounds(history.rounds, room - len(undo), state.say)
-    # A command is never cut.
-    lines = (line if line in undo else shorten(line) for line in (*head, *middle, *undo, *tail))
-    return report._replace(lines=tuple(lines), warnings=(*in_git, *report.warnings))
+    lines = (*map(clip, (*head, *middle)), *undo, *tail)
+    return report._replace(lines=tuple(map(one_line, lines)), warnings=(*in_git, *report.warnings))
 
 
 def _fitted(in_git: list[str], room: int, say: Language) -> list[str]:
@@ -254,7 +252,7 @@ def _attention(report: NightReport, history: NightHistory, say: Language) -> Ite
         yield say("Denied (see `[night] allow`): {calls}", calls=some_of([*dict.fromkeys(denied)]))
     for place, title in enumerate(report.questions[:_MOST_QUESTIONS], 1):
         left = len(report.questions) - place if place == _MOST_QUESTIONS else 0
-        question = clip(title, 110)
+        question = clip(title, 100)
         if left:
             yield say("To decide: {question} (+{left} more: `shiftkit decide`)", question=question, left=left)
         else:

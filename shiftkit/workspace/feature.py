@@ -16,7 +16,7 @@ DEFAULT_BUDGET = 6000
 
 
 class Notice(NamedTuple):
-    """One thing that is wrong or waiting. The point comes first, since a crowded report cuts the end."""
+    """One thing that is wrong or waiting."""
 
     urgency: Urgency
     code: str
@@ -42,13 +42,16 @@ class BriefingOrder(IntEnum):
 
 
 class BriefingSection(NamedTuple):
-    """A list in the briefing, most needed entry first. `rest` says where the entries that do not fit are."""
+    """A list in the briefing, most needed entry first. `rest` says where the entries that do not fit are.
+
+    `about` has the ids of the records that it tells, whose lines in the status file then need no telling.
+    """
 
     order: BriefingOrder
     title: str
     entries: Sequence[str]
     rest: str
-    unlisted: int = 0
+    about: Sequence[str] = ()
 
 
 _OfFact = Literal["current", "doubtful", "lapsed", "corrected", "retracted", "redacted"]

@@ -8,7 +8,7 @@ from shiftkit.base import times
 from shiftkit.base.findings import Urgency
 from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.records import texts_of
-from shiftkit.base.text import clip, one_line, some_of
+from shiftkit.base.text import clip, some_of
 from shiftkit.notes.identity import identify
 from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
@@ -20,8 +20,8 @@ from shiftkit.shift.render.notes_file import NotesFile
 from shiftkit.shift.render.relay_line import typed_words
 from shiftkit.shift.render.relevance import Subject
 from shiftkit.shift.render.report import (
-    Fitted,
     News,
+    ReportLines,
     has_inbox,
     next_line,
     own_relays,
@@ -50,15 +50,17 @@ _WEIGHTS = {BriefingOrder.INBOX: 10, BriefingOrder.RULES: 50, BriefingOrder.WAIT
 _TOLD_ELSEWHERE = ("added", "doubt", "outdated", "streams")
 
 
-def briefing(found: Survey, news: News, budget: int, about: str | None = None, *, report: Fitted | None = None) -> Fit:
+def briefing(
+    found: Survey, news: News, budget: int, about: str | None = None, *, report: ReportLines | None = None
+) -> Fit:
     """Where the `report` stands above the briefing, what it shows whole is not said twice."""
-    state, said = found.state, "\n".join(report.lines) if report else ""
+    state, said = found.state, report.whole if report else set()
     say, main = state.say, NotesFile(found, state.paths.status, state.status, news.added)
     files = {main.name: main} | {name: NotesFile(found, name, each) for name, each in news.notes.read_only.items()}
     step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(state))
     asked, in_hand = about and Subject(_as_recorded(state, about), loose=True), step and Subject(step)
     subject, known, order = asked or in_hand or None, Known(found, main), BriefingOrder
-    head = _head(found, news, list(files.values()), said)
+    head = _head(found, news, list(files.values()), report)
     parts = list(step_parts(found, files, said))
     if state.status.streams:
         from shiftkit.shift.render.streams import streams_part
@@ -71,10 +73,9 @@ def briefing(found: Survey, news: News, budget: int, about: str | None = None, *
         bearing = known.bearing_on(in_hand, _MOST_BEARING)
         parts.append(Part(order.BEARING, say("Bears on the work in hand"), bearing, "`shiftkit search`"))
     sections = [section for feature in state.features() for section in feature.briefing(state)]
-    unreported = [notice for notice in news.besides_checkpoint if not report or notice not in report.whole]
-    unreported = [notice for notice in unreported if not (notice.code == "maybe_done" and notice.text[:12] in said)]
+    unreported = [notice for notice in news.besides_checkpoint if notice not in said]
     parts += [*_status_parts(found, main, unreported, sections), *known.parts()]
-    parts += [_from_feature(state, section, subject) for section in sections]
+    parts += [_from_feature(section, subject) for section in sections]
     parts += [*since_part(found, news.notes.status_file), _marks_elsewhere(found, set(files)), _handed_back(state)]
     parts.append(Part(order.ADDED, say("Added by hand since the last relay"), main.take_added(), main.name))
     for file in files.values():
@@ -94,9 +95,9 @@ def _as_recorded(state: State, about: str) -> str:
     return f"{path}/" if (state.root / path).is_dir() else path
 
 
-def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[str]:
-    """The lines above the parts, less what the report has `said`."""
-    state = found.state
+def _head(found: Survey, news: News, files: list[NotesFile], report: ReportLines | None) -> list[str]:
+    """The lines above the parts, less what the report has said."""
+    state, said = found.state, report.whole if report else set()
     say, lines = state.say, []
     if file := next((each for each in files if each.document.purpose), None):
         purpose = file.document.purpose
@@ -104,43 +105,38 @@ def _head(found: Survey, news: News, files: list[NotesFile], said: str) -> list[
             file.claim_purpose()
             lines += [purpose] if purpose not in said else []
     stream = current_stream(state)
-    if not said and is_worth_naming(state, stream):
+    if not report and is_worth_naming(state, stream):
         lines.append(say("Stream: {name}", name=stream))
     goals = (goal_of(state) or "", *(each.document.field("goal") or "" for each in files[1:]))
-    lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal not in said]
+    lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal and goal not in said]
     for relay in own_relays(state)[::-1][:3]:
-        if not said or one_line(relay.summary) not in said:
+        if not report or (relay.summary and relay.summary not in said):
             lead = say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay))
             lines.append(say.render(labelled(lead, relay.summary)))
     for record in () if stream else state.last_relays()[-1:]:
         if record.get("stream") and (relay := as_last_relay(record)) not in own_relays(state):
             since = say("Since then, stream {name} relayed {when}", name=record["stream"], when=state.age(relay.at))
             lines.append(say.render(labelled(since, relay.summary)))
-    if (typed := typed_words(state).strip(" ,，")) and typed not in said:
+    if typed_words(state).strip(" ,，") and (not report or own_relays(state)):
         lines.append(
             say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
         )
-    if relayed_elsewhere(found) and not said:
+    if relayed_elsewhere(found) and not report:
         lines.append(say("That was on another branch, {branch}.", branch=found.drift.branch))
-    if not found.steps.mine and not said and not has_inbox(news.notices):
+    if not found.steps.mine and not report and not has_inbox(news.notices):
         lines.append(next_line(found.state, found.steps))
     if others := news.notes.passed_over:
         lines.append(say("Notes: {file}. Not read: {others}", file=news.notes.status_file, others=some_of(others, 5)))
     return lines
 
 
-def _from_feature(state: State, section: BriefingSection, subject: Subject | None) -> Part:
+def _from_feature(section: BriefingSection, subject: Subject | None) -> Part:
     texts = list(section.entries)
-    if section.order == BriefingOrder.WAITING:
-        # A question that someone typed is told as they typed it, with its details.
-        blocks = map(state.status.block, state.status.items("decisions"))
-        typed = "".join(block for block in blocks if not re.search(_RECORD_ID, block))
-        texts = [text for text in texts if re.split(r" \(|（", text)[0] not in typed]
     if subject and section.order == BriefingOrder.RULES:
         scores = dict(zip(texts, subject.scores(texts), strict=True))
         texts.sort(key=lambda text: -scores[text])
     entries = [bullet(text, _WEIGHTS.get(section.order, 1)) for text in texts]
-    return Part(section.order, section.title, entries, section.rest, section.unlisted)
+    return Part(section.order, section.title, entries, section.rest)
 
 
 def _status_parts(
@@ -148,7 +144,7 @@ def _status_parts(
 ) -> Iterator[Part]:
     """The lists that shiftkit keeps. Its ticked steps and its questions need no telling here."""
     state, order = found.state, BriefingOrder
-    say, status, told = state.say, state.status, " ".join(text for each in sections for text in each.entries)
+    say, status, told = state.say, state.status, {name for each in sections for name in each.about}
     # A question in someone's own list stays in the file once it is answered, and must not read as open.
     answered = {texts_of(record, "lines") for record in state.trail.of_kind("question.answer")}
     for item in status.items("decisions") if answered else ():

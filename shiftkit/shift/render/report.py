@@ -18,7 +18,6 @@ from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.stale import Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.interrupted import checkpoint_lines
-from shiftkit.shift.render.shorten import shorten
 from shiftkit.status.outline import HEADINGS
 from shiftkit.status.streams import origin
 from shiftkit.workspace.feature import Notice
@@ -29,16 +28,13 @@ from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming,
 
 MAX_LINES = 5
 _SEPARATOR = " | "
-# Two notices share a line only while each keeps enough room to make its point.
-_LEAST_COLUMNS = 48
-_LEAST_OPENING = 20
 
 
-class Fitted(NamedTuple):
-    """`whole` has the notices that the lines show uncut."""
+class ReportLines(NamedTuple):
+    """`whole` has the notices, and the texts of the notes, that the lines show uncut."""
 
     lines: list[str]
-    whole: list[Notice]
+    whole: set[Notice | str]
 
 
 class News(NamedTuple):
@@ -66,7 +62,7 @@ def news_of(found: Survey) -> News:
             "{count} lines added by hand since the relay, from {place}: {first}",
             len(added),
             place=f"{state.paths.status}:{added[0] + 1}",
-            first=shorten(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
+            first=clip(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
         )
         notices = sorted([*notices, Notice(Urgency.COLLISION, "added", text)], key=lambda notice: notice.urgency)
     if state.status.streams:
@@ -76,32 +72,21 @@ def news_of(found: Survey) -> News:
     return News(notices, other_notes(state), added, checkpoint_lines(state, found.interrupted))
 
 
-def fit_notices(notices: Sequence[Notice], room: int, say: Language) -> Fitted:
-    """Worst first. Each gets its own line while there is room; after that the lesser ones share, if they can."""
-    for count in range(min(len(notices), 2 * room - 1) if len(notices) > room else len(notices), -1, -1):
-        shown, rest = notices[:count], len(notices) - count
-        alone = min(count, 2 * room - count)
-        rows = [[notice] for notice in shown[:alone]] + [list(shown[at : at + 2]) for at in range(alone, count, 2)]
-        fitted = Fitted([], [])
-        for row in rows:
-            tail = [more_in_briefing(rest, say)] if rest and row is rows[-1] else []
-            texts = [mask(one_line(notice.text)) for notice in row]
-            width = MAX_COLUMNS - sum(map(columns, tail)) - len(_SEPARATOR) * (len(row) + len(tail) - 1)
-            first = shorten(texts[0], max(width - sum(map(columns, texts[1:])), width // len(row), _LEAST_COLUMNS))
-            parts = [first, *(shorten(text, width - columns(first)) for text in texts[1:])]
-            fitted.lines.append(_SEPARATOR.join(parts + tail))
-            fitted.whole.extend(notice for notice, text, part in zip(row, texts, parts, strict=True) if text == part)
-            if row[1:] and any(map(_lost_its_point, texts, parts)):
-                break
+def _notice_lines(notices: Sequence[Notice], room: int, say: Language) -> ReportLines:
+    """Worst first, and none is cut. When lines run short, two brief ones share; the rest are counted."""
+    rows: list[list[Notice]] = []
+    for at, notice in enumerate(notices):
+        is_crowded = len(rows) + len(notices) - at > room
+        if is_crowded and rows[1:] and sum(columns(each.text) for each in (*rows[-1], notice)) <= MAX_COLUMNS:
+            rows[-1].append(notice)
+        elif len(rows) < room:
+            rows.append([notice])
         else:
-            if count <= room or all(columns(line) <= MAX_COLUMNS for line in fitted.lines[alone:]):
-                return fitted
-    return Fitted([], [])
-
-
-def _lost_its_point(text: str, short: str) -> bool:
-    """Whether its commands have left too little room for its opening words."""
-    return clip(text, _LEAST_OPENING).rstrip("…") not in short
+            break
+    lines = [_SEPARATOR.join(notice.text for notice in row) for row in rows]
+    if rest := len(notices) - sum(map(len, rows)):
+        lines[-1] += _SEPARATOR + more_in_briefing(rest, say)
+    return ReportLines(lines, {notice for row in rows for notice in row})
 
 
 def unverified_line(text: str, say: Language) -> str:
@@ -110,7 +95,7 @@ def unverified_line(text: str, say: Language) -> str:
     words = re.match(r"[^`'\"$\\]{0,30}(?:\b|$)", claim)
     fragment = words[0].strip() if words and len(words[0].strip()) >= min(len(claim), 8) else ""
     command = f"shiftkit capture --keep {shell_word(fragment) if fragment else 'WORDS'}"
-    return say("{claim} (once checked: `{command}`)", claim=text, command=command)
+    return say("{claim} (once checked: `{command}`)", claim=clip(text), command=command)
 
 
 def more_in_briefing(count: int, say: Language) -> str:
@@ -145,7 +130,7 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         latest = say(" and ").join(relayed_by(state, relay) for relay in relays[::-1][:3])
         parts = [say("Last relay {when_and_who}", when_and_who=latest)]
     elif noted := state.status.field("relay"):
-        parts = [say("Last relay: {line}", line=noted.partition("[")[0].rstrip(",， "))]
+        parts = [say("Last relay: {line}", line=clip(noted.partition("[")[0].rstrip(",， ")))]
     elif state.status.text.strip() or notes.read_only:
         parts = [say("No relay yet")]
     else:
@@ -158,10 +143,14 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         here = (state.tree and state.tree.branch) or say("a detached HEAD")
         parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
     parts.append(say.render(score(found.probes)))
-    purposes = (document.purpose for document in (state.status, *notes.read_only.values()))
-    summaries = [relay.summary for relay in relays[::-1] if relay.summary]
-    parts.append(say("; ").join(summaries) or next(filter(None, purposes), ""))
+    parts.append(say("; ").join(map(clip, _gists(state, notes))))
     return _SEPARATOR.join(filter(None, parts))
+
+
+def _gists(state: State, notes: OtherNotes) -> list[str]:
+    """What the last relays said, or else what the project is."""
+    purposes = [each.purpose for each in (state.status, *notes.read_only.values()) if each.purpose]
+    return [relay.summary for relay in own_relays(state)[::-1][:3] if relay.summary] or purposes[:1]
 
 
 def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
@@ -187,15 +176,8 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
             f"{name}:{step.line}"
             + (" " + say('"{quote}"', quote=clip(source.heading, 24)) if source and is_under else "")
         )
-    tail = say.render(noted("", clauses(notes)))
-    text = mask(" ".join((step.text, *_sub_steps(step.text, (*origin_of(state, step), *step.notes), say))))
-    text = answer_label(step, say) + text
-    if found := next((each for each in marks if (each.file, each.line) == (name, step.line)), None):
-        # The step's own words matter more than the reason, which the briefing gives.
-        mark = stale.mark(found, say)
-        fits = columns(say("Next: {step}", step=mark + step.text) + tail) <= MAX_COLUMNS
-        text = (mark if fits else f"[{say.render(stale.GRADES[found.grade])}] ") + text
-    return shorten(say("Next: {step}", step=text), MAX_COLUMNS - columns(tail)) + tail
+    mark = next((stale.mark(each, say) for each in marks if (each.file, each.line) == (name, step.line)), "")
+    return say("Next: {step}", step=noted(mark + answer_label(step, say) + clip(_in_full(state, step)), clauses(notes)))
 
 
 def origin_of(state: State, step: Step) -> tuple[str, ...]:
@@ -208,8 +190,8 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
     if work := next(filter(None, (feature.next_work(state) for feature in state.features())), None):
         return say("Next: {step}", step=work)
     if steps.waiting:
-        step = answer_label(steps.waiting[0], say) + steps.waiting[0].text
-        return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=mask(step))
+        step = answer_label(steps.waiting[0], say) + clip(steps.waiting[0].text)
+        return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=step)
     if elsewhere:
         return say("Next: no step for you; {others}", others=elsewhere)
     if apart := [step for step in state.status.steps() if step.stream]:
@@ -225,20 +207,24 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
     return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
 
 
-def _sub_steps(text: str, notes: Sequence[str], say: Language) -> Sequence[str]:
-    """What stands under a step, after a dash, unless the step is only the lead-in to it."""
-    if not notes:
-        return ()
-    return (say("; ").join(notes),) if text.rstrip("* ").endswith((":", "：")) else ("—", say("; ").join(notes))
+def _in_full(state: State, step: Step) -> str:
+    """What stands under a step follows a dash, unless the step is only the lead-in to it."""
+    below = state.say("; ").join((*origin_of(state, step), *step.notes))
+    dash = " " if step.text.rstrip("* ").endswith((":", "：")) else " — "
+    return step.text + dash + below if below else step.text
 
 
-def report_lines(found: Survey, news: News) -> Fitted:
+def report_lines(found: Survey, news: News) -> ReportLines:
     state, notices = found.state, news.besides_checkpoint
-    middle = fit_notices(notices, MAX_LINES - 2, state.say)
-    goal = goal_of(state)
-    aim = [state.say("Goal: {goal}", goal=goal)] if goal and len(middle.lines) < MAX_LINES - 2 else []
+    middle, whole = _notice_lines(notices, MAX_LINES - 2, state.say)
+    shown = _gists(state, news.notes)
+    if (goal := goal_of(state)) and len(middle) < MAX_LINES - 2:
+        middle.append(state.say("Goal: {goal}", goal=clip(goal)))
+        shown.append(goal)
     last = next_line(state, found.steps, found.stale)
+    for step in found.steps.mine[:1]:
+        shown += [step.text, *(step.notes if columns(_in_full(state, step)) <= MAX_COLUMNS else ())]
     if has_inbox(notices) and not found.steps.mine:
         last = state.say("Next: your inbox, `shiftkit inbox`")
-    lines = [standing_line(found, news.notes), *middle.lines, *aim, last]
-    return Fitted([*map(mask, news.checkpoint), *(shorten(mask(line)) for line in lines)], middle.whole)
+    lines = (*news.checkpoint, *map(one_line, (standing_line(found, news.notes), *middle, last)))
+    return ReportLines(list(map(mask, lines)), whole | {text for text in shown if columns(text) <= MAX_COLUMNS})

@@ -1,6 +1,6 @@
 """The steps in the briefing: the one in hand in full, the next few in a line each, and those that wait."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from shiftkit.base.text import one_line
 from shiftkit.notes.steps import Step, answer_label, own_step_keys
@@ -19,7 +19,7 @@ _IN_HAND, _STEP_LIMIT, _BELOW_WEIGHT = 1000, 1000, 8
 _WEIGHTS = {BriefingOrder.STEPS: 24}
 
 
-def step_parts(found: Survey, files: Mapping[str, NotesFile], said: str) -> Iterator[Part]:
+def step_parts(found: Survey, files: Mapping[str, NotesFile], said: Container[object]) -> Iterator[Part]:
     """What the report has `said` of the first step is not repeated."""
     say, steps = found.state.say, found.steps
     lists = [_StepsOfFile(found, file) for file in files.values()]
@@ -56,12 +56,12 @@ class _StepsOfFile:
     def has(self, step: Step) -> bool:
         return (step.file or self._state.paths.status) == self.file.name
 
-    def in_hand(self, step: Step, said: str) -> Part:
+    def in_hand(self, step: Step, said: Container[object]) -> Part:
         say, file, item = self._state.say, self.file, self._items[step.line]
         below = [text for text in file.below(item) if one_line(text).removeprefix("- ") not in said]
         lines = file.claim(item.start, item.end)
         inside = [Entry(_indented(text), _BELOW_WEIGHT, lines, _STEP_LIMIT) for text in below]
-        if one_line(item.text) in said and file.marks_of(item, dated=False) in said and not step.answer:
+        if step.text in said:
             return Part(BriefingOrder.STEPS, say("Under that step"), inside, file.name)
         first = bullet(file.marks_of(item) + self._labels(step, item) + item.text, _IN_HAND, lines, _STEP_LIMIT)
         return Part(BriefingOrder.STEPS, say("Next"), [first, *inside], file.name)

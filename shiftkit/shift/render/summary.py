@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.secrets import mask
+from shiftkit.base.text import MAX_COLUMNS, clip, one_line
 from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.steps import Steps
 from shiftkit.shift.render.counts import count_edits, is_unverified
 from shiftkit.shift.render.report import more_in_briefing, next_line, unverified_line
-from shiftkit.shift.render.shorten import shorten
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
@@ -39,5 +39,7 @@ def relay_lines(
     room = MAX_LINES - len(head) - len(tail)
     if len(remarks) > room:
         remarks = [*remarks[: room - 1], more_in_briefing(len(remarks) - room + 1, say)]
-    remarks = [unverified_line(text, say) if text.startswith(UNVERIFIED) else text for text in remarks]
-    return tuple(shorten(mask(line)) for line in (*head, *remarks, *tail))
+    remarks = [
+        unverified_line(text, say) if text.startswith(UNVERIFIED) else clip(text, 2 * MAX_COLUMNS) for text in remarks
+    ]
+    return tuple(mask(one_line(line)) for line in (*head, *remarks, *tail))

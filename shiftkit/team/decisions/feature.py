@@ -23,10 +23,10 @@ class DecisionFeature(Feature):
             yield _of_waiting(state, waiting)
 
     def briefing(self, state: State) -> list[BriefingSection]:
-        entries = [each.block.title + due_text(each.block.due, state.say) for each in _open(state)]
-        title = state.say("Waiting for the owner, not settled")
-        # A lone question is named in full by its finding.
-        listed = entries if entries[1:] else []
+        waiting, title = _open(state), state.say("Waiting for the owner, not settled")
+        # A lone question is named by its finding, and one that was typed here is told as it was typed.
+        blocks = [each.block for each in waiting if each.block.marked] if waiting[1:] else []
+        listed = [block.title + due_text(block.due, state.say) for block in blocks]
         return [BriefingSection(BriefingOrder.WAITING, title, listed, "`shiftkit decide --all`")]
 
     def for_owner(self, state: State) -> int:

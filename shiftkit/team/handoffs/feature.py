@@ -33,11 +33,9 @@ class HandoffFeature(Feature):
         return [*_inbox_finding(ledger), *_claim_findings(ledger), *_returned_findings(ledger)]
 
     def briefing(self, state: State) -> list[BriefingSection]:
-        lines = [
-            " — ".join((inbox.describe(e, state.now, state.say), *e.notes, f"`{e.command}`"))
-            for e in inbox.waiting_for(state)
-        ]
-        return [BriefingSection(BriefingOrder.INBOX, state.say("Inbox"), lines, "`shiftkit inbox`")]
+        entries, say = inbox.waiting_for(state), state.say
+        lines = [" — ".join((inbox.describe(e, state.now, say), *e.notes, f"`{e.command}`")) for e in entries]
+        return [BriefingSection(BriefingOrder.INBOX, say("Inbox"), lines, "`shiftkit inbox`", [e.id for e in entries])]
 
     def after_write(self, changes: Changes) -> None:
         ledger = Ledger(changes.state)
