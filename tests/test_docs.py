@@ -41,7 +41,7 @@ def faults_of(line):
     except ValueError:
         words = line.split()
     first = ALIASES.get(words[0], words[0])
-    if not re.fullmatch(r"[a-z][a-z-]*", first) or first in PLUMBING.values():
+    if not re.fullmatch(r"[a-z][a-z-]*", first) or first in PLUMBING["wiring"].split():
         return []
     exact = [command for path, command in COMMANDS.items() if path == (first, *words[1 : len(path)])]
     candidates = exact or [command for path, command in COMMANDS.items() if path[0] == first]

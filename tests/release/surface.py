@@ -19,7 +19,7 @@ PINNED = Path(__file__).with_name("surface.txt")
 
 
 def of_commands():
-    yield from ((f"shiftkit {name}", "--help") for name in (*ALIASES, *PLUMBING.values()))
+    yield from ((f"shiftkit {name}", "--help") for name in (*ALIASES, *PLUMBING["wiring"].split()))
     for path, command in commands():
         options = (each for each in command.params if each.param_type_name == "option")
         flags = (flag for option in options for flag in (*option.opts, *option.secondary_opts))
