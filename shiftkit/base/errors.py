@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from shiftkit.base.messages import Message, msg
-from shiftkit.base.text import one_line
 
 
 class Place(NamedTuple):
@@ -72,7 +71,7 @@ def as_error(failure: Exception) -> ShiftkitError:
     return MachineError(
         msg(
             "a fault in shiftkit ({fault}); run `shiftkit check`, and report it with the output of SHIFTKIT_DEBUG=1",
-            fault=f"{type(failure).__name__}: {one_line(str(failure))[:120]}",
+            fault=f"{type(failure).__name__}: {' '.join(str(failure).split())[:120]}",
         ),
         code="internal",
     )
