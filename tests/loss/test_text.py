@@ -1,5 +1,6 @@
 """Formatted packages, printed commands, a stranger's probes, and dates."""
 
+import hashlib
 import json
 import re
 import subprocess
@@ -52,7 +53,8 @@ def test_a_formatted_package_passes_and_a_reworded_one_does_not(project, stored_
     offer = project.json("offer", "--to", "codex", "--summary", "Retry *twice*", "--acceptance", "Tests pass")["id"]
     name = next(name for name in project.files() if name.endswith(f"{offer}.md"))
     if stored_by == "the release":
-        project.write("handoffs/TRAIL.yaml", re.sub(r', "words": "\w+"', "", project.read("handoffs/TRAIL.yaml")))
+        exact = f'"digest": "{hashlib.sha256(project.read(name).encode()).hexdigest()}"'
+        project.write("handoffs/TRAIL.yaml", re.sub(r'"words": "\w+"', exact, project.read("handoffs/TRAIL.yaml")))
         project.commit()
     formatted = project.read(name).replace('"', "'").replace("*", "_") + "\n"
     project.write(name, formatted.replace("twice", "thrice"))

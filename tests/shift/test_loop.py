@@ -38,7 +38,8 @@ def test_the_loop_works_anywhere_without_init(repo, tmp_path, place):
     assert "+- [ ] Carry on" in here.ok("relay", "--dry-run", "--next", "Carry on", env=env)
     assert "No STATUS.md" in here.ok("open", env=env)
     here.ok("relay", "--next", "Carry on", "--fact", "It works", env=env)
-    assert len(here.ok("open", agent="codex", env=env).splitlines()) == 2
+    report = here.ok("open", agent="codex", env=env)
+    assert "git is not installed" in report if env else len(report.splitlines()) == 2
     assert offered(here, env=env) == ["Carry on"]
     assert "FACTS.yaml merge=shiftkit" in root.read(".gitattributes")
 
