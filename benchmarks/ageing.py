@@ -50,10 +50,10 @@ def _add_handoffs(folder: Path) -> None:
     with trail.open("a", encoding="utf-8") as log:
         for number, line in ((number, line) for number in range(1, HANDOFFS) for line in lines):
             record = json.loads(copy(line, number))
-            if "digest" in record and "package" in record:
+            if "words" in record and "package" in record:
                 text = copy((folder / json.loads(line)["package"]).read_text(encoding="utf-8"), number)
                 (folder / record["package"]).write_text(text, encoding="utf-8")
-                record |= {"digest": packages.digest(text), "words": packages.words_digest(text)}
+                record["words"] = packages.words_digest(text)[: len(record["words"])]
             log.write(f"- {to_line(record)}\n")
 
 

@@ -39,7 +39,7 @@ class Cache:
         `make` is handed the value that it replaces, or None, so that it can go on from there. A value that is not
         final, such as the result of work that ran out of time, is replaced under the same key too.
         """
-        kept = self.get(name)
+        kept = self._read(name)
         if kept.get("key") == checksum(key) and (is_final is None or is_final(kept["value"])):
             return kept["value"]
         made = make(kept.get("value"))
@@ -48,16 +48,16 @@ class Cache:
 
     def remember(self, name: str, key: object, value: object) -> None:
         """For a writer, which knows what the next `memo` would make."""
-        self.put(name, {"key": checksum(key), "value": value})
+        self._write(name, {"key": checksum(key), "value": value})
 
-    def get(self, name: str) -> dict[str, Any]:
+    def _read(self, name: str) -> dict[str, Any]:
         with suppress(ShiftkitError, ValueError):
             seal, _, body = (files.read_bytes(self._local.path(f"cache/{name}"), name, _LIMIT) or b"").partition(b"\n")
             if seal == _seal(body):
                 return dict(json.loads(body))
         return {}
 
-    def put(self, name: str, value: dict[str, Any]) -> None:
+    def _write(self, name: str, value: dict[str, Any]) -> None:
         if self._writable:
             body = json.dumps(value, separators=(",", ":")).encode()
             with suppress(ShiftkitError):

@@ -13,7 +13,6 @@ from shiftkit.status.outline import item_key, split_lines
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE, parse_bullet, without_comments
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.state import State
 
 _MOST_LINES = 2000
@@ -65,7 +64,7 @@ def added_lines(state: State) -> list[int]:
     left = [_left_by(state, relay) for relay in state.last_relays()]
     if not left or None in left or state.status.conflict_line:
         return []
-    edits = [edit for record in unrelayed(state.trail.records) for edit in edits_of(record) if not edit.hand]
+    edits = [edit for record in state.unrelayed() for edit in edits_of(record) if not edit.hand]
     written = (label + edit.text for edit in edits for label in ("", *TRIED))
     before = {key: key for keys in (*left, _distinct_keys(written)) for key in keys or ()}
     now = {number: key for number, line in _typable(state).items() if (key := line_key(line))}

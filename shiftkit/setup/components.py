@@ -15,7 +15,7 @@ from shiftkit.setup.entries import JsonEntry, TomlTable, toml_lines
 from shiftkit.setup.stamped import Block, OwnFile, is_stamped
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.settings import Settings, schema
-from shiftkit.workspace.settings.tiers import tier_models
+from shiftkit.workspace.settings.file import tier_models
 
 Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
 NAME = "shiftkit"

@@ -7,7 +7,6 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import noted, word
 from shiftkit.base.records import map_of, text_of
-from shiftkit.base.secrets import mask
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, some_of
 from shiftkit.shift.elsewhere import on_shift, place_name
 from shiftkit.workspace import obstacles
@@ -81,7 +80,7 @@ def _streams(tree: State) -> Iterator[Stream]:
 def _stream_line(state: State, stream: Stream) -> str:
     say, relay = state.say, stream.last_relay
     parts = [
-        clip(mask(stream.goal or (relay.summary if relay else "")), 2 * _LEAST_GOAL_COLUMNS),
+        clip(stream.goal or (relay.summary if relay else ""), 2 * _LEAST_GOAL_COLUMNS),
         say.plural("{count} open step", "{count} open steps", len(stream.steps)),
         say("relayed {when} by {who}", when=state.age(relay.at), who=relay.by) if relay else say("no relay yet"),
     ]
@@ -122,7 +121,7 @@ def _line(state: State, tree: Worktree) -> str:
     )
     about = tree.goal or (relay.summary if relay else "")
     room = max(MAX_COLUMNS - columns(f"{lead} | {rest}"), _LEAST_GOAL_COLUMNS)
-    return lead + clip(mask(f"{clip(mask(about), room)} | {rest}" if about else rest), MAX_COLUMNS - columns(lead))
+    return lead + clip(f"{clip(about, room)} | {rest}" if about else rest, MAX_COLUMNS - columns(lead))
 
 
 def _probes(say: Language, states: dict[str, str]) -> str:

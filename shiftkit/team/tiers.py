@@ -11,8 +11,8 @@ from shiftkit.base.records import text_of
 from shiftkit.base.text import one_line
 from shiftkit.team.wording import glossed, required
 from shiftkit.workspace.commit import write
+from shiftkit.workspace.settings.file import tier_models
 from shiftkit.workspace.settings.schema import TIERS
-from shiftkit.workspace.settings.tiers import tier_models
 from shiftkit.workspace.state import State
 
 Tier = Literal["light", "standard", "complex", "design", "deep", "script"]

@@ -1,15 +1,52 @@
 """Every record that a working tree knows of: those of its own trail, of other trails, and of the side logs."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from shiftkit.base.files import TextFile
-from shiftkit.base.records import Record, family_of, in_order
+from shiftkit.base.local import LocalFolder
+from shiftkit.base.records import Record, family_of, in_order, is_framed, maps_of
 from shiftkit.status.document import Document
+from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import shifts_with_takes
 from shiftkit.workspace.logs.log import Log
-from shiftkit.workspace.side_log import SideLog
+
+_SIDE_LOG = "side-log.json"
+
+
+class SideLog:
+    """Copies of records in `.shiftkit/`, for what must still count after git has rewound the trail.
+
+    One that was written for another `tree` came with a copied folder. Like a damaged one, it counts as empty.
+    """
+
+    def __init__(self, folder: LocalFolder, tree: str = "") -> None:
+        self._folder = folder
+        self._tree = tree
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """In the order in which they were kept."""
+        return self._load()
+
+    def _load(self) -> list[Record]:
+        saved = self._folder.load(_SIDE_LOG)
+        records = maps_of(saved, "records")
+        is_sound = saved.get("tree") == self._tree and all(map(is_framed, records))
+        return _once([*migrate.side_records(self._folder, self._tree), *(records if is_sound else ())])
+
+    def keep(self, records: Iterable[Record], forget: Iterable[Record] = ()) -> None:
+        """They are on disk when this returns. Call it with the lock held."""
+        gone = {record["id"] for record in forget}
+        kept = _once([*(record for record in self._load() if record["id"] not in gone), *records])
+        self._folder.save(_SIDE_LOG, {"tree": self._tree, "records": kept}, sync=True)
+        migrate.remove_side_files(self._folder)
+
+
+def _once(records: Iterable[Record]) -> list[Record]:
+    return list({record["id"]: record for record in records}.values())
 
 
 class Source(Protocol):

@@ -68,7 +68,7 @@ class Site:
 
     @cached_property
     def settings(self) -> Settings:
-        return self._given.get("settings") or load_settings(self.home)
+        return self._given.get("settings") or load_settings(self.home, self.cache)
 
     @cached_property
     def paths(self) -> Paths:

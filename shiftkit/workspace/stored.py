@@ -16,11 +16,11 @@ from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail
+from shiftkit.workspace.known import SideLog
 from shiftkit.workspace.logs.log import Compact, Log, LogFiles
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.settings import schema
-from shiftkit.workspace.side_log import SideLog
 from shiftkit.workspace.site import Site
 
 if TYPE_CHECKING:

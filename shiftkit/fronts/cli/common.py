@@ -12,7 +12,6 @@ import typer
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.records import Record, text_of
-from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
 from shiftkit.fronts.project import Project
 
@@ -78,7 +77,7 @@ Quote = Annotated[
 def _description(record: Record) -> str:
     """zsh evaluates it, and Typer escapes everything for that but the backslash."""
     text = text_of(record, "text") or text_of(record, "summary") or record["kind"]
-    return clip(mask(text), 50).replace("\\", "/")
+    return clip(text, 50).replace("\\", "/")
 
 
 def _recent_ids(folder: str | None, prefixes: Sequence[str], incomplete: str) -> list[tuple[str, str]]:

@@ -70,14 +70,13 @@ def statements(state: State, *, needing: Iterable[str] = ()) -> dict[str, Statem
 
 def already_recorded(state: State, text: str) -> Statement | None:
     """The current statement with this very text."""
-    log = state.facts
 
     def among(known: dict[str, Statement]) -> Statement | None:
         return next((s for s in known.values() if s.state == "current" and s.text == text), None)
 
-    found = among(state.statements) if any(record.get("text") == text for record in log.records) else None
-    if found is None and log.settled.get("older") and log.may_mention(to_line({"": text})[5:-1]):
-        return among(fold_facts(log.everything()))
+    found = among(state.statements) if any(record.get("text") == text for record in state.facts.recent()) else None
+    if found is None and state.older_facts and state.facts.may_mention(to_line({"": text})[5:-1]):
+        return among(state.all_statements())
     return found
 
 
@@ -118,7 +117,7 @@ def remark_on_repeat(changes: Changes, record: Record, *, everywhere: bool = Fal
 
 def add_record(changes: Changes, kind: str, *, follows: Iterable[str] = (), **fields: Any) -> Record:
     """Add any record to the facts log."""
-    last = changes.state.facts.records[-1:]
+    last = changes.state.facts.recent()[-1:]
     record = changes.draft(kind, "f" if kind == "fact" else "e", **fields)
     # Within one second, or on a slow clock, only `after` keeps facts in the order they were written.
     after = list(dict.fromkeys([*follows, *(each["id"] for each in last if each["at"] >= record["at"])]))
@@ -176,7 +175,7 @@ def hand_kept(state: State) -> tuple[dict[str, Statement], dict[str, str]]:
     """Every statement and the ids by spelling, where people keep facts under ids of their own; or else nothing."""
     if all(name.startswith("f-") and len(name) == 12 for name in state.statements):
         return {}, {}
-    known = fold_facts(state.facts.everything()) if state.facts.settled.get("older") else state.statements
+    known = state.all_statements() if state.older_facts else state.statements
     return known, citations.by_spelling(known)
 
 

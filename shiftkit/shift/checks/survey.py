@@ -18,7 +18,7 @@ from shiftkit.notes.steps import Steps, open_steps
 from shiftkit.shift.checks.stale import Notebook, Stale, as_stale, notebook
 from shiftkit.shift.interrupted import Interrupted, find_interrupted
 from shiftkit.workspace.contents import Contents
-from shiftkit.workspace.folds.facts import RECENT_FACTS, Statement, fold_facts
+from shiftkit.workspace.folds.facts import RECENT_FACTS, Statement
 from shiftkit.workspace.folds.shifts import LastRelay, as_last_relay
 from shiftkit.workspace.state import State
 
@@ -68,7 +68,7 @@ class Survey:
 
     @cached_property
     def statements(self) -> dict[str, Statement]:
-        return fold_facts(self.state.facts.everything()) if self._all_facts else self.state.statements
+        return self.state.all_statements() if self._all_facts else self.state.statements
 
     @cached_property
     def notebook(self) -> Notebook:
@@ -120,7 +120,7 @@ class Survey:
     @property
     def older_facts(self) -> int:
         """How many more hold, and were not read."""
-        return 0 if self._all_facts else int(self.state.facts.settled.get("older", 0))
+        return 0 if self._all_facts else self.state.older_facts
 
     @cached_property
     def drift(self) -> Drift:

@@ -129,8 +129,8 @@ class Known:
     def _dead_ends(self, subject: Subject) -> list[_DeadEnd]:
         """Those that no longer stand under the step in hand."""
         trail = self._state.trail
-        older = subject.recall(trail, b'"tried"') if trail.settled and trail.may_mention('"tried"') else []
-        records = (r for r in (*older, *trail.records) if any(e.get("op") == "tried" for e in maps_of(r, "edits")))
+        older = subject.recall(trail, b'"tried"') if trail.has_older and trail.may_mention('"tried"') else []
+        records = (r for r in (*older, *trail.recent()) if any(e.get("op") == "tried" for e in maps_of(r, "edits")))
         tried = {edit.text: record["at"] for record in records for edit in edits_of(record) if edit.op == "tried"}
         standing = "\n".join(note for step in self._found.steps.mine[:5] for note in step.notes)
         return [

@@ -13,8 +13,7 @@ from shiftkit.base.text import clip, some_of
 from shiftkit.team.handoffs import inbox, wording
 from shiftkit.team.handoffs.handoff import KIND, Handoff, move_of
 from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move, keep_copies
-from shiftkit.team.handoffs.status_lines import with_handoffs
-from shiftkit.team.handoffs.steps import close_verified, handed_off
+from shiftkit.team.handoffs.status_lines import close_verified, handed_off, with_handoffs
 from shiftkit.team.handoffs.table import PASSABLE
 from shiftkit.team.wording import glossed
 from shiftkit.workspace.changes import Changes

@@ -186,5 +186,5 @@ def _node(handoff: Handoff) -> str:
 
 def _label(state: State, handoff: Handoff) -> str:
     phase = state.say.render(word(handoff.state(state.now)))
-    text = f"{handoff.id} ({phase}): {clip(mask(handoff.summary), 50)}"
+    text = f"{handoff.id} ({phase}): {clip(handoff.summary, 50)}"
     return re.sub(r'["#<>`&%\[\]]', lambda found: f"#{ord(found[0])};", text)

@@ -21,7 +21,7 @@ from shiftkit.team.handoffs.checks import probe_tag
 from shiftkit.team.handoffs.handoff import KIND, Handoff
 from shiftkit.team.handoffs.ledger import Ledger, adopt
 from shiftkit.team.handoffs.moving import Moved, Request, make_move
-from shiftkit.team.handoffs.steps import remark_on_tie, step_for
+from shiftkit.team.handoffs.status_lines import remark_on_tie, step_for
 from shiftkit.team.handoffs.table import ANY, PASSABLE, PRIORITIES
 from shiftkit.team.review.gate import require_open
 from shiftkit.team.wording import glossed

@@ -150,7 +150,7 @@ def _file(file: Fingerprint, say: Language) -> str:
 def _basis(state: State, file: Fingerprint) -> list[str]:
     lines = (text_at(state, file) or "").splitlines() if file.words else []
     cut = [f"  > … +{len(lines) - _QUOTED_LINES}"] if lines[_QUOTED_LINES:] else []
-    quoted = (f"  > {paragraph(clip(mask(line), 400))}" for line in lines[:_QUOTED_LINES])
+    quoted = (f"  > {paragraph(clip(line, 400))}" for line in lines[:_QUOTED_LINES])
     return [_file(file, state.file_language), *quoted, *cut]
 
 

@@ -230,7 +230,13 @@ class Log(NamedTuple):
         return [*self.files.view.working.records, *self.added]
 
     @property
+    def has_older(self) -> bool:
+        """Whether `recent` leaves any record out."""
+        return bool(self.settled)
+
+    @property
     def settled(self) -> dict[str, Any]:
+        """What those records add up to. Only the fold that compacted them can read it."""
         return self.files.view.working.settled
 
     @property

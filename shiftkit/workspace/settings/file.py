@@ -1,5 +1,6 @@
 """Reading `shiftkit.toml` by the schema. A value is refused when it is read, so one mistake stops little else."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,18 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from shiftkit.base import files, phrases, trust
+from shiftkit.base.cache import Cache
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
 from shiftkit.base.text import clip, did_you_mean
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.settings.kinds import Unfit
-from shiftkit.workspace.settings.schema import BLANKS, TREE, Key, Setting, T
+from shiftkit.workspace.settings.schema import BLANKS, TIER_EFFORT, TIER_MODEL, TREE, Key, Setting, T
 
 SETTINGS_FILE = "shiftkit.toml"
 _SIZE_LIMIT = 256 << 10
 # The parser's time and memory grow with the square of a dotted key's length.
 _DEEP_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}"""
+_TIER_DEFAULTS = {
+    "light": {"claude": ("haiku", "low")},
+    "standard": {"claude": ("sonnet", "medium")},
+    "complex": {"claude": ("sonnet", "high")},
+    "design": {"claude": ("opus", "medium")},
+    "deep": {"claude": ("opus", "high")},
+}
 
 
 class Settings:
@@ -126,6 +135,31 @@ def parse_settings(text: str) -> Settings:
     raise BadInput(fault, code="settings", place=Place(SETTINGS_FILE, line))
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, cache: Cache | None = None) -> Settings:
+    """With a cache, an unchanged file does not cost the import of a TOML parser."""
     file = files.read_text(trust.inside(root, SETTINGS_FILE), SETTINGS_FILE)
-    return parse_settings(file.text) if file else Settings()
+    if file is None:
+        return Settings()
+    values = cache.memo("settings", file.text, lambda _: _json_values(file.text)) if cache else None
+    return parse_settings(file.text) if values is None else Settings(values, file.text)
+
+
+def _json_values(text: str) -> object:
+    """None where JSON cannot hold them, as with TOML's dates."""
+    values = parse_settings(text).values
+    with suppress(TypeError, ValueError, RecursionError):
+        return json.loads(json.dumps(values))
+    return None
+
+
+def tier_models(settings: Settings, tier: str) -> dict[str, tuple[str, str]]:
+    """The model and effort that a tier stands for in each shell. Either may be empty.
+
+    A default effort belongs to the default model, so it goes when the user names another.
+    """
+    models = dict(_TIER_DEFAULTS.get(tier, {}))
+    for shell in settings.names("tiers", tier):
+        model, effort = settings[TIER_MODEL.of(tier, shell)], settings[TIER_EFFORT.of(tier, shell)]
+        usual_model, usual_effort = models.get(shell, ("", ""))
+        models[shell] = (model, effort) if model else (usual_model, effort or usual_effort)
+    return models
