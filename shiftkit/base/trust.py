@@ -4,6 +4,7 @@ An approval is an empty file outside the project, where no clone or archive can 
 """
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -98,9 +99,19 @@ def _refuse_ignored(root: Path, name: str, path: Path, named_in: tuple[str, ...]
         raise BadInput(why, code=UNAPPROVED, place=Place(name))
 
 
+@lru_cache(maxsize=16)
+def _tracked_under(root: Path, folder: str) -> tuple[int, set[str]]:
+    """With the time of asking. One answer serves all the files of a folder that have not changed since."""
+    return time.time_ns(), Git(root).tracked([folder])
+
+
 @lru_cache(maxsize=256)
-def _is_ignored(root: Path, path: str, named_in: tuple[str, ...], _version: int) -> bool:
+def _is_ignored(root: Path, path: str, named_in: tuple[str, ...], version: int) -> bool:
     """Git is asked once about each version of a file. Where it will not say, the file counts as ignored."""
+    if version and "/" in path:
+        asked, listed = _tracked_under(root, path.partition("/")[0])
+        if path in listed and version < asked:
+            return False
     git = Git(root)
     tracked = git.tracked([path, *named_in])
     if any(f"{each}/".startswith(f"{path}/") for each in tracked):

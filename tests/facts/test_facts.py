@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -225,3 +228,17 @@ def test_a_note_that_shares_a_redacted_value_does_not_bring_it_back(project):
     project.ok("fact", "redact", name)
     assert "DOOR_PIN is [redacted], also for the shed" in project.read()
     assert "plum" not in project.ok("check") + project.ok("context") + project.read("handoffs/TRAIL.yaml")
+
+
+def test_many_watched_files_are_not_a_git_process_each(project, tmp_path):
+    names = [f"src/module_{number}.py" for number in range(20)]
+    for name in names:
+        project.write(name, "LIMIT = 1\n")
+    project.commit()
+    add(project, "The limits agree", *(f"--watch={name}" for name in names))
+    project.write(names[-1], "LIMIT = 2\n")
+    trace = tmp_path / "git-trace"
+    command = [sys.executable, "-m", "shiftkit", "open"]
+    done = subprocess.run(command, cwd=project.path, env=os.environ | {"GIT_TRACE": str(trace)}, capture_output=True)
+    assert b"src/module_19.py changed" in done.stdout
+    assert 0 < trace.read_text().count("git ls-files") < 10
