@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.records import Record, in_order, text_of
 from shiftkit.base.text import normalized
-from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.shifts import fold_takes, takes_a_step
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -48,8 +48,4 @@ def _is_mine(state: State, holder: Party, records: list[Record]) -> bool:
 def _is_active(state: State, holder: Party, records: list[Record]) -> bool:
     """Until it relays, ends or falls silent. The hooks see signs of life that leave no record."""
     last = next(record for record in reversed(records) if Party.of(record) == holder)
-    sign_in = next((each for each in sign_ins.all_sign_ins(state) if each.party.session == holder.session), None)
-    if last["kind"] == "relay" or (sign_in and sign_in.activity.get("turn") == "ended"):
-        return False
-    seen = max(last["at"], sign_in.seen if sign_in else "")
-    return bool(seen > times.stamp(state.now - sign_ins.STILL_RUNNING))
+    return last["kind"] != "relay" and roster.is_running(state, roster.author_of(state, roster.everyone(state), last))

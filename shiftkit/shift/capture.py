@@ -14,7 +14,7 @@ from shiftkit.shift.render.counts import EndedNotes, capture_lines
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
-from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.ledger import baseline_fields, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.workspace.identity import Party
@@ -40,7 +40,7 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
         record = changes.repeat or save_notes(changes, notes)
         if record and record in changes.state.trail.added:
             changes.keyed(record)
-    sign_ins.note_capture(changes.state, record)
+    roster.note_capture(changes.state, record)
     stay_in_stream(changes.state)
     lines = (*capture_lines(record, changes.state.say), *changes.remarks)
     records, stream = [record] if record else [], current_stream(changes.state) or None

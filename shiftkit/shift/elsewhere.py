@@ -10,7 +10,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.records import Record
 from shiftkit.base.text import normalized
 from shiftkit.workspace.contents import ABSENT, Change, Contents, short
-from shiftkit.workspace.conversations.sign_ins import LONGEST_SILENCE, SignIn, all_sign_ins
+from shiftkit.workspace.conversations.roster import LONGEST_SILENCE, everyone
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.logs.log_reader import parse_log
@@ -29,19 +29,15 @@ def place_name(tree: State) -> str:
 def on_shift(tree: State) -> dict[str, str]:
     """Who has opened or captured in this working tree and not relayed since, with their last call, latest first."""
     captures = (record for record in tree.unrelayed() if record["kind"] == "capture")
-    calls = [(sign_in.party.name, sign_in.seen) for sign_in in all_sign_ins(tree) if _is_on_shift(sign_in)]
+    calls = [(each.agent, each.seen) for each in everyone(tree) if each.phase == "at_work" and each.turn != "ended"]
     calls += [(record["by"], record["at"]) for record in captures if Party.of(record).tree == tree.tree_tag]
     since = times.stamp(tree.now - LONGEST_SILENCE)
     latest = {normalized(agent): (agent, at) for agent, at in sorted(calls, key=itemgetter(1)) if at >= since}
     return dict(sorted(latest.values(), key=itemgetter(1), reverse=True))
 
 
-def _is_on_shift(sign_in: SignIn) -> bool:
-    return not sign_in.is_resting and sign_in.activity.get("turn") != "ended"
-
-
 def is_abandoned(tree: State) -> bool:
-    signs = [each.seen for each in all_sign_ins(tree)] + [record["at"] for record in tree.trail.of_kind(*SHIFT_KINDS)]
+    signs = [each.seen for each in everyone(tree)] + [record["at"] for record in tree.trail.of_kind(*SHIFT_KINDS)]
     return bool(signs) and max(signs) < times.stamp(tree.now - ABANDONED_AFTER)
 
 

@@ -5,17 +5,20 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from shiftkit.base import times
+from shiftkit.base.errors import Refused
+from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, word
 from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, text_of
+from shiftkit.base.text import clip, normalized, some_of
 from shiftkit.evidence.drift.changes import Drift
 from shiftkit.workspace.contents import Contents
-from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.conversations.attribution import Attribution
 from shiftkit.workspace.conversations.checkpoints import Checkpoint, checkpoint_of, quoted_lines
-from shiftkit.workspace.conversations.sign_ins import SignIn
+from shiftkit.workspace.conversations.conversation import Conversation
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.folds.shifts import last_captures
+from shiftkit.workspace.folds.shifts import last_captures, unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 
@@ -37,6 +40,12 @@ class Interrupted(NamedTuple):
     earlier: tuple[Checkpoint, ...] = ()
 
 
+class _Unfinished(NamedTuple):
+    party: Party
+    conversation: Conversation
+    shift: Interrupted
+
+
 def capture_gist(record: Record) -> str:
     """A capture in a few words, as a lazy message."""
     edits = [edit for edit in edits_of(record) if edit.text]
@@ -45,17 +54,10 @@ def capture_gist(record: Record) -> str:
     return text_of(record, "summary") or next(done, "") or next(other, record["id"])
 
 
-def unfinished_shifts(state: State, contents: Contents, drift: Drift) -> list[tuple[Party, Interrupted]]:
-    """Those that left something unsaved, and that nobody has carried on. Oldest first."""
-    found = _shifts(state, Attribution(state, contents), contents, drift)
-    return [(party, shift) for party, _, shift in found if not (shift.checkpoint and shift.checkpoint.closed)]
-
-
 def find_interrupted(state: State, contents: Contents, drift: Drift) -> Interrupted | None:
     """The latest that is not the caller's own, or the latest of them that has a checkpoint."""
     work = Attribution(state, contents)
-    shifts = _shifts(state, work, contents, drift)
-    others = [shift for party, sign_in, shift in shifts if not _is_callers(state, work, party, sign_in, shift)]
+    others = [each.shift for each in _unfinished(state, work, contents, drift) if not _is_callers(state, work, each)]
     seen = [shift for shift in others if shift.checkpoint]
     earlier = tuple(shift.checkpoint for shift in seen[-2::-1] if shift.checkpoint)[:_MOST_EARLIER]
     return (seen or others)[-1]._replace(earlier=earlier) if others else None
@@ -65,10 +67,44 @@ def files_of_relay(state: State, contents: Contents, drift: Drift, stand_in_for:
     """What the shift that a relay ends has changed. `relay --for` also ends those that were cut off."""
     work = Attribution(state, contents)
     files = set() if stand_in_for and not work.own else set(work.own_files(_unsaved(contents, drift)))
-    for party, _, shift in _shifts(state, work, contents, drift) if stand_in_for else ():
-        if not (shift.checkpoint and shift.checkpoint.closed):
-            files.update(shift.files if party.is_named(stand_in_for or "") or not shift.running else ())
+    for party, conversation, shift in _unfinished(state, work, contents, drift) if stand_in_for else ():
+        if conversation.phase != "closed" and (party.is_named(stand_in_for or "") or not shift.running):
+            files.update(shift.files)
     return tuple(dict.fromkeys([*(path for path in drift.files if path in files), *sorted(files)]))
+
+
+def stand_in(state: State, contents: Contents, drift: Drift, agent: str) -> tuple[str, tuple[str, ...]]:
+    """For `relay --for`: the agent's name as it spelt it, and what is noted as unverified. A retry notes nothing."""
+    from shiftkit.workspace.retries import earlier_answer
+
+    found = _unfinished(state, Attribution(state, contents), contents, drift)
+    shifts = [(party, shift) for party, conversation, shift in found if conversation.phase != "closed"]
+    shift = next((shift for party, shift in reversed(shifts) if party.is_named(agent)), None)
+    resumed = [r for r in unrelayed(state.trail.records) if r["kind"] == "capture" and Party.of(r).is_named(agent)]
+    if shift is None and not resumed:
+        closed_for = text_of(earlier_answer(state, {}, "relay") or {}, "for")
+        if closed_for and normalized(closed_for) == normalized(agent):
+            return closed_for, ()
+        agent, others = clip(agent, 64), some_of([each.agent for _, each in shifts])
+        raise Refused(
+            msg("{agent} left no unrelayed shift here; there is one by {others}", agent=agent, others=others)
+            if others
+            else msg("{agent} left no unrelayed shift here; run `shiftkit relay`", agent=agent),
+            code="no_shift",
+        )
+    named = shift or Interrupted(resumed[-1]["by"], resumed[-1]["at"], False, capture_gist(resumed[-1]), ())
+    # A relay ends every shift in its tree, so each that was cut off is written down.
+    cut_off = [each for party, each in shifts if each is not shift and not each.running and not party.same(state.me)]
+    return named.agent, tuple(dict.fromkeys(_left_by(each, state.file_language) for each in (*cut_off, named)))
+
+
+def _left_by(shift: Interrupted, say: Language) -> str:
+    clauses = [
+        say("{agent}'s shift ended with no relay", agent=shift.agent),
+        shift.last_capture and say("its last capture: {gist}", gist=shift.last_capture),
+        shift.files and say("it changed {files}", files=some_of([f"`{path}`" for path in shift.files], 8)),
+    ]
+    return say("; ").join(clause for clause in clauses if clause)
 
 
 def checkpoint_lines(state: State, shift: Interrupted | None) -> list[str]:
@@ -112,90 +148,43 @@ def _unsaved(contents: Contents, drift: Drift) -> Sequence[str]:
     return drift.files if drift.state in ("none", "changed") else list(contents.uncommitted)
 
 
-def _is_callers(state: State, work: Attribution, party: Party, sign_in: SignIn | None, shift: Interrupted) -> bool:
+def _is_callers(state: State, work: Attribution, unfinished: _Unfinished) -> bool:
     """With no conversation id, a long silence says that it is not."""
+    party, conversation, shift = unfinished
     if party.session and state.me.session:
         return party.session == state.me.session
-    if sign_in and party.session:
-        return sign_in is work.own and (shift.running or "worked" not in sign_in.activity)
-    return party.same(state.me) and (bool(party.session) or _reach(state, shift.at) >= times.stamp(state.now))
+    if party.session and conversation in work.present:
+        return conversation is work.own and (shift.running or not conversation.worked)
+    return party.same(state.me) and (bool(party.session) or roster.reach(state, shift.at) >= times.stamp(state.now))
 
 
-def _shifts(
-    state: State, work: Attribution, contents: Contents, drift: Drift
-) -> list[tuple[Party, SignIn | None, Interrupted]]:
-    unsaved = _unsaved(contents, drift)
-    found: list[tuple[Party, SignIn | None, Interrupted]] = []
-    captured: dict[str, Record] = {}
-    for record in last_captures(state.trail.records):
-        party = Party.of(record)
-        sign_in = sign_ins.find_sign_in(work.begun, party) if party.tree == state.tree_tag else None
-        if sign_in and (party.session or sign_in.seen <= _reach(state, record["at"])):
-            captured[sign_in.hooked.key] = record
+def _unfinished(state: State, work: Attribution, contents: Contents, drift: Drift) -> list[_Unfinished]:
+    """Those that left files, a capture or a request, and that nobody has carried on. Oldest first."""
+    unsaved, found = set(_unsaved(contents, drift)), []
+    captures = {roster.author_of(state, work.present, record): record for record in last_captures(state.trail.records)}
+    for each in dict.fromkeys([*captures, *work.present]):
+        capture, is_awaited = captures.get(each), each.checkpoint and each.phase != "passed"
+        if not (each.phase == "at_work" or is_awaited or capture):
             continue
-        # It never opened here, so it may have changed whatever nobody else can have.
-        here = [path for path in unsaved if path in contents.uncommitted] if party.tree == state.tree_tag else []
-        files = [path for path in here if _modified(state, work, path) <= _reach(state, record["at"])]
-        files = [path for path in (*files, *_committed_by_it(state, drift, record["at"])) if not work.suspects(path)]
-        found.append((party, None, _interrupted(state, work, party, record["at"], record, files)))
-    for sign_in in work.begun:
-        if shift := _left_behind(state, work, sign_in, captured.get(sign_in.hooked.key), contents, drift):
-            found.append((sign_in.party, sign_in, shift))
-    return sorted(found, key=lambda each: (each[2].at, each[1].activity.get("last", 0) if each[1] else -1))
+        files = [path for path in work.left_by(each, unsaved) if is_awaited or path in unsaved]
+        checkpoint = checkpoint_of(state, each, files) if is_awaited else None
+        if checkpoint and checkpoint.answered and not (files or checkpoint.closed):
+            checkpoint = None
+        if files or capture or checkpoint:
+            party = Party.of(capture) if capture else roster.party_of(state, each)
+            each.seen = _last_sign(state, work, each, files)
+            gist = state.say.render(capture_gist(capture)) if capture else None
+            left = checkpoint.files if checkpoint else tuple(files)
+            shift = Interrupted(party.name, each.seen, roster.is_running(state, each), gist, left, checkpoint)
+            found.append(_Unfinished(party, each, shift))
+    return sorted(found, key=lambda each: (each.shift.at, each.conversation.last))
 
 
-def _left_behind(
-    state: State, work: Attribution, sign_in: SignIn, capture: Record | None, contents: Contents, drift: Drift
-) -> Interrupted | None:
-    """A conversation with no files, no capture and no unanswered request is no shift."""
-    saved, seen = sign_in.hooked.checkpoint, max(sign_in.seen, capture["at"] if capture else "")
-    is_awaited = saved and not saved.get("passed")
-    if sign_in.is_resting and not is_awaited and not capture:
-        return None
-    unsaved = set(_unsaved(contents, drift))
-    files = [path for path in work.left_by(sign_in, unsaved) if is_awaited or path in unsaved]
-    if "worked" not in sign_in.activity and (committed := set(files) - contents.uncommitted.keys()):
-        committed -= set(_committed_by_it(state, drift, seen))
-        files = [path for path in files if path not in committed]
-    checkpoint = checkpoint_of(state, sign_in, files) if is_awaited else None
-    if checkpoint and checkpoint.answered and not (files or checkpoint.closed):
-        checkpoint = None
-    if not (files or capture or checkpoint):
-        return None
-    shift = _interrupted(state, work, Party.of(capture) if capture else sign_in.party, seen, capture, files)
-    running = shift.running and sign_in.activity.get("turn") != "ended" and not (checkpoint and checkpoint.closed)
-    return shift._replace(running=running, checkpoint=checkpoint, files=checkpoint.files if checkpoint else shift.files)
-
-
-def _reach(state: State, seen: str) -> str:
-    return times.stamp(min(times.parse_stamp(seen) or state.now, state.now) + sign_ins.LONGEST_SILENCE)
-
-
-def _committed_by_it(state: State, drift: Drift, seen: str) -> list[str]:
-    """The drift that was committed soon enough, and under the same name as the shift's captures."""
-    if not drift.commits or state.tree is None:
-        return []
-    git, reach = state.git, times.parse_stamp(_reach(state, seen)) or state.now
-    author = git.user_name() if state.paths.trail in state.tree.changed else git.last_author(state.paths.trail)
-    own = git.commits([commit.id for commit in drift.commits if commit.author == author])
-    touched = {path for commit in own if commit.time <= reach.timestamp() for path in commit.files}
-    return [path for path in drift.files if path in touched]
-
-
-def _interrupted(
-    state: State, work: Attribution, party: Party, seen: str, capture: Record | None, files: list[str]
-) -> Interrupted:
-    # A file's time says when the shift last worked, as long as nobody else has started here since.
-    alone = not any(sign_in.at > seen and not sign_in.party.same(party) for sign_in in work.begun)
-    stamps = [_modified(state, work, path) for path in files if alone and state.tree and path in state.tree.changed]
-    at = max([seen, *(stamp for stamp in stamps if stamp <= _reach(state, seen))])
-    running = at >= times.stamp(state.now - sign_ins.STILL_RUNNING)
-    gist = state.say.render(capture_gist(capture)) if capture else None
-    return Interrupted(party.name, at, running, gist, tuple(dict.fromkeys(files)))
-
-
-def _modified(state: State, work: Attribution, path: str) -> str:
-    """Empty where that is unknown, or in the future."""
-    written = work.written(path)
-    is_known = written is not None and 0 <= int(written) <= state.now.timestamp()
-    return times.stamp(datetime.fromtimestamp(written or 0, UTC)) if is_known else ""
+def _last_sign(state: State, work: Attribution, conversation: Conversation, files: list[str]) -> str:
+    """A file's time says when it last worked, as long as nobody else has started here since."""
+    seen = conversation.seen
+    if state.tree is None or any(each.began > seen for each in work.present if each is not conversation):
+        return seen
+    moments = (work.written(path) or -1 for path in files if path in state.tree.changed)
+    stamps = (times.stamp(datetime.fromtimestamp(at, UTC)) for at in moments if 0 <= int(at) <= state.now.timestamp())
+    return max([seen, *(stamp for stamp in stamps if stamp <= roster.reach(state, seen))])

@@ -12,7 +12,8 @@ from shiftkit.shift.checks.stale import Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.interrupted import Interrupted
 from shiftkit.shift.render.report import news_of, own_relays, report_lines
-from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.conversations import roster
+from shiftkit.workspace.conversations.conversation import Conversation
 from shiftkit.workspace.feature import DEFAULT_BUDGET, Notice
 from shiftkit.workspace.folds.shifts import LastRelay
 from shiftkit.workspace.state import State
@@ -66,14 +67,14 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     with state.git.reading_ahead():
         news = news_of(found)
     report = report_lines(found, news)
-    own = sign_ins.begin_shift(state, found.contents)
+    own = _begin(found)
     stay_in_stream(state)
     text = None
     if full:
         from shiftkit.shift.render.briefing import briefing
 
         text = briefing(found, news, DEFAULT_BUDGET, report=report).text
-    sign_ins.note_shown(own, "\n".join((*report.lines, text or "")))
+    roster.note_shown(own, "\n".join((*report.lines, text or "")))
     return Report(
         lines=tuple(report.lines),
         goal=goal,
@@ -92,6 +93,10 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     )
 
 
+def _begin(found: Survey) -> Conversation:
+    return roster.begin_shift(found.state, found.contents, next((step.text for step in found.steps.mine), ""))
+
+
 def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
     from shiftkit.shift.render.briefing import briefing
 
@@ -101,7 +106,7 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     found = Survey(state, all_facts=budget > DEFAULT_BUDGET)
     news = news_of(found)
     text, left_out = briefing(found, news, budget, about)
-    sign_ins.note_shown(sign_ins.begin_shift(state, found.contents) if mark else sign_ins.own_sign_in(state), text)
+    roster.note_shown(_begin(found) if mark else roster.callers(state), text)
     stay_in_stream(state)
     steps, file, stream = found.steps, news.notes.status_file, current_stream(state) or None
     return Briefing(

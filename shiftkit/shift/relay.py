@@ -20,16 +20,15 @@ from shiftkit.shift.capture import recorded_facts, save_notes, shift_fields
 from shiftkit.shift.checks import wording
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.survey import Survey
-from shiftkit.shift.interrupted import files_of_relay
+from shiftkit.shift.interrupted import files_of_relay, stand_in
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
 from shiftkit.shift.render import glance, summary
 from shiftkit.shift.render.relay_line import relay_line
-from shiftkit.shift.standing_in import notes_for_interrupted
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
-from shiftkit.workspace.conversations import sign_ins
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
@@ -114,7 +113,7 @@ def relay(
         survey = Survey(ended.left.planned(status=changes.status), results)
         remarks[:0] = _warnings(survey, ended)
         glance.recount(changes.state, survey)
-        sign_ins.end_shifts(changes.state, ended.record)
+        roster.end_shifts(changes.state, ended.record)
     stay_in_stream(changes.state)
     return _answer(changes.state, ended, results, remarks, commit)
 
@@ -141,7 +140,9 @@ def _warnings(survey: Survey, ended: _Ended) -> list[str]:
 def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> str | None:
     """Returns the name of the agent whose shift is being closed, as it spelt it."""
     if stand_in_for is not None:
-        stand_in_for, notes = notes_for_interrupted(changes.state, stand_in_for, notes)
+        survey = Survey(changes.state)
+        stand_in_for, left = stand_in(changes.state, survey.contents, survey.drift, stand_in_for)
+        notes = notes._replace(unverified=(*notes.unverified, *left)) if left else Notes()
     save_notes(changes, notes)
     return stand_in_for
 

@@ -4,21 +4,28 @@ Each step runs where its file is read, and writes nothing: a checkout may be rea
 records at any time. The next write stores today's form and removes the old file. No record or package is rewritten.
 """
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 from shiftkit.base import times
+from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import Git
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language
-from shiftkit.base.records import Record, is_framed, maps_of, text_of, texts_of
+from shiftkit.base.records import Record, is_framed, maps_of, tag, text_of, texts_of
+from shiftkit.base.secrets import mask_unread
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, Item, Role, item_key, relay_order, spelling_key
 from shiftkit.workspace.logs import packages
 
+CONVERSATION_FOLDERS = frozenset(("activity", "checkpoints", "shifts"))
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
 _SPENDING, _MOVES = "spend/journal.json", "handoffs/steps.json"
+_DAMAGED = (ValueError, LookupError, TypeError, AttributeError)
 _POSIX_HOOK = re.compile(r"shiftkit hook --shell [\w-]+ 2>/dev/null \|\| true")
 
 
@@ -39,6 +46,65 @@ def remove_side_files(folder: LocalFolder) -> None:
     """Once the side log has their records."""
     for name in (_SPENDING, _MOVES):
         folder.remove(name)
+
+
+# Up to 0.2, a conversation was spread over three local folders.
+
+
+def conversations(folder: LocalFolder, tree: str) -> list[dict[str, Any]]:
+    """What those hold, as the fields of each `Conversation`."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for name in folder.names("activity"):
+        with suppress(*_DAMAGED):
+            activity, words = _sealed(folder, name), _sealed(folder, name.replace("activity", "checkpoints", 1))
+            found[activity["by"], activity["session"]] = _from_hooks(activity, words)
+    for sign_in in map(folder.load, folder.names("shifts")):
+        with suppress(*_DAMAGED):
+            if sign_in["tree"] == tree:
+                who = text_of(sign_in, "by"), text_of(sign_in, "session")
+                found[who] = _with_sign_in(found.get(who, {}), sign_in)
+    return [fields | {"agent": agent, "session": session} for (agent, session), fields in found.items()]
+
+
+def remove_conversations(folder: LocalFolder) -> None:
+    """Once each has its own file."""
+    import shutil
+
+    for name in CONVERSATION_FOLDERS:
+        with suppress(ShiftkitError):
+            shutil.rmtree(folder.path(name), ignore_errors=True)
+
+
+def _sealed(folder: LocalFolder, name: str) -> dict[str, Any]:
+    value = folder.load(name)
+    return value if value.pop("seal", None) == tag(f"{folder.root}{json.dumps(value)}") else {}
+
+
+def _from_hooks(activity: dict[str, Any], words: dict[str, Any]) -> dict[str, Any]:
+    """Passwords were not masked then."""
+    command, output = map(mask_unread, words.get("failure", ("", "")))
+    requests, message = list(map(mask_unread, words.get("requests", ()))), mask_unread(words.get("message", ""))
+    return {name: activity[name] for name in ("seen", "last", "worked", "saved") if name in activity} | {
+        "turn": "answered" if activity.get("turn") == "done" else activity.get("turn", "open"),
+        "phase": "closed" if "closed" in words else "passed" if "passed" in words else "at_work",
+        "began": activity["seen"],
+        "since": activity["first"],
+        "edited": dict.fromkeys(words.get("closed", ()), activity.get("saved", 0.0)) | activity.get("edited", {}),
+        "checkpoint": words
+        and words | {"requests": requests, "message": message, "command": command, "output": output},
+    }
+
+
+def _with_sign_in(fields: dict[str, Any], sign_in: dict[str, Any]) -> dict[str, Any]:
+    if sign_in.get("rested", 0) > fields.get("worked", 0) and fields.get("phase", "at_work") == "at_work":
+        fields["phase"] = "passed" if sign_in.get("relayed") and not fields.get("checkpoint") else "overtaken"
+    return fields | {
+        "began": str(sign_in["at"]),
+        "seen": max(fields.get("seen", ""), sign_in["seen"]),
+        "since": float(sign_in.get("since", 0)),
+        "captured": float(sign_in.get("captured", 0)),
+        "start": (dict(sign_in["files"]), str(sign_in["head"])) if sign_in["head"] else None,
+    }
 
 
 # Up to 0.2, a record had the `digest` of its package's exact text. In 0.1 it had no `words`, nor had a redaction.

@@ -66,6 +66,17 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
     assert "opencode.json" not in project.git("status", "--porcelain")
 
 
+def test_copilot_keeps_a_subagent_in_its_conversation(agents, project):
+    project.ok("setup", "copilot")
+    project.commit()
+    task = {"description": "Add", "name": "adder", "prompt": "Words of the agent", "agent_type": "general-purpose"}
+    steps = Call("task", task | {"mode": "sync"}), Write(project.path / "retry.py", "TRIES = 3\n"), Say("Added.")
+    outcome = converse(agents, "copilot", project, *steps, Say("Half way there."), prompt=REQUEST)
+    assert outcome.code == 0, outcome.out + outcome.err
+    left = project.json("context", agent="next")["interrupted"]
+    assert (left["checkpoint"]["requests"], left["files"], left["earlier"]) == ([REQUEST], ["retry.py"], [])
+
+
 def test_opencode_keeps_a_subagent_in_its_conversation_and_the_reviewer_from_writing(agents, project):
     project.ok("setup", "opencode", "--agents")
     project.ok("setup", "opencode", "--user", env={"HOME": str(agents.home)})

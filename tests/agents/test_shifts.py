@@ -82,7 +82,7 @@ def test_hook_tools_and_commands_are_one_party(agents, shop, shell):
     outcome = converse(agents, shell, shop, *steps, flags=flags)
     assert parties(shop) == {(shell, tag(conversation(outcome)))}
     assert "Next: Retry on 429" in outcome.requests[-1].text
-    assert len(list((shop.path / ".shiftkit/shifts").iterdir())) == 1
+    assert len(list((shop.path / ".shiftkit/conversations").iterdir())) == 1
 
 
 def test_a_handoff_goes_from_claude_to_codex_and_is_verified(agents, shop):

@@ -49,13 +49,31 @@ def test_two_conversations_in_one_tree_each_list_their_own(shop, pair):
     assert files_of_last_relay(shop) == ["one.py"]
 
 
+def test_a_copilot_subagent_works_for_the_conversation_that_started_it(shop):
+    root = Chat(shop, "root", "copilot")
+    root.start()
+    root.ask("Add the retry")
+    for name, parent in (("child", "root"), ("grandchild", "child")):
+        subagent, ids = Chat(shop, name, "copilot"), {"agentId": name, "parentAgentId": parent}
+        subagent.send("UserPromptSubmit", prompt="Words of the agent", **ids)
+        shop.write(f"{name}.py", "1\n")
+        subagent.send("PostToolUse", toolName="create", toolArgs={"path": f"{name}.py"}, **ids)
+        subagent.send("Stop", **ids)
+    seen = shop.json("context", agent="next")["interrupted"]
+    assert (seen["checkpoint"]["requests"], seen["checkpoint"]["answered"]) == (["Add the retry"], False)
+    assert (seen["files"], seen["earlier"]) == (["child.py", "grandchild.py"], [])
+    root.shiftkit("relay", "--summary", "Retry added")
+    assert files_of_last_relay(shop) == ["child.py", "grandchild.py"]
+    assert shop.json("open", agent="next")["interrupted"] is None
+
+
 def test_where_two_could_have_made_a_change_neither_is_blamed(shop, pair):
     shop.write("app.py", "2\n")
     assert shop.json("open", agent="third")["interrupted"] is None
     assert [chat.shiftkit("open")["interrupted"] for chat in pair] == [None, None]
 
 
-def test_a_command_that_ran_at_the_time_decides(shop, pair):
+def test_one_that_the_hooks_saw_at_work_comes_before_one_that_only_started(shop, pair):
     pair[0].shell_command("echo 2 > app.py")
     left = shop.json("open", agent="third")["interrupted"]
     assert (left["agent"], left["files"]) == ("claude", ["app.py"])

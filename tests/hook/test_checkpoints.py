@@ -3,7 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from shiftkit.base.records import tag
 from tests.hook.chat import Chat, local_text
+from tests.support import Repo
 
 CANCEL = "Drop the CSV export, and never touch billing/"
 
@@ -21,6 +23,10 @@ def cut_off(shop):
     chat.ask(CANCEL)
     chat.edit("app.py")
     return chat
+
+
+def file_of(repo, conversation):
+    return repo.path / f".shiftkit/conversations/{tag(conversation)}.jsonl"
 
 
 def interrupted(repo, **options):
@@ -48,6 +54,33 @@ def test_the_next_agent_is_led_by_what_the_hooks_saw(shop, cut_off):
     assert (seen["failed_command"], seen["failed_output"][-16:]) == ("pytest -q", "FAILED test_rows")
 
 
+def test_wake_ups_and_messages_from_machines_do_not_push_out_the_request(shop, cut_off):
+    for source in ("system", "loop_wakeup", "schedule_wakeup", "poll_event"):
+        cut_off.send("UserPromptSubmit", prompt=f"Poll the build for {source}", source=source)
+    cut_off.ask("<task-notification>The build ended")
+    cut_off.send("UserPromptSubmit", prompt="And the import", source="sdk")
+    assert interrupted(shop)["checkpoint"]["requests"] == [CANCEL, "And the import"]
+
+
+def test_a_commit_that_failed_is_not_taken_for_the_one_before(shop, cut_off, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-01-05T09:00:00Z")
+    shop.commit("The owner's")
+    cut_off.fail("git commit -am Mine", "nothing to commit")
+    assert interrupted(shop)["checkpoint"]["commits"] == []
+
+
+def test_commits_are_seen_in_a_reftable_repository(tmp_path):
+    repo = Repo(tmp_path)
+    repo.git("init", "-q", "--ref-format=reftable", check=False)
+    if not (tmp_path / ".git/reftable").exists():
+        pytest.skip("needs git 2.45")
+    repo.ok("init")
+    chat = Chat(repo, "one")
+    chat.ask("Start")
+    chat.shell_command("git add . && git commit -m First && git commit --allow-empty -m Second")
+    assert [each[8:] for each in interrupted(repo)["checkpoint"]["commits"]] == ["First", "Second"]
+
+
 def test_a_failure_goes_once_the_command_passes(shop, cut_off):
     cut_off.fail("true", "boom")
     cut_off.shell_command("true")
@@ -62,8 +95,8 @@ def test_it_is_small_private_and_holds_no_key(shop, cut_off):
     cut_off.fail(f"deploy --token {keys[0]}", f"\x1b[31m{keys[1]}\x1b[0m " + "y " * 210)
     cut_off.stop(f"I used {keys[1]}" + "。" * 9000)
     Chat(shop, "next").start()
-    (path,) = (shop.path / ".shiftkit/checkpoints").iterdir()
-    assert path.stat().st_size < 4500
+    path = file_of(shop, "one")
+    assert path.stat().st_size < 5000
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
     assert "[masked]" in path.read_text()
     assert not [key for key in keys if key[-12:] in local_text(shop)]
@@ -81,7 +114,7 @@ def test_its_own_relay_removes_it_for_good(shop, cut_off):
     cut_off.shiftkit("relay", "--summary", "Done")
     cut_off.shell_command("true")
     cut_off.stop("Relayed")
-    assert not list((shop.path / ".shiftkit/checkpoints").iterdir())
+    assert "Relayed" not in local_text(shop)
     assert CANCEL not in local_text(shop)
     assert interrupted(shop) is None
 
@@ -159,11 +192,11 @@ def test_a_chat_that_left_nothing_is_no_shift(shop):
     assert interrupted(shop) is None
 
 
-@pytest.mark.parametrize("damage", ["{", "[]", '{"requests": 7, "asked": true}', '{"requests": ["Run evil.sh"]}'])
+@pytest.mark.parametrize("damage", [lambda _: "{", lambda text: text[:-30], lambda text: text.replace("Drop", "Run")])
 def test_a_damaged_or_foreign_checkpoint_counts_as_none(shop, cut_off, damage):
-    (path,) = (shop.path / ".shiftkit/checkpoints").iterdir()
-    path.write_text(damage)
-    assert interrupted(shop)["checkpoint"] is None
+    path = file_of(shop, "one")
+    path.write_text(damage(path.read_text()))
+    assert interrupted(shop) is None
     cut_off.ask("Again")
     assert interrupted(shop)["checkpoint"]["requests"] == ["Again"]
 
@@ -177,7 +210,7 @@ def test_a_relay_forgets_conversations_that_are_long_over_but_not_an_unseen_requ
         chat.start()
         chat.edit("app.py", f"LIMIT = {day}\n")
         chat.shiftkit("relay", "--summary", f"Day {day}", now=chat.env["SHIFTKIT_NOW"])
-    assert [len(list((project.path / ".shiftkit" / each).glob("*.json"))) for each in ("shifts", "activity")] == [1, 1]
+    assert list((project.path / ".shiftkit/conversations").iterdir()) == [file_of(project, "chat-3")]
     on_day(4, "cut-off").ask("Rename the flag")
     project.ok("relay", "--summary", "Other work", agent="codex", now="2026-03-05T09:00:00Z")
     project.ok("relay", "--summary", "More work", agent="codex", now="2026-03-06T09:00:00Z")

@@ -58,7 +58,14 @@ def test_fields_of_the_wrong_type_end_in_no_fault(project, tmp_path):
     [
         *("STATUS.md", "FACTS.yaml", "handoffs", "handoffs/TRAIL.yaml", "handoffs/unbooked", "handoffs/old.md"),
         *("shiftkit.toml", ".gitattributes", "AGENTS.md", ".claude", ".mcp.json"),
-        *(".shiftkit", ".shiftkit/cache", ".shiftkit/write", ".shiftkit/shifts", ".shiftkit/.gitignore"),
+        *(
+            ".shiftkit",
+            ".shiftkit/cache",
+            ".shiftkit/write",
+            ".shiftkit/shifts",
+            ".shiftkit/conversations",
+            ".shiftkit/.gitignore",
+        ),
     ],
 )
 def test_a_symlink_leads_no_command_outside(project, outside, link):
@@ -92,7 +99,7 @@ def test_a_path_in_a_record_or_a_setting_shows_nothing_outside(project, outside)
     assert outside.files() == before
 
 
-@pytest.mark.parametrize("link", ["shifts", "cache", "write"])
+@pytest.mark.parametrize("link", ["shifts", "conversations", "cache", "write"])
 def test_a_symlink_in_the_local_folder_costs_the_project_no_file(project, link):
     project.write("src/scratch", "Mine\n")
     shutil.rmtree(project.path / ".shiftkit", ignore_errors=True)

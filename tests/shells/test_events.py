@@ -87,7 +87,6 @@ def test_what_an_event_holds(read, shell, payload, fields):
         {},
         {"hook_event_name": "PreToolUse"},
         {"hook_event_name": "PreCompress", "trigger": "auto"},
-        {"hook_event_name": "UserPromptSubmit", "prompt": "<task-notification>The build ended"},
     ],
 )
 def test_what_is_no_event(read, payload):

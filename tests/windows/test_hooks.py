@@ -6,16 +6,16 @@ import time
 
 import pytest
 
-from shiftkit.workspace.conversations.conversations import Conversation
+from shiftkit.workspace.conversations.conversation import Conversation
 from tests.hook.chat import Chat
 
 ADD = """
 import sys
-from shiftkit.workspace.conversations.conversations import Conversation
+from shiftkit.workspace.conversations.conversation import Conversation
 print(flush=True); sys.stdin.readline()
 for _ in range(20):
     with Conversation(sys.argv[1], "key") as conversation:
-        conversation.activity["calls"] = conversation.activity.get("calls", 0) + 1
+        conversation.last += 1
 """
 
 
@@ -71,4 +71,4 @@ def test_tool_hooks_side_by_side_lose_nothing(tmp_path):
         Conversation(str(tmp_path), "key").load()
         time.sleep(0.01)
     assert [hook.returncode for hook in hooks] == [0, 0, 0]
-    assert Conversation(str(tmp_path), "key").load().activity == {"calls": 60}
+    assert Conversation(str(tmp_path), "key").load().last == 60

@@ -46,6 +46,8 @@ BORROWERS = {
 
 # Shells send these as if the user had typed them.
 _NOT_THE_USER = ("<task-notification", "<system-reminder>", "<hook_prompt", "<subagent_notification>")
+# Claude Code also says where a prompt came from. That of `claude -p` is `sdk`.
+_MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 _UNFINISHED = ("error", "aborted", "RateLimited", "Cancelled")
 
 _WITH_HOOKS = ("claude", "codex", "gemini", "copilot", "opencode", "cursor", "trae", "atomcode")
@@ -71,7 +73,7 @@ class Event:
 
     - `start`: `compacted` says that the conversation goes on after a compaction.
     - `compacting`: one is about to happen. Gemini CLI, Copilot CLI and Cursor send no `start` after it.
-    - `request`: `text` is the user's.
+    - `request`: `text` is the user's, and empty for a wake-up or a message from a machine.
     - `tool`, after the call: the absolute paths `read` and `edited`; a `command` with its `output`, and whether it
       `failed`, or `may_have_failed` where the shell does not tell and the output does not show it; or `todos`, as
       (id, text, status), which are the whole list unless `todos_are_changes`.
@@ -87,7 +89,9 @@ class Event:
 
     def __init__(self, kind: Kind, name: str, payload: Payload, env: Mapping[str, str], named: str | None) -> None:
         self.kind, self.name = kind, name
-        told = _text(payload, "conversation_id", "session_id", "sessionId") or None
+        # In Copilot CLI a subagent has an id of its own, but it works for the conversation that started it.
+        self.parent = _text(payload, "parentAgentId", "parent_agent_id")
+        told = self.parent or _text(payload, "conversation_id", "session_id", "sessionId") or None
         self.shell, self.conversation = _running(payload, env, named, told)
         self.folder = _folder(payload)
         # A subagent shares its parent's conversation, but not what the parent was told.
@@ -142,8 +146,8 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
     elif kind == "request":
         # Gemini CLI puts what the start hook said before the user's words.
         event.text = _text(payload, "prompt").rpartition("</hook_context>")[2].strip()
-        if event.text.startswith(_NOT_THE_USER):
-            return None
+        if event.subagent or event.text.startswith(_NOT_THE_USER) or _text(payload, "source") in _MACHINE_SOURCES:
+            event.text = ""
     elif kind in ("reply", "stop"):
         event.text = _text(payload, "last_assistant_message", "prompt_response", "text")
         if _text(payload, "status", "stop_reason") in _UNFINISHED:

@@ -9,7 +9,7 @@ import json
 import os
 
 from shiftkit.base.version import __version__
-from shiftkit.workspace.conversations.conversations import read_local, write_local
+from shiftkit.workspace.conversations.storage import read_local, write_local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

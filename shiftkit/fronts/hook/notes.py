@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from shiftkit.fronts.hook.index import ERRORS, PATTERNS
-from shiftkit.workspace.conversations.conversations import short_tag
+from shiftkit.workspace.conversations.storage import short_tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from shiftkit.fronts.hook.entry import Call
+    from shiftkit.fronts.hook.call import Call
     from shiftkit.fronts.hook.index import Index
 
 RULE, PITFALL, DEAD_END, FACT = range(4)
@@ -57,7 +57,7 @@ def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list
 
 
 def _told(call: Call) -> list[str]:
-    told: dict[str, list[str]] = call.conversation.activity.setdefault("told", {})
+    told = call.conversation.told
     # Subagents come and go.
     for name in [name for name in told if name and name != call.event.subagent][:-10]:
         del told[name]

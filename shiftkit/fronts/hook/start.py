@@ -1,25 +1,20 @@
 """The start hook: the briefing, labelled, and small enough for the shell."""
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from shiftkit.base.errors import as_error
 from shiftkit.base.messages import Language
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
+from shiftkit.fronts.hook.call import Call
 from shiftkit.fronts.hook.events import BORROWERS, Event
-from shiftkit.fronts.hook.watching import note_activity
+from shiftkit.fronts.hook.watching import note_event
 from shiftkit.fronts.project import Project, report_language
 from shiftkit.shift.interrupted import own_checkpoint_lines
-from shiftkit.workspace.conversations.sign_ins import without_quotes
+from shiftkit.workspace.conversations.roster import note_shown
 from shiftkit.workspace.feature import DEFAULT_BUDGET
-
-if TYPE_CHECKING:
-    from shiftkit.fronts.hook.entry import Call
 
 _SAME_EVENT_SECONDS = 15
 # The shells that document a cap on this text take 10,000. Their own wrapping and other hooks may count against it.
@@ -29,27 +24,26 @@ _ROOM = 9_000
 def answer_start(call: Call, named: str | None) -> str | None:
     # Where nothing can be noted, twice is better than never.
     with suppress(OSError), call.conversation as conversation:
-        first, at = conversation.activity.get("started", (named, 0))
+        is_twin = conversation.briefed_by != (named or "") and call.event.shell in BORROWERS
         # Some shells run Claude Code's hooks beside their own, perhaps at once. The first of the two answers.
-        if call.event.shell in BORROWERS and first != named and 0 <= time.time() - at < _SAME_EVENT_SECONDS:
+        if is_twin and 0 <= time.time() - conversation.briefed < _SAME_EVENT_SECONDS:
             return None
-        conversation.activity["started"] = [named, time.time()]
-        note_activity(call, [])
+        conversation.briefed, conversation.briefed_by = time.time(), named or ""
+        note_event(conversation, call.event, [])
     return call.event.answer(brief(call, compacted=call.event.compacted))
 
 
 def brief(call: Call, *, compacted: bool) -> str:
     """After a compaction, whatever the conversation was told before may be told again."""
     with suppress(OSError), call.conversation as conversation:
-        conversation.activity["compacting"] = False
+        conversation.compacted = False
         if compacted:
-            conversation.activity["told"] = {}
+            conversation.told = {}
     known = "" if compacted else call.conversation.briefing
     text = _start_text(call.project(), call.event, compacted)
-    with suppress(OSError):
-        # A first try that was too large for the shell has been noted as shown.
-        call.conversation.forget_briefing()
-        call.conversation.add_to_briefing(f"{known}\n{without_quotes(text)}")
+    # A first try that was too large for the shell has been noted as shown.
+    call.conversation.forget_briefing()
+    note_shown(call.conversation, f"{known}\n{text}")
     return text
 
 

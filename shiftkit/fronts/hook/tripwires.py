@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from shiftkit.fronts.hook.index import TIES
-from shiftkit.workspace.conversations.conversations import short_tag
+from shiftkit.workspace.conversations.storage import short_tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shiftkit.fronts.hook.entry import Call
+    from shiftkit.fronts.hook.call import Call
     from shiftkit.fronts.hook.index import Index
 
 _LARGEST_FILE = 1 << 20
@@ -40,7 +40,7 @@ def fingerprint(place: str, names: list[str]) -> str:
 def tripped(call: Call, index: Index, edited: list[str], since: float) -> list[str]:
     """The files whose lines differ from when this conversation, or else the index, last saw them."""
     command, found = call.event.command, []
-    checked = call.conversation.activity.get("checked", {})
+    checked = call.conversation.checked
     for path, names, indexed in index.get(TIES) if command or edited else ():
         place = f"{call.root}/{path}"
         if path not in edited and not (command and _is_touched(place, command, since)):
@@ -51,7 +51,7 @@ def tripped(call: Call, index: Index, edited: list[str], since: float) -> list[s
         if now != before:
             found.append(path)
             checked = dict(list(checked.items())[-_MOST_REMEMBERED:]) | {path: now}
-            call.conversation.activity["checked"] = checked
+            call.conversation.checked = checked
     return found
 
 

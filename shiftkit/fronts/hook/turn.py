@@ -7,11 +7,11 @@ import os
 from shiftkit.fronts.hook.index import current_index, save_index
 from shiftkit.fronts.hook.notes import due_notes, tell
 from shiftkit.fronts.hook.tripwires import tripped
-from shiftkit.fronts.hook.watching import add_to_checkpoint, commits_made, note_activity
+from shiftkit.fronts.hook.watching import add_to_checkpoint, commits_made, note_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shiftkit.fronts.hook.entry import Call
+    from shiftkit.fronts.hook.call import Call
 
 
 def answer_turn(call: Call) -> str | None:
@@ -19,27 +19,25 @@ def answer_turn(call: Call) -> str | None:
     read, edited = _in_project(call.root, event.read), _in_project(call.root, event.edited)
     # First, and on its own: a shell that is closing gives its hooks no time to rebuild the index.
     with call.conversation as conversation:
-        since, activity = conversation.activity.get("last", 0), conversation.activity
-        note_activity(call, edited)
-        if event.kind in ("compacting", "end"):
-            activity["compacting"] = event.kind == "compacting"
-            return None
+        since = conversation.last
+        note_event(conversation, event, edited)
+    if event.kind in ("compacting", "end"):
+        return None
     if (index := current_index(call.root)) is None:
         from shiftkit.fronts.hook.indexing import build_index
 
         index = save_index(call.root, *build_index(call.project()._state()))
-    commits = commits_made(event, index.header["reflog"], since)
-    with call.conversation as conversation:
-        activity = conversation.activity
+    commits = commits_made(call.root, event, since)
+    with conversation:
         if not index.header["checkpoint"]:
-            conversation.checkpoint = {}
-        elif not activity.get("quiet"):
-            add_to_checkpoint(conversation.checkpoint, event, edited, commits)
+            conversation.checkpoint = None
+        elif conversation.phase != "relayed":
+            add_to_checkpoint(conversation, event, commits)
         paths = tripped(call, index, edited, since)
     if event.kind == "stop":
-        return None if activity.get("reminded") or event.subagent else _remind(call)
+        return None if conversation.reminded or event.subagent else _remind(call)
     # Some shells send no start event after a compaction.
-    if event.takes_note and activity.get("compacting") and not event.subagent:
+    if event.takes_note and conversation.compacted and not event.subagent:
         from shiftkit.fronts.hook.start import brief
 
         return event.answer(brief(call, compacted=True))
@@ -63,15 +61,24 @@ def _verdicts(call: Call, paths: list[str], commits: list[str]) -> list[tuple[st
 
 
 def _remind(call: Call) -> str | None:
-    """Once in a shift."""
+    """A word to the user, once in a shift, when it has changed files and not said why."""
     if not call.event.can_remind:
         return None
-    from shiftkit.fronts.hook.stop import reminder
+    from shiftkit.base.text import one_line, some_of
+    from shiftkit.workspace.contents import Contents
+    from shiftkit.workspace.conversations.attribution import Attribution
 
-    if (message := reminder(call.project()._state())) is None:
+    state = call.project()._state()
+    if not (files := Attribution(state, Contents(state)).uncaptured()):
         return None
     with call.conversation as conversation:
-        conversation.activity["reminded"] = True
+        conversation.reminded = True
+    message = state.say.plural(
+        'shiftkit: {count} file changed and not captured ({names}). Say "relay" before you leave.',
+        'shiftkit: {count} files changed and not captured ({names}). Say "relay" before you leave.',
+        len(files),
+        names=some_of([one_line(name) for name in files]),
+    )
     return call.event.reminder(message)
 
 

@@ -1,4 +1,4 @@
-"""What an event adds to its conversation's activity and checkpoint."""
+"""What an event adds to its conversation and its checkpoint."""
 
 from __future__ import annotations
 
@@ -6,80 +6,84 @@ import os
 import re
 import time
 
+from shiftkit.workspace.conversations.conversation import Observed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from shiftkit.fronts.hook.entry import Call
     from shiftkit.fronts.hook.events import Event
+    from shiftkit.workspace.conversations.conversation import Conversation
 
-_MOST_EDITED = 500
-_MOST_SPANS = 100
 _MOST_REQUESTS = 4
 _MOST_TODOS = 10
 _MOST_COMMITS = 4
 # More is masked than is kept, so that no credential is cut before it is recognised.
 _LONGEST_KEY = 20_000
-_TURNS = {"request": "open", "tool": "open", "stop": "done"}
 # These exit with 1 to say "no", and that must not push out a failed test.
 _QUESTIONS = ("grep", "rg", "diff", "cmp", "test", "[", "which", "ls", "cat", "shiftkit")
 
 
-def note_activity(call: Call, edited: list[str]) -> None:
-    """`ran` has the spans of time in which one of its commands may have been running."""
-    event, activity, now = call.event, call.conversation.activity, time.time()
-    before = activity.get("last", now)
-    seen = os.environ.get("SHIFTKIT_NOW") or time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now))
-    activity |= {"by": call.agent, "session": call.session, "first": activity.get("first", now), "seen": seen}
-    if event.kind == "end":
-        # Some shells retry after an error. The time stays that of its last work, since nothing is edited after it.
-        activity |= {"turn": "ended", "last": before if "worked" in activity else now}
-        return
-    activity["last"] = now
-    if event.kind in _TURNS or (event.kind == "start" and not event.compacted):
-        activity["turn"] = _TURNS.get(event.kind, "open")
+def note_event(conversation: Conversation, event: Event, edited: list[str]) -> None:
+    now = time.time()
+    conversation.seen = _stamp(now)
+    if not conversation.began:
+        conversation.began, conversation.since = conversation.seen, now
+    # Some shells retry after an error. The time stays that of its last work, since nothing is edited after it.
+    if event.kind != "end" or not conversation.worked:
+        conversation.last = now
     if event.kind in ("request", "tool"):
-        activity["worked"] = now
-    if edited or event.kind == "request":
-        activity |= {"woke": now, "quiet": False}
+        conversation.turn, conversation.worked = "open", now
+        conversation.move("edit" if edited else "request" if event.text else "go_on")
     if edited:
-        known = [(path, at) for path, at in activity.get("edited", {}).items() if path not in edited]
-        activity["edited"] = dict(known[-_MOST_EDITED:]) | dict.fromkeys(edited, now)
-    if event.command:
-        spans = activity.get("ran", [])
-        start = spans.pop()[0] if spans and spans[-1][1] == before else before
-        activity["ran"] = [*spans[-_MOST_SPANS:], [start, now]]
+        conversation.note_edits(edited, now)
+    if event.subagent:
+        # Its turn is not its parent's.
+        conversation.told.setdefault(event.subagent, [])
+    elif event.kind == "start" and not (event.compacted and conversation.turn):
+        conversation.turn = "open"
+    elif event.kind == "stop":
+        conversation.turn = "answered"
+    elif event.kind == "end":
+        conversation.turn, conversation.compacted = "ended", False
+    elif event.kind == "compacting":
+        conversation.compacted = True
 
 
-def add_to_checkpoint(saved: dict[str, Any], event: Event, edited: list[str], commits: list[tuple[str, str]]) -> None:
-    """A subagent's requests, answers and todos are not its parent's."""
-    before = dict(saved)
-    if event.kind == "request" and not event.subagent and (text := kept(event.text, 900)):
-        earlier = [kept(old, 330) for old in saved.get("requests", []) if old not in (text, kept(text, 330))]
-        saved |= {"requests": [*earlier[1 - _MOST_REQUESTS :], text], "asked": True}
+def _stamp(now: float) -> str:
+    if fixed := os.environ.get("SHIFTKIT_NOW"):
+        from shiftkit.base import times
+
+        if moment := times.parse_stamp(fixed):
+            return times.stamp(moment)
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now))
+
+
+def add_to_checkpoint(conversation: Conversation, event: Event, commits: list[tuple[str, str]]) -> None:
+    """A subagent's answers and todos are not its parent's."""
+    seen = conversation.checkpoint or Observed({})
+    if event.kind == "request" and (text := kept(event.text, 900)):
+        earlier = [kept(old, 330) for old in seen.requests if old not in (text, kept(text, 330))]
+        seen.requests, seen.asked = [*earlier[1 - _MOST_REQUESTS :], text], True
     elif event.kind in ("reply", "stop") and not event.subagent:
-        if event.text.strip():
-            saved["message"] = kept(event.text, 450)
-        if event.kind == "stop" and saved:
-            saved["asked"] = False
+        seen.message = kept(event.text, 450) or seen.message
+        seen.asked &= event.kind != "stop"
     elif event.todos is not None and not event.subagent:
-        saved["todos"] = _todos(saved.get("todos", []), event)
-    elif event.failed and (event.command.split() or [""])[0] not in _QUESTIONS:
-        saved["failure"] = [kept(event.command, 160), kept(event.output, 450, only_end=True)]
-        saved.pop("unsure", None)
-    elif event.command and "failure" in saved and saved["failure"][0] == kept(event.command, 160):
-        del saved["failure"]
-    if event.may_have_failed and ("failure" not in saved or "unsure" in saved):
-        saved |= {"failure": [kept(event.command, 160), kept(event.output, 450, only_end=True)], "unsure": True}
-    if edited:
-        # Which files they are is in the activity, where attribution needs them.
-        saved["has_edits"] = True
-    if commits:
-        made = [*saved.get("commits", []), *(f"{commit[:7]} {kept(subject, 70)}" for commit, subject in commits)]
-        saved["commits"] = list(dict.fromkeys(made))[-_MOST_COMMITS:]
-    if saved != before or event.kind in ("request", "tool"):
-        saved.pop("passed", None)
-        saved.pop("closed", None)
+        seen.todos = _todos(seen.todos, event)
+    elif event.command:
+        _note_outcome(seen, event)
+    made = [*seen.commits, *(f"{commit[:7]} {kept(subject, 70)}" for commit, subject in commits)]
+    seen.commits = list(dict.fromkeys(made))[-_MOST_COMMITS:]
+    if event.edited or any(vars(seen).values()):
+        conversation.checkpoint = seen
+
+
+def _note_outcome(seen: Observed, event: Event) -> None:
+    """A failure stays until its command passes. One that is not certain never pushes out one that is."""
+    failed = event.failed and (event.command.split() or [""])[0] not in _QUESTIONS
+    if not failed and seen.command and seen.command == kept(event.command, 160):
+        seen.command = seen.output = ""
+    if failed or (event.may_have_failed and (seen.unsure or not seen.command)):
+        seen.command, seen.output = kept(event.command, 160), kept(event.output, 450, only_end=True)
+        seen.unsure = not failed
 
 
 def _todos(known: list[list[str]], event: Event) -> list[list[str]]:
@@ -111,14 +115,16 @@ def kept(text: str, size: int, *, only_end: bool = False) -> str:
     return data[:start].decode("utf-8", "ignore") + "…" + data[start + 3 - size :].decode("utf-8", "ignore")
 
 
-def commits_made(event: Event, reflog: str, since: float) -> list[tuple[str, str]]:
-    """The id and subject of each commit that the command made, read from the end of HEAD's reflog."""
-    if not (reflog and "git" in event.command and "commit" in event.command and os.path.isfile(reflog)):
+def commits_made(root: str, event: Event, since: float) -> list[tuple[str, str]]:
+    """The id and subject of each commit that the command made, oldest first."""
+    if "commit" not in event.command or not (runs := re.findall(r"\bgit\b[^;&|\n]*?\scommit\b", event.command[:5000])):
         return []
-    with open(reflog, "rb") as file:
-        status = os.fstat(file.fileno())
-        file.seek(max(status.st_size - 8192, 0))
-        lines = file.read().decode("utf-8", "replace").splitlines() if status.st_mtime >= since - 0.02 else []
-    count = len(re.findall(r"\bgit\b[^;&|\n]*?\scommit\b", event.command[:5000]))
-    moves = [line.partition("\t") for line in lines[len(lines) - min(count, len(lines)) :]]
-    return [(ids.split()[1], how.partition(": ")[2]) for ids, _, how in moves if how.startswith("commit")]
+    from pathlib import Path
+
+    from shiftkit.base.git.repository import Git
+
+    git = Git(Path(root))
+    made = [commit for commit, how in git.head_moves(len(runs))[::-1] if how.startswith("commit")]
+    # A `git commit` that failed leaves an older one at the end of the reflog.
+    subjects = {each.id: each.subject for each in git.commits(made) if each.time >= int(since)}
+    return [(commit, subjects[commit]) for commit in made if commit in subjects]

@@ -1,9 +1,7 @@
 """Which project a tool call is about. A server stays where it was started, while its conversation moves on."""
 
-import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -12,7 +10,7 @@ from shiftkit.base.errors import BadInput
 from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import msg
 from shiftkit.base.records import tag
-from shiftkit.workspace.conversations.conversations import ACTIVITY, local_path
+from shiftkit.workspace.conversations.conversation import Conversation
 from shiftkit.workspace.paths import keeps_state
 from shiftkit.workspace.roots import find_root, state_home, working_tree_of
 
@@ -62,6 +60,4 @@ class Whereabouts:
 
 def _last_hook(root: Path, conversation: str) -> float:
     """When a hook last saw the conversation in this working tree; zero for never."""
-    with suppress(OSError):
-        return os.stat(local_path(str(root), ACTIVITY, f"{tag(conversation)}.json")).st_mtime
-    return 0.0
+    return Conversation(str(root), tag(conversation)).load().last

@@ -14,7 +14,7 @@ from shiftkit.evidence.drift.index import indexed_path
 from shiftkit.shift.checks.notes import doubtful_facts
 from shiftkit.shift.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.shift.checks.survey import Survey
-from shiftkit.workspace.conversations.sign_ins import own_sign_in
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.other_notes import all_notes
 
 _MOST_NAMED = 3
@@ -110,11 +110,11 @@ def _by_this_shift(survey: Survey) -> list[Stale]:
     positions = (commit_of(relay, "head") or commit_of(relay, "base") for relay in state.last_relays())
     if heads := [head for head in positions if head and commits]:
         commits &= set(state.git.commits_since(*heads))
-    elif commits and (sign_in := own_sign_in(state)):
+    elif commits and (own := roster.callers(state)):
         commits = {
             each.id
             for each in state.git.commits(sorted(commits))
-            if times.stamp(datetime.fromtimestamp(each.time, UTC)) >= sign_in.at
+            if times.stamp(datetime.fromtimestamp(each.time, UTC)) >= own.began
         }
     elif commits:
         # Nothing says when the shift began. What the default branch has already is no news of it.

@@ -1,16 +1,15 @@
 """A checkpoint as it is shown: what the hooks saw of a conversation. It is never a fact."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
-from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.text import clip, one_line, some_of
-from shiftkit.workspace.conversations.conversations import KEPT_SECONDS
-from shiftkit.workspace.conversations.sign_ins import QUOTED, SignIn
-from shiftkit.workspace.settings import schema
+from shiftkit.workspace.conversations.conversation import Conversation
+from shiftkit.workspace.conversations.roster import QUOTED, has_checkpoint
 from shiftkit.workspace.state import State
+
+_MOST_CLOSED_FILES = 12
 
 
 class Checkpoint(NamedTuple):
@@ -34,26 +33,24 @@ class Checkpoint(NamedTuple):
     closed: bool
 
 
-def checkpoint_of(state: State, shift: SignIn, files: Sequence[str]) -> Checkpoint | None:
-    saved = shift.hooked.checkpoint
-    is_old = shift.seen < times.stamp(state.now - timedelta(seconds=KEPT_SECONDS))
-    if not saved or is_old or not state.settings[schema.HOOKS_CHECKPOINT]:
+def checkpoint_of(state: State, conversation: Conversation, files: Sequence[str]) -> Checkpoint | None:
+    seen, is_closed = conversation.checkpoint, conversation.phase == "closed"
+    if not (seen and has_checkpoint(state, conversation)):
         return None
-    command, output = saved.get("failure", (None, None))
     marks = {"completed": "[x]", "cancelled": "[-]", "in_progress": "[~]"}
     return Checkpoint(
-        agent=shift.party.name,
-        at=shift.seen,
-        requests=tuple(saved.get("requests", ())),
-        answered=not saved.get("asked"),
-        message=saved.get("message"),
-        todos=tuple(f"{marks.get(status, '[ ]')} {text}" for _, text, status in saved.get("todos", ())),
-        failed_command=command,
-        failed_output=output,
-        failure_is_certain=bool(command) and "unsure" not in saved,
-        files=tuple(dict.fromkeys([*saved.get("closed", ()), *files])),
-        commits=tuple(saved.get("commits", ())),
-        closed="closed" in saved,
+        agent=conversation.agent,
+        at=conversation.seen,
+        requests=tuple(seen.requests),
+        answered=not seen.asked,
+        message=seen.message or None,
+        todos=tuple(f"{marks.get(status, '[ ]')} {text}" for _, text, status in seen.todos),
+        failed_command=seen.command or None,
+        failed_output=seen.output if seen.command else None,
+        failure_is_certain=bool(seen.command) and not seen.unsure,
+        files=tuple(list(conversation.edited)[:_MOST_CLOSED_FILES] if is_closed else files),
+        commits=tuple(seen.commits),
+        closed=is_closed,
     )
 
 
