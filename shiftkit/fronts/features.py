@@ -27,7 +27,7 @@ def in_use(state: State) -> list[Feature]:
 
         features.append(RuleFeature())
     if "review" in kinds:
-        from shiftkit.team.review.feature import ReviewFeature
+        from shiftkit.team.review.gate import ReviewFeature
 
         features.append(ReviewFeature())
     if "spend" in kinds or "spend" in map(family_of, state.stored.side_log.records):

@@ -91,7 +91,7 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
     added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
-    nights = {tree.tree_tag for tree in state.siblings if FOLDER in tree.root.parts}
+    nights = {tree.tree_tag for tree in state.other_trees if FOLDER in tree.root.parts}
     return {
         edit.identity: (record["by"], Party.of(record).tree in nights)
         for source in state.known.sources

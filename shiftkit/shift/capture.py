@@ -16,7 +16,7 @@ from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.ledger import baseline_fields, edits_of
-from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
+from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import call_fields, earlier_answer
 from shiftkit.workspace.state import State
@@ -36,7 +36,7 @@ class Capture(NamedTuple):
 
 
 def capture(state: State, notes: Notes, key: str | None) -> Capture:
-    with write(state, key=key, request=notes.request) as changes:
+    with write(state, key=key, request=notes) as changes:
         record = changes.repeat or save_notes(changes, notes)
         if record and record in changes.state.trail.added:
             changes.keyed(record)
@@ -54,7 +54,7 @@ def recorded_facts(records: list[Record]) -> tuple[str, ...]:
 
 def shift_fields(state: State) -> Record:
     """What places a new capture, relay or tidy in the trail: its shift and stream, and the records it follows."""
-    own = [r for r in unrelayed(state.trail.records) if r["kind"] == "capture" and Party.of(r).same(state.me)]
+    own = [r for r in state.unrelayed() if r["kind"] == "capture" and Party.of(r).same(state.me)]
     shift = text_of(own[-1], "shift") if own else new_id("s")
     after = [record["id"] for record in heads(state.trail.of_kind(*SHIFT_KINDS))]
     return {"shift": shift, "after": after, "stream": current_stream(state)}
@@ -102,4 +102,4 @@ def _call(state: State, notes: Notes) -> Record:
     steps = [step.text for step in state.status.steps()]
     # The same words mean something else in another stream, and so do a take and a dead end in another conversation.
     where = [current_stream(state), state.me.session if notes.take or notes.tried else ""]
-    return call_fields(state, [notes.request, goal_of(state), steps, *filter(None, where)])
+    return call_fields(state, [notes, goal_of(state), steps, *filter(None, where)])

@@ -61,7 +61,7 @@ def upstream_relays(state: State) -> list[Record]:
 def places(state: State) -> dict[Path, tuple[str, str]]:
     """Each sibling's name and HEAD, by its folder. One question to git is enough for them all."""
     prefix = state.git.location.prefix if state.git.location else ""
-    heads = state.git.worktree_heads() if state.siblings else {}
+    heads = state.git.worktree_heads() if state.other_trees else {}
     return {top / prefix: (branch or top.name, head) for top, (head, branch) in heads.items()}
 
 

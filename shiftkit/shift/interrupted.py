@@ -18,7 +18,7 @@ from shiftkit.workspace.conversations.attribution import Attribution
 from shiftkit.workspace.conversations.checkpoints import Checkpoint, checkpoint_of, quoted_lines
 from shiftkit.workspace.conversations.conversation import Conversation
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.folds.shifts import last_captures, unrelayed
+from shiftkit.workspace.folds.shifts import last_captures
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
 
@@ -80,7 +80,7 @@ def stand_in(state: State, contents: Contents, drift: Drift, agent: str) -> tupl
     found = _unfinished(state, Attribution(state, contents), contents, drift)
     shifts = [(party, shift) for party, conversation, shift in found if conversation.phase != "closed"]
     shift = next((shift for party, shift in reversed(shifts) if party.is_named(agent)), None)
-    resumed = [r for r in unrelayed(state.trail.records) if r["kind"] == "capture" and Party.of(r).is_named(agent)]
+    resumed = [r for r in state.unrelayed() if r["kind"] == "capture" and Party.of(r).is_named(agent)]
     if shift is None and not resumed:
         closed_for = text_of(earlier_answer(state, {}, "relay") or {}, "for")
         if closed_for and normalized(closed_for) == normalized(agent):
@@ -161,7 +161,7 @@ def _is_callers(state: State, work: Attribution, unfinished: _Unfinished) -> boo
 def _unfinished(state: State, work: Attribution, contents: Contents, drift: Drift) -> list[_Unfinished]:
     """Those that left files, a capture or a request, and that nobody has carried on. Oldest first."""
     unsaved, found = set(_unsaved(contents, drift)), []
-    captures = {roster.author_of(state, work.present, record): record for record in last_captures(state.trail.records)}
+    captures = {roster.author_of(state, work.present, record): record for record in last_captures(state.trail.recent())}
     for each in dict.fromkeys([*captures, *work.present]):
         capture, is_awaited = captures.get(each), each.checkpoint and each.phase != "passed"
         if not (each.phase == "at_work" or is_awaited or capture):

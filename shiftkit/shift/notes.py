@@ -53,11 +53,6 @@ class Notes(NamedTuple):
     files: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
 
-    @property
-    def request(self) -> tuple[object, ...]:
-        """What tells a repeated call. Records hold digests of it that were made before there was a `keep`."""
-        return self if self.keep else self[:-1]
-
 
 def checked_notes(given: NoteArguments) -> Notes:
     if unknown := given.keys() - set(Notes._fields):

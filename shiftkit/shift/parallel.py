@@ -24,7 +24,7 @@ class ParallelFeature(Feature):
         relays: list[tuple[str, Record]] = []
         places = elsewhere.places(state)
         forks = elsewhere.forks(state, (head for _, head in places.values()))
-        for sibling in state.siblings:
+        for sibling in state.other_trees:
             try:
                 if elsewhere.is_abandoned(sibling):
                     continue

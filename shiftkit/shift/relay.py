@@ -28,9 +28,9 @@ from shiftkit.shift.render import glance, summary
 from shiftkit.shift.render.relay_line import relay_line
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
+from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.folds.shifts import unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.settings import schema
@@ -80,7 +80,7 @@ def relay(
 ) -> Relay:
     """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = state.settings[schema.RELAY_COMMIT] if commit is None else commit
-    request, remarks = [notes.request, stand_in_for], []
+    request, remarks = [notes, stand_in_for], []
     saves_first = results is None and probes and bool(occasions.due(state, "relay"))
     if saves_first:
         # The notes are on disk before the first probe starts.
@@ -94,9 +94,8 @@ def relay(
     elif results is None:
         results = occasions.run_for(state, "relay", enabled=False)
     if state.git.location is None:
-        from shiftkit.evidence.drift.listing import read_ahead
-
-        read_ahead(state)
+        # Large files that are new are read now, and not under the lock.
+        Contents(state).snapshot()
     with write(state, key=key, request=request) as changes, state.git.reading_ahead():
         if changes.repeat:
             ended, results = _Ended(changes.repeat, [], open_steps(changes.state), changes.state), ()
@@ -156,7 +155,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     back = [
         hand_edit("reopen", item, name) for item, name in steps if not item.done and name.key in state.ledger.closed
     ]
-    pending = unrelayed(state.trail.records)
+    pending = state.unrelayed()
     probed = {"probes": {result.name: result.state for result in results}} if results else {}
     earlier, stream = earlier_answer(state, probed, "relay"), current_stream(state)
     if (

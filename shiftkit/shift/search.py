@@ -31,7 +31,6 @@ from shiftkit.shift.show import gist
 from shiftkit.status.outline import item_key, without_marks
 from shiftkit.workspace.folds.facts import Statement, fold_facts
 from shiftkit.workspace.folds.ledger import edits_of
-from shiftkit.workspace.package_texts import package_texts
 from shiftkit.workspace.state import State
 
 Source = Literal["fact", "status", "trail", "package"]
@@ -200,7 +199,7 @@ def _texts(
         for text in filter(may_match, said):
             yield SearchHit("trail", file, line, record["id"], text, outdated), ""
     # A package that cannot be read is for `check` to report.
-    for name, text in package_texts(state, reversed(state.package_files())):
+    for name, text in state.package_texts(reversed(state.package_files())):
         yield from lines_in("package", name, text)
 
 

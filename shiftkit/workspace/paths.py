@@ -80,6 +80,7 @@ def _written_before(root: Path) -> list[str]:
     except OSError:
         return []
     names = [line.split()[0].replace("?", " ") for line in text.splitlines() if line.split()[1:] == ["merge=shiftkit"]]
+    names = [name for name in names if name.lower().endswith(".md")]
     if all(name in STATUS_NAMES for name in names):
         return names
     from shiftkit.workspace.status_search import is_written

@@ -1,7 +1,9 @@
 """One working tree as a command sees it: its `Site`, what is `Stored` there, and what a write plans on top of that."""
 
 import os
-from collections.abc import Mapping
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +11,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Final, NamedTuple, Unpack
 
 from shiftkit.base import files, times
-from shiftkit.base.errors import Refused
+from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.git.repository import TreeStatus
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.records import Record, text_of
@@ -194,6 +196,15 @@ class State:
         names = sorted(os.listdir(folder)) if folder.is_dir() else []
         return [f"{self.paths.handoffs}/{name}" for name in names if name.endswith(".md")]
 
+    def package_texts(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Those of `package_files` that can be read, each with its text. A year leaves thousands."""
+        folder = self.path(self.paths.handoffs)
+        for name in names:
+            with suppress(BadInput):
+                data = _plain_file(f"{folder}/{name.rpartition('/')[2]}") or files.read_bytes(self.path(name), name)
+                if data is not None:
+                    yield name, files.decode(data, name).text
+
     def package_of(self, record: Record) -> str | None:
         """A record's package. A path that is not a Markdown file of the project is none."""
         name = text_of(record, "package")
@@ -250,10 +261,20 @@ class State:
 
     @property
     def known(self) -> Known:
-        """Ask this for records. `siblings` is for what only a folder has, such as who is at work there."""
-        return Known(self.trail, self.stored.siblings, self.stored.side_logs)
+        """Ask this for records. `other_trees` is for what only a folder has, such as who is at work there."""
+        return Known(self.trail, self.stored.other_trees, self.stored.side_logs)
 
     @cached_property
-    def siblings(self) -> list["State"]:
+    def other_trees(self) -> list["State"]:
         """This project in the repository's other working trees, where it can be read."""
-        return [State(each.site.root, self.caller, each) for each in self.stored.siblings]
+        return [State(each.site.root, self.caller, each) for each in self.stored.other_trees]
+
+
+def _plain_file(path: str) -> bytes | None:
+    """None for a link, a huge file and all else that needs the careful way, which takes four times as long."""
+    with suppress(OSError):
+        info = os.lstat(path)
+        if stat.S_ISREG(info.st_mode) and info.st_size <= files.DOCUMENT_LIMIT:
+            with open(path, "rb", buffering=0) as file:
+                return file.readall()
+    return None

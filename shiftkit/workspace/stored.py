@@ -182,7 +182,7 @@ class Stored:
     # Other working trees
 
     @cached_property
-    def siblings(self) -> list["Stored"]:
+    def other_trees(self) -> list["Stored"]:
         found = []
         for folder in self.site.git.worktrees():
             site = Site(folder, self.site.caller, visiting=True)

@@ -86,7 +86,7 @@ def streams_in_reach(state: State) -> list[str]:
     own = [current_stream(state), branch_stream(state)]
     if _checked_out(state).startswith(NIGHT_BRANCHES):
         # A night carries on the work of the branch that it was started from.
-        own[:0] = filter(state.status.stream, map(branch_stream, state.siblings))
+        own[:0] = filter(state.status.stream, map(branch_stream, state.other_trees))
     merged = [stream.name for stream in arrived(state)]
     apart = [stream.name for stream in state.status.streams if stream.is_branch and stream.name not in own + merged]
     # No merge ever brings a private file's section to another branch.

@@ -94,7 +94,6 @@ class Survey:
     @cached_property
     def clean_packages(self) -> set[str]:
         """Those that are known to be as their records say, and to hold no credential."""
-        from shiftkit.workspace.package_texts import package_texts
 
         state = self.state
         named: dict[str | None, list[Record]] = {}
@@ -107,7 +106,7 @@ class Survey:
             for name in state.package_files()
         }
         clean = {name for name, question in questions.items() if known.get(name, question)}
-        unread = package_texts(state, questions.keys() - clean)
+        unread = state.package_texts(questions.keys() - clean)
         while texts := dict(islice(unread, _PACKAGES_AT_ONCE)):
             # The checks themselves find which one it is.
             for name in () if find_credential("\n".join(texts.values())) else texts:

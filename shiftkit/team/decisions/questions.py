@@ -133,7 +133,7 @@ def waiting(state: State, *, typed_elsewhere: bool = True) -> list[Question]:
     found = [question for question in here if not is_leftover(state, question)]
     # One that was asked here and is no longer in this file was deleted here.
     seen = {question.id for question in here} | {record["id"] for record in state.trail.of_kind(ASK)} | answered.keys()
-    for sibling in state.siblings:
+    for sibling in state.other_trees:
         if typed_elsewhere or any(record["id"] not in seen for record in sibling.trail.of_kind(ASK)):
             new = [question for question in _in_file(sibling, answered) if question.id not in seen]
             seen.update(question.id for question in new)

@@ -53,7 +53,7 @@ def git_position(state: State) -> Record:
 def whereabouts(state: State, record: Record) -> str | None:
     """The working tree or branch where this move was made; None when that is here."""
     branch, tree = text_of(record, "branch"), text_of(record, "tree")
-    if sibling := next((each for each in state.siblings if each.tree_tag == tree), None):
+    if sibling := next((each for each in state.other_trees if each.tree_tag == tree), None):
         if branch:
             return msg("the worktree {root} (branch {branch})", root=sibling.root, branch=branch)
         return msg("the worktree {root}", root=sibling.root)

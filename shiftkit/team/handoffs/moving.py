@@ -161,7 +161,7 @@ def _require_sound_trails(state: State) -> None:
     state.require_sound_trail(msg("a claim or a verdict"))
     # A line that both trails have was voided here. A torn last line is a write that was killed before it counted.
     voided = {each.digest for each in state.trail.damage}
-    for sibling in state.siblings:
+    for sibling in state.other_trees:
         damage = next((each for each in sibling.trail_damage() if not each.torn and each.digest not in voided), None)
         if damage:
             reason = msg("this line is damaged and could hide a claim; run `shiftkit check` in that working tree")

@@ -161,7 +161,7 @@ class SpendFeature(Feature):
         # Not only `spend` adds such records: `decide` can authorise.
         if added := [record for record in changes.state.trail.added if record["kind"].startswith("spend.")]:
             journal.mirror(changes.state)
-            for sibling in changes.state.siblings:
+            for sibling in changes.state.other_trees:
                 # A sandbox may keep us out of a sibling, which still reads the transition from this trail.
                 with suppress(MachineError):
                     journal.mirror(sibling, added)
