@@ -154,3 +154,19 @@ def test_a_note_that_was_cut_to_fit_the_shell_is_still_told(project):
     shown, whole = chat.start(), project.ok("context")
     cut = next(note for note in notes if note in whole and note not in shown)
     assert cut in chat.read(cut.split()[0])
+
+
+def test_more_notes_files_cost_the_first_tool_call_no_more_searches(project, tmp_path_factory):
+    for number in range(6):
+        project.write(f"mod{number}.py", f"LIMIT_{number} = 10\n")
+        project.write(f"part{number}.md", f"- `LIMIT_{number}` is 10\n")
+    project.commit()
+    searches = []
+    for count in (1, 6):
+        project.write("shiftkit.toml", f"[check]\nnotes = {json.dumps([f'part{n}.md' for n in range(count)])}\n")
+        project.ok("check")
+        project.ok("capture", "--done", f"Listed {count} files")
+        trace = tmp_path_factory.mktemp("trace") / "git"
+        Chat(project, "one", GIT_TRACE=str(trace)).read("app.py")
+        searches.append(len(re.findall(r"built-in: git (?:grep|blame)", trace.read_text())))
+    assert searches[0] == searches[1] > 0
