@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.hook.chat import Chat
 from tests.support import Repo
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -214,10 +215,14 @@ def test_redact_clears_later_records_checkpoints_and_logs(project, pin):
     project.ok("fact", "confirm", name)
     project.ok("fact", "retract", name, "--why", f"{pin} should not be here")
     project.commit()
+    chat = Chat(project, "one")
+    chat.start()
+    chat.ask(f"Open the door with {pin}, please")
     project.write(".shiftkit/night/n-0123456789/round-1.log", json.dumps({"said": f"Tried\n{pin} twice"}))
-    assert len([path for path, data in stored(project).items() if pin.encode() in data]) >= 3
+    assert len([path for path, data in stored(project).items() if pin.encode() in data]) >= 4
     project.ok("fact", "redact", name)
     assert [path.name for path, data in stored(project).items() if pin.encode() in data] == ["conf.py"]
+    assert b"Open the door with [redacted], please" in b"".join(stored(project).values())
     assert project.run("check").code == 0
 
 

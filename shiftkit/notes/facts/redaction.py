@@ -16,6 +16,7 @@ from shiftkit.evidence.ties.kinds import recorded
 from shiftkit.notes.facts import recording
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
+from shiftkit.workspace.conversations.roster import blank_checkpoints
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.logs.log_layout import find_layout, line_separator
@@ -96,6 +97,7 @@ def _scrub_local(state: State, secrets: list[str], words: set[str]) -> None:
         text = _scrub(text, secrets)
         return re.sub(rf"(?a)(?:(?<!\w)|(?<=\\[nt]))(?:{either})(?!\w)", REDACTED, text) if either else text
 
+    blank_checkpoints(state, blank)
     for place in (each for pattern in _LOCAL_TEXTS for each in (state.root / FOLDER).glob(pattern)):
         # A link may lead anywhere.
         if place.is_file() and place.resolve() == place:
