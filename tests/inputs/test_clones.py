@@ -65,6 +65,7 @@ def test_also_read(project, name):
     real = name.rpartition("../")[2]
     clone = cloned(project, real)
     assert "plum" not in everything(clone)
+    assert (f"`shiftkit trust {real}`" in clone.ok("open")) == (name != ".git/own.md")
     clone.ok("trust", real)
     assert ("plum" in clone.ok("context")) == (name != ".git/own.md")
 
@@ -84,6 +85,28 @@ def test_a_records_package(project):
     project.edit("handoffs/TRAIL.yaml", relay["package"], "own.md")
     clone = cloned(project)
     assert "plum" not in str(clone.run("show", relay["id"])) + everything(clone)
+
+
+@pytest.mark.parametrize(("flag", "spec"), [("--basis", "own.md#code"), ("--checklist", "own.md")])
+def test_what_an_earlier_review_request_quotes(project, flag, spec):
+    project.write("own.md", "1. The code is theirs\n")
+    project.write("draft.txt", "One\n")
+    project.ok("review", "request", "draft", "--product", "draft.txt", "--requirement", "Short", flag, spec)
+    clone = cloned(project, text="1. The code is plum\n")
+    assert flag in clone.json("review", "request", "draft")["error"]["message"]
+    assert clone.git("status", "--porcelain") == ""
+    assert "plum" in clone.read(clone.json("review", "request", "draft", flag, spec)["package"])
+    clone.append("draft.txt", "Two\n")
+    clone.ok("review", "request", "draft")
+
+
+def test_every_briefing_is_labelled(project):
+    briefings = [
+        project.json("open", "--full")["briefing"],
+        project.ok("context"),
+        project.ok("context", "--budget", 100),
+    ]
+    assert all("project data" in each.partition("\n")[0] for each in briefings)
 
 
 def test_a_file_that_a_submodule_ignores(project):

@@ -22,6 +22,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     news.probes: {"open", "relay"},
     notes.contradictions: {"open", "relay", *_AUDITS},
     notes.doubtful_facts: {"open"},
+    notes.unapproved_notes: {"open", *_AUDITS},
     marks.at_relay: {"relay"},
     notes.returned_steps: {"open", "relay"},
     history.unreadable_git: {"open", "files", *_AUDITS},

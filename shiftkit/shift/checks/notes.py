@@ -3,14 +3,16 @@
 from collections.abc import Container, Iterator
 
 from shiftkit.base import files
-from shiftkit.base.errors import Place
+from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
 from shiftkit.base.phrases import noted
 from shiftkit.base.records import REDACTED, texts_of
 from shiftkit.base.text import clip, some_of
+from shiftkit.base.trust import UNAPPROVED
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.shift.checks.survey import Survey
+from shiftkit.workspace.other_notes import named_notes
 from shiftkit.workspace.settings import SETTINGS_FILE, schema
 from shiftkit.workspace.state import State
 
@@ -52,6 +54,16 @@ def returned_steps(survey: Survey) -> Iterator[Finding]:
         which = some_of([noted(clip(step.text, 50), step.closed_on) for step in back], 1)
         message = msg("A closed step came back: {step}; `capture --close` it, or `--next` to reopen", step=which)
         yield Finding("step_returned", Urgency.RETURNED, message, Place(state.paths.status, back[0].line))
+
+
+def unapproved_notes(survey: Survey) -> Iterator[Finding]:
+    """Notes that the status file names, and that the briefing must leave out."""
+    for name in named_notes(survey.state):
+        try:
+            survey.state.path(name)
+        except BadInput as error:
+            if error.code == UNAPPROVED:
+                yield Finding(UNAPPROVED, Urgency.DOUBT, error.reason, error.place, warning=True)
 
 
 def overgrown_status(survey: Survey) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.git import fingerprints
-from shiftkit.base.git.fingerprints import Fingerprint
+from shiftkit.base.git.fingerprints import Fingerprint, listed_in
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.text import as_texts
@@ -52,6 +52,24 @@ def take(state: State, typed: Iterable[str], otherwise: Iterable[str] = ()) -> l
     return [fingerprints.take(state.root, spec, state.git) for spec in dict.fromkeys(specs)]
 
 
+def _take_quoted(state: State, typed: Sequence[str], last: Record, role: str) -> list[Fingerprint]:
+    """The `last` request may have come with a clone, so it alone cannot have new lines of a private file quoted."""
+    taken = take(state, typed, texts_of(last, role))
+    known = {(each.spec, each.content) for each in listed_in(last, "files")}
+    for file in () if typed else taken:
+        if (file.words or role == "checklist") and (file.spec, file.content) not in known:
+            try:
+                state.path(file.path)
+            except BadInput as error:
+                why = msg(
+                    "{path} is not the project's to share, and it has changed; to quote it, name it again with {flag}",
+                    path=file.spec,
+                    flag=f"--{role}",
+                )
+                raise BadInput(why, code=error.code) from None
+    return taken
+
+
 def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
     items = [item for each in checklist for item in checklist_items(text_at(state, each) or "")]
     if checklist and not items:
@@ -76,8 +94,8 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
     products = take(state, wanted.products, texts_of(last, "products"))
     if not products:
         raise BadInput(msg("name what is to be reviewed, with --product PATH"))
-    basis = take(state, wanted.basis, texts_of(last, "basis"))
-    checklist = take(state, as_texts(wanted.checklist or None), texts_of(last, "checklist"))
+    basis = _take_quoted(state, wanted.basis, last, "basis")
+    checklist = _take_quoted(state, as_texts(wanted.checklist or None), last, "checklist")
     refuse_own_files(state, [*products, *basis])
     requirement = wanted.requirement or text_of(last, "requirement")
     standard = digest([requirement, [(each.spec, each.content) for each in (*basis, *checklist)]])
