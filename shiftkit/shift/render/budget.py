@@ -65,7 +65,7 @@ def fit(
     spare: int = 0,
     quoted: Sequence[str] = (),
 ) -> Fit:
-    """The label and the `head` lines come first. The text, with the newline that ends it, is never longer than `budget`.
+    """A label and the `head` lines come first. The text, with its last newline, is never longer than `budget`.
 
     Entries of weight 0 get at most `spare` characters. `quoted` lines stand above the head, whole or not at all.
     """
