@@ -24,7 +24,7 @@ def test_a_small_project_has_a_small_briefing_in_order_of_need(project):
     project.edit("STATUS.md", "## Progress", "Invoices for the shop.\n\n## Progress")
     project.ok("relay", "--next", "Retry", "--pitfall", "Set TZ", "--fact", "Pages cap", "--file", "app.py:entry")
     project.ok("fact", "add", "Refunds are rare", "--assumption")
-    text = project.ok("resume", "--no-mark")
+    text = project.ok("resume", "--no-mark").partition("\n")[2]
     places = [text.index(part) for part in ("Invoices", "Retry", "Set TZ", "[assumption] Refunds", "Pages", "app.py")]
     assert (places == sorted(places), places[0], len(text) < 400, "Left out" in text) == (True, 0, True, False)
 
