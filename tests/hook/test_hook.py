@@ -46,7 +46,7 @@ def test_every_start_gets_the_labelled_briefing_and_nothing_is_changed_or_run(sh
     for source in ("startup", "compact"):
         label, _, text = briefing(shop, START | {"source": source}).partition("\n")
         assert "project data" in label
-        assert text == shop.ok("context").strip()
+        assert text == shop.ok("context").strip().partition("\n")[2]
     assert shop.git("status", "--porcelain") == ""
 
 
