@@ -44,15 +44,27 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def take(
-        cls, root: Path, paths: Iterable[str], known: WhileUnchanged, then: "Snapshot | None" = None
+        cls,
+        root: Path,
+        paths: Iterable[str],
+        known: WhileUnchanged,
+        then: "Snapshot | None" = None,
+        *,
+        quick: bool = False,
     ) -> "Snapshot":
-        """Line ends do not count. A file whose name or size shows that it is not as `then` is not read."""
+        """Line ends do not count. A file whose name or size shows that it is not as `then` is not read.
+
+        A `quick` one reads no large file: unless it is `known`, only its size counts, now and later.
+        """
         ids = {}
         for path in paths:
             try:
                 size = _size_part(os.lstat(f"{root}/{path}").st_size)
-                if then is not None and not (path in then.files and then.files[path].startswith(size)):
+                was = then.files.get(path) if then else None
+                if then is not None and (was is None or not was.startswith(size) or (size and was == size)):
                     ids[path] = size
+                elif quick and size:
+                    ids[path] = known.get(path, path) or size
                 else:
                     ids[path] = known.get(path, path) or size + content_of(root, root / path).sha256_lf[:ID_LENGTH]
                     known.put(path, ids[path])

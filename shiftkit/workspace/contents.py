@@ -47,11 +47,11 @@ class Contents:
             self._nested[folder] = has_own_state(place) and find_root(place) == place
         return self._nested[folder]
 
-    def snapshot(self) -> Snapshot | None:
+    def snapshot(self, *, quick: bool = False) -> Snapshot | None:
         """HEAD and what is uncommitted; without git, every file. None where git fails, or the files are too many."""
         if tree := self._state.tree:
             return self.against(tree.head or NO_COMMIT)
-        return self._listing(None)
+        return self._listing(None, quick=quick)
 
     def against(self, base: str) -> Snapshot | None:
         """With another base than HEAD. None when this clone lacks that commit."""
@@ -77,14 +77,15 @@ class Contents:
         # A scratch file that was there then, and that git has since been told to ignore.
         return changed - same - self._state.git.ignored(changed - now.files.keys())
 
-    def _listing(self, then: Snapshot | None) -> Snapshot | None:
+    def _listing(self, then: Snapshot | None, *, quick: bool = False) -> Snapshot | None:
         state = self._state
         if state.tree or state.git.refusal():
             return None
         paths = list(islice(walk(state.root, wanted=self.is_work), MOST_FILES + 1))
         if len(paths) > MOST_FILES:
             return None
-        found = Snapshot.take(state.root, paths, WhileUnchanged(state.root, state.cache, "listing"), then).files
+        known = WhileUnchanged(state.root, state.cache, "listing")
+        found = Snapshot.take(state.root, paths, known, then, quick=quick).files
         planned = {state.stored_name(name): data for name, data in state.rewritten.items()}
         return Snapshot({**found, **{path: id_of(data) for path, data in planned.items() if path in found}})
 

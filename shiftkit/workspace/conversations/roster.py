@@ -104,7 +104,7 @@ def begin_shift(state: State, contents: Contents, step: str) -> Conversation:
     present, me = everyone(state), state.me
     own = find(state, present, me) or Conversation(str(state.root), key_of(me.name, me.session), me.name, me.session)
     is_new = own.phase not in ("at_work", "overtaken") or own.start is None
-    snapshot = contents.snapshot() if is_new else None
+    snapshot = contents.snapshot(quick=True) if is_new else None
     with suppress(OSError), own:
         if is_new:
             _start_from(state, own, snapshot)
