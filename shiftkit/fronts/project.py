@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from shiftkit.night.api import Night
     from shiftkit.notes.facts.api import Facts
     from shiftkit.setup.report import SetupResult
+    from shiftkit.shift.audit import CheckResult
     from shiftkit.shift.capture import Capture
-    from shiftkit.shift.checks.audit import CheckResult
     from shiftkit.shift.initialising import InitResult
     from shiftkit.shift.notes import NoteArguments
     from shiftkit.shift.opening import Briefing, Report
@@ -217,7 +217,7 @@ class Project:
 
         `strict` fails on an outdated note. `restore` appends removed records again; `void` sets aside a damaged line.
         """
-        from shiftkit.shift.checks.audit import check
+        from shiftkit.shift.audit import check
 
         return check(self._state(), files, strict=strict, base=base, restore=restore, void=void, quote=quote)
 

@@ -21,8 +21,8 @@ from shiftkit.notes.facts.doubt import Fact as Fact
 from shiftkit.notes.steps import Step as Step
 from shiftkit.setup.report import SetupChange as SetupChange
 from shiftkit.setup.report import SetupResult as SetupResult
+from shiftkit.shift.audit import CheckResult as CheckResult
 from shiftkit.shift.capture import Capture as Capture
-from shiftkit.shift.checks.audit import CheckResult as CheckResult
 from shiftkit.shift.checks.stale import Stale as Stale
 from shiftkit.shift.initialising import InitResult as InitResult
 from shiftkit.shift.interrupted import Interrupted as Interrupted

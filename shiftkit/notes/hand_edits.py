@@ -8,6 +8,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.secrets import mask
 from shiftkit.notes.facts.typed import under_own_heading
 from shiftkit.notes.identity import Identified, Name, identify
+from shiftkit.notes.vanished import newly_vanished
 from shiftkit.status.outline import Item, Role, item_key
 from shiftkit.status.syntax import parse_bullet
 from shiftkit.workspace.folds.ledger import Edit
@@ -43,7 +44,10 @@ def hand_edits(state: State) -> HandEdits:
     found = HandEdits([], [])
     for role, section in sections.items():
         _notice_section(state, role, section, found)
-    return found
+    # The record keeps the words of what vanished, so that it can be brought back.
+    lost = {edit.label: edit for edit in newly_vanished(state)}
+    edits = [lost.pop(edit.label)._replace(op=edit.op) if edit.label in lost else edit for edit in found.edits]
+    return found._replace(edits=[*edits, *lost.values()])
 
 
 def _began_as_ours(state: State) -> bool:

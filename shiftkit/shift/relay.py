@@ -25,6 +25,7 @@ from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines
 from shiftkit.shift.render import glance, summary
+from shiftkit.shift.render.counts import EndedNotes
 from shiftkit.shift.render.relay_line import relay_line
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
@@ -53,6 +54,9 @@ class Relay(NamedTuple):
     lines: tuple[str, ...]
     diff: str | None = None
     stream: str | None = None
+    closed: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
 
 
 class _Ended(NamedTuple):
@@ -81,12 +85,13 @@ def relay(
     """`results` are those of probes that the caller has just run, in place of a run of the relay's own."""
     commit = state.settings[schema.RELAY_COMMIT] if commit is None else commit
     request, remarks = [notes, stand_in_for], []
+    saved: list[Record] = []
     saves_first = results is None and probes and bool(occasions.due(state, "relay"))
     if saves_first:
         # The notes are on disk before the first probe starts.
         with write(state, key=key, request=request) as saving:
             if not saving.repeat:
-                stand_in_for, remarks = _save(saving, notes, stand_in_for), saving.remarks
+                (stand_in_for, saved), remarks = _save(saving, notes, stand_in_for), saving.remarks
                 # Whatever would refuse the second write must refuse this one.
                 occasions.budget_for(state, "relay")
                 refresh_figures(Changes(saving.state))
@@ -104,9 +109,10 @@ def relay(
                 # Someone may have edited the file while the probes ran.
                 save_notes(changes, Notes())
             else:
-                stand_in_for = _save(changes, notes, stand_in_for)
+                stand_in_for, saved = _save(changes, notes, stand_in_for)
             ended = _end(changes, results, stand_in_for)
-    remarks = [*remarks, *changes.remarks]
+    named = EndedNotes.by(saved)
+    remarks = [*named.lines(changes.state.say), *remarks, *changes.remarks]
     if not changes.repeat:
         # The notes are reviewed only once the lock is free, with their lines where the relay has put them.
         survey = Survey(ended.left.planned(status=changes.status), results)
@@ -114,14 +120,14 @@ def relay(
         glance.recount(changes.state, survey)
         roster.end_shifts(changes.state, ended.record)
     stay_in_stream(changes.state)
-    return _answer(changes.state, ended, results, remarks, commit)
+    return _answer(changes.state, ended, results, remarks, commit)._replace(**named._asdict())
 
 
 def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay:
     """What a relay would write. No probe runs."""
     results = occasions.run_for(state, "relay", enabled=False)
     with rehearse(state) as changes:
-        ended = _end(changes, results, _save(changes, notes, stand_in_for))
+        ended = _end(changes, results, _save(changes, notes, stand_in_for)[0])
     diff = publishing.diff_of(changes)
     lines = (*diff.splitlines(), state.say("Dry run: nothing was written, and no probe ran."))
     remarks, stream = (
@@ -136,14 +142,14 @@ def _warnings(survey: Survey, ended: _Ended) -> list[str]:
     return [notice.text for notice in wording.notices(found, survey.state.say)]
 
 
-def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> str | None:
-    """Returns the name of the agent whose shift is being closed, as it spelt it."""
+def _save(changes: Changes, notes: Notes, stand_in_for: str | None) -> tuple[str | None, list[Record]]:
+    """Returns the name of the agent whose shift is being closed, as it spelt it, and the record of the notes."""
     if stand_in_for is not None:
         survey = Survey(changes.state)
         stand_in_for, left = stand_in(changes.state, survey.contents, survey.drift, stand_in_for)
         notes = notes._replace(unverified=(*notes.unverified, *left)) if left else Notes()
-    save_notes(changes, notes)
-    return stand_in_for
+    record = save_notes(changes, notes)
+    return stand_in_for, [record] if record else []
 
 
 def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str | None) -> _Ended:

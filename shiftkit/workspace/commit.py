@@ -12,6 +12,7 @@ from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import ensure_attributes, has_outdated_attributes
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan, checksum
+from shiftkit.workspace.kept_writes import keep_write
 from shiftkit.workspace.logs.log_writer import with_records
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.retries import call_fields, earlier_answer
@@ -145,6 +146,7 @@ def _commit(changes: Changes) -> None:
     swaps = [[str(state.root / str(path)) for path in swap[:2]] + [*swap[2:]] for swap in changes.swaps]
     plan = plan._replace(rewrites=sums, swaps=swaps)
     state.journal.carry_out(plan, changes.packages, status, rewritten, state.outlines.read)
+    keep_write(changes)
     for name, expected in apart.items():
         if checksum(files.read_bytes(state.path(name), name)) == expected:
             files.replace(state.path(name), rewritten[name])

@@ -142,4 +142,5 @@ def test_a_package_whose_records_were_reset_away_is_named(relayed, undo):
     name = relayed.json("relay", "--fact", "Precious")["package"]
     assert name not in relayed.ok("check")
     relayed.git(*undo)
+    (relayed.path / ".shiftkit/side-log.json").unlink()
     assert (name in relayed.ok("open"), name in relayed.ok("check")) == (True, True)

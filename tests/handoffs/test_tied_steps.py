@@ -13,7 +13,8 @@ def test_a_step_waits_for_its_handoff_and_closes_when_it_is_verified(project, te
     assert offered(project) == ["Other"]
     project.ok("accept", "h-", agent="codex")
     project.ok("complete", "h-", "--artifact", "app.py", agent="codex")
-    assert "Closed its step" in project.ok("verify", "h-", "--criterion", "1")
+    verdict = project.json("verify", "h-", "--criterion", "1")
+    assert verdict["closed"] == ["Add KiB to app.py today"] and "Closed its step" in str(verdict["lines"])
     assert "- [x] Add KiB to app.py today" in project.read()
 
 

@@ -71,7 +71,6 @@ def test_two_typed_facts_that_end_alike_both_stay_whole(project, has_driver):
 def test_the_next_write_takes_the_facts_out_of_the_union(project):
     project.ok("capture", "--next", "One")
     project.edit(".gitattributes", "FACTS.yaml merge=shiftkit", "*.png binary\nFACTS.yaml merge=union")
-    assert ".gitattributes" in project.ok("check")
     project.ok("capture", "--next", "Two")
     assert project.git("check-attr", "merge", "FACTS.yaml").endswith("shiftkit")
     assert [project.read(".gitattributes").count(text) for text in ("FACTS.yaml", "*.png")] == [1, 1]

@@ -105,3 +105,14 @@ def test_a_suggested_fragment_names_its_note(text):
     rivals = ["Send the weekly report to the Zurich office", "Bump `b`"]
     (words,) = shlex.split(fragment_for(text, [text, *rivals]))
     assert [holds(each, words) for each in (text, *rivals)] == [True, False, False]
+
+
+def test_a_relay_and_a_correction_name_what_they_end(project):
+    project.ok("capture", "--goal", "Old goal", "--next", "Paint the door", "--next", "Oil the hinge")
+    relayed = project.json("relay", "--close", "door", "--drop", "hinge", "--goal", "New goal")
+    ended = [relayed[key] for key in ("closed", "dropped", "replaced")]
+    assert ended == [["Paint the door"], ["Oil the hinge"], ["Old goal"]]
+    assert {"Closed: Paint the door", "Dropped: Oil the hinge", "Replaced: Old goal"} < set(relayed["lines"])
+    corrected = project.json("fact", "correct", project.json("fact", "add", "The cap is 5")["id"], "The cap is 7")
+    assert corrected["replaced"] == ["The cap is 5"]
+    assert "Dropped: The cap is 7" in project.ok("fact", "retract", corrected["id"], "--why", "No cap")

@@ -83,6 +83,11 @@ class Branches(WorkingTree):
             (name for name in names if re.match(_TEMPLATE, name) or name == ".gitlab/merge_request_templates"), None
         )
 
+    def was_committed(self, text: str, paths: Sequence[str], since: str) -> bool:
+        """Whether a commit of any branch, after the commit `since`, put this text into one of these files."""
+        refs = ("--ignore-missing", "--branches", "--remotes", *([f"^{since}"] if since else []))
+        return bool(self.read("log", "-1", "--format=%H", "--full-history", f"-S{text}", *refs, "--", *paths))
+
     def merged_files(self, paths: Sequence[str]) -> set[str]:
         """Those that the default branch has, or had since HEAD parted from it: here, or as last fetched."""
         default = self.default_branch() if paths else None

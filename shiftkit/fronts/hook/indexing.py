@@ -21,6 +21,8 @@ from shiftkit.notes.facts.doubt import describe, plain_fact
 from shiftkit.notes.facts.typed import typed_lines
 from shiftkit.notes.hand_edits import is_past
 from shiftkit.notes.steps import TRIED
+from shiftkit.notes.vanished import newly_vanished
+from shiftkit.shift.checks.losses import about_vanished
 from shiftkit.shift.checks.stale import mark
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.team.rules.standing import fold_rules
@@ -79,6 +81,9 @@ def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
         header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
         survey = Survey(state)
         entries = _entries(state, list(_notes(survey)))
+        if gone := newly_vanished(state):
+            line = state.say.render(about_vanished(state, gone))
+            header["vanished"] = [[note_id(line), line]]
         header["has_steps"] = bool(state.status.steps())
         tied = [(path, sorted(names)) for path, names in tied_names(survey).items()]
         entries[TIES] = [[path, names, fingerprint(f"{state.root}/{path}", names)] for path, names in tied]

@@ -44,6 +44,7 @@ def answer_turn(call: Call) -> str | None:
     if event.kind != "tool" or not event.takes_note:
         return None
     verdicts = _verdicts(call, paths, [commit for commit, _ in commits if index.header.get("has_steps")])
+    verdicts += [(name, line) for name, line in index.header.get("vanished", ()) if line not in conversation.briefing]
     if not (verdicts or read or edited or event.failed or event.may_have_failed):
         return None
     with call.conversation:

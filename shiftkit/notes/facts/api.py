@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, find, text_of
-from shiftkit.base.text import as_texts
+from shiftkit.base.text import as_texts, clip
 from shiftkit.evidence.ties import given
 from shiftkit.notes.approvals import vetted
 from shiftkit.notes.facts import marks, recording
@@ -20,7 +20,7 @@ from shiftkit.workspace.state import State
 class FactChange(NamedTuple):
     """`id` is the fact's, and `created` is false when nothing had to be written.
 
-    `similar` is a current fact that the new one nearly repeats.
+    `similar` is a current fact that the new one nearly repeats. `dropped` and `replaced` have the texts that ended.
     """
 
     id: str
@@ -28,6 +28,8 @@ class FactChange(NamedTuple):
     created: bool = True
     similar: str | None = None
     remarks: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
 
 
 class Facts:
@@ -116,7 +118,8 @@ class Facts:
             ids = [twin.id for twin in twins]
             changes.keyed(recording.add_record(changes, "retract", follows=[old.id], of=ids, why=why))
             recording.replace_lines(changes, [twin.record for twin in twins])
-            return FactChange(old.id, old.text, remarks=tuple(changes.remarks))
+            said = changes.state.say("Dropped: {text}", text=clip(old.text, 100))
+            return FactChange(old.id, old.text, remarks=(said, *changes.remarks), dropped=(old.text,))
 
     def confirm(self, fact_id: str, *, idempotency_key: str | None = None) -> FactChange:
         """Say that a doubtful fact still holds, on its evidence as it is now; or that an assumption is a fact."""
@@ -190,4 +193,6 @@ def _correct(changes: Changes, heads: list[Statement], text: str, fields: Record
     record = changes.keyed(recording.record_correction(changes, heads, text, fields))
     recording.replace_lines(changes, [head.record for head in heads], record)
     marks.remark_on_code(changes, [text])
-    return FactChange(record["id"], text, remarks=tuple(changes.remarks))
+    replaced = tuple(head.text for head in heads if head.text != text)
+    said = (changes.state.say("Replaced: {text}", text=clip(each, 100)) for each in replaced)
+    return FactChange(record["id"], text, remarks=(*said, *changes.remarks), replaced=replaced)

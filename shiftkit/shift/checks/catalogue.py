@@ -5,7 +5,7 @@ from typing import Literal
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.shift.checks import history, integrity, marks, news, notes
+from shiftkit.shift.checks import history, integrity, losses, marks, news, notes
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace import obstacles
 
@@ -29,6 +29,8 @@ CHECKS: dict[Check, set[Occasion]] = {
     integrity.conflicts: {"open", *_AUDITS},
     lambda survey: obstacles.newer_logs(survey.state): {"open", *_AUDITS},
     integrity.damaged_records: {"open", *_AUDITS},
+    losses.writes_taken_away: {"open", "check"},
+    losses.vanished_notes: {"open", "relay", "check"},
     integrity.new_orphans: {"open"},
     integrity.orphans: _AUDITS,
     lambda survey: obstacles.shared_state(survey.state): {"open"},

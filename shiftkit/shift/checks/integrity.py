@@ -15,9 +15,10 @@ from shiftkit.base.secrets import find_credential, mask
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace import obstacles
-from shiftkit.workspace.attributes import attributes_change
+from shiftkit.workspace.attributes import attributes_change, has_outdated_attributes
 from shiftkit.workspace.folds import citations
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
+from shiftkit.workspace.kept_writes import lost_writes
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT, Entry, decode_log
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.settings import SETTINGS_FILE
@@ -118,6 +119,8 @@ def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
     # A write that is under way has its package before its records.
     if known.issuperset(named.values()) or state.trail.damage or state.local.path("write/plan.json").exists():
         return
+    # The side log can restore these, and says so itself.
+    known |= {record["id"] for lost in lost_writes(state) for record in lost.trail}
     for name in (name for name, own in named.items() if own not in known and state.path(name).exists()):
         if not state.reread().trail.has(named[name]):
             message = Listed(
@@ -196,6 +199,8 @@ def _credentials(state: State, name: str, text: str) -> Iterator[Finding]:
 
 def merge_attributes(survey: Survey) -> Iterator[Finding]:
     state = survey.state
-    if state.tree and (state.facts.data or state.trail.data) and attributes_change(state):
-        message = msg("a `merge=union` line is missing; `shiftkit init` adds it")
+    is_in_use = state.tree and (state.facts.data or state.trail.data)
+    # The next write brings older rules up to date.
+    if is_in_use and attributes_change(state) and not has_outdated_attributes(state):
+        message = msg("a merge rule is missing; `shiftkit init` adds it")
         yield Finding("attributes", Urgency.HINT, message, Place(ATTRIBUTES_FILE), "shiftkit init", warning=True)

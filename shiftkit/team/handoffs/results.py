@@ -29,7 +29,10 @@ _PATH = r"[\w.-]+[/\\][\w.-]+|\w\.[A-Za-z]\w{0,4}(?![A-Za-z0-9])"
 
 
 class HandoffStep(NamedTuple):
-    """`id` is the handoff's and `record` the move's. `state` is the one that the move led to."""
+    """`id` is the handoff's and `record` the move's. `state` is the one that the move led to.
+
+    `closed` has the step that a verdict ticked.
+    """
 
     id: str
     state: Phase
@@ -37,6 +40,7 @@ class HandoffStep(NamedTuple):
     package: str
     warnings: tuple[str, ...]
     lines: tuple[str, ...]
+    closed: tuple[str, ...] = ()
 
 
 class ExpiredHandoffs(NamedTuple):
@@ -59,7 +63,9 @@ def answer(moved: Moved) -> HandoffStep:
     advice = _advice(record) if move == "offer" else _unreadable(moved.state, handoff) if move == "accept" else ()
     warnings = tuple(map(say.render, (*advice, *moved.remarks)))
     lines = (lead, *warnings, *map(say.render, _details(ledger, handoff, record)))
-    return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines)
+    ticked = {item.text for item in moved.state.status.items("next") if item.done} if move == "verify" else set()
+    closed = tuple(step.text for step in moved.state.stored.status.steps() if step.text in ticked) if ticked else ()
+    return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines, closed)
 
 
 def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Problem
 from shiftkit.base.messages import Language, msg, msg_plural
-from shiftkit.base.text import some_of
+from shiftkit.base.text import clip, some_of
 from shiftkit.evidence.drift.figures import figures_in
 from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.definition import load_probes
@@ -56,16 +56,23 @@ def check(
         # A mistyped --base is bad input, and no finding.
         history.baseline(state, base)
     lines, restored = [], []
+    texts: list[str] = []
     if void is not None or restore:
         with write(state) as changes:
             if void is not None:
                 _void(changes, void, quote)
                 lines.append(msg("Voided line {line} of {file}.", line=void, file=state.paths.trail))
-            restored = _restore(changes, base) if restore else []
+            if restore:
+                from shiftkit.shift.restoring import restore_losses
+
+                committed = _restore(changes, base)
+                taken_away, texts = restore_losses(changes, has_restored=bool(committed))
+                restored = [*committed, *taken_away]
         state = state.reread()
     if count := len(restored):
         ids = some_of(restored)
         lines.append(msg_plural("Restored {count} record: {ids}", "Restored {count} records: {ids}", count, ids=ids))
+    lines += [msg("Restored: {text}", text=clip(text, 100)) for text in texts]
     if not only:
         _run_figure_probes(state)
     say, survey = _language(state), Survey(state, all_facts=True, base=base, only=only, patient=True)
