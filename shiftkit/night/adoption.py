@@ -25,6 +25,7 @@ from shiftkit.night.worktree import remove_worktree
 from shiftkit.notes.facts import recording
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
+from shiftkit.shift.render.counts import EndedNotes
 from shiftkit.status.document import Document
 from shiftkit.status.merge import merge
 from shiftkit.workspace.changes import Changes
@@ -42,6 +43,7 @@ class NightSettlement(NamedTuple):
     files: tuple[str, ...]
     records: int
     lines: tuple[str, ...]
+    closed: tuple[str, ...] = ()
 
 
 def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
@@ -76,7 +78,9 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
         lines = [say.render(line), *_undone(night, applied)]
     else:
         lines = [say.render(labelled(line, some_of(applied, 5)))]
-    return NightSettlement(history.id, adopted, applied, imported, (*lines, *_clear_away(night)))
+    ticked = tuple(text for each in waiting for text in each.closed)
+    lines += EndedNotes(ticked, (), ()).lines(say)
+    return NightSettlement(history.id, adopted, applied, imported, (*lines, *_clear_away(night)), ticked)
 
 
 def discard(night: NightTree, *, keep_lessons: bool) -> NightSettlement:

@@ -46,8 +46,8 @@ def hand_edits(state: State) -> HandEdits:
         _notice_section(state, role, section, found)
     # The record keeps the words of what vanished, so that it can be brought back.
     lost = {edit.label: edit for edit in newly_vanished(state)}
-    edits = [lost.pop(edit.label)._replace(op=edit.op) if edit.label in lost else edit for edit in found.edits]
-    return found._replace(edits=[*edits, *lost.values()])
+    lost |= {edit.label: lost[edit.label]._replace(op=edit.op) for edit in found.edits if edit.label in lost}
+    return found._replace(edits=[*lost.values(), *(edit for edit in found.edits if edit.label not in lost)])
 
 
 def _began_as_ours(state: State) -> bool:

@@ -51,8 +51,13 @@ def vanished(state: State, records: Iterable[Record]) -> list[Edit]:
 
 
 def _absent(state: State, edits: list[Edit]) -> list[Edit]:
-    """Words that stand anywhere in the file were only moved, struck through or set in another form."""
-    whole = _words(state.status.text) if edits else ""
+    """Words that stand in the file, and not in another known note, were only moved or set in another form."""
+    if not edits:
+        return []
+    items = (item for role in _WATCHED for item in state.status.items(role))
+    known = [item for item in items if f"{item.role}:{item_key(item.text)}" in state.ledger.entries]
+    taken = {number for item in known for number in range(item.start, item.text_end)}
+    whole = _words("".join(line for number, line in enumerate(state.status.lines) if number not in taken))
     return [edit for edit in edits if edit.text and _words(edit.text) not in whole]
 
 

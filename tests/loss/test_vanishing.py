@@ -26,6 +26,7 @@ def test_an_overwritten_file_is_named_and_restored(relayed, then, in_clone):
     told = repo.ok(*then) if then else ""
     told = told if then == ("relay",) else repo.ok("open")
     assert [text for text in LOST if text not in told] == []
+    assert sorted(LOST, key=told.rindex) == list(LOST)
     assert "Restored" in repo.ok("check", "--restore")
     assert offered(repo) == ["Tidy the imports", "Retry on 429", "Rotate the key"]
     assert all(text in repo.read() for text in ("Refunds by March", "CI has no network", "429\n  - Tried: Sleeping"))
@@ -64,6 +65,12 @@ def test_lines_from_before_shiftkit_and_a_typed_goal_come_back(repo):
 def test_a_note_that_was_ticked_reworded_or_moved_has_not_vanished(relayed, old, new):
     relayed.write("STATUS.md", relayed.read().replace(old, new))
     assert is_quiet(relayed)
+
+
+def test_a_step_is_missed_though_a_longer_one_has_its_words(relayed):
+    relayed.ok("capture", "--next", "Rotate the key of the vault")
+    relayed.edit("STATUS.md", "- [ ] Rotate the key\n", "")
+    assert "1 note is gone" in relayed.ok("open")
 
 
 def test_a_relay_accepts_a_loss(relayed):
