@@ -49,6 +49,12 @@ def plain(value: str) -> str | float:
     return re.sub(r"[\s\"']", "", value) if value.startswith("[") or "*" in value or "<<" in value else value
 
 
+def bare(value: str) -> str:
+    """As a sentence would spell it. Nothing for an expression, or for a string that would read as markup."""
+    found = re.fullmatch(r"""[rb]?(["'`]?)[\^~]?([\w.:/@+-]+)\1""", value)
+    return found[2] if found else ""
+
+
 def shown(name: str, value: str) -> str:
     """A value from the code, or a mask where it is a credential. It may be one only beside its name."""
     return MASK if value and any(find_credential(f"{name} = {form}") for form in (value, plain(value))) else value

@@ -1,5 +1,6 @@
 """A note rests on ties. A tie that broke, or a wish that came true, is a mark, and stands until someone settles it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -50,6 +51,7 @@ class Mark(NamedTuple):
     """What became of `subject`, which is a tie's name. `paths` are the files that show it.
 
     `commit` made the change. It is None while that is not committed, or cannot be traced.
+    `old` is a piece of the note's text, and `new` what is proven to belong in its place. Most marks have neither.
     """
 
     note: Note
@@ -59,6 +61,12 @@ class Mark(NamedTuple):
     paths: Sequence[str] = ()
     commit: str | None = None
     grade: Grade = "outdated"
+    old: str = ""
+    new: str = ""
+
+    def mended(self, text: str) -> str:
+        """The note's text, or its lines as the file has them, with `new` wherever `old` stands whole."""
+        return re.sub(whole(self.old), lambda _: self.new, text) if self.old else text
 
     @property
     def reason(self) -> str:
@@ -87,6 +95,13 @@ class Marks(NamedTuple):
 
     marks: list[Mark]
     unknown: list[str]
+
+
+def whole(piece: str) -> str:
+    """A pattern for this path, name or number where it is no part of a longer one."""
+    start = r"(?<![\w/-])(?<!\d[.,])|(?<=\./)(?<!\.\./)" if "/" in piece or "." in piece else r"(?<![\w/-])(?<!\d[.,])"
+    end = r"(?![\w/-]|[.,]\d|\.(?:[a-z]{1,4})\b(?!\())"
+    return rf"(?a)(?:{start}){re.escape(piece)}{end}"
 
 
 def is_within(path: str, place: str) -> bool:

@@ -224,3 +224,22 @@ def test_nothing_is_stored_that_depends_on_a_value_which_no_note_quotes(repo):
         copy.write("local.py", "DOOR_PIN = 1234\n")
         assert [each["grade"] for each in copy.json("check")["stale"]] == ["maybe_done"]
     assert stored[0] == stored[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "mended"),
+    [
+        ("PAGE_SIZE is 100, of 1,100 rows", PAGE_SIZE, "PAGE_SIZE is 200, of 1,100 rows"),
+        ("PAGE_SIZE is 100, for 100 users", PAGE_SIZE, None),
+        ("TIMEOUT_MS is 30 seconds", ("shop/config.py", "30_000", "5_000"), None),
+        ("REGION is `eu-west-1`.", ("shop/config.py", "eu-west-1", "us-east-2"), "REGION is `us-east-2`."),
+        ("[shop/export.py](./shop/export.py)", EXPORT_RENAMED, "[shop/csv_out.py](./shop/csv_out.py)"),
+        ("`Cart.total_price()` rounds", ("shop/cart.py", "total_price", "due"), "`Cart.due()` rounds"),
+        ("See export.py", ("shop/export.py", None, ""), None),
+    ],
+)
+def test_a_mark_mends_its_note_only_where_the_new_text_is_proven(shop, text, change, mended):
+    shop.type(text)
+    shop.change(*change)
+    [mark] = shop.review().marks
+    assert mark.mended(text) == (mended or text)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from shiftkit.base.secrets import MASK
 from shiftkit.evidence import cues, literals
 from shiftkit.evidence.mentions import live_mentions, mentions_in
-from shiftkit.evidence.model import Mark, Note, Tie
+from shiftkit.evidence.model import Mark, Note, Tie, whole
 from shiftkit.evidence.ties import commands, names, paths, values
 from shiftkit.evidence.ties.trial import Trial
 from shiftkit.evidence.trees import Tree
@@ -53,11 +54,21 @@ def marks_of(trial: Trial, ties: Iterable[Tie]) -> list[Mark]:
     for tie in ties:
         if tie.name not in found and (mark := _TESTS[tie.kind](tie, trial)):
             grade = "maybe_done" if _is_asked_for(mark) else mark.grade
-            found[tie.name] = mark._replace(grade=grade, detail=literals.shown(tie.name, mark.detail))
+            mark = mark._replace(grade=grade, detail=literals.shown(tie.name, mark.detail))
+            found[tie.name] = _with_mending(mark, tie)
     # A name that went along with its file is the same news.
     moves = {each.paths for each in found.values() if each.change == "renamed"}
     marks = (each for each in found.values() if not (each.change == "moved" and each.paths in moves))
     return sorted(marks, key=lambda each: each.grade != "outdated")
+
+
+def _with_mending(mark: Mark, tie: Tie) -> Mark:
+    """A value is mended only where the note spells it once, and just as the code did: a unit would need thought."""
+    if mark.grade != "outdated" or mark.change not in ("renamed", "changed") or mark.detail == MASK:
+        return mark
+    old, new = (tie.name, mark.detail) if mark.change == "renamed" else map(literals.bare, (tie.value, mark.detail))
+    count = len(re.findall(whole(old), mark.note.text)) if old and new else 0
+    return mark._replace(old=old, new=new) if count == 1 or (count and mark.change == "renamed") else mark
 
 
 def _is_asked_for(mark: Mark) -> bool:
