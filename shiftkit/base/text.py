@@ -78,3 +78,15 @@ def did_you_mean(word: str, known: Sequence[str]) -> str:
 
     near = difflib.get_close_matches(word, known, n=1, cutoff=0.6)
     return msg("; did you mean `{word}`?", word=near[0]) if near else ""
+
+
+def shell_word(value: object) -> str:
+    """The one way that a value gets into a command that we print: as one word that a shell takes literally."""
+    text = str(value)
+    if re.fullmatch(r"[\w./:+-][\w./:+@=-]*", text):
+        return text
+    if re.fullmatch(r"(?:[\w ./:+@=,'-]|\\(?=[\w.]))+", text):
+        # Only these quotes also work in Windows' cmd. No shell takes a backslash before a letter for an escape there.
+        return f'"{text}"'
+    # PowerShell ends a quotation at a typographic quote too.
+    return "'" + re.sub("['\u2018-\u201b]", "'\"\\g<0>\"'", text) + "'"

@@ -15,7 +15,7 @@ from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.git.repository import Git
 from shiftkit.base.messages import msg
-from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import shell_word
 
 Grant = Literal["run", "file"]
 UNAPPROVED = "unapproved"

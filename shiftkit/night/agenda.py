@@ -7,10 +7,9 @@ from itertools import count
 
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled, noted, word
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import digest
 from shiftkit.base.terms import terms
-from shiftkit.base.text import clip, normalized, some_of
+from shiftkit.base.text import clip, normalized, shell_word, some_of
 from shiftkit.evidence.probes.results import RED_STATES
 from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS

@@ -8,8 +8,8 @@ from shiftkit.base import times
 from shiftkit.base.errors import MachineError
 from shiftkit.base.local import FOLDER, LocalFolder
 from shiftkit.base.lock import locked
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import FORMAT_VERSION, Record, maps_of, new_id, text_of
+from shiftkit.base.text import shell_word
 from shiftkit.night.history import NightHistory, fold_nights
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.identity import tree_tag

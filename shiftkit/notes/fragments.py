@@ -7,9 +7,8 @@ from typing import Protocol, TypeVar
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import names
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import text_of
-from shiftkit.base.text import clip, normalized
+from shiftkit.base.text import clip, normalized, shell_word
 from shiftkit.notes.steps import TRIED
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key

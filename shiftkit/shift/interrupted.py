@@ -8,9 +8,8 @@ from shiftkit.base import times
 from shiftkit.base.errors import Refused
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, word
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, text_of
-from shiftkit.base.text import clip, normalized, some_of
+from shiftkit.base.text import clip, normalized, shell_word, some_of
 from shiftkit.evidence.drift.changes import Drift
 from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations import roster

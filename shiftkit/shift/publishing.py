@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from shiftkit.base import files
 from shiftkit.base.errors import BadInput, MachineError, Refused, placed
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, text_of, to_line
-from shiftkit.base.text import clip, columns, one_line, some_of
+from shiftkit.base.text import clip, columns, one_line, shell_word, some_of
 from shiftkit.shift.checks.integrity import credential_in_status
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.changes import Changes

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from shiftkit.base.errors import MachineError, Place, Refused
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import FORMAT_VERSION
+from shiftkit.base.text import shell_word
 from shiftkit.workspace.state import State
 
 

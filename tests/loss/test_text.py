@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import shell_word
 from shiftkit.workspace.logs.packages import words_digest
 from tests.support import time_zone
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from subprocess import DEVNULL
 
 from shiftkit.base.git.runner import Runner, environment, fields_of
-from shiftkit.base.quoting import shell_word
+from shiftkit.base.text import shell_word
 
 # The user's settings that would run a hook, refuse a file, or change what is written and where.
 _PLAIN = {

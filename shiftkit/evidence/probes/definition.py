@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.quoting import shell_word
-from shiftkit.base.text import clip, did_you_mean, some_of
+from shiftkit.base.text import clip, did_you_mean, shell_word, some_of
 from shiftkit.base.trust import UNAPPROVED, Approvals
 from shiftkit.workspace.settings import SETTINGS_FILE, Settings, schema
 

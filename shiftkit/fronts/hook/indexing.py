@@ -25,7 +25,7 @@ from shiftkit.notes.vanished import newly_vanished
 from shiftkit.shift.checks.losses import about_vanished
 from shiftkit.shift.checks.stale import mark
 from shiftkit.shift.checks.survey import Survey
-from shiftkit.team.rules.standing import fold_rules
+from shiftkit.team.rules.standing import rules_in
 from shiftkit.workspace.folds.facts import fold_facts
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.other_notes import read_only_notes
@@ -94,7 +94,7 @@ def _notes(survey: Survey) -> Iterator[_Note]:
     """The newest of each kind first."""
     state, say, status = survey.state, survey.state.say, survey.state.status
     marks = {each.line: mark(each, say) for each in survey.stale if each.file == state.paths.status}
-    for rule in reversed(fold_rules(state.facts.records)):
+    for rule in reversed(rules_in(state)):
         if rule.state == "active":
             yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text))
     for item in reversed(status.items("pitfalls")):

@@ -6,8 +6,8 @@ from functools import cache
 from shiftkit.base.errors import BadInput, MachineError, Place
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import msg
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import texts_of
+from shiftkit.base.text import shell_word
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.logs.log_reader import Entry, decode_log, parse_log

@@ -9,9 +9,9 @@ from shiftkit.base.cache import checksum
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, map_of, references, text_of, texts_of
 from shiftkit.base.secrets import find_credential, mask
+from shiftkit.base.text import shell_word
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace import obstacles

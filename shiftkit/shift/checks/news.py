@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import joined, msg, msg_plural
 from shiftkit.base.phrases import noted
-from shiftkit.base.quoting import shell_word
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import clip, shell_word, some_of
 from shiftkit.evidence.probes import occasions
 from shiftkit.shift.checks.survey import Survey
 

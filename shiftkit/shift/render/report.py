@@ -7,9 +7,8 @@ from typing import NamedTuple
 from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import clauses, noted
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.secrets import mask
-from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line
+from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line, shell_word
 from shiftkit.evidence.probes.occasions import score
 from shiftkit.notes.added import added_lines
 from shiftkit.notes.steps import Step, Steps, answer_label

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import names
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, find, text_of, texts_of
-from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.base.text import clip, normalized, one_line, shell_word
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
 from shiftkit.team.decisions import card, questions

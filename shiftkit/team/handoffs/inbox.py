@@ -8,10 +8,9 @@ from typing import Literal, NamedTuple, get_args
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, word
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import text_of, texts_of
 from shiftkit.base.secrets import mask
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import clip, shell_word, some_of
 from shiftkit.team.handoffs import wording
 from shiftkit.team.handoffs.handoff import Handoff
 from shiftkit.team.handoffs.ledger import Ledger

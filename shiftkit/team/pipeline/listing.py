@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.quoting import shell_word
-from shiftkit.base.text import some_of
+from shiftkit.base.text import shell_word, some_of
 from shiftkit.team.pipeline.progress import STATE_WORDS, Progress, StageState, progress_of, unit_names
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State

@@ -8,9 +8,8 @@ from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.git.fingerprints import listed_in
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import noted
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, text_of, texts_of
-from shiftkit.base.text import as_texts, one_line
+from shiftkit.base.text import as_texts, one_line, shell_word
 from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.answering import record_answer
 from shiftkit.team.decisions.asking import ask_in

@@ -11,9 +11,8 @@ from shiftkit.base.errors import BadInput, Place, Refused
 from shiftkit.base.findings import Finding, Urgency
 from shiftkit.base.messages import Message, msg
 from shiftkit.base.phrases import labelled
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, maps_of, tag, text_of, texts_of
-from shiftkit.base.text import normalized, some_of
+from shiftkit.base.text import normalized, shell_word, some_of
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.team.decisions.questions import answers
 from shiftkit.team.wording import glossed, on_whose_word

@@ -9,10 +9,9 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.fingerprints import Fingerprint, listed_in
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import names, word
-from shiftkit.base.quoting import shell_word
 from shiftkit.base.records import Record, tag, text_of, texts_of
 from shiftkit.base.secrets import mask
-from shiftkit.base.text import clip, normalized, one_line
+from shiftkit.base.text import clip, normalized, one_line, shell_word
 from shiftkit.evidence.probes.results import last_results
 from shiftkit.team.review.gate import REQUEST, VERDICTS, Stage, is_pass
 from shiftkit.team.rules.standing import describe, rules_in

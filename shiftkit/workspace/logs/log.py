@@ -225,11 +225,6 @@ class Log(NamedTuple):
         return word.encode() in self.data or not encoding_of(self.data).startswith("utf-8")
 
     @property
-    def records(self) -> list[Record]:
-        """The working set, in order: all but old captures and relays, or old facts that are tied to nothing."""
-        return [*self.files.view.working.records, *self.added]
-
-    @property
     def has_older(self) -> bool:
         """Whether `recent` leaves any record out."""
         return bool(self.settled)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from shiftkit.base import files
 from shiftkit.base.errors import BadInput, MachineError, Problem, Refused
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.quoting import shell_word
-from shiftkit.base.text import some_of
+from shiftkit.base.text import shell_word, some_of
 from shiftkit.status.merge import Merged, merge
 from shiftkit.status.outline import split_lines
 from shiftkit.workspace.attributes import GENERATED, MERGE_DRIVER
