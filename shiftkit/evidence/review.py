@@ -17,14 +17,23 @@ from shiftkit.workspace.state import State
 
 # In seconds: for any command, and for one whose whole job is to check.
 BUDGET, PATIENCE = 2.0, 60.0
+# The verdicts on files that only `check` reads are kept apart, so that no daily command loads them.
+DAILY, OCCASIONAL = "marks", "more-marks"
 
 
-def review(state: State, notes: Sequence[Note], probes: Sequence[ProbeResult] = (), *, budget: float = BUDGET) -> Marks:
+def review(
+    state: State,
+    notes: Sequence[Note],
+    probes: Sequence[ProbeResult] = (),
+    *,
+    budget: float = BUDGET,
+    memo: str = DAILY,
+) -> Marks:
     """Spend at most `budget` seconds on the code; the next call goes on from there.
 
     `probes` are results newer than any on disk. Pass all the notes of a Markdown file, or none.
     """
-    marks, unknown = _against_code(state, _by_key(notes), budget)
+    marks, unknown = _against_code(state, _by_key(notes), budget, memo)
     return Marks([*marks, *given.marks_on(state, notes, probes)], unknown)
 
 
@@ -41,7 +50,7 @@ def _by_key(notes: Iterable[Note]) -> dict[str, Note]:
     return keyed
 
 
-def _against_code(state: State, notes: dict[str, Note], budget: float) -> Marks:
+def _against_code(state: State, notes: dict[str, Note], budget: float, memo: str) -> Marks:
     if not notes:
         return Marks([], [])
     changed = (path for path in state.tree.changed if not state.paths.is_state(path)) if state.tree else ()
@@ -58,7 +67,7 @@ def _against_code(state: State, notes: dict[str, Note], budget: float) -> Marks:
         is_hopeless = budget <= kept["in_vain"] and waiting.issubset(kept["unreached"])
         return state.tree is not None and (not waiting or is_hopeless)
 
-    verdicts = state.cache.memo("marks", code, examine, is_final=is_final)["verdicts"]
+    verdicts = state.cache.memo(memo, code, examine, is_final=is_final)["verdicts"]
     reached = [(note, verdicts[key]) for key, note in notes.items() if key in verdicts]
     marks = [Mark(note, *fields) for note, (*_, found) in reached for fields in found]
     typed = [(note.file, origin) for note, (_, words, origin, _) in reached if words and note.baseline is None]
