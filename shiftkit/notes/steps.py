@@ -52,12 +52,14 @@ class Step(NamedTuple):
 class Steps(NamedTuple):
     """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else.
 
-    `waiting` would be the caller's, but say that they cannot start yet, or were refused.
+    `waiting` would be the caller's, but say that they cannot start yet, or were refused. `deferred` stand under a
+    heading such as Someday, and are offered to no one who has not taken them.
     """
 
     mine: tuple[Step, ...]
     others: tuple[Step, ...]
     waiting: tuple[Step, ...] = ()
+    deferred: tuple[Step, ...] = ()
 
 
 def answer_label(step: Step, say: Language) -> str:
@@ -112,14 +114,14 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     if not (state.paths.read_only or state.status.field("read")):
         return steps
     known = own_step_keys(state)
-    free, waiting = list(steps.mine), list(steps.waiting)
+    free, waiting, deferred = list(steps.mine), list(steps.waiting), list(steps.deferred)
     for name, document in read_only_notes(state).items():
         items = (item for item in document.steps() if item_key(item.text) not in known)
         for item in items:
             waits, answer, refused = wait_of(state, item.text, item.children)
             step = Step(item.text, item.start + 1, item.children, file=name, answer=answer, refused=refused)
-            (waiting if waits else free).append(step)
-    return Steps(tuple(free), steps.others, tuple(waiting))
+            (deferred if item.deferred else waiting if waits else free).append(step)
+    return Steps(tuple(free), steps.others, tuple(waiting), tuple(deferred))
 
 
 def own_step_keys(state: State) -> set[str]:
@@ -137,7 +139,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []
-    others, waiting = [], []
+    others, waiting, deferred = [], [], []
     # A branch that is merged a second time brings back the steps that main took over from it.
     taken_over = {(item.text, note) for item in items if not item.stream for note in item.children}
     for item in items:
@@ -159,12 +161,15 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
             others.append(step._replace(owner=closer[0], night=closer[1]))
         elif not (take.is_mine if take else mine or not names):
             others.append(step)
+        elif item.deferred and not take:
+            deferred.append(step)
         elif identity in held or waits:
             waiting.append(step)
         else:
             place = reach.index(item.stream) if item.stream in reach else len(reach)
             ranked.append(((bool(closed_on), -claim, place, not take, not names), step))
-    return Steps(tuple(step for _, step in sorted(ranked, key=lambda pair: pair[0])), tuple(others), tuple(waiting))
+    offered = (step for _, step in sorted(ranked, key=lambda pair: pair[0]))
+    return Steps(tuple(offered), tuple(others), tuple(waiting), tuple(deferred))
 
 
 def _claim(state: State, take: Take | None, stream: str) -> int:

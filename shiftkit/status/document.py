@@ -104,7 +104,7 @@ class Document:
     @property
     def steps_source(self) -> Section | None:
         """The section of the first open step, or with no such step the best section for steps."""
-        sections, steps = self.sections("next"), self.steps("")
+        sections, steps = self.sections("next"), self._queue()
         holding = (each for each in sections if not steps or each.start <= steps[0].start < each.end)
         return next(holding, None)
 
@@ -158,7 +158,7 @@ class Document:
         lines = bullet_lines(role, flat, beside, before=slot is not None and slot.line == slot.beside)
         if slot is None:
             # The mark keeps steps that were found without a heading on offer.
-            loose = role == "next" and self.steps("")
+            loose = role == "next" and self._queue()
             return self._create(role, [ADDED, *lines] if loose else lines, language)
         if beside is not None:
             return self._insert(slot.line, lines, pad_before=False, pad_after=self._swallows(slot.line))
@@ -249,9 +249,12 @@ class Document:
         lines[number] = lines[number].replace(self._line(number), line, 1)
         return Document("".join(lines), self.read)
 
+    def _queue(self) -> list[Item]:
+        return [step for step in self.steps("") if not step.deferred]
+
     def _slot(self, role: Role, first: bool, today: str) -> Slot | None:
         section = self.section(role, today)
-        if first and role == "next" and (steps := self.steps("")):
+        if first and role == "next" and (steps := self._queue()):
             source = self.steps_source
             if source is None and steps[0].form == "bullet":
                 return Slot(steps[0].start, steps[0].start)

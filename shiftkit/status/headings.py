@@ -70,6 +70,12 @@ def is_finished(heading: str) -> bool:
     )
 
 
+def is_deferred(heading: str) -> bool:
+    """`Later (v2)` and `Backlog / ideas` put off all that is under them. `Next steps / Backlog` does not."""
+    names = re.split(r"[/&+·、]", " ".join(parts(_NUMBERING.sub("", heading))[0][:1]))
+    return all(is_one_of(name, listed.DEFERRED) for name in names)
+
+
 def _opens_done(title: list[str]) -> bool:
     """`Completed this week` or `Recently fixed bugs`, but not `Complete the form` or `Done when`."""
     if title[1:] and title[0] in ("recently", "already") and title[1] in phrases(listed.DONE):

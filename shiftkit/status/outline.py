@@ -112,6 +112,8 @@ class Item(NamedTuple):
     text_end: int = 0
     child_spans: tuple[tuple[int, int], ...] = ()
     stream: str = ""
+    deferred: bool = False
+    """A step under a heading such as Someday, Later or Backlog."""
 
 
 class Slot(NamedTuple):

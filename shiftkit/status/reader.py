@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from shiftkit.base.messages import Language
 from shiftkit.status import vocabulary
-from shiftkit.status.blocks import Piece, block_tree, split_lead
+from shiftkit.status.blocks import Piece, block_tree, is_label, split_lead
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
-from shiftkit.status.headings import FAIR, MAPPED, WEAK, date_in, meaning_of
+from shiftkit.status.headings import FAIR, MAPPED, WEAK, date_in, is_deferred, meaning_of
 from shiftkit.status.markdown import Scanned, lay_out
 from shiftkit.status.outline import (
     FIELD_LABELS,
@@ -46,6 +46,7 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     added = [item for block in added_bullets(root) if block.boxed for item in bullet_items(block, "next", done=False)]
     new_sections = new_sections_line(title or root, layout)
     field_lines = {field.line for field in fields}
+    deferred = list(_deferred_lines(title or root, headings))
     found = take_sections(root, title, headings)
     dates = [date_in(block.text) for block in preamble if block.start not in field_lines]
     sections: list[Section] = []
@@ -58,6 +59,8 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         listed = [item for _, own in contents for item in own]
         if role == "next":
             listed = with_strays(all_steps(contents, boxes, title, progress), added)
+            listed = _put_off(listed, deferred)
+            contents = [(each, _put_off(own, deferred)) for each, own in contents]
         sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
     items += (item for _, _, own in streams for item in own)
@@ -80,6 +83,17 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         streams=tuple(stream for stream, _, _ in streams),
         blocks=blocks,
     )
+
+
+def _deferred_lines(parent: Piece, mapped: Mapping[str, Role | None]) -> Iterator[range]:
+    """A heading that the settings map to a role means what they say."""
+    for block in (each for each in parent.walk() if each.kind == "heading" or (each.children and is_label(each.text))):
+        if is_deferred(block.text) and not ((meaning := meaning_of(block.text, mapped)) and meaning.rank == MAPPED):
+            yield range(block.start, block.end)
+
+
+def _put_off(steps: Sequence[Item], deferred: Sequence[range]) -> list[Item]:
+    return [step._replace(deferred=any(step.start in lines for lines in deferred)) for step in steps]
 
 
 def _take_streams(parent: Piece) -> list[tuple[Piece, tuple[str, bool]]]:

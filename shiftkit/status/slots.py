@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Piece
-from shiftkit.status.headings import FAIR, MAPPED, is_finished, meaning_of, stamp_of
+from shiftkit.status.headings import FAIR, MAPPED, is_deferred, is_finished, meaning_of, stamp_of
 from shiftkit.status.markdown import Scanned
 from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Item, Section, Slot
 from shiftkit.status.sections import Found
@@ -17,7 +17,7 @@ _DEEPEST_HEADING = 6
 def section_of(found: Found, items: Sequence[Item], layout: Scanned) -> Section:
     block = found.block
     tail = _tail(found, items)
-    first = next((item for item in items if not item.done), None)
+    first = next((item for item in items if not (item.done or item.deferred)), None)
     head = _slot_at(block, first, before=True) if first else tail
     if around := layout.generated_around(head.line):
         head = Slot(around[0], announce=True)
@@ -36,7 +36,7 @@ def _is_writable(found: Found, items: Sequence[Item]) -> bool:
         return True
     if found.role == "next":
         # "Quick start for the next session" holds commands.
-        return found.exact or bool(items) or not found.block.children
+        return not is_deferred(found.block.text) and (found.exact or bool(items) or not found.block.children)
     return found.rank <= FAIR
 
 
@@ -65,7 +65,7 @@ def _is_newest_first(blocks: Iterable[Piece]) -> bool:
 
 
 def _tail(found: Found, items: Sequence[Item]) -> Slot:
-    """After the last item that is not under a finished sub-heading, or else at the top of the section."""
+    """After the last item that is not under a finished or deferred sub-heading, or else at the top of the section."""
     section = found.block
     is_log = found.role == "progress" and _is_newest_first(section.children)
     top = next((block for block in section.children if block.kind not in ("prose", "quote", "code", "rule")), None)
@@ -75,7 +75,7 @@ def _tail(found: Found, items: Sequence[Item]) -> Slot:
     finished = [each for each in headings if is_finished(each.text)]
     for item in () if is_log and top and top.kind == "heading" else reversed(items):
         above = [each for each in headings if each.start <= item.start < each.end]
-        if any(each in finished for each in above):
+        if item.deferred or any(each in finished for each in above):
             continue
         slot = _slot_at(section, item, before=False)
         if found.role in ("decisions", "handoffs") or section.level >= _DEEPEST_HEADING:

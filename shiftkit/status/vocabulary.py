@@ -75,6 +75,16 @@ pendiente|pendientes|tareas|tâches|restant|in sospeso|mangler|udestående|kvar|
 OPENERS = """
 remaining|pending|upcoming|outstanding|still|queued|待|剩余|剩餘|尚未|남은|offene|pendente|pendiente
 """
+# Headings over work that the owner has put off.
+DEFERRED = """
+someday|some day|someday maybe|maybe|maybe later|later|for later|do later|backlog|icebox|parking lot|deferred|postponed
+not now|ideas|future|future work|future ideas|future enhancements|future improvements|future features|nice to have
+long term|wishlist|wish list
+以后|以后再说|以后再做|日后|将来|稍后|有空再做|有空再说|暂缓|暂不做|远期|远期计划|未来计划|未来规划|积压|需求池|待办池
+以後|以後再說|以後再做|日後|將來|稍後|暫緩|遠期|未來規劃
+いつか|バックログ|나중에|추후|백로그|бэклог|потом|на будущее|идеи
+später|irgendwann|ideen|futuro|melhorias futuras|mejoras futuras|algún día|plus tard|idées futures|sviluppi futuri
+"""
 LATER = """
 backlog|current focus|future work|not been implemented|future enhancements
 future improvements|future features|future ideas|not done|not yet done

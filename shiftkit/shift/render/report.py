@@ -159,6 +159,7 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
         night and say("{count} finished by the night, not adopted yet", count=night),
         (others := len(steps.others) - night) and say("{count} with others", count=others),
         (waiting := len(steps.waiting) - refused) and say("{count} waiting", count=waiting),
+        steps.deferred and say("{count} for later", count=len(steps.deferred)),
         refused and say("{count} refused by the owner", count=refused),
     ]
     elsewhere = [text for text in counts if isinstance(text, str)]
