@@ -276,7 +276,7 @@ def a_shallow_clone(repo):
     return repo.clone("clone", "--depth", "1")
 
 
-@warns("drift_unknown", says="git cannot read")
+@warns("git", says="bad config")
 def git_will_not_open_the_repository(repo):
     repo.append(".git/config", "[broken\n")
 

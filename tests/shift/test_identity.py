@@ -72,7 +72,11 @@ def test_steps_that_differ_in_case_are_two(project, twins, closed, own_files):
 def test_a_step_in_another_case_than_a_closed_one_did_not_come_back(project):
     project.ok("relay", "--next", "Test ls -r", "--close", "Test ls -r")
     project.edit("STATUS.md", "[x] Test ls -r", "[ ] Test ls -R")
-    assert [notice["code"] for notice in project.json("open")["notices"]] == ["added"]
+    report = project.json("open")
+    assert ([(step["text"], step["closed_on"]) for step in report["next"]], report["notices"]) == (
+        [("Test ls -R", None)],
+        [],
+    )
 
 
 def test_a_merge_keeps_two_steps_that_differ_in_case(project):

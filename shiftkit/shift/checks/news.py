@@ -53,6 +53,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
         if found.uncommitted:
             causes.append(msg("{count} uncommitted", count=len(found.uncommitted)))
         yield Finding("drift", Urgency.DRIFT, noted(changed, joined(msg("; "), causes)))
-    if found.unknown:
+    # Where git refuses the folder, a finding of its own gives the cause.
+    if found.unknown and not survey.state.git.refusal():
         message = msg("Changes since the relay are unknown: {reason}", reason=found.unknown)
         yield Finding("drift_unknown", Urgency.OTHERS, message)

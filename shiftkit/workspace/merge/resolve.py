@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from shiftkit.base import files
+from shiftkit.base import files, trust
 from shiftkit.base.errors import BadInput, MachineError, Problem, Refused
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import shell_word, some_of
@@ -75,7 +75,7 @@ def _mention_of_mode(state: State, say: Language) -> list[str]:
 
 
 def _require_settings(state: State) -> None:
-    file = files.read_text(state.path(SETTINGS_FILE), SETTINGS_FILE)
+    file = files.read_text(trust.inside(state.home, SETTINGS_FILE), SETTINGS_FILE)
     if file and split_sides(file.text):
         reason = msg(
             "{file} has a conflict, and says where the other files are; "
