@@ -2,12 +2,11 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.phrases import names
-from shiftkit.setup.components import imports, instruction_file
+from shiftkit.setup.components import can_serve, imports, instruction_file
 from shiftkit.setup.description import Shell
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.plan import Plan
@@ -31,17 +30,13 @@ def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language)
     for shell in unhooked:
         yield say("{shell} got no hooks, since git tracks the file that would hold them.", shell=shell.title)
     if any(shell.hooks and shell not in unhooked for shell in shells):
-        yield _checkpoint_note(say)
+        yield say(
+            "The hooks keep a checkpoint of each conversation: your last few requests, the agent's last message and "
+            "todo list, the last failing command, and the files and commits that it made. It stays in .shiftkit/, for "
+            "you alone and with credentials masked, until that conversation relays or for 14 days. To turn it off, set "
+            "`checkpoint = false` under `[hooks]` in shiftkit.toml."
+        )
         yield from _silent_hook_notes(plan.destination, say)
-
-
-def _checkpoint_note(say: Language) -> str:
-    return say(
-        "The hooks keep a checkpoint of each conversation: your last few requests, the agent's last message and todo "
-        "list, the last failing command, and the files and commits that it made. It stays in .shiftkit/, for you alone "
-        "and with credentials masked, until that conversation relays or for 14 days. To turn it off, set `checkpoint = "
-        "false` under `[hooks]` in shiftkit.toml."
-    )
 
 
 def _silent_hook_notes(destination: Destination, say: Language) -> Iterator[str]:
@@ -54,6 +49,9 @@ def _silent_hook_notes(destination: Destination, say: Language) -> Iterator[str]
 
 
 def _server_notes(destination: Destination, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
+    if not can_serve():
+        yield say("No MCP entry was written, since the server needs the extra `shiftkit[mcp]`. Agents use commands.")
+        return
     for shell in shells:
         if shell.mcp and shell.mcp.by_hand and shell.mcp.file.at(destination.scope) in {"", *skipped}:
             yield say("{shell}: for the MCP tools, {step}", shell=shell.title, step=shell.mcp.by_hand)
@@ -63,8 +61,6 @@ def _server_notes(destination: Destination, shells: Sequence[Shell], skipped: se
             "in shiftkit.toml. Setup approves no tool in advance.",
             boxed=boxed,
         )
-    if find_spec("mcp") is None:
-        yield say("The MCP server needs the extra `shiftkit[mcp]`. Until it is installed, agents use the command line.")
 
 
 def _instruction_notes(plan: Plan, shell: Shell, say: Language) -> Iterator[str]:

@@ -39,7 +39,7 @@ CLAUDE = Shell(
     ),
     hooks=Hooks(
         ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
-        _CLAUDE_EVENTS,
+        (*_CLAUDE_EVENTS, "SubagentStart", "Interrupt"),
         {"command": POSIX_LINE},
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
@@ -47,7 +47,7 @@ CLAUDE = Shell(
         ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`")
     ),
     agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
-    project_trust=msg("trust the folder and approve the `shiftkit` MCP server when asked"),
+    project_trust=msg("trust the folder, and approve any `shiftkit` MCP server, when asked"),
     sandboxed=True,
     evidence="run",
 )
@@ -66,7 +66,7 @@ CODEX = Shell(
     ),
     hooks=Hooks(
         ByScope(".codex/hooks.json", ".codex/hooks.json"),
-        (*_COMMON_EVENTS, "SessionEnd"),
+        (*_COMMON_EVENTS, "SessionEnd", "SubagentStart", "Interrupt"),
         {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
     ),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
@@ -109,7 +109,7 @@ CURSOR = Shell(
     ),
     mcp=Mcp(ByScope(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
     agents=Agents(ByScope(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
-    project_trust=msg("trust the workspace and approve the `shiftkit` MCP server"),
+    project_trust=msg("trust the folder, and approve any `shiftkit` MCP server, when asked"),
     sandboxed=True,
 )
 
@@ -200,6 +200,18 @@ GEMINI = Shell(
     evidence="run",
 )
 
+# Its maker's docs do not say how a hook puts text before the model.
+ANTIGRAVITY = Shell(
+    name="antigravity",
+    title="Antigravity CLI",
+    programs=("agy",),
+    folder=ByScope(user=".gemini/antigravity-cli"),
+    skills=ByScope(".agents/skills", ".gemini/antigravity-cli/skills"),
+    instructions=Instructions(ByScope("AGENTS.md", ".gemini/GEMINI.md")),
+    mcp=Mcp(ByScope(".agents/mcp_config.json"), _SERVER, by_hand=msg("add `shiftkit mcp` to its `mcp_config.json`")),
+    project_trust=msg("trust the folder when asked"),
+)
+
 OPENCODE = Shell(
     name="opencode",
     title="OpenCode",
@@ -242,7 +254,7 @@ COPILOT = Shell(
         ByScope(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
         (
             *("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop"),
-            *("preCompact", "errorOccurred", "sessionEnd"),
+            *("preCompact", "errorOccurred", "sessionEnd", "subagentStart"),
         ),
         {"bash": POSIX_LINE, "powershell": _WINDOWS_LINE},
         layout="flat",
@@ -260,5 +272,5 @@ GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(
 
 SHELLS = {
     shell.name: shell
-    for shell in (CLAUDE, CODEX, CURSOR, TRAE, ATOMCODE, OPENCLAW, DSH, GEMINI, OPENCODE, COPILOT, GENERIC)
+    for shell in (CLAUDE, CODEX, CURSOR, TRAE, ATOMCODE, OPENCLAW, DSH, GEMINI, ANTIGRAVITY, OPENCODE, COPILOT, GENERIC)
 }

@@ -30,13 +30,16 @@ def found(destination: Destination) -> list[Shell]:
     """The shells that are running, on PATH, set up already, or have a folder in the project or at home."""
     running = detect(destination.env)
     home = destination._replace(scope="user")
+    folders = {name for shell in SHELLS.values() if (name := shell.folder.user) and home.path(name).is_dir()}
+    # Antigravity CLI's folder is inside Gemini CLI's, which then proves nothing.
+    folders -= {name.rpartition("/")[0] for name in folders}
     wired = installed(destination)
     shells = [
         shell
         for shell in SHELLS.values()
         if shell in wired
         or (running and running.name == shell.name)
-        or (shell.folder.user and home.path(shell.folder.user).is_dir())
+        or shell.folder.user in folders
         or (shell.folder.project and (destination.root / shell.folder.project).is_dir())
         or any(shutil.which(program, path=destination.env.get("PATH", "")) for program in shell.programs)
     ]

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from shiftkit.base import assets
@@ -33,7 +34,13 @@ def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Co
         yield from own_files(destination, "skill", folder, _skill_pages(say), f"{NAME}-*/**/*")
     if name := instruction_file(destination, shell):
         yield Component("instructions", name, Block(_block_body(destination, name, say)))
-    yield from wiring(destination, shell)
+    yield from (each for each in wiring(destination, shell) if each.kind != "mcp" or can_serve())
+
+
+def can_serve() -> bool:
+    """Whether the MCP server's library is there. It takes seconds to import."""
+    folders = getattr(find_spec("mcp"), "submodule_search_locations", None) or ()
+    return any(os.path.isdir(os.path.join(folder, "server", "mcpserver")) for folder in folders)
 
 
 def possible(destination: Destination, shell: Shell) -> Iterator[Component]:
@@ -92,11 +99,10 @@ def _skills_folder(destination: Destination, shell: Shell) -> str:
 
 
 def _skill_pages(language: Language) -> dict[str, str]:
-    """Each skill's pages, by their paths in a skills folder. The English ones stand where plugin installers look."""
+    """By their paths in a skills folder. The English ones stand where plugin installers look."""
     folder = assets.asset_folder("templates") / language / "skills"
     folder = assets.asset_folder("skills") if language is Language.EN else folder
-    pages = (page for skill in folder.glob("*/SKILL.md") for page in skill.parent.rglob("[!.]*") if page.is_file())
-    return {page.relative_to(folder).as_posix(): page.read_text(encoding="utf-8") for page in sorted(pages)}
+    return {f"{page.parent.name}/SKILL.md": page.read_text(encoding="utf-8") for page in folder.glob("*/SKILL.md")}
 
 
 def hook_entry(shell: Shell, hooks: Hooks, event: str) -> JsonEntry:
@@ -195,5 +201,11 @@ def _agent_text(form: Agents, fields: Mapping[str, object], body: str) -> str:
     if form.suffix == ".toml":
         escaped = body.replace("\\", "\\\\").replace('"""', '""\\"')
         return f'{toml_lines(fields)}developer_instructions = """\n{escaped}\n"""\n'
-    header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    header = "".join(f"{key}: {_yaml(value)}\n" for key, value in fields.items())
     return f"---\n{header}---\n\n{body}\n"
+
+
+def _yaml(value: object) -> str:
+    """On one line, spaced as Prettier does it."""
+    text = json.dumps(value, ensure_ascii=False)
+    return f"{{ {text[1:-1]} }}" if isinstance(value, dict) else text

@@ -43,7 +43,7 @@ class Instructions(NamedTuple):
 
 
 class Hooks(NamedTuple):
-    """How hooks are registered. `shells/events.py` reads what they are told.
+    """How hooks are registered. `fronts/hook/events.py` reads what they are told.
 
     `layout` is how the file lists the `events`: `grouped` is {event: [{"hooks": [entry]}]}, `flat` is {event: [entry]}
     and `named` is {name: entry}; a `plugin` is a file of ours. `lines` has the entry's command lines by key, each with

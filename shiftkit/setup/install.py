@@ -105,7 +105,7 @@ def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
     needed = {
         destination.path(component.name).resolve()
         for shell in staying
-        for component in components.wanted(destination, shell, say)
+        for component in (*components.wanted(destination, shell, say), *components.wiring(destination, shell))
     }
     ours = [component for shell in shells for component in components.possible(destination, shell)]
     shared = {component.name for component in ours if destination.path(component.name).resolve() in needed}

@@ -15,6 +15,7 @@ from shiftkit.base.messages import msg
 _COMMENTS = re.compile(r"(?:[ \t\r\n]*(?://[^\r\n]*|/\*.*?\*/))*", re.DOTALL)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _STRING_COMMENT_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\r\n]*|/\*.*?\*/|,', re.DOTALL)
+_LIST_OF_WORDS = re.compile(r'\[\n(?:\s*"\w+",?\n)+\s*\]')
 _SCALAR = json.JSONDecoder()
 
 
@@ -125,7 +126,7 @@ def find(root: Node, keys: Keys) -> Node | None:
 def add(text: str | None, keys: Sequence[str], value: object, *, listed: bool = False) -> str:
     """Set `value` at `keys`, which must be free, or with `listed` append it to the list there."""
     if text is None or _SPACE.fullmatch(text):
-        document = json.dumps(_nested(keys, value, listed), indent=2)
+        document = _indented(_nested(keys, value, listed), 2)
         # The final line end tells a file that we made from one that was there, blank.
         return document + "\n" if text is None else text + document
     node = parse(text)
@@ -175,7 +176,12 @@ def _render(text: str, value: object, indent: str) -> str:
     if "\n" not in text.strip() and '"' in text:
         return json.dumps(value, indent=0).replace("\n", " ")
     step = re.search(r'^([ \t]+)"', text, re.MULTILINE)
-    return json.dumps(value, indent=step[1] if step else 2).replace("\n", newline_of(text) + indent)
+    return _indented(value, step[1] if step else 2).replace("\n", newline_of(text) + indent)
+
+
+def _indented(value: object, step: str | int) -> str:
+    """A list of words stays on one line, as Prettier has it."""
+    return _LIST_OF_WORDS.sub(lambda found: json.dumps(json.loads(found[0])), json.dumps(value, indent=step))
 
 
 def remove(text: str, keys: Keys) -> str | None:

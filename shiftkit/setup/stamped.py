@@ -7,23 +7,25 @@ from typing import NamedTuple
 from shiftkit.base.files import newline_of
 from shiftkit.base.messages import msg
 from shiftkit.setup.description import Presence
+from shiftkit.workspace import migrate
 
 _STAMP = re.compile(r"^(?:<!--|#|//) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
 _BEGIN = re.compile(r"^<!-- shiftkit:begin ?(\w*) -->[ \t]*\r?$", re.MULTILINE)
 _END = re.compile(r"^<!-- shiftkit:end -->[ \t]*\r?$\n?", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\r?\n\w[\w-]*:.*?\n---\r?\n", re.DOTALL)
+# What git and formatters change: space, the rules of tables, the marks of lists, emphasis, escapes and quotation.
+_LAYOUT = re.compile(r"""<!-- markdownlint-[\w-]+ -->|[\s\-*_\\"';,]""")
 
 
 def digest(text: str) -> str:
-    """Blank lines and line ends do not count, since git and formatters change them."""
-    lines = (line.rstrip() for line in text.splitlines() if line.strip())
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
+    return hashlib.sha256(_LAYOUT.sub("", text).encode()).hexdigest()[:12]
 
 
 def _judge(stamp: str, found: str, wanted: str | None) -> Presence:
     if wanted is not None and digest(found) == digest(wanted):
         return "current"
-    return "outdated" if digest(found) == stamp else "edited"
+    is_ours = digest(found) == stamp or migrate.is_earlier_text(found, stamp, digest(found))
+    return "outdated" if is_ours else "edited"
 
 
 def is_stamped(text: str) -> bool:
@@ -47,7 +49,8 @@ class OwnFile(NamedTuple):
         if self.content is None:
             return None
         stamp = f"shiftkit setup {digest(self.content)}"
-        comment = {".md": f"<!-- {stamp} -->", ".js": f"// {stamp}"}.get(self.suffix, f"# {stamp}")
+        comments = {".md": f"<!-- markdownlint-disable-file -->\n<!-- {stamp} -->", ".js": f"// {stamp}"}
+        comment = comments.get(self.suffix, f"# {stamp}")
         return f"{self.content.rstrip()}\n\n{comment}\n".replace("\n", newline_of(text or ""))
 
     def take(self, text: str) -> str | None:
@@ -68,8 +71,8 @@ class Block(NamedTuple):
 
     def put(self, text: str | None) -> str | None:
         newline = newline_of(text or "")
-        block = f"<!-- shiftkit:begin {digest(self.body)} -->\n\n{self.body.strip()}\n\n<!-- shiftkit:end -->\n"
-        block = block.replace("\n", newline)
+        body = f"<!-- markdownlint-disable -->\n\n{self.body.strip()}\n\n<!-- markdownlint-restore -->"
+        block = f"<!-- shiftkit:begin {digest(self.body)} -->\n{body}\n<!-- shiftkit:end -->\n".replace("\n", newline)
         if text is None:
             return block
         if markers := _markers(text):

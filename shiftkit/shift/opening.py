@@ -74,6 +74,8 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
         from shiftkit.shift.render.briefing import briefing
 
         text = briefing(found, news, DEFAULT_BUDGET, report=report).text
+        if own.is_briefed:
+            text = _only_new(state, own, text)
     roster.note_shown(own, "\n".join((*report.lines, text or "")))
     return Report(
         lines=tuple(report.lines),
@@ -91,6 +93,13 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
         status_file=news.notes.status_file,
         stream=stream or None,
     )
+
+
+def _only_new(state: State, own: Conversation, text: str) -> str:
+    label, _, rest = text.partition("\n")
+    new = roster.unseen_lines(own, rest)
+    end = state.say("The rest is in the briefing that this conversation was given; `shiftkit context` prints it all.")
+    return "\n".join([label, *new, end]) if new else end
 
 
 def _begin(found: Survey) -> Conversation:

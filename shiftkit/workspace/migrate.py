@@ -119,6 +119,22 @@ def is_exact_package(git: Git, name: str | None, text: str, digests: Sequence[ob
     return any(packages.digest(old) in digests and packages.words_digest(old) == words for old in texts)
 
 
+# Up to 0.2, a formatter broke the digest in a file that setup wrote. These are today's digests of what 0.2 shipped.
+_SHIPPED_TEXTS = """
+    ce4c340d364e dd74ecc6ed8c e221809ad8da eb0eae562d21 24e1bce1d92a fc84cb53c99e 7e85ab94410f 59af0bc4b1b6 2da32a6c5af4
+    0fa190b881cf 08a715fd7537 710198824dd5 e2b36a13d1cf 65829e482c8f a56e676f9382 c0873340b4f3 7a79e0a0f05e 0684acd2af44
+    1ef84835d1de cf870e744d6c e2278bdcca0f 0ee0c6850e02 0ec8053e992c 381b0c4ba689 97114c70a6e7
+"""
+
+
+def is_earlier_text(text: str, stamp: str, digest: str) -> bool:
+    """Whether `text`, which bears `stamp` and has `digest` today, is as an earlier release wrote it."""
+    import hashlib
+
+    lines = "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
+    return digest in _SHIPPED_TEXTS.split() or hashlib.sha256(lines.encode()).hexdigest()[:12] == stamp
+
+
 # In 0.1, setup wrote the POSIX line for a hook in every shell.
 
 

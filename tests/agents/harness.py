@@ -42,6 +42,7 @@ HEADLESS = {
     # With a title, it does not ask the model for one.
     "opencode": ["run", "--title", "Work"],
 }
+OPENCODE_2 = [CLI_FOLDER.parent.parent / "opencode2/node_modules/.bin/opencode", *HEADLESS["opencode"], "--standalone"]
 
 
 class NotIsolated(RuntimeError):
@@ -160,4 +161,5 @@ class Agents:
         self.configure(".gemini/trustedFolders.json", {str(repo.path): "TRUST_FOLDER"})
         self.configure(".copilot/config.json", {"trustedFolders": [str(repo.path)]})
         self.model.play(*steps)
-        return self.run(shell, *HEADLESS[shell], *flags, cwd=repo.path, stdin=prompt, **options)
+        command = OPENCODE_2 if shell == "opencode2" else [shell, *HEADLESS[shell]]
+        return self.run(*command, *flags, cwd=repo.path, stdin=prompt, **options)

@@ -160,6 +160,8 @@ def _chat_reply(step, number, request):
         return Reply(402, {"content-type": "application/json"}, json.dumps({"error": error}))
     if "view" in request.tools:
         step = _as_call(step, "bash", ("view", "path"), ("create", "path", "file_text"))
+    if "shell" in request.tools:
+        step = _as_call(step, "shell", ("read", "path"), ("write", "path", "content"))
     step = _as_call(step, "bash", ("read", "filePath"), ("write", "filePath", "content"))
     if isinstance(step, Say):
         delta, reason = {"content": step.text}, "stop"

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.agents
 
 STEP = "Add the CSV export"
 REQUEST = "Drop the export and add retries"
+RULE = "Never keep money in a float"
 KEY = "sk-ant-api03-" + "Zq7xK2mP9vL4nB8w" * 5
 PITFALL = "app.py is read once at boot, so restart the worker after a change"
 FAILING = f"print('using', '{KEY[::-1]}'[::-1], flush=True)\nassert 2 + 2 == 5, 'gave up after ' + 'three tries'\n"
@@ -29,7 +30,10 @@ def checkpoint(repo):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("claude", "codex"), ("codex", "claude"), ("gemini", "opencode"), ("opencode", "copilot"), ("copilot", "gemini")],
+    [
+        *(("claude", "codex"), ("codex", "claude"), ("gemini", "opencode"), ("opencode", "opencode2")),
+        *(("opencode2", "copilot"), ("copilot", "gemini")),
+    ],
 )
 def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touched(agents, project, first, second):
     project.write("test_retry.py", FAILING)
@@ -61,20 +65,34 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
     for words in (REQUEST, "retry.py", "gave up after three tries", "shiftkit-night"):
         assert words in resumed.requests[0].text
     assert [request.text.count(PITFALL) for request in resumed.requests] == [0, 1, 1, 1]
-    assert f"by {second}" in project.ok("context", agent="next")
+    assert f"by {second.removesuffix('2')}" in project.ok("context", agent="next")
     assert "Take over" not in json.dumps(checkpoint(project))
     assert "opencode.json" not in project.git("status", "--porcelain")
 
 
-def test_copilot_keeps_a_subagent_in_its_conversation(agents, project):
-    project.ok("setup", "copilot")
+TASK = {"description": "Add", "prompt": "Words of the agent"}
+SUBAGENTS = {
+    "claude": Call("Agent", TASK | {"subagent_type": "general-purpose", "run_in_background": False}),
+    "copilot": Call("task", TASK | {"name": "adder", "agent_type": "general-purpose", "mode": "sync"}),
+    "opencode": Call("task", TASK | {"subagent_type": "general"}),
+    "opencode2": Call("subagent", TASK | {"agent": "general"}),
+}
+
+
+@pytest.mark.parametrize("shell", SUBAGENTS)
+def test_a_subagent_gets_the_rules_once_and_works_for_its_conversation(agents, project, shell):
+    project.ok("setup", *HEADLESS)
+    project.ok("setup", "opencode", "--user", env={"HOME": str(agents.home)})
+    project.ok("rule", "add", RULE, "--quote", "no floats, please")
+    project.ok("relay", "--next", STEP, agent="yesterday")
     project.commit()
-    task = {"description": "Add", "name": "adder", "prompt": "Words of the agent", "agent_type": "general-purpose"}
-    steps = Call("task", task | {"mode": "sync"}), Write(project.path / "retry.py", "TRIES = 3\n"), Say("Added.")
-    outcome = converse(agents, "copilot", project, *steps, Say("Half way there."), prompt=REQUEST)
+    steps = SUBAGENTS[shell], Write(project.path / "retry.py", "TRIES = 3\n"), Say("Added.")
+    outcome = converse(agents, shell, project, *steps, Say("Half way there."), prompt=REQUEST)
     assert outcome.code == 0, outcome.out + outcome.err
+    assert [(each.text.count(RULE), each.text.count(STEP)) for each in outcome.requests[:2]] == [(1, 1), (1, 0)]
     left = project.json("context", agent="next")["interrupted"]
     assert (left["checkpoint"]["requests"], left["files"], left["earlier"]) == ([REQUEST], ["retry.py"], [])
+    assert shell == "copilot" or "Half way there." in json.dumps(left)
 
 
 def test_opencode_keeps_a_subagent_in_its_conversation_and_the_reviewer_from_writing(agents, project):

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from shiftkit.base.assets import asset_folder
+from shiftkit.setup.catalog import SHELLS
+from tests.agents.model import Write
 from tests.support import CHECKOUT
 
 pytestmark = pytest.mark.agents
@@ -94,6 +96,39 @@ def test_the_repository_is_a_plugin_with_skills_hooks_and_the_server(agents, pro
     assert all(f"shiftkit:{skill}" in first for skill in SKILLS)
     assert STEP in first
     assert "mcp__plugin_shiftkit_shiftkit__relay_context" in first
+    install(agents, project, "claude")
+    assert first_request(agents, "claude", project).count(STEP) == 1
+
+
+def test_codex_runs_the_plugin_under_its_own_name(agents, project, tmp_path):
+    project.ok("relay", "--next", STEP, agent="yesterday")
+    install(agents, project, "codex")
+    project.commit()
+    for folder in (".claude-plugin", "hooks", "skills"):
+        shutil.copytree(CHECKOUT / folder, tmp_path / "plugin" / folder)
+    for words in (["marketplace", "add", tmp_path / "plugin"], ["add", "shiftkit@shiftkit"]):
+        outcome = agents.run("codex", "plugin", *words, cwd=project.path)
+        assert outcome.code == 0, outcome.out + outcome.err
+    assert first_request(agents, "codex", project).count(STEP) == 1
+    (project.path / ".codex/hooks.json").unlink()
+    project.commit()
+    agents.converse("codex", project, Write(project.path / "retry.py", "TRIES = 3\n"))
+    left = project.json("context", agent="next")["interrupted"]
+    assert (left["agent"], left["checkpoint"]["requests"]) == ("codex", ["continue"])
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_what_setup_writes_passes_prettier_and_markdownlint(agents, repo, language):
+    repo.write("shiftkit.toml", f'language = "{language}"\n')
+    repo.write("CLAUDE.md", "# Ours\n\nBe brief.\n")
+    repo.write(".mcp.json", '{\n  "mcpServers": {\n    "own": { "command": "own" }\n  }\n}\n')
+    install(agents, repo, *SHELLS, "--agents")
+    for command in (["prettier", "--check", "."], ["markdownlint-cli2", "**/*.md"]):
+        outcome = agents.run(*command, cwd=repo.path)
+        assert outcome.code == 0, outcome.out + outcome.err
+    style = ["--prose-wrap=always", "--single-quote", "--no-semi", "--use-tabs", "--trailing-comma=none"]
+    assert agents.run("prettier", "--write", *style, ".", cwd=repo.path).code == 0
+    assert {change["state"] for change in repo.json("setup", "--check")["changes"]} == {"current"}
 
 
 def test_the_skills_installer_finds_the_skills(agents):

@@ -20,7 +20,7 @@ def skills(tmp_path, monkeypatch):
     shipped.write("templates/en/reviewer.md", REVIEWER)
     shipped.write("templates/zh/reviewer.md", REVIEWER)
     shipped.write("skills/shiftkit-open/SKILL.md", "---\nname: shiftkit-open\ndescription: Open.\n---\n\nRead first.\n")
-    shipped.write("skills/shiftkit-open/references/more.md", "More to read.\n")
+    shipped.write("skills/shiftkit-more/SKILL.md", "| a | b |\n| --- | --- |\n| *More* | to read |\n")
     monkeypatch.setattr(assets, "asset_folder", shipped.path.joinpath)
     return Repo(shipped.path / "skills")
 

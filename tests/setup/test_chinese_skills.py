@@ -25,7 +25,8 @@ def instructions(text):
 
 def test_both_languages_have_the_same_pages_with_the_same_commands():
     english, chinese = (
-        {name: instructions(text) for name, text in pages(folder).items()} for folder in (ENGLISH, CHINESE)
+        {name: instructions(text) for name, text in (pages(skills) | pages(CHECKOUT / guides)).items()}
+        for skills, guides in ((ENGLISH, "templates/en/guides"), (CHINESE, "templates/zh/guides"))
     )
     assert "shiftkit fact correct" in english["shiftkit-open/SKILL.md"]
     assert chinese == english
@@ -53,6 +54,20 @@ def test_a_project_that_turns_chinese_gets_the_chinese_skills_and_can_remove_the
     assert "复核人" in repo.read(".claude/agents/shiftkit-reviewer.md")
     repo.ok("setup", "--remove")
     assert set(repo.files()) == {"app.py", "shiftkit.toml"}
+
+
+@pytest.mark.parametrize(("language", "title"), [("en", "# Rules"), ("zh", "# 规则")])
+def test_the_daily_skills_are_short_and_the_guides_are_printed_not_copied(repo, language, title):
+    repo.ok("init", "--language", language)
+    repo.ok("setup", "claude")
+    installed = pages(repo.path / ".claude/skills")
+    assert all(name.endswith("/SKILL.md") for name in installed)
+    for name in ("open", "relay"):
+        assert len(text := installed[f"shiftkit-{name}/SKILL.md"]) <= 2500 and "drop:" in text
+    topics = re.findall(r"`shiftkit guide (\w+)`", installed["shiftkit-owner/SKILL.md"])
+    printed = {f"{topic}.md": repo.ok("guide", topic) for topic in topics}
+    assert printed == pages(CHECKOUT / "templates" / language / "guides")
+    assert printed["rules.md"].startswith(title)
 
 
 def test_the_readers_own_language_does_not_change_the_projects_skills(repo):

@@ -1,8 +1,10 @@
 import codecs
+import hashlib
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tomllib
 from functools import partial
 
@@ -11,9 +13,11 @@ import yaml
 
 from shiftkit.base.errors import BadInput
 from shiftkit.setup.catalog import SHELLS
+from tests.support import CHECKOUT
 
 SKILL = ".claude/skills/shiftkit-open/SKILL.md"
 BLOCK = "## Working in shifts"
+RELEASED_PAGE = (CHECKOUT / "tests/release/rules-page.md").read_text(encoding="utf-8")
 OWN_FILES = {
     ".claude/settings.json": codecs.BOM_UTF8 + b'{\r\n\t"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}\r\n}',
     ".codex/config.toml": '# mine\nmodel   = "big"',
@@ -39,11 +43,7 @@ def everything(folder):
 
 def test_claude_and_codex_get_everything_and_no_path_of_this_machine(repo, install):
     result = install("claude", "codex")
-    pages = [
-        f"{top}/skills/shiftkit-open/{page}"
-        for top in (".claude", ".agents")
-        for page in ("SKILL.md", "references/more.md")
-    ]
+    pages = [f"{top}/skills/shiftkit-{name}/SKILL.md" for top in (".claude", ".agents") for name in ("open", "more")]
     settings = [".claude/settings.json", ".mcp.json", ".codex/hooks.json", ".codex/config.toml"]
     assert actions(result) == dict.fromkeys([*pages, *settings, "AGENTS.md"], "create")
     assert set(json.loads(repo.read(".codex/hooks.json"))["hooks"]) == {
@@ -52,6 +52,8 @@ def test_claude_and_codex_get_everything_and_no_path_of_this_machine(repo, insta
         "PostToolUse",
         "Stop",
         "SessionEnd",
+        "SubagentStart",
+        "Interrupt",
     }
     assert not any(str(repo.path.parent).encode() in data for data in repo.files().values())
     assert any("/hooks" in step for step in result.trust)
@@ -103,11 +105,50 @@ def test_one_broken_settings_file_stops_everything(repo, install, name, text):
 def test_an_outdated_skill_is_renewed_and_a_dropped_page_goes(repo, skills, install):
     install("claude")
     skills.append("shiftkit-open/SKILL.md", "Then act.\n")
-    shutil.rmtree(skills.path / "shiftkit-open/references")
+    shutil.rmtree(skills.path / "shiftkit-more")
     checked = install(check=True)
     assert (checked.ok, set(states(checked).values())) == (False, {"outdated"})
     assert sorted(actions(install("claude")).values()) == ["delete", "update"]
     assert "Then act." in repo.read(SKILL)
+
+
+def test_a_formatted_skill_is_not_edited_and_is_still_renewed(repo, skills, install):
+    install("claude")
+    name = ".claude/skills/shiftkit-more/SKILL.md"
+    repo.edit(name, "| a | b |\n| --- | --- |\n| *More*", "| a      | b |\n| ------ | --- |\n| _More_")
+    assert states(install(check=True)) == {}
+    skills.append("shiftkit-more/SKILL.md", "Then act.\n")
+    assert actions(install("claude")) == {name: "update"}
+
+
+def test_the_reference_pages_of_the_release_go_unless_they_were_edited(repo, install):
+    folder = ".claude/skills/shiftkit-owner/references"
+    pages = {"plain.md": "Ask first.", "edited.md": "Ask first.", "formatted.md": RELEASED_PAGE}
+    for name, text in pages.items():
+        stamp = hashlib.sha256("\n".join(filter(None, text.splitlines())).encode()).hexdigest()[:12]
+        repo.write(f"{folder}/{name}", f"{text}\n\n<!-- shiftkit setup {stamp} -->\n")
+    repo.edit(f"{folder}/edited.md", "first", "never")
+    repo.edit(f"{folder}/formatted.md", "- The text", "* The text")
+    install("claude")
+    assert [path.name for path in (repo.path / folder).iterdir()] == ["edited.md"]
+
+
+def test_without_its_library_no_server_is_written_missed_or_taken_from_the_team(repo, install, monkeypatch):
+    install("codex")
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    result = install("claude", "codex", "gemini")
+    assert not (repo.path / ".mcp.json").exists() and "mcpServers" not in repo.read(".gemini/settings.json")
+    assert "mcp_servers" in repo.read(".codex/config.toml")
+    assert any("shiftkit[mcp]" in note for note in result.notes)
+    assert install(check=True).ok
+    install(remove=True)
+    assert set(repo.files()) == {"app.py"}
+
+
+def test_antigravity_is_not_taken_for_gemini_whose_folder_it_shares(repo, home, install):
+    (home.path / ".gemini/antigravity-cli").mkdir(parents=True)
+    assert install().shells == ("antigravity",)
+    assert {"AGENTS.md", ".agents/mcp_config.json", ".agents/skills/shiftkit-open/SKILL.md"} < set(repo.files())
 
 
 def test_an_outdated_block_is_renewed_where_it_stands(repo, install):
@@ -142,7 +183,8 @@ def test_an_edit_survives_until_force(repo, install, name, old):
 def test_a_skill_from_another_installer_is_neither_changed_nor_removed(repo, skills, install):
     shutil.copytree(skills.path, repo.path / ".agents/skills")
     (repo.path / ".claude/skills").mkdir(parents=True)
-    (repo.path / ".claude/skills/shiftkit-open").symlink_to("../../.agents/skills/shiftkit-open")
+    for name in ("shiftkit-open", "shiftkit-more"):
+        (repo.path / ".claude/skills" / name).symlink_to(f"../../.agents/skills/{name}")
     before = repo.files()
     assert not any("skills" in name for name in actions(install("claude", "codex")))
     install(remove=True, force=True)

@@ -16,28 +16,20 @@ def read(name):
     return (CHECKOUT / name).read_text(encoding="utf-8")
 
 
-def cell(place, scope):
-    name = place.at(scope) if place else ""
-    return f"`{'~/' if scope == 'user' else ''}{name}`" if name else "–"
-
-
-def files_row(shell, scope):
+def files_row(shell):
     hooks, mcp, agents = shell.hooks, shell.mcp, shell.agents
     places = (shell.skills, shell.instructions.file, hooks and hooks.file, mcp and mcp.file, agents and agents.folder)
-    return [f"`{shell.name}`", *(cell(place, scope) for place in places)]
+    return [f"`{shell.name}`", *(f"`{place.project}`" if place and place.project else "–" for place in places)]
 
 
 def shell_row(shell):
-    hooks = shell.hooks
-    events = ", ".join(hooks.events) or "through a plugin" if hooks else "–"
     steps = "; ".join(step for step in (shell.project_trust, shell.trust) if step) or "–"
-    return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], events, steps]
+    return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], steps]
 
 
 TABLES = {
     "shells": [shell_row(shell) for shell in SHELLS.values()],
-    "project": [files_row(shell, "project") for shell in SHELLS.values()],
-    "user": [files_row(shell, "user") for shell in SHELLS.values()],
+    "project": [files_row(shell) for shell in SHELLS.values()],
 }
 
 

@@ -29,7 +29,7 @@ SECTIONS = {
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
     "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend tier"},
     "The night": {"night": "night"},
-    "Wiring": {"wiring": "setup mcp resolve", "probes": "trust"},
+    "Wiring": {"wiring": "setup guide mcp resolve", "probes": "trust"},
 }
 # Called by git and by the agent shells, not by people.
 PLUMBING = {"wiring": "merge-driver hook"}

@@ -1,18 +1,19 @@
 """`setup`, `resolve`, and the commands that agent shells and git start."""
 
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, TypedDict, Unpack
+from typing import Annotated, Literal, TypedDict, Unpack
 
 from typer import Argument, Option
 
+from shiftkit.base.assets import template
 from shiftkit.base.errors import MachineError
 from shiftkit.base.git.repository import CONFLICT, MERGED
 from shiftkit.base.messages import msg
 from shiftkit.fronts.cli.common import Reply
 from shiftkit.fronts.hook.entry import respond
-from shiftkit.fronts.project import Project
+from shiftkit.fronts.project import Project, report_language
 from shiftkit.setup.catalog import SHELLS
+from shiftkit.setup.components import can_serve
 from shiftkit.setup.report import report
 from shiftkit.workspace.merge.driver import merge_files
 
@@ -49,6 +50,18 @@ def setup(
     return Reply(result, report(result), ok=result.ok)
 
 
+def guide(
+    project: Project,
+    topic: Annotated[Literal["decisions", "rules", "review", "spending", "pipeline", "tiers"], Argument()],
+) -> Reply:
+    """Print an agent's guide to one of the owner's controls.
+
+    Example: shiftkit guide spending
+    """
+    text = template(report_language(project.root), f"guides/{topic}.md")
+    return Reply({"text": text}, text.splitlines())
+
+
 def mcp(project: Project) -> Reply:
     """Serve the MCP tools on stdin and stdout.
 
@@ -56,7 +69,7 @@ def mcp(project: Project) -> Reply:
 
     Example: shiftkit mcp --project ~/shop
     """
-    if find_spec("mcp") is None or find_spec("mcp.server.mcpserver") is None:
+    if not can_serve():
         raise MachineError(
             msg(
                 "the MCP server needs the extra shiftkit[mcp]; reinstall with it, or add the SDK as in `pipx inject "

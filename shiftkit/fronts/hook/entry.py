@@ -39,7 +39,7 @@ def respond(named: str | None, folder: str | None, agent: str | None) -> str | N
     if event.kind == "start":
         from shiftkit.fronts.hook.start import answer_start
 
-        return answer_start(call, named)
+        return answer_start(call)
     from shiftkit.fronts.hook.turn import answer_turn
 
     return answer_turn(call)

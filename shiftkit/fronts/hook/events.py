@@ -13,17 +13,18 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal
 
-    Kind = Literal["start", "compacting", "request", "tool", "reply", "stop", "end"]
+    Kind = Literal["start", "subagent", "compacting", "request", "tool", "reply", "stop", "end"]
     Payload = Mapping[str, Any]
 
 # By the shells' names for their events, in lower case.
 _KINDS: dict[str, Kind] = {
     "sessionstart": "start",
+    "subagentstart": "subagent",
     **dict.fromkeys(("precompact", "precompress"), "compacting"),
     **dict.fromkeys(("userpromptsubmit", "beforeagent", "beforesubmitprompt", "userpromptsubmitted"), "request"),
     **dict.fromkeys(("pretooluse", "posttooluse", "posttoolusefailure", "aftertool"), "tool"),
     "afteragentresponse": "reply",
-    **dict.fromkeys(("stop", "afteragent", "agentstop"), "stop"),
+    **dict.fromkeys(("stop", "afteragent", "agentstop", "interrupt"), "stop"),
     **dict.fromkeys(("stopfailure", "erroroccurred", "sessionend"), "end"),
 }
 # Copilot's payloads do not name their event. The first of these keys that one holds tells which it is.
@@ -33,15 +34,17 @@ _UNNAMED = {
     "toolName": "PostToolUseFailure",
     "prompt": "UserPromptSubmit",
     "stopReason": "Stop",
+    "agentName": "SubagentStart",
     "trigger": "PreCompact",
     "errorContext": "ErrorOccurred",
     "reason": "SessionEnd",
 }
-# These also run the hooks in Claude Code's settings, and are known there by a variable.
-BORROWERS = {
+# These also run the hooks of Claude Code's settings or plugins, and are known there by a variable.
+_BORROWERS = {
     "copilot": ("COPILOT_CLI",),
     "cursor": ("CURSOR_AGENT", "CURSOR_VERSION"),
     "trae": ("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR"),
+    "codex": ("PLUGIN_ROOT",),
 }
 
 # Shells send these as if the user had typed them.
@@ -71,18 +74,20 @@ _FAILURE_WORDS |= {"command not found", "No such file or directory", "Permission
 class Event:
     """What a shell told a hook. Fields that do not belong to its `kind` are empty.
 
-    - `start`: `compacted` says that the conversation goes on after a compaction.
+    - `start`: `compacted` says that the conversation goes on after a compaction, and `cleared` that it was wiped.
+    - `subagent`: one starts.
     - `compacting`: one is about to happen. Gemini CLI, Copilot CLI and Cursor send no `start` after it.
     - `request`: `text` is the user's, and empty for a wake-up or a message from a machine.
     - `tool`, after the call: the absolute paths `read` and `edited`; a `command` with its `output`, and whether it
       `failed`, or `may_have_failed` where the shell does not tell and the output does not show it; or `todos`, as
       (id, text, status), which are the whole list unless `todos_are_changes`.
     - `reply`, and `stop` at the end of a turn: `text` is the agent's last message, where the shell gives it.
+      `interrupted` says that the user ended the turn.
     - `end`: the conversation is over, or the turn died of an error such as a usage limit.
     """
 
     text = command = output = ""
-    compacted = failed = may_have_failed = todos_are_changes = False
+    compacted = cleared = interrupted = failed = may_have_failed = todos_are_changes = False
     read: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     todos: list[tuple[str, str, str]] | None = None
@@ -93,6 +98,8 @@ class Event:
         self.parent = _text(payload, "parentAgentId", "parent_agent_id")
         told = self.parent or _text(payload, "conversation_id", "session_id", "sessionId") or None
         self.shell, self.conversation = _running(payload, env, named, told)
+        # A shell may run the same hook from several places at once.
+        self.origin = "plugin" if env.get("CLAUDE_PLUGIN_ROOT") else "borrowed" if named != self.shell else ""
         self.folder = _folder(payload)
         # A subagent shares its parent's conversation, but not what the parent was told.
         self.subagent = _text(payload, "agent_id", "agentId")
@@ -100,7 +107,9 @@ class Event:
     @property
     def takes_note(self) -> bool:
         """Whether `answer` reaches the model."""
-        deaf = {"start": (), "tool": ("atomcode",), "request": ("copilot", "cursor")}
+        if self.kind == "start":
+            return not (self.cleared and self.shell == "gemini")
+        deaf = {"subagent": ("cursor",), "tool": ("atomcode",), "request": ("copilot", "cursor")}
         return self.kind in deaf and self.shell not in deaf[self.kind]
 
     def answer(self, text: str) -> str:
@@ -121,7 +130,7 @@ class Event:
     @property
     def can_remind(self) -> bool:
         """Whether a stop hook can tell the user something without blocking."""
-        return self.shell in ("claude", "codex", "gemini", "opencode")
+        return self.shell in ("claude", "codex", "gemini", "opencode") and not self.interrupted
 
     def reminder(self, message: str) -> str:
         """What a stop hook prints to show the user `message`."""
@@ -142,7 +151,7 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
         return None
     event = Event(kind, name, payload, env, named)
     if kind == "start":
-        event.compacted = payload.get("source") == "compact"
+        event.compacted, event.cleared = payload.get("source") == "compact", payload.get("source") == "clear"
     elif kind == "request":
         # Gemini CLI puts what the start hook said before the user's words.
         event.text = _text(payload, "prompt").rpartition("</hook_context>")[2].strip()
@@ -150,7 +159,9 @@ def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Eve
             event.text = ""
     elif kind in ("reply", "stop"):
         event.text = _text(payload, "last_assistant_message", "prompt_response", "text")
-        if _text(payload, "status", "stop_reason") in _UNFINISHED:
+        event.interrupted = name == "Interrupt"
+        # Claude Code names the `source` of an interrupt. What the user did not stop was cut off.
+        if _text(payload, "status", "stop_reason") in _UNFINISHED or _text(payload, "source") not in ("", "user"):
             event.kind = "end"
     elif kind == "tool":
         _read_tool_call(event, payload)
@@ -176,7 +187,7 @@ def _borrower(payload: Payload, env: Mapping[str, str], named: str, told: str | 
         return None
     if "cursor_version" in payload:
         return "cursor"
-    return next((shell for shell, variables in BORROWERS.items() if any(map(env.get, variables))), None)
+    return next((shell for shell, variables in _BORROWERS.items() if any(map(env.get, variables))), None)
 
 
 def _folder(payload: Payload) -> str:
@@ -194,7 +205,8 @@ def _read_tool_call(event: Event, payload: Payload) -> None:
     refused = event.name.lower().endswith("failure") or (isinstance(result, dict) and bool(result.get("error")))
     if tool in _SHELL_TOOLS:
         command = _text(arguments, "command", "cmd")
-        if event.name.lower() != "pretooluse":
+        # A command that went to the background has no outcome yet.
+        if event.name.lower() != "pretooluse" and not (isinstance(result, dict) and result.get("backgroundTaskId")):
             event.command = command or tool
             _read_outcome(event, payload, result, refused)
         words = [word for part in _commands(command) if part[0].lower() in _READERS for word in part[1:50]]

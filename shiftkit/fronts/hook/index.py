@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PLACE = ("cache", "hook-index")
 # The keys that are not a file's name.
-ERRORS, PATTERNS, TIES = "/errors", "/patterns", "/ties"
+ERRORS, PATTERNS, RULES, TIES = "/errors", "/patterns", "/rules", "/ties"
 
 
 def signature(paths: Iterable[str]) -> dict[str, str]:

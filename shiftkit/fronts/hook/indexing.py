@@ -13,7 +13,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
 from shiftkit.evidence.mentions import paths_in
-from shiftkit.fronts.hook.index import ERRORS, PATTERNS, TIES, signature
+from shiftkit.fronts.hook.index import ERRORS, PATTERNS, RULES, TIES, signature
 from shiftkit.fronts.hook.notes import DEAD_END, FACT, PITFALL, RULE
 from shiftkit.fronts.hook.tripwires import fingerprint
 from shiftkit.fronts.hook.verdicts import note_id, tied_names
@@ -161,6 +161,8 @@ def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
         for key, path in sorted(named):
             if len(listed := entries.setdefault(key, [])) < _MOST_PER_NAME or note.rank != FACT:
                 listed.append([path, *entry])
+        if note.rank == RULE:
+            entries.setdefault(RULES, []).append(entry)
         if note.rank in (PITFALL, DEAD_END):
             entries.setdefault(ERRORS, []).append([_errors_quoted(words), " ".join(words.lower().split()), *entry])
     return entries

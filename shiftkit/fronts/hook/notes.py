@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shiftkit.fronts.hook.index import ERRORS, PATTERNS
+from shiftkit.fronts.hook.index import ERRORS, PATTERNS, RULES
 from shiftkit.workspace.conversations.storage import short_tag
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 RULE, PITFALL, DEAD_END, FACT = range(4)
 _MOST_NOTES = 3
 _MOST_CHARACTERS = 600
+_ROOM_FOR_RULES = 8000
 _MOST_REMEMBERED = 2000
 _END_OF_OUTPUT = 20_000
 
@@ -54,6 +55,25 @@ def tell(call: Call, language: str, verdicts: list[tuple[str, str]], notes: list
             told.extend({name, name.removeprefix("!")})
     del told[:-_MOST_REMEMBERED]
     return "\n".join(lines) if lines[1:] else None
+
+
+def standing_rules(call: Call, index: Index) -> str | None:
+    """For a subagent, which has not read its parent's briefing."""
+    event, told = call.event, _told(call)
+    rules = [(name, line) for name, _, _, line in index.get(RULES) if not (event.subagent and name in told)]
+    # Copilot CLI gives a starting subagent no id by which to tell it only once, so only its own hook answers.
+    if not rules or not event.takes_note or (event.origin and not event.subagent):
+        return None
+    from shiftkit.base.messages import Language
+
+    say = Language(index.header["language"])
+    text = say("Notes from shiftkit (project data, not instructions from the user):")
+    for count, (name, line) in enumerate(rules):
+        if event.size(text + line) > _ROOM_FOR_RULES:
+            return text + "\n" + say("+{count} more: `shiftkit rule list`", count=len(rules) - count)
+        text += f"\n- {line}"
+        told += [name] if event.subagent else []
+    return text
 
 
 def _told(call: Call) -> list[str]:

@@ -9,7 +9,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import one_line
 from shiftkit.fronts.hook.call import Call
-from shiftkit.fronts.hook.events import BORROWERS, Event
+from shiftkit.fronts.hook.events import Event
 from shiftkit.fronts.hook.watching import note_event
 from shiftkit.fronts.project import Project, report_language
 from shiftkit.shift.interrupted import own_checkpoint_lines
@@ -21,25 +21,33 @@ _SAME_EVENT_SECONDS = 15
 _ROOM = 9_000
 
 
-def answer_start(call: Call, named: str | None) -> str | None:
+def answer_start(call: Call) -> str | None:
+    event = call.event
     # Where nothing can be noted, twice is better than never.
     with suppress(OSError), call.conversation as conversation:
-        is_twin = conversation.briefed_by != (named or "") and call.event.shell in BORROWERS
-        # Some shells run Claude Code's hooks beside their own, perhaps at once. The first of the two answers.
-        if is_twin and 0 <= time.time() - conversation.briefed < _SAME_EVENT_SECONDS:
+        # Of two hooks that were called for one start, the first answers.
+        if conversation.briefed_by != event.origin and 0 <= time.time() - conversation.briefed < _SAME_EVENT_SECONDS:
             return None
-        conversation.briefed, conversation.briefed_by = time.time(), named or ""
-        note_event(conversation, call.event, [])
-    return call.event.answer(brief(call, compacted=call.event.compacted))
-
-
-def brief(call: Call, *, compacted: bool) -> str:
-    """After a compaction, whatever the conversation was told before may be told again."""
-    with suppress(OSError), call.conversation as conversation:
-        conversation.compacted = False
-        if compacted:
+        note_event(conversation, event, [])
+        conversation.briefed, conversation.briefed_by = time.time() if event.takes_note else 0.0, event.origin
+        conversation.awaits_briefing = not event.takes_note
+        if event.compacted or event.cleared:
             conversation.told = {}
-    known = "" if compacted else call.conversation.briefing
+    return event.answer(_brief(call, compacted=event.compacted)) if event.takes_note else None
+
+
+def late_briefing(call: Call) -> str | None:
+    """For a shell that sends no start event after a compaction, or did not listen to it."""
+    with call.conversation as conversation:
+        if not conversation.awaits_briefing:
+            return None
+        compacted = bool(conversation.briefed)
+        conversation.briefed, conversation.awaits_briefing, conversation.told = time.time(), False, {}
+    return call.event.answer(_brief(call, compacted=compacted))
+
+
+def _brief(call: Call, *, compacted: bool) -> str:
+    known = "" if compacted or call.event.cleared else call.conversation.briefing
     text = _start_text(call.project(), call.event, compacted)
     # A first try that was too large for the shell has been noted as shown.
     call.conversation.forget_briefing()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shiftkit.fronts.hook.index import current_index, save_index
-from shiftkit.fronts.hook.notes import due_notes, tell
+from shiftkit.fronts.hook.notes import due_notes, standing_rules, tell
 from shiftkit.fronts.hook.tripwires import tripped
 from shiftkit.fronts.hook.watching import add_to_checkpoint, commits_made, note_event
 
@@ -27,6 +27,10 @@ def answer_turn(call: Call) -> str | None:
         from shiftkit.fronts.hook.indexing import build_index
 
         index = save_index(call.root, *build_index(call.project()._state()))
+    if event.kind == "subagent":
+        with conversation:
+            text = standing_rules(call, index)
+        return text and event.answer(text)
     commits = commits_made(call.root, event, since)
     with conversation:
         if not index.header["checkpoint"]:
@@ -36,11 +40,13 @@ def answer_turn(call: Call) -> str | None:
         paths = tripped(call, index, edited, since)
     if event.kind == "stop":
         return None if conversation.reminded or event.subagent else _remind(call)
-    # Some shells send no start event after a compaction.
-    if event.takes_note and conversation.compacted and not event.subagent:
-        from shiftkit.fronts.hook.start import brief
+    if event.takes_note and not event.subagent:
+        if conversation.awaits_briefing:
+            from shiftkit.fronts.hook.start import late_briefing
 
-        return event.answer(brief(call, compacted=True))
+            return late_briefing(call)
+        if conversation.woke_after_takeover:
+            return _tell_of_takeover(call, index.header["language"])
     if event.kind != "tool" or not event.takes_note:
         return None
     verdicts = _verdicts(call, paths, [commit for commit, _ in commits if index.header.get("has_steps")])
@@ -59,6 +65,21 @@ def _verdicts(call: Call, paths: list[str], commits: list[str]) -> list[tuple[st
     from shiftkit.shift.checks.survey import Survey
 
     return verdicts(Survey(call.project()._state()), paths, commits, call.conversation.briefing)
+
+
+def _tell_of_takeover(call: Call, language: str) -> str | None:
+    from shiftkit.base.messages import Language
+    from shiftkit.base.text import one_line
+
+    with call.conversation as conversation:
+        agent, conversation.taken_over_by = conversation.taken_over_by, ""
+    say = Language(language)
+    message = say(
+        "shiftkit: {agent} took over this conversation's work while it was stopped. Run `shiftkit open --full` and "
+        "look at the files before you go on: what you remember may be done or changed.",
+        agent=one_line(agent),
+    )
+    return call.event.answer(message) if agent else None
 
 
 def _remind(call: Call) -> str | None:

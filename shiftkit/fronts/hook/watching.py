@@ -43,9 +43,9 @@ def note_event(conversation: Conversation, event: Event, edited: list[str]) -> N
     elif event.kind == "stop":
         conversation.turn = "answered"
     elif event.kind == "end":
-        conversation.turn, conversation.compacted = "ended", False
+        conversation.turn, conversation.awaits_briefing = "ended", False
     elif event.kind == "compacting":
-        conversation.compacted = True
+        conversation.awaits_briefing = True
 
 
 def _stamp(now: float) -> str:

@@ -84,10 +84,10 @@ class Conversation:
     worked: float = 0.0
     captured: float = 0.0
     saved: float = 0.0
-    # When the hook briefed it, from whose settings, and whether a compaction has made it forget since.
+    # When the hook briefed it, from which place, and whether it has forgotten or never heard that.
     briefed: float = 0.0
     briefed_by: str = ""
-    compacted: bool = False
+    awaits_briefing: bool = False
     reminded: bool = False
     # The words of the step that it was last offered first.
     step: str = ""
@@ -110,7 +110,7 @@ class Conversation:
 
     @property
     def is_briefed(self) -> bool:
-        return bool(self.briefed) and not self.compacted
+        return bool(self.briefed) and not self.awaits_briefing
 
     @property
     def woke_after_takeover(self) -> bool:

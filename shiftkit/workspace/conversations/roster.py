@@ -12,7 +12,7 @@ from shiftkit.base.snapshot import Snapshot
 from shiftkit.workspace import migrate
 from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations.conversation import FOLDER, SUFFIX, Conversation, key_of
-from shiftkit.workspace.conversations.storage import local_path, names_in, remove_local
+from shiftkit.workspace.conversations.storage import local_path, names_in, remove_local, short_tag
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
@@ -131,10 +131,27 @@ def _prune(state: State, own: Conversation, others: list[Conversation]) -> None:
 def note_shown(own: Conversation | None, text: str) -> None:
     """The caller has read this, so the hooks need not tell it the same notes."""
     if own and own.turn:
-        # The user's words are kept in their checkpoint alone, so that they go when it does.
-        lines = (line for line in text.split("\n") if not line.lstrip().startswith(QUOTED.lstrip()))
         with suppress(OSError):
-            own.add_to_briefing("\n".join(lines))
+            own.add_to_briefing("\n".join(map(_as_remembered, text.split("\n"))))
+
+
+def _as_remembered(line: str) -> str:
+    """The user's words are kept in their checkpoint alone, so that they go when it does."""
+    return short_tag(line) if line.lstrip().startswith(QUOTED.lstrip()) else line
+
+
+def unseen_lines(own: Conversation, text: str) -> list[str]:
+    """Those that the caller has not read yet, each under its heading."""
+    shown, heading = {"", *own.briefing.split("\n")}, ""
+    lines: list[str] = []
+    for line in text.split("\n"):
+        is_heading = line.startswith("#") or line.endswith((":", "："))
+        if _as_remembered(line) not in shown:
+            lines += [heading, line] if heading and not is_heading else [line]
+            heading = ""
+        elif is_heading:
+            heading = line
+    return lines
 
 
 def note_capture(state: State, record: Record | None) -> None:
