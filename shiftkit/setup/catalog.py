@@ -49,7 +49,6 @@ CLAUDE = Shell(
     agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
     project_trust=msg("trust the folder, and approve any `shiftkit` MCP server, when asked"),
     sandboxed=True,
-    evidence="run",
 )
 
 CODEX = Shell(
@@ -85,7 +84,6 @@ CODEX = Shell(
     project_trust=msg("trust the project when asked"),
     trust=msg("approve the hooks in `/hooks`, or they are skipped"),
     sandboxed=True,
-    evidence="run",
 )
 
 CURSOR = Shell(
@@ -197,7 +195,6 @@ GEMINI = Shell(
         read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
     ),
     project_trust=msg("trust the folder and accept the notice about new hooks"),
-    evidence="run",
 )
 
 # Its maker's docs do not say how a hook puts text before the model.
@@ -239,7 +236,6 @@ OPENCODE = Shell(
         fields={"mode": "subagent"},
         read_only={"permission": {"edit": "deny", "bash": "deny"}},
     ),
-    evidence="run",
 )
 
 COPILOT = Shell(
@@ -265,7 +261,6 @@ COPILOT = Shell(
         ByScope(".github/agents", ".copilot/agents"), suffix=".agent.md", read_only={"tools": ["read", "search"]}
     ),
     project_trust=msg("trust the folder when asked"),
-    evidence="run",
 )
 
 GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(ByScope("AGENTS.md")))

@@ -88,7 +88,6 @@ class Shell(NamedTuple):
 
     The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
     that folder out of the home folder, to `folder_below` in the one that it names.
-    `evidence` says whether our tests run it or we only read its docs.
     """
 
     name: str
@@ -106,7 +105,6 @@ class Shell(NamedTuple):
     project_trust: str = ""
     trust: str = ""
     sandboxed: bool = False
-    evidence: Literal["run", "docs"] = "docs"
 
 
 class TextEdit(Protocol):

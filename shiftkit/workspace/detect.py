@@ -39,9 +39,10 @@ MARKS = {
         "CLAUDE_CODE_SESSION_ID",
         shared_variables=("CLAUDECODE",),
     ),
+    "antigravity": Marks(("ANTIGRAVITY_AGENT",)),
 }
 # Agents with no setup of ours. An editor's agent types into a real terminal, and only this tells it from a person.
-_OTHERS = {"COPILOT_AGENT": "copilot", "ANTIGRAVITY_AGENT": "antigravity", "CLINE_ACTIVE": "cline", "AI_AGENT": "agent"}
+_OTHERS = {"COPILOT_AGENT": "copilot", "CLINE_ACTIVE": "cline", "AI_AGENT": "agent"}
 
 
 class Running(NamedTuple):

@@ -49,8 +49,8 @@ def test_one_that_was_cut_off_wakes_to_know_who_took_over(chat, act, phase):
     heir.start()
     heir.shiftkit(*act)
     assert (stored(chat).phase, stored(chat).woke_after_takeover) == (phase, False)
-    chat.send("UserPromptSubmit", prompt="Continue", source="system")
-    assert (stored(chat).woke_after_takeover, stored(chat).taken_over_by) == (True, "codex")
+    assert "codex took over" in chat.send("UserPromptSubmit", prompt="Continue", source="system")
+    assert chat.ask("And then?") == heir.ask("More") == ""
 
 
 def test_a_neighbour_at_work_is_not_taken_over(chat):

@@ -74,17 +74,6 @@ def test_a_subagent_gets_the_settled_rules_once(shop):
     assert RULE in chat.read("app.py")
 
 
-def test_a_conversation_that_wakes_after_a_takeover_is_told_once(shop):
-    first, second = Chat(shop, "one"), Chat(shop, "two", "codex")
-    first.start()
-    first.ask("Add the backoff")
-    first.send("StopFailure", error="rate_limit")
-    second.start()
-    second.shiftkit("capture", "--done", "Added the backoff")
-    assert "codex took over" in first.ask("continue")
-    assert first.ask("and then?") == second.ask("more") == ""
-
-
 @pytest.mark.parametrize(("source", "is_cut_off"), [("user", False), ("system", True)])
 def test_a_request_that_the_user_stopped_is_not_handed_on(shop, source, is_cut_off):
     chat = Chat(shop, "one")

@@ -163,7 +163,7 @@ def test_each_shell_gets_its_own_form_and_no_other(read):
 
 
 def test_reading_an_event_loads_nothing_else():
-    code = "import sys, os, __future__, shiftkit.fronts.hook; a = {*sys.modules}\n"
+    code = "import json, sys, os, __future__, shiftkit.fronts.hook; a = {*sys.modules}\n"
     code += "from shiftkit.fronts.hook.events import *\n"
     code += (
         f"event_of({call('Bash', {'command': 'cat a'}, session_id='s')}, {{}}, 'codex'); print(*{{*sys.modules}} - a)"

@@ -1,5 +1,3 @@
-import json
-
 from shiftkit.fronts.hook.events import event_of
 
 
@@ -7,8 +5,8 @@ def event(shell, name):
     return event_of({"hook_event_name": name, "session_id": "s"}, {}, shell)
 
 
-def test_the_stop_message_never_blocks():
-    assert json.loads(event("claude", "Stop").reminder("save it")) == {"systemMessage": "save it"}
+def test_only_a_shell_that_shows_the_reminder_gets_it():
+    assert not event("claude", "Interrupt").can_remind
     assert event("claude", "Stop").can_remind
     assert not event("cursor", "stop").can_remind
 

@@ -7,9 +7,8 @@ import pytest
 import shiftkit
 from shiftkit.setup.catalog import CLAUDE, SHELLS
 from shiftkit.setup.components import hook_entry
+from tests.agents.harness import HEADLESS
 from tests.support import CHECKOUT
-
-EVIDENCE = {"run": "run by our tests", "docs": "read from docs"}
 
 
 def read(name):
@@ -24,7 +23,7 @@ def files_row(shell):
 
 def shell_row(shell):
     steps = "; ".join(step for step in (shell.project_trust, shell.trust) if step) or "–"
-    return [f"`{shell.name}`", shell.title, EVIDENCE[shell.evidence], steps]
+    return [f"`{shell.name}`", shell.title, "run by our tests" if shell.name in HEADLESS else "read from docs", steps]
 
 
 TABLES = {

@@ -1,12 +1,13 @@
 """A hook's payload, in any shell's form, as one `Event`; and an answer in that shell's form.
 
-This is loaded on every tool call, so it imports nothing that Python has not loaded already: not `typing`, `re`, `json`
-or the catalog.
+This is loaded on every tool call, so it goes without `typing` and the catalog.
 """
 
 from __future__ import annotations
 
+import json
 import os
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,9 +67,11 @@ _READERS = {"cat", "sed", "head", "tail", "nl", "less", "bat", "awk", "grep", "r
 _BROWSERS = _READERS | {"cd", "ls", "find", "wc", "echo", "sort", "pwd", "git", "shiftkit"}
 _EXIT_LABELS = ("Exit Code: ", "with exit code ", "Process exited with code ")
 _WRAPPING = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID: ", "<shellId: ")
-_FAILURE_STARTS = ("fail", "--- fail", "error", "fatal", "panic:", "not ok", "traceback (", "npm err", "make: ***")
-_FAILURE_WORDS = {"Error:", "Exception:", "AssertionError", " error:", " error TS", "FAILED", ": not found"}
-_FAILURE_WORDS |= {"command not found", "No such file or directory", "Permission denied", "Connection refused"}
+_FAILURE = (
+    r"(?i:^\s*(?:fail|--- fail|error|fatal|panic:|not ok|traceback \(|npm err|make: \*\*\*))(?!.* 0\s*$)"
+    r"|Error:|Exception:|AssertionError| error:| error TS|FAILED|: not found|command not found|Permission denied"
+    r"|No such file or directory|Connection refused|(?<![^\s,;])[1-9]\d* (?:failed|failing|failures|errors)(?![^\s,;])"
+)
 
 
 class Event:
@@ -114,8 +117,6 @@ class Event:
 
     def answer(self, text: str) -> str:
         """What to print to put `text` before the model. It is ASCII, so no console encoding can spoil it."""
-        import json
-
         # Exactly one form: Codex drops the whole output when it finds another shell's key in it.
         key = {"copilot": "additionalContext", "cursor": "additional_context"}.get(self.shell)
         common = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}}
@@ -131,12 +132,6 @@ class Event:
     def can_remind(self) -> bool:
         """Whether a stop hook can tell the user something without blocking."""
         return self.shell in ("claude", "codex", "gemini", "opencode") and not self.interrupted
-
-    def reminder(self, message: str) -> str:
-        """What a stop hook prints to show the user `message`."""
-        import json
-
-        return json.dumps({"systemMessage": message})
 
 
 def event_of(payload: Payload, env: Mapping[str, str], named: str | None) -> Event | None:
@@ -261,22 +256,11 @@ def _looks_failed(command: str, output: str) -> bool:
     """Codex gives no exit code. What a command merely shows, such as a log or a diff, is not its failure."""
     if _only_shows(command):
         return output.startswith(("fatal:", "error:"))
-    lines = output[-4000:].strip().split("\n")[-15:]
-    return any(
-        (line.strip().lower().startswith(_FAILURE_STARTS) and not line.rstrip().endswith(" 0"))
-        or any(word in line for word in _FAILURE_WORDS)
-        or any(count.isdigit() and int(count) > 0 for count in _counts_of_failures(line))
-        for line in lines
-    )
+    return any(re.search(_FAILURE, line) for line in output[-4000:].strip().split("\n")[-15:])
 
 
 def _only_shows(command: str) -> bool:
     return all(part[0].lower() in _BROWSERS for part in _commands(command))
-
-
-def _counts_of_failures(line: str) -> list[str]:
-    words = line.replace(",", " ").replace(";", " ").split()
-    return [words[at - 1] for at in range(1, len(words)) if words[at] in ("failed", "failing", "failures", "errors")]
 
 
 def _commands(line: str) -> list[list[str]]:
@@ -309,8 +293,6 @@ def _text(fields: Payload, *keys: str) -> str:
 def _fields(value: object) -> Payload:
     """Some shells send an object as a string of JSON."""
     if isinstance(value, str) and value.startswith("{"):
-        import json
-
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):

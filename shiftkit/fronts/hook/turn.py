@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from shiftkit.fronts.hook.index import current_index, save_index
@@ -101,7 +102,7 @@ def _remind(call: Call) -> str | None:
         len(files),
         names=some_of([one_line(name) for name in files]),
     )
-    return call.event.reminder(message)
+    return json.dumps({"systemMessage": message})
 
 
 def _in_project(root: str, paths: tuple[str, ...]) -> list[str]:
