@@ -52,7 +52,8 @@ def is_whole(text: str, fragment: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return normalized(text).replace("`", "").replace("**", "")
+    # Gemini CLI escapes angle brackets in what a hook says, also in a command.
+    return normalized(text).replace("`", "").replace("**", "").replace("&lt;", "<").replace("&gt;", ">")
 
 
 def match(fragment: str, notes: Sequence[_Named], prefer: Collection[_Named] = ()) -> _Named | None:

@@ -93,3 +93,9 @@ def test_a_command_in_the_background_has_not_passed(shop):
     )
     chat.send("SessionEnd")
     assert "1 failed in test_export" in Chat(shop, "two").start()
+
+
+def test_a_step_can_be_named_as_gemini_shows_it(shop):
+    shop.ok("capture", "--next", "Rename a -> b in <Cart>")
+    shop.ok("capture", "--close", "a -&gt; b in &lt;Cart&gt;")
+    assert "[x] Rename a -> b" in shop.read("STATUS.md")
