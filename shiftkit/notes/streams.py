@@ -2,17 +2,16 @@
 
 from shiftkit.base.git.history import NIGHT_BRANCHES
 from shiftkit.status.document import Document
-from shiftkit.status.streams import heading, origin
+from shiftkit.status.folding import without_stream
+from shiftkit.status.streams import heading
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.streams import arrived, branch_stream
 
-_PLACEHOLDER = "shiftkit-moving-steps"
-
 
 class StreamFeature(Feature):
     def before_write(self, changes: Changes) -> None:
-        """Only the default branch takes merged work in, so that no two branches do it in different ways."""
+        """On the default branch, a merged branch's steps join the list."""
         state = changes.state
         here = state.git.current_branch()
         if here and not state.git.is_off_default_branch() and not here.startswith(NIGHT_BRANCHES):
@@ -43,24 +42,4 @@ def is_finished(status: Document, name: str) -> bool:
 
 
 def end_stream(changes: Changes, name: str) -> None:
-    """All of its section but the goal and the relay line joins main's steps, as it was typed."""
-    status, language = changes.status, changes.state.file_language
-    # A branch that went on after a merge may have finished a step that it had left to main.
-    finished = {item.text for item in status.items("next") if item.stream == name and item.done}
-    left = (step for step in status.steps("") if origin(name, language) in step.children)
-    status = status.remove(step for step in left if step.text in finished and len(step.children) == 1)
-    on_main = {step.text for step in status.steps("")}
-    status = status.remove(step for step in status.steps(name) if step.text in on_main and step.end == step.start + 1)
-    for number in reversed(range(len(status.steps(name)))):
-        status = status.add_child(status.steps(name)[number], origin(name, language))
-    if (stream := status.stream(name)) is None:
-        return
-    fields = {field.line for field in status.outline.fields}
-    lines = enumerate(status.bare_lines(stream.start + 1, stream.end), stream.start + 1)
-    body = "\n".join(line for number, line in lines if number not in fields).strip("\n")
-    status = status.without_stream(name)
-    if body.strip():
-        status = status.add("next", [_PLACEHOLDER], language)
-        place = next(step for step in status.steps("") if step.text == _PLACEHOLDER)
-        status = status.splice(place.start, place.end, body.split("\n"))
-    changes.status = status
+    changes.status = without_stream(changes.status, name, changes.state.file_language)

@@ -4,6 +4,8 @@ import re
 
 from shiftkit.base.messages import Language
 
+# What a page calls the main line of work.
+MAIN = "main"
 _HEADING = ("Stream: `{}`", "工作线：`{}`")
 _OF_BRANCH = (" (branch)", "（分支）")
 # What stands under a step that has joined main's list.

@@ -1,50 +1,96 @@
-"""Where a write goes on a branch that keeps to its own files."""
+"""Where a write goes on a branch that keeps to its own files, and what it takes in of those that were merged."""
 
 import re
+from itertools import chain, count
 
 from shiftkit.base import files
+from shiftkit.base.git.history import NIGHT_BRANCHES
 from shiftkit.base.records import heads, new_id, tag, text_of
-from shiftkit.status.excerpt import excerpt
+from shiftkit.base.secrets import mask
+from shiftkit.status.folding import without_stream
+from shiftkit.status.paging import page_of
+from shiftkit.workspace.booking import bearing_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan
-from shiftkit.workspace.pages import HINT_START, PACKAGES_FROM_PAGE, relinked
+from shiftkit.workspace.pages import PACKAGES_FROM_PAGE, relinked
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import branch_stream
 
-_SUFFIXES = (PAGE_SUFFIX, FACTS_SUFFIX, TRAIL_SUFFIX)
+_LONGEST_NAME = 60
 
 
 def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
     """The page takes the place of the status file, so the journal guards an edit of it in the same way."""
     state, before = changes.state, changes.before
-    trail, stem = list(state.trail.added), _own_stem(before)
-    name, text = stem + PAGE_SUFFIX, None
+    name, stem = _own_files(before)
+    trail, text = list(state.trail.added), None
     page = next((page for page in before.pages if page.name == name), None)
-    stored = page.file.text if page else ""
-    if state.status.text != before.or_template(before.status).text:
-        lines, was = excerpt(before.stored.status_without(name), state.status)
-        hint = state.file_language(
-            "What this branch changes in {file}. Edit it as you would that file.", file=state.paths.status
-        )
-        text = files.newline_of(stored).join([f"{HINT_START}{hint} -->", *lines, ""])
+    stored = (before.stored.read(name) or files.TextFile("")).text
+    # An earlier release kept the page beside the logs.
+    earlier = [each.name for each in before.pages if each.name == stem + PAGE_SUFFIX]
+    is_changed = state.status.text != before.or_template(before.status).text
+    if is_changed or (not page and (trail or state.facts.added)):
+        others = [each for each in before.pages if each.name not in (name, *earlier)]
+        shared = before.or_template(before.stored.status_with(others))
+        lines, bearing = page_of(shared, state.status, branch_stream(state), state.file_language)
+        bearing = bearing._replace(drops=tuple(map(mask, bearing.drops)))
+        text = files.newline_of(stored).join([*lines, ""])
         text = relinked(text, state.paths.link(state.paths.handoffs), PACKAGES_FROM_PAGE)
         # The pages are read in the order of these records, and this one now builds on all the others.
         last = heads(state.trail.of_kind("status"))
-        if not page or list(page.was.items()) != list(was.items()) or [text_of(r, "page") for r in last] != [name]:
-            trail.append(changes.draft("status", "u", page=name, was=was, after=[record["id"] for record in last]))
+        if not page or bearing_of(page.record) != bearing or [text_of(each, "page") for each in last] != [name]:
+            after = [record["id"] for record in last]
+            trail.append(changes.draft("status", "u", page=name, **bearing._asdict(), after=after))
     logs = {stem + suffix: new for new, suffix in ((state.facts.added, FACTS_SUFFIX), (trail, TRAIL_SUFFIX)) if new}
-    plan = Plan(list(changes.packages), {log: list(new) for log, new in logs.items()}, name, stored, [])
+    logs_gain = {log: list(new) for log, new in logs.items()}
+    plan = Plan(list(changes.packages), logs_gain, name, stored, earlier if text else [])
     return plan, None if text == stored else text
 
 
-def _own_stem(state: State) -> str:
-    """The branch's files, less their endings. Once the default branch has had them, a change would conflict there."""
-    branch = state.git.current_branch()
+def plan_catching_up(state: State) -> tuple[Plan, str] | None:
+    """Book what was merged, on a branch. Two branches that book the same files write the same bytes."""
+    branch, paths = state.git.current_branch(), state.paths
+    if not branch or branch.startswith(NIGHT_BRANCHES) or state.git.operation() or state.status.conflict_line:
+        return None
+    merged, both = _merged(state), (state.facts, state.trail)
+    pages = [page for page in state.pages if page.name in merged]
+    parts = {
+        log.name: [
+            (name, part) for name, part in zip(log.unbooked_files, log.files.unbooked, strict=True) if name in merged
+        ]
+        for log in both
+    }
+    taken = [*(page.name for page in pages), *(name for each in parts.values() for name, _ in each)]
+    if not pages or any(log.damage for log in both) or _is_taken_elsewhere(state, taken):
+        return None
+    due = {entry.record["id"] for each in parts.values() for _, part in each for entry in part.entries}
+    logs = {log.name: new for log in both if (new := [each for each in log.unbooked() if each["id"] in due])}
+    status = state.stored.status_with(pages)
+    for stream in (each for each in status.streams if each.is_branch and each.name != branch):
+        status = without_stream(status, stream.name, state.file_language)
+    return Plan([], logs, paths.status, state.stored_text, taken), status.text
+
+
+def _is_taken_elsewhere(state: State, names: list[str]) -> bool:
+    options = ("-1", "--format=%H", "--full-history", "--no-renames", "--diff-filter=D", "--branches", "--remotes")
+    return bool(state.git.read("log", *options, "^HEAD", "--", *names))
+
+
+def _merged(state: State) -> set[str]:
+    return state.git.merged_files([f"{state.paths.streams}/", f"{state.paths.unbooked}/"])
+
+
+def _own_files(state: State) -> tuple[str, str]:
+    """The branch's page, and its logs less their endings. A change to one that was merged would conflict there."""
+    branch, merged = state.git.current_branch(), _merged(state)
+    plain = re.sub(r"[^\w./-]+|--+", "-", branch or "detached").replace("/", "--")[:_LONGEST_NAME]
+    is_exact = plain.replace("--", "/") == branch
+    start = f"{state.paths.streams}/{plain}" + ("" if is_exact else f"-{tag(branch or state.tree_tag)[:4]}")
+    names = (start + turn + PAGE_SUFFIX for turn in chain([""], (f"+{number}" for number in count(2))))
+    # The tag tells `fix/a` from `fix-a`, and the random end tells two clones' logs apart.
     words = re.sub(r"[\W_]+", "-", branch or "detached").strip("-")[:40] or "branch"
-    # The tag tells `fix/a` from `fix-a`, and the random end tells two uses of one name apart.
-    start = f"{state.paths.unbooked}/{words}-{tag(branch or state.tree_tag)[:3]}"
-    found = (re.match(rf"{re.escape(start)}[0-9a-z]{{5}}(?=\.)", name) for name in state.unbooked_files)
-    stems = sorted({stem[0] for stem in found if stem})
-    merged = state.git.merged_files([stem + suffix for stem in stems for suffix in _SUFFIXES])
-    own = (stem for stem in stems if merged.isdisjoint(stem + suffix for suffix in _SUFFIXES))
-    return next(own, start + new_id("")[-5:])
+    stem = f"{state.paths.unbooked}/{words}-{tag(branch or state.tree_tag)[:3]}"
+    found = (re.match(rf"{re.escape(stem)}[0-9a-z]{{5}}(?=\.)", name) for name in state.unbooked_files)
+    own = (each[0] for each in found if each and not any(name.startswith(f"{each[0]}.") for name in merged))
+    return next(name for name in names if name not in merged), next(own, stem + new_id("")[-5:])

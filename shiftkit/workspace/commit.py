@@ -1,11 +1,12 @@
 """The one way to change a project: under the lock, all or nothing."""
 
 import os
+import posixpath
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from shiftkit.base import files
-from shiftkit.base.errors import BadInput, MachineError
+from shiftkit.base.errors import BadInput, MachineError, ShiftkitError
 from shiftkit.base.lock import locked
 from shiftkit.base.messages import msg
 from shiftkit.workspace import obstacles
@@ -35,7 +36,10 @@ def write_files(state: State) -> Iterator[Changes]:
         fresh.journal.recover(fresh.outlines.read)
         changes = Changes(fresh)
         yield changes
-        _commit(changes)
+        plan, text = plan_of(changes)
+        _commit(changes, plan, text)
+        if text and not plan.before and plan.status != fresh.paths.status:
+            _catch_up(changes)
         while fresh.journal.kept:
             kept = fresh.journal.kept.pop()
             changes.remarks.append(fresh.say("A save crossed this write; that version is kept in {file}", file=kept))
@@ -100,26 +104,30 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
     # A file with a damaged line stays, so that the line can still be mended.
     damaged = {damage.file for log in both for damage in log.damage}
     taken_in = [name for log in both for name in log.unbooked_files if name not in damaged]
-    for page in before.pages:
-        from shiftkit.status.excerpt import marks_of
-
-        # If a branch that went on brings the page again, only what it changed since then counts.
-        booking = changes.draft("status", "u", page=page.name, booked=marks_of(page.body))
-        logs.setdefault(state.trail.name, []).append(booking)
-        taken_in.append(page.name)
-    keep = f"{state.paths.unbooked}/.gitkeep"
-    if taken_in and not state.path(keep).exists():
-        # Git would take an emptied folder for a renamed one, and the next branch's files would conflict.
-        changes.packages[keep] = ""
+    taken_in += [page.name for page in before.pages]
+    for keep in sorted({f"{posixpath.dirname(name)}/.gitkeep" for name in taken_in}):
+        if not state.path(keep).exists():
+            # Git would take an emptied folder for a renamed one, and the next branch's files would conflict.
+            changes.packages[keep] = ""
     # The template is worth a file only where it points to the notes that the records speak of.
     is_untouched = state.status.text == start.text and not (logs and state.paths.read_only)
     text = before.status.text if is_untouched else state.status.text
     return Plan(list(changes.packages), logs, state.paths.status, stored, taken_in), None if text == stored else text
 
 
-def _commit(changes: Changes) -> None:
+def _catch_up(first: Changes) -> None:
+    """A branch's first write also books what was merged before it. That write is done, and must not seem to fail."""
+    from shiftkit.workspace.branch_files import plan_catching_up
+
+    changes = Changes(first.before.reread(locked=True))
+    with suppress(ShiftkitError):
+        if planned := plan_catching_up(changes.state):
+            _commit(changes, *planned)
+    first.remarks += changes.remarks
+
+
+def _commit(changes: Changes, plan: Plan, text: str | None) -> None:
     state = changes.state
-    plan, text = plan_of(changes)
     if not (plan.logs or plan.obsolete or state.rewritten) and text is None:
         return
     is_page = plan.status != state.paths.status
@@ -152,9 +160,10 @@ def _commit(changes: Changes) -> None:
             files.replace(state.path(name), rewritten[name])
     for log in (log for log in written if log.name not in rewritten and not plan.obsolete):
         log.files.remember(log.added, changes.drafted)
-    if text is not None and plan.obsolete:
-        changes.remarks.append(state.say("{file} now has the merged work.", file=plan.status))
-    if text is not None and not is_page:
+    if is_page and changes.is_of_notes:
+        changes.remarks.append(state.say("Saved in {file}.", file=plan.status))
+    elif text is not None:
+        changes.remarks += [state.say("{file} now has the merged work.", file=plan.status)] if plan.obsolete else []
         state.outlines.remember(text)
 
 

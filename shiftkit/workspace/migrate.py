@@ -6,24 +6,28 @@ records at any time. The next write stores today's form and removes the old file
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shiftkit.base import times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import Git
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language
-from shiftkit.base.records import Record, is_framed, maps_of, tag, text_of, texts_of
+from shiftkit.base.records import Record, is_framed, map_of, maps_of, tag, text_of, texts_of
 from shiftkit.base.secrets import mask_unread
 from shiftkit.base.text import one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import ROLES, Item, Role, item_key, relay_order, spelling_key
 from shiftkit.workspace.logs import packages
 
+if TYPE_CHECKING:
+    from shiftkit.status.folding import Bearing
+
 CONVERSATION_FOLDERS = frozenset(("activity", "checkpoints", "shifts"))
 _QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
+_EXCERPT_HINT = r"\A\ufeff?<!-- shiftkit: .*?-->"
 _SPENDING, _MOVES = "spend/journal.json", "handoffs/steps.json"
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError)
 _POSIX_HOOK = re.compile(r"shiftkit hook --shell [\w-]+ 2>/dev/null \|\| true")
@@ -143,6 +147,57 @@ def is_earlier_hook(found: object, wanted: Mapping[str, object]) -> bool:
     if not isinstance(found, dict) or found.keys() != wanted.keys():
         return False
     return all(value == wanted[key] or _POSIX_HOOK.fullmatch(str(value)) for key, value in found.items())
+
+
+# In 0.2, a page was an excerpt of STATUS.md. Its record's `was` marked the lines that it stood in place of, each by a
+# hash of its place in the tree.
+
+
+def is_excerpt(page: Document, record: Record) -> bool:
+    return "was" in record or re.match(_EXCERPT_HINT, page.text) is not None
+
+
+def from_excerpt(status: Document, page: Document, record: Record) -> "tuple[Document, Document, Bearing]":
+    """The status file less what the excerpt removed and with what it changed, and the page of what it added."""
+    from shiftkit.status.folding import Bearing
+    from shiftkit.status.nodes import Node, node_tree
+    from shiftkit.status.parts import words_key
+
+    def tree(document: Document) -> Node:
+        return node_tree(re.split(r"\r?\n", document.text.lstrip("\ufeff").rstrip()), document.outline)
+
+    def places(parent: Node, above: str = "") -> Iterator[tuple[str, Node, Node]]:
+        """Each node with its parent, after all that stands under it."""
+        keys = [node.key for node in parent.children]
+        for at, node in enumerate(list(parent.children)):
+            place = tag(f"{above} {node.key} {keys[: at + 1].count(node.key)}")
+            yield from places(node, place)
+            yield place, node, parent
+
+    def is_unchanged(place: str, node: Node) -> bool:
+        return was.get(place) == tag("\n".join(node.lines))[:4]
+
+    was, page = map_of(record, "was"), Document(re.sub(_EXCERPT_HINT, "", page.text), status.read)
+    root, excerpt = tree(status), tree(page)
+    here, wanted = ({place: (node, parent) for place, node, parent in places(each)} for each in (root, excerpt))
+    steps = {place: node for place, (node, _) in wanted.items() if (node.kind, node.role) == ("bullet", "next")}
+    order, first = [place for place in (*was, *steps) if place in steps], list[str]()
+    for section in dict.fromkeys(wanted[place][1] for place in steps):
+        own = [place for place in steps if wanted[place][1] is section]
+        first += own if own != sorted(own, key=order.index) else []
+    for place, (node, parent) in here.items():
+        if place in was and place in wanted and node.kind != "relay" and not is_unchanged(place, wanted[place][0]):
+            node.lines = wanted[place][0].lines
+        elif place in was and place not in wanted and not node.children and (node.ticked or is_unchanged(place, node)):
+            parent.children.remove(node)
+    for place, (node, parent) in wanted.items():
+        is_told = is_unchanged(place, node) or (place in was and place in here and node.kind != "relay")
+        if is_told and not node.children and node.kind != "title":
+            parent.children.remove(node)
+    copies = [words_key(node.lines[0]) for place, node in steps.items() if place in was]
+    bearing = Bearing(copies, first=[words_key(steps[place].lines[0]) for place in first])
+    status = status.splice(0, len(status.lines), root.rendered())
+    return status, page.splice(0, len(page.lines), excerpt.rendered()), bearing
 
 
 # In 0.1, a branch kept no page: its `status` records held its `changes` to STATUS.md.

@@ -1,34 +1,30 @@
-"""With `on_branch = "package"`, a branch keeps its changes to STATUS.md in a page, and its records in two logs."""
+"""With `on_branch = "package"`, a branch keeps its stream in a page of its own, and its records in two logs."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from shiftkit.base import files
-from shiftkit.base.records import Record, map_of, text_of
-from shiftkit.status.document import Document, Read
+from shiftkit.base.errors import Place
+from shiftkit.base.records import Record, text_of
+from shiftkit.status.document import Document
+from shiftkit.status.outline import split_lines
+from shiftkit.status.parts import words_key
+from shiftkit.status.streams import parse_heading
 
-Marks = dict[str, str]
-HINT_START = "<!-- shiftkit: "
 PACKAGES_FROM_PAGE = ".."
 
 
 class Page(NamedTuple):
-    """`was` marks the lines of STATUS.md that the page stands in place of, and those of it that are booked already."""
+    """`record` is the last one that says what the stream does to the lines of others. A typed page has none."""
 
     name: str
     file: files.TextFile
-    body: Document
-    was: Marks
+    record: Record
 
     @property
     def conflict_line(self) -> int | None:
-        return self.body.conflict_line if "<<<<<<<" in self.body.text else None
-
-    def onto(self, document: Document) -> Document:
-        from shiftkit.status.excerpt import overlaid
-
-        return document if self.conflict_line else overlaid(document, self.body, self.was)
+        return Document(self.file.text).conflict_line if "<<<<<<<" in self.file.text else None
 
 
 def relinked(text: str, old: str, new: str) -> str:
@@ -37,22 +33,31 @@ def relinked(text: str, old: str, new: str) -> str:
 
 
 def read_pages(
-    records: Iterable[Record], read: Callable[[str], files.TextFile | None], outline: Read, handoffs: str
+    names: Iterable[str], records: Sequence[Record], read: Callable[[str], files.TextFile]
 ) -> Iterator[Page]:
-    """The pages that these `status` records name, each after those that it was written on top of."""
-    was: dict[str, Marks] = {}
-    booked: dict[str, Marks] = {}
-    for record in records:
-        name = text_of(record, "page")
-        if "booked" in record:
-            booked[name] = map_of(record, "booked")
-        elif name:
-            was.pop(name, None)
-            was[name] = map_of(record, "was")
-    for name, marks in was.items():
-        if (file := read(name)) and file.text.strip():
-            # A blank line stands for the hint, so that the lines keep their numbers.
-            text = re.sub(rf"\A\ufeff?{HINT_START}.*?-->", "", file.text)
-            body = Document(relinked(text, PACKAGES_FROM_PAGE, handoffs), outline)
-            done = booked.get(name, {})
-            yield Page(name, file, body, done | {place: mark for place, mark in marks.items() if place not in done})
+    """Each after those that it was written on top of. Other Markdown in the folder is no page."""
+    last = {text_of(record, "page"): at for at, record in enumerate(records)}
+    for name in sorted(names, key=lambda name: (last.get(name, -1), name)):
+        file = read(name)
+        first = re.search(r"(?m)^(?:# (.*\S)|<!-- shiftkit: )", file.text.lstrip("\ufeff"))
+        if file.text.strip() and (name in last or (first and (not first[1] or parse_heading(first[1])))):
+            yield Page(name, file, records[last[name]] if name in last else {})
+
+
+def places(status: Document, sources: dict[str, str], handoffs: str) -> dict[int, Place]:
+    """Where each line of the folded status stands in `sources`: the texts of the status file and then of the pages."""
+    from difflib import SequenceMatcher
+
+    def keys(text: str) -> list[str]:
+        lines = split_lines(relinked(text, PACKAGES_FROM_PAGE, handoffs))
+        return [words_key(line) if line.strip() else "" for line in lines]
+
+    shown = keys(status.text)
+    found: dict[int, Place] = {}
+    anywhere: dict[str, Place] = {}
+    for name, text in sources.items():
+        stored, left = keys(text), ["\n" if at in found else key for at, key in enumerate(shown, 1)]
+        anywhere |= {key: Place(name, at) for at, key in enumerate(stored, 1)}
+        for start, other, size in SequenceMatcher(None, left, stored, autojunk=False).get_matching_blocks():
+            found |= {start + step: Place(name, other + step) for step in range(1, size + 1)}
+    return {at: anywhere[key] for at, key in enumerate(shown, 1) if key and key in anywhere} | found

@@ -36,6 +36,11 @@ class Paths(NamedTuple):
         return f"{self.handoffs}/unbooked"
 
     @property
+    def streams(self) -> str:
+        """The folder of those branches' pages."""
+        return f"{self.handoffs}/streams"
+
+    @property
     def state(self) -> tuple[str, ...]:
         """Everything that shiftkit writes and git may track."""
         return (self.status, self.facts, self.handoffs, SETTINGS_FILE, ATTRIBUTES_FILE)
@@ -44,7 +49,8 @@ class Paths(NamedTuple):
         """A project may have a `handoffs/` folder of its own, so only dated Markdown there counts as a package."""
         folder, _, name = path.rpartition("/")
         is_package = folder == self.handoffs and name.endswith(".md") and name[:10].replace("-", "").isdecimal()
-        return is_package or path in (*self.state, self.trail) or path.startswith((f"{self.unbooked}/", f"{FOLDER}/"))
+        is_inside = f"{path}/".startswith((f"{self.unbooked}/", f"{self.streams}/")) or path.startswith(f"{FOLDER}/")
+        return is_package or is_inside or path in (*self.state, self.trail)
 
     def link(self, path: str) -> str:
         """A project path as a Markdown link target in the status file."""

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Final, NamedTuple, Unpack
 
 from shiftkit.base import files, times
-from shiftkit.base.errors import BadInput, Refused
+from shiftkit.base.errors import BadInput, Place, Refused
 from shiftkit.base.git.repository import TreeStatus
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.records import Record, text_of
@@ -239,6 +239,23 @@ class State:
     @property
     def pages(self) -> "list[Page]":
         return self.stored.pages
+
+    def place(self, line: int) -> Place:
+        """Where a line of `status`, counted from 1, really stands: in the status file, or on a page."""
+        if not self._places:
+            return Place(self.paths.status, line)
+        return self._places.get(line, Place(self.paths.status))
+
+    @cached_property
+    def _places(self) -> dict[int, Place]:
+        if not (self.pages or (self.plan.status and self.keeps_to_own_files)):
+            return {}
+        from shiftkit.workspace.pages import places
+
+        # After a write, the files are no longer as they were read.
+        stored = self.reread().stored if self.locked else self.stored
+        sources = {self.paths.status: stored.text} | {page.name: page.file.text for page in stored.pages}
+        return places(self.status, sources, self.paths.link(self.paths.handoffs))
 
     @property
     def keeps_to_own_files(self) -> bool:

@@ -1,6 +1,8 @@
 """What a working tree's files hold. Each part is read when it is first needed, and then stays as it was read."""
 
 import os
+import posixpath
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
@@ -11,8 +13,8 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import TreeStatus
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language, asked_language
+from shiftkit.base.records import text_of
 from shiftkit.status.document import Document
-from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.facts import Statement, compact_facts, fold_facts
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail
@@ -49,9 +51,9 @@ class Stored:
 
     @cached_property
     def unbooked_files(self) -> list[str]:
-        name = self.site.paths.unbooked
-        folder = self.site.path(name)
-        return sorted(f"{name}/{each}" for each in os.listdir(folder)) if folder.is_dir() else []
+        """The logs and pages of branches."""
+        folders = {name: self.site.path(name) for name in (self.site.paths.unbooked, self.site.paths.streams)}
+        return sorted(f"{name}/{each}" for name, path in folders.items() if path.is_dir() for each in os.listdir(path))
 
     def _log(self, name: str, suffix: str, compact: Compact, beside: Log | None = None) -> Log:
         def read(file: str) -> bytes:
@@ -111,47 +113,44 @@ class Stored:
 
     @cached_property
     def status(self) -> Document:
-        """With a killed write finished, and unbooked changes folded in."""
+        """With a killed write finished, and the pages of branches folded in."""
         if not self.pages or self.locked:
-            return self.status_without("")
-        # Laying the pages over takes the Markdown parser, which costs more than all the rest of `open`.
+            return self.status_with(self.pages)
+        # Folding takes the Markdown parser, which costs more than all the rest of `open`.
         site = self.site
-        text = site.journal.preview(site.paths.status, self.text, site.outlines.read)
-        key = [text, self.unbooked_files, site.outlines.headings, [(p.body.text, p.was) for p in self.pages]]
-        return Document(site.cache.memo("pages", key, lambda _: self.status_without("").text), site.outlines.read)
+        key = [self._finished_text, self.unbooked_files, site.outlines.headings, self.pages, len(self.trail.data)]
+        return Document(site.cache.memo("pages", key, lambda _: self.status_with(self.pages).text), site.outlines.read)
 
-    def status_without(self, page_name: str) -> Document:
-        """The same, but for one branch's page."""
-        text, read = self.text, self.site.outlines.read
-        document = Document(self.site.journal.preview(self.site.paths.status, text, read), read)
-        if not (self.trail.unbooked_files or self.pages) or document.conflict_line:
+    @cached_property
+    def _finished_text(self) -> str:
+        return self.site.journal.preview(self.site.paths.status, self.text, self.site.outlines.read)
+
+    def status_with(self, pages: "Sequence[Page]") -> Document:
+        document, paths = Document(self._finished_text, self.site.outlines.read), self.site.paths
+        if not (self.trail.unbooked_files or pages) or document.conflict_line:
             return document
-        language, document = self.language_of(document), self.or_template(document)
-        document = migrate.with_changes(document, self.trail.unbooked(), language)
-        for page in self.pages:
-            document = document if page.name == page_name else page.onto(document)
-        return document
+        from shiftkit.workspace.booking import with_pages
+
+        handoffs, language = paths.link(paths.handoffs), self.language_of(document)
+        return with_pages(self.or_template(document), pages, self.trail, self.ledger, handoffs, language)
 
     @cached_property
     def pages(self) -> "list[Page]":
-        """What branches changed in STATUS.md without writing it, in the order in which it applies."""
+        """The streams that stand in files of their own, in the order in which they are folded in."""
         if not any(name.endswith((PAGE_SUFFIX, TRAIL_SUFFIX, FACTS_SUFFIX)) for name in self.unbooked_files):
             return []
         from shiftkit.workspace.pages import read_pages
 
-        # A killed write may have left one of a branch's logs, and not yet its page.
-        possible = {
-            name.replace(TRAIL_SUFFIX, PAGE_SUFFIX).replace(FACTS_SUFFIX, PAGE_SUFFIX) for name in self.unbooked_files
-        }
-        records = self.trail.of_kind("status") + [r for r in self.site.journal.unwritten() if r["kind"] == "status"]
-
-        def read(name: str) -> files.TextFile | None:
-            if name not in possible or not name.endswith(PAGE_SUFFIX):
-                return None
-            file = files.read_text(self.site.path(name), name) or files.TextFile("")
+        def read(name: str) -> files.TextFile:
+            file = self.read(name) or files.TextFile("")
             return file._replace(text=self.site.journal.preview(name, file.text, self.site.outlines.read))
 
-        return list(read_pages(records, read, self.site.outlines.read, self.site.paths.link(self.site.paths.handoffs)))
+        known = [*self.trail.of_kind("status"), *self.site.journal.unwritten()]
+        records = [record for record in known if record["kind"] == "status" and not self.trail.holds(record["id"])]
+        # A killed write may have left its records, and not yet its page.
+        named = (text_of(record, "page") for record in records)
+        names = {*self.unbooked_files, *(name for name in named if posixpath.dirname(name) == self.site.paths.streams)}
+        return list(read_pages((name for name in names if name.endswith(PAGE_SUFFIX)), records, read))
 
     @cached_property
     def keeps_to_own_files(self) -> bool:

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
-from shiftkit.status.excerpt import excerpt, marks_of, overlaid
+from shiftkit.status.folding import History, folded
 from shiftkit.status.outline import ROLES
+from shiftkit.status.paging import page_of
 from tests.shift.test_durability import RELAY, sabotaged
 from tests.support import Repo
 
@@ -32,7 +33,8 @@ def on_branch(repo, branch, *notes):
     repo.ok("relay", *notes, agent=branch)
     repo.commit()
     added = repo.git("diff", "--name-status", "main", "--", ".", f":!{branch}.py").splitlines()
-    assert all(line.startswith("A\thandoffs/") and "TRAIL" not in line for line in added)
+    is_catching_up = "handoffs/streams/" in repo.git("ls-tree", "-r", "main").replace("streams/.gitkeep", "")
+    assert is_catching_up or all(line.startswith("A\thandoffs/") and "TRAIL" not in line for line in added)
     repo.git("checkout", "-q", "main")
 
 
@@ -41,7 +43,7 @@ def steps(repo):
 
 
 def unbooked(repo):
-    return sorted(f"handoffs/unbooked/{path.name}" for path in repo.path.glob("handoffs/unbooked/[!.]*"))
+    return sorted(path.relative_to(repo.path).as_posix() for path in repo.path.glob("handoffs/*/[!.]*"))
 
 
 def page(repo):
@@ -152,7 +154,8 @@ def test_a_branch_has_one_page_and_one_file_for_each_log(forge):
     for number in range(3):
         forge.ok("relay", "--next", f"Page {number}", "--fact", f"Limit {number}", "--commit")
     forge.ok("capture", "--close", "Parse dates")
-    assert [name.partition(".")[2] for name in unbooked(forge)] == ["facts.yaml", "md", "trail.yaml"]
+    assert [name.partition(".")[2] for name in unbooked(forge)] == ["md", "facts.yaml", "trail.yaml"]
+    assert page(forge) == "handoffs/streams/fix--pager.md"
     text = forge.read(page(forge))
     assert all(line in text for line in ("- [x] Parse dates", "- [ ] Page 0", "- Limit 2"))
     assert "Tides" not in text
@@ -171,7 +174,6 @@ def test_what_a_person_types_into_the_page_counts_and_reaches_the_status_file(fo
     forge.ok("capture")
     assert steps(forge) == ["Price the fares", "Sell tickets"]
     assert "## For the reviewer\nMind the *tides*.\n" in forge.read()
-    assert "shiftkit: What" not in forge.read()
 
 
 @pytest.mark.parametrize("options", [("--no-ff",), ("--squash",)])
@@ -221,7 +223,7 @@ def test_a_name_that_is_used_again_has_files_of_its_own(forge):
         on_branch(forge, "fix", "--next", step)
         forge.git("merge", "--squash", "fix")
         forge.commit()
-    assert (len(unbooked(forge)), sorted(steps(forge))) == (4, ["Draw the map", "Price the fares"])
+    assert (page(forge), steps(forge)) == ("handoffs/streams/fix+2.md", ["Draw the map", "Price the fares"])
 
 
 def test_redaction_reaches_the_page(forge):
@@ -327,6 +329,28 @@ def test_the_files_that_the_release_left_on_a_branch_still_open(forge):
     assert ("Tides vary" in forge.read(), unbooked(forge)) == (True, [])
 
 
+@pytest.mark.parametrize("branch", ["pager", "main"])
+def test_a_page_that_0_2_wrote_opens_whole(forge, branch):
+    """`expected.md` is what that release made of the page."""
+    left = Path(__file__).parent / "left_by_0_2"
+    forge.git("checkout", "-qB", branch)
+    shutil.copytree(left / "project", forge.path, dirs_exist_ok=True)
+    expected = Document((left / "expected.md").read_text("utf-8"))
+    assert steps(forge)[:2] == (
+        ["Test the last page", "Announce it"] if branch == "pager" else ["Pay the crew", "Sell tickets"]
+    )
+    if branch == "pager":
+        forge.ok("capture", "--next", "Announce it", "--done", "Mended the pager again")
+        assert page(forge) == "handoffs/streams/pager.md"
+        expected = expected.add("progress", ["Mended the pager again"], Language.EN)
+        forge.git("checkout", "-q", "main")
+    forge.ok("capture")
+    booked = Document(forge.read())
+    assert (contents(booked), unbooked(forge)) == (contents(expected), [])
+    assert [step.text for step in booked.steps()] == [step.text for step in expected.steps()]
+    assert "Mind the tides." in booked.text
+
+
 def test_a_relay_refers_to_the_committed_lines_of_a_long_file(project):
     project.append("STATUS.md", "\n## Lore\n" + "".join(f"- Ferry number {n} is blue\n" for n in range(400)))
     project.commit()
@@ -406,9 +430,8 @@ def contents(document):
 def test_changes_reproduce_the_items(earlier, later):
     before = play(Document("# Ferry\n\n## Next\n- [ ] next a\n- [ ] next b\n- [ ] next c\n"), earlier)
     after = play(before, later)
-    lines, was = excerpt(before, after)
-    part = Document("\n".join([*lines, ""]))
-    replayed = overlaid(before, part, was)
+    lines, bearing = page_of(before, after, "", Language.EN)
+    replayed = folded(before, Document("\n".join([*lines, ""])), bearing, History({}, set()), Language.EN)
     assert contents(replayed) == contents(after)
     assert [step.text for step in replayed.steps()] == [step.text for step in after.steps()]
-    assert overlaid(replayed, part, marks_of(part)).text == replayed.text
+    assert sorted(page_of(before, replayed, "", Language.EN)[0]) == sorted(lines)
