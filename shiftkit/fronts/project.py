@@ -208,18 +208,21 @@ class Project:
         self,
         *files: str,
         strict: bool = False,
+        fix: bool = False,
         base: str | None = None,
+        format: str = "text",
         restore: bool = False,
         void: int | None = None,
         quote: str | None = None,
     ) -> CheckResult:
-        """Audit the state files and find stale notes; with `files`, only check the notes in those.
+        """Find stale notes and audit the state files; with `files`, only check those, each in its own repository.
 
-        `strict` fails on an outdated note. `restore` appends removed records again; `void` sets aside a damaged line.
+        `strict` fails on an outdated note, and `fix` mends those that it can. `base` leaves out older marks.
+        `format` is that of `lines`. `restore` appends removed records again; `void` sets aside a damaged line.
         """
-        from shiftkit.shift.audit import check
+        from shiftkit.shift.audit import CheckRequest, check
 
-        return check(self._state(), files, strict=strict, base=base, restore=restore, void=void, quote=quote)
+        return check(self._state(), files, CheckRequest(strict, fix, base, format, restore, void, quote))
 
     def tidy(self, *, dry_run: bool = False) -> TidyResult:
         """Move finished and old items out of STATUS.md, into a package."""

@@ -9,7 +9,7 @@ SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 @pytest.fixture
 def relayed(project):
     project.ok("relay", "--fact", "First", "--fact", "Second", "--next", "Step", "--commit")
-    assert project.ok("doctor") == "No problems found.\n"
+    assert project.ok("doctor").endswith("No problems found.\n")
     return project
 
 
@@ -59,7 +59,7 @@ def test_a_formatters_rewrite_and_an_overgrown_file_only_warn(relayed):
 
 
 def test_a_crlf_clone_is_clean(relayed):
-    assert relayed.clone("windows", "-c", "core.autocrlf=true").ok("check") == "No problems found.\n"
+    assert relayed.clone("windows", "-c", "core.autocrlf=true").ok("check").endswith("No problems found.\n")
 
 
 @pytest.mark.parametrize("flags", [(), ("--base", "HEAD~1")])

@@ -56,7 +56,7 @@ def kill_at_random(folder, command, count, seed=0):
         assert trail.count('"key": "once"') == 1
         assert len(list(repo.path.glob("handoffs/*.md"))) == trail.count('"package": ')
         assert command == "relay" or repo.json("inbox")["handoffs"][0]["state"] == "accepted"
-        assert repo.ok("check") == "No problems found.\n"
+        assert repo.ok("check").endswith("No problems found.\n")
     return killed
 
 

@@ -57,7 +57,7 @@ def test_private_state_is_shared_by_all_worktrees_and_outlives_them(repo, where)
     assert "Gateway needs TLS" in two.ok("fact", "list")
     assert "Retry" in two.ok("open", "--no-probes")
     assert "Gateway needs TLS" in two.ok("show", ended["id"])
-    assert two.ok("check") == "No problems found.\n"
+    assert two.ok("check").endswith("No problems found.\n")
     assert two.json(
         "accept", two.json("offer", "--to", "codex", "--summary", "A", "--acceptance", "B")["id"], agent="codex"
     )["id"]

@@ -173,4 +173,4 @@ def test_with_packages_on_branches_the_nights_own_page_is_not_adopted(shop, bran
     shop.ok("night", "adopt", 1)
     assert list(shop.path.glob("handoffs/unbooked/night-*")) == []
     assert shop.steps() == ["Add paging"]
-    assert shop.ok("check") == "No problems found.\n"
+    assert shop.ok("check").endswith("No problems found.\n")

@@ -22,7 +22,7 @@ def test_it_opens_whole(shop):
     def listed(words, key, *fields):
         return [tuple(each[field] for field in fields) for each in shop.json(*words.split(), now=NOW)[key]]
 
-    assert shop.ok("check", now=NOW) == "No problems found.\n"
+    assert shop.ok("check", now=NOW).endswith("No problems found.\n")
     assert listed("open", "next", "text") == [("Rename the module",), ("Add a refund page",)]
     assert listed("open", "relays", "by", "summary") == [("codex", "Guide is written")]
     assert listed("fact list --all", "facts", "text", "state", "assumption") == [

@@ -24,7 +24,7 @@ def listed(shop, words, key, *fields):
 
 
 def test_it_opens_whole(shop):
-    assert shop.ok("check", now=NOW) == "No problems found.\n"
+    assert shop.ok("check", now=NOW).endswith("No problems found.\n")
     assert listed(shop, "open", "next", "text") == [("Create refund.py",), ("Colour the roads",), ("Round the taxes",)]
     assert listed(shop, "open", "waiting", "text") == [("Ship it (blocked: no certificate)",)]
     assert listed(shop, "open --all", "streams", "name", "goal", "steps") == [
@@ -71,4 +71,4 @@ def test_work_goes_on_from_it(shop):
     assert all(shop.files()[name].startswith(before[name]) for name in ("FACTS.yaml", "handoffs/TRAIL.yaml"))
     assert [name for name in shop.files() if "unbooked/taxes" in name] == []
     assert ("- [ ] Round the taxes" in shop.read(), "COLUMNS is 4" in shop.read("FACTS.yaml")) == (True, True)
-    assert shop.ok("check", now=NOW) == "No problems found.\n"
+    assert shop.ok("check", now=NOW).endswith("No problems found.\n")

@@ -62,7 +62,7 @@ def test_a_relay_cut_short_at_any_step_loses_and_doubles_nothing(project, tmp_pa
         assert [copy.read().count(text) for text in ("Kept fact", "Kept step", "Kept line", "Typed after")] == [1] * 4
         assert copy.read("FACTS.yaml").count("Kept fact") == 1
         assert len(list(copy.path.glob("handoffs/*.md"))) == copy.read("handoffs/TRAIL.yaml").count('"kind": "relay"')
-        assert copy.ok("check") == "No problems found.\n"
+        assert copy.ok("check").endswith("No problems found.\n")
         assert not [name for name in copy.files() if name.endswith(".tmp")]
     assert step > 10
 

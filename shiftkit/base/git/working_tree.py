@@ -188,6 +188,12 @@ class WorkingTree(Runner):
         listed = self.read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return None if listed is None else set(fields_of(listed)) - {"./"}
 
+    def matching(self, globs: Sequence[str], but: Sequence[str] = ()) -> list[str]:
+        """The files that are tracked or not ignored, and that match one of the `globs` and none of those in `but`."""
+        specs = [f":(glob){each}" for each in globs] + [f":(exclude,glob){each}" for each in but]
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        return sorted(set(self.read_fields("--no-literal-pathspecs", "ls-files", *options, "--", *specs)))
+
     def ignored(self, paths: Iterable[str], *, even_if_tracked: bool = False) -> set[str]:
         # `check-ignore` takes no literal pathspecs, and the leading `./` keeps a name from reading as magic.
         names = "".join(f"./{path}\0" for path in paths)

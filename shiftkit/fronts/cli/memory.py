@@ -54,20 +54,24 @@ def check(
     project: Project,
     files: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="Check only the notes in these.")] = None,
     strict: Annotated[bool, Option("--strict", help="Also exit 1 on an outdated note.")] = False,
-    base: Annotated[str | None, Option(metavar="REF", help="Compare the records with this commit, not HEAD.")] = None,
+    fix: Annotated[bool, Option("--fix", help="Put renamed paths and changed values into the notes.")] = False,
+    base: Annotated[str | None, Option(metavar="REF", help="Report only what changed since this commit.")] = None,
+    format: Annotated[str, Option(metavar="text|github", help="github prints workflow annotations.")] = "text",
     restore: Annotated[bool, Option("--restore", help="Append again the records that were removed.")] = False,
     void: Annotated[
         int | None, Option(metavar="LINE", help="The owner's: set aside a damaged line of the trail.")
     ] = None,
     quote: Quote = None,
 ) -> Reply:
-    """Audit the state files and find stale notes; exit 1 on a problem. Also: doctor.
+    """Find notes that the code has made false; exit 1 on a problem. Also: doctor.
 
-    With FILE, it checks any Markdown notes against the code, and needs no `init`.
+    Reads the files that agents load, such as AGENTS.md, and audits the state files. It needs no `init`.
 
-    Example: shiftkit check --strict AGENTS.md
+    Example: shiftkit check --fix
     """
-    result = project.check(*files or (), strict=strict, base=base, restore=restore, void=void, quote=quote)
+    result = project.check(
+        *files or (), strict=strict, fix=fix, base=base, format=format, restore=restore, void=void, quote=quote
+    )
     return Reply(result, result.lines, ok=result.ok)
 
 

@@ -1,11 +1,12 @@
 """The notes that the code has overtaken: which are looked at, and how their marks are reported."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import NamedTuple
 
-from shiftkit.base import files
+from shiftkit.base import files, trust
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled
@@ -18,8 +19,8 @@ from shiftkit.notes.steps import TRIED
 from shiftkit.status.outline import HEADINGS, Item, Outline
 from shiftkit.status.streams import FROM
 from shiftkit.workspace.folds.facts import Statement
+from shiftkit.workspace.instructions import daily_files, found_files, imported_files
 from shiftkit.workspace.other_notes import read_only_notes
-from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 
 GRADES = {"outdated": msg("outdated"), "maybe_done": msg("maybe done")}
@@ -85,45 +86,79 @@ def _fact_shown(state: State, item: Item) -> str | None:
 
 
 class Notebook(NamedTuple):
-    """The notes under review. `shown` has the line of the status file for each fact that has one."""
+    """The notes under review. `shown` has the line of the status file for each fact that has one.
+
+    `texts` has each file that was read, and `occasional` names those of them that no daily command reads.
+    """
 
     notes: list[Note]
     facts: dict[str, Statement]
     shown: dict[str, int]
+    texts: dict[str, str]
+    occasional: set[str]
     unread: list[str]
+
+    @property
+    def files(self) -> list[str]:
+        """With the log of facts, if it has one that no other file shows."""
+        return list(dict.fromkeys([*self.texts, *(note.file for note in self.notes if note.key not in self.shown)]))
 
 
 def notebook(state: State, facts: dict[str, Statement], only: Sequence[str], *, patient: bool) -> Notebook:
-    """The status files, the facts and the files of `[check] notes`; or `only` these files."""
-    book = Notebook([], facts, {}, [])
-    for notes in _by_file(state, only, book.unread):
-        for note in notes:
-            if note.key in facts or note.key.startswith("f-"):
-                book.shown[note.key] = note.line
-            else:
-                book.notes.append(note)
+    """The status files, the facts and the instruction files; or `only` these files. It takes patience to search."""
+    book = Notebook([], facts, {}, {}, set(), [])
+    for name in only or (state.paths.status, *read_only_notes(state), *daily_files(state)):
+        with nullcontext() if only else _or_unread(book, name):
+            _read(state, book, name, state.path(name))
+    # Where no one works in shifts, a check is quicker in one pass.
+    daily = set() if only or (patient and not state.status.text) else set(book.texts)
+    if patient and not only:
+        _search(state, book)
+    book.occasional.update(book.texts.keys() - daily)
+    for note in (note for name, text in book.texts.items() for note in file_notes(state, name, text)):
+        if note.key in facts or note.key.startswith("f-"):
+            book.shown[note.key] = note.line
+        else:
+            book.notes.append(note)
     every = not only or state.paths.facts in only
     wanted = (each for each in facts.values() if every or each.id in book.shown)
     book.notes.extend(marks.fact_notes(state, wanted, patient=patient))
     return book
 
 
-def _by_file(state: State, only: Sequence[str], unread: list[str]) -> Iterator[list[Note]]:
-    names: dict[str, str] = {}
-    for name in only or (state.paths.status, *read_only_notes(state), *state.settings[schema.CHECK_NOTES]):
-        # CLAUDE.md is often a link to AGENTS.md.
-        names.setdefault(os.path.realpath(state.root / name), name)
-    for name in names.values():
-        if name == state.paths.status:
-            yield file_notes(state, name, state.status.text)
-        elif name != state.paths.facts:
-            try:
-                if file := files.read_text(state.path(name), name):
-                    yield file_notes(state, name, file.text)
-            except BadInput as error:
-                if only:
-                    raise
-                unread.append(msg("{file} was not checked: {reason}", file=name, reason=error.reason))
+def _search(state: State, book: Notebook) -> None:
+    found = found_files(state, book.unread)
+    for name in found:
+        with _or_unread(book, name):
+            _read(state, book, name, trust.inside(state.root, name))
+    for name in state.git.left_out(found):
+        book.unread.append(msg("{file} was not checked: this sparse checkout leaves it out", file=name))
+    followed = {state.paths.status}
+    while waiting := [name for name in book.texts if name not in followed]:
+        followed.update(waiting)
+        for importer in waiting:
+            for name in imported_files(state, importer, book.texts[importer]):
+                with _or_unread(book, name):
+                    _read(state, book, name, trust.inside(state.root, name, [importer]))
+
+
+def _read(state: State, book: Notebook, name: str, path: Path) -> None:
+    """A link, as CLAUDE.md often is, is read under the name of its target, which has the history."""
+    if path == state.path(state.paths.status):
+        book.texts.update({state.paths.status: state.status.text} if state.status.text else {})
+    elif name != state.paths.facts and (file := files.read_text(path, name)):
+        real = path.relative_to(state.folder_of(name)).as_posix()
+        # This refuses a file that is too long.
+        state.outlines.of(real, file.text)
+        book.texts[real] = file.text
+
+
+@contextmanager
+def _or_unread(book: Notebook, name: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        book.unread.append(msg("{file} was not checked: {reason}", file=name, reason=error.reason))
 
 
 def as_stale(state: State, book: Notebook, found: Sequence[Mark]) -> dict[Stale, list[Mark]]:

@@ -9,9 +9,9 @@ from shiftkit.base.secrets import find_credential
 from shiftkit.base.terms import mentions
 from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.evidence.drift.changes import Drift, find_drift
-from shiftkit.evidence.model import Mark, Marks
+from shiftkit.evidence.model import Mark, Marks, is_within
 from shiftkit.evidence.probes.results import ProbeResult
-from shiftkit.evidence.review import BUDGET, PATIENCE, review
+from shiftkit.evidence.review import BUDGET, OCCASIONAL, PATIENCE, review
 from shiftkit.notes.facts.doubt import Fact, assess
 from shiftkit.notes.facts.typed import typed_lines
 from shiftkit.notes.steps import Steps, open_steps
@@ -29,9 +29,9 @@ _PACKAGES_AT_ONCE = 100
 class Survey:
     """Each part is worked out when it is first needed, and once.
 
-    `probes` is None for a caller that runs none. `base` is the commit that the logs are compared with, if not HEAD.
-    `only` names the files whose notes are reviewed, in place of the project's own. A `patient` review takes the
-    time that it needs.
+    `probes` is None for a caller that runs none. `base` is the commit that the logs are compared with, if not HEAD;
+    with it, only what changed since counts as a mark. `only` names the files whose notes are reviewed, in place of
+    the project's own. A `patient` review searches for instruction files, and takes the time that it needs.
     """
 
     def __init__(
@@ -76,7 +76,12 @@ class Survey:
 
     @cached_property
     def review(self) -> Marks:
-        found = review(self.state, self.notebook.notes, self.probes, budget=PATIENCE if self._patient else BUDGET)
+        book, budget = self.notebook, PATIENCE if self._patient else BUDGET
+        daily = [note for note in book.notes if note.file not in book.occasional]
+        found = review(self.state, daily, self.probes, budget=budget)
+        if others := [note for note in book.notes if note.file in book.occasional]:
+            more = review(self.state, others, budget=budget, memo=OCCASIONAL)
+            found = Marks(found.marks + more.marks, found.unknown + more.unknown)
         # Editing a fact's line settles its mark, even before a write has recorded the correction.
         shown = any(mark.note.key in self.notebook.shown for mark in found.marks)
         edited = {typed.corrects.id for typed in typed_lines(self.state) if typed.corrects} if shown else set()
@@ -85,7 +90,24 @@ class Survey:
 
     @cached_property
     def marked(self) -> dict[Stale, list[Mark]]:
-        return as_stale(self.state, self.notebook, self.review.marks)
+        marks = self.review.marks
+        return as_stale(self.state, self.notebook, self._caused_since(self.base, marks) if self.base else marks)
+
+    def _caused_since(self, base: str, marks: list[Mark]) -> list[Mark]:
+        """A mark that names no commit goes by the files that show it."""
+        git, tree = self.state.git, self.state.tree
+        commits = set(git.commits_since(base))
+        changed = {
+            *(git.differences(git.merge_base(base, "HEAD") or base, "HEAD") or ()),
+            *(tree.changed if tree else ()),
+        }
+
+        def is_caused(mark: Mark) -> bool:
+            if mark.commit:
+                return mark.commit in commits
+            return any(is_within(path, place) for place in mark.paths for path in changed)
+
+        return list(filter(is_caused, marks))
 
     @property
     def stale(self) -> tuple[Stale, ...]:
