@@ -23,7 +23,7 @@ def digest(text: str) -> str:
 
 def _judge(stamp: str, found: str, wanted: str | None) -> Presence:
     if wanted is not None and digest(found) == digest(wanted):
-        return "current"
+        return "current" if stamp == digest(wanted) else "outdated"
     is_ours = digest(found) == stamp or migrate.is_earlier_text(found, stamp, digest(found))
     return "outdated" if is_ours else "edited"
 

@@ -133,6 +133,13 @@ def test_the_reference_pages_of_the_release_go_unless_they_were_edited(repo, ins
     assert [path.name for path in (repo.path / folder).iterdir()] == ["edited.md"]
 
 
+def test_a_block_of_the_release_with_the_same_words_is_renewed_for_markdownlint(repo, install):
+    body = (CHECKOUT / "templates/en/AGENTS.md").read_text(encoding="utf-8")
+    repo.write("AGENTS.md", f"<!-- shiftkit:begin 0123456789ab -->\n\n{body}\n<!-- shiftkit:end -->\n")
+    assert actions(install("generic")) == {"AGENTS.md": "update"}
+    assert "markdownlint-disable" in repo.read("AGENTS.md")
+
+
 def test_without_its_library_no_server_is_written_missed_or_taken_from_the_team(repo, install, monkeypatch):
     install("codex")
     monkeypatch.setitem(sys.modules, "mcp", None)
