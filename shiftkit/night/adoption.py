@@ -63,7 +63,7 @@ def adopt(night: NightTree, numbers: Sequence[int]) -> NightSettlement:
         if history.settled:
             still_open = {step.text for step in changes.status.steps()}
             closed = tuple(text for each in waiting for text in each.closed if text in still_open)
-            save_notes(changes, Notes(close=closed))
+            save_notes(changes, Notes(close=closed), shown=closed)
         else:
             imported = _import_all(changes, night) if not night.in_place and night.is_ready else 0
             _withdraw(changes, left_out)

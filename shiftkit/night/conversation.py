@@ -1,6 +1,7 @@
 """`night start`, `next` and `end`: the same rounds, for an agent that is already at work in this checkout."""
 
 import shutil
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Final, NamedTuple
 
@@ -9,6 +10,7 @@ from shiftkit.base.errors import Refused, ShiftkitError
 from shiftkit.base.git.snapshots import Change
 from shiftkit.base.messages import msg
 from shiftkit.base.records import new_id
+from shiftkit.evidence.probes.definition import Probe
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.night.agents import no_cost_reports
@@ -43,9 +45,9 @@ class NightTurn(NamedTuple):
     lines: tuple[str, ...]
 
 
-def _probes(night: NightTree) -> tuple[ProbeResult, ...]:
+def _probes(night: NightTree, probes: Sequence[Probe]) -> tuple[ProbeResult, ...]:
     progress = night.owner.caller.progress
-    return run_probes(night.rules.probes, night.root, now=night.now(), progress=progress, env=NO_STALE_CACHES)
+    return run_probes(probes, night.root, now=night.now(), progress=progress, env=NO_STALE_CACHES)
 
 
 def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
@@ -56,7 +58,7 @@ def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
         night = new_night(fresh, new_id("n"), in_place=True)
         night.record_start(limits, goal, {"base": fresh.tree and fresh.tree.head})
     try:
-        night.record_baseline(_probes(night))
+        night.record_baseline(_probes(night, night.rules.probes))
         # What is changed before the first item is audited like any round.
         outside = AgendaItem(_BETWEEN_ROUNDS, _BETWEEN_ROUNDS, state.file_language("Work before the first item"))
         begin_round(night, outside, night.now())
@@ -135,7 +137,7 @@ def _judge(night: NightTree, begun: RoundStart, *, last: bool = False) -> NightR
     # The mark may have lapsed, and nothing that this round typed may count as the owner's.
     night.mark(until + _round_time(night) + _SLOW_PROBES)
     ending = timed_out(night) if _is_overdue(night, begun) and not is_outside else Ending("finished")
-    result = judge_round(night, begun, ending, lambda: _probes(night), night.now)
+    result = judge_round(night, begun, ending, lambda probes: _probes(night, probes), night.now)
     night.mark(until)
     return result
 

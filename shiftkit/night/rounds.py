@@ -23,12 +23,12 @@ from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import verdict
 from shiftkit.night.rollback import RoundStart, begin_round, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
+from shiftkit.notes.proof import RunProbes, still_open, unproven
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.commit import write
 
-RunProbes = Callable[[], Sequence[ProbeResult]]
 MOST_LISTED = 30
 _ALREADY = r"(?i)\balready\b|早已|早就|本来就|原本就|[之此先]前[已就]|已经?存在|已经?有"
 
@@ -84,7 +84,9 @@ def judge_round(
     elif why := _objection(night, begun, after, code, intact=intact):
         draft = draft._replace(outcome="rolled_back", why=why)
     else:
-        draft = _probed(night, draft, run_probes())
+        draft = _probed(night, draft, results := run_probes(night.rules.probes))
+        if draft.outcome == "kept":
+            _reopen_unproven(night, begun, results, run_probes)
     if draft.outcome == "kept":
         draft = draft._replace(commit=keep_code(night, begun, after, code))
     else:
@@ -113,6 +115,16 @@ def _probed(night: NightTree, draft: NightRound, results: Sequence[ProbeResult])
     if any(result.state == "not_run" for result in results):
         return draft._replace(outcome="stopped", why=say("the night ended before the probes did"))
     return draft._replace(probes=states)
+
+
+def _reopen_unproven(night: NightTree, begun: RoundStart, results: Sequence[ProbeResult], run: RunProbes) -> None:
+    """The agent may have ticked a step in the file, or broken its probe after closing it."""
+    state = night.read()
+    if failed := unproven(state, round_notes.read_notes(state, begun.notes).closed, results, run):
+        with write(state) as changes:
+            save_notes(changes, Notes(next=tuple(failed)))
+        for step, why in failed.items():
+            night.warn(still_open(step, why, state.say))
 
 
 def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRound:

@@ -80,7 +80,7 @@ def _give_up_round(night: NightTree, why: str, now: datetime) -> None:
     """No probe judged the round in hand, so it is rolled back."""
     if (begun := unjudged_round(night)) and night.is_ready:
         night.mark()
-        judge_round(night, begun, Ending("stopped", why), run_probes=lambda: (), clock=lambda: now)
+        judge_round(night, begun, Ending("stopped", why), run_probes=lambda _: (), clock=lambda: now)
 
 
 def _with_last_line(reason: str, output: str) -> str:
@@ -235,7 +235,7 @@ class _Supervisor:
         self.tell(self.say("round {number} ({name}): {title}", number=begun.number, name=agent.name, title=title))
         ending = self._run(agent, begun.number, prompt)
         night.mark()
-        result = judge_round(night, begun, ending, lambda: self.probe(night.root, night.rules.probes), self.now)
+        result = judge_round(night, begun, ending, lambda probes: self.probe(night.root, probes), self.now)
         self.tell(round_line(result, self.say))
         return ending
 

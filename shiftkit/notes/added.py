@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from shiftkit.base.files import encoding_of
 from shiftkit.base.records import Record, map_of, text_of
 from shiftkit.evidence.drift.changes import commit_of
+from shiftkit.notes.conditions import TRIED
 from shiftkit.notes.identity import identify
-from shiftkit.notes.steps import TRIED
 from shiftkit.status.diff import diff
 from shiftkit.status.outline import item_key, split_lines
 from shiftkit.status.streams import FROM

@@ -9,7 +9,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.phrases import names
 from shiftkit.base.records import text_of
 from shiftkit.base.text import clip, normalized, shell_word
-from shiftkit.notes.steps import TRIED
+from shiftkit.notes.conditions import TRIED, order_clauses, own_words, title_of
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key
 from shiftkit.status.streams import FROM
@@ -46,8 +46,8 @@ def holds(text: str, fragment: str) -> bool:
 
 
 def is_whole(text: str, fragment: str) -> bool:
-    """Whether the fragment is all of the text, apart from markup, done marks, a full stop and our own label."""
-    spellings = {text, *map(text.removeprefix, UNVERIFIED)}
+    """Whether the fragment is all of the text, apart from markup, done marks, a full stop, conditions and our label."""
+    spellings = {text, title_of(text), *map(text.removeprefix, UNVERIFIED)}
     return item_key(_plain(fragment).rstrip(".。")) in {item_key(_plain(each).rstrip(".。")) for each in spellings}
 
 
@@ -61,7 +61,7 @@ def match(fragment: str, notes: Sequence[_Named], prefer: Collection[_Named] = (
 
     Where it is a part of several, those in `prefer` go before the others. Raises `BadInput` if it still fits several.
     """
-    holding = [note for note in notes if holds(note.text, fragment)]
+    holding = [note for note in notes if holds(note.text, fragment) and not _names_another(note.text, fragment)]
     whole = [note for note in holding if is_whole(note.text, fragment)]
     fitting = whole or [note for note in holding if note in prefer] or holding
     fitting = list({spelling_key(note.text): note for note in reversed(fitting)}.values())[::-1]
@@ -77,6 +77,11 @@ def match(fragment: str, notes: Sequence[_Named], prefer: Collection[_Named] = (
         )
         raise BadInput(reason, code="ambiguous")
     return fitting[0] if fitting else None
+
+
+def _names_another(text: str, fragment: str) -> bool:
+    """In "Deploy (after: the migration)", the migration is another step."""
+    return any(holds(each.words, fragment) for each in order_clauses(text)) and not holds(own_words(text), fragment)
 
 
 def _is_finished(note: Worded) -> bool:

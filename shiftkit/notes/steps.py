@@ -1,26 +1,28 @@
 """The open steps in the order that this caller should take them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import Language
 from shiftkit.base.text import normalized
+from shiftkit.notes.conditions import TRIED as TRIED
 from shiftkit.notes.identity import identify
-from shiftkit.notes.takes import Take, takes
+from shiftkit.notes.takes import Take, given_to_others, takes
 from shiftkit.notes.waiting import wait_of
 from shiftkit.status.outline import item_key
 from shiftkit.status.streams import origin
+from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.detect import MARKS
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import Edit, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import streams_in_reach
 
-TRIED = ("Tried: ", "试过：")
 # What follows an @ in everyday code, and the words that make what follows them a thing and not a party.
 _CODE_WORDS = """
 apply cache classmethod dataclass deprecated font-face import inject keyframes latest layer media next override param
@@ -111,14 +113,32 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     The steps of other streams that are still under way count only with `everywhere`.
     """
     steps = _in_status_file(state, everywhere)
-    if not (state.paths.read_only or state.status.field("read")):
-        return steps
+    if state.paths.read_only or state.status.field("read"):
+        steps = _with_read_only(state, steps)
+    return steps if everywhere else _less_those_given(state, steps)
+
+
+def _less_those_given(state: State, steps: Steps) -> Steps:
+    given = given_to_others(state) if steps.mine else {}
+    theirs = (step._replace(owner=given[step.text]) for step in steps.mine if step.text in given)
+    return steps._replace(mine=tuple(s for s in steps.mine if s.text not in given), others=(*steps.others, *theirs))
+
+
+def step_in_hand(state: State, planned: Sequence[Edit]) -> str | None:
+    """The one that this conversation was offered first, unless it has chosen another since. Then the first."""
+    own, mine = roster.callers(state), [step.text for step in open_steps(state).mine]
+    records = (record for record in state.unrelayed() if Party.of(record).same(state.me))
+    has_chosen = any(edit.op in ("take", "first") for edits in (planned, *map(edits_of, records)) for edit in edits)
+    return own.step if own and own.session and own.step in mine and not has_chosen else next(iter(mine), None)
+
+
+def _with_read_only(state: State, steps: Steps) -> Steps:
     known = own_step_keys(state)
     free, waiting, deferred = list(steps.mine), list(steps.waiting), list(steps.deferred)
     for name, document in read_only_notes(state).items():
         items = (item for item in document.steps() if item_key(item.text) not in known)
         for item in items:
-            waits, answer, refused = wait_of(state, item.text, item.children)
+            waits, answer, refused, _ = wait_of(state, item.text, item.children)
             step = Step(item.text, item.start + 1, item.children, file=name, answer=answer, refused=refused)
             (deferred if item.deferred else waiting if waits else free).append(step)
     return Steps(tuple(free), steps.others, tuple(waiting), tuple(deferred))
@@ -155,7 +175,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         owner = take.holder.name if take else next(iter(mine or names), None)
         closed_on = times.local_day(closed[key]) if key in closed else None
         step = Step(item.text, item.start + 1, item.children, owner, closed_on, stream=item.stream or None)
-        waits, answer, refused = wait_of(state, item.text, item.children)
+        waits, answer, refused, _ = wait_of(state, item.text, item.children)
         step = step._replace(answer=answer, refused=refused)
         if closer and not step.closed_on:
             others.append(step._replace(owner=closer[0], night=closer[1]))

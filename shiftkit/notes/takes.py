@@ -7,6 +7,9 @@ from shiftkit.base import times
 from shiftkit.base.records import Record, in_order, text_of
 from shiftkit.base.text import normalized
 from shiftkit.workspace.conversations import roster
+from shiftkit.workspace.conversations.conversation import FOLDER, SUFFIX, Conversation
+from shiftkit.workspace.conversations.storage import names_in
+from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.folds.shifts import fold_takes, takes_a_step
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -35,6 +38,19 @@ def takes(state: State) -> dict[str, Take]:
         for key, record in fold_takes(records).items()
         if _seat(holder := Party.of(record)) in active
     }
+
+
+def given_to_others(state: State) -> dict[str, str]:
+    """The step that each other live conversation was offered first, with its agent. That is no take: `--take` wins."""
+    here = roster.everyone(state)
+    own, roots = roster.find(state, here, state.me), (str(tree.root) for tree in state.other_trees)
+    beside = (Conversation(root, name.removesuffix(SUFFIX)).load() for root in roots for name in names_in(root, FOLDER))
+    others = (each for each in (*here, *beside) if each is not own and each.session not in ("", state.me.session))
+    if not (live := [each for each in others if each.step and roster.is_running(state, each)]):
+        return {}
+    taken = {e.text: Party.of(r) for r in state.unrelayed() for e in edits_of(r) if e.op == "take"}
+    takers = {party.session for party in taken.values()}
+    return {each.step: each.agent for each in live if each.step not in taken and each.session not in takers}
 
 
 def _seat(party: Party) -> tuple[str, str]:

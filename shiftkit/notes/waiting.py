@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base.records import Record, in_order, text_of, texts_of
 from shiftkit.base.text import normalized
+from shiftkit.notes.order import named_steps
 from shiftkit.workspace.folds.facts import fold_facts, standing
 from shiftkit.workspace.state import State
 
@@ -53,10 +54,16 @@ class Wait(NamedTuple):
     waits: bool = False
     answer: str | None = None
     refused: bool = False
+    for_step: bool = False
 
 
 def wait_of(state: State, text: str, notes: Sequence[str] = ()) -> Wait:
-    """A step that names the question or handoff that it waits for can start as soon as that is settled."""
+    """A step that names the step, question or handoff that it waits for can start as soon as that is settled."""
+    for clause, earlier in named_steps(state, text, notes).items():
+        if earlier and not earlier.done:
+            return Wait(True, for_step=True)
+        if earlier:
+            text, *notes = (each.replace(clause.whole, "") for each in (text, *notes))
     # An editor may have put no-break spaces between the words.
     text, *notes = (" ".join(each.split()) for each in (text, *notes))
     whole = " ".join((text, *notes)).lower()

@@ -1,11 +1,17 @@
 """`capture`: save as the work goes."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from shiftkit.base.records import Record, heads, new_id, text_of
+from shiftkit.base.records import Record, heads, new_id, text_of, texts_of
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import clip
+from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.approvals import vetted
+from shiftkit.notes.conditions import probes_of, title_of
 from shiftkit.notes.facts.typed import record_typed
+from shiftkit.notes.fragments import closable
 from shiftkit.notes.hand_edits import hand_edits
 from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
@@ -33,6 +39,15 @@ class Capture(NamedTuple):
     closed: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     replaced: tuple[str, ...] = ()
+    still_open: tuple[str, ...] = ()
+
+
+class Proved(NamedTuple):
+    """What came of the probes of the steps that a call was to close. `records` has the one that closed some."""
+
+    records: Sequence[Record] = ()
+    still_open: tuple[str, ...] = ()
+    remarks: Sequence[str] = ()
 
 
 def capture(state: State, notes: Notes, key: str | None) -> Capture:
@@ -42,9 +57,42 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
             changes.keyed(record)
     roster.note_capture(changes.state, record)
     stay_in_stream(changes.state)
-    lines = (*capture_lines(record, changes.state.say), *changes.remarks)
     records, stream = [record] if record else [], current_stream(changes.state) or None
-    return Capture(record["id"] if record else None, recorded_facts(records), lines, stream, *EndedNotes.by(records))
+    proved = close_proven(changes.state, notes, records)
+    records += proved.records
+    lines = (*capture_lines(records, changes.state.say), *proved.remarks, *changes.remarks)
+    name = record["id"] if record else None
+    return Capture(name, recorded_facts(records), lines, stream, *EndedNotes.by(records), proved.still_open)
+
+
+def close_proven(
+    state: State, notes: Notes, saved: Sequence[Record], just_run: Sequence[ProbeResult] = (), *, run: bool = True
+) -> Proved:
+    """Once the notes are `saved` and the lock is free: close the steps whose probes pass. A tick by hand stands."""
+    ticked = [edit.text for each in saved for edit in edits_of(each) if edit.hand and edit.op == "close"]
+    asked = _awaiting_proof(state, saved)
+    if not any(map(probes_of, [*asked, *ticked])):
+        return Proved()
+    from shiftkit.notes.proof import still_open, unproven
+
+    failed, say = unproven(state, [*asked, *ticked], just_run, None if run else lambda _: ()), state.say
+    remarks = [
+        still_open(step, why, say)
+        if step in asked
+        else say("Ticked by hand, but not shown: {step}. {why}", step=clip(title_of(step), 60), why=why)
+        for step, why in failed.items()
+    ]
+    record = None
+    if shown := [step for step in asked if step not in failed]:
+        with write(state) as changes:
+            record = save_notes(changes, Notes(close=_awaiting_proof(changes.state, saved)), shown=shown, call=notes)
+        remarks += changes.remarks
+    return Proved([record] if record else [], tuple(step for step in asked if step in failed), remarks)
+
+
+def _awaiting_proof(state: State, saved: Sequence[Record]) -> tuple[str, ...]:
+    asked = [text for record in saved for text in texts_of(record, "unproven")]
+    return tuple(dict.fromkeys(s.text for s in closable(state.status) if mask(s.text) in asked)) if asked else ()
 
 
 def recorded_facts(records: list[Record]) -> tuple[str, ...]:
@@ -60,8 +108,13 @@ def shift_fields(state: State) -> Record:
     return {"shift": shift, "after": after, "stream": current_stream(state)}
 
 
-def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Record | None:
-    """Record the hand edits and the notes. Returns the record that holds them: an earlier one, for a retry."""
+def save_notes(
+    changes: Changes, notes: Notes, *, kind: str = "capture", shown: Sequence[str] = (), call: Notes | None = None
+) -> Record | None:
+    """Record the hand edits and the notes. Returns the record that holds them: an earlier one, for a retry.
+
+    A step that names a probe is closed only if it is among those `shown`. `call` is the one that these notes finish.
+    """
     status_name = changes.state.paths.status
     obstacles.refuse(f for f in obstacles.missing_files(changes.state) if f.place and f.place.file == status_name)
     by_hand = hand_edits(changes.state)
@@ -72,15 +125,16 @@ def save_notes(changes: Changes, notes: Notes, *, kind: str = "capture") -> Reco
     if not (typed or by_hand.adopted or any(notes)):
         return None
     earlier = earlier_answer(changes.state, _call(changes.state, notes), "capture") if any(notes) else None
-    if earlier and not typed and not (notes.keep and is_news(changes.state, notes.keep)):
+    if earlier and not (typed or shown) and not (notes.keep and is_news(changes.state, notes.keep)):
         return earlier
-    writer = NoteWriter(changes)
+    writer = NoteWriter(changes, shown)
     writer.enter(typed, by_hand.adopted)
     told = _vetted(changes, notes)
     writer.apply(told)
     fields: Record = {"found": by_hand.adopted, "edits": [edit.to_json() for edit in writer.edits]}
     fields |= baseline_fields(baselines | written_baselines(changes, writer.edits) | writer.kept)
-    said = {"summary": told.summary, "goal": told.goal} | (_call(changes.state, notes) if any(notes) else {})
+    fields["unproven"] = list(map(mask, writer.unproven))
+    said = {"summary": told.summary, "goal": told.goal} | (_call(changes.state, call or notes) if any(notes) else {})
     return changes.add_to_trail(changes.draft(kind, "c", **shift_fields(changes.state), **fields, **said))
 
 

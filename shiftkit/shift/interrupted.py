@@ -116,7 +116,7 @@ def checkpoint_lines(state: State, shift: Interrupted | None) -> list[str]:
         lead = say("{agent} was cut off ({when}), and its shift is closed. Observed by hooks, not verified:", **about)
     elif shift.running:
         lead = say(
-            "{agent} was cut off, or may still be running ({when}); if it is over, `{command}`. "
+            "{agent} may still be at work here ({when}); only if it is over, `{command}`. "
             "Observed by hooks, not verified:",
             command=command,
             **about,
@@ -129,7 +129,7 @@ def checkpoint_lines(state: State, shift: Interrupted | None) -> list[str]:
         )
     lines = [lead, *quoted_lines(shift.checkpoint, say)]
     for other in shift.earlier:
-        lines.append(say("{agent} was cut off earlier ({when}):", agent=other.agent, when=state.age(other.at)))
+        lines.append(say("{agent} has not relayed either ({when}):", agent=other.agent, when=state.age(other.at)))
         lines += quoted_lines(other, say, briefly=True)
     return lines
 

@@ -14,13 +14,15 @@ from shiftkit.base.text import clip, one_line
 from shiftkit.evidence.drift.index import indexed_path
 from shiftkit.evidence.ties import given
 from shiftkit.notes import steps
+from shiftkit.notes.conditions import TRIED, probes_of
 from shiftkit.notes.facts import marks, recording
 from shiftkit.notes.fragments import GONE, closable, find, holds, no_match, open_parts, open_step, other_boxes
 from shiftkit.notes.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
+from shiftkit.shift.step_remarks import remarks_on_steps
 from shiftkit.status.document import Document
-from shiftkit.status.outline import UNVERIFIED, FieldName, Item, Role, item_key, spelling_key
+from shiftkit.status.outline import HEADINGS, UNVERIFIED, FieldName, Item, Role, item_key, spelling_key
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.folds.ledger import Edit, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
@@ -32,8 +34,12 @@ from shiftkit.workspace.streams import current_stream, streams_in_reach
 class NoteWriter:
     """Makes the changes that notes ask for, and lists them as edits. Making them twice changes nothing more."""
 
-    def __init__(self, changes: Changes) -> None:
+    def __init__(self, changes: Changes, shown: Sequence[str] = ()) -> None:
         self.changes = changes
+        # Of the steps that name a probe, those that it has `shown` to be done are closed, and the others `unproven`.
+        self.shown = shown
+        self.unproven: list[str] = []
+        self.closing: list[str] = []
         self.edits: list[Edit] = []
         self.kept: dict[str, Record] = {}
         self.remark = changes.remarks.append
@@ -65,7 +71,7 @@ class NoteWriter:
         later = [fragment for fragment in notes.close if not self._close(fragment, strict=False)]
         self.add("next", notes.next_first, first=True)
         self.add("next", notes.next)
-        self._remark_on_owners([*notes.next_first, *notes.next])
+        changes.remarks += remarks_on_steps(self.state, [*notes.next_first, *notes.next])
         for fragment in later:
             self._close(fragment, strict=True)
         for fragment in notes.take:
@@ -99,7 +105,9 @@ class NoteWriter:
     def add(self, role: Role, texts: Sequence[str], *, first: bool = False) -> None:
         changes, new, moved = self.changes, [], {}
         names = identify(self.state, role).names if texts else {}
+        today = self.state.now.astimezone().date().isoformat()
         texts = self._told_apart(texts) if texts and role == "next" else texts
+        texts = _dated(changes.status, texts, today) if texts and role == "progress" else texts
         for text in {_spelling(role, text): one_line(text) for text in texts}.values():
             twins = [item for item in changes.status.items(role) if _spelling(role, item.text) == _spelling(role, text)]
             twin = min(twins, key=lambda item: item.done, default=None)
@@ -121,7 +129,6 @@ class NoteWriter:
                     self.remark(self.say("Already there as: {text}", text=clip(twin.text, 80)))
                 continue
             self.enter([name.edit("first" if first else "add", text)])
-        today = self.state.now.astimezone().date().isoformat()
         if new and role == "next":
             self._begin_stream()
         changes.status = changes.status.add(role, new, self.language, first=first, today=today, stream=self.stream)
@@ -173,19 +180,6 @@ class NoteWriter:
             else:
                 self.changes.status = status.remove([item])
 
-    def _remark_on_owners(self, texts: Sequence[str]) -> None:
-        """`Reply to @octocat` reads as a step for octocat, which its writer may not have meant."""
-        named = [one_line(text) for text in texts if "@" in text]
-        for step in steps.open_steps(self.state).others if named else ():
-            if step.text in named:
-                self.remark(
-                    self.say(
-                        "Only {owner} is offered '{step}'. In backticks, an @word names no one.",
-                        owner=step.owner,
-                        step=clip(step.text, 40),
-                    )
-                )
-
     def _close(self, fragment: str, *, strict: bool) -> bool:
         """Unless `strict`, False for a fragment that may yet mean a step which this call adds."""
         changes, status = self.changes, self.changes.status
@@ -195,8 +189,12 @@ class NoteWriter:
             return False
         if item is None:
             raise no_match(self.state, fragment, status.steps())
+        self.closing.append(item.text)
         if item.done:
             self.remark(self.say("Already closed: {step}", step=clip(item.text, 80)))
+            return True
+        if probes_of(item.text) and item.text not in self.shown:
+            self.unproven.append(item.text)
             return True
         is_step = item in status.steps()
         edit = name_of(self.state, item).edit("close", item.text) if is_step else Edit("tick", "next", mask(item.text))
@@ -213,7 +211,7 @@ class NoteWriter:
             return
         status = self.changes.status
         edits = (edit for record in self.state.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
-        written = {label + edit.text for edit in edits if edit.op == "tried" for label in steps.TRIED}
+        written = {label + edit.text for edit in edits if edit.op == "tried" for label in TRIED}
         ours = [
             text
             for text, (start, end) in zip(step.children, step.child_spans, strict=True)
@@ -278,18 +276,18 @@ class NoteWriter:
         return entry["text"], ties | {"assumption": entry["assumption"]}
 
     def _add_tried(self, text: str) -> None:
-        """A dead end goes under the step in hand. With no step to hold it, it is kept as a pitfall."""
-        changes, note = self.changes, self.language.pick(steps.TRIED) + one_line(text)
-        taken = [edit.text for edit in self.edits if edit.op == "take"]
-        in_hand = [*taken, *(step.text for step in steps.open_steps(self.state).mine)][:1]
-        step = next((item for item in changes.status.steps() if [item.text] == in_hand and item.form != "row"), None)
+        """A dead end goes under a step that this call closes or takes, or the one in hand, or among the pitfalls."""
+        changes, note = self.changes, self.language.pick(TRIED) + one_line(text)
+        named = self.closing or [edit.text for edit in self.edits if edit.op == "take"]
+        in_hand = steps.step_in_hand(self.state, self.edits)
+        meant = in_hand if in_hand in named or not named else named[0]
+        listed = sorted(changes.status.items("next"), key=lambda item: item.done)
+        step = next((item for item in listed if item.text == meant and item.form != "row"), None)
         if step is None:
             self.add("pitfalls", [note])
         elif note not in step.children:
             self.enter([Edit("tried", "next", one_line(text), name_of(self.state, step).key)])
             changes.status = changes.status.add_child(step, note)
-            if any(edit.op == "close" and not edit.hand for edit in self.edits):
-                self.remark(self.say("The dead end went under the open step: {step}", step=clip(step.text, 50)))
 
     def _add_file(self, spec: str) -> None:
         changes, state = self.changes, self.state
@@ -319,6 +317,17 @@ class NoteWriter:
         changes.status = changes.status.retext(old, text)
         self.enter([name.edit("drop", old.text)._replace(replaced=True)])
         self.enter([new_name(self.state.ledger, "index", text).edit("add", text)])
+
+
+def _dated(status: Document, progress: Sequence[str], today: str) -> Sequence[str]:
+    """Under a heading that has another day's date, a line gives its own. An unverified one is found by its words."""
+    section = status.section("progress", today)
+    if section is None or section.heading in HEADINGS["progress"]:
+        return progress
+    from shiftkit.status.headings import date_in
+
+    is_of_today = date_in(section.heading) in ((), date_in(today))
+    return [text if is_of_today or text.startswith(UNVERIFIED) else f"{text} ({today})" for text in progress]
 
 
 def _text_of(fact: str | FactNote) -> str:

@@ -1,4 +1,4 @@
-"""What a relay puts in its package, and which lines of STATUS.md it may then retire."""
+"""What a relay puts in its package, and which lines of STATUS.md it may then retire or move."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.notes.identity import Name, identify
 from shiftkit.notes.steps import Steps
+from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.logs import packages
@@ -70,6 +71,21 @@ def sort_lines(state: State) -> Lines:
     return lines._replace(retired={s: i for s, i in lines.retired.items() if s not in lines.digests and lines.packed})
 
 
+def with_open_steps_together(state: State) -> Document:
+    """In a plain list, a ticked step of ours moves above the open ones. No other line changes its order."""
+    status, names = state.status, names_in(state, "next")
+    top = end = None
+    for step in sorted(names, key=lambda step: step.start):
+        if state.status.lines[step.start].startswith(("- [", "* [")) and not step.stream:
+            top, end = top if step.start == end else None, step.end
+            if not step.done:
+                top = step.start if top is None else top
+            elif top is not None and state.ledger.is_ours(names[step].label) and "[ ]" not in state.status.block(step):
+                moved, passed = status.bare_lines(step.start, step.end), status.bare_lines(top, step.start)
+                status, top = status.splice(top, step.end, [*moved, *passed]), top + len(moved)
+    return status
+
+
 def _bullets(texts: Sequence[str], more: str = "") -> list[str]:
     extra = [f"- +{len(texts) - _MOST_LISTED} {more}".rstrip()] if len(texts) > _MOST_LISTED else []
     return [packages.bullet(mask(text)) for text in texts[:_MOST_LISTED]] + extra
@@ -108,7 +124,7 @@ def relay_package(
     drops = (edit for edit in edits if edit.op == "drop" and not (edit.replaced and edit.role == "progress"))
     dropped = [f"{edit.text} {edit.below}" for edit in drops if edit.text]
     added = {edit.item for edit in edits if edit.role == "next" and edit.op in ("add", "first", "reopen")}
-    new_steps = [step.text for step in (*steps.mine, *steps.waiting, *steps.others) if item_key(step.text) in added]
+    new_steps = [step.text for group in steps for step in group if item_key(step.text) in added]
     goals = [goal for capture in captures if (goal := text_of(capture, "goal"))]
     progress = packed("progress", "add") + _bullets(earlier)
     done, unverified = _sorted_by_proof([line for line in progress if line not in said])

@@ -11,19 +11,21 @@ from shiftkit.evidence.drift.position import position, printable, without_repeat
 from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.added import seen_fields
+from shiftkit.notes.conditions import probes_of
+from shiftkit.notes.fragments import closable
 from shiftkit.notes.hand_edits import hand_edit
 from shiftkit.notes.identity import identify
 from shiftkit.notes.steps import Step, Steps, open_steps
 from shiftkit.notes.takes import takes
 from shiftkit.shift import publishing
-from shiftkit.shift.capture import recorded_facts, save_notes, shift_fields
+from shiftkit.shift.capture import Proved, close_proven, recorded_facts, save_notes, shift_fields
 from shiftkit.shift.checks import wording
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.interrupted import files_of_relay, stand_in
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
-from shiftkit.shift.packaging import relay_package, sort_lines
+from shiftkit.shift.packaging import relay_package, sort_lines, with_open_steps_together
 from shiftkit.shift.render import glance, summary
 from shiftkit.shift.render.counts import EndedNotes
 from shiftkit.shift.render.relay_line import relay_line
@@ -33,6 +35,7 @@ from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.other_notes import all_notes
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
@@ -57,6 +60,7 @@ class Relay(NamedTuple):
     closed: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     replaced: tuple[str, ...] = ()
+    still_open: tuple[str, ...] = ()
 
 
 class _Ended(NamedTuple):
@@ -86,7 +90,8 @@ def relay(
     commit = state.settings[schema.RELAY_COMMIT] if commit is None else commit
     request, remarks = [notes, stand_in_for], []
     saved: list[Record] = []
-    saves_first = results is None and probes and bool(occasions.due(state, "relay"))
+    proved, runs_due = Proved(), results is None and probes and bool(occasions.due(state, "relay"))
+    saves_first = runs_due or (results is None and _may_need_proof(state, notes))
     if saves_first:
         # The notes are on disk before the first probe starts.
         with write(state, key=key, request=request) as saving:
@@ -95,7 +100,9 @@ def relay(
                 # Whatever would refuse the second write must refuse this one.
                 occasions.budget_for(state, "relay")
                 refresh_figures(Changes(saving.state))
-        results = () if saving.repeat else occasions.run_for(saving.state, "relay")
+        results = () if saving.repeat else occasions.run_for(saving.state, "relay", enabled=probes)
+        proved = close_proven(saving.state, notes, saved, results, run=probes)
+        saved, remarks = [*saved, *proved.records], [*proved.remarks, *remarks]
     elif results is None:
         results = occasions.run_for(state, "relay", enabled=False)
     if state.git.location is None:
@@ -120,14 +127,23 @@ def relay(
         glance.recount(changes.state, survey)
         roster.end_shifts(changes.state, ended.record)
     stay_in_stream(changes.state)
-    return _answer(changes.state, ended, results, remarks, commit)._replace(**named._asdict())
+    answer = _answer(changes.state, ended, results, remarks, commit)
+    return answer._replace(**named._asdict(), still_open=proved.still_open)
+
+
+def _may_need_proof(state: State, notes: Notes) -> bool:
+    documents = all_notes(state).values() if notes.close else [state.status]
+    steps = (step.text for each in documents for step in (*each.items("next"), *closable(each)))
+    return any(map(probes_of, (*steps, *notes.next, *notes.next_first)))
 
 
 def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay:
     """What a relay would write. No probe runs."""
     results = occasions.run_for(state, "relay", enabled=False)
     with rehearse(state) as changes:
-        ended = _end(changes, results, _save(changes, notes, stand_in_for)[0])
+        stand_in_for, saved = _save(changes, notes, stand_in_for)
+        changes.remarks += close_proven(changes.state, notes, saved, run=False).remarks
+        ended = _end(changes, results, stand_in_for)
     diff = publishing.diff_of(changes)
     lines = (*diff.splitlines(), state.say("Dry run: nothing was written, and no probe ran."))
     remarks, stream = (
@@ -179,7 +195,9 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     own = [capture for capture in own if text_of(capture, "stream") == stream] or (own if stand_in_for else [])
     said = next((text for capture in reversed(own) if (text := text_of(capture, "summary"))), "")
     writer = NoteWriter(changes)
-    if said and not any((edit.role, edit.op) == ("progress", "add") for c in captures for edit in edits_of(c)):
+    changed = files_of_relay(state, survey.contents, drift, stand_in_for)
+    has_progress = any((edit.role, edit.op) == ("progress", "add") for c in captures for edit in edits_of(c))
+    if said and not has_progress and not _only_moved_handoffs(state, changed):
         writer.add("progress", [said])
     flagging = changes.state.ledger
     edits = [edit.to_json() for edit in (*writer.edits, *back)]
@@ -189,7 +207,6 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     whole = position(state, survey.contents)
     record |= without_repeats(state, survey.contents, whole) | seen_fields(changes.state, whole)
     record |= probed | {name: v for name, v in (("packaged", lines.digests), ("retired", list(lines.retired))) if v}
-    changed = files_of_relay(state, survey.contents, drift, stand_in_for)
     if set(changed) != record.get("files", {}).keys():
         # `files` goes back to the branch's base; `log --path` needs what this shift itself changed.
         record["changed"] = [printable(path) for path in changed[:_MOST_CHANGED]]
@@ -197,6 +214,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     changes.add_to_trail(changes.keyed(record))
     line = relay_line(state, record, results)
     changes.status = changes.status.remove(lines.retired.values())
+    changes.status = changes.status if stream else with_open_steps_together(changes.state)
     writer.set_field("relay", line)
     if stream:
         from shiftkit.notes.streams import end_stream, is_finished
@@ -205,6 +223,14 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
             end_stream(changes, stream)
             changes.remarks.append(state.say("Stream {name} has no step left, and is closed.", name=stream))
     return _Ended(record, captures, open_steps(changes.state.planned(ledger=flagging)), state, refreshed)
+
+
+def _only_moved_handoffs(state: State, changed: Sequence[str]) -> bool:
+    """The Handoffs section tells of that. What a handoff built goes under Progress once it is verified."""
+    own = [record for record in state.trail.recent() if Party.of(record).same_seat(state.me)]
+    since = max((record["at"] for record in own if record["kind"] == "relay"), default="")
+    moves = {record["kind"] for record in own if record["kind"].startswith("handoff.") and record["at"] >= since}
+    return "handoff.complete" in moves or bool(moves and not changed)
 
 
 def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remarks: list[str], commit: bool) -> Relay:

@@ -24,7 +24,7 @@ def section_of(found: Found, items: Sequence[Item], layout: Scanned) -> Section:
     if around := layout.generated_around(tail.line):
         tail = Slot(around[1], announce=True)
     writable = _is_writable(found, items) and not layout.generated_around(block.text_end)
-    is_dated = found.stamp and found.rank != MAPPED and found.role != "decisions"
+    is_dated = found.stamp and found.entry is not block and found.rank != MAPPED and found.role != "decisions"
     day = "{:04}-{:02}-{:02}".format(*found.stamp) if is_dated else None
     return Section(found.role, block.text, block.level, block.start, block.end, writable, head, tail, day)
 

@@ -150,11 +150,12 @@ def test_stating_an_assumption_or_a_lapsed_fact_again_makes_it_current(project):
     assert [(f["state"], f["assumption"]) for f in project.json("fact", "list")["facts"]] == [("current", False)] * 2
 
 
-def test_a_struck_fact_points_to_retract_once(project):
+def test_striking_a_fact_through_retracts_it(project):
     name = add(project, "Cap is 500")
     project.edit("STATUS.md", "Cap is 500", "~~Cap is 500~~ wrong!")
-    assert f"fact retract {name}" in project.ok("relay")
-    assert ("retract" in project.ok("relay", "--done", "More"), "wrong!" in project.read()) == (False, True)
+    assert f"Retracted {name}" in project.ok("relay")
+    assert project.json("fact", "list")["facts"] == []
+    assert ("Retracted" in project.ok("relay", "--done", "More"), "wrong!" in project.read()) == (False, True)
 
 
 def test_a_fact_that_only_quotes_a_redacted_one_stays_current(project):

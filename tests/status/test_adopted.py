@@ -105,7 +105,7 @@ PLACES = {
     ),
     "subject": ("next", "# A\n## Next\n### Brakes\n- Old\n", "- Old\n\n### More\n"),
     "category": ("next", "# A\n## Next\n### Short term\n- Old\n", "- Old\n- [ ] New\n"),
-    "old date": ("progress", "# A\n## Done (2026-01-05)\n- Old\n", "# A\n\n## Progress\n- New\n\n## Done"),
+    "old date": ("progress", "# A\n## Done (2026-01-05)\n- Old\n", "## Done (2026-01-05)\n- Old\n- New\n"),
     "dated steps": ("next", "# A\n## 2026-02-01\n### Next\n- Old\n## 2026-01-01\n- B\n", "- [ ] New\n\n## 2026-02-01"),
     "commands": ("next", "# A\n## Setup for next session\n```\nmake\n```\n## TODO\n- Old\n", "- Old\n- [ ] New\n"),
     "dated bullets": ("progress", "# A\n## Done\n- 2026-02-01 B\n- 2026-01-01 C\n", "- New\n- 2026-02-01"),

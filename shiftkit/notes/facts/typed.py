@@ -37,7 +37,7 @@ def under_own_heading(state: State, role: Role) -> list[Item]:
 
 
 def _shown(state: State) -> list[tuple[Item, str, str]]:
-    """The lines that show a fact, with their words and its id. One that is struck through is as good as deleted."""
+    """The lines that show a fact, with their words and its id. One that is struck through shows it no more."""
     lines = recording.fact_lines(state.status.items("facts"))
     return [(item, words, name) for item, words, name in lines if name and not recording.is_struck(words)]
 
@@ -70,7 +70,7 @@ def typed_lines(state: State) -> list[Typed]:
 
 
 def record_typed(changes: Changes) -> list[Edit]:
-    """Record what was typed, drop the lines of facts that ended elsewhere, and point out deleted ones."""
+    """Record what was typed or struck, drop the lines of facts that ended elsewhere, and point out deleted ones."""
     deleted, lined = _deleted(changes.state), changes.state.ledger.keys("facts")
     lines = typed_lines(changes.state)
     baselines = marks.typed_baselines(changes.state, [(typed.item, typed.words) for typed in lines])
@@ -84,7 +84,7 @@ def record_typed(changes: Changes) -> list[Edit]:
     shown = [name for _, _, name in _shown(changes.state)]
     known = recording.statements(changes.state, needing=shown)
     recording.replace_lines(changes, [known[n].record for n in shown if n in known and known[n].state != "current"])
-    for name in deleted:
+    for name in (name for name in deleted if not _retract_if_struck(changes, name)):
         say, command = changes.state.say, f'shiftkit fact retract {name} --why "..."'
         changes.remarks.append(say("A deleted line's fact still stands. If it is wrong: `{command}`", command=command))
     found, by_hand = _against(lined, changes.state), {record["id"] for _, record in recorded}
@@ -92,6 +92,17 @@ def record_typed(changes: Changes) -> list[Edit]:
         *(Edit("add", "facts", key=name, hand=name in by_hand) for name in found.added),
         *(Edit("drop", "facts", key=name, hand=name in deleted) for name in sorted({*found.removed, *deleted})),
     ]
+
+
+def _retract_if_struck(changes: Changes, fact_id: str) -> bool:
+    """The line stays as its owner left it."""
+    state = changes.state
+    if all(name != fact_id for _, _, name in recording.fact_lines(state.status.items("facts"))):
+        return False
+    why = state.file_language("struck through in {file}", file=state.paths.status)
+    recording.add_record(changes, "retract", follows=[fact_id], of=[fact_id], why=why)
+    changes.remarks.append(state.say("Retracted {id}, since its line is struck through.", id=fact_id))
+    return True
 
 
 def _against(ids: list[str], state: State) -> Diff[str, str]:

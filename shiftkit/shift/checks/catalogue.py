@@ -25,6 +25,7 @@ CHECKS: dict[Check, set[Occasion]] = {
     notes.unapproved_notes: {"open", *_AUDITS},
     marks.at_relay: {"relay"},
     notes.returned_steps: {"open", "relay"},
+    notes.steps_in_a_circle: {"open", "relay", "check"},
     history.unreadable_git: {"open", "files", *_AUDITS},
     integrity.conflicts: {"open", *_AUDITS},
     lambda survey: obstacles.newer_logs(survey.state): {"open", *_AUDITS},

@@ -10,7 +10,9 @@ from shiftkit.base.phrases import noted
 from shiftkit.base.records import REDACTED, texts_of
 from shiftkit.base.text import clip, some_of
 from shiftkit.base.trust import UNAPPROVED
+from shiftkit.notes.conditions import title_of
 from shiftkit.notes.facts.recording import split_line
+from shiftkit.notes.order import circle
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.other_notes import named_notes
 from shiftkit.workspace.settings import SETTINGS_FILE, schema
@@ -49,11 +51,19 @@ def doubtful_facts(survey: Survey, but: Container[str] = ()) -> Iterator[Finding
 
 def returned_steps(survey: Survey) -> Iterator[Finding]:
     state = survey.state
-    back = [step for step in (*survey.steps.mine, *survey.steps.waiting, *survey.steps.others) if step.closed_on]
+    back = [step for group in survey.steps for step in group if step.closed_on]
     if back and not state.status.conflict_line:
         which = some_of([noted(clip(step.text, 50), step.closed_on) for step in back], 1)
         message = msg("A closed step came back: {step}; `capture --close` it, or `--next` to reopen", step=which)
         yield Finding("step_returned", Urgency.RETURNED, message, Place(state.paths.status, back[0].line))
+
+
+def steps_in_a_circle(survey: Survey) -> Iterator[Finding]:
+    if steps := circle(survey.state):
+        listed = " → ".join(clip(title_of(step), 40) for step in steps)
+        message = msg("Steps wait for each other in a circle: {steps}; take out one condition", steps=listed)
+        line = next((step.start + 1 for step in survey.state.status.steps() if step.text in steps), 0)
+        yield Finding("step_circle", Urgency.COLLISION, message, Place(survey.state.paths.status, line))
 
 
 def unapproved_notes(survey: Survey) -> Iterator[Finding]:

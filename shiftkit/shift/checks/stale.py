@@ -13,9 +13,9 @@ from shiftkit.base.phrases import labelled
 from shiftkit.base.text import one_line
 from shiftkit.evidence.model import Grade, Mark, Note
 from shiftkit.evidence.notes import notes_in
+from shiftkit.notes.conditions import TRIED
 from shiftkit.notes.facts import marks
 from shiftkit.notes.facts.recording import cited_by_line, hand_kept, split_line
-from shiftkit.notes.steps import TRIED
 from shiftkit.status.outline import HEADINGS, Item, Outline
 from shiftkit.status.streams import FROM
 from shiftkit.workspace.folds.facts import Statement

@@ -1,6 +1,6 @@
 """What a capture or a shift saved, counted, and the notes that it ended, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.messages import Language
@@ -35,14 +35,14 @@ class EndedNotes(NamedTuple):
         ]
 
 
-def capture_lines(record: Record | None, say: Language) -> list[str]:
-    if record is None:
+def capture_lines(records: Sequence[Record], say: Language) -> list[str]:
+    if not records:
         return [say("Nothing new to save.")]
-    edits = edits_of(record)
+    edits = [edit for record in records for edit in edits_of(record)]
     # A step that was added only to be closed is no new step.
     last = {edit.label: edit.op for edit in edits}
     counts = count_edits([edit for edit in edits if edit.op != "add" or last[edit.label] not in ("close", "drop")], say)
-    return [say.render(labelled(say("Saved {id}", id=record["id"]), counts)), *EndedNotes.by([record]).lines(say)]
+    return [say.render(labelled(say("Saved {id}", id=records[0]["id"]), counts)), *EndedNotes.by(records).lines(say)]
 
 
 def is_unverified(edit: Edit) -> bool:

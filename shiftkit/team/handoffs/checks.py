@@ -17,6 +17,7 @@ from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.team.handoffs import artifacts, work
 from shiftkit.team.handoffs.handoff import Handoff
 from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.status_lines import step_proof
 from shiftkit.team.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.team.handoffs.wording import caveats, criterion_flags
 from shiftkit.team.review.gate import require_open
@@ -121,6 +122,7 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
         raise Refused(joined(msg(". "), [reason, *caveats(handoff)]), code="unconfirmed")
     how = "all" if accept_all and criteria else sorted(set(confirmed))
     results = _run_probes(state, handoff, probes)
+    results |= step_proof(state, handoff, map_of(results, "probes"))
     return {"confirmed": how, "edited_files": edited} | results | artifacts.git_position(state)
 
 

@@ -10,8 +10,11 @@ from shiftkit.base.messages import Language
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
+from shiftkit.evidence.probes.results import ProbeResult
+from shiftkit.notes.conditions import probes_of
 from shiftkit.notes.fragments import open_step
 from shiftkit.notes.identity import identify, name_of
+from shiftkit.notes.proof import still_open, unproven
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Item, item_key
 from shiftkit.status.syntax import LITERAL
@@ -111,10 +114,35 @@ def remark_on_tie(changes: Changes, offer: Record) -> None:
         changes.remarks.append(changes.state.say("Verifying it will close the step: {step}", step=clip(step.text, 80)))
 
 
+def step_proof(state: State, handoff: Handoff, passed: Record) -> Record:
+    """For the verdict's record: the probes that showed its step to be done, or why it stays open."""
+    step = _tied_step(state, handoff.offer)
+    if not (step and (names := probes_of(step.text))):
+        return {}
+    why = unproven(state, [step.text], [ProbeResult(name, verdict) for name, verdict in passed.items()])
+    return {"step_open": mask(why[step.text])} if why else {"step_probes": names}
+
+
 def close_verified(changes: Changes, ledger: Ledger) -> None:
-    """Only in the write that brings the verdict, so that someone can open the step again afterwards."""
-    verdicts = (record for record in changes.state.trail.added if record["kind"] == KIND + "verify")
-    for handoff in filter(None, (ledger.handoffs.get(name) for each in verdicts for name in texts_of(each, "of"))):
-        if step := _tied_step(changes.state, handoff.offer):
-            changes.status = changes.status.tick(step)
-            changes.remarks.append(changes.state.say("Closed its step: {step}", step=step.text))
+    """Say under Progress what was built, and close its step.
+
+    Only in the write that brings the verdict, so that someone can open the step again afterwards.
+    """
+    state = changes.state
+    for verdict in (record for record in state.trail.added if record["kind"] == KIND + "verify"):
+        for handoff in filter(None, map(ledger.handoffs.get, texts_of(verdict, "of"))):
+            built = mask(text_of(handoff.completion or {}, "summary") or handoff.summary)
+            if all(item_key(item.text) != item_key(built) for item in changes.status.items("progress")):
+                changes.status = changes.status.add("progress", [built], state.file_language)
+            if step := _tied_step(changes.state, handoff.offer):
+                _close(changes, step, verdict)
+
+
+def _close(changes: Changes, step: Item, verdict: Record) -> None:
+    say = changes.state.say
+    if unshown := [name for name in probes_of(step.text) if name not in texts_of(verdict, "step_probes")]:
+        why = text_of(verdict, "step_open") or say("Not run: {probes}", probes=unshown[0])
+        changes.remarks.append(still_open(step.text, why, say))
+    else:
+        changes.status = changes.status.tick(step)
+        changes.remarks.append(say("Closed its step: {step}", step=step.text))
