@@ -16,7 +16,7 @@ from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.definition import load_probes
 from shiftkit.shift import fixing
 from shiftkit.shift.checks import catalogue, history, notes, wording
-from shiftkit.shift.checks.stale import Stale
+from shiftkit.shift.checks.stale import Stale, placed
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.audit import annotation, extent, log_line, problem_line, summary
 from shiftkit.workspace.authority import owner_authority
@@ -118,10 +118,13 @@ def _check(state: State, only: Sequence[str], asked: CheckRequest, prefix: str) 
     result, ending = CheckResult(not problems, problems, warnings, tuple(restored), (), fixed=tuple(fixed)), []
     # The checks have reported a file that cannot be read.
     with suppress(BadInput):
-        book, stale = survey.notebook, tuple(each._replace(file=prefix + each.file) for each in survey.stale)
+        book, marks = survey.notebook, (placed(survey.state, each) for each in survey.stale)
+        stale = tuple(each._replace(file=prefix + each.file) for each in marks)
         read = [prefix + name for name in book.files]
         result = result._replace(stale=stale, files=tuple(read), notes=len(book.notes))
-        ending = list(summary(extent(result.notes, read), stale, len(fixing.mendable(survey)), is_clean=not found))
+        ending = list(
+            summary(extent(result.notes, read), stale, len(list(fixing.mendings(survey))), is_clean=not found)
+        )
     failing = {each[:2] for each in result.stale if asked.strict and each.grade == "outdated"}
     done, ending = ([say.render(line) for line in lines] for lines in (done, ending))
     if asked.format == "github":

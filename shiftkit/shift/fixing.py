@@ -2,36 +2,41 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from shiftkit.base import files
-from shiftkit.evidence.model import Mark, Note, whole
+from shiftkit.evidence.model import Mark, whole
 from shiftkit.notes.facts.api import Facts
-from shiftkit.shift.checks.stale import Stale
+from shiftkit.shift.checks.stale import Stale, placed
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.status.outline import split_lines
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
 
 # What could end a link, a code span, a cell or the line.
 _MARKUP = r"[\s`|<>()]"
 
 
-def mendable(survey: Survey) -> dict[Stale, str]:
-    """Each note's new lines, or a fact's new text. An edit settles every mark on a note, so it must mend them all."""
-    state, book, found = survey.state, survey.notebook, {}
-    for each, (first, *_) in survey.marked.items():
-        note = first.note
-        is_fact = note.key in book.facts
-        old = book.facts[note.key].text if is_fact else "".join(split_lines(book.texts[note.file])[_lines_of(note)])
-        # The status may hold lines of other files, which no write has folded in yet.
-        is_stored = is_fact or note.file != state.paths.status or state.status.text == state.stored_text
-        if is_stored and (new := _mended(old, [mark for mark in survey.review.marks if mark.note == note])):
-            found[each] = new
-    return found
+class Mending(NamedTuple):
+    """A note's lines as they are, and as they should be. For a fact, `fact` is its id and these are its text."""
+
+    stale: Stale
+    old: str
+    new: str
+    fact: str | None
 
 
-def _lines_of(note: Note) -> slice:
-    return slice(note.line - 1, max(note.line, note.last))
+def mendings(survey: Survey) -> Iterator[Mending]:
+    """An edit settles every mark on a note, so it must mend them all. A correction would end a contradiction, too."""
+    book = survey.notebook
+    for stale, (first, *_) in survey.marked.items():
+        note, fact = first.note, book.facts.get(first.note.key)
+        if fact and any(each.id == fact.id and each.contradicts for each in survey.facts):
+            continue
+        lines = [fact.text] if fact else split_lines(book.texts[note.file])[note.line - 1 : max(note.line, note.last)]
+        if new := _mended("".join(lines), [mark for mark in survey.review.marks if mark.note == note]):
+            yield Mending(stale, "".join(lines), new, fact.id if fact else None)
 
 
 def _mended(text: str, marks: Sequence[Mark]) -> str | None:
@@ -55,21 +60,24 @@ def _from_own_folder(mark: Mark) -> Mark:
 
 
 def fix(survey: Survey) -> list[Stale]:
-    """Returns the notes that it mended. A file that was saved since it was reviewed is left alone."""
-    state, book, mended = survey.state, survey.notebook, mendable(survey)
-    notes = {each: survey.marked[each][0].note for each in mended}
-    facts = [each for each in mended if notes[each].key in book.facts]
-    typed, fixed = [each for each in mended if each not in facts], []
-    for name in dict.fromkeys(notes[each].file for each in typed):
-        its, lines = [each for each in typed if notes[each].file == name], split_lines(book.texts[name])
-        for each in its:
-            lines[_lines_of(notes[each])] = split_lines(mended[each])
+    """Returns the marks that it mended. Facts come last, since a correction may move the status file's lines."""
+    state, planned = survey.state, list(mendings(survey))
+    missed = []
+    if typed := [each for each in planned if not each.fact]:
         with write_files(state) as changes:
-            data = files.read_bytes(state.path(name), name) or b""
-            if (file := files.decode(data, name)).text == book.texts[name]:
-                changes.rewrite(name, file.encode("".join(lines)), was=data)
-                fixed += its
-    for each in facts:
-        fact = book.facts[notes[each].key]
-        Facts(state.reread).correct(fact.id, mended[each], assumption=bool(fact.record.get("assumption")))
-    return [*fixed, *facts]
+            missed = [each for each in typed if not _edit(changes, placed(state, each.stale), each)]
+    for each in planned:
+        if each.fact:
+            is_assumed = bool(survey.notebook.facts[each.fact].record.get("assumption"))
+            Facts(state.reread).correct(each.fact, each.new, assumption=is_assumed)
+    return [placed(state, each.stale) for each in planned if each not in missed]
+
+
+def _edit(changes: Changes, at: Stale, mending: Mending) -> bool:
+    """False where the lines are no longer those that were reviewed."""
+    data = changes.state.rewritten.get(at.file) or files.read_bytes(changes.before.path(at.file), at.file) or b""
+    file = files.decode(data, at.file)
+    before = "".join(split_lines(file.text)[: at.line - 1])
+    if is_there := file.text.startswith(before + mending.old):
+        changes.rewrite(at.file, file.encode(before + mending.new + file.text[len(before + mending.old) :]), was=data)
+    return is_there

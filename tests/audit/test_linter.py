@@ -164,6 +164,23 @@ def test_fix_corrects_a_fact_and_edits_a_pitfall(project):
     assert project.ok("check").endswith("No problems found.\n")
 
 
+def test_fix_edits_a_note_on_the_page_of_its_branch(project):
+    project.write("shiftkit.toml", '[relay]\non_branch = "package"\n')
+    project.write("api.py", "PAGE_SIZE = 500\n")
+    project.commit()
+    project.git("switch", "-qc", "topic")
+    project.ok("relay", "--pitfall", "PAGE_SIZE is 500")
+    status = outdate(project, {}).read()
+    [fixed] = project.json("check", "--fix")["fixed"]
+    assert project.read(fixed["file"]).splitlines()[fixed["line"] - 1] == "- PAGE_SIZE is 200"
+    assert project.read() == status and project.ok("check").endswith("No problems found.\n")
+
+
+def test_a_long_note_is_shown_where_the_mark_is(repo):
+    outdate(repo, {"AGENTS.md": "The gateway is slow and often down, so mind that on any plan PAGE_SIZE is 500.\n"})
+    assert repo.run("check").lines[0].endswith("): …that on any plan PAGE_SIZE is 500.")
+
+
 def test_a_mark_in_a_nested_file_can_be_kept(project):
     outdate(project, {"web/AGENTS.md": CLAIM}).ok("capture", "--keep", "PAGE_SIZE")
     assert marked(project) == []

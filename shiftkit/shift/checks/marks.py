@@ -8,6 +8,7 @@ from shiftkit.base import times
 from shiftkit.base.errors import Place
 from shiftkit.base.findings import Finding, Listed, Urgency
 from shiftkit.base.messages import msg, msg_plural
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
 from shiftkit.evidence.drift.changes import commit_of
 from shiftkit.evidence.drift.index import indexed_path
@@ -18,6 +19,7 @@ from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.other_notes import all_notes
 
 _MOST_NAMED = 3
+_EXCERPT = 60
 
 
 def _gone_from_index(survey: Survey) -> dict[Stale, Finding]:
@@ -92,12 +94,19 @@ def unknown(survey: Survey) -> Iterator[Finding]:
         yield Finding("stale_unknown", Urgency.HINT, reason, warning=True)
 
 
+def _around(subject: str, text: str) -> str:
+    """Of a long note, the part that the mark is about. It is masked first, since a cut can disguise a credential."""
+    text = mask(text)
+    at = text.find(subject)
+    start = text.rfind(" ", 0, at - 15) + 1 if at > max(15, _EXCERPT - len(subject)) else 0
+    return clip("…" * bool(start) + text[start:], _EXCERPT)
+
+
 def in_full(survey: Survey) -> Iterator[Finding]:
     gone = _gone_from_index(survey) if survey.stale and not survey.only else {}
     for each in survey.stale:
-        message = msg(
-            "{grade}: {reason}: {text}", grade=GRADES[each.grade], reason=each.reason, text=clip(each.text, 60)
-        )
+        text = _around(survey.marked[each][0].subject, each.text)
+        message = msg("{grade}: {reason}: {text}", grade=GRADES[each.grade], reason=each.reason, text=text)
         if fact := _fact_of(survey, each):
             message = msg("{reason} ({commit})", reason=message, commit=fact)
         yield gone.get(each) or Finding(each.grade, Urgency.DOUBT, message, Place(each.file, each.line), warning=True)
