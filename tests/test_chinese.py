@@ -144,7 +144,7 @@ def faults(text):
     found = []
     for line in text.splitlines():
         # `file:line: ` is the form that editors follow, and `shiftkit: ` starts every error.
-        prose = re.sub(LITERAL, "0", re.sub(r"^(?:shiftkit|\S+:\d+): ", "", line), flags=re.ASCII)
+        prose = re.sub(LITERAL, "0", re.sub(r"^(?:shiftkit|\S+:\d+): | \(f-\w+\)$", "", line), flags=re.ASCII)
         english = set(re.findall(r"[A-Za-z]+", prose)) - NAMES
         if english or re.search(rf'[{HAN}] ?[,;:()"]|[,;:()"] ?[{HAN}]|[,;:] | \(', prose):
             found.append(line)
@@ -196,7 +196,7 @@ def test_notes_are_compared_on_whole_words(site):
 
 def test_a_step_waits_until_its_own_question_is_answered(site):
     def waiting():
-        return "等待中，暂不能开始：\n- **P2**" in site.ok("open", "--full")
+        return "[还不能开始] **P2**" in site.ok("open", "--full")
 
     assert waiting()
     site.ok("decide", "1: 按建议", "--quote", "续吧")

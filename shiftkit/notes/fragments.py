@@ -156,6 +156,19 @@ def other_boxes(notes: Document) -> list[Item]:
     ]
 
 
+def other_notes_in(notes: Document) -> list[Item]:
+    """Any other line of the owner's, which an agent may choose as its work. No record's line, and nothing finished."""
+    listed = {item.start for item in (*notes.items("next"), *closable(notes))}
+    listed.update(field.line for field in notes.outline.fields)
+    return [
+        Item("next", block.plain, block.start, block.end, False, form=block.kind, text_end=block.text_end)
+        for block, above in notes.outline.walk()
+        if block.kind in ("bullet", "prose", "row", "quote") or (block.kind == "heading" and above and not block.role)
+        if block.role not in ("facts", "decisions", "handoffs", "index") and not block.done and block.box is None
+        if block.start not in listed and not block.text.startswith(TRIED + FROM + UNVERIFIED)
+    ]
+
+
 def closable(notes: Document) -> list[Item]:
     """All that `--close` can tick, in the order in which it is offered."""
     return [*notes.steps(), *open_parts(notes), *(box for box in other_boxes(notes) if not box.done)]

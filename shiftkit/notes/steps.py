@@ -20,6 +20,7 @@ from shiftkit.workspace.folds.ledger import Edit, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import read_only_notes
+from shiftkit.workspace.plan import plan_in_use
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import streams_in_reach
 
@@ -110,12 +111,12 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
 def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     """Those of notes that are only read come last, unless the status file has or had the same one.
 
-    The steps of other streams that are still under way count only with `everywhere`.
+    The steps of other streams that are still under way count only with `everywhere`, and the plan only without.
     """
     steps = _in_status_file(state, everywhere)
     if state.paths.read_only or state.status.field("read"):
         steps = _with_read_only(state, steps)
-    return steps if everywhere else _less_those_given(state, steps)
+    return steps if everywhere else _less_those_given(state, _with_plan(state, steps))
 
 
 def _less_those_given(state: State, steps: Steps) -> Steps:
@@ -130,6 +131,20 @@ def step_in_hand(state: State, planned: Sequence[Edit]) -> str | None:
     records = (record for record in state.unrelayed() if Party.of(record).same(state.me))
     has_chosen = any(edit.op in ("take", "first") for edits in (planned, *map(edits_of, records)) for edit in edits)
     return own.step if own and own.session and own.step in mine and not has_chosen else next(iter(mine), None)
+
+
+def _with_plan(state: State, steps: Steps) -> Steps:
+    """The plan's first open box comes first where the notes have no step, or are older than its last tick."""
+    plan = plan_in_use(state)
+    if not plan or (steps.mine and not plan.leads):
+        return steps
+    known = own_step_keys(state) | set(map(item_key, given_to_others(state)))
+    for box in plan.boxes:
+        notes = tuple(child.plain for child in box.children if child.kind == "bullet")
+        if item_key(box.plain) not in known and not wait_of(state, box.plain, notes)[0]:
+            rest = (step for step in steps.mine if (step.file, step.line) != (plan.name, box.start + 1))
+            return steps._replace(mine=(Step(box.plain, box.start + 1, notes, file=plan.name), *rest))
+    return steps
 
 
 def _with_read_only(state: State, steps: Steps) -> Steps:

@@ -16,7 +16,18 @@ from shiftkit.evidence.ties import given
 from shiftkit.notes import steps
 from shiftkit.notes.conditions import TRIED, probes_of
 from shiftkit.notes.facts import marks, recording
-from shiftkit.notes.fragments import GONE, closable, find, holds, no_match, open_parts, open_step, other_boxes
+from shiftkit.notes.fragments import (
+    GONE,
+    closable,
+    find,
+    holds,
+    match,
+    no_match,
+    open_parts,
+    open_step,
+    other_boxes,
+    other_notes_in,
+)
 from shiftkit.notes.identity import Name, identify, name_of, new_name
 from shiftkit.shift import keeping
 from shiftkit.shift.notes import FactNote, Notes
@@ -26,7 +37,7 @@ from shiftkit.status.outline import HEADINGS, UNVERIFIED, FieldName, Item, Role,
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.folds.ledger import Edit, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
-from shiftkit.workspace.other_notes import read_only_notes
+from shiftkit.workspace.other_notes import notes_and_plan
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
 
@@ -142,16 +153,27 @@ class NoteWriter:
 
     def _bring_in(self, fragments: Sequence[str]) -> None:
         """A step of notes that are only read is copied here, where it can be closed, dropped or taken."""
-        for name, notes in read_only_notes(self.state).items() if fragments else ():
+        for name, notes in notes_and_plan(self.state).items() if fragments else ():
             own = [item for item in self.changes.status.outline.items if item.role in ("next", "pitfalls")]
             known = steps.own_step_keys(self.state)
             theirs = [item for item in notes.items("next") if item_key(item.text) not in known]
             lesser = [item for item in closable(notes) if item_key(item.text) not in known]
             wanted = (each for each in fragments if any(holds(item.text, each) for item in lesser))
             found = (find(self.state, fragment, [*own, *theirs], lesser) for fragment in wanted)
-            if texts := [step.text for step in found if step and step in lesser]:
+            texts = [step.text for step in found if step and step in lesser]
+            if texts := texts + [line.text for each in fragments if (line := self._chosen_line(each, notes))]:
                 self.add("next", texts)
                 self.remark(self.say("Copied from {file}, which stays as it is.", file=name))
+
+    def _chosen_line(self, fragment: str, notes: Document) -> Item | None:
+        """A line that is no step is meant only when the words fit no step, in any file, and none that has left."""
+        files = (self.changes.status, *notes_and_plan(self.state).values())
+        steps = (item for each in files for item in (*each.items("next"), *closable(each)))
+        if any(holds(step.text, fragment) for step in steps) or find(self.state, fragment, ()):
+            return None
+        if notes is not files[0] and any(holds(line.text, fragment) for line in other_notes_in(files[0])):
+            return None
+        return match(fragment, other_notes_in(notes))
 
     def _is_over(self, name: Name) -> bool:
         """Whether a line that stands in the file was packaged or closed, so that saying it again is news."""
@@ -187,7 +209,7 @@ class NoteWriter:
         item = find(self.state, fragment, [*status.items("next"), *other_boxes(status)], parts)
         if not strict and item not in status.items("next") and all(not item or item.start != p.start for p in parts):
             return False
-        if item is None:
+        if (item := item or self._chosen_line(fragment, status)) is None:
             raise no_match(self.state, fragment, status.steps())
         self.closing.append(item.text)
         if item.done:
@@ -237,6 +259,8 @@ class NoteWriter:
         self.changes.status = status.remove([item])
 
     def _take(self, fragment: str) -> None:
+        if line := self._chosen_line(fragment, self.changes.status):
+            self.add("next", [line.text])
         state = self.state
         item = open_step(state, fragment)
         state.require_sound_trail(msg("a claim"))

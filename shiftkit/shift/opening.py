@@ -66,7 +66,8 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     found = Survey(state, results)
     with state.git.reading_ahead():
         news = news_of(found)
-    report = report_lines(found, news)
+    is_briefed = (caller := roster.callers(state)) and caller.is_briefed
+    report = report_lines(found, news, with_notes=full and not is_briefed)
     own = _begin(found)
     stay_in_stream(state)
     text = None

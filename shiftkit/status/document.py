@@ -22,7 +22,6 @@ from shiftkit.status.outline import (
     Section,
     Slot,
     Stream,
-    Stretch,
     split_lines,
 )
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
@@ -109,14 +108,11 @@ class Document:
         return next(holding, None)
 
     @property
-    def passages(self) -> tuple[Stretch, ...]:
-        """Empty unless the reader cannot tell what comes next."""
-        return self.outline.passages
-
-    @property
-    def all_done(self) -> bool:
-        """Whether the file lists steps, and leaves no doubt that each of them is finished."""
-        return bool(self.items("next")) and not self.steps() and not self.passages
+    def is_unclear(self) -> bool:
+        """Whether the file has notes, but no list of steps, not even an empty one of ours."""
+        if self.items("next") or any(each.heading in HEADINGS["next"] for each in self.sections("next")):
+            return False
+        return any(block.kind not in ("heading", "code") for block, _ in self.outline.walk())
 
     def also_reading(self, name: str, link: str, language: Language) -> "Document":
         """Point to notes that are only read, so that every clone goes on reading them."""

@@ -160,14 +160,6 @@ class Stream(NamedTuple):
     tail: Slot
 
 
-class Stretch(NamedTuple):
-    """The lines [start, end), which may say what to do next. `heading` is empty for those above the first one."""
-
-    heading: str
-    start: int
-    end: int
-
-
 class Outline(NamedTuple):
     """`blocks` is the tree of all notes. Sections and items are ordered best first within each role."""
 
@@ -186,8 +178,6 @@ class Outline(NamedTuple):
     """The line that would close a fence or comment left open at the end of the file, or nothing."""
     sections: tuple[Section, ...]
     items: tuple[Item, ...]
-    passages: tuple[Stretch, ...]
-    """With no open step and no sign that all is done: where an agent should look, the likeliest first."""
     streams: tuple[Stream, ...]
     blocks: tuple[Block, ...]
 
@@ -204,7 +194,6 @@ class Outline(NamedTuple):
             streams=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in streams),
             language=Language(raw.language),
             blocks=_blocks_from_json(raw.blocks),
-            passages=tuple(Stretch(*passage) for passage in raw.passages),
             fields=tuple(Field(*field) for field in raw.fields),
             sections=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in sections),
             items=tuple(

@@ -28,10 +28,10 @@ from shiftkit.status.outline import (
 from shiftkit.status.sections import Found, ranked, take_sections
 from shiftkit.status.slots import new_sections_line, section_of
 from shiftkit.status.states import judged
-from shiftkit.status.steps import all_steps, checkboxes, likely_places, with_strays
+from shiftkit.status.steps import all_steps, checkboxes, with_strays
 from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import unescape
-from shiftkit.status.words import is_looking_around, is_report
+from shiftkit.status.words import is_looking_around
 
 
 def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | None = None) -> Outline:
@@ -65,7 +65,6 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         items += listed
     items += (item for _, _, own in streams for item in own)
     blocks = judged(root, title, found, sections, [*boxes, *items], headings)
-    apart = {stream.start for stream, _, _ in streams}
     return Outline(
         title=title.text if title else "",
         purpose=_purpose(preamble, field_lines),
@@ -79,7 +78,6 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
         closer=layout.closer,
         sections=tuple(sections),
         items=tuple(items),
-        passages=likely_places(blocks, apart, sections, items, headings),
         streams=tuple(stream for stream, _, _ in streams),
         blocks=blocks,
     )
@@ -204,12 +202,9 @@ def _items(found: Found) -> list[Item]:
     items = items_under(block, found.role, done=found.done)
     if found.role != "next" or found.rank == MAPPED:
         return items
+    if (meaning := meaning_of(block.text, {})) and meaning.rank == WEAK and not is_deferred(block.text):
+        # What "Current focus" or "Roadmap" lists may be anything, so only a box is a step there.
+        return list(checkboxes(block))
     # "Read this file" and "run `git log`" tell how to take up any work. One alone may well be the work.
     ritual = {each.start for each in block.walk() if each.bullet and not each.boxed and is_looking_around(each.text)}
-    items = [item for item in items if item.start not in ritual or len(ritual) == 1]
-    if found.rank == WEAK:
-        # What a "Current focus" tells in the past tense is finished, with all that stands under it.
-        told = (each for each in block.walk() if not each.boxed and is_report(each.text))
-        reports = {each.start for top in told for each in (top, *top.walk()) if not each.boxed}
-        return [item for item in items if item.start not in reports]
-    return items
+    return [item for item in items if item.start not in ritual or len(ritual) == 1]

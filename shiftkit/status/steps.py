@@ -1,33 +1,29 @@
 """Which entries are steps: those under a heading for steps, and empty boxes. Of anything else we cannot tell."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Piece
 from shiftkit.status.entries import bullet_items, items_under
-from shiftkit.status.headings import FAIR, MAPPED, meaning_of
-from shiftkit.status.outline import FIELD_LABELS, HEADINGS, Block, Item, Role, Section, Stretch, walk
+from shiftkit.status.headings import FAIR, meaning_of
+from shiftkit.status.outline import HEADINGS, Item
 from shiftkit.status.sections import Found
-from shiftkit.status.words import is_one_of, is_placeholder, mentions, words
-
-_MOST_PLACES = 3
-_FIELDS = tuple(label for pair in FIELD_LABELS.values() for label in pair)
+from shiftkit.status.words import is_one_of, words
 
 
 def all_steps(
     contents: Sequence[tuple[Found, list[Item]]], boxes: Sequence[Item], title: Piece | None, progress: Sequence[Piece]
 ) -> list[Item]:
-    """Best first. Only in a file with no clear section for steps do all of `boxes` count, and what is in hand."""
+    """Best first. All of `boxes`, and a list under `# TODO`, count only where no section is clearly for steps."""
     steps = [item for _, own in contents for item in own]
     written = [(each, own) for each, own in contents if not each.done and not _is_ours(each.block)]
-    lists = [block for block in progress if is_one_of(block.text, vocabulary.IN_HAND)]
     if any(_is_clear(each, own) for each, own in written):
-        steps = [*(item for heading in lists for item in checkboxes(heading) if not item.done), *steps]
+        in_hand = (block for block in progress if is_one_of(block.text, vocabulary.IN_HAND))
+        steps = [*(item for heading in in_hand for item in checkboxes(heading) if not item.done), *steps]
     else:
-        meaning = meaning_of(title.text, {}) if title else None
-        if title and meaning and meaning.role == "next" and not lists and not written:
-            lists = [title]
-        loose = [*boxes, *(item for heading in lists for item in _listed(heading))]
+        meaning = meaning_of(title.text, {}) if title and not written else None
+        is_list = meaning and meaning.role == "next" and meaning.rank <= FAIR
+        loose = [*boxes, *(_listed(title) if title and is_list else ())]
         steps = sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
     return _ours_last(steps, [each for each, _ in contents])
 
@@ -76,50 +72,3 @@ def checkboxes(parent: Piece) -> Iterator[Item]:
 
 def _has_box(block: Piece) -> bool:
     return block.boxed or block.text.startswith(("☐", "⬜", "□", "🔲", "⏳"))
-
-
-def likely_places(
-    blocks: Sequence[Block],
-    streams: Collection[int],
-    sections: Sequence[Section],
-    items: Sequence[Item],
-    mapped: Mapping[str, Role | None],
-) -> tuple[Stretch, ...]:
-    """Where to look, if no step is open. Nowhere, if the steps are plainly done and nothing else speaks of work."""
-    steps = [each for each in sections if each.role == "next"]
-    listed = [item for item in items if item.role == "next"]
-    if not all(item.done for item in listed) or any(s.heading in HEADINGS["next"] and s.level == 2 for s in steps):
-        return ()
-    settled = any(listed or each.level <= 2 for each in steps)
-    scored = sorted(_scored(None, blocks, streams, mapped), key=lambda pair: -pair[0])
-    unread = [
-        place
-        for score, place in scored
-        if (score >= 2 or not settled) and not any(each.start == place.start for each in steps)
-    ]
-    return tuple(unread[:_MOST_PLACES])
-
-
-def _scored(
-    heading: Block | None, blocks: Sequence[Block], streams: Collection[int], mapped: Mapping[str, Role | None]
-) -> Iterator[tuple[int, Stretch]]:
-    """Each stretch under a heading, with how much it speaks of what is still to do."""
-    name = heading.text if heading else ""
-    meaning = meaning_of(name, mapped)
-    if meaning and meaning.rank == MAPPED and meaning.role != "next":
-        return
-    own = [block for block in blocks if block.kind != "heading" or block.is_label]
-    entries = [block for block, _ in walk(own) if _may_be_open(block)]
-    has_other_role = heading and heading.level > 1 and meaning and meaning.role != "next" and meaning.rank <= FAIR
-    if entries and not has_other_role:
-        score = 2 * (mentions(name, vocabulary.AHEAD) or bool(meaning and meaning.role == "next"))
-        score += min(2, sum(mentions(each.text, vocabulary.AHEAD) for each in entries))
-        yield score, Stretch(name, (heading or own[0]).start, own[-1].end)
-    for block in blocks:
-        if block.kind == "heading" and not (block.is_label or block.done or block.start in streams):
-            yield from _scored(block, block.children, streams, mapped)
-
-
-def _may_be_open(block: Block) -> bool:
-    is_entry = block.kind not in ("heading", "code") and not block.text.startswith(_FIELDS)
-    return is_entry and not block.done and not is_placeholder(block.text)

@@ -319,9 +319,3 @@ SCRIPTS = (
     "這個們為與後時會對開發現實進過還說請將應該當從無於問題態務設資檔測試項統處確認錯誤變數據級線結構執換標",
     "这个们为与后时会对开发现实进过还说请将应该当从无于问题态务设资档测试项统处确认错误变数据级线结构执换标",
 )
-# Words that look ahead. They only order the passages that an agent is asked to judge.
-AHEAD = """
-next|not started|not yet|still|remaining|pending|todo|to do|need to|needs|ready for|ready to|continue|resume|position
-下一|继续|繼續|接续|只剩|还剩|还需|尚未|未完成|待|次に|次の|残り|未着手|다음|남은|осталось|далее|нужно|noch|nächste|falta
-próximo|pendiente|pendente|reste|prochaine|manca
-"""

@@ -1,7 +1,6 @@
 """How an idea takes part in the loop without the loop importing it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shiftkit.base.findings import Finding, Urgency
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
     from shiftkit.workspace.state import State
 
 # A briefing's size, in characters.
-DEFAULT_BUDGET = 6000
+DEFAULT_BUDGET = 9000
 
 
 class Notice(NamedTuple):
@@ -23,31 +22,12 @@ class Notice(NamedTuple):
     text: str
 
 
-class BriefingOrder(IntEnum):
-    """The order of the briefing's parts."""
-
-    ADDED = auto()
-    ABOUT = auto()
-    INBOX = auto()
-    STEPS = auto()
-    RULES = auto()
-    BEARING = auto()
-    SINCE = auto()
-    PITFALLS = auto()
-    WAITING = auto()
-    NOTES = auto()
-    FACTS = auto()
-    FILES = auto()
-    PROGRESS = auto()
-
-
 class BriefingSection(NamedTuple):
     """A list in the briefing, most needed entry first. `rest` says where the entries that do not fit are.
 
     `about` has the ids of the records that it tells, whose lines in the status file then need no telling.
     """
 
-    order: BriefingOrder
     title: str
     entries: Sequence[str]
     rest: str

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shiftkit.status.document import Document
 from shiftkit.workspace.paths import STATUS_NAMES
+from shiftkit.workspace.plan import Plan, plan_in_use
 from shiftkit.workspace.state import State
 
 
@@ -12,12 +13,13 @@ class OtherNotes(NamedTuple):
     """`status_file` is the file to name as the project's notes, or None while it has none.
 
     `read_only` has the files whose text and steps count too, though nothing is written to them.
-    `passed_over` has those that merely look like status files.
+    `passed_over` has those that merely look like status files. `plan` is the plan in use.
     """
 
     status_file: str | None
     read_only: dict[str, Document]
     passed_over: tuple[str, ...]
+    plan: Plan | None
 
 
 def named_notes(state: State) -> list[str]:
@@ -34,13 +36,20 @@ def all_notes(state: State) -> dict[str, Document]:
     return {state.paths.status: state.status} | read_only_notes(state)
 
 
+def notes_and_plan(state: State) -> dict[str, Document]:
+    """The files that are only read, and whose lines can be taken or closed."""
+    plan = plan_in_use(state)
+    return read_only_notes(state) | ({plan.name: plan.document} if plan else {})
+
+
 def other_notes(state: State) -> OtherNotes:
     """This may search the project's folders."""
-    paths, read_only = state.paths, read_only_notes(state)
+    paths, read_only, plan = state.paths, read_only_notes(state), plan_in_use(state)
     main = paths.status if state.status_file or state.status.text else next(iter(read_only), None)
     if not named_notes(state) and (main is None or paths.status.upper() in map(str.upper, STATUS_NAMES)):
-        return OtherNotes(main, {}, ())
+        return OtherNotes(main, {}, (), plan)
     from shiftkit.workspace.status_search import candidates
 
-    taken = (paths.status, *read_only)
-    return OtherNotes(main, read_only, tuple(each.name for each in candidates(state.root) if each.name not in taken))
+    taken = (paths.status, *read_only, plan and plan.name)
+    passed_over = tuple(each.name for each in candidates(state.root) if each.name not in taken)
+    return OtherNotes(main, read_only, passed_over, plan)

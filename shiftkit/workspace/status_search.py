@@ -104,7 +104,7 @@ def _is_notes(root: Path, name: str) -> bool:
         has_notes = any(each.role in ("next", "progress") for each in outline.sections) or any(
             item.role == "next" for item in outline.items
         )
-        return has_notes or (not outline.title and [each.heading for each in outline.passages] == [""])
+        return has_notes or all(block.kind != "heading" or block.is_label for block in outline.blocks)
     return False
 
 

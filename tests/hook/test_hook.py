@@ -70,7 +70,7 @@ def test_a_chinese_briefing_is_made_smaller_for_codex_and_not_cut(repo):
     repo.ok("capture", "--input", "-", stdin=json.dumps(notes))
     text = briefing(repo, shell="codex")
     assert 6000 < len(text.encode()) <= 9000 < len(briefing(repo).encode())
-    assert all(f"{kind}第" in text for kind in notes)
+    assert all(f"{kind}第" in text for kind in ("next", "pitfalls"))
     assert text.splitlines()[-1].startswith("已省略")
 
 

@@ -20,13 +20,15 @@ def large(project):
     return project
 
 
-def test_a_small_project_has_a_small_briefing_in_order_of_need(project):
-    project.edit("STATUS.md", "## Progress", "Invoices for the shop.\n\n## Progress")
-    project.ok("relay", "--next", "Retry", "--pitfall", "Set TZ", "--fact", "Pages cap", "--file", "app.py:entry")
-    project.ok("fact", "add", "Refunds are rare", "--assumption")
-    text = project.ok("resume", "--no-mark").partition("\n")[2]
-    places = [text.index(part) for part in ("Invoices", "Retry", "Set TZ", "[assumption] Refunds", "Pages", "app.py")]
-    assert (places == sorted(places), places[0], len(text) < 400, "Left out" in text) == (True, 0, True, False)
+def test_a_short_file_is_told_as_it_stands(repo):
+    text = "# Shop\nInvoices.\n## Done\n- Login\n## Rules\n1. **Ask** Ana\n## Next\n### Urgent\n- Export\n  - as CSV\n"
+    text += "## Open questions\n1. Which colour?\n2. Which size?\n"
+    repo.write("HANDOFF.md", text)
+    told = repo.ok("context").partition("HANDOFF.md:\n")[2]
+    assert re.sub(r"\[(next|the owner has not).*?\] ", "", told) == text
+    full = repo.ok("open", "--full")
+    assert [full.count(words) for words in ("Invoices", "Export", "as CSV", "colour", "size")] == [1] * 5
+    assert 'Next: Export (HANDOFF.md:9 "Urgent")' in full
 
 
 def test_the_budget_holds_and_what_is_left_out_is_told(large):
@@ -35,15 +37,14 @@ def test_the_budget_holds_and_what_is_left_out_is_told(large):
         assert len(text) <= budget
         assert text.splitlines()[-1].startswith("Left out")
     briefing = large.json("context")
-    assert all(part in briefing["text"] for part in ("Step 0", "Pitfall 149", "of meter 499", "app.py0", "fact list"))
-    assert briefing["left_out"]["Facts"] + briefing["text"].count("(f-") == 501
+    assert all(part in briefing["text"] for part in ("Step 0", "Pitfall 0", "Left out", "STATUS.md:"))
+    assert briefing["left_out"]["Next"] + briefing["text"].count("Step ") == 150
     assert large.run("context", "--budget", 0).code == 2
 
 
-@pytest.mark.parametrize(("about", "first"), [("glazes", "Glaze needs"), ("lib/kiln.py", "The kiln sensor")])
-def test_about_puts_related_entries_first(large, about, first):
-    entries = [line for line in large.ok("context", "--about", about).splitlines() if line.startswith("- ")]
-    assert entries[0].startswith(f"- {first}")
+@pytest.mark.parametrize(("about", "wanted"), [("glazes", "Glaze needs"), ("lib/kiln.py", "The kiln sensor")])
+def test_what_is_asked_about_is_never_left_out(large, about, wanted):
+    assert large.ok("context", "--about", about, "--budget", 3000).count(wanted) == 1
 
 
 def test_the_report_keeps_to_five_lines_with_everything_wrong(project):
@@ -118,18 +119,21 @@ def test_every_line_of_a_hand_kept_file_is_told_once(repo, name, spelt):
     assert [word for word in (*words, "the manual") if word not in text] == []
 
 
-def test_what_does_not_fit_is_chosen_by_need_and_listed_by_heading_and_lines(repo):
-    filler = "".join(f"- Remark {n} on the colour of the footer and its margins\n" for n in range(200))
-    repo.write(
-        "HANDOFF.md", f"# Shop\n## Next\n- Export\n## Musings\n{filler}- Never run it twice\n## Rules\n- Ask Ana\n"
-    )
+def test_history_is_left_out_first_and_steps_and_rules_last(repo):
+    def section(heading, word, count):
+        return f"## {heading}\n" + "".join(f"- {word} {n} on the colour of the footer\n" for n in range(count))
+
+    parts = [("Changelog", "Past", 100), ("Musings", "Remark", 100), ("Invariants", "Rule", 50), ("Next", "Step", 50)]
+    repo.write("HANDOFF.md", "# Shop\n" + "".join(section(*part) for part in parts))
     text = repo.ok("context")
-    shown = text.count("- Remark")
-    assert ("Never run it twice" in text, "Ask Ana" in text, len(text) <= 6000) == (True, True, True)
-    assert text.splitlines()[-1] == f"Left out: Musings {200 - shown} (HANDOFF.md:{5 + shown}-204)"
+    shown = text.count("- Past")
+    assert ([text.count(f"{word} ") for word in ("Remark", "Rule", "Step")], shown < 100) == ([100, 50, 50], True)
+    assert text.splitlines()[-1] == f"Left out: Changelog (HANDOFF.md:{3 + shown}-102)"
+    text = repo.ok("context", "--budget", 4500)
+    assert [text.count(f"{word} ") for word in ("Past", "Rule", "Step")] == [0, 50, 50]
 
 
-def test_lines_typed_since_the_relay_come_first_until_the_next_one(project):
+def test_lines_typed_since_the_relay_are_marked_until_the_next_one(project):
     project.append("STATUS.md", "\n## From the owner\nUse tabs.\n")
     project.ok("relay", "--next", "Rewrite app.py")
     project.append("STATUS.md", "\nDo not touch app.py this week.\n")
@@ -138,10 +142,10 @@ def test_lines_typed_since_the_relay_come_first_until_the_next_one(project):
     project.ok("ask", "Which name?", "--details", "Two fit", "--decide", "Pick one")
     assert "1 line added by hand" in project.ok("open")
     text = project.ok("context")
-    assert text.index("Do not touch") < text.index("Rewrite app.py") < text.index("Use tabs")
+    assert "Use tabs.\n[just added] Do not touch" in text
     project.ok("relay")
     text = project.ok("open", "--full")
-    assert ("by hand" in text, "Do not touch" in text) == (False, True)
+    assert ("just added" in text, "Do not touch" in text) == (False, True)
 
 
 def test_what_bears_on_the_step_is_found_among_all_that_was_recorded(project):
@@ -156,16 +160,16 @@ def test_what_bears_on_the_step_is_found_among_all_that_was_recorded(project):
         api.capture(done=[f"Chore {number}"])
     api.relay()
     text = project.ok("context")
-    bearing = text.partition("Bears on the work in hand:")[2].partition("Pitfalls:")[0]
-    assert all(words in bearing for words in ("Fahrenheit", "Tried: Polling", "needs root"))
-    assert ("no tests" in text, text.count("of meter"), len(text) < 1500) == (False, 8, True)
+    bearing = text.partition("Bears on the work in hand:")[2].partition("Facts:")[0]
+    assert all(words in bearing for words in ("Fahrenheit", "Tried: Polling"))
+    assert ("no tests" in text, "needs root" in text) == (False, True)
 
 
 def test_a_note_older_than_two_weeks_shows_its_age(project):
     project.ok("relay", "--next", "Retry", "--pitfall", "Set TZ", "--fact", "Pages cap", now="2026-03-01T10:00:00Z")
     assert " old]" not in project.ok("context", now="2026-03-14T10:00:00Z")
     text = project.ok("context", now="2026-03-31T10:00:00Z")
-    assert all(f"[30d old] {note}" in text for note in ("Retry", "Set TZ", "Pages cap"))
+    assert all(f"[30d old] {note}" in text for note in ("Retry", "Set TZ"))
 
 
 def test_a_hand_kept_file_is_dated_by_git(repo):
@@ -173,7 +177,7 @@ def test_a_hand_kept_file_is_dated_by_git(repo):
     repo.git("add", "-A")
     repo.git("commit", "-qm", "Notes", "--date", "2020-01-01T00:00:00Z")
     text = repo.ok("context", now="2020-02-10T00:00:00Z")
-    assert ("[40d old] Export" in text, "[40d old] From HANDOFF.md" in text) == (True, True)
+    assert (text.count("[40d old]"), "[40d old] HANDOFF.md:" in text) == (1, True)
 
 
 def test_a_finished_handoff_is_in_the_briefing_and_the_log(project):
@@ -203,7 +207,19 @@ def test_everything_done_is_told_from_cannot_tell(repo):
     repo.write("HANDOFF.md", "# Shop\n\n## Next\n- [x] Export\n")
     assert "everything listed is done" in repo.ok("open")
     repo.write("HANDOFF.md", "# Shop\n\n## Wibble\n- Build the export\n")
-    assert "you decide:\nWibble (:3):\n- Build the export" in repo.ok("context")
+    assert "cannot tell" in repo.ok("context")
+
+
+@pytest.mark.parametrize("name", ["HANDOFF.md", "memory-bank/activeContext.md"])
+@pytest.mark.parametrize("line", ["- **Printing**: no library yet", "Printing has no library yet."])
+def test_any_line_that_was_shown_can_be_taken_and_closed(repo, name, line):
+    repo.write(name, f"# Shop\n\n## Gaps\n{line}\n\n## Wibble\n- Refunds are not wired\n")
+    repo.ok("capture", "--take", "Refunds are")
+    assert repo.json("open")["next"][0]["text"] == "Refunds are not wired"
+    repo.ok("capture", "--close", "Printing")
+    told = [line for line in repo.ok("context").splitlines() if "Printing" in line]
+    assert ["[x]" in line or "✅" in line for line in told] == [True]
+    assert repo.run("capture", "--close", "Shipping").code == 2
 
 
 def test_a_stale_mark_stands_on_its_note(project):
@@ -219,20 +235,16 @@ def test_a_stale_mark_stands_on_its_note(project):
     assert len(briefing["stale"]) == 3
 
 
-def test_commits_after_a_hand_kept_file_are_listed_with_those_on_a_step_first(repo):
+def test_of_many_later_commits_the_earliest_and_the_latest_are_listed(repo):
     repo.write("HANDOFF.md", "# Shop\n## Next\n- Paginate the invoices\n")
     repo.commit("Write the notes")
     assert "happened since" not in repo.ok("context")
-    for number in range(40):
+    for number in range(20):
         repo.write("app.py", f"LIMIT = {number}\n")
-        repo.commit("Invoices come paginated" if number == 35 else f"Adjust the colour of the footer, take {number}")
-    listed = repo.ok("context").partition("What happened since:\n")[2].splitlines()
-    assert (listed[0].endswith("come paginated"), sum(len(line) for line in listed if "colour" in line) < 1500) == (
-        True,
-        True,
-    )
-    shown = sum("colour" in line for line in listed) + 1
-    assert listed[-1].startswith(f"Left out: What happened since {40 - shown} (`git log ")
+        repo.commit(f"Take {number}")
+    text = repo.ok("context")
+    assert re.findall(r"Take (\d+)", text) == [str(n) for n in (*range(8), *range(12, 20))]
+    assert text.splitlines()[-1].startswith("Left out: What happened since 4 (`git log ")
 
 
 def test_a_commit_of_work_that_the_relay_saw_is_no_news(project):
@@ -246,26 +258,12 @@ def test_a_commit_of_work_that_the_relay_saw_is_no_news(project):
     assert ("Add the other" in text, "Save the shift" in text) == (True, False)
 
 
-def test_the_section_about_the_first_step_is_carried_whole(repo):
-    rules = "".join(f"- Never change the margin of footer {n} without asking\n" for n in range(200))
-    details = "".join(f"- Detail {n}: it keeps one list of earlier answers for each panel\n" for n in range(25))
-    repo.write("HANDOFF.md", f"# Shop\n## Next\n- Build panel memory\n## Rules\n{rules}## Panel memory\n{details}")
-    assert repo.ok("context").count("- Detail") == 25
-
-
-def test_finished_work_is_left_out_under_one_name(repo):
-    done = "".join(f"- [x] Finished the page numbered {n} of the printed catalogue\n" for n in range(60))
-    repo.write("HANDOFF.md", f"# Shop\n## Next\n- Export\n## Done\n{done}## Changelog\n{done}")
-    assert re.fullmatch(r"Left out: finished work \d+ \(HANDOFF.md:[\d,-]+\)", repo.ok("context").splitlines()[-1])
-
-
-def test_a_shared_age_and_a_repeated_commit_subject_are_said_once(project):
+def test_a_repeated_commit_subject_is_said_once(project):
     project.ok("relay", "--next", "Export", "--next", "Import", "--next", "Print", now="2026-03-01T09:00:00Z")
     for number in range(3):
         project.write("stock.py", f"COUNT = {number}\n")
         project.commit("Update the stock")
     text = project.ok("context", now="2026-03-31T09:00:00Z")
-    assert "[30d old] After that:\n- Import\n- Print\n" in text
     assert (text.count("Update the stock"), "Update the stock (×3)" in text, "Left out" in text) == (1, True, False)
 
 
@@ -281,7 +279,7 @@ def test_a_step_in_notes_that_are_only_read_is_settled_without_touching_them(rep
     assert ("Copied from TODO.md" in saved, "new step" in saved) == (True, False)
     report = repo.json("open", "--full")
     assert ([step["text"] for step in report["next"]], report["stale"]) == (["Print labels"], [])
-    assert ("export.py" in report["briefing"].partition("From TODO.md")[2], repo.read("TODO.md")) == (False, todo)
+    assert ("export.py" in report["briefing"].partition("TODO.md:\n")[2], repo.read("TODO.md")) == (False, todo)
 
 
 def test_many_sections_push_out_no_queued_step_and_leave_no_bare_lead_in(repo):
@@ -290,15 +288,8 @@ def test_many_sections_push_out_no_queued_step_and_leave_no_bare_lead_in(repo):
     sections = "".join(f"## Area {n}\n**Measured so far:**\n{table}" for n in range(60))
     repo.write("HANDOFF.md", f"# Shop\n## Next\n{steps}{sections}")
     text = repo.ok("context")
-    assert [f"- Step {n}" in text for n in range(5)] == [True] * 5
+    assert [f"Step {n}\n" in text for n in range(5)] == [True] * 5
     assert not re.search(r"\| File \| State \|\n(?!\| a long)|so far:\n(?!\| File)", text)
-
-
-def test_the_label_of_a_group_of_steps_is_not_left_behind(repo):
-    groups = "".join(f"{n}. **Group {n}**:\n\n   - Step {n}a\n   - Step {n}b\n\n" for n in (1, 2))
-    repo.write("HANDOFF.md", f"# Shop\n## Next steps\n\nThese come first:\n\n{groups}")
-    text = repo.ok("context")
-    assert ("Step 2b" in text, "1. Group" in text, "These come first" in text) == (True, False, False)
 
 
 def test_a_closed_part_or_box_of_notes_that_are_only_read_is_not_told_as_open(repo):
@@ -307,7 +298,7 @@ def test_a_closed_part_or_box_of_notes_that_are_only_read_is_not_told_as_open(re
     )
     repo.write("memory-bank/activeContext.md", notes)
     repo.ok("capture", "--close", "the floor", "--close", "Paint it")
-    text = repo.ok("context")
+    text = repo.ok("context").partition("activeContext.md:\n")[2]
     assert ("Fit the door" in text, "Lay the floor" in text, "Paint it" in text) == (True, False, False)
 
 

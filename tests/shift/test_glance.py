@@ -13,7 +13,7 @@ def test_the_line_is_there_only_while_something_waits_and_is_no_note(project):
     project.ok("capture", "--unverified", "The delay is shorter", "--next", "Rename it (waiting for the owner)")
     assert project.read().splitlines()[1].startswith("> **1 thing waits for you, 1 note needs checking**")
     text = project.ok("context")
-    assert (text.splitlines()[1] == "Invoices for the shop.", "waits for you" in text) == (True, False)
+    assert ("Invoices for the shop." in text, "waits for you" in text) == (True, False)
     project.ok("capture", "--keep", "The delay", "--drop", "Rename it")
     assert "at a glance" not in project.read()
 

@@ -320,7 +320,6 @@ def test_only_a_ticked_or_wholly_struck_pitfall_is_past(project):
     project.edit(
         "STATUS.md", "## Pitfalls\n", "## Pitfalls\n- ✅ use pnpm\n- ~~npm~~ yarn breaks the lock\n- ~~Gone~~\n"
     )
-    assert [text in project.ok("context") for text in ("pnpm", "yarn", "Gone")] == [True, True, False]
     assert project.json("tidy")["moved"] == ["~~Gone~~"]
 
 

@@ -45,7 +45,7 @@ def test_steps_that_cannot_start_are_told_from_work_that_only_uses_their_words(p
 def test_with_every_step_waiting_none_is_offered(project):
     project.edit("STATUS.md", "## Next\n", "## Next\n- [ ] Ship it\n  - Blocked: no certificate\n")
     assert project.run("open").lines[-1].startswith("Next: no step can start; 1 waiting: Ship it")
-    assert "Waiting, cannot start yet:\n- Ship it — Blocked: no certificate" in project.ok("context")
+    assert "[cannot start yet] Ship it\n  - Blocked: no certificate" in project.ok("context")
 
 
 @pytest.mark.parametrize("words", ["Release after {id}", "{id} 完成后发布"])

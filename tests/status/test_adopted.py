@@ -28,7 +28,8 @@ READINGS = {
     ),
     "first": ("# A\n## First: the frame\n- Weld it\n## Open loops\n- Paint\n", ["Weld it", "Paint"]),
     "fenced": ("```markdown\n# A\n## Next\n- Build\n```sh\n# Next\n```\n```\n", ["Build"]),
-    "past focus": ("# A\n## Current focus\n- Fixed the chain\n- Fit a bell\n", ["Fit a bell"]),
+    "focus": ("# A\n## Current focus\n- Gears\n- [ ] Fit a bell\n", ["Fit a bell"]),
+    "in hand": ("# A\n## In progress\n- Gears\n## Roadmap\n- Bell\n", []),
     "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## 2) Bell\nBuy.\n", ["1) Frame", "2) Bell"]),
     "next before unfinished": ("# A\n## Unfinished bits\n- Paint\n## Next small patch\nWeld\n", ["Weld", "Paint"]),
     "next in a log": ("# A\n## Shop TODOs\n- Paint\n## Visit 2026-01-05\nNext action: Weld\n", ["Weld", "Paint"]),
@@ -42,7 +43,6 @@ READINGS = {
     "bold status": ("# A\n## Gears\n**Status: built (ready)**\n- Nine speeds\n", []),
     "bold done": ("# A\n## Next\n### Gears\n**Status: done**\n- Fit them\n### Bell\n- Buy it\n", ["Buy it"]),
     "notes in a list": ("# TODO\n## Wheel\n- True it\n## Wheel notes\n- It has 32 spokes\n", ["True it"]),
-    "we have": ("# A\n## Current focus\n- We have fixed the chain\n- We need a bell\n", ["We need a bell"]),
     "chinese opener": ("# A\n## 二、待验证的部件\n- 刹车\n", ["刹车"]),
     "chinese done heading": ("# 待办\n## 一、已解决的毛病\n- 掉链\n## 车轮\n- 调圈\n", ["调圈"]),
     "chinese done entry": ("# A\n## 下一步\n- 车架焊接已完成\n- 确认喷漆已完成\n", ["确认喷漆已完成"]),
@@ -60,25 +60,17 @@ def test_steps_are_told_from_what_looks_like_them(kind):
 
 
 @pytest.mark.parametrize(
-    ("text", "all_done", "headings"),
+    ("text", "is_unclear"),
     [
-        ("# A\n## Next\n- [x] Bell\n", True, []),
-        ("# A\n## TODO\n- [x] Bell\n## Stack\n- Steel\n", True, []),
-        ("# A\n## TODO\n- [x] Bell\n## What the frame still needs\nPaint.\n", False, None),
-        ("# A\n## Stack\n- Steel\n## Frame\nWe need to paint it.\n## Done\n- Bell\n", False, ["Frame", "Stack"]),
-        ("# A\n## Stack\n- Steel\n## Next steps\nNone\n", False, []),
-        ("- Fit a bell\n", False, [""]),
-        ("Fit a bell\nFit a rack\n\nDONE\n[x] Buy it\n", False, [""]),
-        ("# A\n- Sieve: passed\n- Belt: not yet tested\n", False, ["A"]),
-        ("# A\n## Current Position\nPhase: 2 (Gears)\nStatus: Ready to plan\n", False, ["Current Position"]),
-        ("# A\n## Before launch\n1. Paint\n", False, ["Before launch"]),
+        ("# A\n## TODO\n- [x] Bell\n## Stack\n- Steel\n", False),
+        ("# A\n## Next\n## Stack\n- Steel\n", False),
+        ("# A\n", False),
+        ("Fit a bell\nFit a rack\n", True),
+        ("# A\n## Before launch\n1. Paint\n", True),
     ],
 )
-def test_all_done_is_told_from_cannot_tell(text, all_done, headings):
-    document = Document(text)
-    assert document.all_done == all_done
-    if headings is not None:
-        assert [passage.heading for passage in document.passages] == headings
+def test_no_step_is_told_from_cannot_tell(text, is_unclear):
+    assert Document(text).is_unclear == is_unclear
 
 
 MARK = "<!-- added by shiftkit -->"

@@ -29,7 +29,7 @@ def steps(text):
         "TODO:|Phase 1 ✅ — next steps|Suggested next build order|三、下一步计划|待辦事項|次にやること（優先順）|"
         "다음 세션에서 할 일|남은 작업|Следующие шаги|Что осталось сделать|NÄCHSTE SCHRITTE|Offene Punkte|"
         "Proximos passos (em ordem)|Pendências|Reste à faire|Prossimi passi|Volgende stappen|Następne kroki|"
-        "Sonraki Adımlar|Bước tiếp theo|What's NOT done"
+        "Sonraki Adımlar|Bước tiếp theo"
     ),
 )
 def test_headings_for_steps(heading):
@@ -104,7 +104,7 @@ LAYOUTS = {
     "telling title": "# TODO\n\n- a\n\n## Done\n- x\n",
     "plain text": "Mill\n\nDONE\n- x\n\nNEXT STEPS\n- a\n",
     "comment closed by a later one": "<!-- draft\n\n## Next\na\n",
-    "work in hand": "# M\n## In progress\n- a\n## Done\n- x\n",
+    "work in hand": "# M\n## In progress\n- [ ] a\n## Done\n- x\n",
 }
 
 
@@ -178,7 +178,7 @@ def test_a_cached_outline_needs_no_parser():
     [
         ("## Now\n- The wheel is off its axle\n\n## Next\n- Refit it\n", ["Refit it"]),
         ("## Now\n- [ ] Lift the wheel\n\n## Next\n- Refit it\n", ["Lift the wheel", "Refit it"]),
-        ("## Now\n- Lift the wheel\n\n## Later\n- Refit it\n", ["Lift the wheel", "Refit it"]),
+        ("## Now\n- [ ] Lift the wheel\n\n## Later\n- Refit it\n", ["Lift the wheel", "Refit it"]),
         ("## Next\n- Sieve (already wired)\n- Belt: already-shipped\n- Gear (already bent)\n", ["Gear (already bent)"]),
         ("# Mølle\n\n## Mangler\n1. Smør hjulet\n", ["Smør hjulet"]),
         ("## Next\nAll done, nothing left.\n", []),

@@ -48,7 +48,7 @@ def test_check_sees_the_steps_of_every_known_layout():
     "body",
     [
         "## On the bench\n- Create refund.py\n",
-        "## In progress\n- Create refund.py\n",
+        "## In progress\n- [ ] Create refund.py\n",
         "## Next\n1. Create refund.py\n   - after the review\n",
         "## Update 2026-03-01\n### Next\n- Create refund.py\n",
         "## Next\n| Task | State |\n|-|-|\n| Create refund.py | open |\n",

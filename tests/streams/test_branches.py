@@ -59,7 +59,7 @@ def test_main_keeps_its_goal_and_gains_what_is_left(hotfix, bring_in):
         assert [relay["summary"] for relay in report["relays"]] == ["Parser works"]
         assert offered(hotfix) == ["Bound the duration", "Announce it"]
         briefing = hotfix.ok("context")
-        assert "From stream: hotfix" in briefing
+        assert "hotfix" in briefing.partition("STATUS.md:")[2]
         assert "Since then, stream hotfix relayed" in briefing
         assert "Fix the pager" not in briefing
         assert "by hand" not in briefing

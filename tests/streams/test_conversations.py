@@ -37,7 +37,7 @@ def test_a_conversation_stays_in_its_stream(two):
 def test_the_start_hook_keeps_the_stream_after_a_compaction(two):
     answer = Chat(two, "B").start("compact")
     assert "Goal: Faster export" in answer
-    assert answer.index("Profile the export") < answer.index("Tag the release")
+    assert "Profile the export" in answer.partition("[next]")[2].splitlines()[0]
 
 
 def test_a_new_conversation_is_told_which_streams_are_open(two):

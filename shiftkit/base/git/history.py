@@ -1,5 +1,6 @@
 """Refs, commits and what they hold. Paths are relative to the folder that git runs in; ids are never abbreviated."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,14 @@ class Logged(NamedTuple):
     files: dict[str, Change]
 
 
+class Patched(NamedTuple):
+    """A commit, and for each file the lines that it added (`+`) and removed (`-`)."""
+
+    id: str
+    time: int
+    patches: dict[str, str]
+
+
 def _change(entry: str) -> Change:
     """From a line of git's raw diff."""
     return Change(*(each if each.strip("0") else ABSENT for each in entry.split()[2:4]))
@@ -69,6 +78,23 @@ class History(Runner):
     def last_commit(self, *paths: str, first_parent: bool = False) -> str | None:
         """The latest that changed one of the paths. With `first_parent`, the one that brought the change here."""
         return self.read("rev-list", "-1", *(["--first-parent"] if first_parent else []), "HEAD", "--", *paths) or None
+
+    def last_written(self, path: str) -> int:
+        """When the latest change to a file was authored, or 0."""
+        return int(self.read("log", "-1", "--format=%at", "--", path) or 0)
+
+    def changed_lines(self, pattern: str, paths: Sequence[str], reach: int) -> list[Patched]:
+        """For each of the latest `reach` commits that added or removed a line like `pattern`, latest first."""
+        walked = (f"-{reach}", "--no-merges", "--ignore-missing", "HEAD", f"^HEAD~{reach}")
+        shape = ("--format=%x00%H %ct", "--patch", "--unified=0", "--no-prefix", "--no-ext-diff", "--no-textconv")
+        options = ("--relative", "--find-renames", "--diff-filter=AMR", f"-G{pattern}")
+        output = self.read("--no-literal-pathspecs", "log", *shape, *options, *walked, "--", *paths) or ""
+        commits = []
+        for text in output.split("\0")[1:]:
+            head, *files = re.split(r"\ndiff --git .*\n(?:.*\n)*?\+\+\+ (.*?)\t?\n", text)
+            name, time = head.split()[:2]
+            commits.append(Patched(name, int(time), dict(zip(files[::2], files[1::2], strict=True))))
+        return commits
 
     def last_author(self, path: str) -> str | None:
         return self.read("log", "-1", "--format=%an", "--", path)

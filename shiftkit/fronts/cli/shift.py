@@ -51,7 +51,7 @@ def open_(
 
 def context(
     project: Project,
-    budget: Annotated[int, Option(metavar="N", help="The most characters to print.")] = 6000,
+    budget: Annotated[int, Option(metavar="N", help="The most characters to print.")] = 9000,
     about: Annotated[str | None, Option(metavar="TEXT|PATH", help="Put related facts and pitfalls first.")] = None,
     no_mark: Annotated[bool, Option("--no-mark", help="Accepted; this command never marks a shift as begun.")] = False,
     stream: Stream = None,

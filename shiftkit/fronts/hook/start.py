@@ -67,10 +67,11 @@ def _start_text(project: Project, event: Event, compacted: bool) -> str:
 
 
 def _briefing(project: Project, event: Event, compacted: bool) -> str:
-    say, budget = Language(project.language), DEFAULT_BUDGET
+    say = Language(project.language)
     unprobed = say("No probe was run.")
     added = "\n".join([f" {unprobed}", *(own_checkpoint_lines(project._state()) if compacted else ())])
     room = _ROOM - event.size(added)
+    budget = min(DEFAULT_BUDGET, room)
     while True:
         text = project.context(budget=budget, mark=True).text
         size = event.size(text)

@@ -1,25 +1,24 @@
-"""The briefing: what an agent needs in order to carry on, most needed first."""
+"""The briefing: what the notes cannot know, and then the notes."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from shiftkit.base import times
+from shiftkit.base.errors import Place
 from shiftkit.base.findings import Urgency
 from shiftkit.base.phrases import labelled, noted
-from shiftkit.base.records import texts_of
 from shiftkit.base.text import clip, some_of
-from shiftkit.notes.identity import identify
 from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
-from shiftkit.shift.render.ages import age_mark
-from shiftkit.shift.render.budget import Entry, Fit, Part, bullet, fit
+from shiftkit.shift.render import ages, labels
+from shiftkit.shift.render.budget import Fit, Line, Need, Topic, fit, listed
+from shiftkit.shift.render.file_lines import FileLines
 from shiftkit.shift.render.finished import finished_handoffs
-from shiftkit.shift.render.known import Known, own_items
-from shiftkit.shift.render.notes_file import NotesFile
+from shiftkit.shift.render.recall import Subject, bearing_on, fact_entry
 from shiftkit.shift.render.relay_line import typed_words
-from shiftkit.shift.render.relevance import Subject
 from shiftkit.shift.render.report import (
+    SHOWN_ON_THE_NOTE,
     News,
     ReportLines,
     has_inbox,
@@ -27,175 +26,177 @@ from shiftkit.shift.render.report import (
     own_relays,
     relayed_by,
     relayed_elsewhere,
-    unverified_line,
 )
-from shiftkit.shift.render.since import since_part
-from shiftkit.shift.render.step_parts import step_parts
-from shiftkit.status.outline import UNVERIFIED
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Notice
+from shiftkit.shift.render.since import commits_since
 from shiftkit.workspace.folds.shifts import as_last_relay
+from shiftkit.workspace.plan import Plan
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming
 
-_MOST_PROGRESS = 5
 _MOST_ASKED_FOR = 20
-_MOST_BEARING = 8
-_MOST_FILES = 12
-_MOST_MARKS = 8
-_PURPOSE_LIMIT = 400
+_MOST_LISTED = 8
+_HEAD_COLUMNS = 400
 _TAIL_LINES = 8
-_RECORD_ID = r"\b[qh]-[0-9a-z]{10}\b"
-_WEIGHTS = {BriefingOrder.INBOX: 10, BriefingOrder.RULES: 50, BriefingOrder.WAITING: 4}
-# Each of these has a part of its own, or is marked on the note.
-_TOLD_ELSEWHERE = ("added", "doubt", "outdated", "streams")
+# Each of these has a list of its own, or is marked on the note.
+_TOLD_ELSEWHERE = (*SHOWN_ON_THE_NOTE, "doubt", "outdated", "streams")
 
 
 def briefing(
     found: Survey, news: News, budget: int, about: str | None = None, *, report: ReportLines | None = None
 ) -> Fit:
-    """Where the `report` stands above the briefing, what it shows whole is not said twice."""
-    state, said = found.state, report.whole if report else set()
-    say, main = state.say, NotesFile(found, state.paths.status, state.status, news.added)
-    files = {main.name: main} | {name: NotesFile(found, name, each) for name, each in news.notes.read_only.items()}
-    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(state))
-    asked, in_hand = about and Subject(_as_recorded(state, about), loose=True), step and Subject(step)
-    subject, known, order = asked or in_hand or None, Known(found, main), BriefingOrder
-    head = _head(found, news, list(files.values()), report)
-    parts = list(step_parts(found, files, said))
+    """What a `report` above it shows whole is not said twice."""
+    state, say = found.state, found.state.say
+    told: set[object] = {*(report.whole if report else ()), *(relay.summary for relay in own_relays(state))}
+    main = FileLines(state.paths.status, state.status)
+    files = [main, *(FileLines(name, each) for name, each in news.notes.read_only.items())]
+    head = Topic("", "`shiftkit open`")
+    lines = [Line(text, Need.FIRST, head) for text in (() if report else news.checkpoint)]
+    lines += [Line(clip(text, _HEAD_COLUMNS), Need.FIRST, head) for text in _head(found, news, report)]
+    if about:
+        lines += _about(found, main, about, told)
+    for section in (section for feature in state.features() for section in feature.briefing(state)):
+        lines += listed(section.title, section.entries, section.rest, say)
+        told.update(section.about)
+    lines += listed(say("Attention"), _attention(found, news, told), "`shiftkit open --json`", say)
+    lines += _marks_elsewhere(found, [file.name for file in files])
+    lines += commits_since(found, news.notes.status_file)
     if state.status.streams:
-        from shiftkit.shift.render.streams import streams_part
+        from shiftkit.shift.render.streams import other_streams
 
-        parts.append(streams_part(state, main))
-    if asked:
-        title = say("About {topic}", topic=clip(about or "", 40))
-        parts.append(Part(order.ABOUT, title, known.bearing_on(asked, _MOST_ASKED_FOR), "`shiftkit search`"))
-    if in_hand:
-        bearing = known.bearing_on(in_hand, _MOST_BEARING)
-        parts.append(Part(order.BEARING, say("Bears on the work in hand"), bearing, "`shiftkit search`"))
-    sections = [section for feature in state.features() for section in feature.briefing(state)]
-    unreported = [notice for notice in news.besides_checkpoint if notice not in said]
-    parts += [*_status_parts(found, main, unreported, sections), *known.parts()]
-    parts += [_from_feature(section, subject) for section in sections]
-    parts += [*since_part(found, news.notes.status_file), _marks_elsewhere(found, set(files)), _handed_back(state)]
-    parts.append(Part(order.ADDED, say("Added by hand since the last relay"), main.take_added(), main.name))
-    for file in files.values():
-        parts += [*(() if found.steps.mine else file.take_candidates()), *file.rest(subject)]
-        file.ages.save()
-    # Until a relay says where the work stands, the file's account of what is done is the only one.
-    return fit(
-        head, parts, budget, say, spare=0 if found.relays else budget // 3, quoted=() if report else news.checkpoint
-    )
+        lines += other_streams(state, main)
+    lines += [*_facts(found, told), *_handed_back(state)]
+    _mark_status_file(found, news, main, told)
+    if plan := news.notes.plan:
+        files += [] if plan.name in news.notes.read_only else [_excerpt(found, plan)]
+    for file in files:
+        lines += _told(found, file, told)
+    return fit(lines, budget, say)
 
 
-def _as_recorded(state: State, about: str) -> str:
-    """A path as notes spell it."""
-    if not about.isprintable() or " " in about or not re.search(r"[./\\]", about):
-        return about
-    path = state.typed_path(about)
-    return f"{path}/" if (state.root / path).is_dir() else path
-
-
-def _head(found: Survey, news: News, files: list[NotesFile], report: ReportLines | None) -> list[str]:
-    """The lines above the parts, less what the report has said."""
-    state, said = found.state, report.whole if report else set()
-    say, lines = state.say, []
-    if file := next((each for each in files if each.document.purpose), None):
-        purpose = file.document.purpose
-        if len(purpose) <= _PURPOSE_LIMIT and not file.added:
-            file.claim_purpose()
-            lines += [purpose] if purpose not in said else []
-    stream = current_stream(state)
+def _head(found: Survey, news: News, report: ReportLines | None) -> Iterator[str]:
+    """Where the work stands, less what the report has said."""
+    state, say, stream = found.state, found.state.say, current_stream(found.state)
     if not report and is_worth_naming(state, stream):
-        lines.append(say("Stream: {name}", name=stream))
-    goals = (goal_of(state) or "", *(each.document.field("goal") or "" for each in files[1:]))
-    lines += [say("Goal: {goal}", goal=goal) for goal in goals if goal and goal not in said]
+        yield say("Stream: {name}", name=stream)
     for relay in own_relays(state)[::-1][:3]:
-        if not report or (relay.summary and relay.summary not in said):
+        if not report or (relay.summary and relay.summary not in report.whole):
             lead = say("Last relay {when_and_who}", when_and_who=relayed_by(state, relay))
-            lines.append(say.render(labelled(lead, relay.summary)))
+            yield say.render(labelled(lead, relay.summary))
     for record in () if stream else state.last_relays()[-1:]:
         if record.get("stream") and (relay := as_last_relay(record)) not in own_relays(state):
             since = say("Since then, stream {name} relayed {when}", name=record["stream"], when=state.age(relay.at))
-            lines.append(say.render(labelled(since, relay.summary)))
-    if typed_words(state).strip(" ,，") and (not report or own_relays(state)):
-        lines.append(
-            say("Last relay: {line}", line=re.sub(r"\[[^]]*\]\([^)]*\)", "", state.status.field("relay", stream) or ""))
+            yield say.render(labelled(since, relay.summary))
+    if not report and relayed_elsewhere(found):
+        yield say("That was on another branch, {branch}.", branch=found.drift.branch)
+    if not report and not found.steps.mine and not has_inbox(news.notices):
+        yield next_line(state, found.steps, with_notes=True)
+    if plan := news.notes.plan:
+        count = len(plan.boxes)
+        yield say.plural(
+            "Plan in use: {file}, {count} open box", "Plan in use: {file}, {count} open boxes", count, file=plan.name
         )
-    if relayed_elsewhere(found) and not report:
-        lines.append(say("That was on another branch, {branch}.", branch=found.drift.branch))
-    if not found.steps.mine and not report and not has_inbox(news.notices):
-        lines.append(next_line(found.state, found.steps))
     if others := news.notes.passed_over:
-        lines.append(say("Notes: {file}. Not read: {others}", file=news.notes.status_file, others=some_of(others, 5)))
-    return lines
+        yield say("Notes: {file}. Not read: {others}", file=news.notes.status_file, others=some_of(others, 5))
 
 
-def _from_feature(section: BriefingSection, subject: Subject | None) -> Part:
-    texts = list(section.entries)
-    if subject and section.order == BriefingOrder.RULES:
-        scores = dict(zip(texts, subject.scores(texts), strict=True))
-        texts.sort(key=lambda text: -scores[text])
-    entries = [bullet(text, _WEIGHTS.get(section.order, 1)) for text in texts]
-    return Part(section.order, section.title, entries, section.rest)
-
-
-def _status_parts(
-    found: Survey, file: NotesFile, unreported: Sequence[Notice], sections: Sequence[BriefingSection]
-) -> Iterator[Part]:
-    """The lists that shiftkit keeps. Its ticked steps and its questions need no telling here."""
-    state, order = found.state, BriefingOrder
-    say, status, told = state.say, state.status, {name for each in sections for name in each.about}
-    # A question in someone's own list stays in the file once it is answered, and must not read as open.
-    answered = {texts_of(record, "lines") for record in state.trail.of_kind("question.answer")}
-    for item in status.items("decisions") if answered else ():
-        if tuple(status.block(item).strip().splitlines()) in answered:
-            file.claim(item.start, item.end)
-    steps = status.steps()
-    for item in status.outline.items:
-        ids = re.findall(_RECORD_ID, status.block(item)) if item.role in ("decisions", "handoffs") else []
-        is_closed = item.role == "next" and item.done and not any(item.start < s.start < item.end for s in steps)
-        if is_closed or (ids and (item.role == "decisions" or ids[0] in told)):
-            file.claim(item.start, item.end)
-    unverified = [item for item in status.items("progress") if item.text.startswith(UNVERIFIED)]
-    attention = _attention(found, unreported)
-    for item in unverified:
-        attention.append(bullet(unverified_line(item.text, say), 4, file.claim(item.start, item.text_end)))
-    yield Part(order.WAITING, say("Attention"), attention, "`shiftkit open --json`")
-    index = [item for item in own_items(state, "index") if not file.is_added(item)]
-    entries = [bullet(file.in_one_line(item, dated=False), 1, file.claim(item.start, item.end)) for item in index]
-    yield Part(order.FILES, say("Files"), entries, file.name, most=_MOST_FILES)
-    # A list from before shiftkit may be a whole changelog, and is told with the rest of the file.
-    names = identify(state, "progress").names.items()
-    ours = [item for item, name in names if state.ledger.is_ours(name.label) and not file.is_added(item)]
-    summaries = {relay.summary for relay in own_relays(state)}
-    claimed = [(item, file.claim(item.start, item.end)) for item in ours[::-1] if item not in unverified]
-    entries = [bullet(file.in_one_line(i, dated=False), 1, lines) for i, lines in claimed if i.text not in summaries]
-    yield Part(order.PROGRESS, say("Done lately"), entries, file.name, most=_MOST_PROGRESS)
-
-
-def _attention(found: Survey, unreported: Sequence[Notice]) -> list[Entry]:
-    texts = [n.text for n in unreported if n.code not in _TOLD_ELSEWHERE and n.urgency != Urgency.INBOX]
+def _attention(found: Survey, news: News, told: set[object]) -> Iterator[str]:
+    for notice in news.besides_checkpoint:
+        if notice not in told and notice.code not in _TOLD_ELSEWHERE and notice.urgency != Urgency.INBOX:
+            yield notice.text
     for result in found.probes:
         if result.red and len(tail := result.tail.strip().splitlines()) > 1:
-            texts.append(found.state.say.render(labelled(result.name, " ⏎ ".join(tail[-_TAIL_LINES:])[-380:])))
-    return [bullet(text, _WEIGHTS[BriefingOrder.WAITING] * 2) for text in texts]
+            yield found.state.say.render(labelled(result.name, " ⏎ ".join(tail[-_TAIL_LINES:])[-380:]))
 
 
-def _handed_back(state: State) -> Part:
+def _marks_elsewhere(found: Survey, carried: Sequence[str]) -> list[Line]:
+    """Those on files that the briefing does not carry, such as AGENTS.md. A fact has its own."""
+    say = found.state.say
+    marks = [each for each in found.stale if each.file not in carried and not each.file.endswith(".yaml")]
+    entries = [f"{m.file}:{m.line} {stale.mark(m, say)}{clip(m.text, 120)}" for m in marks[:_MOST_LISTED]]
+    return listed(say("Stale in other notes"), entries, "`shiftkit check`", say, unlisted=len(marks) - len(entries))
+
+
+def _about(found: Survey, main: FileLines, about: str, told: set[object]) -> list[Line]:
+    state, pitfalls = found.state, main.document.items("pitfalls")
+    if about.isprintable() and " " not in about and re.search(r"[./\\]", about):
+        about = state.typed_path(about)
+        about += "/" * (state.root / about).is_dir()
+    subject = Subject(about, loose=True)
+    for at in subject.best([main.document.block(item) for item in pitfalls], _MOST_ASKED_FOR):
+        main.needs[pitfalls[at].start] = Need.FIRST
+    entries = bearing_on(found, subject, _MOST_ASKED_FOR, told)
+    told.update(entries)
+    title = state.say("About {topic}", topic=clip(about, 40))
+    return listed(title, entries.values(), "`shiftkit search`", state.say, Need.FIRST)
+
+
+def _facts(found: Survey, told: set[object]) -> list[Line]:
+    """Of those that the file does not show: what bears on the step, is in doubt or was decided, and the newest."""
+    state, say, shown = found.state, found.state.say, found.notebook.shown
+    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(state))
+    bearing = bearing_on(found, Subject(step), _MOST_LISTED, {*told, *shown}) if step else {}
+    rest = [fact for fact in found.facts[::-1] if fact.id not in told and fact.id not in shown | bearing]
+    rest.sort(key=lambda fact: (fact.state != "doubtful", "decision" not in fact.tags))
+    most = sum(fact.state == "doubtful" for fact in rest) + _MOST_LISTED
+    entries = [fact_entry(state, fact) for fact in rest[:most]]
+    older = sum(name.startswith("f-") and name not in found.statements for name in bearing)
+    unlisted = max(len(rest) - len(entries) + found.older_facts - older, 0)
+    return [
+        *listed(say("Bears on the work in hand"), bearing.values(), "`shiftkit search`", say),
+        *listed(say("Facts"), entries, "`shiftkit fact list`", say, unlisted=unlisted),
+    ]
+
+
+def _handed_back(state: State) -> list[Line]:
     """What other agents did and had verified, since a week before the last relay."""
     relayed = times.parse_stamp(max((relay["at"] for relay in state.last_relays()), default=""))
     since = times.stamp(relayed - timedelta(days=7)) if relayed else ""
     done = [each for each in finished_handoffs(state, since) if each.ended == "verified"]
-    entries = [
-        bullet(state.say.render(noted(labelled(age_mark(state, each.at) + each.by, each.summary), each.id)), 2)
-        for each in done
-    ]
-    return Part(BriefingOrder.PROGRESS, state.say("Handoffs verified"), entries, "`shiftkit log`", most=_MOST_PROGRESS)
+    entries = [noted(labelled(ages.age_mark(state, each.at) + each.by, each.summary), each.id) for each in done[:5]]
+    title, say = state.say("Handoffs verified"), state.say
+    return listed(title, map(say.render, entries), "`shiftkit log`", say, Need.NOTE, len(done) - len(entries))
 
 
-def _marks_elsewhere(found: Survey, carried: set[str]) -> Part:
-    """Those on files that the briefing does not carry, such as AGENTS.md. A fact has its own."""
+def _mark_status_file(found: Survey, news: News, main: FileLines, told: set[object]) -> None:
     state = found.state
-    marks = (each for each in found.stale if each.file not in carried and not each.file.endswith(".yaml"))
-    entries = [bullet(f"{m.file}:{m.line} {stale.mark(m, state.say)}{clip(m.text, 120)}", 4) for m in marks]
-    return Part(BriefingOrder.WAITING, state.say("Stale in other notes"), entries, "`shiftkit check`", most=_MOST_MARKS)
+    labels.mark_facts(found, main, told)
+    labels.mark_records(found, main, told)
+    if any(notice.code == "questions" for notice in news.notices):
+        for section in state.status.sections("decisions"):
+            main.mark(section.start, state.say("[the owner has not settled these; `shiftkit decide`]"))
+    for line in news.added:
+        main.mark(line, state.say("[just added]"))
+        main.needs[line] = Need.FIRST
+    for field in state.status.outline.fields:
+        is_said = field.name == "relay" and own_relays(state) and not typed_words(state).strip(" ,，")
+        if is_said or field.name == "read" or field.stream not in ("", current_stream(state)):
+            main.hide(field.line, field.line + 1)
+
+
+def _excerpt(found: Survey, plan: Plan) -> FileLines:
+    """Of a plan, only the section that holds the box on offer."""
+    file, end = FileLines(plan.name, plan.document), len(plan.document.lines)
+    offered = [step.line - 1 for step in found.steps.mine if step.file == plan.name][:1]
+    above = next((above for block, above in plan.document.outline.walk() if block.start in offered), ())
+    if headings := [each for each in above if each.kind == "heading"]:
+        file.hide(headings[-1].end, end)
+        for outer, inner in zip([-1, *(each.start for each in headings)], headings, strict=False):
+            file.hide(outer + 1, inner.start)
+    elif not offered:
+        file.hide(0, end)
+    return file
+
+
+def _told(found: Survey, file: FileLines, told: set[object]) -> list[Line]:
+    """The file's age is said once, and a step's or a pitfall's only where it is of an earlier month."""
+    state, written = found.state, ages.written(found.state)
+    stamp = ages.last_changed(state, file.name) if file.document.text else ""
+    if file.name != state.paths.status:
+        labels.hide_settled(found, file)
+    labels.mark_steps(found, file, told)
+    labels.mark_stale(found, file)
+    for item in (*file.document.steps(), *file.document.items("pitfalls")):
+        if (at := written.get(item.text)) and at[:7] != stamp[:7]:
+            file.mark(item.start, ages.age_mark(state, at))
+    title = ages.age_mark(state, stamp) + state.say("{heading}:", heading=file.name)
+    return file.lines(title, state.place if file.name == state.paths.status else lambda line: Place(file.name, line))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from shiftkit.base.errors import Place
 from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import clauses, noted
@@ -26,7 +27,10 @@ from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, relays_of
 
 MAX_LINES = 5
+# The notices that only quote a line of the notes.
+SHOWN_ON_THE_NOTE = ("added", "questions")
 _SEPARATOR = " | "
+_POINTER_COLUMNS = 40
 
 
 class ReportLines(NamedTuple):
@@ -88,13 +92,11 @@ def _notice_lines(notices: Sequence[Notice], room: int, say: Language) -> Report
     return ReportLines(lines, {notice for row in rows for notice in row})
 
 
-def unverified_line(text: str, say: Language) -> str:
-    """With the command that settles it."""
-    claim = re.split("[:：]", text, maxsplit=1)[-1].strip()
+def keep_command(unverified: str) -> str:
+    claim = re.split("[:：]", unverified, maxsplit=1)[-1].strip()
     words = re.match(r"[^`'\"$\\]{0,30}(?:\b|$)", claim)
     fragment = words[0].strip() if words and len(words[0].strip()) >= min(len(claim), 8) else ""
-    command = f"shiftkit capture --keep {shell_word(fragment) if fragment else 'WORDS'}"
-    return say("{claim} (once checked: `{command}`)", claim=clip(text), command=command)
+    return f"shiftkit capture --keep {shell_word(fragment) if fragment else 'WORDS'}"
 
 
 def more_in_briefing(count: int, say: Language) -> str:
@@ -122,7 +124,7 @@ def relayed_elsewhere(found: Survey) -> bool:
     return bool(found.drift.branch) and found.relays[-1] in own_relays(found.state)
 
 
-def standing_line(found: Survey, notes: OtherNotes) -> str:
+def standing_line(found: Survey, notes: OtherNotes, gists: Sequence[str]) -> str:
     state, say = found.state, found.state.say
     relays, stream = own_relays(state), current_stream(state)
     if relays:
@@ -142,17 +144,12 @@ def standing_line(found: Survey, notes: OtherNotes) -> str:
         here = (state.tree and state.tree.branch) or say("a detached HEAD")
         parts.append(say("relayed on {there}, now on {here}", there=found.drift.branch, here=here))
     parts.append(say.render(score(found.probes)))
-    parts.append(say("; ").join(map(clip, _gists(state, notes))))
+    parts.append(say("; ").join(map(clip, gists)))
     return _SEPARATOR.join(filter(None, parts))
 
 
-def _gists(state: State, notes: OtherNotes) -> list[str]:
-    """What the last relays said, or else what the project is."""
-    purposes = [each.purpose for each in (state.status, *notes.read_only.values()) if each.purpose]
-    return [relay.summary for relay in own_relays(state)[::-1][:3] if relay.summary] or purposes[:1]
-
-
-def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
+def next_line(state: State, steps: Steps, marks: Sequence[Stale] = (), *, with_notes: bool = False) -> str:
+    """`with_notes` says that they follow, so it only points to what they say."""
     say, night = state.say, sum(step.night for step in steps.others)
     refused = sum(step.refused for step in steps.waiting)
     counts = [
@@ -164,20 +161,26 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = ()) -> str:
     ]
     elsewhere = [text for text in counts if isinstance(text, str)]
     if not steps.mine:
-        return _no_step(state, steps, say(", ").join(elsewhere))
+        return _no_step(state, steps, say(", ").join(elsewhere), with_notes)
     step = steps.mine[0]
-    name, source = step.file or state.paths.status, None if step.file else state.status.steps_source
+    name = step.file or state.paths.status
     notes = [say("closed on {day}", day=step.closed_on)] if step.closed_on else []
     notes += [say("+{count} more", count=len(steps.mine) - 1)] if steps.mine[1:] else []
     notes += elsewhere
-    if not step.stream and (source is None or source.heading not in HEADINGS["next"]):
-        is_under = source and source.start < step.line <= source.end
-        notes.append(
-            f"{name}:{step.line}"
-            + (" " + say('"{quote}"', quote=clip(source.heading, 24)) if source and is_under else "")
-        )
+    if not step.stream and ((heading := _heading_over(state, step)) not in HEADINGS["next"] or step.file):
+        place = Place(name, step.line) if step.file else state.place(step.line)
+        notes.append(str(place) + (" " + say('"{quote}"', quote=clip(heading, 40)) if heading else ""))
     mark = next((stale.mark(each, say) for each in marks if (each.file, each.line) == (name, step.line)), "")
-    return say("Next: {step}", step=noted(mark + answer_label(step, say) + clip(_in_full(state, step)), clauses(notes)))
+    text = clip(_in_full(state, step))
+    if with_notes:
+        text = clip(step.text, MAX_COLUMNS if columns(step.text) <= MAX_COLUMNS else _POINTER_COLUMNS)
+    return say("Next: {step}", step=noted(mark + answer_label(step, say) + text, clauses(notes)))
+
+
+def _heading_over(state: State, step: Step) -> str:
+    document = (state.stored.site.notes(step.file) if step.file else None) or state.status
+    above = next((above for block, above in document.outline.walk() if block.start == step.line - 1), ())
+    return next((each.plain for each in above[::-1] if each.kind == "heading" and each.text != document.title), "")
 
 
 def origin_of(state: State, step: Step) -> tuple[str, ...]:
@@ -185,7 +188,7 @@ def origin_of(state: State, step: Step) -> tuple[str, ...]:
     return (origin(step.stream, state.say),) if step.stream and step.stream != current_stream(state) else ()
 
 
-def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
+def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> str:
     say = state.say
     if work := next(filter(None, (feature.next_work(state) for feature in state.features())), None):
         return say("Next: {step}", step=work)
@@ -198,11 +201,11 @@ def _no_step(state: State, steps: Steps, elsewhere: str) -> str:
         command = f"shiftkit open --stream {shell_word(apart[0].stream)}"
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
     documents = all_notes(state)
-    for name, document in documents.items():
-        if document.passages:
-            place = name + ":" + ",".join(f"{each.start + 1}-{each.end}" for each in document.passages)
-            return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=place)
-    if any(document.all_done for document in documents.values()):
+    if unclear := next((name for name, document in documents.items() if document.is_unclear), None):
+        if with_notes:
+            return say("Next: cannot tell; choose from the notes below, and `--take` or `--close` that line")
+        return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=unclear)
+    if any(document.items("next") for document in documents.values()):
         return say("Next: no open step, everything listed is done. Ask the user, then `shiftkit capture --next`")
     return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
 
@@ -214,17 +217,19 @@ def _in_full(state: State, step: Step) -> str:
     return step.text + dash + below if below else step.text
 
 
-def report_lines(found: Survey, news: News) -> ReportLines:
-    state, notices = found.state, news.besides_checkpoint
+def report_lines(found: Survey, news: News, *, with_notes: bool = False) -> ReportLines:
+    """`with_notes`, it leaves to them what they say themselves."""
+    state = found.state
+    notices = [each for each in news.besides_checkpoint if not (with_notes and each.code in SHOWN_ON_THE_NOTE)]
     middle, whole = _notice_lines(notices, MAX_LINES - 2, state.say)
-    shown = _gists(state, news.notes)
-    if (goal := goal_of(state)) and len(middle) < MAX_LINES - 2:
+    shown = [relay.summary for relay in own_relays(state)[::-1][:3] if relay.summary]
+    purposes = [each.purpose for each in (state.status, *news.notes.read_only.values()) if each.purpose]
+    first = standing_line(found, news.notes, shown if shown or with_notes else purposes[:1])
+    if not with_notes and (goal := goal_of(state)) and len(middle) < MAX_LINES - 2:
         middle.append(state.say("Goal: {goal}", goal=clip(goal)))
-        shown.append(goal)
-    last = next_line(state, found.steps, found.stale)
-    for step in found.steps.mine[:1]:
-        shown += [step.text, *(step.notes if columns(_in_full(state, step)) <= MAX_COLUMNS else ())]
+    last = next_line(state, found.steps, found.stale, with_notes=with_notes)
+    shown += [step.text for step in found.steps.mine[:1] if with_notes]
     if has_inbox(notices) and not found.steps.mine:
         last = state.say("Next: your inbox, `shiftkit inbox`")
-    lines = (*news.checkpoint, *map(one_line, (standing_line(found, news.notes), *middle, last)))
+    lines = (*news.checkpoint, *map(one_line, (first, *middle, last)))
     return ReportLines(list(map(mask, lines)), whole | {text for text in shown if columns(text) <= MAX_COLUMNS})

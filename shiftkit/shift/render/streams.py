@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from shiftkit.base.findings import Urgency
 from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip, some_of
-from shiftkit.shift.render.budget import Part, bullet
-from shiftkit.shift.render.notes_file import NotesFile
-from shiftkit.workspace.feature import BriefingOrder, Notice
+from shiftkit.shift.render.budget import Line, listed
+from shiftkit.shift.render.file_lines import FileLines
+from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import branch_stream, current_stream, streams_in_reach
 
@@ -22,19 +22,16 @@ def stream_notices(state: State) -> Iterator[Notice]:
         yield Notice(Urgency.COLLISION, "streams", text)
 
 
-def streams_part(state: State, file: NotesFile) -> Part:
-    """Also claims the lines of the streams' sections that the briefing tells in its own words."""
+def other_streams(state: State, file: FileLines) -> list[Line]:
+    """A line for each, in place of its section."""
     status, say, others, entries = state.status, state.say, _others(state), []
-    for stream in status.streams:
-        file.claim(stream.start, stream.end if stream.name in others else stream.start + 1)
-    for field in status.outline.fields:
-        if field.stream:
-            file.claim(field.line, field.line + 1)
-    for name in others:
+    for stream in (stream for stream in status.streams if stream.name in others):
+        file.hide(stream.start, stream.end)
+    for name in others[:_MOST_LISTED]:
         steps = say.plural("{count} open step", "{count} open steps", len(status.steps(name)))
-        entries.append(bullet(" | ".join(filter(None, (name, status.field("goal", name), steps))), 6))
+        entries.append(" | ".join(filter(None, (name, status.field("goal", name), steps))))
     title = say("Other streams (join one with `--stream NAME`)")
-    return Part(BriefingOrder.STEPS, title, entries, "`shiftkit open --all`", most=_MOST_LISTED)
+    return listed(title, entries, "`shiftkit open --all`", say, unlisted=len(others) - len(entries))
 
 
 def _others(state: State) -> list[str]:

@@ -9,7 +9,7 @@ from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.steps import Steps
 from shiftkit.shift.render.counts import count_edits, is_unverified
-from shiftkit.shift.render.report import more_in_briefing, next_line, unverified_line
+from shiftkit.shift.render.report import keep_command, more_in_briefing, next_line
 from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
@@ -40,6 +40,9 @@ def relay_lines(
     if len(remarks) > room:
         remarks = [*remarks[: room - 1], more_in_briefing(len(remarks) - room + 1, say)]
     remarks = [
-        unverified_line(text, say) if text.startswith(UNVERIFIED) else clip(text, 2 * MAX_COLUMNS) for text in remarks
+        say("{claim} (once checked: `{command}`)", claim=clip(text), command=keep_command(text))
+        if text.startswith(UNVERIFIED)
+        else clip(text, 2 * MAX_COLUMNS)
+        for text in remarks
     ]
     return tuple(mask(one_line(line)) for line in (*head, *remarks, *tail))

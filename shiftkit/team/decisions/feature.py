@@ -12,7 +12,7 @@ from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.layout import due_text, render
 from shiftkit.team.decisions.questions import ANSWER, ASK, Question
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, RecordState, Shown
+from shiftkit.workspace.feature import Feature, RecordState, Shown
 from shiftkit.workspace.state import State
 
 
@@ -21,13 +21,6 @@ class DecisionFeature(Feature):
         yield from _in_file(state)
         if waiting := _open(state):
             yield _of_waiting(state, waiting)
-
-    def briefing(self, state: State) -> list[BriefingSection]:
-        waiting, title = _open(state), state.say("Waiting for the owner, not settled")
-        # A lone question is named by its finding, and one that was typed here is told as it was typed.
-        blocks = [each.block for each in waiting if each.block.marked] if waiting[1:] else []
-        listed = [block.title + due_text(block.due, state.say) for block in blocks]
-        return [BriefingSection(BriefingOrder.WAITING, title, listed, "`shiftkit decide --all`")]
 
     def for_owner(self, state: State) -> int:
         return len(_open(state))

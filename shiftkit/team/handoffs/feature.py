@@ -17,7 +17,7 @@ from shiftkit.team.handoffs.status_lines import close_verified, handed_off, with
 from shiftkit.team.handoffs.table import PASSABLE
 from shiftkit.team.wording import glossed
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.feature import BriefingSection, Feature, Shown
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
@@ -34,7 +34,7 @@ class HandoffFeature(Feature):
     def briefing(self, state: State) -> list[BriefingSection]:
         entries, say = inbox.waiting_for(state), state.say
         lines = [" — ".join((inbox.describe(e, state.now, say), *e.notes, f"`{e.command}`")) for e in entries]
-        return [BriefingSection(BriefingOrder.INBOX, say("Inbox"), lines, "`shiftkit inbox`", [e.id for e in entries])]
+        return [BriefingSection(say("Inbox"), lines, "`shiftkit inbox`", [e.id for e in entries])]
 
     def after_write(self, changes: Changes) -> None:
         ledger = Ledger(changes.state)

@@ -10,7 +10,7 @@ from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.phrases import clauses, word
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.team.wording import Authority
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.feature import BriefingSection, Feature, Shown
 from shiftkit.workspace.state import State
 
 KIND = "rule"
@@ -87,7 +87,7 @@ class RuleFeature(Feature):
         rules = rules_in(state)
         titles = {"active": state.say("Rules"), "pending": state.say("Pending rules, not settled by the owner")}
         texts = {title: [rule.text for rule in rules if rule.state == wanted] for wanted, title in titles.items()}
-        return [BriefingSection(BriefingOrder.RULES, title, texts[title], "`shiftkit rule list`") for title in texts]
+        return [BriefingSection(title, texts[title], "`shiftkit rule list`") for title in texts]
 
     def for_owner(self, state: State) -> int:
         return sum(rule.state == "pending" for rule in rules_in(state))

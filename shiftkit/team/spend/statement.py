@@ -25,7 +25,7 @@ from shiftkit.team.spend.ledger import (
     spell,
 )
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.feature import BriefingOrder, BriefingSection, Feature, Shown
+from shiftkit.workspace.feature import BriefingSection, Feature, Shown
 from shiftkit.workspace.state import State
 
 
@@ -155,7 +155,7 @@ class SpendFeature(Feature):
     def briefing(self, state: State) -> list[BriefingSection]:
         found = _statement(state)
         lines = () if isinstance(found, DamagedAmount) else found.lines[: 1 if found.authorized else 2]
-        return [BriefingSection(BriefingOrder.WAITING, state.say("Spending"), lines, "`shiftkit spend status`")]
+        return [BriefingSection(state.say("Spending"), lines, "`shiftkit spend status`")]
 
     def after_write(self, changes: Changes) -> None:
         # Not only `spend` adds such records: `decide` can authorise.
