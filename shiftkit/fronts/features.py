@@ -42,7 +42,7 @@ def in_use(state: State) -> list[Feature]:
         from shiftkit.night.feature import NightFeature
 
         features.append(NightFeature())
-    if state.known.sources or (not state.locked and state.tree and state.tree.behind):
+    if state.known.sources:
         from shiftkit.shift.parallel import ParallelFeature
 
         features.append(ParallelFeature())

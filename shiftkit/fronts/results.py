@@ -28,6 +28,7 @@ from shiftkit.shift.initialising import InitResult as InitResult
 from shiftkit.shift.interrupted import Interrupted as Interrupted
 from shiftkit.shift.opening import Briefing as Briefing
 from shiftkit.shift.opening import Report as Report
+from shiftkit.shift.overview import Branch as Branch
 from shiftkit.shift.overview import Stream as Stream
 from shiftkit.shift.overview import Worktree as Worktree
 from shiftkit.shift.overview import WorktreeOverview as WorktreeOverview
@@ -37,6 +38,7 @@ from shiftkit.shift.search import SearchResult as SearchResult
 from shiftkit.shift.tidy import TidyResult as TidyResult
 from shiftkit.shift.timeline import Timeline as Timeline
 from shiftkit.shift.timeline import TimelineEvent as TimelineEvent
+from shiftkit.shift.work_summary import WorkSummary as WorkSummary
 from shiftkit.team.decide import Answer as Answer
 from shiftkit.team.decide import Decided as Decided
 from shiftkit.team.decide import Decisions as Decisions

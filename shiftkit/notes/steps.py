@@ -7,6 +7,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import Language
+from shiftkit.base.records import Record
 from shiftkit.base.text import normalized
 from shiftkit.notes.conditions import TRIED as TRIED
 from shiftkit.notes.identity import identify
@@ -38,6 +39,7 @@ class Step(NamedTuple):
     `night` marks one that a night finished, on a branch that is not adopted yet. `file` is set for a step in
     notes that are only read, such as a TODO.md, and `stream` for one in a stream's section.
     `answer` is the owner's, to the question that the step waited for, and `refused` says that it was a no.
+    `branch` names the other branch or working tree that has `finished` the step, or else taken it.
     """
 
     text: str
@@ -50,6 +52,8 @@ class Step(NamedTuple):
     stream: str | None = None
     answer: str | None = None
     refused: bool = False
+    branch: str | None = None
+    finished: bool = False
 
 
 class Steps(NamedTuple):
@@ -68,6 +72,13 @@ class Steps(NamedTuple):
 def answer_label(step: Step, say: Language) -> str:
     """It goes before the step, so that no cut can part the two."""
     return say("[the owner answered: {answer}]", answer=step.answer) + " " if step.answer else ""
+
+
+def branch_label(step: Step, say: Language) -> str:
+    """Of a step that has a `branch`."""
+    if step.finished:
+        return say("finished on {branch}", branch=step.branch)
+    return say("taken on {branch}", branch=step.branch)
 
 
 def named_owners(text: str, known: set[str]) -> list[str]:
@@ -90,15 +101,15 @@ def named_owners(text: str, known: set[str]) -> list[str]:
     return names
 
 
-def _closed_elsewhere(state: State) -> dict[str, tuple[str, bool]]:
-    """Steps closed elsewhere that this tree has not yet heard of, with who closed them, and if at night."""
+def _closed_elsewhere(state: State) -> dict[str, tuple[Record, bool]]:
+    """Steps closed elsewhere that this tree has not yet heard of, with the record of it, and if at night."""
     own = state.trail.of_kind(*SHIFT_KINDS) if state.known.sources else []
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
     added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
     nights = {tree.tree_tag for tree in state.other_trees if FOLDER in tree.root.parts}
     return {
-        edit.identity: (record["by"], Party.of(record).tree in nights)
+        edit.identity: (record, Party.of(record).tree in nights)
         for source in state.known.sources
         for record in source.trail.of_kind(*SHIFT_KINDS)
         if record["id"] not in known
@@ -174,6 +185,7 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     known = set(MARKS) | set(map(normalized, {state.me.name, *authors}))
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []
+    place_of = state.known.place_of
     others, waiting, deferred = [], [], []
     # A branch that is merged a second time brings back the steps that main took over from it.
     taken_over = {(item.text, note) for item in items if not item.stream for note in item.children}
@@ -193,9 +205,10 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
         waits, answer, refused, _ = wait_of(state, item.text, item.children)
         step = step._replace(answer=answer, refused=refused)
         if closer and not step.closed_on:
-            others.append(step._replace(owner=closer[0], night=closer[1]))
+            record, night = closer
+            others.append(step._replace(owner=record["by"], night=night, branch=place_of(record), finished=True))
         elif not (take.is_mine if take else mine or not names):
-            others.append(step)
+            others.append(step._replace(branch=place_of(take.record) if take else None))
         elif item.deferred and not take:
             deferred.append(step)
         elif identity in held or waits:

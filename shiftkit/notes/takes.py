@@ -24,6 +24,7 @@ class Take(NamedTuple):
     holder: Party
     stream: str
     is_mine: bool
+    record: Record
 
 
 def takes(state: State) -> dict[str, Take]:
@@ -34,7 +35,7 @@ def takes(state: State) -> dict[str, Take]:
     records, lapse = in_order(records), times.stamp(state.now - TAKE_LASTS)
     active = {_seat(Party.of(record)) for record in records if record["at"] > lapse}
     return {
-        key: Take(holder, text_of(record, "stream"), _is_mine(state, holder, records))
+        key: Take(holder, text_of(record, "stream"), _is_mine(state, record, records), record)
         for key, record in fold_takes(records).items()
         if _seat(holder := Party.of(record)) in active
     }
@@ -57,7 +58,11 @@ def _seat(party: Party) -> tuple[str, str]:
     return normalized(party.name), party.tree
 
 
-def _is_mine(state: State, holder: Party, records: list[Record]) -> bool:
+def _is_mine(state: State, take: Record, records: list[Record]) -> bool:
+    holder = Party.of(take)
+    if state.known.branch_with(take):
+        # The work is on that branch. Throwaway machines may also share one name and one folder.
+        return bool(holder.session) and holder == state.me
     return holder.same_seat(state.me) and (holder.same(state.me) or not _is_active(state, holder, records))
 
 

@@ -1,7 +1,6 @@
-"""What goes on in the sibling working trees and on the fetched upstream. Nothing here touches the network."""
+"""What goes on in the sibling working trees. Nothing here touches the network."""
 
 from collections.abc import Iterable
-from datetime import timedelta
 from operator import itemgetter
 from pathlib import Path
 
@@ -13,17 +12,10 @@ from shiftkit.workspace.contents import ABSENT, Change, Contents, short
 from shiftkit.workspace.conversations.roster import LONGEST_SILENCE, everyone
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
-from shiftkit.workspace.logs.log_reader import parse_log
+from shiftkit.workspace.other_branches import ABANDONED_AFTER
 from shiftkit.workspace.state import State
 
-ABANDONED_AFTER = timedelta(days=14)
 _MOST_TRACED = 100
-
-
-def place_name(tree: State) -> str:
-    """A working tree as people call it: by its branch, or else by its folder."""
-    location = tree.git.location
-    return (tree.tree and tree.tree.branch) or (location.top if location else tree.root).name
 
 
 def on_shift(tree: State) -> dict[str, str]:
@@ -46,16 +38,6 @@ def newer_relay(state: State, relays: Iterable[Record]) -> Record | None:
     ours = max((relay["at"] for relay in state.last_relays()), default="")
     unheard = [relay for relay in relays if relay["at"] >= ours and not state.trail.has(relay["id"])]
     return max(reversed(unheard), key=lambda relay: relay["at"], default=None)
-
-
-def upstream_relays(state: State) -> list[Record]:
-    """The relays that the upstream had at the last fetch, and HEAD has not."""
-    if not (state.tree and state.tree.behind):
-        return []
-    added = state.git.lines_added_upstream(state.paths.trail, state.paths.unbooked)
-    # The lines of branches' pages are among them.
-    added = b"".join(line for line in added.splitlines(keepends=True) if line.lstrip().startswith(b"- {"))
-    return [entry.record for entry in parse_log(added, state.paths.trail).entries if entry.record["kind"] == "relay"]
 
 
 def places(state: State) -> dict[Path, tuple[str, str]]:

@@ -271,7 +271,14 @@ class NoteWriter:
                 step=clip(item.text, 60),
                 owner=other.owner,
             )
-            if state.me.is_named(other.owner or ""):
+            if other.branch:
+                reason = msg(
+                    "{step!r} belongs to {owner}, {where}; `shiftkit open` offers another",
+                    step=clip(item.text, 60),
+                    owner=other.owner,
+                    where=steps.branch_label(other, state.say),
+                )
+            elif state.me.is_named(other.owner or ""):
                 reason = msg(
                     "{step!r} belongs to another conversation of {owner}; `shiftkit open` offers another",
                     step=clip(item.text, 60),

@@ -1,15 +1,18 @@
-"""`open --all`: one line for each working tree and each stream. It runs no probe, and signs nobody in."""
+"""`open --all`: one line for each working tree, unmerged branch and stream. It runs no probe, and signs nobody in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import noted, word
-from shiftkit.base.records import map_of, text_of
+from shiftkit.base.records import map_of, text_of, texts_of
+from shiftkit.base.secrets import mask
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, some_of
-from shiftkit.shift.elsewhere import on_shift, place_name
+from shiftkit.notes.takes import takes
+from shiftkit.shift.elsewhere import on_shift
 from shiftkit.workspace import obstacles
+from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.folds.shifts import LastRelay, as_last_relay
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import arrived, branch_stream, relays_of
@@ -42,12 +45,30 @@ class Stream(NamedTuple):
     last_relay: LastRelay | None
 
 
+class Branch(NamedTuple):
+    """An unmerged branch with records that no working tree has. `at` and `by` are those of its last one.
+
+    `finished` and `taken` are steps. `questions` and `offers` count the open ones.
+    """
+
+    name: str
+    at: str
+    by: str
+    goal: str | None
+    last_relay: LastRelay | None
+    finished: tuple[str, ...]
+    taken: tuple[str, ...]
+    questions: int
+    offers: int
+
+
 class WorktreeOverview(NamedTuple):
     """The caller's own working tree comes first."""
 
     worktrees: tuple[Worktree, ...]
     lines: tuple[str, ...]
     streams: tuple[Stream, ...] = ()
+    branches: tuple[Branch, ...] = ()
 
 
 def overview(state: State) -> WorktreeOverview:
@@ -65,8 +86,47 @@ def overview(state: State) -> WorktreeOverview:
     # A working tree's line already tells of its branch.
     told = set(map(branch_stream, readable))
     lines = [_line(state, tree) for tree in trees]
+    branches = list(_branches(start)) if start in readable else []
+    lines += (_branch_line(state, branch) for branch in branches)
     lines += (_stream_line(state, stream) for stream in streams.values() if stream.name not in told)
-    return WorktreeOverview(tuple(trees), tuple(lines), tuple(streams.values()))
+    return WorktreeOverview(tuple(trees), tuple(lines), tuple(streams.values()), tuple(branches))
+
+
+def _branches(state: State) -> Iterator[Branch]:
+    """The latest first."""
+    known = state.known
+    taken = takes(state) if known.branches else {}
+    answered = {text_of(record, "question") for record in known.of_kind("question.answer")}
+    moves = (record for record in known.of_family("handoff") if record["kind"] != "handoff.offer")
+    moved = {name for record in moves for name in texts_of(record, "of")}
+    for branch in sorted(known.branches, key=lambda each: each.trail.recent()[-1]["at"], reverse=True):
+        records, relays = branch.trail.recent(), branch.trail.of_kind("relay")
+        steps = [edit for record in records for edit in edits_of(record) if edit.role == "next"]
+        held = {key for key, take in taken.items() if take.record in records}
+        yield Branch(
+            branch.name,
+            records[-1]["at"],
+            records[-1]["by"],
+            next(filter(None, (mask(text_of(record, "goal")) for record in reversed(records))), None),
+            as_last_relay(relays[-1]) if relays else None,
+            tuple(mask(step.text) for step in steps if step.op == "close" and step.item in branch.ledger.closed),
+            tuple({mask(step.text): None for step in steps if step.op == "take" and step.identity in held}),
+            len({r["id"] for r in branch.trail.of_kind("question.ask")}.intersection(branch.open_questions) - answered),
+            sum(record["id"] not in moved for record in branch.trail.of_kind("handoff.offer")),
+        )
+
+
+def _branch_line(state: State, branch: Branch) -> str:
+    say, relay = state.say, branch.last_relay
+    parts = [
+        say("relayed {when} by {who}", when=state.age(relay.at), who=relay.by) if relay else say("no relay yet"),
+        branch.finished and say.plural("{count} step finished", "{count} steps finished", len(branch.finished)),
+        branch.taken and say.plural("{count} step taken", "{count} steps taken", len(branch.taken)),
+        branch.questions and say.plural("{count} question", "{count} questions", branch.questions),
+        branch.offers and say.plural("{count} offer", "{count} offers", branch.offers),
+    ]
+    about = branch.goal or (relay.summary if relay else next(iter(branch.taken), ""))
+    return _in_columns(say, "  " + say("branch {branch}", branch=clip(branch.name, 60)), about, parts)
 
 
 def _streams(tree: State) -> Iterator[Stream]:
@@ -89,7 +149,7 @@ def _stream_line(state: State, stream: Stream) -> str:
 
 
 def _describe(tree: State, current: bool) -> Worktree:
-    known = Worktree(str(tree.root), place_name(tree), current)
+    known = Worktree(str(tree.root), tree.stored.name, current)
     try:
         stream = branch_stream(tree)
         relay = next(reversed(relays_of(tree, stream)), None)
@@ -115,11 +175,13 @@ def _line(state: State, tree: Worktree) -> str:
         tree.questions and say.plural("{count} question", "{count} questions", tree.questions),
         tree.on_shift and say("on shift: {agents}", agents=some_of(tree.on_shift)),
     ]
-    lead, rest = (
-        say("{label}: {value}", label=f"{'*' if tree.current else ' '} {clip(tree.name, 40)}", value=""),
-        " | ".join(map(str, filter(None, parts))),
-    )
     about = tree.goal or (relay.summary if relay else "")
+    return _in_columns(say, f"{'*' if tree.current else ' '} {clip(tree.name, 40)}", about, parts)
+
+
+def _in_columns(say: Language, label: str, about: str, parts: Iterable[object]) -> str:
+    """What it is `about` gives way to the `parts`."""
+    lead, rest = say("{label}: {value}", label=label, value=""), " | ".join(map(str, filter(None, parts)))
     room = max(MAX_COLUMNS - columns(f"{lead} | {rest}"), _LEAST_GOAL_COLUMNS)
     return lead + clip(f"{clip(about, room)} | {rest}" if about else rest, MAX_COLUMNS - columns(lead))
 

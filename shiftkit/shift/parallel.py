@@ -1,4 +1,4 @@
-"""What `open` says of the other working trees and the upstream."""
+"""What `open` says of the other working trees and branches."""
 
 from collections.abc import Iterator
 
@@ -56,8 +56,13 @@ class ParallelFeature(Feature):
 
 
 def _newer_relays(state: State, relays: list[tuple[str, Record]]) -> Iterator[Finding]:
-    if state.tree and (relay := elsewhere.newer_relay(state, elsewhere.upstream_relays(state))):
-        about = {"place": state.tree.upstream, "when": state.age(relay["at"]), "who": relay["by"]}
+    upstream = state.tree and state.tree.upstream
+    for branch in state.known.branches:
+        if relay := elsewhere.newer_relay(state, branch.trail.of_kind("relay")):
+            relays.append((branch.name, relay))
+    if relay := next((relay for place, relay in relays if place == upstream), None):
+        relays = [pair for pair in relays if pair[0] != upstream]
+        about = {"place": upstream, "when": state.age(relay["at"]), "who": relay["by"]}
         message = msg("{place} has a newer relay ({when} by {who}; `git pull`)", **about)
         yield Finding("upstream_newer", Urgency.DOUBT, _with_summary(message, relay), mend="git pull")
     if relays:

@@ -105,6 +105,10 @@ def reach(state: State, committed: bool) -> str:
         return say("Private, not committed: this relay stays in this clone.")
     if fate := _fate(state, committed):
         return say.render(fate)
+    if state.settings[schema.RELAY_ON_BRANCH] != "status" and not state.git.default_branch_name():
+        return say(
+            "No default branch is known, so this went to the shared files: set `default_branch` in shiftkit.toml."
+        )
     if not committed or state.tree is None:
         return say(
             "Not committed yet, so it reaches no one else: commit and push it, or use `shiftkit relay --commit`."
@@ -130,7 +134,7 @@ def _fate(state: State, committed: bool) -> str:
             "`git {name}` is under way: commit the state files with it; `git {name} --abort` can undo this relay.",
             name=operation,
         )
-    if state.git.current_branch():
+    if state.git.current_branch() or state.git.is_jujutsu():
         return ""
     if committed:
         return msg("Committed on no branch (detached HEAD), so a checkout leaves it behind: run `git switch -c NAME`.")

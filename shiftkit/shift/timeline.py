@@ -55,7 +55,7 @@ def timeline(state: State, *, since: str | None, author: str | None, path: str |
     if limit < 1:
         raise BadInput(msg("--limit must be 1 or more"))
     say, records = state.say, state.trail.everything()
-    start = _relay_named(records, since) if since else None
+    start = relay_named(records, since) if since else None
     shifts, ended = _shifts(state, records), _finished_handoffs(state)
     if start:
         shifts = _after(state, start, shifts)
@@ -102,7 +102,7 @@ def _finished_handoffs(state: State) -> list[tuple[TimelineEvent, str]]:
     return [(event, event.summary) for event in events]
 
 
-def _relay_named(records: list[Record], since: str) -> Record | None:
+def relay_named(records: list[Record], since: str) -> Record | None:
     is_id = re.fullmatch(r"r-[0-9a-z]+|[0-9a-z]{10}", since) and not re.fullmatch(r"\d+[a-z]?", since)
     return find((r for r in records if r["kind"] == "relay"), since, msg("relay"), "shiftkit log") if is_id else None
 
@@ -129,12 +129,18 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
     return events
 
 
-def _after(state: State, start: Record, shifts: list[tuple[TimelineEvent, str]]) -> list[tuple[TimelineEvent, str]]:
-    """Shifts that the relay does not follow, whatever their clocks say, and other records by their time."""
-    before = {start["id"]}
+def up_to(state: State, relay: Record) -> set[str]:
+    """The ids of the relay and of all that it follows."""
+    before = {relay["id"]}
     for record in reversed(state.trail.everything()):
         if record["id"] in before:
             before.update(texts_of(record, "after"))
+    return before
+
+
+def _after(state: State, start: Record, shifts: list[tuple[TimelineEvent, str]]) -> list[tuple[TimelineEvent, str]]:
+    """Shifts that the relay does not follow, whatever their clocks say, and other records by their time."""
+    before = up_to(state, start)
     known = {edit.key for record in state.trail.everything() if record["id"] in before for edit in edits_of(record)}
     others = [
         (_event(record, gist(record)), gist(record))

@@ -1,4 +1,4 @@
-"""Every record that a working tree knows of: those of its own trail, of other trails, and of the side logs."""
+"""Every record that a working tree knows of: of its own trail, other worktrees, other branches and side logs."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol
 from shiftkit.base.files import TextFile
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.records import Record, family_of, in_order, is_framed, maps_of
-from shiftkit.status.document import Document
 from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.ledger import Ledger
 from shiftkit.workspace.folds.shifts import shifts_with_takes
 from shiftkit.workspace.logs.log import Log
+from shiftkit.workspace.other_branches import OtherBranch
 
 _SIDE_LOG = "side-log.json"
 
@@ -62,7 +62,8 @@ class Source(Protocol):
     def ledger(self) -> Ledger: ...
 
     @property
-    def status(self) -> Document: ...
+    def name(self) -> str:
+        """As people call it: by its branch, or else by its folder."""
 
     def read(self, name: str) -> TextFile | None:
         """A file of the project as it is there, such as a package."""
@@ -72,8 +73,22 @@ class Known(NamedTuple):
     """A record that is in several places counts once, and as the own trail has it. Lists are in no order."""
 
     own: Log
-    sources: Sequence[Source]
+    trees: Sequence[Source]
+    branches: Sequence[OtherBranch]
     side_logs: Sequence[SideLog]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.trees, *self.branches]
+
+    def branch_with(self, record: Record) -> str | None:
+        """The name of the unmerged branch that has this record, if no working tree has it."""
+        return next((branch.name for branch in self.branches if record in branch.trail.added), None)
+
+    def place_of(self, record: Record) -> str | None:
+        """The name of the working tree or branch that has this record, if the own trail lacks it."""
+        holders = () if self.own.has(record["id"]) else self.sources
+        return next((source.name for source in holders if source.trail.has(record["id"])), None)
 
     def _in_trails(self, pick: Callable[[Log], Iterable[Record]], kept: Iterable[Record] = ()) -> list[Record]:
         trails = (*(source.trail for source in self.sources), self.own)

@@ -61,6 +61,7 @@ class Site:
         self.tree_tag: Final = tree_tag(root)
         self.journal: Final = Journal(LocalFolder(self.home), tree_tag(self.home))
         self._given = given
+        self.git.named_default = lambda: self.settings[schema.DEFAULT_BRANCH]
 
     @cached_property
     def me(self) -> Party:

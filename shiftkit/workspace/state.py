@@ -279,7 +279,7 @@ class State:
     @property
     def known(self) -> Known:
         """Ask this for records. `other_trees` is for what only a folder has, such as who is at work there."""
-        return Known(self.trail, self.stored.other_trees, self.stored.side_logs)
+        return Known(self.trail, self.stored.other_trees, self.stored.other_branches, self.stored.side_logs)
 
     @cached_property
     def other_trees(self) -> list["State"]:

@@ -21,6 +21,7 @@ from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail
 from shiftkit.workspace.known import SideLog
 from shiftkit.workspace.logs.log import Compact, Log, LogFiles
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT
+from shiftkit.workspace.other_branches import LiveBranch, OtherBranch, live_branches, with_news
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.site import Site
@@ -178,7 +179,21 @@ class Stored:
     def say(self) -> Language:
         return Language(asked_language() or self.site.settings[schema.LANGUAGE] or self.language_of(self.status))
 
-    # Other working trees
+    # Other working trees and branches
+
+    @property
+    def name(self) -> str:
+        """As people call this working tree: by its branch, or else by its folder."""
+        git = self.site.git
+        return git.current_branch() or (git.location.top if git.location else self.site.root).name
+
+    @cached_property
+    def live_branches(self) -> list[LiveBranch]:
+        return [] if self._beside else live_branches(self.site, self.now, len(self.other_trees))
+
+    @cached_property
+    def other_branches(self) -> list[OtherBranch]:
+        return with_news(self.site, self.live_branches, self.trail, [tree.trail for tree in self.other_trees])
 
     @cached_property
     def other_trees(self) -> list["Stored"]:

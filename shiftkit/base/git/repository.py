@@ -36,7 +36,9 @@ class Git(Branches, History, Searches):
 
     def within(self, seconds: float) -> "Git":
         """The same, but its queries raise `OutOfTime` once these seconds are up."""
-        return Git(self.folder, time.monotonic() + seconds)
+        hurried = Git(self.folder, time.monotonic() + seconds)
+        hurried.named_default = self.named_default
+        return hurried
 
     def reading_ahead(self) -> AbstractContextManager[None]:
         """Start `status` now, to run while the block does other work. The block must not change the files."""

@@ -26,7 +26,7 @@ _SEEN = "card.json"
 
 
 class CardQuestion(NamedTuple):
-    """`worktree` is set for a question that waits in a sibling worktree."""
+    """`worktree` is set for a question that waits in a sibling worktree, and `branch` for one on an unmerged branch."""
 
     id: str
     number: int
@@ -38,6 +38,7 @@ class CardQuestion(NamedTuple):
     due: str | None
     overdue: bool
     worktree: str | None
+    branch: str | None = None
 
 
 class DecisionCard(NamedTuple):
@@ -95,7 +96,8 @@ def _entry(state: State, number: int, question: Question) -> CardQuestion:
         best.letter if best else mask(block.parts.get("recommendation", "")),
         block.due or None,
         questions.is_overdue(state, block),
-        None if question.home is state else str(question.home.root),
+        None if question.home.root == state.root else str(question.home.root),
+        question.branch,
     )
 
 
@@ -117,7 +119,9 @@ def _block_lines(block: Block, say: Language) -> Iterator[str]:
 def _lines(state: State, number: int, question: Question) -> Iterator[str]:
     say, block = state.say, question.block
     tags = [say("[overdue]")] if questions.is_overdue(state, block) else []
-    if question.home is not state:
+    if question.branch:
+        tags.append(say("[on {branch}]", branch=question.branch))
+    elif question.home is not state:
         tags.append(say("[in {worktree}]", worktree=_name_of(question.home, state)))
     yield " ".join((f"{number}. {block.title}{due_text(block.due, say)}", *tags))
     yield from _block_lines(block, say)
@@ -142,7 +146,7 @@ def remember(state: State, shown: dict[int, str]) -> None:
 
 def next_number(state: State) -> int:
     recorded = (record.get("number") for kind in (ASK, ANSWER) for record in everywhere(state, kind))
-    written = (block.number for each in (state.stored, *state.known.sources) for block in read_blocks(each.status))
+    written = (block.number for each in (state, *state.other_trees) for block in read_blocks(each.status))
     return 1 + max((each for each in (*recorded, *written, *_seen(state)) if isinstance(each, int)), default=0)
 
 

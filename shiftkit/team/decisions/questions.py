@@ -1,14 +1,17 @@
 """The questions that wait: STATUS.md says which are there, and the trail which were answered."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.records import Record, text_of
-from shiftkit.base.text import normalized
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import normalized, one_line
+from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
 from shiftkit.team.decisions.blocks import Block, read_blocks
-from shiftkit.team.decisions.layout import AS_RECOMMENDED, day_of
+from shiftkit.team.decisions.layout import AS_RECOMMENDED, day_of, render
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
 from shiftkit.workspace.state import State
 
@@ -23,12 +26,16 @@ class Choice(NamedTuple):
 
 
 class Question(NamedTuple):
-    """`ours` is false in a list that someone keeps under a heading of their own, which is never rewritten."""
+    """`ours` is false in a list that someone keeps under a heading of their own, which is never rewritten.
+
+    `branch` names the unmerged branch that asked it. Its `home` then has only such questions for a status file.
+    """
 
     block: Block
     home: State
     ours: bool
     earlier: Record | None
+    branch: str | None = None
 
     @property
     def id(self) -> str:
@@ -36,7 +43,7 @@ class Question(NamedTuple):
 
 
 def everywhere(state: State, kind: str) -> list[Record]:
-    """The records of this kind in all working trees, in order."""
+    """The records of this kind here and elsewhere, in order."""
     return state.known.of_kind(kind)
 
 
@@ -127,7 +134,7 @@ def edited_at_night(state: State) -> bool:
 
 
 def waiting(state: State, *, typed_elsewhere: bool = True) -> list[Question]:
-    """The open questions here and in sibling worktrees, the earliest deadline first."""
+    """The open questions here, in sibling worktrees and on unmerged branches, the earliest deadline first."""
     answered = answers(state)
     here = _in_file(state, answered)
     found = [question for question in here if not is_leftover(state, question)]
@@ -138,8 +145,23 @@ def waiting(state: State, *, typed_elsewhere: bool = True) -> list[Question]:
             new = [question for question in _in_file(sibling, answered) if question.id not in seen]
             seen.update(question.id for question in new)
             found += [question for question in new if question.block.marked or (typed_elsewhere and question.ours)]
+    found += _on_branches(state, seen)
     unique = {question.id: question for question in reversed(found)}
     return sorted((each for each in found if unique[each.id] is each), key=lambda each: each.block.sort_day)
+
+
+def _on_branches(state: State, seen: set[str]) -> list[Question]:
+    """As they were asked."""
+    branches, lines = {}, [f"## {HEADINGS['decisions'][0]}"]
+    for branch in state.known.branches:
+        for asked in branch.trail.of_kind(ASK):
+            if asked["id"] in branch.open_questions and asked["id"] not in seen:
+                branches[asked["id"]] = branch.name
+                lines += (one_line(mask(line)) for line in render(asked, state.file_language))
+    if not branches:
+        return []
+    home = state.planned(status=Document("\n".join([*lines, ""]), partial(state.outlines.of, "other branches")))
+    return [each._replace(branch=branches[each.id]) for each in _in_file(home, {}) if each.id in branches]
 
 
 def is_overdue(state: State, block: Block) -> bool:

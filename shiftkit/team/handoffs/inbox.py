@@ -28,6 +28,7 @@ class InboxEntry(NamedTuple):
     """`action` is the next move: `accept`, `complete`, `verify`, or `wait` for the handoffs in `waits_for`.
 
     `until` is when the offer or the lease runs out. `notes` are findings, evidence and accepted changes.
+    `branch` names the unmerged branch that has the offer, if no working tree has it.
     """
 
     id: str
@@ -46,6 +47,7 @@ class InboxEntry(NamedTuple):
     waits_for: tuple[str, ...]
     package: str
     notes: tuple[str, ...]
+    branch: str | None = None
 
 
 class Inbox(NamedTuple):
@@ -110,6 +112,7 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
         waits_for=tuple(unmet),
         package=text_of(offer, "package"),
         notes=tuple(mask(state.say.render(note)) for note in notes),
+        branch=state.known.branch_with(offer),
     )
 
 
@@ -126,6 +129,7 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
     """One line, without the command."""
     marks = [say.render(word(entry.priority))] if entry.priority != "normal" else []
     marks += [say("tier {tier}", tier=glossed(entry.tier))] if entry.tier else []
+    marks += [say("on {branch}", branch=entry.branch)] if entry.branch else []
     if entry.action == "complete" and entry.until and entry.state != "expired":
         marks.append(say("{left} left", left=times.span(entry.until - now)))
     elif entry.state == "expired" and entry.holder:

@@ -38,6 +38,12 @@ def texts(value: object) -> tuple[str, ...]:
     return tuple(entries)
 
 
+def branch_name(value: object) -> str:
+    if not re.fullmatch(r"(?!-|.*\.\.)[^\0- ~^:?*\[\\]*", name := text(value)):
+        raise Unfit(msg('the name of a branch, such as "develop"'))
+    return name
+
+
 def commit_message(value: object) -> str:
     template = text(value)
     if not template.strip() or re.search("[{}\0]", re.sub(r"\{\{|}}|\{(?:summary|agent|id)}", "", template)):

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from shiftkit.workspace.settings.kinds import (
     StageRule,
     any_of,
+    branch_name,
     commit_message,
     count,
     duration,
@@ -60,6 +61,7 @@ def _declare(dotted: str, kind: Callable[[object], T], default: T) -> Setting[T]
 
 LANGUAGE = _declare("language", one_of("", "en", "zh"), "")
 PRIVATE = _declare("private", flag, False)
+DEFAULT_BRANCH = _declare("default_branch", branch_name, "")
 LOCK_SECONDS = _declare("lock_seconds", positive, 30.0)
 
 STATUS_PATH = _declare("paths.status", project_path, "")
