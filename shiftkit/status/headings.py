@@ -142,7 +142,9 @@ def _known_meaning(heading: str) -> Meaning | None:
         found = Meaning("next", FAIR, exact=False)
     if found and found.role == "next" and found.rank != STRONG and not found.exact and _tells_of_work_done(heading):
         return None
-    if found and found.role == "next" and _runs(title) & phrases(listed.ASIDES):
+    # `Things to know before the next session` only mentions what comes next.
+    in_passing = len(title) > 6 and _phrase_inside(title) and not _phrase_inside(title[:5])
+    if found and found.role == "next" and (in_passing or _runs(title) & phrases(listed.ASIDES)):
         return Meaning("next", WEAK, exact=False)
     return found
 

@@ -31,7 +31,7 @@ from shiftkit.status.states import judged
 from shiftkit.status.steps import all_steps, checkboxes, with_strays
 from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import unescape
-from shiftkit.status.words import is_looking_around
+from shiftkit.status.words import is_looking_around, mentions
 
 
 def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | None = None) -> Outline:
@@ -207,4 +207,5 @@ def _items(found: Found) -> list[Item]:
         return list(checkboxes(block))
     # "Read this file" and "run `git log`" tell how to take up any work. One alone may well be the work.
     ritual = {each.start for each in block.walk() if each.bullet and not each.boxed and is_looking_around(each.text)}
-    return [item for item in items if item.start not in ritual or len(ritual) == 1]
+    work = [item for item in items if len(ritual) == 1 and not mentions(item.text, vocabulary.THIS_FILE)]
+    return [item for item in items if item.start not in ritual or item in work]

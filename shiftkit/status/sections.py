@@ -160,7 +160,8 @@ def _inline_section(block: Piece, parent: Piece, around: _Around, mapped: Mappin
     meaning = meaning_of(label, mapped) if label else None
     if not meaning or meaning.role != "next" or meaning.rank == WEAK or not (meaning.exact or meaning.rank == STRONG):
         return None
-    if block.kind == "bullet" and block.text.endswith("-->"):
+    # `Remaining: 40 lines` and `Open: 3` tell how things stand.
+    if (lead and is_one_of(label, vocabulary.TO_DO_ALONE)) or (block.kind == "bullet" and block.text.endswith("-->")):
         return None
     section = Piece("heading", label, block.start, INLINE_LEVEL)
     section.end = block.end

@@ -14,8 +14,8 @@ _REACH = 50
 _SECONDS = 1.0
 _BOX = r"^[[:space:]]*([-*+]|[0-9]+[.)]) +\[[ xX]\]"
 # Their boxes are forms to fill in and instructions, or are put away.
-_NO_PLANS = r"""(?ix) (?:^|/) (?:\.github|\.gitlab|archived?|checklists|commands|examples|fixtures|node_modules|skills)/
-    | template | (?:^|/) (?:agents|claude|gemini|contributing|changelog|releas\w+|skill) \.md$"""
+_NO_PLANS = r"""(?ix) (?:^|/) (?:\.github|\.gitlab|archived?|commands|examples|fixtures|node_modules|skills)/
+    | template | checklist | (?:^|/) (?:agents|claude|gemini|contributing|changelog|releas\w+|rules|skill) \.md$"""
 
 
 class Plan(NamedTuple):

@@ -77,6 +77,9 @@ def fit(lines: Sequence[Line], budget: int, say: Language) -> Fit:
     if _size(shown) + len(footer := _footer(notes, shown, footer_room, say)) + bool(footer) > room:
         for line in notes:
             _shorten(line, max(budget // 3, 80), say)
+        # A first try shows how much of its room the footer needs.
+        footer = _footer(notes, _most_needed(notes, room - footer_room), footer_room, say)
+        footer_room = min(footer_room, len(footer) + 80)
         shown = _most_needed(notes, room - footer_room)
         footer = _footer(notes, shown, footer_room, say)
     left_out = Counter[str]()

@@ -107,5 +107,6 @@ def _is_ours(heading: Block) -> bool:
 
 
 def _binds(headings: Collection[str]) -> bool:
-    text = " " + re.sub(r"[^\w']+", " ", " ".join(headings).casefold())
+    text = " ".join(headings).casefold().replace("do not", "don't").replace("⚠", " warning ")
+    text = " " + re.sub(r"[^\w']+", " ", text)
     return any((f" {stem}" if stem < "\u3000" else stem) in text for stem in _RULES_AND_PROBLEMS.split())

@@ -14,6 +14,7 @@ from shiftkit.shift.render.file_lines import FileLines
 from shiftkit.shift.render.report import keep_command
 from shiftkit.status.outline import UNVERIFIED, item_key
 
+_LINES_IN_HAND = 15
 _RECORD_ID = r"\bh-[0-9a-z]{10}\b"
 
 
@@ -26,7 +27,8 @@ def mark_steps(found: Survey, file: FileLines, said: Container[object]) -> None:
         if step in steps.deferred:
             file.needs[step.line - 1] = Need.NOTE
         if step in steps.mine[:1]:
-            file.needs[step.line - 1] = Need.FIRST
+            end = next((item.end for item in file.document.steps() if item.start == step.line - 1), step.line)
+            file.needs |= dict.fromkeys(range(step.line - 1, min(end, step.line + _LINES_IN_HAND)), Need.FIRST)
             if step.text in said:
                 file.stand_ins[step.line - 1] = say("(the next step, above)")
                 continue
