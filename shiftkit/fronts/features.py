@@ -1,7 +1,6 @@
 """Which ideas a project uses. One that it does not use is never imported, and prints nothing."""
 
 from shiftkit.base.records import family_of
-from shiftkit.shift.render.glance import GlanceFeature
 from shiftkit.workspace.feature import Feature
 from shiftkit.workspace.state import State
 
@@ -46,5 +45,9 @@ def in_use(state: State) -> list[Feature]:
         from shiftkit.shift.parallel import ParallelFeature
 
         features.append(ParallelFeature())
-    # It counts what the others leave, so it comes last.
-    return [*features, GlanceFeature()]
+    # Only a write needs it. It counts what the others leave, so it comes last.
+    if state.locked:
+        from shiftkit.shift.render.glance import GlanceFeature
+
+        features.append(GlanceFeature())
+    return features
