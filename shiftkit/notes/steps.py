@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from shiftkit.base import times
@@ -136,12 +137,20 @@ def _less_those_given(state: State, steps: Steps) -> Steps:
     return steps._replace(mine=tuple(s for s in steps.mine if s.text not in given), others=(*steps.others, *theirs))
 
 
-def step_in_hand(state: State, planned: Sequence[Edit]) -> str | None:
-    """The one that this conversation was offered first, unless it has chosen another since. Then the first."""
+def step_in_hand(state: State, edits: Sequence[Edit]) -> str:
+    """The one that this conversation was given, while that is open and these edits put none first. Else the first."""
     own, mine = roster.callers(state), [step.text for step in open_steps(state).mine]
-    records = (record for record in state.unrelayed() if Party.of(record).same(state.me))
-    has_chosen = any(edit.op in ("take", "first") for edits in (planned, *map(edits_of, records)) for edit in edits)
-    return own.step if own and own.session and own.step in mine and not has_chosen else next(iter(mine), None)
+    first = next(iter(mine), "")
+    is_chosen = any(edit.text == first and edit.op in ("add", "first", "take") for edit in edits)
+    return own.step if own and own.session and own.step in mine and not is_chosen else first
+
+
+def follow_step_in_hand(state: State, edits: Sequence[Edit]) -> None:
+    """A conversation that has moved on leaves its step to the others."""
+    if any(edit.role == "next" for edit in edits) and (own := roster.callers(state)) and own.step:
+        step = step_in_hand(state, edits)
+        with suppress(OSError), own:
+            own.step = step
 
 
 def _with_plan(state: State, steps: Steps) -> Steps:

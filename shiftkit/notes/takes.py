@@ -49,9 +49,8 @@ def given_to_others(state: State) -> dict[str, str]:
     others = (each for each in (*here, *beside) if each is not own and each.session not in ("", state.me.session))
     if not (live := [each for each in others if each.step and roster.is_running(state, each)]):
         return {}
-    taken = {e.text: Party.of(r) for r in state.unrelayed() for e in edits_of(r) if e.op == "take"}
-    takers = {party.session for party in taken.values()}
-    return {each.step: each.agent for each in live if each.step not in taken and each.session not in takers}
+    taken = {edit.text for record in state.unrelayed() for edit in edits_of(record) if edit.op == "take"}
+    return {each.step: each.agent for each in live if each.step not in taken}
 
 
 def _seat(party: Party) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from shiftkit.notes.conditions import probes_of, title_of
 from shiftkit.notes.facts.typed import record_typed
 from shiftkit.notes.fragments import closable
 from shiftkit.notes.hand_edits import hand_edits
+from shiftkit.notes.steps import follow_step_in_hand
 from shiftkit.shift.keeping import is_news, typed_baselines, written_baselines
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
@@ -60,6 +61,7 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
     records, stream = [record] if record else [], current_stream(changes.state) or None
     proved = close_proven(changes.state, notes, records)
     records += proved.records
+    follow_step_in_hand(state.reread() if proved.records else changes.state, [e for r in records for e in edits_of(r)])
     lines = (*capture_lines(records, changes.state.say), *proved.remarks, *changes.remarks)
     name = record["id"] if record else None
     return Capture(name, recorded_facts(records), lines, stream, *EndedNotes.by(records), proved.still_open)

@@ -8,6 +8,7 @@ from shiftkit.evidence.drift.changes import Drift
 from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.notes.steps import Step
+from shiftkit.notes.takes import given_to_others
 from shiftkit.shift.checks.stale import Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.interrupted import Interrupted
@@ -63,12 +64,13 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
     # A file that cannot be read should say so before the probes take their time.
     goal, stream = goal_of(state), current_stream(state)
     results = occasions.run_for(state, "open", enabled=probes)
-    found = Survey(state, results)
-    with state.git.reading_ahead():
-        news = news_of(found)
-    is_briefed = (caller := roster.callers(state)) and caller.is_briefed
-    report = report_lines(found, news, with_notes=full and not is_briefed)
-    own = _begin(found)
+    own, is_briefed = None, (caller := roster.callers(state)) and caller.is_briefed
+    while own is None:
+        found = Survey(state, results)
+        with state.git.reading_ahead():
+            news = news_of(found)
+        report = report_lines(found, news, with_notes=full and not is_briefed)
+        own = _begin(found)
     stay_in_stream(state)
     text = None
     if full:
@@ -103,8 +105,10 @@ def _only_new(state: State, own: Conversation, text: str) -> str:
     return "\n".join([label, *new, end]) if new else end
 
 
-def _begin(found: Survey) -> Conversation:
-    return roster.begin_shift(found.state, found.contents, next((step.text for step in found.steps.mine), ""))
+def _begin(found: Survey) -> Conversation | None:
+    """None if a conversation that opened at the same moment got the first step, so that another must be found."""
+    state, step = found.state, next((step.text for step in found.steps.mine), "")
+    return roster.begin_shift(state, found.contents, step, lambda: bool(step) and step in given_to_others(state))
 
 
 def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = None, mark: bool = False) -> Briefing:
@@ -116,7 +120,10 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     found = Survey(state, all_facts=budget > DEFAULT_BUDGET)
     news = news_of(found)
     text, left_out = briefing(found, news, budget, about)
-    roster.note_shown(_begin(found) if mark else roster.callers(state), text)
+    own = _begin(found) if mark else roster.callers(state)
+    if mark and own is None:
+        return context(state, budget=budget, about=about, mark=mark)
+    roster.note_shown(own, text)
     stay_in_stream(state)
     steps, file, stream = found.steps, news.notes.status_file, current_stream(state) or None
     return Briefing(

@@ -189,3 +189,9 @@ def test_codex_is_known_by_its_calls_as_the_same_party_as_in_its_shell(project):
     }
     assert interrupted["one"] is None
     assert interrupted["two"]["agent"] == "codex"
+
+
+def test_a_step_whose_probe_fails_stays_open(project):
+    project.ok("probe", "add", "red", "exit 1")
+    answer = ok(project, "relay_capture", next=["Ship (done when: red)"], close=["Ship"])
+    assert "Still open: Ship. Probe red: fail" in str(answer) and "[ ] Ship" in project.read()

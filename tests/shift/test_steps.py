@@ -1,5 +1,6 @@
 """Steps that name a probe or another step, steps of live conversations, and a file that reads well."""
 
+import json
 import sys
 
 import pytest
@@ -141,3 +142,9 @@ def test_a_dated_heading_gets_no_twin_and_a_deleted_section_stays_away(project):
         project.ok("relay", "--done", "Search works", "--next", "Ship", now="2030-03-01T12:00:00Z")
     assert project.read().count("## ") == 2
     assert "- Paging works\n- Search works (2030-03-01)\n\n" in project.read()
+
+
+def test_conversations_that_open_at_the_same_moment_get_a_step_each(project):
+    project.ok("relay", "--next", "One", "--next", "Two", "--next", "Three")
+    opening = [project.spawn("open", "--json", env={"SHIFTKIT_SESSION": name}) for name in "abc"]
+    assert sorted(json.loads(each.communicate()[0])["next"][0]["text"] for each in opening) == ["One", "Three", "Two"]

@@ -51,7 +51,8 @@ def test_a_fact_alone_makes_no_section(project):
 
 @pytest.mark.parametrize("bring_in", [squash, merge_commit])
 def test_main_keeps_its_goal_and_gains_what_is_left(hotfix, bring_in):
-    hotfix.ok("relay", "--close", "pager fix", "--tried", "Mail bounces", "--commit")
+    hotfix.ok("capture", "--close", "pager fix")
+    hotfix.ok("relay", "--tried", "Mail bounces", "--commit")
     bring_in(hotfix)
     for _ in ("before the first write", "after it"):
         report = hotfix.json("open")

@@ -44,7 +44,7 @@ def test_a_new_conversation_is_told_which_streams_are_open(two):
     assert "Open streams: login (Fix login), export (Faster export)" in two.ok("open", **chat("C"))
     assert "- export | Faster export | 1 open step" in two.ok("context", **chat("C"))
     assert offered(two, **chat("C")) == ["Tag the release"]
-    assert offered(two, "--stream", "Export", **chat("C")) == ["Profile the export", "Tag the release"]
+    assert offered(two, "--stream", "Export", **chat("C", "11:00")) == ["Profile the export", "Tag the release"]
     listed = two.json("open", "--all")
     assert [(each["name"], each["steps"]) for each in listed["streams"]] == [
         ("login", ["Fix the redirect"]),

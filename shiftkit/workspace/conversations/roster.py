@@ -99,8 +99,8 @@ def _start_from(state: State, conversation: Conversation, snapshot: Snapshot | N
     conversation.began, conversation.since, conversation.captured = times.stamp(state.now), time.time(), 0.0
 
 
-def begin_shift(state: State, contents: Contents, step: str) -> Conversation:
-    """The caller is on shift, and was offered `step` first. Opening again in the same shift keeps its start."""
+def begin_shift(state: State, contents: Contents, step: str, is_given: Callable[[], bool]) -> Conversation | None:
+    """The caller is on shift, and gets `step` unless that `is_given` by now. Opening again keeps the shift's start."""
     present, me = everyone(state), state.me
     own = find(state, present, me) or Conversation(str(state.root), key_of(me.name, me.session), me.name, me.session)
     is_new = own.phase not in ("at_work", "overtaken") or own.start is None
@@ -109,7 +109,9 @@ def begin_shift(state: State, contents: Contents, step: str) -> Conversation:
         if is_new:
             _start_from(state, own, snapshot)
         _make_move(state, own, "open")
-        own.step = step
+        own.step = "" if is_given() else step
+        if own.step != step:
+            return None
     _prune(state, own, [each for each in present if each.key != own.key])
     return own
 
