@@ -11,6 +11,8 @@ from shiftkit.status.outline import Block
 from shiftkit.workspace.state import State
 
 _REACH = 50
+# A list that so many commits have passed without a tick is not being worked from.
+_UNTICKED_REACH = 10
 _SECONDS = 1.0
 _BOX = r"^[[:space:]]*([-*+]|[0-9]+[.)]) +\[[ xX]\]"
 # Their boxes are forms to fill in and instructions, or are put away.
@@ -64,8 +66,8 @@ def _latest_lists(state: State, notes: list[str]) -> list[tuple[str, int, bool]]
             if counts[name][0]:
                 written = state.git.last_commit(*notes)
                 lists[name] = name, commit.time, not (written and state.git.is_ancestor(commit.id, written))
-            elif counts[name][1]:
-                lists.setdefault(name, (name, 0, False))
+            elif counts[name][1] and name not in lists and len(state.git.commits_since(commit.id)) <= _UNTICKED_REACH:
+                lists[name] = name, 0, False
         if any(ticked for ticked, _ in counts.values()):
             break
     return list(lists.values())

@@ -47,3 +47,9 @@ def test_a_finished_plan_does_not_revive_an_older_one(planned):
 def test_a_box_of_the_plan_can_be_closed(planned):
     planned.ok("capture", "--close", "on 429")
     assert (first(planned), planned.read(NAME)) == ((NAME, "Log them"), PLAN)
+
+
+def test_a_list_that_many_commits_passed_without_a_tick_is_no_plan(planned):
+    for number in range(11):
+        planned.git("commit", "--allow-empty", "-qm", f"Other work {number}")
+    assert first(planned) is None
