@@ -7,7 +7,8 @@ from shiftkit.base.files import encoding_of
 from shiftkit.base.records import Record
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import normalized
-from shiftkit.notes.identity import identify
+from shiftkit.notes.identity import identify, may_be_rewritten
+from shiftkit.status.diff import best_pairs
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Role, item_key
 from shiftkit.workspace.folds.ledger import Edit, edits_of
@@ -51,14 +52,17 @@ def vanished(state: State, records: Iterable[Record]) -> list[Edit]:
 
 
 def _absent(state: State, edits: list[Edit]) -> list[Edit]:
-    """Words that stand in the file, and not in another known note, were only moved or set in another form."""
+    """Words that stand in the file, and not in another known note, were only moved, reworded or reformatted."""
     if not edits:
         return []
-    items = (item for role in _WATCHED for item in state.status.items(role))
+    items = [item for role in _WATCHED for item in state.status.items(role)]
     known = [item for item in items if f"{item.role}:{item_key(item.text)}" in state.ledger.entries]
     taken = {number for item in known for number in range(item.start, item.text_end)}
     whole = _words("".join(line for number, line in enumerate(state.status.lines) if number not in taken))
-    return [edit for edit in edits if edit.text and _words(edit.text) not in whole]
+    absent = [edit for edit in edits if edit.text and _words(edit.text) not in whole]
+    new = [item for item in items if item.start not in taken]
+    reworded = best_pairs(absent, new, lambda edit, item: may_be_rewritten(edit.text, item.text))
+    return [edit for edit in absent if edit not in reworded]
 
 
 def _words(text: str) -> str:

@@ -213,7 +213,7 @@ def a_status_page_in_the_docs_is_no_project(repo):
     repo.write("docs/api.md", "")
 
 
-@warns("drift", "interrupted", files=["other.py", "later.py", "mine.py"], says="left mine.py;")
+@warns("drift", "interrupted", files=["other.py", "later.py", "mine.py"], says="last: Half; `shiftkit relay --for")
 def an_interrupted_shift_is_not_blamed_for_a_pull(repo):
     repo.ok("capture", "--done", "Half", now=LONG_AGO)
     repo.write("mine.py", "")
