@@ -13,8 +13,8 @@ _STAMP = re.compile(r"^(?:<!--|#|//) shiftkit setup ([0-9a-f]{12})(?: -->)?[ \t]
 _BEGIN = re.compile(r"^<!-- shiftkit:begin ?(\w*) -->[ \t]*\r?$", re.MULTILINE)
 _END = re.compile(r"^<!-- shiftkit:end -->[ \t]*\r?$\n?", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\r?\n\w[\w-]*:.*?\n---\r?\n", re.DOTALL)
-# What git and formatters change: space, the rules of tables, the marks of lists, emphasis, escapes and quotation.
-_LAYOUT = re.compile(r"""<!-- markdownlint-[\w-]+ -->|[\s\-*_\\"';,]""")
+# What git and formatters change: space, the rules of tables, marks of lists, emphasis and escapes, and punctuation.
+_LAYOUT = re.compile(r"""<!-- markdownlint-[\w-]+ -->|[\s\-*_\\"';,()]""")
 
 
 def digest(text: str) -> str:

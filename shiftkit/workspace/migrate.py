@@ -125,9 +125,9 @@ def is_exact_package(git: Git, name: str | None, text: str, digests: Sequence[ob
 
 # Up to 0.2, a formatter broke the digest in a file that setup wrote. These are today's digests of what 0.2 shipped.
 _SHIPPED_TEXTS = """
-    ce4c340d364e dd74ecc6ed8c e221809ad8da eb0eae562d21 24e1bce1d92a fc84cb53c99e 7e85ab94410f 59af0bc4b1b6 2da32a6c5af4
-    0fa190b881cf 08a715fd7537 710198824dd5 e2b36a13d1cf 65829e482c8f a56e676f9382 c0873340b4f3 7a79e0a0f05e 0684acd2af44
-    1ef84835d1de cf870e744d6c e2278bdcca0f 0ee0c6850e02 0ec8053e992c 381b0c4ba689 97114c70a6e7
+    cf4f6565f564 7476ee502dc7 c190c215b4ae b2a9b2f16da1 b002952d61b6 eebc58eafc6b 7e85ab94410f 59af0bc4b1b6 b61091d87e1e
+    0fa190b881cf 08a715fd7537 54abc69cd4bd da3cfdbdfe96 65829e482c8f a56e676f9382 c0873340b4f3 7a79e0a0f05e 500aea2c1c7f
+    1ef84835d1de c3e4de16d2b2 e2278bdcca0f 0ee0c6850e02 0ec8053e992c 381b0c4ba689 97114c70a6e7
 """
 
 

@@ -40,7 +40,7 @@ def test_a_shift_survives_a_limit_and_a_pitfall_comes_once_when_its_file_is_touc
     others = [
         f"Supplier {n} answers slowly on weekends. " + "Ask again before giving up on it. " * 6 for n in range(40)
     ]
-    notes = {"next": [STEP], "pitfalls": [PITFALL, *others]}
+    notes = {"next": [STEP], "pitfalls": [*others, PITFALL]}
     # All of them, since Copilot CLI then runs Claude Code's hooks beside its own.
     project.ok("setup", *HEADLESS)
     project.commit()

@@ -1,6 +1,7 @@
 """What the real CLIs make of the files that setup writes, and of this repository as a plugin."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -34,14 +35,15 @@ def test_the_first_request_holds_the_whole_briefing_the_skills_and_the_agents(ag
     project.write("CLAUDE.md" if shell == "claude" else "AGENTS.md", OWN + "\n")
     project.write("shiftkit.toml", f'[tiers.deep.{shell}]\nmodel = "large"\neffort = "high"\n')
     # Chinese, since Codex's cap is in bytes.
-    notes = {"next": [STEP], "pitfalls": [f"第{n}条" + "很长的内容" * 20 for n in range(80)]}
+    notes = {"next": [STEP], "pitfalls": [f"第{n}条" + "很长的内容" * 20 for n in range(100)]}
     project.ok("relay", "--input", "-", stdin=json.dumps(notes), agent="yesterday")
     install(agents, project, shell, "--agents")
     # Inherited from an outer shell, which must not be taken for the one that runs the hook.
     first = first_request(agents, shell, project, env={"COPILOT_CLI": "1"})
-    briefing, _, rest = first[first.index("shiftkit briefing: project data") :].partition("\nLeft out: Pitfalls ")
+    briefing = first[first.index("shiftkit briefing: project data") :]
+    start, end = map(int, re.search(r"\nLeft out: Pitfalls \(STATUS.md:(\d+)-(\d+)", briefing).groups())
     assert STEP in briefing
-    assert briefing.count("很长的内容" * 20) == 80 - int(rest.split()[0]) > 20
+    assert briefing.count("很长的内容" * 20) == 100 - (end - start + 1) > 20
     assert first.count(BLOCK) == first.count(OWN) == 1
     # The block names some skills too, but in backticks.
     assert SKILLS
