@@ -135,7 +135,6 @@ def answers(repo):
         "is_tracked": lambda ask: ask(NAME),
         "last_author": lambda ask: ask(NAME),
         "last_commit": lambda ask: ask(NAME),
-        "lines_added_upstream": lambda ask: ask("app.py"),
         "location": lambda found: found,
         "merge_base": lambda ask: ask("HEAD", "side"),
         "merge_bases": lambda ask: ask("HEAD", "side"),
@@ -174,7 +173,7 @@ def test_the_answers_are_right(story):
     assert found["content_ids"] == [found["content_id"], None]
     assert found["differences"].keys() == {".gitignore", "moved.txt", NAME}
     assert found["conflicts"] == {"app.py": "123"}
-    assert found["checked_out"] == found["lines_added_upstream"] == b"LIMIT = 1\n"
+    assert found["checked_out"] == b"LIMIT = 1\n"
     assert found["status"].changed.keys() == {"app.py", "moved.txt", "there.txt", "new/file.txt"}
     assert len(found["versions"]) == 2
     assert found["worktrees"] == [story.path.parent / "side"]

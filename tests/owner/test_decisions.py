@@ -318,7 +318,7 @@ def test_a_siblings_question_is_answered_from_here(project):
     untouched = side.files()
     fact = project.json("decide", "2B", *QUOTE)["id"]
     assert side.files() == untouched
-    assert "Answered in another worktree: New logo? → Cut it" in side.ok("open")
+    assert "Answered on main: New logo? → Cut it" in side.ok("open")
     side.ok("capture", "--done", "Went on")
     assert [each["id"] for each in side.json("fact", "list")["facts"]] == [fact]
     assert "###" not in side.read()

@@ -51,6 +51,8 @@ def test_a_step_is_called_finished_or_taken_with_its_branch(main):
     on_branch(main, "retry", ("relay", "--goal", "Survive throttling", "--close", "Retry"))
     on_branch(main, "pages", ("capture", "--take", "last page"))
     assert offered(main) == ["Print the posters"]
+    report = main.ok("open", "--full")
+    assert "finished on retry" in report and "taken on pages" in report
     assert "finished on retry" in main.run("capture", "--take", "Retry").err
     assert "branch retry: Survive throttling | relayed just now by codex | 1 step finished" in main.ok("open", "--all")
     plan = main.ok("night", "plan", "--json")
@@ -67,6 +69,7 @@ def test_a_question_is_answered_from_here_and_the_branch_learns_of_it(main):
     assert main.json("decide")["questions"] == []
     main.commit()
     main.git("switch", "-q", "flags")
+    assert "Answered on main: Keep the old flag? → Drop" in main.ok("open")
     main.ok("relay", "--done", "Dropped the flag", "--commit")
     main.git("switch", "-q", "main")
     main.git("merge", "--no-edit", "flags")

@@ -190,11 +190,6 @@ class History(Runner):
         fields = listing.split("\0")
         return dict(zip(fields[1::2], map(_change, fields[0::2]), strict=False))
 
-    def lines_added_upstream(self, *paths: str) -> bytes:
-        """Those that the upstream had in these files at the last fetch, and HEAD has not."""
-        patch = self.read_bytes("diff-tree", "-U0", "--text", "HEAD", "@{upstream}", "--", *paths) or b""
-        return b"".join(line[1:] + b"\n" for line in patch.splitlines() if line[:1] == b"+" and line[:4] != b"+++ ")
-
     def files_at(self, commit: str, *paths: str) -> dict[str, bytes] | None:
         """The files at or under these paths, as committed. None if git cannot read one, as in a partial clone."""
         listing = self.read("ls-tree", "-r", "-z", "--name-only", commit, "--", *paths)

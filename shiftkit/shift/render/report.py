@@ -1,6 +1,7 @@
 """The report that `open` prints: where the work stands, what is wrong or waiting, and the next step."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line, shell_word
 from shiftkit.evidence.probes.occasions import score
 from shiftkit.notes.added import added_lines
-from shiftkit.notes.steps import Step, Steps, answer_label
+from shiftkit.notes.steps import Step, Steps, answer_label, branch_label
 from shiftkit.shift.checks import stale, wording
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.stale import Stale
@@ -26,6 +27,7 @@ from shiftkit.workspace.other_notes import OtherNotes, all_notes, other_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, relays_of
 
+_MOST_BRANCHES = 2
 MAX_LINES = 5
 # The notices that only quote a line of the notes.
 SHOWN_ON_THE_NOTE = ("added", "questions")
@@ -152,9 +154,12 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = (), *, with_n
     """`with_notes` says that they follow, so it only points to what they say."""
     say, night = state.say, sum(step.night for step in steps.others)
     refused = sum(step.refused for step in steps.waiting)
+    places = Counter(branch_label(step, say) for step in steps.others if step.branch and not step.night)
+    named = places.most_common(_MOST_BRANCHES)
     counts = [
         night and say("{count} finished by the night, not adopted yet", count=night),
-        (others := len(steps.others) - night) and say("{count} with others", count=others),
+        *(say("{count} {where}", count=count, where=where) for where, count in named),
+        (others := len(steps.others) - night - sum(count for _, count in named)) and say("{count} with others", count=others),
         (waiting := len(steps.waiting) - refused) and say("{count} waiting", count=waiting),
         steps.deferred and say("{count} for later", count=len(steps.deferred)),
         refused and say("{count} refused by the owner", count=refused),

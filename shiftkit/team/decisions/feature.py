@@ -76,7 +76,8 @@ def _of_block(state: State, question: Question) -> Finding | None:
         if earlier in state.trail.of_kind(ANSWER):
             text = msg("An answered question came back: {title} → {answer}", title=title, answer=answer)
             return Finding("question_returned", Urgency.RETURNED, text)
-        text = msg("Answered in another worktree: {title} → {answer}", title=title, answer=answer)
+        place = state.known.place_of(earlier)
+        text = msg("Answered on {place}: {title} → {answer}", place=place, title=title, answer=answer)
         return Finding("answered", Urgency.COLLISION, text)
     if found[1:]:
         letters = joined(msg(" and "), (choice.letter for choice in found))
