@@ -83,7 +83,8 @@ class Decisions:
                 raise Refused(reason, code="open")
             if not earlier:
                 _remark_on_likeness(changes, title)
-            return asked(changes, record if record is same else changes.keyed(record))
+            record = record if record is same else changes.keyed(record)
+        return asked(changes, record)
 
     def card(self, *, all: bool = False) -> DecisionCard:
         """The four most urgent questions, here and in sibling worktrees."""

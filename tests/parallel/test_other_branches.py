@@ -157,3 +157,14 @@ def test_a_project_in_a_folder_sees_its_own_records(repo):
     repo.commit()
     on_branch(inner, "功能/重试", ("relay", "--close", "Retry"))
     assert offered(inner) == ["Print the posters"]
+
+
+def test_a_cut_off_agents_branch_is_taken_up_on_another_machine(main):
+    on_branch(main, "retry", ("capture", "--take", "Retry", "--done", "Wrote the backoff"))
+    clone = main.clone("machine")
+    clone.git("switch", "-q", "retry")
+    assert "Wrote the backoff" in clone.ok("open")
+    clone.ok("relay", "--for", "codex")
+    assert offered(clone) == STEPS
+    said = clone.ok("ask", "Keep the old flag?")
+    assert "Keep the old flag?" in clone.read() or "handoffs/streams/retry.md" in said

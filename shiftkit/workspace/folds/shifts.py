@@ -62,10 +62,8 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
     """The record that took each step which is still taken, by the step's identity."""
     taken: dict[str, Record] = {}
     for record in records:
-        if gone := text_of(record, "for"):
-            # Closing an interrupted shift frees its steps.
-            seat = normalized(gone), record.get("tree")
-            taken = {key: take for key, take in taken.items() if (normalized(take["by"]), take.get("tree")) != seat}
+        if text_of(record, "for"):
+            taken = {key: take for key, take in taken.items() if not _frees(record, take)}
         if not taken and not takes_a_step(record):
             continue
         for edit in edits_of(record):
@@ -74,6 +72,12 @@ def fold_takes(records: Iterable[Record]) -> dict[str, Record]:
             elif edit.op in ("close", "drop") and edit.role == "next":
                 taken.pop(edit.identity, None)
     return taken
+
+
+def _frees(stand_in: Record, take: Record) -> bool:
+    """Closing an interrupted shift frees its steps: in that working tree, or in any clone of its branch."""
+    is_there = take.get("tree") == stand_in.get("tree") or take.get("stream", "") == stand_in.get("stream")
+    return is_there and normalized(take["by"]) == normalized(text_of(stand_in, "for"))
 
 
 def _lasting_takes(records: Iterable[Record]) -> list[Record]:
