@@ -122,4 +122,5 @@ class Known(NamedTuple):
         return [record for trail in trails for record in shifts_with_takes(trail)]
 
     def mentioning(self, text: str) -> list[Record]:
-        return self._in_trails(lambda trail: trail.mentioning(text))
+        """In the working trees. A call that was made on a branch which may never be merged is not done here."""
+        return self._replace(branches=())._in_trails(lambda trail: trail.mentioning(text))

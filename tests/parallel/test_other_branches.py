@@ -168,3 +168,10 @@ def test_a_cut_off_agents_branch_is_taken_up_on_another_machine(main):
     assert offered(clone) == STEPS
     said = clone.ok("ask", "Keep the old flag?")
     assert "Keep the old flag?" in clone.read() or "handoffs/streams/retry.md" in said
+
+
+def test_a_key_that_another_branch_used_does_not_swallow_a_note(project):
+    call = ("capture", "--done", "Set up", "--idempotency-key", "first")
+    on_branch(project, "retry", call)
+    project.ok(*call, agent="codex")
+    assert "Set up" in project.read()

@@ -6,7 +6,7 @@ from collections.abc import Container
 from shiftkit.base.records import texts_of
 from shiftkit.notes.facts.doubt import state_mark
 from shiftkit.notes.facts.typed import typed_lines
-from shiftkit.notes.steps import Step, answer_label, own_step_keys
+from shiftkit.notes.steps import Step, answer_label, branch_label, own_step_keys
 from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.budget import Need
@@ -43,6 +43,8 @@ def _standing(found: Survey, step: Step) -> str:
         return say("[next]")
     if step in steps.waiting:
         return say("[refused by the owner: do not do, but drop]") if step.refused else say("[cannot start yet]")
+    if step.branch and not step.night:
+        return say("[{who}: {where}]", who=step.owner, where=branch_label(step, say))
     if step in steps.others:
         return say("[finished by the night, not adopted yet]") if step.night else say("[with {who}]", who=step.owner)
     return ""

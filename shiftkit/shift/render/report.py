@@ -159,7 +159,8 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = (), *, with_n
     counts = [
         night and say("{count} finished by the night, not adopted yet", count=night),
         *(say("{count} {where}", count=count, where=where) for where, count in named),
-        (others := len(steps.others) - night - sum(count for _, count in named)) and say("{count} with others", count=others),
+        (others := len(steps.others) - night - sum(count for _, count in named))
+        and say("{count} with others", count=others),
         (waiting := len(steps.waiting) - refused) and say("{count} waiting", count=waiting),
         steps.deferred and say("{count} for later", count=len(steps.deferred)),
         refused and say("{count} refused by the owner", count=refused),
