@@ -156,6 +156,7 @@ def test_another_branch_does_not_use_a_number_again(project):
     ask(project)
     project.commit()
     project.git("checkout", "-q", "main")
+    project.git("branch", "-D", "side")
     assert ask(project, "New logo?")["number"] == 2
     assert project.json("decide", "1A", *QUOTE)["error"]["code"] == "gone"
 
