@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from shiftkit.shift.search import SearchResult
     from shiftkit.shift.tidy import TidyResult
     from shiftkit.shift.timeline import Timeline
+    from shiftkit.shift.work_summary import WorkSummary
     from shiftkit.team.decide import Decisions
     from shiftkit.team.handoffs.api import Handoffs
     from shiftkit.team.pipeline.listing import Pipeline
@@ -203,6 +204,12 @@ class Project:
         from shiftkit.shift.timeline import timeline
 
         return timeline(self._state(), since=since, author=author, path=path, limit=limit)
+
+    def summary(self, *, since: str | None = None) -> WorkSummary:
+        """The work of this branch, or that `since` a date, a duration or a relay's id."""
+        from shiftkit.shift.work_summary import work_summary
+
+        return work_summary(self._state(), since)
 
     def check(
         self,

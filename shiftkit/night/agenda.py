@@ -79,7 +79,8 @@ def agenda(
 def unfinished(state: State, probes: Mapping[str, str]) -> Iterator[AgendaItem]:
     for entry in waiting_for(state):
         details = (f"shiftkit show {entry.id}", entry.command)
-        if entry.action != "wait" and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
+        # Anyone may have pushed a branch, and nobody watches a night.
+        if entry.action != "wait" and not entry.branch and not re.search(_NOT_AT_NIGHT, normalized(entry.summary)):
             yield AgendaItem("inbox", f"inbox:{entry.id}", state.say.render(noted(entry.summary, entry.id)), details)
     for name, result in probes.items():
         if result in RED_STATES:

@@ -93,6 +93,7 @@ def test_an_offer_is_accepted_from_here_but_not_by_the_night(main):
         main, "maps", ("offer", "--summary", "Draw the legend", "--to", "any", "--acceptance", "It has a scale")
     )
     assert "on maps: Draw the legend" in main.ok("inbox")
+    assert "Draw the legend" not in main.ok("night", "plan", "--json")
     main.ok("accept", offer["id"])
     assert "It has a scale" in main.ok("show", offer["id"])
     main.commit()

@@ -32,6 +32,7 @@ def log(
     author: Annotated[str | None, Option("--author", "--by", metavar="NAME", help="Only this agent's.")] = None,
     path: Annotated[str | None, Option("--path", metavar="PATH", help="Only those that touched this path.")] = None,
     limit: Limit = 20,
+    summary: Annotated[bool, Option("--summary", help="Sum up this branch, or --since, in Markdown.")] = False,
 ) -> Reply:
     """List the shifts, newest first.
 
@@ -39,6 +40,10 @@ def log(
     """
     if relay and since:
         raise BadInput(msg("give a relay's id or --since, not both"))
+    if summary and (author or path):
+        raise BadInput(msg("--summary takes no --author or --path"))
+    if summary:
+        return Reply.of(project.summary(since=relay or since))
     return Reply.of(project.log(since=relay or since, author=author, path=path, limit=limit))
 
 
