@@ -144,7 +144,7 @@ def faults(text):
     found = []
     for line in text.splitlines():
         # `file:line: ` is the form that editors follow, and `shiftkit: ` starts every error.
-        prose = re.sub(LITERAL, "0", re.sub(r"^(?:shiftkit|\S+:\d+): | \(f-\w+\)$", "", line), flags=re.ASCII)
+        prose = re.sub(LITERAL, "0", re.sub(r"^(?:shiftkit|\S+:\d+): | \(f-\w+\)$|\[x\]", "", line), flags=re.ASCII)
         english = set(re.findall(r"[A-Za-z]+", prose)) - NAMES
         if english or re.search(rf'[{HAN}] ?[,;:()"]|[,;:()"] ?[{HAN}]|[,;:] | \(', prose):
             found.append(line)

@@ -95,4 +95,4 @@ def test_a_step_that_looks_done_is_checked_first_and_the_owners_own_lines_reach_
     assert "This step may be done already: " in shop.prompt(1)
     assert "Do not touch check.sh before Friday." in shop.prompt(1)
     assert report["lines"][3].startswith("1. found already done: Add `TIMEOUT` to app.py (")
-    assert "Finished by the night" in shop.ok("context")
+    assert "[finished by the night" in shop.ok("context")
