@@ -28,7 +28,7 @@ TIERS = ("light", "standard", "complex", "design", "deep")
 ROLES = ("progress", "facts", "decisions", "handoffs", "next", "pitfalls", "index")
 SHELLS = (
     *("claude", "codex", "cursor", "trae", "atomcode", "openclaw"),
-    *("dsh", "gemini", "opencode", "copilot", "generic"),
+    *("dsh", "gemini", "antigravity", "opencode", "copilot", "generic"),
 )
 _NONE: tuple[str, ...] = ()
 # The parts of a key that the user fills in, and with what. None allows any name.
