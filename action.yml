@@ -14,6 +14,11 @@ inputs:
   files:
     description: The files to check, one on each line. By default, all that agents load.
     default: ""
+  catch-up:
+    description: >-
+      With "true", a push to the default branch moves the merged pages into STATUS.md, and pushes that.
+      It needs the permission to write contents.
+    default: "false"
   working-directory:
     description: The project's folder.
     default: "."
@@ -47,6 +52,29 @@ runs:
       run: |
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
           git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)" '+refs/heads/*:refs/remotes/origin/*'
+        fi
+
+    # Before the check, which may fail the job.
+    - id: catch-up
+      name: Bring STATUS.md up to date
+      if: >-
+        inputs.catch-up == 'true' && github.event_name == 'push' &&
+        github.ref_name == github.event.repository.default_branch
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SHIFTKIT: ${{ steps.install.outputs.shiftkit }}
+      run: |
+        if [ -n "$(git status --porcelain)" ]; then
+          echo "::error::catch-up needs a clean checkout, so run this action before steps that change files"
+          exit 1
+        fi
+        "$SHIFTKIT" capture --agent ci
+        git add --all
+        if ! git diff --cached --quiet; then
+          git -c user.name=shiftkit -c user.email=shiftkit@example.invalid commit -qm "Bring STATUS.md up to date"
+          # If the branch has moved on, the run for that push catches up instead.
+          git push -q origin HEAD || { git fetch -q origin && ! git merge-base --is-ancestor '@{upstream}' HEAD; }
         fi
 
     - id: check

@@ -36,6 +36,8 @@ class LocalFolder:
             ignore = self.path(".gitignore")
             if not ignore.exists() or not ignore.stat().st_size:
                 ignore.write_bytes(b"*\n")
+                # Prettier reads only the top .gitignore. With these settings it passes over every file here.
+                self.path(".prettierrc").write_bytes(b"requirePragma: true\nparser: yaml\n")
         return path
 
     def load(self, name: str) -> dict[str, Any]:

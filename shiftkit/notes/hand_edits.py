@@ -52,8 +52,7 @@ def hand_edits(state: State) -> HandEdits:
 
 def _began_as_ours(state: State) -> bool:
     """Whether the file still has the hint that `init` writes, so that nothing in it predates shiftkit."""
-    lines = (line for language in Language for line in template(language, "STATUS.md").splitlines())
-    return any(line in state.status.text for line in lines if line.startswith("<!--"))
+    return any(template(language, "STATUS.md").splitlines()[4] in state.status.text for language in Language)
 
 
 def _adopted_label(item: Item, name: Name) -> str:

@@ -14,7 +14,8 @@ class StreamFeature(Feature):
         """On the default branch, a merged branch's steps join the list."""
         state = changes.state
         here = state.git.current_branch()
-        if here and not state.git.is_off_default_branch() and not here.startswith(NIGHT_BRANCHES):
+        is_apart = state.git.is_off_default_branch() or state.keeps_to_own_files
+        if here and not is_apart and not here.startswith(NIGHT_BRANCHES):
             for stream in arrived(state):
                 left = len(state.status.steps(stream.name))
                 end_stream(changes, stream.name)

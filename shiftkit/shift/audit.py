@@ -16,7 +16,7 @@ from shiftkit.evidence.probes import occasions
 from shiftkit.evidence.probes.definition import load_probes
 from shiftkit.shift import fixing
 from shiftkit.shift.checks import catalogue, history, notes, wording
-from shiftkit.shift.checks.stale import Stale, placed
+from shiftkit.shift.checks.stale import Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.audit import annotation, extent, log_line, problem_line, summary
 from shiftkit.workspace.authority import owner_authority
@@ -25,6 +25,7 @@ from shiftkit.workspace.commit import write
 from shiftkit.workspace.logs.log_reader import parse_log
 from shiftkit.workspace.roots import find_root, has_own_state, working_tree_of
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import located
 
 _MOST_REMOVALS = 200
 
@@ -118,7 +119,7 @@ def _check(state: State, only: Sequence[str], asked: CheckRequest, prefix: str) 
     result, ending = CheckResult(not problems, problems, warnings, tuple(restored), (), fixed=tuple(fixed)), []
     # The checks have reported a file that cannot be read.
     with suppress(BadInput):
-        book, marks = survey.notebook, (placed(survey.state, each) for each in survey.stale)
+        book, marks = survey.notebook, (located(survey.state, each) for each in survey.stale)
         stale = tuple(each._replace(file=prefix + each.file) for each in marks)
         read = [prefix + name for name in book.files]
         result = result._replace(stale=stale, files=tuple(read), notes=len(book.notes))

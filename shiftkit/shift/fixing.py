@@ -8,11 +8,12 @@ from typing import NamedTuple
 from shiftkit.base import files
 from shiftkit.evidence.model import Mark, whole
 from shiftkit.notes.facts.api import Facts
-from shiftkit.shift.checks.stale import Stale, placed
+from shiftkit.shift.checks.stale import Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.status.outline import split_lines
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write_files
+from shiftkit.workspace.streams import located
 
 # What could end a link, a code span, a cell or the line.
 _MARKUP = r"[\s`|<>()]"
@@ -65,12 +66,12 @@ def fix(survey: Survey) -> list[Stale]:
     missed = []
     if typed := [each for each in planned if not each.fact]:
         with write_files(state) as changes:
-            missed = [each for each in typed if not _edit(changes, placed(state, each.stale), each)]
+            missed = [each for each in typed if not _edit(changes, located(state, each.stale), each)]
     for each in planned:
         if each.fact:
             is_assumed = bool(survey.notebook.facts[each.fact].record.get("assumption"))
             Facts(state.reread).correct(each.fact, each.new, assumption=is_assumed)
-    return [placed(state, each.stale) for each in planned if each not in missed]
+    return [located(state, each.stale) for each in planned if each not in missed]
 
 
 def _edit(changes: Changes, at: Stale, mending: Mending) -> bool:

@@ -18,7 +18,7 @@ from shiftkit.workspace.conversations.conversation import Conversation
 from shiftkit.workspace.feature import DEFAULT_BUDGET, Notice
 from shiftkit.workspace.folds.shifts import LastRelay
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import current_stream, goal_of, stay_in_stream
+from shiftkit.workspace.streams import all_located, current_stream, goal_of, stay_in_stream
 
 _LEAST_BUDGET = 100
 
@@ -84,15 +84,15 @@ def open_shift(state: State, *, probes: bool, full: bool) -> Report:
         lines=tuple(report.lines),
         goal=goal,
         relays=own_relays(state),
-        next=found.steps.mine,
-        others=found.steps.others,
+        next=all_located(state, found.steps.mine),
+        others=all_located(state, found.steps.others),
         probes=results,
         drift=found.drift,
         interrupted=found.interrupted,
         notices=tuple(news.notices),
         briefing=text,
-        waiting=found.steps.waiting,
-        stale=found.stale,
+        waiting=all_located(state, found.steps.waiting),
+        stale=all_located(state, found.stale),
         status_file=news.notes.status_file,
         stream=stream or None,
     )
@@ -126,6 +126,7 @@ def context(state: State, *, budget: int = DEFAULT_BUDGET, about: str | None = N
     roster.note_shown(own, text)
     stay_in_stream(state)
     steps, file, stream = found.steps, news.notes.status_file, current_stream(state) or None
+    mine, waiting = all_located(state, steps.mine), all_located(state, steps.waiting)
     return Briefing(
-        text, left_out, steps.mine, found.drift, found.interrupted, steps.waiting, found.stale, file, stream
+        text, left_out, mine, found.drift, found.interrupted, waiting, all_located(state, found.stale), file, stream
     )

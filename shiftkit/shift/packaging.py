@@ -142,10 +142,8 @@ def relay_package(
         (say("Files changed"), _bullets([f"`{path}`" for path in changed], "(`git status`)")),
         (say("Probes"), _bullets([say.render(_probe(result)) for result in probes if _is_news(state, result)])),
     ]
-    # As in STATUS.md, no blank line follows a heading.
-    blocks = [("", lead), *(("", [f"## {heading}", *body]) for heading, body in sections if body)]
     meta = {key: record.get(key) for key in ("id", "kind", "by", "for", "at")}
-    return packages.render(meta, say("Relay by {agent}", agent=record["by"]), blocks)
+    return packages.render(meta, say("Relay by {agent}", agent=record["by"]), [("", lead), *sections])
 
 
 def _sorted_by_proof(lines: Sequence[str]) -> tuple[list[str], list[str]]:

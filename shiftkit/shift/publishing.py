@@ -14,6 +14,7 @@ from shiftkit.workspace.commit import plan_of
 from shiftkit.workspace.logs.log_writer import HEADER
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import located
 
 _SUBJECT_COLUMNS = 72
 _MESSAGE_HINT = msg("If the message was refused, set `[relay] message` in shiftkit.toml.")
@@ -68,7 +69,7 @@ def commit_state(state: State, record: Record) -> None:
 
 def _objections(state: State, record: Record) -> Iterator[tuple[str, str]]:
     for found in credential_in_status(Survey(state)):
-        yield placed(found.place, found.message), found.code
+        yield placed(found.place and located(state, found.place), found.message), found.code
     own = [state.paths.status, state.paths.facts, state.paths.trail, text_of(record, "package")]
     own += state.unbooked_files
     if ignored := sorted(state.git.ignored(state.stored_name(name) for name in own if state.path(name).is_file())):

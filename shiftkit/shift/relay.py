@@ -39,7 +39,7 @@ from shiftkit.workspace.other_notes import all_notes
 from shiftkit.workspace.retries import earlier_answer
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import current_stream, stay_in_stream
+from shiftkit.workspace.streams import all_located, current_stream, stay_in_stream
 
 _MOST_CHANGED = 50
 
@@ -243,4 +243,6 @@ def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remar
     told = summary.relay_remarks(captures, remarks)
     lines = summary.relay_lines(state, record, captures, results, told, steps, publishing.reach(after, committed))
     package, facts, stream = text_of(record, "package"), recorded_facts(captures), text_of(record, "stream") or None
-    return Relay(record["id"], package, facts, steps.mine, results, committed, told, lines, stream=stream)
+    return Relay(
+        record["id"], package, facts, all_located(state, steps.mine), results, committed, told, lines, stream=stream
+    )

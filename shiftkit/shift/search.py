@@ -32,6 +32,7 @@ from shiftkit.status.outline import item_key, without_marks
 from shiftkit.workspace.folds.facts import Statement, fold_facts
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
+from shiftkit.workspace.streams import located
 
 Source = Literal["fact", "status", "trail", "package"]
 HitState = FactState | Literal["closed", "dropped", "replaced"]
@@ -189,7 +190,7 @@ def _texts(
             if shown not in facts or (source == "status" and one_line(facts[shown].text) not in words):
                 yield SearchHit(source, name, number, None, line), ""
 
-    yield from lines_in("status", state.paths.status, state.status.text)
+    yield from ((located(state, hit), "") for hit, _ in lines_in("status", state.paths.status, state.status.text))
     replaced = {name for record in state.facts.everything() for name in texts_of(record, "replaces")}
     about_facts = [record for record in state.facts.everything() if record["kind"] != "fact"]
     for record in reversed([*about_facts, *state.trail.everything()]):

@@ -9,6 +9,7 @@ from shiftkit.base.records import Record, find, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
 from shiftkit.notes.facts.doubt import assess, describe, skipped_remarks
+from shiftkit.status.formatters import without_exclusions
 from shiftkit.workspace.feature import Shown
 from shiftkit.workspace.folds.facts import fold_facts
 from shiftkit.workspace.folds.ledger import edits_of
@@ -77,7 +78,7 @@ def _any(state: State, record: Record) -> Shown:
     lines = [_headline(record, state.say)]
     name = state.package_of(record)
     if name and (file := files.read_text(state.path(name), name)):
-        lines += [name, *packages.split(file, name)[1].split("\n")]
+        lines += [name, *without_exclusions(packages.split(file, name)[1]).rstrip().split("\n")]
     else:
         lines += [
             state.say.render(labelled(joined(" ", (" ", word(edit.op), word(edit.role))), edit.text or edit.key))

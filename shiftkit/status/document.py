@@ -1,7 +1,9 @@
 """A status file as a value. Each edit returns a new one, and leaves every other line byte for byte."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from shiftkit.base.files import newline_of
 from shiftkit.base.messages import Language
@@ -278,12 +280,21 @@ class Document:
         return self.splice(at, at, [*[""] * pad_before, *lines, *[""] * pad_after])
 
     def _insert_apart(self, at: int, lines: Sequence[str]) -> "Document":
-        """Insert with a blank line on each side, except between a section's heading and its first entry."""
+        """Insert with a blank line on each side, except under a heading in a file that has none there."""
         above = self._line(at - 1)
-        snug = above.startswith("##") and any(each.start == at - 1 for each in self.outline.sections + self.streams)
-        return self._insert(
-            at, lines, pad_before=bool(above.strip()) and not snug, pad_after=bool(self._line(at).strip())
-        )
+        is_first = above.startswith("##") and any(each.start == at - 1 for each in self.outline.sections + self.streams)
+        pad_before = bool(above.strip()) and not (is_first and self._is_snug)
+        return self._insert(at, self._spaced(lines), pad_before=pad_before, pad_after=bool(self._line(at).strip()))
+
+    @cached_property
+    def _is_snug(self) -> bool:
+        return any(re.match(r"#+ ", above) and line.strip() for above, line in pairwise(self.lines))
+
+    def _spaced(self, lines: Sequence[str]) -> Sequence[str]:
+        """With the blank line that formatters want under a heading, unless this file does without."""
+        if self._is_snug or not "".join(lines[1:2]) or not lines[0].startswith("##"):
+            return lines
+        return [lines[0], "", *self._spaced(lines[1:])]
 
     def _create(self, role: Role, lines: Sequence[str], language: Language) -> "Document":
         """Add the section in its usual place among ours, or where the layout of the file has room."""
@@ -299,7 +310,7 @@ class Document:
         return self._add_section(section, min(later, default=None))
 
     def _add_section(self, section: Sequence[str], at: int | None) -> "Document":
-        at = self.outline.new_sections if at is None else at
+        at, section = self.outline.new_sections if at is None else at, self._spaced(section)
         if at is not None and at < len(self.lines):
             pad_before, pad_after = (bool(self._line(number).strip()) for number in (at - 1, at))
             return self._insert(at, section, pad_before=pad_before, pad_after=pad_after)

@@ -7,6 +7,7 @@ from shiftkit.base.messages import Language
 from shiftkit.status import streams
 from shiftkit.status.document import Document
 from shiftkit.status.folding import Bearing
+from shiftkit.status.formatters import unformatted
 from shiftkit.status.outline import FIELD_LABELS, HEADINGS, ROLES, Item, item_key
 from shiftkit.status.parts import Part, is_ticked, laid_out, parts_of, words_key
 from shiftkit.status.syntax import escape, parse_bullet
@@ -99,4 +100,4 @@ def _written(shared: Document, status: Document, parts: Sequence[Part], own: str
             steps = laid_out([part for part in parts if part.role == "next" and part.stream == name])
             blocks += section(streams.heading(name or streams.MAIN, is_branch, language), *fields(name), steps)
     blocks.append(laid_out([part for part in parts if part.role is None]))
-    return [line for block in blocks if block for line in ("", *block)][1:]
+    return unformatted([line for block in blocks if block for line in ("", *block)][1:])

@@ -43,11 +43,12 @@ def attributes_change(state: State, *, driver: bool = False) -> tuple[Path, byte
         merges[state.paths.status] = MERGE_DRIVER
     lines = [f"{pattern(prefix + name)} merge={how}" for name, how in merges.items()]
     if driver and not state.settings[schema.PRIVATE]:
-        lines.append(f"{pattern(state.paths.trail)} {GENERATED}")
+        # The status file, or a branch's page, tells the reviewer what the logs and the packages hold.
+        paths = state.paths
+        generated = [pattern(paths.trail), pattern(paths.facts), f"{pattern(paths.handoffs)}/????-??-??-*.md"]
         if state.settings[schema.RELAY_ON_BRANCH] == "package":
-            # A branch's page tells the reviewer what its logs and its relays' packages hold.
-            folders = pattern(state.paths.unbooked), pattern(state.paths.handoffs)
-            lines += [f"{folders[0]}/*.yaml {GENERATED}", f"{folders[1]}/*-r-??????????.md {GENERATED}"]
+            generated += [f"{pattern(paths.unbooked)}/*", f"{pattern(paths.streams)}/.gitkeep"]
+        lines += [f"{each} {GENERATED}" for each in generated]
     before = files.read_bytes(path, ATTRIBUTES_FILE) or b""
     wanted = (files.with_lines(path, lines) or before).splitlines(keepends=True)
     after = b"".join(line for line in wanted if not _is_facts_union(state, prefix, line))

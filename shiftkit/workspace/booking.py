@@ -6,6 +6,7 @@ from shiftkit.base.messages import Language
 from shiftkit.base.records import Record, texts_of
 from shiftkit.status.document import Document
 from shiftkit.status.folding import Bearing, History, folded
+from shiftkit.status.formatters import without_exclusions
 from shiftkit.workspace import migrate
 from shiftkit.workspace.folds.ledger import Ledger, edits_of
 from shiftkit.workspace.logs.log import Log
@@ -22,7 +23,7 @@ def with_pages(
     identities = {key: ledger.entries[f"next:{key}"].id for key in ledger.keys("next")}
     history = History(identities, _added_by(brought) - _added_by(waiting))
     for page in (page for page in pages if not page.conflict_line):
-        body = Document(relinked(page.file.text, PACKAGES_FROM_PAGE, handoffs))
+        body = Document(relinked(without_exclusions(page.file.text), PACKAGES_FROM_PAGE, handoffs))
         bearing = bearing_of(page.record)
         if migrate.is_excerpt(body, page.record):
             status, body, bearing = migrate.from_excerpt(status, body, page.record)

@@ -4,7 +4,6 @@ import re
 from itertools import chain, count
 
 from shiftkit.base import files
-from shiftkit.base.git.history import NIGHT_BRANCHES
 from shiftkit.base.records import heads, new_id, tag, text_of
 from shiftkit.base.secrets import mask
 from shiftkit.status.folding import without_stream
@@ -50,31 +49,21 @@ def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
 
 def plan_catching_up(state: State) -> tuple[Plan, str] | None:
     """Book what was merged, on a branch. Two branches that book the same files write the same bytes."""
-    branch, paths = state.git.current_branch(), state.paths
-    if not branch or branch.startswith(NIGHT_BRANCHES) or state.git.operation() or state.status.conflict_line:
+    branch, paths = branch_stream(state), state.paths
+    if not branch or state.git.operation() or state.status.conflict_line:
         return None
     merged, both = _merged(state), (state.facts, state.trail)
     pages = [page for page in state.pages if page.name in merged]
-    parts = {
-        log.name: [
-            (name, part) for name, part in zip(log.unbooked_files, log.files.unbooked, strict=True) if name in merged
-        ]
-        for log in both
-    }
-    taken = [*(page.name for page in pages), *(name for each in parts.values() for name, _ in each)]
-    if not pages or any(log.damage for log in both) or _is_taken_elsewhere(state, taken):
+    if not pages or any(log.damage for log in both) or state.stored.is_taken_in_elsewhere(pages):
         return None
-    due = {entry.record["id"] for each in parts.values() for _, part in each for entry in part.entries}
+    parts = {name: part for log in both for name, part in zip(log.unbooked_files, log.files.unbooked, strict=True)}
+    due = {entry.record["id"] for name, part in parts.items() if name in merged for entry in part.entries}
+    taken = [*(page.name for page in pages), *sorted(merged.intersection(parts))]
     logs = {log.name: new for log in both if (new := [each for each in log.unbooked() if each["id"] in due])}
     status = state.stored.status_with(pages)
     for stream in (each for each in status.streams if each.is_branch and each.name != branch):
         status = without_stream(status, stream.name, state.file_language)
     return Plan([], logs, paths.status, state.stored_text, taken), status.text
-
-
-def _is_taken_elsewhere(state: State, names: list[str]) -> bool:
-    options = ("-1", "--format=%H", "--full-history", "--no-renames", "--diff-filter=D", "--branches", "--remotes")
-    return bool(state.git.read("log", *options, "^HEAD", "--", *names))
 
 
 def _merged(state: State) -> set[str]:
@@ -83,10 +72,11 @@ def _merged(state: State) -> set[str]:
 
 def _own_files(state: State) -> tuple[str, str]:
     """The branch's page, and its logs less their endings. A change to one that was merged would conflict there."""
-    branch, merged = state.git.current_branch(), _merged(state)
+    branch, stream, merged = state.git.current_branch(), branch_stream(state), _merged(state)
     plain = re.sub(r"[^\w./-]+|--+", "-", branch or "detached").replace("/", "--")[:_LONGEST_NAME]
-    is_exact = plain.replace("--", "/") == branch
-    start = f"{state.paths.streams}/{plain}" + ("" if is_exact else f"-{tag(branch or state.tree_tag)[:4]}")
+    # With no stream, the name is one that other clones have too.
+    mark = "" if plain.replace("--", "/") == stream else f"-{tag(stream or state.tree_tag)[:4]}"
+    start = f"{state.paths.streams}/{plain}{mark}"
     names = (start + turn + PAGE_SUFFIX for turn in chain([""], (f"+{number}" for number in count(2))))
     # The tag tells `fix/a` from `fix-a`, and the random end tells two clones' logs apart.
     words = re.sub(r"[\W_]+", "-", branch or "detached").strip("-")[:40] or "branch"

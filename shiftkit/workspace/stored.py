@@ -7,9 +7,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
 
-from shiftkit.base import editor, files, trust
+from shiftkit.base import editor, files, times, trust
 from shiftkit.base.assets import template
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.git.branches import branch_of
 from shiftkit.base.git.repository import TreeStatus
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import Language, asked_language
@@ -21,7 +22,7 @@ from shiftkit.workspace.folds.shifts import SHIFT_KINDS, compact_trail
 from shiftkit.workspace.known import SideLog
 from shiftkit.workspace.logs.log import Compact, Log, LogFiles
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT
-from shiftkit.workspace.other_branches import LiveBranch, OtherBranch, live_branches, with_news
+from shiftkit.workspace.other_branches import ABANDONED_AFTER, LiveBranch, OtherBranch, live_branches, with_news
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.site import Site
@@ -155,8 +156,23 @@ class Stored:
 
     @cached_property
     def keeps_to_own_files(self) -> bool:
-        """Whether this is a feature branch that must not touch the files that every branch shares."""
-        return self.site.settings[schema.RELAY_ON_BRANCH] != "status" and self.site.git.is_off_default_branch()
+        """Whether a write must leave alone the files that every branch shares.
+
+        The default branch does so while another has taken its pages in, or that one could not be merged.
+        """
+        is_wanted = self.site.settings[schema.RELAY_ON_BRANCH] != "status"
+        return is_wanted and (self.site.git.is_off_default_branch() or self.is_taken_in_elsewhere(self.pages))
+
+    def is_taken_in_elsewhere(self, pages: "Sequence[Page]") -> bool:
+        """Whether a branch that is still worked on has moved one of these pages into its status file."""
+        if not pages:
+            return False
+        git, lately = self.site.git, times.stamp(self.now - ABANDONED_AFTER)
+        trails = (tree.trail for tree in self.other_trees if any(r["at"] > lately for r in tree.trail.recent()[-1:]))
+        if any(trail.holds(page.record["id"]) for trail in trails for page in pages if page.record):
+            return True
+        tips = [each.tip for each in self.live_branches if branch_of(each.ref) != git.current_branch()]
+        return git.has_removed(tips, [page.name for page in pages])
 
     def or_template(self, document: Document) -> Document:
         """The document, or a new one in place of a missing or blank file."""

@@ -1,6 +1,8 @@
 """Which stream a call is in. The main line of work has the empty name."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.files import TextFile, encoding_of
@@ -15,9 +17,24 @@ from shiftkit.status.outline import Stream, split_lines
 from shiftkit.status.streams import parse_heading
 from shiftkit.workspace.state import State
 
+_Placed = TypeVar("_Placed", bound=tuple[object, ...])
+
 _CHOSEN = "streams.json"
 _NAME_LIMIT = 64
 _MOST_REMEMBERED = 100
+
+
+def located(state: State, thing: _Placed) -> _Placed:
+    """A named tuple with a `file` and a `line`, as it is shown: a line that came from a page is told as that page's."""
+    shown: Any = thing
+    if not shown.line or shown.file not in (None, state.paths.status):
+        return thing
+    file, line = state.place(shown.line)
+    return cast(_Placed, shown._replace(file=shown.file if file == state.paths.status else file, line=line))
+
+
+def all_located(state: State, things: Iterable[_Placed]) -> tuple[_Placed, ...]:
+    return tuple(located(state, each) for each in things)
 
 
 def branch_stream(state: State) -> str:

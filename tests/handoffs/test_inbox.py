@@ -29,7 +29,7 @@ def test_parts_stand_under_their_parent_and_the_graph_escapes_text(project):
 def test_the_status_section_follows_the_handoff_and_leaves_no_trace(project):
     before = project.read()
     name = offer(project, summary="Fix [x] <!-- done ✅\n## Next")
-    assert f"## Handoffs\n- {name} (offered to codex)" in project.read()
+    assert f"## Handoffs\n\n- {name} (offered to codex)" in project.read()
     assert f"]({inbox(project, '--all')[0]['package']})" in project.read()
     project.ok("accept", name, agent="codex")
     assert project.read().count(f"- {name}") == 1 and "(accepted by codex)" in project.read()

@@ -39,8 +39,8 @@ def test_a_question_has_four_parts_and_the_recommended_option_first(project):
     more = ("--details", "Two callers", "--decide", "March or not", "--recommend", "b", "--why", "less code")
     asked = ask(project, "Drop v1?", *more, "--due", "2026-03-05")
     assert (
-        f"### 1. Drop v1? (due 2026-03-05) <!-- {asked['id']} -->\n- Details: Two callers\n- To decide: March or not\n"
-        "- [ ] A. Cut it (recommended: less code)\n- [ ] B. Keep it\n\n## Next"
+        f"### 1. Drop v1? (due 2026-03-05) <!-- {asked['id']} -->\n\n- Details: Two callers\n"
+        "- To decide: March or not\n- [ ] A. Cut it (recommended: less code)\n- [ ] B. Keep it\n\n## Next"
     ) in project.read()
 
 

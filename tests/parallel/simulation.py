@@ -3,7 +3,8 @@
     python -m tests.parallel.simulation [SEED...]
 
 The seed fixes what is done, and the record ids. Every other clone has no driver and no `merge=union`.
-With an even seed, branches keep to their own files. A run that fails leaves its clones behind.
+With an even seed, branches keep to their own files. With a multiple of three, nobody writes on main either.
+A run that fails leaves its clones behind.
 """
 
 import os
@@ -47,8 +48,8 @@ class Clone:
 
     def all_steps(self):
         """Main's, and those of each stream that the file has."""
-        streams = re.findall(r"(?m)^## Stream: `(\w+)`$", self.repo.read())
-        own = [step for name in streams for step in self.project.context(stream=name).next]
+        streams = re.findall(r"(?m)^## Stream: `(\w+)`$", self.project._state().status.text)
+        own = [step for name in dict.fromkeys(streams) for step in self.project.context(stream=name).next]
         main = self.steps()
         return [*main, *(step for step in own if step.text not in {each.text for each in main})]
 
@@ -205,7 +206,7 @@ class World:
     def audit(self, clone):
         knows, repo, steps = clone.knows, clone.repo, clone.all_steps()
         logs = "".join(path.read_text("utf-8") for path in repo.path.rglob("*.yaml"))
-        offered, status = {step.text for step in steps if not step.closed_on}, repo.read()
+        offered, status = {step.text for step in steps if not step.closed_on}, clone.project._state().status.text
         faults = {
             "records lost": {name for name in knows["records"] if f'"id": "{name}"' not in logs},
             "pitfalls lost": {text for text in knows["pitfalls"] if text not in status},
@@ -235,10 +236,75 @@ class World:
         return dict(self.counts, records=len(self.pushed["records"]), flagged=flagged)
 
 
-def simulate(folder, seed, *, clones=8, operations=500):
+class Forge(World):
+    """Nobody writes on main. Each clone has a branch open most of the time, and a button merges them in any order."""
+
+    def __init__(self, folder, seed, clones):
+        super().__init__(folder, seed, clones, by_pull_request=True)
+        self.button = Clone(self, 101)
+        self.open = {}
+
+    def begin(self, clone):
+        self.counts["branch"] += 1
+        self.open[clone] = f"{self.random.choice(THINGS)}/{clone.name}"
+        clone.repo.git("checkout", "-qB", self.open[clone], "origin/main")
+        clone.knows = {kind: set(known) for kind, known in self.button.knows.items()}
+
+    def press(self, clone):
+        name, repo = self.open.pop(clone), self.button.repo
+        repo.git("fetch", "-q")
+        repo.git("merge", self.random.choice(["--no-ff", "--squash"]), "--no-commit", f"origin/{name}")
+        repo.commit(f"Merge {name} at {self.now}")
+        repo.git("push", "-q", "origin", "main", f":{name}")
+        clone.repo.git("checkout", "-q", "--detach")
+        clone.repo.git("branch", "-qD", name)
+        for kind, known in clone.knows.items():
+            self.button.knows[kind] |= known
+        self.audit(self.button)
+
+    def audit(self, clone):
+        """A step that an unmerged branch has finished is not offered, and is not lost."""
+        knows = clone.knows
+        clone.knows = knows | {"opened": knows["opened"].difference(*(each.knows["closed"] for each in self.open))}
+        super().audit(clone)
+        clone.knows = knows
+
+    def run(self, operations):
+        for _ in range(operations):
+            self.now += timedelta(minutes=self.random.randint(1, 180))
+            clone = self.random.choice(self.clones)
+            clone.repo.git("fetch", "-qp")
+            if clone not in self.open:
+                self.begin(clone)
+            action = self.random.choice(["capture", "relay", "relay", "correct", "hand_off", "stream"])
+            clone.knows["records"].update(filter(None, getattr(self, action)(clone)))
+            clone.repo.commit(f"{action} by {clone.name} at {self.now}")
+            clone.repo.git("push", "-q", "origin", "HEAD")
+            self.counts[action] += 1
+            self.audit(clone)
+            if self.random.random() < 0.4:
+                self.press(clone)
+        for clone in list(self.open):
+            self.press(clone)
+        # The next branch's first write leaves nothing behind.
+        last = self.clones[0]
+        last.repo.git("fetch", "-qp")
+        self.begin(last)
+        last.project.capture(done=["Looked around"])
+        self.audit(last)
+        assert all(
+            text in last.repo.read() for text in last.knows["pitfalls"] | last.knows["opened"] - last.knows["closed"]
+        )
+        assert len(list(last.repo.path.glob("handoffs/streams/*.md"))) == 1
+        del self.counts["texts"]
+        return dict(self.counts, records=len(last.knows["records"]))
+
+
+def simulate(folder, seed, *, clones=8, operations=500, on_main=True):
     """How often each thing happened. An assertion fails as soon as a clone has lost something."""
     with mock.patch("shiftkit.base.records.os", urandom=random.Random(f"ids {seed}").randbytes):
-        return World(folder, seed, clones, by_pull_request=seed % 2 == 0).run(operations)
+        world = World(folder, seed, clones, by_pull_request=seed % 2 == 0) if on_main else Forge(folder, seed, clones)
+        return world.run(operations)
 
 
 if __name__ == "__main__":
@@ -249,5 +315,5 @@ if __name__ == "__main__":
     os.environ["PATH"] = Repo.bin_folder + os.pathsep + os.environ["PATH"]
     for seed in sys.argv[1:] or ["1"]:
         scratch = Path(tempfile.mkdtemp(prefix="shiftkit-simulation-")).resolve()
-        print(f"seed {seed}:", simulate(scratch, int(seed)), flush=True)
+        print(f"seed {seed}:", simulate(scratch, int(seed), on_main=int(seed) % 3 > 0), flush=True)
         shutil.rmtree(scratch)

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from shiftkit.base import yaml
 from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
 from shiftkit.status.folding import History, folded
@@ -351,6 +352,105 @@ def test_a_page_that_0_2_wrote_opens_whole(forge, branch):
     assert "Mind the tides." in booked.text
 
 
+@pytest.mark.parametrize("is_recorded", [False, True])
+@pytest.mark.parametrize("ending", ["--close", "--drop"])
+def test_a_step_that_a_branch_ended_and_main_reworded_stays_ended(forge, ending, is_recorded):
+    forge.ok("relay", "--next", "Fix the pager on the orders screen", "--next", "Print posters", "--commit")
+    on_branch(forge, "one", ending, "pager")
+    forge.edit("STATUS.md", "orders screen", "orders screen today")
+    if is_recorded:
+        forge.ok("capture")
+    forge.commit()
+    forge.git("merge", "one")
+    forge.ok("capture")
+    assert re.findall(r"- .*", forge.read().partition("## Next")[2]) == [
+        "- [x] Fix the pager on the orders screen today",
+        "- [ ] Print posters",
+    ]
+
+
+def test_a_branch_ticks_boxes_of_main_where_they_stand(forge):
+    kept = "# Ferry\n\n## TODO\n\n1. [ ] Open the line\n   - [ ] Hire a pilot\n2. [ ] Sail\n\n## Notes\n\nBe kind.\n"
+    forge.write("STATUS.md", kept)
+    forge.commit()
+    on_branch(forge, "one", "--close", "Hire a pilot", "--close", "Sail", "--tried", "A tug", "--next", "Dock")
+    forge.git("merge", "one")
+    forge.ok("capture")
+    steps = "1. [ ] Open the line\n   - [x] Hire a pilot\n2. [x] Sail\n3. [ ] Dock\n   - Tried: A tug\n"
+    assert steps in forge.read() and "## Notes\n\nBe kind.\n" in forge.read()
+
+
+def test_a_printed_line_is_a_real_line_of_a_real_file(forge):
+    forge.write("api.py", "LIMIT = 5\n")
+    forge.ok("relay", "--next", "Print posters", "--pitfall", "LIMIT in api.py is 5, so batch the calls")
+    forge.commit()
+    forge.git("checkout", "-qb", "one")
+    said = forge.json("relay", "--done", "One", "--next", "Draw maps", "--pitfall", "Mind that LIMIT in api.py is 5")
+    assert "handoffs/streams/one.md" in " ".join(said["lines"])
+    forge.write("api.py", "LIMIT = 9\n")
+    forge.commit()
+    report = forge.json("open")
+    notes = [*said["next"], *report["next"], *report["stale"], *forge.json("check")["stale"]]
+    notes += [hit for hit in forge.json("search", "LIMIT")["results"] if hit["source"] == "status"]
+    assert len(notes) == 10
+    for note in notes:
+        assert note["text"] in forge.read(note["file"] or "STATUS.md").splitlines()[note["line"] - 1]
+    places = re.findall(r"(\S+\.md):(\d+)", forge.run("check").out + forge.ok("open"))
+    assert {name.lstrip("(") for name, _ in places} == {"STATUS.md", "handoffs/streams/one.md"}
+    assert all(forge.read(name.lstrip("(")).splitlines()[int(line) - 1].startswith("- ") for name, line in places)
+
+
+def test_only_the_first_branch_after_a_merge_takes_the_page_in(forge):
+    forge.ok("init")
+    forge.commit()
+    on_branch(forge, "one", "--next", "Draw the map", "--fact", "No dogs")
+    forge.git("merge", "--squash", "one")
+    forge.commit()
+    unaware = forge.clone("unaware")
+    on_branch(forge, "two", "--close", "Draw the map")
+    on_branch(forge, "three", "--next", "Sell tickets")
+    unaware.git("checkout", "-qb", "four")
+    unaware.ok("relay", "--next", "Price the fares", "--commit")
+    forge.git("fetch", "-q", unaware.path, "four:four")
+    changed = {name: forge.git("diff", "--name-only", "main", name).split() for name in ("two", "three", "four")}
+    assert [name for name in changed if "STATUS.md" in changed[name]] == ["two", "four"]
+    marked = (line.split(": ") for line in forge.git("check-attr", "linguist-generated", *changed["two"]).splitlines())
+    shown = [name for name, _, value in marked if value != "true" and name != ".gitattributes"]
+    assert shown == ["STATUS.md", "handoffs/streams/one.md", "handoffs/streams/two.md", "two.py"]
+    for name in changed:
+        forge.git("merge", name)
+    assert ("- [ ] Draw the map" in forge.read(), "No dogs" in forge.read("FACTS.yaml")) == (True, True)
+    assert sorted(steps(forge)) == ["Price the fares", "Sell tickets"]
+
+
+def test_a_write_on_main_does_not_conflict_with_a_branch_that_took_pages_in(forge):
+    on_branch(forge, "one", "--next", "Draw the map")
+    forge.git("merge", "one")
+    on_branch(forge, "two", "--next", "Price the fares")
+    for step in ("Sell tickets", "Pay the crew"):
+        assert "handoffs/streams/main" in forge.ok("relay", "--next", step, "--commit")
+    forge.git("merge", "two")
+    forge.ok("capture")
+    assert sorted(steps(forge)) == ["Draw the map", "Pay the crew", "Price the fares", "Sell tickets"]
+    assert (unbooked(forge), "Stream:" in forge.read()) == ([], False)
+
+
+def test_what_is_written_has_the_blank_lines_and_exclusions_that_formatters_want(forge):
+    forge.ok("relay", "--summary", "Set sail", "--next", "Print posters", "--commit")
+    forge.git("checkout", "-qb", "one")
+    forge.ok("ask", "Keep the flag?", "--option", "Keep", "--option", "Drop")
+    package = forge.json("relay", "--summary", "Pass *args to <main>", "--close", "posters", "--commit")["package"]
+    texts = [forge.read(package), forge.read(page(forge))]
+    assert all(
+        f"<!-- {word} -->" in text for text in texts for word in ("prettier-ignore-end", "markdownlint-disable-file")
+    )
+    forge.git("checkout", "-q", "main")
+    forge.git("merge", "one")
+    forge.ok("capture")
+    assert not re.search(r"(?m)^#+ .*\n.", "".join([*texts, forge.read()]))
+    assert "prettier" not in forge.read()
+
+
 def test_a_relay_refers_to_the_committed_lines_of_a_long_file(project):
     project.append("STATUS.md", "\n## Lore\n" + "".join(f"- Ferry number {n} is blue\n" for n in range(400)))
     project.commit()
@@ -379,16 +479,17 @@ def test_a_kill_at_any_step_of_writing_or_booking_a_page_loses_nothing(forge, tm
     assert step > 5
 
 
-def test_the_documented_ci_step_brings_the_status_file_up_to_date(forge):
-    manual = (Path(__file__).parents[2] / "docs/parallel.md").read_text("utf-8")
-    script = re.search(r"(?s)```sh\n(shiftkit capture.*?)```", manual)[1]
+def test_the_action_brings_the_status_file_up_to_date(forge, monkeypatch):
+    action = yaml.load((Path(__file__).parents[2] / "action.yml").read_text("utf-8"))
+    (script,) = (step["run"] for step in action["runs"]["steps"] if step["id"] == "catch-up")
+    monkeypatch.setenv("SHIFTKIT", "shiftkit")
     on_branch(forge, "one", "--next", "Draw the map")
     forge.git("merge", "one")
     remote = forge.clone("remote.git", "--bare")
     for run in ("first", "second"):
-        subprocess.run(["sh", "-ec", script], cwd=remote.clone(run).path, check=True, capture_output=True)
+        subprocess.run(["bash", "-ec", script], cwd=remote.clone(run).path, check=True, capture_output=True)
     assert "Draw the map" in remote.git("show", "main:STATUS.md")
-    assert remote.git("log", "--format=%an", "main").split().count("ci") == 1
+    assert remote.git("log", "--format=%s", "main").count("up to date") == 1
 
 
 ACTIONS = st.lists(

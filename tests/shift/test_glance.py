@@ -11,7 +11,7 @@ def test_the_line_is_there_only_while_something_waits_and_is_no_note(project):
     project.ok("relay", "--next", "Ship")
     assert "at a glance" not in project.read()
     project.ok("capture", "--unverified", "The delay is shorter", "--next", "Rename it (waiting for the owner)")
-    assert project.read().splitlines()[1].startswith("> **1 thing waits for you, 1 note needs checking**")
+    assert project.read().splitlines()[2].startswith("> **1 thing waits for you, 1 note needs checking**")
     text = project.ok("context")
     assert ("Invoices for the shop." in text, "waits for you" in text) == (True, False)
     project.ok("capture", "--keep", "The delay", "--drop", "Rename it")

@@ -366,4 +366,4 @@ def test_a_sha256_repository(tmp_path):
 def test_a_package_keeps_unverified_work_out_of_done(project):
     relayed = project.json("relay", "--unverified", "Changed the delay", "--done", "Export streams")
     package = project.read(relayed["package"])
-    assert "## Done\n- Export streams\n\n## Not checked\n- Unverified: Changed the delay\n" in package
+    assert "## Done\n\n- Export streams\n\n## Not checked\n\n- Unverified: Changed the delay\n" in package

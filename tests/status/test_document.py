@@ -134,13 +134,13 @@ def test_nothing_is_added_under_a_finished_heading():
 def test_a_section_comes_and_goes_without_a_trace():
     before = template("zh")
     grown = before.add("handoffs", ["a"], Language.ZH)
-    assert "## 待用户拍板\n\n## 任务交接\n- a\n\n## AI 下一步" in grown.text
+    assert "## 待用户拍板\n\n## 任务交接\n\n- a\n\n## AI 下一步" in grown.text
     assert grown.drop_empty_section("handoffs").text == grown.text
     assert grown.remove(grown.items("handoffs")).drop_empty_section("handoffs").text == before.text
 
 
 def test_an_open_fence_is_closed_before_a_new_section():
-    assert Document("```\nmake\n").add("next", ["a"], EN).text == "```\nmake\n```\n\n## Next\n- [ ] a\n"
+    assert Document("```\nmake\n").add("next", ["a"], EN).text == "```\nmake\n```\n\n## Next\n\n- [ ] a\n"
 
 
 def test_notes_are_read_but_not_written_to():
@@ -163,7 +163,7 @@ def test_question_blocks():
     document = document.insert_block("decisions", ["### 3. Soon?"], EN, before=document.items("decisions")[0])
     questions = document.items("decisions")
     assert [each.text for each in questions] == ["3. Soon?", "1. Next steps?", "2. Done?"]
-    assert document.block(questions[2]) == "### 2. Done?\n- [x] A. No\n\nAnswer:\n"
+    assert document.block(questions[2]) == "### 2. Done?\n\n- [x] A. No\n\nAnswer:\n"
     assert document.steps() == ()
     assert document.remove(questions).text == template("en").text
 

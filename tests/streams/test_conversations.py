@@ -100,7 +100,7 @@ def test_a_bad_name_is_refused(project, name):
 def test_a_chinese_file_gets_chinese_sections(repo):
     repo.ok("init", "--language", "zh")
     repo.ok("capture", "--stream", "登录 修复", "--goal", "修好登录", "--next", "检查跳转")
-    assert "## 工作线：`登录 修复`\n目标：修好登录\n\n- [ ] 检查跳转\n" in repo.read()
+    assert "## 工作线：`登录 修复`\n\n目标：修好登录\n\n- [ ] 检查跳转\n" in repo.read()
     assert offered(repo, "--stream", "登录 修复") == ["检查跳转"]
 
 

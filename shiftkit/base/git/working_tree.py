@@ -228,6 +228,11 @@ class WorkingTree(Runner):
         """Every working tree of the repository, the main one first."""
         return list(self.worktree_heads())
 
+    def has_removed(self, tips: Sequence[str], paths: Sequence[str]) -> bool:
+        """Whether a commit that one of these has, and HEAD lacks, deleted one of the files."""
+        options = ("-1", "--format=%H", "--full-history", "--no-renames", "--diff-filter=D")
+        return bool(tips and self.read("log", *options, *tips, "^HEAD", "--", *paths))
+
     def worktree_heads(self) -> dict[Path, tuple[str, str]]:
         """By its top, the commit and the branch of each. Either is empty where there is none."""
         # Git 2.34 has no `-z` here, so a path ends where the next attribute starts.

@@ -14,6 +14,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.text import clip
 from shiftkit.evidence.probes.results import RED_STATES, last_results
 from shiftkit.status.document import Document
+from shiftkit.status.outline import split_lines
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.logs.log_reader import VALUES_LIMIT, has_too_many_values
 from shiftkit.workspace.settings import schema
@@ -77,6 +78,10 @@ def refresh_figures(changes: Changes) -> list[Finding]:
     """Plan the refresh of the status file and the listed files."""
     state = changes.state
     text, findings = refresh(state, state.paths.status, state.status.text)
+    if text != state.status.text and state.keeps_to_own_files:
+        # A page cannot reword a line of the status file.
+        shared, pairs = set(split_lines(state.stored_text)), zip(state.status.lines, split_lines(text), strict=True)
+        text = "".join(old if old in shared else new for old, new in pairs)
     if text != state.status.text:
         changes.status = Document(text, state.status.read)
     for name in figure_files(state):

@@ -8,6 +8,7 @@ from shiftkit.base.findings import Finding, Urgency
 from shiftkit.shift.checks import history, integrity, losses, marks, news, notes
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace import obstacles
+from shiftkit.workspace.streams import located
 
 # The briefing has the checks of `open`, and `files` is `check FILE...`.
 Occasion = Literal["open", "relay", "check", "files", "night"]
@@ -66,7 +67,8 @@ def _run(survey: Survey, occasion: Occasion) -> Iterator[Finding]:
     """A file that cannot be read stops a daily command. To an audit it is one more finding."""
     for check in (check for check, occasions in CHECKS.items() if occasion in occasions):
         try:
-            yield from check(survey)
+            for finding in check(survey):
+                yield finding._replace(place=finding.place and located(survey.state, finding.place))
         except BadInput as error:
             if occasion not in _AUDITS:
                 raise

@@ -17,6 +17,7 @@ from shiftkit.shift.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.other_notes import all_notes
+from shiftkit.workspace.streams import located
 
 _MOST_NAMED = 3
 _EXCERPT = 60
@@ -50,7 +51,7 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
             "{count} outdated note (edit or `capture --keep` it): {place}: {reason}",
             "{count} outdated notes (edit or `capture --keep` each): {place}: {reason}",
             len(marked),
-            place=Place(*marked[0][:2]),
+            place=located(survey.state, Place(*marked[0][:2])),
             reason=marked[0].reason,
         )
         yield Finding("outdated", Urgency.DOUBT, message, Place(*marked[0][:2]), warning=True)
@@ -58,7 +59,7 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         # The one that is named should be one that the agent will meet first.
         steps = _steps_among(survey, marked)
         first = (steps or marked)[0]
-        place, reason = Place(first.file, first.line), first.reason
+        place, reason = located(survey.state, Place(first.file, first.line)), first.reason
         if steps:
             message = msg_plural(
                 "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",

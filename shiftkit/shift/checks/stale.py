@@ -43,12 +43,6 @@ def mark(each: Stale, say: Language) -> str:
     return f"[{say.render(labelled(GRADES[each.grade], one_line(each.reason)))}] "
 
 
-def placed(state: State, each: Stale) -> Stale:
-    """A line of the status may really stand on a stream's page."""
-    file, line = state.place(each.line) if each.file == state.paths.status else each[:2]
-    return each._replace(file=file, line=line)
-
-
 def file_notes(state: State, name: str, text: str) -> list[Note]:
     """Keyed as the ledger knows them, and with its baselines. A line that shows a fact has the fact's id."""
     if not text.strip():

@@ -34,7 +34,7 @@ class FileLines:
         self.stand_ins: dict[int, str] = {}
         """Words in place of a note that has been said above."""
         self._hidden: set[int] = set()
-        self._hints = {template(language, "STATUS.md").splitlines()[2] for language in Language}
+        self._hints = {line for say in Language for line in template(say, "STATUS.md").splitlines() if "<!--" in line}
 
     def mark(self, line: int, text: str) -> None:
         """A marked note is needed."""

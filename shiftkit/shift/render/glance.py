@@ -35,8 +35,10 @@ class GlanceFeature(Feature):
         at, marked = _line_in(status), _counted(state)
         lines = _lines(state, marked or 0)
         if lines != ([] if at is None else status.bare_lines(at, at + 1)):
-            # Straight under the title, the line touches nothing that another branch may edit.
-            changes.status = status.splice(1, 1, lines) if at is None else status.splice(at, at + 1, lines)
+            if at is None:
+                changes.status = status.splice(1, 1, ["", *lines])
+            else:
+                changes.status = status.splice(at, at + 1, lines) if lines else status.without_lines([(at, at + 1)])
         # A relay reviews the notes in any case, and recounts by itself.
         is_relay = any(record["kind"] == "relay" for record in state.trail.added)
         if not is_relay and (marked is None or (marked and not _only_adds(state))):
@@ -81,7 +83,7 @@ def _line_in(status: Document) -> int | None:
 def _is_kept(state: State) -> bool:
     status = state.status
     is_ours = _line_in(status) is not None or _was_created_by_us(status)
-    return is_ours and not status.conflict_line and not state.git.is_off_default_branch()
+    return is_ours and not status.conflict_line and not (state.git.is_off_default_branch() or state.keeps_to_own_files)
 
 
 def _was_created_by_us(status: Document) -> bool:
@@ -89,7 +91,7 @@ def _was_created_by_us(status: Document) -> bool:
     first = status.lines[0].lstrip("\ufeff") if status.lines else ""
     headings = [line[3:].strip() for line in status.lines if line.startswith("## ")]
     for language in Language:
-        title, _, hint, *_ = template(language, "STATUS.md").splitlines()
+        title, _, _, _, hint, *_ = template(language, "STATUS.md").splitlines()
         ours = [heading in map(language.pick, HEADINGS.values()) for heading in headings]
         if first.startswith("# ") and hint in status.text:
             return True

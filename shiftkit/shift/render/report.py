@@ -66,7 +66,7 @@ def news_of(found: Survey) -> News:
             "{count} line added by hand since the relay, at {place}: {first}",
             "{count} lines added by hand since the relay, from {place}: {first}",
             len(added),
-            place=f"{state.paths.status}:{added[0] + 1}",
+            place=state.place(added[0] + 1),
             first=clip(state.status.lines[added[0]].strip().lstrip("-*+> ").removeprefix("[ ] "), 90),
         )
         notices = sorted([*notices, Notice(Urgency.COLLISION, "added", text)], key=lambda notice: notice.urgency)

@@ -55,7 +55,7 @@ def _typed_lines(state: State, question: Question) -> list[str]:
     """The block, unless it is as it was asked. It is about to go, and no other record holds what was typed into it."""
     lines = question.home.status.block(question.block.item).strip().splitlines()
     asked = questions.as_asked(state, question.id)
-    unticked = [line.replace("- [x] ", "- [ ] ", 1) for line in lines]
+    unticked = [line.replace("- [x] ", "- [ ] ", 1) for line in lines if line.strip()]
     return [] if asked and unticked == render(asked, question.home.file_language) else list(map(mask, lines))
 
 

@@ -15,6 +15,7 @@ from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import as_texts, clip, did_you_mean, normalized
 from shiftkit.evidence.probes.definition import load_probes, select
+from shiftkit.status.formatters import without_exclusions
 from shiftkit.team.handoffs import artifacts, wording
 from shiftkit.team.handoffs.artifacts import pinned
 from shiftkit.team.handoffs.checks import probe_tag
@@ -222,7 +223,7 @@ def offer_package(state: State, offer: Record, earlier: Sequence[Handoff]) -> st
 
 def body(text: str) -> list[str]:
     """A package's lines, without its front matter."""
-    return text.partition("\n---\n")[2].strip("\n").split("\n")
+    return without_exclusions(text.partition("\n---\n")[2]).strip("\n").split("\n")
 
 
 def _bullets(texts: Sequence[str]) -> list[str]:

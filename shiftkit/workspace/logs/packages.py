@@ -10,6 +10,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, to_line
 from shiftkit.base.text import one_line
 from shiftkit.base.times import local_day
+from shiftkit.status.formatters import unformatted
 
 _FENCES = r"(?ms)---[ \t]*\n.*?^---[ \t]*$"
 # What would start a heading, a rule, a fence, a quote or HTML, even inside a bullet.
@@ -40,12 +41,14 @@ def render(meta: Mapping[str, Any], title: str, sections: Sequence[tuple[str, Se
     """A package's text. Empty values and sections are left out; a section with no heading is the lead."""
     # JSON values, because YAML dumpers leave `no` and `12:30` unquoted for other parsers to misread.
     front = [f"{key}: {to_line({'': value})[5:-1]}" for key, value in meta.items() if value not in (None, "", [], {})]
-    blocks = ["\n".join(["---", *front, "---"]), f"# {one_line(title)}"]
+    if not all(re.fullmatch(r'\w+: (?:"[^"\\]*"|\w+)', line) for line in front):
+        # In this order, these stop Prettier from rewriting any of the values.
+        front[:0] = ["#shiftkit", "#prettier-ignore"]
+    body = [f"# {one_line(title)}"]
     for heading, lines in sections:
         if lines:
-            blocks += [f"## {heading}"] if heading else []
-            blocks.append("\n".join(lines))
-    return "\n\n".join(blocks) + "\n"
+            body += ["", f"## {heading}", "", *lines] if heading else ["", *lines]
+    return "\n".join(["---", *front, "---", "", *unformatted(body), ""])
 
 
 def _with_lf(text: str) -> str:
