@@ -45,9 +45,9 @@ def attributes_change(state: State, *, driver: bool = False) -> tuple[Path, byte
     if driver and not state.settings[schema.PRIVATE]:
         # The status file, or a branch's page, tells the reviewer what the logs and the packages hold.
         paths = state.paths
-        generated = [pattern(paths.trail), pattern(paths.facts), f"{pattern(paths.handoffs)}/????-??-??-*.md"]
+        generated = [pattern(paths.trail), f"{pattern(paths.handoffs)}/????-??-??-*.md"]
         if state.settings[schema.RELAY_ON_BRANCH] == "package":
-            generated += [f"{pattern(paths.unbooked)}/*", f"{pattern(paths.streams)}/.gitkeep"]
+            generated += [pattern(paths.facts), f"{pattern(paths.unbooked)}/*", f"{pattern(paths.streams)}/.gitkeep"]
         lines += [f"{each} {GENERATED}" for each in generated]
     before = files.read_bytes(path, ATTRIBUTES_FILE) or b""
     wanted = (files.with_lines(path, lines) or before).splitlines(keepends=True)
