@@ -63,7 +63,8 @@ def test_a_step_is_called_finished_or_taken_with_its_branch(main):
 
 def test_a_question_is_answered_from_here_and_the_branch_learns_of_it(main):
     on_branch(main, "flags", ("ask", "Keep the old flag?", "--option", "Keep", "--option", "Drop"))
-    assert "1 question for the owner: Keep the old flag?" in main.ok("open")
+    for command in (("open",), ("open", "--full"), ("context",)):
+        assert "1 question for the owner: Keep the old flag? [on flags]" in main.ok(*command)
     assert "1. Keep the old flag? [on flags]" in main.ok("decide")
     assert "Keep the old flag? → Drop" in main.ok("decide", "1B", "--quote", "drop it")
     assert main.json("decide")["questions"] == []

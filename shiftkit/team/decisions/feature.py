@@ -98,6 +98,8 @@ def _of_block(state: State, question: Question) -> Finding | None:
 def _of_waiting(state: State, waiting: Sequence[Question]) -> Finding:
     first, count = waiting[0].block, len(waiting)
     which: str = Message(lambda say: clip(first.title.rstrip(":："), 70) + due_text(first.due, say))
+    if waiting[0].branch:
+        which = joined(" ", (which, msg("[on {branch}]", branch=waiting[0].branch)))
     if late := sum(questions.is_overdue(state, each.block) for each in waiting):
         which = msg("{names} +{left}", names=which, left=count - 1) if count > 1 else which
         text = msg_plural(
@@ -113,4 +115,6 @@ def _of_waiting(state: State, waiting: Sequence[Question]) -> Finding:
         count,
         which=which,
     )
-    return Finding("questions", Urgency.QUESTION, text, mend="shiftkit decide")
+    # A briefing leaves it to the status file to tell of those that it has.
+    code = "questions" if all(each.home is state for each in waiting) else "questions_elsewhere"
+    return Finding(code, Urgency.QUESTION, text, mend="shiftkit decide")
