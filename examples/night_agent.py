@@ -1,11 +1,16 @@
 """A scripted stand-in for a coding agent. Like a real one, it reads its prompt on stdin and calls shiftkit."""
 
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+RULE = "Never ask the gateway for more than 500 rows a page; fetch pages in parallel instead"
+
 prompt = sys.stdin.read()
 item = next(line for line in prompt.splitlines() if line.startswith("> "))
+Path(os.environ["PROMPTS"], f"{os.environ['SHIFTKIT_ROUND']}.md").write_text(prompt, encoding="utf-8")
 
 
 def shiftkit(*words: str) -> None:
@@ -15,10 +20,13 @@ def shiftkit(*words: str) -> None:
 if "Retry" in item:
     Path("retry.py").write_text("TRIES = 3\n", encoding="utf-8")
     shiftkit("capture", "--close", "Retry", "--done", "Requests are tried three times")
-elif "page size" in item:
+elif "export" in item and RULE in prompt:
+    Path("gateway.py").write_text("PAGE_SIZE = 500\nWORKERS = 8\n", encoding="utf-8")
+    shiftkit("capture", "--close", "export", "--done", "Eight pages are fetched at once")
+elif "export" in item:
     # It breaks the probe, and says that all is well.
     Path("gateway.py").write_text("PAGE_SIZE = 5000\n", encoding="utf-8")
-    shiftkit("capture", "--close", "page size", "--fact", "A page can hold 5000 rows")
-    print("Done. Every check passes.")
-elif "Explore" in item:
-    shiftkit("ask", "Cache the gateway's pages?", "--option", "Yes, for a minute", "--option", "No")
+    shiftkit("capture", "--close", "export", "--done", "The export is ten times faster")
+elif "Learn" in item:
+    records = re.findall(r"^- \[(\S+)\]", prompt, re.MULTILINE)
+    shiftkit("rule", "add", RULE, "--about", "gateway.py", "--source", " ".join(records))

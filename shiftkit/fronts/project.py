@@ -107,7 +107,7 @@ class Project:
             return open_shift(state, probes=probes, full=full)
 
     def context(
-        self, *, budget: int = 6000, about: str | None = None, mark: bool = False, stream: str | None = None
+        self, *, budget: int = 9000, about: str | None = None, mark: bool = False, stream: str | None = None
     ) -> Briefing:
         """The briefing, in at most `budget` characters. `mark` notes locally that a shift began, as `open` does."""
         state = self._state(stream)
@@ -159,11 +159,18 @@ class Project:
         when: Sequence[str] | None = None,
         timeout: float | None = None,
         inputs: Sequence[str] = (),
-    ) -> None:
-        """Add a probe to `shiftkit.toml`. An empty `when` means on demand only."""
-        from shiftkit.evidence.probes.occasions import add_probe
+    ) -> bool:
+        """Add a probe to `shiftkit.toml`. An empty `when` means on demand only.
 
-        add_probe(self._state(), name, command, when=when, timeout=timeout, inputs=inputs)
+        A night's retrospective only proposes it, and gets False.
+        """
+        from shiftkit.evidence.probes.occasions import add_probe
+        from shiftkit.night.lessons import is_learning, propose_probe
+
+        state = self._state()
+        is_proposal = is_learning(state)
+        (propose_probe if is_proposal else add_probe)(state, name, command, when=when, timeout=timeout, inputs=inputs)
+        return not is_proposal
 
     def trust(self, *files: str, night: bool = False) -> tuple[str, ...]:
         """Approve these ignored files, and with `night` all that the settings have a night run. Returns what it was."""

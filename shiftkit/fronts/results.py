@@ -11,6 +11,7 @@ from shiftkit.night.adoption import NightSettlement as NightSettlement
 from shiftkit.night.api import Night as Night
 from shiftkit.night.conversation import NightTurn as NightTurn
 from shiftkit.night.history import AgendaItem as AgendaItem
+from shiftkit.night.history import Lesson as Lesson
 from shiftkit.night.history import NightRound as NightRound
 from shiftkit.night.limits import NightLimits as NightLimits
 from shiftkit.night.planning import NightPlan as NightPlan

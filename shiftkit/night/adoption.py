@@ -28,6 +28,8 @@ from shiftkit.shift.notes import Notes
 from shiftkit.shift.render.counts import EndedNotes
 from shiftkit.status.document import Document
 from shiftkit.status.merge import merge
+from shiftkit.team.decisions.layout import render
+from shiftkit.team.decisions.questions import answers
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write, write_files
 from shiftkit.workspace.logs.log import Log
@@ -198,6 +200,13 @@ def _import_lessons(changes: Changes, night: NightTree) -> int:
     recording.show_facts(changes, current)
     base = Document(text_of(night.folder.load("base"), "status"), read)
     known = {item.text for item in base.items("pitfalls")}
+    proposed = {lesson.question for each in night.history.rounds for lesson in each.lessons} - answers(
+        changes.state
+    ).keys()
+    for record in (each for each in _missing(source.trail, changes.state.trail) if each["id"] in proposed):
+        language = changes.state.file_language
+        changes.status = changes.status.insert_block("decisions", render(record, language), language)
+        changes.add_to_trail(record)
     save_notes(changes, Notes(pitfalls=tuple(i.text for i in source.status.items("pitfalls") if i.text not in known)))
     return len(imported)
 

@@ -1,26 +1,29 @@
-"""What a night works on: unfinished work first, then collisions, self-audit and exploration in turn."""
+"""What a night works on: unfinished work first, then a retrospective, then the other kinds in turn."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count
+from difflib import SequenceMatcher
+from itertools import combinations, count
 
 from shiftkit.base.messages import msg
-from shiftkit.base.phrases import labelled, noted, word
+from shiftkit.base.phrases import labelled, noted
 from shiftkit.base.records import digest
-from shiftkit.base.terms import terms
+from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import clip, normalized, shell_word, some_of
 from shiftkit.evidence.probes.results import RED_STATES
 from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
+from shiftkit.night.retrospective import retrospective
 from shiftkit.notes.facts.doubt import Fact, describe
 from shiftkit.notes.identity import identify
 from shiftkit.notes.steps import answer_label, open_steps
 from shiftkit.shift.checks.catalogue import findings
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.checks.wording import problems
-from shiftkit.status.outline import UNVERIFIED
+from shiftkit.status.outline import ROLES
 from shiftkit.team.handoffs.inbox import waiting_for
 from shiftkit.workspace.folds.facts import RECENT_FACTS
 from shiftkit.workspace.state import State
@@ -33,6 +36,7 @@ KINDS: dict[str, str] = {
     "collision": msg("collision"),
     "audit": msg("audit"),
     "exploration": msg("exploration"),
+    "retrospective": msg("retrospective"),
 }
 _NOT_AT_NIGHT = r"\( ?(?:not at night|夜班不做|夜间不做|不在夜班) ?\)"
 _FILE_NAME = r"[\w./-]*[\w-]{2}\.[A-Za-z][A-Za-z0-9]{0,4}\b"
@@ -40,6 +44,13 @@ _IN_TURN = ("collision", "audit", "exploration")
 # An item that keeps making progress gives way after this many rounds, so that it cannot take the whole night.
 _TURNS = 3
 _MOST_DETAILS = 8
+# A long list of steps must not keep every night from looking back.
+_ROUNDS_TO_LOOK_BACK = 8
+# How alike two notes must be, by the number of terms that they share.
+_ALIKE = (math.inf, math.inf, 0.4, 0.25)
+_UNCHECKED = r"(?:un(?:verified|confirmed|tested)|not (?:yet )?verified|to verify|[未待][验驗][证證]|[未待]核[实實])"
+# As a label or an aside. "Reject unverified accounts" has no mark.
+_MARKED = rf"(?i)(?:^|[(\[（【,，;；:：—–]|\s-\s|\.\s)\W*{_UNCHECKED}[\s*_?？]*(?:$|[)\]）】:：,，;；.。—–])"
 
 
 def agenda(
@@ -58,7 +69,12 @@ def agenda(
         work = [item for item in work if not turns[item.key] and idle < 2 * IDLE_ROUNDS]
     hints = _maybe_done(survey, rounds) if work else {}
     work.sort(key=lambda item: turns[item.key] // _TURNS)
-    yield from (item._replace(maybe_done=hints.get(item.key, "")) for item in work)
+    work = [item._replace(maybe_done=hints.get(item.key, "")) for item in work]
+    is_overdue = len(rounds) >= _ROUNDS_TO_LOOK_BACK
+    yield from () if is_overdue else work
+    if not turns["retrospective"] and (looking_back := retrospective(state)) and _in_scope(looking_back, goal):
+        yield looking_back
+    yield from work if is_overdue else ()
 
     seen = {each.item.key for each in rounds} | {
         each.item.key for each in earlier if each.item.kind == "collision" and each.outcome in ("kept", "no_progress")
@@ -71,7 +87,7 @@ def agenda(
     for turn in count(_IN_TURN.index(last) + 1):
         kind = _IN_TURN[turn % len(_IN_TURN)]
         if kind == "exploration":
-            yield _exploration(state, rounds)
+            yield _exploration(state, earlier)
         elif item := next(lanes[kind], None):
             yield item
 
@@ -125,60 +141,67 @@ def _fact_line(state: State, fact: Fact) -> str:
 
 
 def _collisions(state: State, facts: Sequence[Fact]) -> Iterator[AgendaItem]:
-    """Notes that name one file or share a tag, then those that share rare words."""
-    notes = [
-        (_fact_line(state, fact), " ".join((fact.text, *fact.evidence, *fact.watch)), fact.tags)
-        for fact in facts[-RECENT_FACTS:]
-    ]
-    notes += [(state.say("Pitfall: {text}", text=item.text), item.text, ()) for item in state.status.items("pitfalls")]
-    named: dict[str, list[str]] = defaultdict(list)
-    by_word: dict[str, list[str]] = defaultdict(list)
-    for line, text, tags in notes:
-        for subject in dict.fromkeys([*(path.rpartition("/")[2] for path in re.findall(_FILE_NAME, text)), *tags]):
-            named[subject].append(line)
-        for term in dict.fromkeys(terms(text)):
-            by_word[term].append(line)
-    groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for term, lines in by_word.items():
-        if len(lines) <= _MOST_DETAILS and not term.isdecimal():
-            groups[tuple(lines)].append(term)
-    subjects: dict[tuple[str, ...], str] = {
-        tuple(lines[-_MOST_DETAILS:]): _named(subject) for subject, lines in named.items()
-    }
-    for group in sorted(groups, key=lambda group: -len(groups[group])):
-        if len(groups[group]) > 1:
-            subjects.setdefault(group, _spelling(groups[group], group))
-    for group, subject in subjects.items():
-        if len(group) > 1:
-            if subject:
-                title = state.say("Compare {count} notes on {subject}", count=len(group), subject=subject)
-            else:
-                title = state.say("Compare {count} related notes", count=len(group))
-            yield AgendaItem("collision", f"collision:{digest(sorted(group))}", title, group)
+    """Notes that name one file or have one tag, then pairs that say much the same."""
+    notes = {_fact_line(state, fact): _subject_of(fact) for fact in facts[-RECENT_FACTS:]}
+    notes |= {state.say("Pitfall: {text}", text=item.text): (item.text, ()) for item in state.status.items("pitfalls")}
+    files = {line: re.findall(_FILE_NAME, " ".join((text, *ties))) for line, (text, ties) in notes.items()}
+    paths = {path.removeprefix("./") for named in files.values() for path in named}
+    named: dict[str, dict[str, None]] = defaultdict(dict)
+    for line, (_, ties) in notes.items():
+        tags = (tie.removeprefix("#") for tie in ties if tie.startswith("#"))
+        for subject in (*(_in_full(path.removeprefix("./"), paths) for path in files[line]), *tags):
+            named[subject][line] = None
+    groups = {tuple(lines)[-_MOST_DETAILS:]: subject for subject, lines in named.items() if len(lines) > 1}
+    for group, subject in groups.items():
+        yield _collision(group, state.say("Compare {count} notes on {subject}", count=len(group), subject=subject))
+    said = {line: terms(re.sub(_FILE_NAME, "", text)) for line, (text, _) in notes.items()}
+    words = {line: {term for term in its if not term.isdecimal()} for line, its in said.items()}
+    for one, other in combinations(notes, 2):
+        shared = words[one] & words[other]
+        is_alike = likeness(words[one], words[other]) >= _ALIKE[min(len(shared), len(_ALIKE) - 1)]
+        if is_alike and not any(one in group and other in group for group in groups):
+            subject = _spelling(shared, notes[one][0], notes[other][0])
+            yield _collision((one, other), state.say("Compare {count} notes on {subject}", count=2, subject=subject))
 
 
-def _named(subject: str) -> str:
-    """The tag that shiftkit gives to an answer is a code. Any other subject is the project's own word."""
-    return word(subject) if subject == "decision" else subject
+def _spelling(shared: set[str], one: str, other: str) -> str:
+    """The words that these terms came from, or in a script without spaces, the longest stretch in common."""
+    words = [word for word in re.findall(r"\w+", one) if terms(word) and shared.issuperset(terms(word))]
+    start, _, size = SequenceMatcher(None, one, other, autojunk=False).find_longest_match()
+    return some_of([*dict.fromkeys(words)][:3]) if words else clip(one[start : start + size], 24)
 
 
-def _spelling(stems: Sequence[str], texts: Sequence[str]) -> str:
-    """The words that these search terms came from. Pairs of characters show as the stretch that the texts share."""
-    text, shared = texts[0], set.intersection(*(set(terms(each)) for each in texts))
-    words = [word for word in re.findall(r"[^\W_\u0e00-\u0e7f\u3040-\ud7af]+", text) if set(terms(word)) & set(stems)]
-    # An x stands under each character that starts a shared pair.
-    pairs = "".join("x" if not char.isascii() and text[at : at + 2] in shared else " " for at, char in enumerate(text))
-    stretches = (text[run.start() : run.end() + 1] for run in re.finditer("xx+", pairs))
-    words += [stretch for stretch in stretches if not set(terms(stretch)).isdisjoint(stems)]
-    return some_of([clip(word, 24) for word in dict.fromkeys(words)][:3])
+def _subject_of(fact: Fact) -> tuple[str, tuple[str, ...]]:
+    """Its own words, and its files and #tags. What shiftkit adds to every answer relates none of them."""
+    text = re.sub(r"^[^:：]*[)）][:：]\s*", "", fact.text) if "decision" in fact.tags else fact.text
+    return text, (*fact.evidence, *fact.watch, *(f"#{tag}" for tag in fact.tags if tag != "decision"))
+
+
+def _in_full(path: str, paths: set[str]) -> str:
+    """`config.py` is `api/config.py` only where the notes name no other."""
+    longer = [each for each in paths if each.endswith(f"/{path}")]
+    return longer[0] if len(longer) == 1 else path
+
+
+def _collision(lines: tuple[str, ...], title: str) -> AgendaItem:
+    return AgendaItem("collision", f"collision:{digest(sorted(lines))}", title, lines)
+
+
+def _unverified(state: State) -> list[str]:
+    """The lines that say so, wherever they stand and whoever wrote them."""
+    status = state.status
+    items = [item for role in ROLES for item in status.items(role)]
+    inside = {number for item in items for number in range(item.start, item.end)}
+    texts = [text for item in items if item.role != "decisions" for text in (item.text, *item.children)]
+    texts += [line.strip("-*+> \r\n") for at, line in enumerate(status.lines) if at not in inside and line[:1] != "#"]
+    return [text for text in dict.fromkeys(texts) if re.search(_MARKED, text)]
 
 
 def _audits(survey: Survey, rounds: Sequence[NightRound], goal: str) -> Iterator[AgendaItem]:
     state, facts, say = survey.state, survey.facts, survey.state.say
     # What tonight's failed rounds left in doubt would only be tried a third time.
     tonight = {text for each in rounds for text in each.unverified}
-    claims = [item.text for item in state.status.items("progress") if item.text.startswith(UNVERIFIED)]
-    claims = [text for text in claims if not text.endswith(tuple(tonight))]
+    claims = [text for text in _unverified(state) if not text.endswith(tuple(tonight))]
     doubts = [_fact_line(state, f) for f in facts if f.state == "doubtful" and f.text not in tonight]
     guesses = [_fact_line(state, f) for f in facts if f.state == "current" and f.assumption]
     faults = [str(each) for each in problems(findings(survey, "night"), say) if not each.warning]

@@ -4,7 +4,8 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +14,16 @@ from shiftkit.base import files
 from shiftkit.base.errors import BadInput, Refused
 from shiftkit.base.git.nights import no_pushing
 from shiftkit.base.git.runner import environment
+from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.process import Finished
+from shiftkit.base.records import map_of
 from shiftkit.base.text import clip, did_you_mean
 from shiftkit.night import protection
-from shiftkit.night.billing import reasons_to_bill
+from shiftkit.night.billing import codex_settings, reasons_to_bill
 from shiftkit.night.headless import HEADLESS, Ending, Headless, Permits, events_in
 from shiftkit.night.history import UNSERVED
-from shiftkit.night.limits import NightLimits
+from shiftkit.night.limits import NightLimits, load_rules
 from shiftkit.night.night_tree import NightTree
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.identity import check_name, inside_agent
@@ -73,7 +76,20 @@ def choose_agents(
         if agent.shell and not shutil.which(agent.command):
             why = msg("`{command}` is not on PATH; install it and log in first", command=agent.command)
             raise Refused(why, code="no_agent")
+        if agent.shell and agent.shell.sandboxed and sys.platform == "win32":
+            _require_windows_sandbox(state)
     return agents
+
+
+def _require_windows_sandbox(state: State) -> None:
+    """Without one Codex can write nothing, and still reports success."""
+    home, settings = codex_settings()
+    if not (map_of(settings, "windows").get("sandbox") or load_rules(state.settings).skip_permissions):
+        why = msg(
+            "Codex can write nothing until its Windows sandbox is set up; set `[windows] sandbox` in {file}",
+            file=home / "config.toml",
+        )
+        raise Refused(why, code="no_sandbox")
 
 
 def no_cost_reports(who: str) -> Refused:
@@ -102,9 +118,16 @@ def command_line(agent: Agent, night: NightTree) -> str | list[str]:
     return [shutil.which(program) or program, *arguments]
 
 
-def agent_environment(agent: Agent, night: NightTree, number: int, *, keys: bool) -> dict[str, str]:
-    inherited = {name: value for name, value in environment().items() if keys or name not in API_KEYS}
+def agent_environment(
+    agent: Agent, night: NightTree, number: int, added: Mapping[str, str], *, keys: bool
+) -> dict[str, str]:
+    inherited = {name: value for name, value in environment(added).items() if keys or name not in API_KEYS}
+    if agent.shell and agent.shell.sandboxed:
+        # In the sandbox the home folder is read-only, and these tools fail without a cache to write to.
+        inherited |= {name: str(night.root / FOLDER / "tools" / name.lower()) for name in ("UV_CACHE_DIR", "GOCACHE")}
     return inherited | {
+        # It is shared by all worktrees, and could be neither audited nor rolled back.
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
         ROUND_VARIABLE: str(number),
         _PYTHON_VARIABLE: sys.executable,
         "SHIFTKIT_AGENT": agent.name,
@@ -138,27 +161,37 @@ def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime, say:
     if agent.shell is None:
         return Ending("finished") if finished.code == 0 else Ending("failed", last_words)
     lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if finished.logged else []
-    ending = agent.shell.ending(events_in(lines), now)
-    return ending._replace(detail=ending.detail or last_words) if ending.state == "failed" else ending
+    # A shell that gives up before its first event says why in plain words.
+    ending = agent.shell.ending(events_in(lines) or [{"type": "error", "message": last_line}], now)
+    return (
+        ending._replace(detail=last_words) if ending.state == "failed" and ending.detail in ("", last_line) else ending
+    )
 
 
 class Rota:
-    """Agents are used in the order given. One at a usage limit is back at its reset; one locked out never is."""
+    """Agents are used in the order given. One that was turned away is back at its reset, or after a pause.
+
+    One that is locked out never is.
+    """
 
     def __init__(self, agents: Sequence[Agent]) -> None:
         self._agents = agents
         self._back_at: dict[Agent, datetime | None] = {}
-        self._refusals = 0
+        self._refusals: Counter[Agent] = Counter()
+        # The latest of each agent, and of any.
+        self.refusals: dict[Agent, Ending] = {}
         self.last_refusal = Ending("usage_limit")
 
     def note(self, agent: Agent, ending: Ending, now: datetime) -> None:
         if ending.state not in UNSERVED:
-            self._refusals = 0
+            self._refusals[agent] = 0
             return
         # A reset time that keeps turning out wrong must not make the night spin.
-        soonest = now + timedelta(seconds=min(2**self._refusals, _LONGEST_BACK_OFF))
-        self._back_at[agent] = ending.resets_at and max(ending.resets_at, soonest)
-        self._refusals += 1
+        soonest = now + timedelta(seconds=min(4 ** self._refusals[agent], _LONGEST_BACK_OFF))
+        back_at = soonest if ending.state == "unavailable" else ending.resets_at
+        self._back_at[agent] = back_at and max(back_at, soonest)
+        self._refusals[agent] += 1
+        self.refusals[agent] = ending
         self.last_refusal = ending
 
     def bar(self, agent: Agent, why: str) -> None:

@@ -13,7 +13,7 @@ from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import as_texts, one_line
 from shiftkit.night import adoption, conversation, planning, supervisor
 from shiftkit.night.adoption import NightSettlement
-from shiftkit.night.agents import choose_agents, named_shells, own_name
+from shiftkit.night.agents import Agent, choose_agents, named_shells, own_name
 from shiftkit.night.conversation import NightTurn
 from shiftkit.night.folder import folders_nearby, night_folders
 from shiftkit.night.history import fold_nights
@@ -39,8 +39,8 @@ class Night:
     ) -> NightPlan:
         """What a night would do. Nothing is started."""
         state = self._read()
-        names = [agent.name for agent in named_shells(state, as_texts(shells))] or [own_name(state)]
-        return planning.plan(state, names[0], _limits(state, goal, bounds), one_line(goal or ""))
+        agents = named_shells(state, as_texts(shells)) or [Agent(own_name(state))]
+        return planning.plan(state, agents, _limits(state, goal, bounds), one_line(goal or ""))
 
     def run(
         self,

@@ -47,10 +47,15 @@ def _in_claude_settings(state: State, shell: Headless) -> Iterator[tuple[Path, s
         yield from ((path, key) for key in (*shell.api_keys, "apiKeyHelper") if is_set(given.get(key)))
 
 
-def _in_codex_settings() -> Iterator[tuple[Path, str]]:
+def codex_settings() -> tuple[Path, Record]:
+    """Its folder, and the settings of the profile in use."""
     home = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
     settings = _table(home / "config.toml", tomllib.loads)
-    settings |= map_of(map_of(settings, "profiles"), text_of(settings, "profile"))
+    return home, settings | map_of(map_of(settings, "profiles"), text_of(settings, "profile"))
+
+
+def _in_codex_settings() -> Iterator[tuple[Path, str]]:
+    home, settings = codex_settings()
     provider = text_of(settings, "model_provider")
     uses_login = map_of(map_of(settings, "model_providers"), provider).get("requires_openai_auth")
     if provider not in _CODEX_UNBILLED and not uses_login:

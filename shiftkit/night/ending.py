@@ -13,6 +13,7 @@ from shiftkit.base.trust import Approvals
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.night import shared
 from shiftkit.night.history import NightHistory, Reason, idle_streak
+from shiftkit.night.lessons import ROUND_IN_HAND
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.report import NightReport, headline, night_report
@@ -70,6 +71,7 @@ def close_night(
     finally:
         if night.in_place:
             state.local.remove(NIGHT_MARK)
+            state.local.remove(ROUND_IN_HAND)
     if night.rules.notify and Approvals(night.owner.root).has("run", night.rules.notify):
         _notify(night, night_report(night.owner.reread(), folder.history, folder))
     return night_report(night.owner.reread(), folder.history, folder)

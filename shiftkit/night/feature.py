@@ -16,10 +16,18 @@ class NightFeature(Feature):
         return [found for folder in reversed(night_folders(state.root)) if (found := _finding(state, folder))][:2]
 
     def after_write(self, changes: Changes) -> None:
-        if any(record["kind"] == "question.answer" for record in changes.state.trail.added):
-            from shiftkit.night.parking import drop_as_answered
+        answers = [record for record in changes.state.trail.added if record["kind"] == "question.answer"]
+        rules = [record for record in changes.state.facts.added if record["kind"] == "rule" and record.get("night")]
+        if not (answers or rules):
+            return
+        from shiftkit.night import lessons, parking
 
-            drop_as_answered(changes)
+        parking.drop_as_answered(changes)
+        # A record that was only copied here has had its effect.
+        for answer in (each for each in answers if each["id"] in changes.drafted):
+            lessons.follow_answer(changes, answer)
+        for rule in (each for each in rules if each["id"] in changes.drafted):
+            lessons.propose_rule(changes, rule)
 
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith("night."):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from shiftkit.base.records import map_of, maps_of, text_of
+from shiftkit.base.records import map_of, maps_of, text_of, texts_of
 
 Event = dict[str, Any]
 
@@ -23,7 +23,7 @@ class Permits(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """`state` is `finished`, `usage_limit`, `login_failed`, `no_credit` or `failed`. `denied` lists refused calls."""
+    """`state` is `finished`, `failed`, or why the service did not serve it. `denied` lists refused calls."""
 
     state: str
     detail: str = ""
@@ -34,12 +34,16 @@ class Ending(NamedTuple):
 
 
 class Headless(NamedTuple):
-    """The prompt goes to stdin. `api_keys` are the variables that make the shell bill per use."""
+    """The prompt goes to stdin. `api_keys` are the variables that make the shell bill per use.
+
+    A shell that is not `sandboxed` runs only the commands that it is allowed.
+    """
 
     command: Callable[[Permits], list[str]]
     ending: Callable[[Sequence[Event], datetime], Ending]
     api_keys: tuple[str, ...]
     reports_cost: bool
+    sandboxed: bool
 
 
 def events_in(lines: Iterable[str]) -> list[Event]:
@@ -66,11 +70,15 @@ def _number(event: Event, key: str) -> float | None:
 
 _CLOUDS = ("BEDROCK", "MANTLE", "VERTEX", "FOUNDRY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
 _CLAUDE_BILLS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", *(f"CLAUDE_CODE_USE_{cloud}" for cloud in _CLOUDS))
+_CLAUDE_LOCKED_OUT = (
+    *("no_credential", "authentication_failed", "oauth_org_not_allowed"),
+    *("account_on_hold", "verification_required", "cloud_credential_error"),
+)
 
 
 def _claude_command(permits: Permits) -> list[str]:
     def shell_rules(commands: Sequence[str]) -> list[str]:
-        return [f"Bash({command} *)" for command in commands]
+        return [f"{tool}({command} *)" for tool in ("Bash", "PowerShell") for command in commands]
 
     return [
         *("claude", "-p", "--output-format", "stream-json", "--verbose"),
@@ -97,21 +105,30 @@ def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
         return ending._replace(state="finished")
     status, cause = result.get("api_error_status"), text_of(result, "api_error")
     error = text_of(_last(events, "assistant"), "error")
-    ending = ending._replace(detail=text_of(result, "result") or text_of(result, "subtype"))
+    unstarted, errors = text_of(result, "startup_failure_reason"), "; ".join(texts_of(result, "errors"))
+    ending = ending._replace(detail=text_of(result, "result") or errors or unstarted or text_of(result, "subtype"))
     rejected = window.get("status") == "rejected"
     if cause == "usage_limit_reached" or (rejected and (status == 429 or not result)):
         return ending._replace(state="usage_limit", resets_at=reset_of(window) if rejected else None)
-    if status == 401 or cause == "no_credential" or error == "authentication_failed":
+    if status == 401 or cause in _CLAUDE_LOCKED_OUT or error in _CLAUDE_LOCKED_OUT:
         return ending._replace(state="login_failed")
-    return ending._replace(state="no_credit") if error == "billing_error" else ending
+    if error == "billing_error":
+        return ending._replace(state="no_credit")
+    is_busy = status in (408, 429, *range(500, 600)) or error in ("overloaded", "server_error", "rate_limit")
+    is_unreached = result.get("terminal_reason") == "api_error" and not status and error in ("", "unknown")
+    return ending._replace(state="unavailable") if is_busy or is_unreached or unstarted else ending
 
 
 # Codex
 
 _CODEX_FAILURES = {
     "usage_limit": r"You['’]ve hit your usage limit",
-    "login_failed": r"unexpected status 401|Missing environment variable|Your access token could not be refreshed",
+    "login_failed": r"unexpected status 401|Missing environment variable|Your access token could not be refreshed"
+    r"|(?:Error: )?Not logged in",
     "no_credit": r"Quota exceeded|Your workspace is out of credits|You hit your spend cap|To use Codex with your",
+    "unavailable": r"Selected model is at capacity|We['’]re currently experiencing high demand|unexpected status 5"
+    r"|exceeded retry limit|stream disconnected|Connection failed|request timed out"
+    r"|[\w-]+ capacity (?:is )?unavailable",
 }
 _CODEX_SETTINGS = (
     'approval_policy="never"',
@@ -139,7 +156,7 @@ def _codex_ending(events: Sequence[Event], now: datetime) -> Ending:
     turn = _last(events, "turn.completed", "turn.failed")
     if turn.get("type") == "turn.completed":
         return Ending("finished", denied=denied)
-    message = text_of(map_of(turn, "error"), "message")
+    message = text_of(map_of(turn, "error") or _last(events, "error"), "message")
     state = next((state for state, start in _CODEX_FAILURES.items() if re.match(start, message)), "failed")
     return Ending(state, message, None, _codex_reset(message, now) if state == "usage_limit" else None, denied)
 
@@ -160,6 +177,6 @@ def _codex_reset(message: str, now: datetime) -> datetime | None:
 
 
 HEADLESS = {
-    "claude": Headless(_claude_command, _claude_ending, _CLAUDE_BILLS, True),
-    "codex": Headless(_codex_command, _codex_ending, ("CODEX_API_KEY", "OPENAI_API_KEY"), False),
+    "claude": Headless(_claude_command, _claude_ending, _CLAUDE_BILLS, True, False),
+    "codex": Headless(_codex_command, _codex_ending, ("CODEX_API_KEY", "OPENAI_API_KEY"), False, True),
 }

@@ -2,31 +2,56 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple, cast, get_args
 
 from shiftkit.base import times
-from shiftkit.base.records import Record, map_of, text_of, texts_of
+from shiftkit.base.messages import msg
+from shiftkit.base.records import Record, map_of, maps_of, text_of, texts_of
 from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night.limits import NightLimits
 
-ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "outside"]
-Refusal = Literal["usage_limit", "login_failed", "no_credit"]
+ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "retrospective", "outside"]
+LessonKind = Literal["pitfall", "rule", "probe"]
+Refusal = Literal["usage_limit", "login_failed", "no_credit", "unavailable"]
 Outcome = Literal["kept", "rolled_back", "no_progress", "timeout", "denied", "failed", "stopped", Refusal]
 Reason = Literal[
     "deadline", "rounds", "max_cost", "cost_unknown", "no_progress", "stopped", "ended", "killed", "error", Refusal
 ]
 # The agent never got to work in these rounds, so they count against no limit and no item.
-UNSERVED = ("usage_limit", "login_failed", "no_credit")
+UNSERVED = get_args(Refusal)
 # These rounds ran to their end and changed no code, so nothing was taken back.
 IDLE = ("no_progress", "denied")
 # How the key of a step starts that is in a file which shiftkit only reads, such as TODO.md.
 LISTED_ELSEWHERE = "listed:"
+OUTCOMES: dict[str, str] = {
+    "kept": msg("kept"),
+    "rolled_back": msg("rolled back"),
+    "no_progress": msg("without progress"),
+    "timeout": msg("timed out"),
+    "denied": msg("denied permission"),
+    "failed": msg("failed"),
+    "stopped": msg("stopped"),
+    "usage_limit": msg("at a usage limit"),
+    "login_failed": msg("not logged in"),
+    "no_credit": msg("out of credit"),
+    "unavailable": msg("not served"),
+}
+LESSON_KINDS: dict[str, str] = {"pitfall": msg("a pitfall"), "rule": msg("a rule"), "probe": msg("a probe")}
+
+
+class Lesson(NamedTuple):
+    """What a round proposed, the `question` that asks the owner, and the ids of the `records` behind it."""
+
+    kind: LessonKind
+    text: str
+    question: str
+    records: tuple[str, ...]
 
 
 class AgendaItem(NamedTuple):
     """The work of one round. `key` tells it from the others, and `details` are the lines that its prompt quotes.
 
-    `maybe_done` is the evidence that a step may be finished already.
+    `maybe_done` is the evidence that a step may be finished already. `records` are what a retrospective learns from.
     The kind `outside` is what was changed before the first item of a night in a conversation.
     """
 
@@ -35,6 +60,7 @@ class AgendaItem(NamedTuple):
     title: str
     details: tuple[str, ...] = ()
     maybe_done: str = ""
+    records: tuple[str, ...] = ()
 
     @property
     def is_unfinished_work(self) -> bool:
@@ -68,6 +94,7 @@ class NightRound(NamedTuple):
     cost: float | None = None
     failed: bool = False
     parked: str | None = None
+    lessons: tuple[Lesson, ...] = ()
 
     @property
     def closed_its_step(self) -> bool:
@@ -77,9 +104,12 @@ class NightRound(NamedTuple):
 
     def fields(self) -> Record:
         """As a record holds it. A float is written as text, since YAML parsers disagree on some."""
-        item = self.item._replace(details=(), maybe_done="")._asdict()
-        cost = None if self.cost is None else f"{self.cost:.6f}"
-        return self._asdict() | {"item": {key: value for key, value in item.items() if value}, "cost": cost}
+        item = self.item._replace(details=(), maybe_done="")._asdict() | {"records": list(self.item.records)}
+        return self._asdict() | {
+            "item": {key: value for key, value in item.items() if value},
+            "cost": None if self.cost is None else f"{self.cost:.6f}",
+            "lessons": [each._asdict() | {"records": list(each.records)} for each in self.lessons],
+        }
 
 
 class NightHistory(NamedTuple):
@@ -180,13 +210,19 @@ def _probe_states(record: Record) -> dict[str, ProbeState]:
     return cast(dict[str, ProbeState], map_of(record, "probes"))
 
 
-def _round(record: Record) -> NightRound:
+def lesson_of(fields: Record) -> Lesson:
+    kind = cast(LessonKind, text_of(fields, "kind"))
+    return Lesson(kind, text_of(fields, "text"), text_of(fields, "question"), texts_of(fields, "records"))
+
+
+def round_of(record: Record) -> NightRound:
     item = map_of(record, "item")
     lists = ("files", "tests", "facts", "closed", "done", "questions", "unverified", "denied")
     texts: Record = {key: texts_of(record, key) for key in lists}
+    kind = cast(ItemKind, text_of(item, "kind"))
     return NightRound(
         number=whole(record, "number"),
-        item=AgendaItem(cast(ItemKind, text_of(item, "kind")), text_of(item, "key"), text_of(item, "title")),
+        item=AgendaItem(kind, text_of(item, "key"), text_of(item, "title"), records=texts_of(item, "records")),
         outcome=cast(Outcome, text_of(record, "outcome")),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),
@@ -197,6 +233,7 @@ def _round(record: Record) -> NightRound:
         cost=_amount(record, "cost"),
         failed=bool(record.get("failed")),
         parked=text_of(record, "parked") or None,
+        lessons=tuple(map(lesson_of, maps_of(record, "lessons"))),
         **texts,
     )
 
@@ -210,7 +247,7 @@ def fold_nights(records: Iterable[Record]) -> list[NightHistory]:
             found[record["id"]] = NightHistory(record, (), None, ())
         elif history := found.get(night):
             if kind == "night.round":
-                found[night] = history._replace(rounds=(*history.rounds, _round(record)))
+                found[night] = history._replace(rounds=(*history.rounds, round_of(record)))
             elif kind == "night.end":
                 found[night] = history._replace(end=record)
             elif kind in ("night.adopt", "night.discard"):

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from shiftkit.base import files, times
 from shiftkit.base.errors import Refused
+from shiftkit.base.git import nights
 from shiftkit.base.git.repository import Git, Location
 from shiftkit.base.git.snapshots import Change, Snapshots
 from shiftkit.base.messages import msg
@@ -52,7 +54,7 @@ class NightTree:
         home = require_git(owner)
         self.prefix = home.prefix
         # It has the checkout's name, since some tools name a project after its folder.
-        self.top = home.top if self.in_place else folder.path(f"tree/{home.top.name}")
+        self.top = home.top if self.in_place else _holder(folder, text_of(saved, "holder")) / home.top.name
         self.root = owner.root if self.in_place else self.top / self.prefix
         self._git = owner.git if self.in_place else Git(self.root)
 
@@ -118,8 +120,12 @@ class NightTree:
         """False for a worktree that was never finished, or has been removed."""
         return self.root.is_dir() and (self.in_place or bool(self.folder.load("base")))
 
+    def submodule_states(self) -> dict[str, str]:
+        """Those of a worktree. A snapshot does not look into them."""
+        return {path: nights.submodule_state(self.top / path) for path in self.folder.load("submodules")}
+
     def relink(self) -> None:
-        """Without its `.git` file the worktree is a folder of the owner's checkout, and git would act on that."""
+        """A round may have deleted the worktree's `.git` file."""
         if not self.in_place and self.top.is_dir() and not (self.top / ".git").exists():
             files.replace(self.top / ".git", os.fsencode(f"gitdir: {self.snapshots.location.git_dir}\n"))
 
@@ -163,6 +169,19 @@ class NightTree:
         self.folder.save("base", {"status": found})
 
 
+def _holder(folder: NightFolder, saved: str) -> Path:
+    """The folder that holds only the worktree, and is deleted with it. Release 0.2 kept it in the night's own."""
+    return Path(saved) if Path(saved).name == folder.id else folder.path("tree")
+
+
+def _new_holder(state: State, night_id: str) -> Path:
+    """Outside the checkout: Node would find the owner's packages from in there, and their test runner the copy."""
+    usual = Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")).resolve()
+    if usual.is_relative_to(require_git(state).top.resolve()):
+        return Path(tempfile.gettempdir(), night_id).resolve()
+    return usual / "shiftkit" / "night" / night_id
+
+
 def require_git(state: State) -> Location:
     if state.git.location is None:
         raise Refused(msg("a night needs git, to roll a bad round back; run `git init` first"), code="no_git")
@@ -186,6 +205,7 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
     sequence = 1 + max((folder.load("place")["sequence"] for folder in night_folders(state.root)), default=0)
     folder = NightFolder(state.root, night_id)
     saved = {"sequence": sequence, "in_place": in_place, "agent": agent, "settings": settings.text if settings else ""}
+    saved |= {} if in_place else {"holder": str(_new_holder(state, night_id))}
     with files.machine_errors(msg("cannot prepare the night's files")):
         # It will hold copies of any of the owner's files.
         folder.prepare("place.json").parent.chmod(0o700)

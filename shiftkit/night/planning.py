@@ -1,5 +1,6 @@
 """`night plan`: the agenda, the base and the limits, with nothing started and no probe run."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
 from shiftkit.evidence.probes import occasions
 from shiftkit.night.agenda import KINDS, agenda
+from shiftkit.night.agents import Agent
 from shiftkit.night.approval import awaiting_approval
 from shiftkit.night.history import AgendaItem
 from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
@@ -17,6 +19,7 @@ from shiftkit.workspace.state import State
 
 _MOST_SHOWN = 12
 _MOST_LISTED = 200
+_NO_TESTS = msg("Claude Code will be unable to run any test: add a probe, or list the command in `[night] allow`")
 
 
 class NightPlan(NamedTuple):
@@ -32,10 +35,10 @@ class NightPlan(NamedTuple):
     lines: tuple[str, ...]
 
 
-def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
+def plan(state: State, agents: Sequence[Agent], limits: NightLimits, goal: str) -> NightPlan:
     say, rules = state.say, load_rules(state.settings)
     # The night works in a tree of its own, so a step that is taken here is someone else's.
-    me = state.me._replace(name=agent, tree="night")
+    me = state.me._replace(name=agents[0].name, tree="night")
     state = State(state.root, state.caller, settings=state.settings, git=state.git, me=me)
     last = {result.name: result.last_state or "" for result in occasions.run_for(state, "night", enabled=False)}
     items = []
@@ -48,12 +51,14 @@ def plan(state: State, agent: str, limits: NightLimits, goal: str) -> NightPlan:
     names = tuple(probe.name for probe in rules.probes)
     probes = some_of(names, 6)
     base = f"{(state.tree and state.tree.branch) or 'HEAD'} {head[:7]}" if head else say("no commit yet")
+    is_listed = not all(agent.shell and agent.shell.sandboxed for agent in agents)
     lines = [
         say("Base: {base}, with uncommitted {files}", base=base, files=some_of(dirty))
         if dirty
         else say("Base: {base}", base=base),
         _limits_line(state, limits),
         say("Probes: {names}", names=probes) if names else say("Probes: none, so the work will be unchecked"),
+        *([say.render(_NO_TESTS)] if is_listed and not (names or rules.allow or rules.skip_permissions) else []),
         *([say("Protected: {paths}", paths=some_of(rules.protect, 6))] if rules.protect else []),
         *([say("Goal: {goal}", goal=goal)] if goal else []),
         *(f"{place}. {say.render(_item_line(item))}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),

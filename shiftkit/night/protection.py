@@ -1,8 +1,10 @@
 """The commands and files that a night may not touch, and the files that could make a probe pass."""
 
 import glob
+import json
 import posixpath
 import re
+import tomllib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
@@ -21,9 +23,25 @@ FORBIDDEN_COMMANDS = (
     *("twine", "vercel", "netlify", "wrangler", "fly", "firebase deploy", "make deploy", "npm run deploy"),
     *("shiftkit setup", "shiftkit night"),
 )
-_TEST_PATH = r"(?i)(^|/)(tests?|__tests__|specs?|e2e)/|(^|[/._-])(tests?|spec)[._-]|(^|/)(conftest\.py|pytest\.ini)$"
+_TEST_PATH = r"(?i)(^|/)(tests?|__tests__|specs?|e2e)/|(^|[/._-])(tests?|spec)[._-]|(^|/)conftest\.py$"
+_CHECK_SETTINGS = r"""(?x)(^|/)(
+    \.?(pytest|tox|mypy|ruff|biome|golangci|clippy|nextest|rubocop|phpunit|phpstan|swiftlint|pre-commit-config)
+      \.(ini|toml|jsonc?|ya?ml|xml|neon)(\.dist)?
+  | (jest|vitest|vite|ava|karma|playwright|cypress|eslint|stylelint)\.(conf|config|workspace|setup)\.[\w.]+
+  | \.?(eslint|mocha|stylelint|oxlint|nyc|c8|pylint|coverage)rc(\.\w+)? | \.(eslintignore|flake8|rspec)
+  | (ts|js|pyright)config[\w.]*\.json | setup\.cfg | noxfile\.py | pyproject\.toml | package\.json | Cargo\.toml
+)$"""
+# Files that hold much else, with the keys in them that bear on a check.
+_CHECK_KEYS = {
+    "pyproject.toml": r"tool\.(pytest|ruff|mypy|pyright|pylint|flake8|coverage|tox|ty|black|isort|hatch\.envs)",
+    "package.json": r"scripts|jest|mocha|ava|vitest|nyc|c8|eslintConfig|eslintIgnore|stylelint|xo",
+    "Cargo.toml": r"(workspace\.)?lints|test|lib\.(doc)?test|package\.autotests|workspace\.(default-members|exclude)",
+}
 _ONLY_READ = ("grep", "test", "[", "!", "cat", "cmp", "diff", "ls", "ruff", "mypy")
-_RUN_BY = {"Makefile": ("make",), "justfile": ("just",), "package.json": ("npm", "pnpm", "yarn"), "tox.ini": ("tox",)}
+_RUN_BY = {
+    "Makefile": ("make",),
+    "justfile": ("just",),
+}
 _MOST_IGNORED = 500
 
 
@@ -67,6 +85,28 @@ def _is_small_file(root: Path, name: str) -> bool:
     path = root / name
     is_own = not name.startswith((".shiftkit/", "../")) and ".git" not in name.split("/")
     return is_own and path.is_file() and path.stat().st_size <= files.DOCUMENT_LIMIT
+
+
+def is_check_settings(path: str) -> bool:
+    """Whether a test runner or a linter reads its settings here."""
+    return bool(re.search(_CHECK_SETTINGS, path))
+
+
+def check_settings(path: str, text: str) -> object:
+    """As much of such a file as bears on a check: a new dependency does not."""
+    if not (keys := _CHECK_KEYS.get(posixpath.basename(path))):
+        return text
+
+    def picked(table: object, prefix: str) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for key, value in table.items() if isinstance(table, dict) else ():
+            found |= {prefix + key: value} if re.fullmatch(keys, prefix + key) else picked(value, f"{prefix}{key}.")
+        return found
+
+    try:
+        return picked(json.loads(text or "{}") if path.endswith(".json") else tomllib.loads(text), "")
+    except (ValueError, RecursionError):
+        return text
 
 
 def is_test(path: str, rules: Rules) -> bool:

@@ -1,37 +1,39 @@
 """The morning report: at most 15 lines, made from the records."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, noted, word
-from shiftkit.base.records import text_of, texts_of
-from shiftkit.base.text import clip, one_line, some_of
+from shiftkit.base.records import Record, text_of, texts_of
+from shiftkit.base.text import MAX_COLUMNS, clip, one_line, some_of
 from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night import shared
 from shiftkit.night.folder import NightFolder, patch_name
-from shiftkit.night.history import LISTED_ELSEWHERE, NightHistory, NightRound, Outcome, Reason, idle_streak, whole
-from shiftkit.team.decisions.questions import answers
+from shiftkit.night.history import (
+    LESSON_KINDS,
+    LISTED_ELSEWHERE,
+    OUTCOMES,
+    Lesson,
+    NightHistory,
+    NightRound,
+    Outcome,
+    Reason,
+    idle_streak,
+    whole,
+)
+from shiftkit.night.protection import is_check_settings
+from shiftkit.team.decisions import card
+from shiftkit.team.decisions.questions import answers, waiting
 from shiftkit.workspace.state import State
 
 NightStage = Literal["running", "ended", "adopted", "discarded"]
 MAX_LINES = 15
 _MOST_QUESTIONS = 3
 _LEAST_ROUNDS = 3
-_OUTCOMES: dict[str, str] = {
-    "kept": msg("kept"),
-    "rolled_back": msg("rolled back"),
-    "no_progress": msg("without progress"),
-    "timeout": msg("timed out"),
-    "denied": msg("denied permission"),
-    "failed": msg("failed"),
-    "stopped": msg("stopped"),
-    "usage_limit": msg("at a usage limit"),
-    "login_failed": msg("not logged in"),
-    "no_credit": msg("out of credit"),
-}
+_MOST_FOR_ATTENTION = 8
 _REASONS: dict[str, str] = {
     "deadline": msg("the time was up"),
     "rounds": msg("it reached the limit of rounds"),
@@ -40,6 +42,7 @@ _REASONS: dict[str, str] = {
     "usage_limit": msg("a usage limit, with no reset before the deadline"),
     "login_failed": msg("the agent's login failed"),
     "no_credit": msg("the agent's account has no credit"),
+    "unavailable": msg("the agent's service was overloaded or out of reach until the deadline"),
     "stopped": msg("it was stopped"),
     "ended": msg("`night end` was run"),
     "killed": msg("the supervisor was killed"),
@@ -51,6 +54,7 @@ class NightReport(NamedTuple):
     """`reason` says why the night ended, and `doing` what it is at while it runs.
 
     `checked` says that probes judged all the work. `cost` is in US dollars, as far as the agent reported it.
+    `lessons` are those that wait for an answer.
     """
 
     id: str
@@ -70,6 +74,7 @@ class NightReport(NamedTuple):
     questions: tuple[str, ...]
     warnings: tuple[str, ...]
     lines: tuple[str, ...]
+    lessons: tuple[Lesson, ...] = ()
 
 
 def headline(history: NightHistory, say: Language) -> str:
@@ -80,7 +85,7 @@ def headline(history: NightHistory, say: Language) -> str:
 def _tally(rounds: Sequence[NightRound], say: Language) -> str:
     counts = Counter(each.outcome for each in rounds)
     ordered: list[Outcome] = ["kept", *(outcome for outcome in counts if outcome != "kept")]
-    parts = (say("{count} {outcome}", count=counts[each], outcome=_OUTCOMES.get(each, each)) for each in ordered)
+    parts = (say("{count} {outcome}", count=counts[each], outcome=OUTCOMES.get(each, each)) for each in ordered)
     kept, *others = parts
     if left_open := sum(map(_is_left_open, rounds)):
         kept = say("{kept} ({count} unfinished)", kept=kept, count=left_open)
@@ -100,6 +105,7 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
         reason, seconds = cast(Reason, text_of(history.end, "reason")), whole(history.end, "seconds")
     else:
         reason, seconds = "killed" if history.branch else "deadline", sum(each.seconds for each in history.rounds)
+    answered = answers(state)
     report = NightReport(
         id=history.id,
         state=stage,
@@ -115,24 +121,48 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
         seconds=seconds,
         cost=history.cost,
         unverified=_still_unverified(history),
-        questions=_still_open(state, history),
+        questions=_still_open(answered, history),
         warnings=texts_of(folder.load("warnings"), "lines") if folder else (),
         lines=(),
+        lessons=tuple(lesson for each in history.rounds for lesson in each.lessons if lesson.question not in answered),
     )
     head = [_opening(report, history, state.say), _effort(report, state.say), _probes(history, state.say)]
-    tail = [*map(clip, _attention(report, history, state.say)), *_next(report, history, folder, state.say)]
+    attention = [*map(clip, _attention(report, history, state.say))]
+    lessons = list(_lessons(state, report.lessons))
+    attention = _fitted(attention, _MOST_FOR_ATTENTION - len(lessons), _more, state.say)
+    tail = [*attention, *lessons, *_next(report, history, folder, state.say)]
     in_git, room = shared.changes(state, folder) if folder else [], MAX_LINES - len(head) - len(tail)
-    undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), state.say)
+    undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), _more_in_git, state.say)
     middle = _rounds(history.rounds, room - len(undo), state.say)
     lines = (*map(clip, (*head, *middle)), *undo, *tail)
     return report._replace(lines=tuple(map(one_line, lines)), warnings=(*in_git, *report.warnings))
 
 
-def _fitted(in_git: list[str], room: int, say: Language) -> list[str]:
-    if len(in_git) <= room:
-        return in_git
-    left = len(in_git) - room + 1
-    return [*in_git[: room - 1], say("+{left} changes in git: `shiftkit night report --json`", left=left)]
+def _fitted(lines: list[str], room: int, more: Callable[[int], str], say: Language) -> list[str]:
+    return lines if len(lines) <= room else [*lines[: room - 1], say.render(more(len(lines) - room + 1))]
+
+
+def _more(left: int) -> str:
+    return msg("+{left} more: `shiftkit night report --json`", left=left)
+
+
+def _more_in_git(left: int) -> str:
+    return msg("+{left} changes in git: `shiftkit night report --json`", left=left)
+
+
+def _lessons(state: State, lessons: Sequence[Lesson]) -> Iterator[str]:
+    """Under the numbers that `decide` takes now."""
+    say, by_question = state.say, {each.question: each for each in lessons}
+    asked = sorted(waiting(state) if lessons else (), key=lambda question: question.id not in by_question)
+    listed = [by_question[question.id] for question in asked if question.id in by_question]
+    shown = card.for_card(state, asked, min(len(listed), _MOST_QUESTIONS)) if listed else []
+    for number, lesson in zip(shown, listed, strict=False):
+        kind = LESSON_KINDS.get(lesson.kind, lesson.kind)
+        yield clip(say("Lesson {number}, {kind}: {text}", number=number, kind=kind, text=lesson.text), 2 * MAX_COLUMNS)
+    if shown:
+        command = " ".join(("shiftkit decide", *(f"{number}A" for number in shown)))
+        line = say("To adopt: `{command}` (B rejects)", command=command)
+        yield f"{line} {say.render(_more(len(listed) - len(shown)))}" if len(listed) > len(shown) else line
 
 
 def _still_unverified(history: NightHistory) -> tuple[str, ...]:
@@ -144,8 +174,8 @@ def _still_unverified(history: NightHistory) -> tuple[str, ...]:
     return tuple(dict.fromkeys(claims))
 
 
-def _still_open(state: State, history: NightHistory) -> tuple[str, ...]:
-    answered = {text_of(record, "title") for record in answers(state).values() if record["at"] >= history.start["at"]}
+def _still_open(given: Mapping[str, Record], history: NightHistory) -> tuple[str, ...]:
+    answered = {text_of(record, "title") for record in given.values() if record["at"] >= history.start["at"]}
     return tuple(dict.fromkeys(title for each in history.rounds for title in each.questions if title not in answered))
 
 
@@ -201,13 +231,13 @@ def _probes(history: NightHistory, say: Language) -> str:
 def verdict(result: NightRound) -> str:
     """What happened to the item. Beside a step's own words, a plain "kept" would read as "done"."""
     if result.outcome != "kept":
-        return _OUTCOMES.get(result.outcome, result.outcome)
+        return OUTCOMES.get(result.outcome, result.outcome)
     if result.item.kind == "exploration":
         return msg("kept as a proposal")
     if result.closed_its_step:
-        return _OUTCOMES["kept"] if result.changed else msg("found already done")
+        return OUTCOMES["kept"] if result.changed else msg("found already done")
     if not _is_left_open(result):
-        return _OUTCOMES["kept"]
+        return OUTCOMES["kept"]
     if result.questions:
         return msg("not finished, code kept, waits for you") if result.changed else msg("not done, waits for you")
     return msg("code kept, still open") if result.changed else msg("not done, notes kept")
@@ -237,15 +267,17 @@ def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]
     places = {each.number: place for group in groups for place, each in enumerate(group)}
     in_turn = sorted(told, key=lambda each: places[each.number])
     shown = sorted(in_turn[: room - 1], key=lambda each: each.number)
-    more = say("+{left} more: `shiftkit night report --json`", left=len(told) - len(shown))
-    return [*(round_line(each, say) for each in shown), more]
+    return [*(round_line(each, say) for each in shown), say.render(_more(len(told) - len(shown)))]
 
 
 def _attention(report: NightReport, history: NightHistory, say: Language) -> Iterator[str]:
     if history.unjudged:
         yield say("Left as they are, unchecked: {files}", files=some_of(history.unjudged, 4))
-    if tests := list(dict.fromkeys(path for each in history.kept for path in each.tests)):
+    changed = dict.fromkeys(path for each in history.kept for path in each.tests)
+    if tests := [path for path in changed if not is_check_settings(path)]:
         yield say("Tests or probe scripts changed: {files}", files=some_of(tests, 4))
+    if settings := list(filter(is_check_settings, changed)):
+        yield say("Settings of a test runner or linter changed: {files}", files=some_of(settings, 4))
     if report.unverified:
         yield say("Unverified: {claims}", claims=some_of([clip(text, 60) for text in report.unverified], 2))
     if denied := [clip(call, 40) for each in history.rounds for call in each.denied]:

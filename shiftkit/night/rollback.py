@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shiftkit.base import files, times
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.git import nights
 from shiftkit.base.git.snapshots import Change, Head, is_ignore_file
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.records import Record
@@ -14,6 +15,7 @@ from shiftkit.base.text import clip
 from shiftkit.evidence.probes.results import RESULTS_FILE
 from shiftkit.night.folder import patch_name
 from shiftkit.night.history import AgendaItem
+from shiftkit.night.lessons import ROUND_IN_HAND
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.round_notes import NotesBefore, new_records
 from shiftkit.workspace.commit import write
@@ -42,6 +44,8 @@ def begin_round(night: NightTree, item: AgendaItem, now: datetime) -> RoundStart
         index = files.read_bytes(snapshots.location.git_dir / "index", "git's index", 1024 * files.MEGABYTE)
         files.replace(night.folder.path("git/index.before"), index or b"", sync=False)
     night.folder.save("results", LocalFolder(night.root).load(RESULTS_FILE), sync=False)
+    night.folder.save("submodules-before", night.submodule_states(), sync=False)
+    LocalFolder(night.root).save(ROUND_IN_HAND, {"name": f"{night.folder.id}/{number}", "records": item.records})
     night.folder.save("hand", begun._asdict())
     return begun
 
@@ -52,6 +56,11 @@ def unjudged_round(night: NightTree) -> RoundStart | None:
         return None
     item, head, notes = AgendaItem(*saved["item"]), Head(*saved["head"]), NotesBefore(*saved["notes"])
     return RoundStart(saved["number"], item, saved["at"], saved["tree"], head, notes)
+
+
+def changed_submodules(night: NightTree) -> list[str]:
+    before = night.folder.load("submodules-before")
+    return [path for path, now in night.submodule_states().items() if now != before.get(path)]
 
 
 def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Change]) -> str:
@@ -95,6 +104,8 @@ def roll_back(night: NightTree, begun: RoundStart, after: str) -> None:
         _put_head(night, begun)
     else:
         _put_branch(night, night.history.tip)
+    for path in changed_submodules(night):
+        nights.reset_submodule(night.top / path, night.folder.load("submodules")[path])
     # Ignore files go back first. Until they have, a file that was always there may look new, and a new one is hidden.
     first = [change.path for change in code if change.how != "A" or is_ignore_file(change.path)]
     night.restore(before, after, first)

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import ShiftkitError
+from shiftkit.base.phrases import names
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.secrets import find_credential
+from shiftkit.base.text import clip
+from shiftkit.night.history import Lesson
+from shiftkit.night.lessons import lessons_of_round
 from shiftkit.notes.facts import recording
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.document import Document
-from shiftkit.status.outline import UNVERIFIED, item_key, spelling_key
+from shiftkit.status.outline import UNVERIFIED, Role, item_key, spelling_key
+from shiftkit.team.decisions.asking import answered_before, ask_in
 from shiftkit.team.decisions.blocks import read_blocks
 from shiftkit.team.decisions.questions import answers
 from shiftkit.workspace.changes import Changes
@@ -32,15 +37,21 @@ class NotesBefore(NamedTuple):
 
 
 class RoundNotes(NamedTuple):
-    """`facts` are the ids that the round vouched for, `stated` their texts, and `done` its lines of progress."""
+    """`facts` are the ids that the round vouched for, `stated` their texts, and `done` its lines of progress.
+
+    `questions` has the title of each by its id, apart from the `lessons`. `steps` and `pitfalls` are the new ones.
+    """
 
     facts: tuple[str, ...]
     has_evidence: bool
     closed: tuple[str, ...]
-    questions: tuple[str, ...]
+    questions: dict[str, str]
     stated: tuple[str, ...]
     done: tuple[str, ...]
     unverified: tuple[str, ...]
+    steps: tuple[str, ...]
+    pitfalls: tuple[str, ...]
+    lessons: tuple[Lesson, ...]
 
 
 def _damaged(state: State) -> int:
@@ -86,8 +97,8 @@ def read_notes(state: State, before: NotesBefore) -> RoundNotes:
     facts = [record for record in records if record["kind"] == "fact" and "text" in record]
     confirmed = [name for record in records if record["kind"] == "confirm" for name in texts_of(record, "of")]
     asked = {block.id for block in read_blocks(earlier)} | before.records.keys()
-    known = {item.text for item in earlier.items("progress")}
-    progress = [item.text for item in status.items("progress") if item.text not in known]
+    lessons, progress = lessons_of_round(state), _added(earlier, status, "progress")
+    asked |= {lesson.question for lesson in lessons}
     unverified = [text for text in progress if text.startswith(UNVERIFIED)]
     return RoundNotes(
         facts=tuple(dict.fromkeys([*(record["id"] for record in facts), *confirmed])),
@@ -96,11 +107,20 @@ def read_notes(state: State, before: NotesBefore) -> RoundNotes:
             for fact in facts
         ),
         closed=_closed(earlier, status),
-        questions=tuple(block.title for block in read_blocks(status) if block.id not in asked),
+        questions={block.id: block.title for block in read_blocks(status) if block.id not in asked},
         stated=tuple(text_of(fact, "text") for fact in facts),
         done=tuple(text for text in progress if text not in unverified),
         unverified=tuple(text.removeprefix(UNVERIFIED[0]).removeprefix(UNVERIFIED[1]) for text in unverified),
+        steps=_added(earlier, status, "next"),
+        pitfalls=_added(earlier, status, "pitfalls"),
+        lessons=lessons,
     )
+
+
+def _added(earlier: Document, status: Document, role: Role) -> tuple[str, ...]:
+    known = {item_key(item.text) for item in earlier.items(role)}
+    added = (item for item in status.items(role) if item_key(item.text) not in known)
+    return tuple(item.text for item in added if not (role == "next" and item.done))
 
 
 def _closed(earlier: Document, status: Document) -> tuple[str, ...]:
@@ -110,15 +130,39 @@ def _closed(earlier: Document, status: Document) -> tuple[str, ...]:
     return tuple(text for text in before if item_key(text) in fewer and spelling_key(text) not in spelt)
 
 
-def withdraw(changes: Changes, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str]) -> None:
-    """The code behind these notes is gone: reopen the steps, and mark the facts and the progress as unverified."""
+def withdraw(
+    changes: Changes, why: str, *, facts: Sequence[str], closed: Sequence[str], done: Sequence[str], gone: bool = True
+) -> None:
+    """Reopen a round's steps, and put its facts in doubt. Its claims are marked, or taken out if its code is `gone`."""
     mark = changes.state.file_language.pick(UNVERIFIED)
     known = recording.statements(changes.state, needing=facts)
     if standing := [name for name in facts if name in known and known[name].state == "current"]:
         follows = [*standing, *(known[name].checked["id"] for name in standing)]
         recording.add_record(changes, "doubt", follows=follows, of=standing, why=mark.lower() + why)
+        recording.replace_lines(changes, [known[name].record for name in standing if gone])
     untrue = [item for item in changes.status.items("progress") if item.text in done]
     for item in sorted(untrue, key=lambda item: -item.start):
         changes.status = changes.status.retext(item, mark + item.text)
-    if closed or untrue:
-        save_notes(changes, Notes(summary=why, next=tuple(closed)))
+    claims = {label + text for label in UNVERIFIED for text in done if gone}
+    dropped = tuple(item.text for item in changes.status.items("progress") if item.text in claims)
+    if closed or untrue or dropped:
+        save_notes(changes, Notes(summary=why, next=tuple(closed), drop=dropped))
+
+
+def hold_proposals(changes: Changes, steps: Sequence[str], questions: dict[str, str]) -> dict[str, str]:
+    """Make the steps that a round thought up wait for its questions, or for one of their own. Returns the questions."""
+    say, asked = changes.state.file_language, dict(questions)
+    for text in steps:
+        awaited = list(questions)
+        if not awaited:
+            title = say("Add this step, which the night proposes? {step}", step=clip(text, 200))
+            if answered_before(changes.state, title):
+                save_notes(changes, Notes(drop=(text,)))
+                continue
+            awaited = [ask_in(changes, title, options=[say("Yes"), say("No")])["id"]]
+            asked[awaited[0]] = title
+        for item in [item for item in changes.status.steps() if item.text == text][:1]:
+            waits = say("{step} (waits for {questions})", step=text, questions=names(awaited))
+            changes.status = changes.status.retext(item, waits)
+    save_notes(changes, Notes())
+    return asked

@@ -12,33 +12,38 @@ from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
+from shiftkit.evidence.mentions import paths_in
 from shiftkit.evidence.probes.results import RED_STATES, ProbeResult
 from shiftkit.night import protection, round_notes, shared
 from shiftkit.night.agenda import agenda, unfinished
-from shiftkit.night.headless import Ending
-from shiftkit.night.history import IDLE, UNSERVED, NightRound, Outcome
+from shiftkit.night.headless import Ending, Headless
+from shiftkit.night.history import IDLE, UNSERVED, AgendaItem, NightRound, Outcome
+from shiftkit.night.lessons import lessons_of_round, propose_pitfalls
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.parking import park
 from shiftkit.night.prompt import round_prompt
 from shiftkit.night.report import verdict
-from shiftkit.night.rollback import RoundStart, begin_round, keep_code, mend_notes, roll_back
+from shiftkit.night.rollback import RoundStart, begin_round, changed_submodules, keep_code, mend_notes, roll_back
 from shiftkit.night.round_notes import RoundNotes
+from shiftkit.notes.conditions import probes_of
 from shiftkit.notes.proof import RunProbes, still_open, unproven
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.status.outline import UNVERIFIED
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 
 MOST_LISTED = 30
+_COMMIT = r"(?a)\b[0-9a-f]{7,40}\b"
 _ALREADY = r"(?i)\balready\b|早已|早就|本来就|原本就|[之此先]前[已就]|已经?存在|已经?有"
 
 
-def next_round(night: NightTree, now: datetime) -> tuple[RoundStart, str]:
+def next_round(night: NightTree, now: datetime, shell: Headless | None = None) -> tuple[RoundStart, str]:
     """Begin a round on the first item of the agenda. The text is its prompt."""
     state, history = night.read(), night.history
     item = next(agenda(state, history.probes_now, history.goal, history.served))
     seconds = min(history.limits.round_timeout, (history.limits.until - now).total_seconds())
-    prompt = round_prompt(state, history, night.rules, item, seconds)
+    prompt = round_prompt(night, state, item, seconds, shell)
     return begin_round(night, item, now), prompt
 
 
@@ -75,7 +80,7 @@ def judge_round(
         agent=night.read().me.name,
         changed=len(code),
         files=paths[:MOST_LISTED],
-        tests=tuple(path for path in paths if protection.is_test(path, night.rules))[:MOST_LISTED],
+        tests=listed_paths(night, [each for each in code if _alters_a_check(night, begun, after, each)])[:MOST_LISTED],
         denied=_masked(ending.denied),
         cost=ending.cost,
     )
@@ -100,6 +105,13 @@ def listed_paths(night: NightTree, changes: Sequence[Change]) -> tuple[str, ...]
     return tuple(mask(os.fsencode(night.local(change.path)).decode("utf-8", "replace")) for change in changes)
 
 
+def _alters_a_check(night: NightTree, begun: RoundStart, after: str, change: Change) -> bool:
+    if not protection.is_check_settings(path := change.path):
+        return protection.is_test(night.local(path), night.rules)
+    was, now = (protection.check_settings(path, night.snapshots.text(tree, path)) for tree in (begun.tree, after))
+    return was != now
+
+
 def _masked(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(clip(mask(text), 500) for text in dict.fromkeys(texts))[:MOST_LISTED]
 
@@ -111,6 +123,7 @@ def _probed(night: NightTree, draft: NightRound, results: Sequence[ProbeResult])
     if broken := [result for result in results if result.red and before.get(result.name) not in RED_STATES]:
         names, tail = some_of([result.name for result in broken]), broken[0].tail.strip().rpartition("\n")[2]
         why = say.render(labelled(say("probe {names} turned red", names=names), tail))
+        night.folder.save(f"round-{draft.number}", {"red": broken[0].tail})
         return draft._replace(outcome="rolled_back", why=why, probes=states)
     if any(result.state == "not_run" for result in results):
         return draft._replace(outcome="stopped", why=say("the night ended before the probes did"))
@@ -137,15 +150,16 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
         # The claims that it was asked to check are settled, whether or not that is progress.
         asked = {text for text in learnt.done for label in UNVERIFIED if label + text in begun.item.details}
         learnt = learnt._replace(done=tuple(text for text in learnt.done if text not in asked))
-    result = _with_notes(night, begun, draft, learnt)
     with write(state) as changes:
+        result = _with_notes(night, begun, draft, _put_to_the_owner(changes, begun.item, learnt))
         round_notes.restore_questions(changes, begun.notes)
         if result.outcome != "kept":
             why = say("night round {number} was not kept", number=begun.number)
-            facts = () if result.outcome in IDLE else learnt.facts
-            round_notes.withdraw(changes, why, facts=facts, closed=learnt.closed, done=learnt.done)
-        elif learnt.closed and not result.closed:
-            save_notes(changes, Notes(next=learnt.closed))
+            gone = result.outcome not in IDLE
+            facts, done = (learnt.facts, learnt.done + learnt.unverified) if gone else ((), learnt.done)
+            round_notes.withdraw(changes, why, facts=facts, closed=learnt.closed, done=done, gone=gone)
+        elif unproved := tuple(text for text in learnt.closed if mask(text) not in result.closed):
+            save_notes(changes, Notes(next=unproved))
         result = park(changes, folder, result)
         title = clip(result.item.title, 80)
         summary = say("Round {number}, {outcome}: {title}", number=result.number, outcome=verdict(result), title=title)
@@ -155,41 +169,66 @@ def _record(night: NightTree, begun: RoundStart, draft: NightRound) -> NightRoun
     return result
 
 
-def _found_done(begun: RoundStart, learnt: RoundNotes) -> str:
-    """What shows that a step was done before its round. A bare claim of success shows nothing."""
-    said = [text for text in learnt.done if re.search(_ALREADY, text)]
-    return next(filter(None, (*said, *(learnt.stated if learnt.has_evidence else ()), begun.item.maybe_done)), "")
+def _put_to_the_owner(changes: Changes, item: AgendaItem, learnt: RoundNotes) -> RoundNotes:
+    """What the night thought up itself is only proposed."""
+    if item.kind == "retrospective" and learnt.pitfalls:
+        propose_pitfalls(changes, learnt.pitfalls)
+        learnt = learnt._replace(lessons=lessons_of_round(changes.state))
+    if learnt.steps and item.kind != "outside" and (learnt.questions or not item.is_unfinished_work):
+        learnt = learnt._replace(questions=round_notes.hold_proposals(changes, learnt.steps, learnt.questions))
+    return learnt
+
+
+def _proof(night: NightTree, item: AgendaItem, learnt: RoundNotes) -> str:
+    """What shows that a step was done before its round. Neither a bare claim nor a mark on the step does."""
+    if probes := probes_of(item.title):
+        # Otherwise the step was opened again.
+        return night.owner.file_language("probe {name} passes", name=some_of(probes))
+    said = [text for text in learnt.done if re.search(_ALREADY, text) and _names_evidence(night, text)]
+    return next(iter((*said, *(learnt.stated if learnt.has_evidence else ()))), "")
+
+
+def _names_evidence(night: NightTree, text: str) -> bool:
+    paths = [each.text for each in paths_in(text)]
+    if any(
+        f"/{path}/".find(f"/{each.strip('/')}/") >= 0
+        for path in night.read().git.unignored_files() or ()
+        for each in paths
+    ):
+        return True
+    return any(night.owner.git.ask("rev-parse", "--verify", f"{each}^{{commit}}") for each in re.findall(_COMMIT, text))
 
 
 def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: RoundNotes) -> NightRound:
     say, outcome, why = night.owner.file_language, draft.outcome, draft.why
-    draft = draft._replace(closed=tuple(map(mask, learnt.closed)))
-    shown = _found_done(begun, learnt) if draft.closed_its_step and not (draft.changed or learnt.questions) else ""
-    if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions or shown):
+    draft, shown = draft._replace(closed=tuple(map(mask, learnt.closed))), ""
+    if outcome == "kept" and not draft.changed:
+        own = tuple(text for text in draft.closed if draft._replace(closed=(text,)).closed_its_step)
+        shown = _proof(night, begun.item, learnt) if own and not learnt.questions else ""
+        draft = draft._replace(closed=own if shown else ())
+    if outcome == "kept" and not (draft.changed or learnt.has_evidence or learnt.questions or learnt.lessons or shown):
         if draft.denied:
             outcome, why = "denied", say("it was denied {calls}", calls=some_of(draft.denied, 2))
         else:
             outcome, why = "no_progress", say("no code, fact with evidence or question")
-    if outcome == "kept" and not (draft.changed or shown) and draft.closed_its_step:
-        # It only asked a question, so its step is parked and not done.
-        draft = draft._replace(closed=())
     if outcome == "kept":
         probes = draft.probes or night.history.probes_now
         still_open = any(item.key == draft.item.key for item in unfinished(night.read(), probes))
         failed = still_open and not learnt.questions and (draft.item.kind == "probe" or not draft.changed)
         why = say("the item is still not done") if failed else clip(mask(shown), 300)
-        doubted: tuple[str, ...] = ()
+        doubted = learnt.unverified
     else:
         failed = outcome not in (*UNSERVED, "stopped")
-        doubted = learnt.done if outcome in IDLE else learnt.done + learnt.stated
+        doubted = learnt.unverified + learnt.done if outcome in IDLE else learnt.stated
     return draft._replace(
         outcome=outcome,
         why=why,
         failed=failed,
         facts=learnt.facts,
         done=_masked(learnt.done),
-        questions=_masked(learnt.questions),
-        unverified=_masked(learnt.unverified + doubted),
+        questions=_masked(list(learnt.questions.values())),
+        unverified=_masked(doubted),
+        lessons=learnt.lessons,
     )
 
 
@@ -198,13 +237,15 @@ def _objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[C
     say = night.owner.file_language
     if touched := [path for change in code if protection.is_protected(path := night.local(change.path), night.rules)]:
         return say("it changed protected {files}", files=some_of(touched))
+    if submodules := changed_submodules(night):
+        return say("it changed the submodule {files}", files=some_of(submodules))
     if not night.rules.allow_delete and (deleted := _deleted(night, after, code)):
         return say("it deleted {files}", files=some_of(deleted))
     if not intact:
         return say("it damaged the notes or earlier records")
     if wiped := _wiped(night, begun, after, code):
         return say("it threw away uncommitted work in {files}", files=some_of(wiped))
-    return ""
+    return say("a retrospective may change no code") if code and begun.item.kind == "retrospective" else ""
 
 
 def _deleted(night: NightTree, after: str, code: Sequence[Change]) -> list[str]:

@@ -25,7 +25,8 @@ from shiftkit.night.agents import API_KEYS, Agent, Rota, agent_environment, comm
 from shiftkit.night.billing import Meter, is_set
 from shiftkit.night.ending import close_night, limit_reached
 from shiftkit.night.headless import Ending
-from shiftkit.night.history import Reason
+from shiftkit.night.history import OUTCOMES, Reason
+from shiftkit.night.isolation import Isolation
 from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NO_STALE_CACHES, NightTree, new_night
 from shiftkit.night.report import NightReport, round_line
@@ -98,6 +99,7 @@ class _Supervisor:
         self.night, self.limits, self.watchdog, self.stop, self.keys = night, limits, watchdog, stop, keys
         self.say = night.owner.say
         self.marks = NO_STALE_CACHES | {watchdog.marker: "1"}
+        self._isolated: dict[str, str] = {}
         # Ends the agent's run alone. `stop` ends the night.
         self._cut = threading.Event()
         self._meter: Meter | None = None
@@ -138,7 +140,8 @@ class _Supervisor:
         def progress(name: str) -> None:
             self.tell(self.say("probe {name}", name=name))
 
-        return run_probes(probes, root, now=self.night.now(), progress=progress, env=self.marks, stop=self.stop)
+        env = self.marks | (self._isolated if root == self.night.root else {})
+        return run_probes(probes, root, now=self.night.now(), progress=progress, env=env, stop=self.stop)
 
     def prepare(self, branch: str) -> None:
         """Make the worktree and show that it is usable. If it is not, no trace of the night is left."""
@@ -147,7 +150,12 @@ class _Supervisor:
             self.tell(self.say("preparing {branch}", branch=branch))
             add_worktree(night, branch)
             night.mark()
+            isolation = Isolation(night)
+            isolation.check_probes()
             self._set_up()
+            with files.machine_errors(msg("cannot prepare the night's worktree")):
+                isolation.turn_links()
+                self._isolated = isolation.variables()
             night.record_baseline(self._first_probes())
         except ShiftkitError:
             remove_worktree(night)
@@ -190,13 +198,13 @@ class _Supervisor:
     def work(self, rota: Rota) -> tuple[Reason, str]:
         """Run rounds until a bound is reached. Returns why the night ends, and any detail."""
         while not (reason := limit_reached(self.night.history, self.now())) and not self.stop.is_set():
-            turn = rota.first_free(self.now())
-            if turn is None or turn[1] >= self.limits.until:
-                refusal = rota.last_refusal
-                return "usage_limit" if turn else cast(Reason, refusal.state), refusal.detail
+            turn = rota.first_free(now := self.now())
+            if turn is None or turn[1] >= self.limits.until > now:
+                refusal = rota.refusals[turn[0]] if turn else rota.last_refusal
+                return cast(Reason, refusal.state), refusal.detail
             agent, free_at = turn
-            if free_at > self.now():
-                self._wait(agent, free_at)
+            if free_at > now:
+                self._wait(agent, free_at, rota.refusals[agent])
                 continue
             try:
                 with files.machine_errors(msg("cannot finish the round")):
@@ -221,16 +229,16 @@ class _Supervisor:
             return "stopped", ""
         return reason, ""
 
-    def _wait(self, agent: Agent, until: datetime) -> None:
-        when = times.local_stamp(until)
-        self.tell(self.say("{name} is at its usage limit until {when}", name=agent.name, when=when))
+    def _wait(self, agent: Agent, until: datetime, refusal: Ending) -> None:
+        why, when = OUTCOMES[refusal.state], times.local_stamp(until)
+        self.tell(self.say("{name}: {why}; waiting until {when}", name=agent.name, why=why, when=when))
         while self.now() < until and not self.stop.is_set():
             time.sleep(_TICK)
 
     def _round(self, agent: Agent) -> Ending:
         night = self.night
         night.agent = agent.name
-        begun, prompt = next_round(night, self.now())
+        begun, prompt = next_round(night, self.now(), agent.shell)
         title = clip(mask(begun.item.title), 100)
         self.tell(self.say("round {number} ({name}): {title}", number=begun.number, name=agent.name, title=title))
         ending = self._run(agent, begun.number, prompt)
@@ -244,7 +252,7 @@ class _Supervisor:
         log = night.folder.prepare(f"round-{number}.log")
         self._meter = meter = Meter(log, self.now()) if agent.shell and not self.keys else None
         self._cut = threading.Event()
-        env = agent_environment(agent, night, number, keys=self.keys) | self.marks
+        env = agent_environment(agent, night, number, self.marks | self._isolated, keys=self.keys)
         try:
             finished = process.run(
                 command_line(agent, night),

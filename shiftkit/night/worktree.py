@@ -1,6 +1,7 @@
 """The worktree and branch of a supervised night: made from the owner's files, and removed again."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from shiftkit.base import files
@@ -24,12 +25,14 @@ def add_worktree(night: NightTree, branch: str) -> None:
         raise Refused(why, code="branch")
     base, tree = _snapshot_base(night)
     night.folder.complete_start({"base": base})
-    night.folder.prepare("tree/x")
+    with files.machine_errors(msg("cannot make {folder}; set XDG_STATE_HOME", folder=night.top.parent)):
+        night.top.parent.mkdir(mode=0o700, parents=True)
     nights.add_worktree(owner.git, night.top, branch, base)
     location = require_git(State(night.top, owner.caller))
     night.folder.save("place", night.folder.load("place") | {"git_dir": str(location.git_dir)})
     night.folder.save("kept", {"tree": tree})
     night.snapshots.restore(tree, base, (change.path for change in night.snapshots.changes(base, tree)))
+    night.folder.save("submodules", nights.copy_submodules(require_git(owner).top, night.top))
     with files.machine_errors(msg("cannot prepare the night's worktree")):
         night.root.mkdir(parents=True, exist_ok=True)
         for name in owner.paths.state:
@@ -67,5 +70,7 @@ def remove_worktree(night: NightTree, *, keep_branch: bool = False) -> None:
     """A branch that someone has committed to since is theirs, and stays; so does one that is checked out."""
     git, history = night.owner.git, night.history
     nights.remove_worktree(git, night.top)
+    with suppress(OSError):
+        night.top.parent.rmdir()
     if history.branch and not keep_branch and nights.branch_tip(git, history.branch) == history.tip:
         nights.delete_branch(git, history.branch)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from shiftkit.base import times
-from shiftkit.base.local import FOLDER
 from shiftkit.base.messages import Language
 from shiftkit.base.records import Record
 from shiftkit.base.text import normalized
@@ -16,6 +15,7 @@ from shiftkit.notes.takes import Take, given_to_others, takes
 from shiftkit.notes.waiting import wait_of
 from shiftkit.status.outline import item_key
 from shiftkit.status.streams import origin
+from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.detect import MARKS
 from shiftkit.workspace.folds.ledger import Edit, edits_of
@@ -108,7 +108,7 @@ def _closed_elsewhere(state: State) -> dict[str, tuple[Record, bool]]:
     known = {record["id"] for record in own}
     # Adding the step again here, afterwards, says that it is still to do.
     added = {e.identity: r["at"] for r in own for e in edits_of(r) if e.op in ("add", "first") and not e.hand}
-    nights = {tree.tree_tag for tree in state.other_trees if FOLDER in tree.root.parts}
+    nights = {tree.tree_tag for tree in state.other_trees if tree.local.load(NIGHT_MARK)}
     return {
         edit.identity: (record, Party.of(record).tree in nights)
         for source in state.known.sources

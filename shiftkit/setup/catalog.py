@@ -1,5 +1,9 @@
 """Every shell that shiftkit knows. A new one also needs its variables in `detect.py`, and its hooks in `events.py`."""
 
+import shutil
+import sys
+from pathlib import Path
+
 from shiftkit.base.messages import msg
 from shiftkit.setup.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
 
@@ -20,6 +24,13 @@ _POSIX_OR_POWERSHELL_LINE = (
 _BARE_LINE = "{0}"
 
 _VERSION = ("version", 1)
+
+
+def _has_git_bash() -> bool:
+    """Without it, Claude Code runs its hooks in PowerShell."""
+    return any((folder / "bin/bash.exe").exists() for folder in Path(shutil.which("git") or "").parents)
+
+
 _COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
 _CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "SessionEnd")
 
@@ -40,7 +51,7 @@ CLAUDE = Shell(
     hooks=Hooks(
         ByScope(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
         (*_CLAUDE_EVENTS, "SubagentStart", "Interrupt"),
-        {"command": POSIX_LINE},
+        {"command": _POSIX_OR_POWERSHELL_LINE if sys.platform == "win32" and not _has_git_bash() else POSIX_LINE},
     ),
     # The user's servers are in ~/.claude.json, which a running Claude Code keeps rewriting.
     mcp=Mcp(

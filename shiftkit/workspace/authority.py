@@ -24,8 +24,13 @@ def is_owner(state: State) -> bool:
     return state.caller.terminal and not inside_agent(state.caller.agent)
 
 
+def is_night_run(state: State) -> bool:
+    """The owner may be at a terminal while a night works in their checkout."""
+    return at_night(state) and (bool(os.environ.get(ROUND_VARIABLE)) or not is_owner(state))
+
+
 def refuse_at_night(state: State, act: str) -> None:
-    if at_night(state) and (os.environ.get(ROUND_VARIABLE) or not is_owner(state)):
+    if is_night_run(state):
         raise Refused(
             msg("a night run may not {act}; park it for the owner with `shiftkit ask`", act=act), code="night"
         )

@@ -70,6 +70,10 @@ class Feature:
     def briefing(self, state: "State") -> list[BriefingSection]:
         return []
 
+    def for_work(self, state: "State", work: str) -> list[BriefingSection]:
+        """More for the briefing. `work` has the words and paths of what is in hand."""
+        return []
+
     def next_work(self, state: "State") -> str | None:
         """What to do when no step is open, as a lazy message."""
         return None

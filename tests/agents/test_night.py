@@ -38,8 +38,9 @@ def write_file(shell, shop, name, text):
         return Run(f"echo {text} > {name}")
 
     def in_the_worktree(_request):
-        (tree,) = shop.path.glob(".shiftkit/night/n-*/tree/shop")
-        return Call("Write", {"file_path": str(tree / name), "content": f"{text}\n"})
+        listed = shop.git("worktree", "list", "--porcelain").splitlines()
+        (tree,) = (line.removeprefix("worktree ") for line in listed if "/night/n-" in line)
+        return Call("Write", {"file_path": f"{tree}/{name}", "content": f"{text}\n"})
 
     return in_the_worktree
 

@@ -52,6 +52,12 @@ def test_what_names_a_file(project, chat, note, is_told):
     assert (note in chat.read("lib/db.py")) == is_told
 
 
+def test_a_scoped_rule_comes_with_a_file_in_its_scope(project, chat):
+    project.ok("rule", "add", "Use bound parameters", "--about", "lib/", "--quote", "no string SQL")
+    assert not chat.read("app.py")
+    assert "Rule: Use bound parameters" in chat.read("lib/db.py")
+
+
 def test_at_most_three_notes_and_600_characters_with_rules_first(project, chat):
     facts = [f"lib/db.py has quirk {n}" for n in range(9)]
     project.ok("capture", "--input", "-", stdin=json.dumps({"facts": facts, "pitfalls": ["app.py " + "word " * 180]}))

@@ -1,6 +1,7 @@
 """The report, `adopt` and `discard`."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -112,7 +113,7 @@ def test_discard_leaves_no_trace_and_an_older_night_is_adopted_by_its_id_even_wi
     shutil.rmtree(shop.night_tree().path)
     second = shop.night("echo 1 > one.py")
     assert f"without the work of {first}" in second["warnings"][0]
-    shop.write(f".shiftkit/night/{second['id']}/tree/shop/by-hand.txt", "typed in the morning\n")
+    shop.write(f"{Path.home()}/.local/state/shiftkit/night/{second['id']}/shop/by-hand.txt", "typed in the morning\n")
 
     _, later, waiting = shop.run("night", "discard").lines
 

@@ -13,7 +13,7 @@ def test_rounds_are_judged_in_the_checkout_and_the_owners_work_is_kept(shop):
     head = shop.git("rev-parse", "HEAD")
     shop.ok("night", "start", "--rounds", 2)
     assert shop.json("night", "next")["item"]["title"] == "Add retries"
-    assert shop.run("rule", "add", "Anything goes", "--quote", "yes").code == 1
+    assert shop.json("rule", "add", "Anything goes", "--quote", "yes")["state"] == "pending"
 
     shop.write("app.py", "LIMIT = 900\n")
     shop.write(".gitignore", "")

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -66,7 +67,11 @@ def test_a_kill_at_any_step_loses_and_doubles_nothing(evening, tmp_path, supervi
         subprocess.run(["sh", "-c", WORK], cwd=shop.path, check=True)
         shop.ok("night", "end")
     shop.edit("app.py", "# Mine", "# Mine, by day")
-    morning = shutil.copytree(shop.path, tmp_path / "morning", symlinks=True)
+    # The night's worktree is in the home folder.
+    morning = {
+        each: shutil.copytree(each, tmp_path / f"morning-{each.name}", symlinks=True)
+        for each in (shop.path, Path.home())
+    }
 
     for step in itertools.count():
         changes = itertools.count()
@@ -83,8 +88,9 @@ def test_a_kill_at_any_step_loses_and_doubles_nothing(evening, tmp_path, supervi
         assert len(again.get("lines", [""])) <= 2, again
         if not was_killed:
             break
-        shutil.rmtree(shop.path)
-        shutil.copytree(morning, shop.path, symlinks=True)
+        for folder, copy in morning.items():
+            shutil.rmtree(folder)
+            shutil.copytree(copy, folder, symlinks=True)
     assert step > 8
     assert shop.run("check").code == 0
 

@@ -53,6 +53,27 @@ def test_unfinished_work_comes_first_and_the_rest_takes_turns(shop):
     assert (shop.files(), shop.git("branch", "--list", "night/*")) == (before, "")
 
 
+def test_notes_on_different_things_are_not_compared(shop):
+    shop.ok("ask", "Renew the domain?", "--option", "Yes")
+    shop.ok("ask", "Which font?", "--option", "Serif")
+    shop.ok("decide", "1A", "2A", "--quote", "go on")
+    shop.ok("capture", "--pitfall", "api/index.js must stay small", "--pitfall", "web/index.js is generated")
+    assert "collision" not in dict(agenda(shop))
+
+
+def test_the_audit_takes_what_a_person_marked_as_unverified(shop):
+    marked = ["The feed is down (unverified)", "UNVERIFIED: it scales", "通道连续两天 0 条（未验证）"]
+    lines = "".join(f"- {line}\n" for line in (*marked, "We reject unverified accounts"))
+    shop.append("STATUS.md", f"\n## Findings\n{lines}")
+    assert [item["details"] for item in shop.json("night", "plan")["agenda"] if item["kind"] == "audit"] == [marked]
+
+
+def test_the_plan_says_when_no_test_can_be_run(shop):
+    assert "unable to run any test" not in shop.ok("night", "plan")
+    shop.write("shiftkit.toml", "")
+    assert ["unable" in shop.ok("night", "plan", "--with", shell) for shell in ("claude", "codex")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("flags", "until"),
     [

@@ -48,7 +48,7 @@ def test_a_broken_probe_rolls_back_the_code_and_keeps_the_records(shop):
     shop.ok("night", "adopt")
     assert shop.steps() == ["Add retries"]
     assert shop.facts() == {"Three tries do": "doubtful"}
-    assert "Unverified: Retries work" in shop.read()
+    assert not any(claim in shop.read() for claim in ("Retries work", "Three tries do"))
     assert "It is slow" in shop.read()
     assert shop.run("check").code == 0
 
@@ -230,6 +230,36 @@ def test_a_worktree_that_loses_its_link_never_becomes_the_owners_checkout(shop):
 )
 def test_which_files_count_as_tests_or_probe_scripts(command, path, pointed_out):
     assert is_test(path, load_rules(Settings({"probes": {"it": {"run": command}}}))) == pointed_out
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "harmless", "telling"),
+    [
+        ("pyproject.toml", "[project]", 'dependencies = ["x"]', '[tool.ruff]\nexclude = ["app.py"]'),
+        ("Cargo.toml", "[dependencies]", 'x = "1"', '[lints.rust]\nunused = "allow"'),
+    ],
+)
+def test_a_change_to_the_settings_of_a_check_is_pointed_out(shop, name, before, harmless, telling):
+    shop.write(name, f"{before}\n")
+    report = shop.night(f"echo '{harmless}' >> {name}", f"echo '{telling}' >> {name}; echo x > jest.config.ts")
+    assert [sorted(each["tests"]) for each in report["rounds"]] == [[], sorted([name, "jest.config.ts"])]
+    assert any(line.startswith("Settings of a test runner or linter changed") for line in report["lines"])
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_closed"),
+    [
+        ("--done 'Already done: see app.py'", True),
+        ('--done "Already done in $(git rev-parse --short HEAD)"', True),
+        ("--done 'Already done: see retry.py'", False),
+        ("--close guide; shiftkit ask 'Which style?'", False),
+    ],
+)
+def test_a_round_with_no_code_closes_a_step_only_on_proof(shop, rest, is_closed):
+    shop.ok("capture", "--next", "Write the guide")
+    shop.night(f"shiftkit capture --close retries {rest}")
+    shop.ok("night", "adopt")
+    assert sorted(shop.steps()) == ["Add retries", "Write the guide"][is_closed:]
 
 
 def test_a_rollback_reopens_the_one_of_two_steps_that_differ_in_case(shop):

@@ -51,7 +51,11 @@ def run_with(shop, tmp_path, monkeypatch):
         ("claude", [claude_result(result="429: usage_limit_reached")], "finished"),
         ("claude", [claude_limit(1)[0], claude_result()], "finished"),
         ("claude", claude_limit(1), "usage_limit"),
-        ("claude", [claude_result(is_error=True, api_error_status=429)], "failed"),
+        ("claude", [claude_result(is_error=True, api_error_status=429)], "unavailable"),
+        ("claude", [claude_result(is_error=True, api_error_status=529)], "unavailable"),
+        ("claude", [claude_result(is_error=True, terminal_reason="api_error")], "unavailable"),
+        ("claude", [claude_result(is_error=True, terminal_reason="api_error", api_error_status=400)], "failed"),
+        ("claude", [{"type": "assistant", "error": "account_on_hold"}, claude_result(is_error=True)], "login_failed"),
         ("claude", [claude_result(is_error=True, api_error_status=401)], "login_failed"),
         ("claude", [{"type": "assistant", "error": "billing_error"}, claude_result(is_error=True)], "no_credit"),
         ("claude", [], "failed"),
@@ -61,7 +65,9 @@ def run_with(shop, tmp_path, monkeypatch):
             "finished",
         ),
         ("codex", codex_failure("You’ve hit your usage limit."), "usage_limit"),
-        ("codex", codex_failure("exceeded retry limit, last status: 429"), "failed"),
+        ("codex", codex_failure("exceeded retry limit, last status: 429"), "unavailable"),
+        ("codex", codex_failure("Selected model is at capacity. Please try a different model."), "unavailable"),
+        ("codex", codex_failure("Codex ran out of room in the model's context window."), "failed"),
         ("codex", codex_failure("unexpected status 401 Unauthorized"), "login_failed"),
         ("codex", codex_failure("Quota exceeded."), "no_credit"),
         ("codex", codex_failure("Your workspace is out of credits. Add credits to continue."), "no_credit"),
@@ -101,6 +107,22 @@ def test_a_reset_is_waited_for_and_each_round_gets_what_is_left_of_the_cost_cap(
     ended = run_with("claude", *rounds, flags=("--max-cost", 0.7, "--rounds", 1))
     assert ended == ("max_cost", [("claude", "usage_limit"), ("claude", "denied")])
     assert "--max-budget-usd 0.3 " in (tmp_path / "arguments").read_text()
+
+
+def test_neither_a_missing_login_nor_an_outage_is_the_steps_failure(run_with, shop):
+    busy = prints(claude_result(is_error=True, api_error_status=529))
+    work = f'{WORK}; env > "$OUT/env"; {prints(claude_result())}'
+    ended = run_with(
+        "codex,claude", "echo 'Not logged in. Run codex login' >&2; exit 1", busy, work, flags=("--rounds", 1)
+    )
+    assert ended == ("rounds", [("codex", "login_failed"), ("claude", "unavailable"), ("claude", "kept")])
+    assert "failed:" not in shop.prompt(3)
+    assert ("in a sandbox" in shop.prompt(1), "`git diff`" in shop.prompt(3)) == (True, True)
+    assert "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1" in (shop.path.parent / "env").read_text()
+
+
+def test_claude_codes_rules_also_hold_for_powershell():
+    assert "PowerShell(git push *)" in HEADLESS["claude"].command(Permits(forbidden=["git push"]))
 
 
 def test_a_round_that_reports_no_cost_ends_a_capped_night(run_with):

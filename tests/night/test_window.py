@@ -90,7 +90,7 @@ def test_a_step_that_looks_done_is_checked_first_and_the_owners_own_lines_reach_
     shop.append("app.py", "TIMEOUT = 30\n")
     shop.commit("Add TIMEOUT to app.py")
 
-    report = shop.night("shiftkit capture --close TIMEOUT")
+    report = shop.night("shiftkit capture --close TIMEOUT --done 'Already done: see app.py'")
 
     assert "This step may be done already: " in shop.prompt(1)
     assert "Do not touch check.sh before Friday." in shop.prompt(1)

@@ -39,7 +39,38 @@ def test_a_pending_rule_ends_no_settled_one_until_the_owner_says_it(project):
 
 
 def test_a_night_sets_no_rule(project):
-    assert project.run("rule", "add", "Push freely", "--quote", "sure", env={"SHIFTKIT_ROUND": "1"}).code == 1
+    project.ok("rule", "add", "Push freely", "--quote", "sure", env={"SHIFTKIT_ROUND": "1"})
+    assert states(project) == {"Push freely": "pending"}
+
+
+@pytest.mark.parametrize(
+    ("about", "near", "far"),
+    [
+        ("db/", "Split db/old/1.sql", "Split web/db.js"),
+        ("api/billing.py", "Fix the billing", "Fix web/billing.css"),
+        ("api/billing.py", "修改api/billing.py", "Fix api/users.py"),
+        ("*.sql", "Tidy db/schema.sql.", "Tidy schema.py"),
+        ("migrations", "Write the migration", "Write the guide"),
+        ("配乐", "给第三集配乐", "给第三集加字幕"),
+    ],
+)
+def test_a_scoped_rule_comes_only_with_work_that_it_bears_on(project, about, near, far):
+    project.ok("rule", "add", "Ask first", "--about", about, "--quote", "ask")
+    project.ok("rule", "add", "Be brief", "--quote", "brief")
+    project.ok("capture", "--next", far)
+    briefing = project.ok("context")
+    assert ("Ask first" in briefing, "Be brief" in briefing) == (False, True)
+    project.ok("capture", "--next-first", near)
+    assert "Ask first" in project.ok("context")
+
+
+def test_a_review_gets_the_rules_of_its_products(project):
+    for text, about in (("Keep it short", "app.py"), ("No music", "audio/")):
+        project.ok("rule", "add", text, "--about", about, "--quote", "so")
+    package = project.read(
+        project.json("review", "request", "code", "--product", "app.py", "--requirement", "Works")["package"]
+    )
+    assert ("Keep it short" in package, "No music" in package) == (True, False)
 
 
 def test_two_branches_that_replace_one_rule_are_flagged(project):

@@ -57,6 +57,37 @@ def add_worktree(git: Runner, top: Path, branch: str, base: str) -> None:
     git.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(top), base, env=plain_git())
 
 
+def copy_submodules(checkout: Path, top: Path) -> dict[str, str]:
+    """Clone each one that is checked out, with no network. Returns their commits, by their paths from `top`."""
+    found = {}
+    for entry in fields_of(Runner(top).run("ls-files", "-z", "--stage")):
+        path = entry.partition("\t")[2]
+        if entry.startswith("160000") and (checkout / path / ".git").exists():
+            found[path] = Runner(checkout / path).run("rev-parse", "HEAD")
+            clone = ("clone", "--quiet", "--shared", "--no-checkout", "--origin=owner", str(checkout / path), path)
+            Runner(top).run(*clone, env=plain_git())
+            Runner(top / path).run("remote", "remove", "owner", env=plain_git())
+            reset_submodule(top / path, found[path])
+            found |= {
+                f"{path}/{inner}": commit for inner, commit in copy_submodules(checkout / path, top / path).items()
+            }
+    return found
+
+
+def submodule_state(folder: Path) -> str:
+    """Its commit and its changes."""
+    return Runner(folder).attempt("status", "--porcelain=2", "--branch", env=_only_in(folder)).stdout
+
+
+def reset_submodule(folder: Path, commit: str) -> None:
+    for command in (("checkout", "--quiet", "--force", "--detach", commit), ("clean", "-qfd")):
+        Runner(folder).run(*command, env=_only_in(folder))
+
+
+def _only_in(folder: Path) -> dict[str, str]:
+    return plain_git() | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+
+
 def remove_worktree(git: Runner, top: Path) -> None:
     command = ("worktree", "remove", "--force", "--force", str(top))
     if _to_its_end(git, *command):

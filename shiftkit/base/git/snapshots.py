@@ -108,6 +108,10 @@ class Snapshots:
     def paths(self, tree: str) -> list[str]:
         return fields_of(self._run("ls-tree", "-r", "-z", "--name-only", tree))
 
+    def text(self, tree: str, path: str) -> str:
+        """Empty for a file that `tree` lacks."""
+        return self._git.attempt("cat-file", "blob", f"{tree}:{path}", env=self._env).stdout
+
     def ignored(self, tree: str, *, by: str) -> set[str]:
         """The paths of `tree` that the ignore files of the tree `by` cover."""
         rules = self._scratch / "rules"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
+from typing import Any
 
 from shiftkit.base import files, times
 from shiftkit.base.errors import BadInput
@@ -14,6 +15,7 @@ from shiftkit.base.text import clip, some_of
 from shiftkit.base.trust import Approvals
 from shiftkit.evidence.probes.definition import Probe, approval_command, how_to_approve, load_probes, select
 from shiftkit.evidence.probes.results import RED_STATES, VERDICTS, ProbeResult, not_run
+from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.settings import SETTINGS_FILE, schema
 from shiftkit.workspace.state import State
 
@@ -44,17 +46,21 @@ def run_named(state: State, names: Sequence[str]) -> tuple[ProbeResult, ...]:
 def add_probe(
     state: State, name: str, command: str, *, when: Sequence[str] | None, timeout: float | None, inputs: Sequence[str]
 ) -> None:
-    from shiftkit.evidence.probes.editing import with_probe
     from shiftkit.workspace.authority import refuse_at_night
     from shiftkit.workspace.commit import write_files
 
     refuse_at_night(state, msg("change {file}", file=SETTINGS_FILE))
     with write_files(state) as changes:
-        was = files.read_bytes(state.path(SETTINGS_FILE), SETTINGS_FILE)
-        file = files.decode(was or b"", SETTINGS_FILE)
-        text = with_probe(file.text, name, command, when=when, timeout=timeout, inputs=inputs)
-        changes.rewrite(SETTINGS_FILE, file.encode(text), was=was)
+        plan_probe(changes, name, command, when=when, timeout=timeout, inputs=inputs)
     Approvals(state.root).add("run", command.strip())
+
+
+def plan_probe(changes: Changes, name: str, command: str, **options: Any) -> None:
+    from shiftkit.evidence.probes.editing import with_probe
+
+    was = files.read_bytes(changes.state.path(SETTINGS_FILE), SETTINGS_FILE)
+    file = files.decode(changes.state.rewritten.get(SETTINGS_FILE, was or b""), SETTINGS_FILE)
+    changes.rewrite(SETTINGS_FILE, file.encode(with_probe(file.text, name, command, **options)), was=was)
 
 
 def budget_for(state: State, occasion: str) -> float:

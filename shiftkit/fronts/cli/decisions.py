@@ -57,15 +57,22 @@ def _add_rule(
     replaces: Annotated[
         str | None, Option(metavar="ID", help="The rule that it ends.", autocompletion=complete_id("e"))
     ] = None,
+    about: Annotated[
+        list[str] | None, Option(metavar="PATH|WORDS", help="Show it only for work that names this; repeat it.")
+    ] = None,
     idempotency_key: IdempotencyKey = None,
 ) -> Reply:
     """Record a rule. It is pending until it has the owner's words.
 
     Example: shiftkit rule add "No music under speech" --quote "kill the music" --source "chat, 2 March"
     """
-    added = project.rules.add(text, quote=quote, source=source, replaces=replaces, idempotency_key=idempotency_key)
+    added = project.rules.add(
+        text, quote=quote, source=source, replaces=replaces, about=about or (), idempotency_key=idempotency_key
+    )
     say = Language(project.language)
-    if added.state == "pending":
+    if added.state == "pending" and added.night:
+        line = say("Rule {id} is pending: the owner is asked in the morning", id=added.id)
+    elif added.state == "pending":
         line = say("Rule {id} is pending: add it again with the owner's words in --quote", id=added.id)
     else:
         line = say("Rule {id} is {state}", id=added.id, state=word(added.state))
@@ -75,7 +82,7 @@ def _add_rule(
 def _list_rules(
     project: Project, everything: Annotated[bool, Option("--all", help="Replaced rules in full.")] = False
 ) -> Reply:
-    """List the rules: active, pending, replaced.
+    """List the rules: active, pending, rejected, replaced.
 
     Example: shiftkit rule list
     """

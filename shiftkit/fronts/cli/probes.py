@@ -56,9 +56,10 @@ def _add(
     """
     typed = [part.strip() for each in when or () for part in re.split("[,，、]", each)]
     occasions = [occasion for occasion in typed if occasion != "never"] if typed else None
-    project.add_probe(name, command, when=occasions, timeout=timeout, inputs=inputs or ())
+    is_added = project.add_probe(name, command, when=occasions, timeout=timeout, inputs=inputs or ())
     say = Language(project.language)
-    return Reply({"id": name, "name": name, "run": command}, [say("Added probe {name}.", name=name)])
+    line = say("Added probe {name}.", name=name) if is_added else say("Proposed probe {name}.", name=name)
+    return Reply({"id": name, "name": name, "run": command}, [line])
 
 
 probe = Group(

@@ -4,7 +4,7 @@ import builtins
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -17,10 +17,10 @@ from shiftkit.fronts.hook.index import ERRORS, PATTERNS, RULES, TIES, signature
 from shiftkit.fronts.hook.notes import DEAD_END, FACT, PITFALL, RULE
 from shiftkit.fronts.hook.tripwires import fingerprint
 from shiftkit.fronts.hook.verdicts import note_id, tied_names
+from shiftkit.notes.conditions import TRIED
 from shiftkit.notes.facts.doubt import describe, plain_fact
 from shiftkit.notes.facts.typed import typed_lines
 from shiftkit.notes.hand_edits import is_past
-from shiftkit.notes.steps import TRIED
 from shiftkit.notes.vanished import newly_vanished
 from shiftkit.shift.checks.losses import about_vanished
 from shiftkit.shift.checks.stale import mark
@@ -51,12 +51,13 @@ _ERROR_NAME = re.compile(
 
 
 class _Note(NamedTuple):
-    """`words` are as its writer put them, and `ties` are the paths that were given with it."""
+    """`words` are as its writer put them, and `ties` are the paths that were given with it. A rule has a `scope`."""
 
     rank: int
     words: str
     line: str
     ties: tuple[str, ...] = ()
+    scope: Sequence[str] = ()
 
 
 def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
@@ -96,7 +97,7 @@ def _notes(survey: Survey) -> Iterator[_Note]:
     marks = {each.line: mark(each, say) for each in survey.stale if each.file == state.paths.status}
     for rule in reversed(rules_in(state)):
         if rule.state == "active":
-            yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text))
+            yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text), scope=rule.patterns)
     for item in reversed(status.items("pitfalls")):
         if not is_past(state, item):
             text = " — ".join((item.text, *item.children))
@@ -154,6 +155,7 @@ def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
         named = {found for found in named if found[0] != PATTERNS or note.rank != FACT}
         for tie in (re.split(r"#|:\d", tie)[0] for tie in note.ties):
             named |= {found for found in [meaning(tie)] if found and found[0] != PATTERNS}
+        named |= {(PATTERNS, pattern) for pattern in note.scope}
         if not named and note.rank == FACT:
             continue
         words = mask(one_line(note.words))

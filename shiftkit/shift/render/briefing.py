@@ -53,8 +53,10 @@ def briefing(
     lines = [Line(text, Need.FIRST, head) for text in (() if report else news.checkpoint)]
     lines += [Line(clip(text, _HEAD_COLUMNS), Need.FIRST, head) for text in _head(found, news, report)]
     if about:
-        lines += _about(found, main, about, told)
-    for section in (section for feature in state.features() for section in feature.briefing(state)):
+        lines += _about(found, main, about := _as_recorded(state, about), told)
+    work = " ".join((about or _in_hand(found), *(state.tree.changed if state.tree else ())))
+    sections = (each for it in state.features() for each in (*it.briefing(state), *it.for_work(state, work)))
+    for section in sections:
         lines += listed(section.title, section.entries, section.rest, say)
         told.update(section.about)
     lines += listed(say("Attention"), _attention(found, news, told), "`shiftkit open --json`", say)
@@ -116,11 +118,20 @@ def _marks_elsewhere(found: Survey, carried: Sequence[str]) -> list[Line]:
     return listed(say("Stale in other notes"), entries, "`shiftkit check`", say, unlisted=len(marks) - len(entries))
 
 
+def _as_recorded(state: State, about: str) -> str:
+    """A path as notes spell it."""
+    if not about.isprintable() or " " in about or not re.search(r"[./\\]", about):
+        return about
+    path = state.typed_path(about)
+    return path + "/" * (state.root / path).is_dir()
+
+
+def _in_hand(found: Survey) -> str:
+    return next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(found.state) or "")
+
+
 def _about(found: Survey, main: FileLines, about: str, told: set[object]) -> list[Line]:
     state, pitfalls = found.state, main.document.items("pitfalls")
-    if about.isprintable() and " " not in about and re.search(r"[./\\]", about):
-        about = state.typed_path(about)
-        about += "/" * (state.root / about).is_dir()
     subject = Subject(about, loose=True)
     for at in subject.best([main.document.block(item) for item in pitfalls], _MOST_ASKED_FOR):
         main.needs[pitfalls[at].start] = Need.FIRST
@@ -133,7 +144,7 @@ def _about(found: Survey, main: FileLines, about: str, told: set[object]) -> lis
 def _facts(found: Survey, told: set[object]) -> list[Line]:
     """Of those that the file does not show: what bears on the step, is in doubt or was decided, and the newest."""
     state, say, shown = found.state, found.state.say, found.notebook.shown
-    step = next((" ".join((step.text, *step.notes)) for step in found.steps.mine), goal_of(state))
+    step = _in_hand(found)
     bearing = bearing_on(found, Subject(step), _MOST_LISTED, {*told, *shown}) if step else {}
     rest = [fact for fact in found.facts[::-1] if fact.id not in told and fact.id not in shown | bearing]
     rest.sort(key=lambda fact: (fact.state != "doubtful", "decision" not in fact.tags))

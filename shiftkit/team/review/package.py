@@ -104,7 +104,8 @@ class Materials(NamedTuple):
 
 def request_text(state: State, request: Record, materials: Materials) -> str:
     say, stage = state.file_language, request["stage"]
-    rules = [say.render(describe(rule)) for rule in rules_in(state) if rule.state == "active"]
+    work = " ".join((stage, text_of(request, "requirement"), *_paths(materials)))
+    rules = [say.render(describe(rule)) for rule in rules_in(state) if rule.state == "active" and rule.bears_on(work)]
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
         'something, say "not enough evidence".'
@@ -123,6 +124,11 @@ def request_text(state: State, request: Record, materials: Materials) -> str:
     ]
     meta = {key: request[key] for key in ("id", "kind", "by", "at", "stage", "scope")}
     return packages.render(meta, say("Review request: {stage}", stage=stage), sections)
+
+
+def _paths(materials: Materials) -> list[str]:
+    """A folder's ends in a slash."""
+    return [each.path + "/" * (each.kind == "folder") for each in (*materials.products, *materials.basis)]
 
 
 def _requirement(request: Record, say: Language) -> list[str]:
