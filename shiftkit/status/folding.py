@@ -110,7 +110,7 @@ def with_parts(
 
 
 def without_stream(status: Document, name: str, language: Language) -> Document:
-    """All of its section but the goal and the relay line joins main's steps, as it was typed."""
+    """All of its section but the goal and the relay line joins main's sections, as it was typed."""
     origin = streams.origin(name, language)
     # A branch that went on after a merge may have finished a step that it had left to main.
     finished = {item.text for item in status.items("next") if item.stream == name and item.done}
@@ -121,7 +121,9 @@ def without_stream(status: Document, name: str, language: Language) -> Document:
         status = status.add_child(status.steps(name)[number], origin)
     parts = [part for part in parts_of(status, status) if part.stream == name]
     status = status.without_stream(name)
-    return with_parts(status, "next", parts, language) if parts else status
+    for role, run in groupby(parts, key=lambda part: part.role):
+        status = with_parts(status, role or "next", list(run), language)
+    return status
 
 
 def _without_dropped(status: Document, bearing: Bearing, history: History) -> Document:

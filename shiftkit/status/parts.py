@@ -73,7 +73,7 @@ def parts_of(document: Document, known: Document) -> list[Part]:
     headings = [block for block in blocks if block.kind == "heading"]
     familiar = _USUAL | {block.text for block, _ in known.outline.walk() if block.kind == "heading"}
     frame = {each.start for each in outline.streams} | {field.line for field in outline.fields}
-    frame |= {each.start for each in headings if each.level == 2 and each.text in _USUAL}
+    frame |= {each.start for each in headings if each.level in (2, 3) and each.text in _USUAL}
     frame |= {each.start for each in headings[:1] if outline.title}
     strange = [each for each in headings if each.level == 2 and each.start not in frame and each.text not in familiar]
     body_start = min((each.start for each in headings if each.level == 2), default=len(document.lines))

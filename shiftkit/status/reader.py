@@ -107,15 +107,20 @@ def _take_streams(parent: Piece) -> list[tuple[Piece, tuple[str, bool]]]:
 
 
 def _stream(block: Piece, name: str, is_branch: bool, layout: Scanned) -> tuple[Stream, list[Field], list[Item]]:
-    """Its bullets are its steps. Any other words in it are a note."""
+    """Its bullets are its steps, except under the heading of another usual section. Any other words are a note."""
     fields = [field._replace(stream=name) for field in _fields(layout, block.opening()) if field.name != "read"]
-    items = [item._replace(stream=name) for item in items_under(block, "next") if item.form == "bullet"]
+    headed = (each for each in block.children if each.kind == "heading")
+    others = [(each, role) for each in headed for role in ROLES if role != "next" and each.text in HEADINGS[role]]
+    steps = (item for item in items_under(block, "next") if item.form == "bullet")
+    steps = (item for item in steps if not any(each.start <= item.start < each.end for each, _ in others))
+    items = [item._replace(stream=name) for item in steps]
     tops = [each for each in block.opening() if each.kind == "bullet"]
     tail = (
         Slot(tops[-1].end, tops[-1].start) if tops else Slot(max([block.text_end, *(b.end for b in block.opening())]))
     )
     first = next((top for top in tops if any(top.start <= i.start < top.end and not i.done for i in items)), None)
     head = Slot(first.start, first.start) if first else tail
+    items += (item._replace(stream=name) for each, role in others for item in items_under(each, role))
     return Stream(name, is_branch, block.start, block.end, head, tail), fields, items
 
 

@@ -191,3 +191,17 @@ def test_a_reworded_goal_of_one_stream_goes_to_the_later_relay():
         return f"# Shop\n\n## Stream: `a` (branch)\nGoal: {goal}\n\nLast relay: 2026-03-02 {hour}:00 +00:00 by ana\n"
 
     assert merge(version("Old", 10), version("Ours", 11), version("Theirs", 12)) == (version("Theirs", 12), 0)
+
+
+def test_a_stream_may_have_the_usual_sections(project):
+    project.git("switch", "-qc", "pager")
+    project.append(
+        "STATUS.md", "\n## Stream: `pager` (branch)\n\n- [ ] Test it\n\n### Pitfalls\n\n- Pages start at 1\n"
+    )
+    assert offered(project) == ["Test it"]
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.git("merge", "pager")
+    project.ok("capture")
+    assert offered(project) == ["Test it"]
+    assert "\n## Pitfalls\n\n- Pages start at 1\n" in project.read() and "###" not in project.read()
