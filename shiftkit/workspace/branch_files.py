@@ -1,6 +1,7 @@
 """Where a write goes on a branch that keeps to its own files, and what it takes in of those that were merged."""
 
 import re
+from functools import lru_cache
 from itertools import chain, count
 
 from shiftkit.base import files
@@ -8,6 +9,7 @@ from shiftkit.base.records import heads, new_id, tag, text_of
 from shiftkit.base.secrets import mask
 from shiftkit.status.folding import without_stream
 from shiftkit.status.paging import page_of
+from shiftkit.status.syntax import GLANCE
 from shiftkit.workspace.booking import bearing_of
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.journal import Plan
@@ -22,7 +24,7 @@ _LONGEST_NAME = 60
 def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
     """The page takes the place of the status file, so the journal guards an edit of it in the same way."""
     state, before = changes.state, changes.before
-    name, stem = _own_files(before)
+    name, stem = own_files(before)
     trail, text = list(state.trail.added), None
     page = next((page for page in before.pages if page.name == name), None)
     stored = (before.stored.read(name) or files.TextFile("")).text
@@ -63,6 +65,8 @@ def plan_catching_up(state: State) -> tuple[Plan, str] | None:
     status = state.stored.status_with(pages)
     for stream in (each for each in status.streams if each.is_branch and each.name != branch):
         status = without_stream(status, stream.name, state.file_language)
+    # Only the default branch can count what waits, and the old count may be false by now.
+    status = status.without_lines((at, at + 1) for at, line in enumerate(status.lines) if GLANCE in line)
     return Plan([], logs, paths.status, state.stored_text, taken), status.text
 
 
@@ -70,7 +74,8 @@ def _merged(state: State) -> set[str]:
     return state.git.merged_files([f"{state.paths.streams}/", f"{state.paths.unbooked}/"])
 
 
-def _own_files(state: State) -> tuple[str, str]:
+@lru_cache(maxsize=1)
+def own_files(state: State) -> tuple[str, str]:
     """The branch's page, and its logs less their endings. A change to one that was merged would conflict there."""
     branch, stream, merged = state.git.current_branch(), branch_stream(state), _merged(state)
     plain = re.sub(r"[^\w./-]+|--+", "-", branch or "detached").replace("/", "--")[:_LONGEST_NAME]

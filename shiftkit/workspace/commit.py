@@ -72,6 +72,11 @@ def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[
         names = {"kept": state.paths.read_only, "file": state.paths.status}
         changes.remarks.append(state.say("{kept} is only read, so this starts {file}. Briefings carry both.", **names))
     is_first = not (state.trail.data or state.facts.data or state.unbooked_files or state.path(SETTINGS_FILE).exists())
+    if state.locked and state.keeps_to_own_files:
+        from shiftkit.workspace.branch_files import own_files
+
+        # Some commands word their answer before the commit.
+        changes.remarks.append(_saved_in(state, own_files(state)[0]))
     for feature in changes.state.features():
         feature.before_write(changes)
     if key is not None:
@@ -86,6 +91,10 @@ def _with_notes(changes: Changes, key: str | None, request: object) -> Iterator[
         changes.remarks.append(
             state.say("First use here: records go into {folder}/, merge rules into {file}.", **names)
         )
+
+
+def _saved_in(state: State, page: str) -> str:
+    return state.say("Saved in {file}.", file=page)
 
 
 def plan_of(changes: Changes) -> tuple[Plan, str | None]:
@@ -129,6 +138,7 @@ def _catch_up(first: Changes) -> None:
 def _commit(changes: Changes, plan: Plan, text: str | None) -> None:
     state = changes.state
     if not (plan.logs or plan.obsolete or state.rewritten) and text is None:
+        changes.remarks[:] = [each for each in changes.remarks if each != _saved_in(state, plan.status)]
         return
     is_page = plan.status != state.paths.status
     file = (not is_page and changes.before.status_file) or files.TextFile("")
@@ -160,9 +170,7 @@ def _commit(changes: Changes, plan: Plan, text: str | None) -> None:
             files.replace(state.path(name), rewritten[name])
     for log in (log for log in written if log.name not in rewritten and not plan.obsolete):
         log.files.remember(log.added, changes.drafted)
-    if is_page and changes.is_of_notes:
-        changes.remarks.append(state.say("Saved in {file}.", file=plan.status))
-    elif text is not None:
+    if text is not None and not is_page:
         changes.remarks += [state.say("{file} now has the merged work.", file=plan.status)] if plan.obsolete else []
         state.outlines.remember(text)
 

@@ -451,6 +451,14 @@ def test_what_is_written_has_the_blank_lines_and_exclusions_that_formatters_want
     assert "prettier" not in forge.read()
 
 
+def test_every_write_on_a_branch_names_its_page(forge):
+    forge.git("checkout", "-qb", "one")
+    assert "one.md" not in forge.ok("capture")
+    offer = ("offer", "--summary", "Draw the map", "--to", "codex", "--acceptance", "It has a scale")
+    for command in (("fact", "add", "No dogs"), ("ask", "Keep the flag?"), offer, ("capture", "--done", "Set sail")):
+        assert forge.ok(*command).count("handoffs/streams/one.md") == 1
+
+
 def test_a_relay_refers_to_the_committed_lines_of_a_long_file(project):
     project.append("STATUS.md", "\n## Lore\n" + "".join(f"- Ferry number {n} is blue\n" for n in range(400)))
     project.commit()
