@@ -1,5 +1,6 @@
 """What there is to learn from since the last retrospective, and the evidence that its prompt quotes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -115,6 +116,7 @@ def _in_trail(state: State) -> Iterator[Setback]:
             yield Setback(record, labelled(noted(_HANDOFF_ENDS[kind], task), summary))
         elif kind == "review.record" and record.get("verdict") in ("REVISE", "NEEDS_EVIDENCE"):
             report = _read(state.root, text_of(record, "package")).partition("\n# ")[2].partition("\n")[2]
+            report = re.sub(r"(?m)^<!--.*-->$", "", report)
             yield Setback(record, labelled(msg("A review found fault"), summary), ((msg("Its report:"), report),))
         elif kind == "review.rule":
             yield Setback(

@@ -82,11 +82,18 @@ def test_every_kind_of_setback_is_in_the_prompt_and_a_retrospective_changes_no_c
     handoff = shop.json("offer", "--to", "codex", "--summary", "Check totals", "--acceptance", "They add up")["id"]
     shop.ok("accept", handoff, agent="codex")
     shop.ok("fail", handoff, "--summary", "The ledger is missing", agent="codex")
+    shop.ok("review", "request", "code", "--product", "app.py", "--requirement", "It works")
+    finding = (
+        "Location: app.py. Basis: the requirement. Observed: no check. Impact: a crash. Fix: add one. Who: executor."
+    )
+    shop.write("../report.md", f"Verdict: REVISE\n\n## Findings\n1. {finding}\n")
+    shop.ok("review", "record", "code", "--report", shop.path.parent / "report.md", agent="codex")
 
     (only,) = shop.night("echo 1 > new.py")["rounds"]
     asked = shop.prompt(1).partition("## Forbidden")[0]
     for words in ("longer pause", "Pages are cached", "Nothing is cached", "I said UTC", "totals", "ledger is missing"):
         assert words in asked
+    assert finding in asked
     assert (only["outcome"], only["why"]) == ("rolled_back", "a retrospective may change no code")
 
 

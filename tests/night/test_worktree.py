@@ -62,6 +62,15 @@ def test_a_probe_that_names_the_checkout_is_refused(shop):
     assert shop.has_no_night_in_git()
 
 
+def test_a_night_whose_worktree_is_where_release_0_2_kept_it_is_adopted(shop):
+    folder = f".shiftkit/night/{shop.night('echo 1 > one.py; shiftkit capture --close retries')['id']}"
+    (shop.path / folder / "tree").mkdir()
+    shop.git("worktree", "move", shop.night_tree().path, f"{folder}/tree/shop")
+    shop.edit(f"{folder}/place.json", '"holder"', '"unknown"')
+    assert (shop.json("night", "adopt")["files"], shop.steps()) == (["one.py"], [])
+    assert shop.has_no_night_in_git()
+
+
 def test_submodules_are_there_and_a_change_in_one_is_rolled_back(shop):
     Repo.create(shop.path.parent / "lib")
     shop.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", shop.path.parent / "lib", "vendor")
