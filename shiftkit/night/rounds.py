@@ -189,14 +189,9 @@ def _proof(night: NightTree, item: AgendaItem, learnt: RoundNotes) -> str:
 
 
 def _names_evidence(night: NightTree, text: str) -> bool:
-    paths = [each.text for each in paths_in(text)]
-    if any(
-        f"/{path}/".find(f"/{each.strip('/')}/") >= 0
-        for path in night.read().git.unignored_files() or ()
-        for each in paths
-    ):
-        return True
-    return any(night.owner.git.ask("rev-parse", "--verify", f"{each}^{{commit}}") for each in re.findall(_COMMIT, text))
+    git, named = night.read().git, [f"/{each.text.removeprefix('./').strip('/')}/" for each in paths_in(text)]
+    is_file = any(name in f"/{path}/" for name in named for path in git.unignored_files() or ())
+    return is_file or any(map(git.commit_id, re.findall(_COMMIT, text)))
 
 
 def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: RoundNotes) -> NightRound:
