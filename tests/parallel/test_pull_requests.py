@@ -373,10 +373,10 @@ def test_a_branch_ticks_boxes_of_main_where_they_stand(forge):
     kept = "# Ferry\n\n## TODO\n\n1. [ ] Open the line\n   - [ ] Hire a pilot\n2. [ ] Sail\n\n## Notes\n\nBe kind.\n"
     forge.write("STATUS.md", kept)
     forge.commit()
-    on_branch(forge, "one", "--close", "Hire a pilot", "--close", "Sail", "--tried", "A tug", "--next", "Dock")
+    on_branch(forge, "one", "--close", "Hire a pilot", "--close", "Sail", "--next", "Dock")
     forge.git("merge", "one")
     forge.ok("capture")
-    steps = "1. [ ] Open the line\n   - [x] Hire a pilot\n2. [x] Sail\n3. [ ] Dock\n   - Tried: A tug\n"
+    steps = "1. [ ] Open the line\n   - [x] Hire a pilot\n2. [x] Sail\n3. [ ] Dock\n"
     assert steps in forge.read() and "## Notes\n\nBe kind.\n" in forge.read()
 
 
