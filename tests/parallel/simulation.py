@@ -263,9 +263,9 @@ class Forge(World):
         self.audit(self.button)
 
     def audit(self, clone):
-        """A step that an unmerged branch has finished is not offered, and is not lost."""
-        knows = clone.knows
-        clone.knows = knows | {"opened": knows["opened"].difference(*(each.knows["closed"] for each in self.open))}
+        """A step that another branch has finished is not offered, and is not lost."""
+        knows, finished = clone.knows, (each.knows["closed"] for each in (*self.open, self.button))
+        clone.knows = knows | {"opened": knows["opened"].difference(*finished)}
         super().audit(clone)
         clone.knows = knows
 
