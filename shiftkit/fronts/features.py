@@ -34,7 +34,7 @@ def in_use(state: State) -> list[Feature]:
 
         features.append(SpendFeature())
     if "pipeline" in state.settings.names():
-        from shiftkit.team.pipeline.progress import PipelineFeature
+        from shiftkit.team.pipeline.starting import PipelineFeature
 
         features.append(PipelineFeature())
     if "night" in kinds or state.local.names("night"):

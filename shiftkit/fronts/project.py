@@ -178,11 +178,14 @@ class Project:
 
         return approve(self._state(), files, night=night)
 
-    def pipeline(self, unit: str | None = None, stage: str | None = None) -> Pipeline:
-        """Each unit of work against each stage. With a `stage`, `ok` says whether it can start."""
+    def pipeline(self, unit: str | None = None, stage: str | None = None, *, confirm: bool = False) -> Pipeline:
+        """Each unit of work against each stage. With a `stage`, `ok` says whether it can start.
+
+        `confirm` records that a stale stage still holds for its inputs as they are now.
+        """
         from shiftkit.team.pipeline.listing import pipeline
 
-        return pipeline(self._state(), unit, stage)
+        return pipeline(self._state(), unit, stage, confirm=confirm)
 
     # Memory
 

@@ -86,6 +86,10 @@ class Feature:
         """How many things wait for the owner. Runs at the end of every write."""
         return 0
 
+    def before_payment(self, state: "State", item: str) -> list[str]:
+        """Refuse a payment for this item, or return lines of warning."""
+        return []
+
     def before_write(self, changes: "Changes") -> None:
         """Record what was typed into STATUS.md. Runs at the start of every write."""
 

@@ -101,3 +101,58 @@ def test_a_new_authorisation_keeps_the_retry_cap(project):
     assert "retry cap 0 for each item; at most 4 attempts in all" in project.ok("spend", "propose", "shots", *terms)
     assert "limit is now 25" in project.ok("decide", "1 as recommended", "--quote", "as recommended")
     assert project.json("spend", "status")["retries"] == 0
+
+
+def test_a_proposal_needs_no_model(project):
+    card = project.ok("spend", "propose", "stamps", "--quantity", "4", "--estimate", "5", "--unit", "USD")
+    assert "quantity 4, estimate 5 USD" in card
+
+
+def test_a_passed_review_is_quiet_after_a_relay_and_its_gate_still_shuts(project):
+    record(project, "Verdict: PASS\n")
+    project.write("app.py", "LIMIT = 1\n")
+    assert "Review of cut: STALE" in project.ok("open")
+    project.ok("relay", "--summary", "Moved on")
+    assert "Review of" not in project.ok("open")
+    assert project.run("offer", "--to", "codex", "--summary", "Go", "--acceptance", "ok", "--gate", "cut").code == 1
+
+
+@pytest.fixture
+def objected(project):
+    name = project.json("offer", "--to", "codex", "--summary", "Fix", "--acceptance", "ok", "--output", "app.py")["id"]
+    project.ok("accept", name, agent="codex")
+    project.ok("complete", name, agent="codex")
+    record(project, "Verdict: REVISE\n")
+    return name
+
+
+def verify(project, name):
+    return project.json("verify", name, "--criterion", "1").get("error", {}).get("code")
+
+
+def test_only_a_ruling_lets_the_owner_verify_past_a_revise(project, objected):
+    assert verify(project, objected) == "gate"
+    project.ok("review", "approve", "cut", "--quote", "Nice")
+    project.ok("review", "rule", "cut", "--rework", "--quote", "Once more")
+    assert verify(project, objected) == "gate"
+    project.ok("review", "rule", "cut", "--quote", "Let it through")
+    assert verify(project, objected) is None
+
+
+def test_a_revision_needs_a_pass_by_someone_else(project, objected):
+    project.ok("revise", objected)
+    project.write("app.py", "LIMIT = 1\n")
+    assert "Requested a review of cut" in project.ok("complete", objected, agent="codex")
+    project.write("report.md", "Verdict: PASS\n")
+    project.ok("review", "record", "cut", "--report", "report.md", agent="codex")
+    assert verify(project, objected) == "gate"
+    project.ok("review", "record", "cut", "--report", "report.md", "--reviewer", "gemini")
+    assert verify(project, objected) is None
+
+
+def test_a_revise_of_other_files_holds_nothing_back(project, objected):
+    name = project.json("offer", "--to", "codex", "--summary", "Doc", "--acceptance", "ok", "--output", "doc.md")["id"]
+    project.ok("accept", name, agent="codex")
+    project.write("doc.md", "Words\n")
+    project.ok("complete", name, agent="codex")
+    assert verify(project, name) is None

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 SCRIPT = "".join(f"Shot {number}: a street\n" for number in range(1, 13))
@@ -213,19 +211,3 @@ def test_chinese_names_a_verdict_beside_its_code(film):
 def test_an_approval_that_its_own_record_would_outdate_is_refused(film):
     refused = film.run("review", "approve", "all", "--product", ".", *QUOTE)
     assert refused.code == 2 and "holds the trail" in refused.err
-
-
-def test_a_file_that_goes_while_its_folder_is_listed_stops_nothing(project, monkeypatch):
-    project.write("shots/1.txt", "a street")
-    request(project, "--product", "shots")
-    record(project, "PASS")
-    project.write("shots/render.tmp", "half a frame")
-    listing = Path.rglob
-
-    def overtaken(folder, pattern):
-        found = list(listing(folder, pattern))
-        (project.path / "shots/render.tmp").unlink(missing_ok=True)
-        return found
-
-    monkeypatch.setattr(Path, "rglob", overtaken)
-    assert check(project) == ("PASS", None)

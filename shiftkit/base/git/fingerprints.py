@@ -7,13 +7,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal, NamedTuple
 
+from shiftkit.base.cache import Cache
 from shiftkit.base.errors import BadInput
 from shiftkit.base.files import MEGABYTE, encoding_of, error_handler, machine_errors
 from shiftkit.base.git.repository import Git
+from shiftkit.base.local import LocalFolder
 from shiftkit.base.messages import joined, msg, msg_plural
-from shiftkit.base.records import Record, maps_of
+from shiftkit.base.records import Record, maps_of, tag
 from shiftkit.base.snapshot import Snapshot, content_of
 from shiftkit.base.text import clip, some_of
+from shiftkit.base.unchanged import WhileUnchanged
 
 # A larger folder keeps no list of its files: the list is stored in a record that people read.
 LISTED_FILES = 50
@@ -223,12 +226,16 @@ def _lines(path: str, place: Path, words: tuple[str, ...]) -> Fingerprint:
 
 def _folder(root: Path, path: str, git: Git) -> Fingerprint:
     place, digest = root / path, hashlib.sha256()
-    size, files = 0, []
+    size, files, known = 0, [], WhileUnchanged(place, Cache(LocalFolder(root)), f"folder-{tag(path)}")
     # macOS may spell an accented name in another form.
-    for name, entry in sorted((unicodedata.normalize("NFC", each), place / each) for each in git.files_in(place)):
-        content = content_of(root, entry)
+    for name, entry in sorted((unicodedata.normalize("NFC", each), each) for each in git.files_in(place)):
+        if not (held := known.get(entry, entry)):
+            content = content_of(root, place / entry)
+            known.put(entry, held := f"{content.size_lf} {content.sha256_lf}")
+        length, sha256 = held.split()
         spelled = name.encode("utf-8", "surrogateescape")
-        digest.update(spelled + b"\0" + content.sha256_lf.encode() + b"\n")
-        size += content.size_lf
-        files.append((spelled.decode("utf-8", "backslashreplace"), content.sha256_lf[:_LISTED_DIGITS]))
+        digest.update(spelled + b"\0" + sha256.encode() + b"\n")
+        size += int(length)
+        files.append((spelled.decode("utf-8", "backslashreplace"), sha256[:_LISTED_DIGITS]))
+    known.save()
     return Fingerprint(path, "folder", size, digest.hexdigest(), items=len(files), files=tuple(files))

@@ -89,6 +89,7 @@ def pipeline(
     project: Project,
     unit: Annotated[str | None, Argument(metavar="[UNIT]")] = None,
     stage: Annotated[str | None, Argument(metavar="[STAGE]")] = None,
+    confirm: Annotated[bool, Option("--confirm", help="This stale stage still holds for its new inputs.")] = False,
 ) -> Reply:
     """Show each unit of work against each stage, from its files.
 
@@ -96,5 +97,5 @@ def pipeline(
 
     Example: shiftkit pipeline ep01 storyboard
     """
-    found = project.pipeline(unit, stage)
+    found = project.pipeline(unit, stage, confirm=confirm)
     return Reply(found, found.lines, ok=found.ok)

@@ -17,6 +17,7 @@ Retries = Annotated[
 
 
 class _Proposal(TypedDict, total=False):
+    model: Annotated[str, Option(metavar="NAME", help="The model or service that is paid.")]
     limit: Annotated[str, Option(metavar="AMOUNT", help="What to ask for. Default: the estimate.")]
     why: Annotated[str, Option(metavar="TEXT", help="Why it is worth it.")]
     due: Annotated[str, Option(metavar="DATE", help="When the answer is needed.")]
@@ -28,7 +29,6 @@ def _propose(
     project: Project,
     item: Item,
     quantity: Annotated[str, Option(metavar="N", help="How many.")],
-    model: Annotated[str, Option(metavar="NAME", help="The model or service that is paid.")],
     estimate: Annotated[str, Option(metavar="AMOUNT", help="For the whole quantity.")],
     unit: Unit,
     retries: Retries = None,
@@ -38,9 +38,7 @@ def _propose(
 
     Example: shiftkit spend propose "opening shots" --quantity 4 --model film-2 --estimate 10 --unit USD
     """
-    asked = project.spending.propose(
-        item, quantity=quantity, model=model, estimate=estimate, unit=unit, retries=retries, **options
-    )
+    asked = project.spending.propose(item, quantity=quantity, estimate=estimate, unit=unit, retries=retries, **options)
     return Reply.of(asked)
 
 

@@ -14,6 +14,7 @@ from shiftkit.team.handoffs.ledger import Ledger
 from shiftkit.team.handoffs.moving import Prepare, Request, make_move
 from shiftkit.team.handoffs.offering import Duration, Terms, filled, make_offer, seconds
 from shiftkit.team.handoffs.results import ExpiredHandoffs, HandoffStep, answer
+from shiftkit.team.handoffs.reviews import ask_again
 from shiftkit.workspace.state import State
 
 
@@ -114,10 +115,14 @@ class Handoffs:
         source_refs: Sequence[str] = (),
         idempotency_key: str | None = None,
     ) -> HandoffStep:
-        """Hand the work to the verifier, with evidence. Promised outputs count as that."""
+        """Hand the work to the verifier, with evidence. Promised outputs count as that.
+
+        A review that sent this work back is requested again.
+        """
         paths, references = as_texts(artifacts), filled(source_refs)
         request = Request("complete", handoff_id, summary, idempotency_key, [paths, references])
-        return self._move(request, lambda ledger, it: checks.for_complete(ledger, it, paths, references))
+        step = self._move(request, lambda ledger, it: checks.for_complete(ledger, it, paths, references))
+        return step._replace(lines=(step.lines[0], *ask_again(self._read(), step.id), *step.lines[1:]))
 
     def fail(self, handoff_id: str, summary: str = "", *, idempotency_key: str | None = None) -> HandoffStep:
         """Give the task up. The summary says which step failed and what is missing."""
@@ -141,7 +146,7 @@ class Handoffs:
     def revise(
         self, handoff_id: str, summary: str = "", *, quote: str | None = None, idempotency_key: str | None = None
     ) -> HandoffStep:
-        """Send the work back with the findings. A third round is the owner's to order."""
+        """Send the work back with the findings, by default a review's. A third round is the owner's to order."""
         request = Request("revise", handoff_id, summary, idempotency_key, [quote])
         return self._move(request, lambda ledger, it: checks.for_revise(ledger.state, it, summary, quote))
 

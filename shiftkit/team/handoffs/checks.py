@@ -11,12 +11,13 @@ from shiftkit.base.git.fingerprints import Fingerprint, is_within
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import clauses, noted, word
 from shiftkit.base.records import Record, map_of, tag, text_of, texts_of
-from shiftkit.base.text import clip, some_of
+from shiftkit.base.text import clip, shell_word, some_of
 from shiftkit.evidence.probes.definition import load_probes, refuse_unapproved
 from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.team.handoffs import artifacts, work
 from shiftkit.team.handoffs.handoff import Handoff
 from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.reviews import objections
 from shiftkit.team.handoffs.status_lines import step_proof
 from shiftkit.team.handoffs.table import FREE_REVISIONS, PASSABLE
 from shiftkit.team.handoffs.wording import caveats, criterion_flags
@@ -69,22 +70,16 @@ def _awaited(ledger: Ledger, handoff: Handoff) -> list[Fingerprint]:
 
 def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
     unmet = ledger.unmet(handoff)
-    for name, phase in unmet.items():
-        if ledger.is_closed(name):
-            mend = msg("cancel this one")
-            if phase in PASSABLE:
-                mend = msg("pass that on with `shiftkit offer --again {name}`, or cancel this one", name=name)
-            reason = msg(
-                "it depends on {name}, which is {phase} and can never be verified; {mend}",
-                name=name,
-                phase=word(phase),
-                mend=mend,
-            )
-            raise Refused(reason, code="dependency_dead")
+    if name := next(filter(ledger.is_closed, unmet), None):
+        mend = msg("cancel this one")
+        if unmet[name] in PASSABLE:
+            mend = msg("pass that on with `shiftkit offer --again {name}`, or cancel this one", name=name)
+        said = {"name": name, "phase": word(unmet[name]), "mend": mend}
+        reason = msg("it depends on {name}, which is {phase} and can never be verified; {mend}", **said)
+        raise Refused(reason, code="dependency_dead")
     if unmet:
-        waiting = some_of([msg("{name} ({phase})", name=name, phase=word(phase)) for name, phase in unmet.items()], 10)
-        reason = msg("it waits for {waiting} to be verified", waiting=waiting)
-        raise Refused(reason, code="dependency_open")
+        waiting = some_of([noted(name, word(phase)) for name, phase in unmet.items()], 10)
+        raise Refused(msg("it waits for {waiting} to be verified", waiting=waiting), code="dependency_open")
 
 
 def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
@@ -112,6 +107,12 @@ def for_verify(state: State, handoff: Handoff, confirmed: Sequence[int], accept_
         )
         raise BadInput(reason)
     edited = _require_the_work(state, handoff)
+    if verdicts := objections(state, handoff):
+        stage, report = shell_word(verdicts[0]["stage"]), text_of(verdicts[0], "package")
+        says = msg("the review {stage} says REVISE ({report})", stage=stage, report=report)
+        said = {"id": handoff.id, "stage": stage}
+        mend = msg("`shiftkit revise {id}`, or get a PASS or the owner's `shiftkit review rule {stage}`", **said)
+        raise Refused(joined("\n", [says, mend]), code="gate")
     unconfirmed = [f"{n}. {clip(text, 80)}" for n, text in enumerate(criteria, 1) if n not in confirmed]
     if unconfirmed and not accept_all:
         reason = msg(
@@ -142,14 +143,10 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
         )
         raise Refused(reason, code="work_missing")
     mend = msg("restore that, or send it back with `shiftkit revise {id}`", id=handoff.id)
+    how = msg("the work on {lacking} was undone or replaced", lacking=some_of(lacking, 5))
     if changed:
-        reason = msg("since it was completed, the evidence {changed}; {mend}", changed=some_of(changed, 10), mend=mend)
-    else:
-        reason = msg(
-            "since it was completed, the work on {lacking} was undone or replaced; {mend}",
-            lacking=some_of(lacking, 5),
-            mend=mend,
-        )
+        how = msg("the evidence {changed}", changed=some_of(changed, 10))
+    reason = msg("since it was completed, {how}; {mend}", how=how, mend=mend)
     raise Refused(reason, code="evidence_changed")
 
 
@@ -186,9 +183,10 @@ def _run_probes(state: State, handoff: Handoff, names: Sequence[str]) -> Record:
 
 
 def for_revise(state: State, handoff: Handoff, summary: str, quote: str | None) -> Record:
-    if not summary.strip():
+    findings = summary.strip() or ", ".join(text_of(each, "package") for each in objections(state, handoff))
+    if not findings:
         raise BadInput(msg("say what must change, with --summary"))
-    fields = {"round": len(handoff.revisions) + 1}
+    fields = {"round": len(handoff.revisions) + 1, "summary": findings}
     if len(handoff.revisions) < FREE_REVISIONS:
         return fields
     try:

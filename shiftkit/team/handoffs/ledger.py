@@ -42,6 +42,10 @@ class Ledger:
         """All that can still be open or be news: what every `open` and every write looks at."""
         return self.handoffs.unless_verified_before(times.stamp(self.state.now - NEWS_LASTS))
 
+    @property
+    def live(self) -> list[Handoff]:
+        return [each for each in self.recent if each.is_open and not each.lapsed(self.state.now)]
+
     @cached_property
     def successors(self) -> dict[str, str]:
         """The id that each handoff was passed on as."""

@@ -191,22 +191,16 @@ def _wrong_state(handoff: Handoff, move: str) -> str:
         needed = word(next(each.sources[0] for each in MOVES if each.name == move))
         return msg("it is {phase}, not {needed}; see `shiftkit show {id}`", phase=phase, needed=needed, id=name)
     who = handoff.last["by"] + (f": {clip(said, 80)}" if said else "")
-    if handoff.recorded not in PASSABLE:
-        return msg("it is already {phase} ({who})", phase=phase, who=who)
-    return msg(
-        "it is already {phase} ({who}); pass it on with `shiftkit offer --again {id}`", phase=phase, who=who, id=name
-    )
+    over = msg("it is already {phase} ({who})", phase=phase, who=who)
+    again = msg("{over}; pass it on with `shiftkit offer --again {id}`", over=over, id=name)
+    return again if handoff.recorded in PASSABLE else over
 
 
 def _wrong_time(handoff: Handoff, move: str, party: Party) -> tuple[str, str]:
     until, name = times.local_stamp(handoff.until) if handoff.until else "", handoff.id
-    if move == "expire" and not until:
-        return msg("it has no time limit; the offerer or the holder can `shiftkit cancel` it"), "not_lapsed"
     if move == "expire":
-        reason = msg(
-            "its time is not up until {until}; the offerer or the holder can `shiftkit cancel` it", until=until
-        )
-        return reason, "not_lapsed"
+        why = msg("its time is not up until {until}", until=until) if until else msg("it has no time limit")
+        return msg("{why}; the offerer or the holder can `shiftkit cancel` it", why=why), "not_lapsed"
     if handoff.holder is None:
         reason = msg("the offer expired at {until}; renew it with `shiftkit offer --again {id}`", until=until, id=name)
         return reason, "expired"
@@ -242,11 +236,7 @@ def _wrong_party(handoff: Handoff, move: Move, party: Party) -> str:
             return msg("the holder is {holder}; your claim was replaced, so hand your work to them", holder=holder)
         case "holder":
             return msg("the holder is {holder}; only they may", holder=holder)
+    who = msg("the offerer ({offerer})", offerer=offerer)
     if "holder" in move.who and handoff.holder:
-        return msg(
-            "only the offerer ({offerer}) or the holder ({holder}) may, and you are {party}",
-            offerer=offerer,
-            holder=holder,
-            party=party.name,
-        )
-    return msg("only the offerer ({offerer}) may, and you are {party}", offerer=offerer, party=party.name)
+        who = msg("{who} or the holder ({holder})", who=who, holder=holder)
+    return msg("only {who} may, and you are {party}", who=who, party=party.name)

@@ -142,11 +142,8 @@ def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     pinned = artifacts.pin(state, [path for path in inputs if path not in awaited])
     step = step_for(state, terms.step, fields["summary"]) or fields.get("step")
     tags = {name: probe_tag(state, name) for name in probes}
-    return (
-        fields
-        | {"artifacts": pinned, "awaited": awaited, "step": step, "probe_tags": tags}
-        | artifacts.git_position(state)
-    )
+    fields |= {"artifacts": pinned, "awaited": awaited, "step": step, "probe_tags": tags}
+    return fields | artifacts.git_position(state)
 
 
 def _given(ledger: Ledger, terms: Terms) -> Record:

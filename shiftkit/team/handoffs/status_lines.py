@@ -104,8 +104,7 @@ def _tied_step(state: State, offer: Record) -> Item | None:
 
 def handed_off(ledger: Ledger) -> set[str]:
     """The identities of the steps that wait for a handoff."""
-    live = (each for each in ledger.recent if each.is_open and not each.lapsed(ledger.state.now))
-    return {step for each in live if (step := text_of(each.offer, "step"))}
+    return {step for each in ledger.live if (step := text_of(each.offer, "step"))}
 
 
 def remark_on_tie(changes: Changes, offer: Record) -> None:

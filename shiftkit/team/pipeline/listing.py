@@ -1,21 +1,24 @@
 """`pipeline`: every unit against every stage, or whether one stage can start."""
 
-import posixpath
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.text import shell_word, some_of
+from shiftkit.base.text import some_of
+from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.pipeline.origins import in_unit, record_origins
 from shiftkit.team.pipeline.progress import STATE_WORDS, Progress, StageState, progress_of, unit_names
+from shiftkit.team.pipeline.starting import handoff_of, obstacles, units_in
+from shiftkit.team.spend.ledger import Attempt, spell, totals
+from shiftkit.team.spend.statement import read_accounts
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 
 
 class PipelineStage(NamedTuple):
-    """`missing` has the files and the gates that it waits for. A gate is named `UNIT/STAGE`."""
+    """`missing` has the files and the earlier stages, named `UNIT/STAGE`, that it waits for."""
 
     name: str
     state: StageState
@@ -23,11 +26,13 @@ class PipelineStage(NamedTuple):
 
 
 class PipelineUnit(NamedTuple):
-    """`spending` has what the unit's attempts cost or still hold, by unit of money."""
+    """By unit of money: what is `spent`, what open attempts have `held`, and their sum, `spending`."""
 
     name: str
     stages: tuple[PipelineStage, ...]
     spending: dict[str, str]
+    spent: dict[str, str]
+    held: dict[str, str]
 
 
 class Pipeline(NamedTuple):
@@ -38,24 +43,34 @@ class Pipeline(NamedTuple):
     lines: tuple[str, ...]
 
 
-def pipeline(state: State, unit: str | None, stage: str | None) -> Pipeline:
-    rules, say = state.settings[schema.PIPELINE_STAGES], state.say
+def pipeline(state: State, unit: str | None, stage: str | None, *, confirm: bool = False) -> Pipeline:
+    rules, say, every = state.settings[schema.PIPELINE_STAGES], state.say, unit_names(state)
     if not rules:
-        raise state.settings.error(
-            msg("there is no pipeline; add [[pipeline.stages]] with `name` and `makes`"), "pipeline"
-        )
+        reason = msg("there is no pipeline; add [[pipeline.stages]] with `name` and `makes`")
+        raise state.settings.error(reason, "pipeline")
     wanted = _named(stage, [rule.name for rule in rules])
-    units, lines, ok = [], [], True
-    for name in _named(unit and posixpath.normpath(unit.replace("\\", "/")), unit_names(state)):
-        stages = [each for each in progress_of(state, name) if each.rule.name in wanted]
-        units.append(PipelineUnit(name, tuple(_entry(name, each) for each in stages), _spending(state, name)))
-        if stage is None:
-            lines.append(_unit_line(units[-1], stages, say))
-        else:
-            lines += [line for each in stages for line in _verdict(name, each, say)]
-            ok = ok and not any(each.files or each.gates for each in stages)
+    asked = _named(unit and in_unit(".", unit.replace("\\", "/")), every)
+    found = {name: [each for each in progress_of(state, name) if each.rule.name in wanted] for name in asked}
+    if confirm:
+        stale = [each for stages in found.values() for each in stages if each.changed]
+        if stage is None or not stale:
+            raise BadInput(msg("--confirm needs a UNIT and a STAGE that is stale; see `shiftkit pipeline`"))
+        record_origins(state, [{"stage": s.name, "needs": s.inputs.ids, "makes": s.outputs.ids} for s in stale])
+        return pipeline(state.reread(), unit, None)
+    attempts = [(each, units_in(f"{each.item} {each.gate}", every)) for each in read_accounts(state).attempts.values()]
+    ledger, units, lines, ok = Ledger(state), [], [], bool(found or stage is None)
+    for name, stages in found.items():
+        units.append(_unit(name, stages, [attempt for attempt, owners in attempts if name in owners]))
+        lines += [_unit_line(units[-1], stages, say)] if stage is None else []
+        for each in stages if stage else ():
+            names, reasons = {"unit": name, "stage": each.rule.name}, list(obstacles(name, each))
+            if handoff := handoff_of(ledger, name, each.rule):
+                reasons.append(msg("{unit} {stage} is handed off: {handoff}", handoff=handoff, **names))
+            ok = ok and not reasons
+            free = msg("{unit} {stage} can start; it is {state} now.", state=STATE_WORDS[each.state], **names)
+            lines += map(say.render, reasons or [free])
     nothing = say("No folder matches {pattern}.", pattern=some_of(state.settings[schema.PIPELINE_UNITS]))
-    return Pipeline(tuple(units), ok and bool(units or stage is None), tuple(lines or [nothing]))
+    return Pipeline(tuple(units), ok, tuple(lines or [nothing]))
 
 
 def _named(typed: str | None, names: Sequence[str]) -> Sequence[str]:
@@ -69,14 +84,16 @@ def _named(typed: str | None, names: Sequence[str]) -> Sequence[str]:
     raise BadInput(reason, code="unknown_name")
 
 
-def _gate_name(unit: str, stage: Progress) -> str:
-    return f"{unit}/{stage.rule.name}".removeprefix("./")
-
-
-def _entry(unit: str, stage: Progress) -> PipelineStage:
-    gates = (*stage.gates, *([stage] if stage.state == "review" else []))
-    missing = () if stage.state == "done" else (*stage.files, *(_gate_name(unit, each) for each in gates))
-    return PipelineStage(stage.rule.name, stage.state, missing)
+def _unit(name: str, stages: Sequence[Progress], attempts: Sequence[Attempt]) -> PipelineUnit:
+    entries = []
+    for stage in stages:
+        earlier = (each.name for each in (*stage.waits_for, *([stage] if stage.state == "review" else [])))
+        missing = () if stage.state == "done" else (*stage.inputs.lacking, *earlier)
+        entries.append(PipelineStage(stage.rule.name, stage.state, missing))
+    sums = {each.unit: totals(attempts, each.unit) for each in attempts}
+    spending = {money: spell(spent + held) for money, (spent, held) in sums.items() if spent or held}
+    spent, held = ({money: spell(pair[part]) for money, pair in sums.items() if pair[part]} for part in (0, 1))
+    return PipelineUnit(name, tuple(entries), spending, spent, held)
 
 
 def _unit_line(unit: PipelineUnit, stages: Sequence[Progress], say: Language) -> str:
@@ -86,41 +103,9 @@ def _unit_line(unit: PipelineUnit, stages: Sequence[Progress], say: Language) ->
         text = say("{stage} {state}", stage=entry.name, state=STATE_WORDS[entry.state])
         if stage is first_blocked:
             text = say("{stage} (needs {missing})", stage=text, missing=some_of(entry.missing))
-        elif stage.newer:
-            text = say("{stage} ({files} changed)", stage=text, files=some_of(stage.newer))
+        elif stage.changed:
+            text = say("{stage} ({files} changed)", stage=text, files=some_of(stage.changed))
         parts.append(text)
-    if spent := [f"{amount} {money}" for money, amount in unit.spending.items()]:
-        parts.append(say("spent {amounts}", amounts=say(", ").join(spent)))
+    parts += [say("spent {amounts}", amounts=f"{amount} {money}") for money, amount in unit.spent.items()]
+    parts += [say("held {amounts}", amounts=f"{amount} {money}") for money, amount in unit.held.items()]
     return say("{unit}: {stages}", unit=unit.name, stages=" | ".join(parts))
-
-
-def _verdict(unit: str, stage: Progress, say: Language) -> Iterator[str]:
-    names = {"unit": unit, "stage": stage.rule.name}
-    if not (stage.files or stage.gates):
-        yield say("{unit} {stage} can start; it is {state} now.", state=STATE_WORDS[stage.state], **names)
-    if stage.files:
-        yield say("{unit} {stage} cannot start: {files} is missing.", files=some_of(stage.files, 8), **names)
-    for earlier in stage.gates:
-        gate, products = _gate_name(unit, earlier), " ".join(map(shell_word, earlier.outputs))
-        command = f"shiftkit review request {shell_word(gate)} --product {products}"
-        yield say(
-            "{unit} {stage} cannot start: the gate {gate} is shut. `{command}`", gate=gate, command=command, **names
-        )
-
-
-def _spending(state: State, unit: str) -> dict[str, str]:
-    """An attempt belongs to a unit whose name stands in its item or its gate. `ep1` is not in `ep10`."""
-    if not (state.trail.of_kind("spend.reserve") or state.local.names("spend")):
-        return {}
-    from shiftkit.team.spend.ledger import OPEN, ZERO, spell
-    from shiftkit.team.spend.statement import read_accounts
-
-    accounts = read_accounts(state)
-    gates = {record["id"]: record.get("gate") for record in accounts.records}
-    name = rf"(?<![A-Za-z0-9]){re.escape(unit.rpartition('/')[2])}(?![A-Za-z0-9])" if unit != "." else ""
-    costs = [
-        (each.unit, each.cost if each.state in OPEN else each.charge or ZERO)
-        for each in accounts.attempts.values()
-        if each.state in (*OPEN, "settled") and re.search(name, f"{each.item} {gates.get(each.id) or ''}")
-    ]
-    return {money: spell(sum((cost for kind, cost in costs if kind == money), ZERO)) for money, _ in costs}

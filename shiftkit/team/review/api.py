@@ -13,22 +13,8 @@ from shiftkit.base.text import as_texts, one_line, shell_word
 from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.answering import record_answer
 from shiftkit.team.decisions.asking import ask_in
-from shiftkit.team.review.gate import (
-    APPROVAL,
-    MODES,
-    REQUEST,
-    RULING,
-    VERDICT,
-    VERDICTS,
-    GateState,
-    ReviewGate,
-    Stage,
-    Verdict,
-    fold_stages,
-    gate,
-    stage_of,
-    word_of,
-)
+from shiftkit.team.review import gate
+from shiftkit.team.review.gate import APPROVAL, MODES, REQUEST, RULING, VERDICT, ReviewGate, Stage, stage_of
 from shiftkit.team.review.package import report_text
 from shiftkit.team.review.report import Report, read_report
 from shiftkit.team.review.requesting import ReviewRequest, Wanted, draft_next, refuse_own_files, request_review, take
@@ -46,8 +32,8 @@ class Reviewed(NamedTuple):
 
     id: str
     stage: str
-    verdict: Verdict | None
-    state: GateState
+    verdict: gate.Verdict | None
+    state: gate.GateState
     report: str | None
     question: str | None
     lines: tuple[str, ...]
@@ -109,14 +95,14 @@ class Reviews:
         """The gate's state for the files as they are now."""
         state = self._read()
         state.require_sound_trail(msg("a verdict"))
-        return gate(state, required(stage, msg("the stage")))
+        return gate.gate(state, required(stage, msg("the stage")))
 
     def gates(self) -> ReviewGates:
         """The gate of every stage that has a record, by name."""
         state = self._read()
         state.require_sound_trail(msg("a verdict"))
-        stages = fold_stages(state.trail.of_family("review")).values()
-        gates = tuple(gate(state, name) for name in sorted(text_of(each.records[-1], "stage") for each in stages))
+        stages = gate.fold_stages(state.trail.of_family("review")).values()
+        gates = tuple(gate.gate(state, name) for name in sorted(text_of(each.records[-1], "stage") for each in stages))
         return ReviewGates(gates, tuple(each.lines[0] for each in gates) or (state.say("No review was requested."),))
 
     def rule(
@@ -167,11 +153,8 @@ def _add_act(changes: Changes, kind: str, name: str, done: str, fields: Record) 
 
 def _request_of(stage: Stage, name: str) -> Record:
     if stage.request is None:
-        reason = msg(
-            "no review of {name} was requested; run `shiftkit review request {word} --product PATH`",
-            name=name,
-            word=shell_word(name),
-        )
+        command = f"shiftkit review request {shell_word(name)} --product PATH"
+        reason = msg("no review of {name} was requested; run `{command}`", name=name, command=command)
         raise Refused(reason, code="no_request")
     return stage.request
 
@@ -230,12 +213,10 @@ def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:
         name=name,
         package=record["package"],
     )
-    decide = say(
-        "answer in words, or let this version through with `shiftkit review rule {name}`", name=shell_word(name)
-    )
-    return ask_in(
-        changes, report.question or say("How should {name} go on?", name=name), details=details, decide=decide
-    )
+    command = f"shiftkit review rule {shell_word(name)}"
+    decide = say("answer in words, or let this version through with `{command}`", command=command)
+    title = report.question or say("How should {name} go on?", name=name)
+    return ask_in(changes, title, details=details, decide=decide)
 
 
 def _close_question(changes: Changes, name: str, words: str, authority: Record) -> None:
@@ -248,8 +229,8 @@ def _close_question(changes: Changes, name: str, words: str, authority: Record) 
 
 
 def _reviewed(state: State, record: Record, remarks: Sequence[str]) -> Reviewed:
-    found = gate(state, text_of(record, "stage"))
+    found = gate.gate(state, text_of(record, "stage"))
     report, question = (text_of(record, key) or None for key in ("package", "question"))
-    verdict = word_of(record, "verdict", VERDICTS)
+    verdict = gate.word_of(record, "verdict", gate.VERDICTS)
     lines = (state.say("Recorded {id}", id=record["id"]), *found.lines, *map(state.say.render, remarks))
     return Reviewed(record["id"], found.stage, verdict, found.state, report, question, lines)

@@ -1,7 +1,6 @@
 """Whether a stage's gate is open, by its records and the files as they are now, and who acts next."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import Literal, NamedTuple, TypeVar, get_args
@@ -9,11 +8,11 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 from shiftkit.base import phrases, times
 from shiftkit.base.errors import BadInput, Place, Refused
 from shiftkit.base.findings import Finding, Urgency
-from shiftkit.base.messages import Message, msg
+from shiftkit.base.git.fingerprints import difference, is_within, listed_in
+from shiftkit.base.messages import Message, joined, msg
 from shiftkit.base.phrases import labelled
-from shiftkit.base.records import Record, maps_of, tag, text_of, texts_of
+from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.text import normalized, shell_word, some_of
-from shiftkit.base.unchanged import WhileUnchanged
 from shiftkit.team.decisions.questions import answers
 from shiftkit.team.wording import glossed, on_whose_word
 from shiftkit.workspace.feature import Feature, Shown
@@ -31,13 +30,14 @@ REWORKS = 2
 GateState = Literal[Verdict, "RULED", "SELF_REVIEW", "STALE", "MISSING", "LIMIT", "APPROVED"]
 Actor = Literal["executor", "reviewer", "owner"]
 OPEN_STATES = ("PASS", "RULED")
-# Work moves on from a stage that passed, and its files then change for good reason.
 _WATCHED_FOR = timedelta(days=7)
-_QUICK_FOLDER_BYTES = 8 << 20
 
 
 class Stage(NamedTuple):
-    """`deciding` is the latest verdict or ruling. `limit` is `reworks` or `stuck` once the owner must step in."""
+    """`deciding` is the latest verdict or ruling. `limit` is `reworks` or `stuck` once the owner must step in.
+
+    `objection` is the latest REVISE, until a pass or a ruling opens the gate.
+    """
 
     records: tuple[Record, ...] = ()
     request: Record | None = None
@@ -45,6 +45,7 @@ class Stage(NamedTuple):
     approval: Record | None = None
     failed: tuple[Record, ...] = ()
     limit: str = ""
+    objection: Record | None = None
 
 
 def fold_stages(records: Iterable[Record]) -> dict[str, Stage]:
@@ -63,15 +64,18 @@ def _after(stage: Stage, record: Record) -> Stage:
         return stage._replace(request=record)
     if record["kind"] == APPROVAL:
         return stage._replace(approval=record)
+    if record.get("rework"):
+        return stage._replace(failed=(), limit="")
     if record["kind"] == RULING:
-        return stage._replace(deciding=stage.deciding if record.get("rework") else record, failed=(), limit="")
+        return stage._replace(deciding=record, failed=(), limit="", objection=None)
     if is_pass(record):
-        return stage._replace(deciding=record, failed=())
+        return stage._replace(deciding=record, failed=(), objection=stage.objection if stage.limit else None)
     if record.get("verdict") not in ("REVISE", "NEEDS_EVIDENCE"):
         return stage._replace(deciding=record)
     # Two reports on one request are one round.
     failed = (*(each for each in stage.failed if each.get("of") != record.get("of")), record)
-    return stage._replace(deciding=record, failed=failed, limit=stage.limit or _limit(failed))
+    objection = record if record["verdict"] == "REVISE" else stage.objection
+    return stage._replace(deciding=record, failed=failed, limit=stage.limit or _limit(failed), objection=objection)
 
 
 def _limit(failed: Sequence[Record]) -> str:
@@ -117,33 +121,9 @@ def stage_of(state: State, name: str) -> Stage:
 
 def differences(state: State, record: Record) -> list[str]:
     """How the files differ from the fingerprints in a record."""
-    known = WhileUnchanged(state.root, state.cache, f"review-{tag(text_of(record, 'stage') + record['kind'])}")
-    found: list[str] = [] if maps_of(record, "files") else [msg("{id} names no files", id=record["id"])]
-    for then in maps_of(record, "files"):
-        path = text_of(then, "path")
-        witness, contents = _latest_in(state, path) if then.get("kind") == "folder" else (path, "")
-        question = f"{path} {texts_of(then, 'words')} {text_of(then, 'sha256')} {state.say}{contents}"
-        differs = known.get(witness, question)
-        if differs is None:
-            from shiftkit.base.git.fingerprints import Fingerprint, difference
-
-            differs = state.say.render(difference(state.root, Fingerprint.from_json(then), state.git) or "")
-            known.put(question, differs)
-        found += [f"{path} {differs}"] if differs else []
-    known.save()
-    return found
-
-
-def _latest_in(state: State, folder: str) -> tuple[str, str]:
-    """The file of a folder that changed last, and a digest of all their sizes and times. No file is read."""
-    try:
-        files = {path: path.lstat() for path in sorted((state.root / folder).rglob("*")) if not path.is_dir()}
-    except (OSError, ValueError):
-        # A file went meanwhile, or is out of reach. No answer is remembered for a folder itself.
-        return folder, ""
-    latest = max(files, key=lambda path: files[path].st_ctime_ns, default=state.root / folder)
-    listing = [(str(path), info.st_size, info.st_mtime_ns, info.st_ctime_ns) for path, info in files.items()]
-    return os.path.relpath(latest, state.root), tag(repr(listing))
+    files = listed_in(record, "files")
+    found = [joined(" ", (each.path, how)) for each in files if (how := difference(state.root, each, state.git))]
+    return list(map(state.say.render, found if files else [msg("{id} names no files", id=record["id"])]))
 
 
 def _outcome(state: State, stage: Stage) -> tuple[GateState, list[str], bool]:
@@ -214,73 +194,53 @@ def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -
             grounds = [Message(partial(on_whose_word, deciding))]
         case _ if deciding.get("scope") == "changes":
             grounds.append(msg("changed part only"))
-    return phrases.noted(phrases.labelled(name, glossed(outcome)), phrases.clauses(grounds))
+    return phrases.noted(labelled(name, glossed(outcome)), phrases.clauses(grounds))
 
 
 def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:
     """Who acts next, with which command, and a sentence that says so."""
+    word, deciding = shell_word(name), stage.deciding or {}
     if outcome in OPEN_STATES:
         return None, "", ""
-    word, report = shell_word(name), text_of(stage.deciding or {}, "package")
     if outcome == "APPROVED":
-        return None, "", msg("An approval is no review, so nothing is paid for through this gate.")
+        return None, "", msg("An approval is no review, so it does not satisfy `--gate`.")
     if outcome == "LIMIT":
         command = f"shiftkit review rule {word}"
         advice = msg("Next, the owner: `{command}` lets it through, or with --rework sends it back", command=command)
-        return ("owner", command, advice)
+        return "owner", command, advice
     awaits_report = stage.request and _is_unanswered(stage) and not differences(state, stage.request)
     if stage.request and (outcome == "SELF_REVIEW" or awaits_report):
-        package = text_of(stage.request, "package")
         command = f"shiftkit review record {word} --report FILE --reviewer NAME"
-        advice = msg(
-            "Next, a reviewer in a fresh context: read {package}, then `{command}`", package=package, command=command
-        )
-        return ("reviewer", command, advice)
-    if outcome == "NEEDS_DECISION" and text_of(stage.deciding or {}, "question") not in answers(state):
+        said = {"package": text_of(stage.request, "package"), "command": command}
+        return "reviewer", command, msg("Next, a reviewer in a fresh context: read {package}, then `{command}`", **said)
+    if outcome == "NEEDS_DECISION" and text_of(deciding, "question") not in answers(state):
         return "owner", "shiftkit decide", msg("Next, the owner: `shiftkit decide`")
     command = f"shiftkit review request {word}" + ("" if stage.request else " --product PATH")
-    if outcome == "REVISE":
-        advice = msg(
-            "Next, the executor: fix the findings in {report}, then `{command}`", report=report, command=command
-        )
-    elif outcome == "NEEDS_EVIDENCE":
-        advice = msg(
-            "Next, the executor: supply what {report} asks for, then `{command}`", report=report, command=command
-        )
-    elif outcome == "NEEDS_DECISION":
-        advice = msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command)
-    else:
-        advice = msg("Next, the executor: `{command}`", command=command)
-    return "executor", command, advice
+    said = {"report": text_of(deciding, "package"), "command": command}
+    first = {
+        "REVISE": msg("Next, the executor: fix the findings in {report}, then `{command}`", **said),
+        "NEEDS_EVIDENCE": msg("Next, the executor: supply what {report} asks for, then `{command}`", **said),
+        "NEEDS_DECISION": msg("Next, the executor: carry out the owner's answer, then `{command}`", command=command),
+    }
+    return "executor", command, first.get(outcome, msg("Next, the executor: `{command}`", command=command))
+
+
+def stages_about(records: Sequence[Record], products: Collection[str]) -> Iterable[Stage]:
+    """One name may serve several sets of files in turn, so only its records about one of these products count."""
+    about = {record["id"] for record in records if any(each in products for each in texts_of(record, "products"))}
+    return fold_stages(each for each in records if about.intersection((each["id"], *texts_of(each, "of")))).values()
 
 
 def has_passed(state: State, paths: Sequence[str]) -> bool:
     """Whether each of these files, as it is now, passed a review or has the owner's approval, under whatever name."""
-    from shiftkit.base.git.fingerprints import is_within
-
-    reviewed: set[str] = set()
-    for stage in fold_stages(state.trail.of_family("review")).values():
-        # One name may serve several sets of files in turn, so each set's records are taken apart.
-        for products, records in _by_products(stage).items():
-            covered = {path for path in paths for product in products if is_within(path, product)}
-            if covered <= reviewed:
-                continue
-            own = next(iter(fold_stages(records).values()))
-            if _outcome(state, own)[0] in (*OPEN_STATES, "APPROVED"):
-                reviewed |= covered
-    return reviewed.issuperset(paths)
+    records = state.trail.of_family("review")
+    known = {each for record in records for each in texts_of(record, "products")}
+    covers = {frozenset(each for each in known if is_within(path, each)) for path in paths}
+    outcomes = ((_outcome(state, stage)[0] for stage in stages_about(records, products)) for products in covers)
+    return all(any(outcome in (*OPEN_STATES, "APPROVED") for outcome in each) for each in outcomes)
 
 
-def _by_products(stage: Stage) -> dict[tuple[str, ...], list[Record]]:
-    groups: dict[tuple[str, ...], list[Record]] = {}
-    requested = {record["id"]: texts_of(record, "products") for record in stage.records}
-    for record in stage.records:
-        products = texts_of(record, "products") or requested.get("".join(texts_of(record, "of")), ())
-        groups.setdefault(tuple(sorted(products)), []).append(record)
-    return groups
-
-
-def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
+def require_open(state: State, stage: str, *, full: bool = False) -> None:
     """Refuse unless the gate is open. With `full`, a review of the changed part only is not enough."""
     state.require_sound_trail(msg("a verdict"))
     found, _ = unworded_gate(state, stage)
@@ -288,14 +248,8 @@ def require_open(state: State, stage: str, *, full: bool = False) -> ReviewGate:
         standing, advice = found.lines[:2]
         raise Refused(msg("the gate is shut. {standing}\n{advice}", standing=standing, advice=advice), code="gate")
     if full and found.scope == "changes":
-        reason = msg(
-            "{stage} passed a review of the changed part only, and paying needs a full one: `shiftkit review "
-            "request {word} --full`",
-            stage=stage,
-            word=shell_word(stage),
-        )
-        raise Refused(reason, code="gate")
-    return found
+        reason = msg("{stage} passed a review of the changed part only, and paying needs a full one", stage=stage)
+        raise Refused(labelled(reason, f"`shiftkit review request {shell_word(stage)} --full`"), code="gate")
 
 
 class ReviewFeature(Feature):
@@ -321,19 +275,16 @@ class ReviewFeature(Feature):
             return None
         name = text_of(record, "stage")
         found, history = gate(state, name), stage_of(state, name).records
-        told = (
-            f"  {each['at']} {each['id']} {text_of(each, 'summary')} {text_of(each, 'package')}" for each in history
-        )
-        lines = (*found.lines, *(line.rstrip() for line in told))
+        told = ((each["at"], each["id"], text_of(each, "summary"), text_of(each, "package")) for each in history)
+        lines = (*found.lines, *(f"  {' '.join(words)}".rstrip() for words in told))
         return Shown(record["id"], record["kind"], found.state, text_of(record, "summary"), record, history, lines)
 
 
 def _is_worth_a_look(state: State, stage: Stage) -> bool:
-    """A large folder would have to be read on every `open`, so once it has passed it is left to `review check`."""
+    """Work moves on from a stage that passed, with the next relay. Its files then change for good reason."""
     last, deciding = stage.records[-1], stage.deciding
     has_opened = deciding is not None and (is_pass(deciding) or deciding["kind"] == RULING)
     if stage.request and (stage.limit or last is stage.request or not has_opened):
         return True
-    sizes = (each.get("size") for each in maps_of(last, "files") if each.get("kind") == "folder")
-    recent = state.now - (times.parse_stamp(last["at"]) or state.now) < _WATCHED_FOR
-    return recent and sum(size for size in sizes if isinstance(size, int)) <= _QUICK_FOLDER_BYTES
+    relays = (relay["at"] for relay in state.trail.of_kind("relay"))
+    return bool(last["at"] > max([times.stamp(state.now - _WATCHED_FOR), *relays]))

@@ -9,7 +9,7 @@ from shiftkit.base.git.fingerprints import Fingerprint, listed_in
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.text import as_texts
-from shiftkit.team.review.gate import REQUEST, Scope, Stage, stage_of
+from shiftkit.team.review.gate import REQUEST, Scope, stage_of
 from shiftkit.team.review.package import Materials, changed_part, keep_copies, request_text, text_at
 from shiftkit.team.review.report import checklist_items
 from shiftkit.workspace.changes import Changes
@@ -20,14 +20,14 @@ from shiftkit.workspace.state import State
 class Wanted(NamedTuple):
     """What the caller typed."""
 
-    products: Sequence[str]
-    basis: Sequence[str]
-    checklist: str | None
-    requirement: str | None
-    source: str | None
-    tool_reports: Sequence[str]
-    focus: str | None
-    full: bool
+    products: Sequence[str] = ()
+    basis: Sequence[str] = ()
+    checklist: str | None = None
+    requirement: str | None = None
+    source: str | None = None
+    tool_reports: Sequence[str] = ()
+    focus: str | None = None
+    full: bool = False
 
 
 class ReviewRequest(NamedTuple):
@@ -116,22 +116,19 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
         "files": [each.to_json() for each in (*products, *basis, *checklist)],
     }
     reports = [each.path for each in take(state, wanted.tool_reports)]
+    deciding = stage.deciding or {}
+    earlier = "" if deciding.get("verdict") == "PASS" else text_of(deciding, "package")
     with write(state, key=key, request=[name, wanted]) as changes:
         record = changes.repeat
         if record is None:
             summary = changes.state.file_language("Review of {name} requested", name=name)
             record = draft_next(changes, REQUEST, name, summary=summary, **fields)
-            materials = Materials(products, basis, reports, part, _sent_back(stage))
+            materials = Materials(products, basis, reports, part, earlier)
             changes.package(record, request_text(changes.state, record, materials))
             changes.add_to_trail(record)
         requested = _requested(changes, record)
     keep_copies(state, name, stage, products)
     return requested
-
-
-def _sent_back(stage: Stage) -> str:
-    deciding = stage.deciding or {}
-    return "" if deciding.get("verdict") == "PASS" else text_of(deciding, "package")
 
 
 def _requested(changes: Changes, record: Record) -> ReviewRequest:

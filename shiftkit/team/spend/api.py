@@ -10,9 +10,9 @@ from typing import NamedTuple
 from shiftkit.base import process, times
 from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.phrases import names
+from shiftkit.base.phrases import clauses, names
 from shiftkit.base.records import text_of
-from shiftkit.base.text import as_texts, clip
+from shiftkit.base.text import as_texts, clip, one_line
 from shiftkit.team.decisions.asking import ask_in
 from shiftkit.team.decisions.card import Asked, asked
 from shiftkit.team.review.gate import require_open
@@ -35,14 +35,6 @@ class SpendAuthorization(NamedTuple):
     lines: tuple[str, ...]
 
 
-class _Reservation(NamedTuple):
-    item: str
-    cost: Decimal
-    kind: str | None
-    gate: str | None
-    quote: str | None
-
-
 class Spending:
     """Amounts are given as text, whole numbers or `Decimal`."""
 
@@ -54,7 +46,7 @@ class Spending:
         item: str,
         *,
         quantity: str,
-        model: str,
+        model: str | None = None,
         estimate: Amount,
         unit: str,
         retries: int | None = None,
@@ -73,18 +65,18 @@ class Spending:
             if changes.repeat:
                 return asked(changes, changes.repeat)
             item, quantity = required(item, msg("the item")), required(str(quantity), "--quantity")
-            model, unit = required(model, "--model"), required(unit, "--unit")
-            say, amount = changes.state.file_language, f"{spell(most)} {unit}"
-            retries = retry_cap(changes.state, retries)
-            terms = {"quantity": quantity, "model": model, "cost": f"{spell(cost)} {unit}", "retries": retries}
-            details = say(
-                "quantity {quantity}, model {model}, estimate {cost}, retry cap {retries} for each item", **terms
+            say, unit = changes.state.file_language, required(unit, "--unit")
+            amount, retries = f"{spell(most)} {unit}", retry_cap(changes.state, retries)
+            terms = (
+                say("quantity {quantity}", quantity=quantity),
+                say("model {model}", model=one_line(model)) if model else "",
+                say("estimate {cost}", cost=f"{spell(cost)} {unit}"),
+                say("retry cap {retries} for each item", retries=retries),
             )
-            details = say("; ").join((details, _attempts_in_all(quantity, retries, say)))
             record = ask_in(
                 changes,
                 say("Spend up to {most} on {item}?", most=amount, item=item),
-                details=details,
+                details=say("; ").join((say.render(clauses(terms)), _attempts_in_all(quantity, retries, say))),
                 decide=say("whether to pay. Answer with `shiftkit decide`: a tick here authorises nothing"),
                 options=[say("Authorise {most}", most=amount), say("Do not spend")],
                 recommend="A",
@@ -127,8 +119,7 @@ class Spending:
         idempotency_key: str | None = None,
     ) -> SpendAttempt:
         """Hold the cost before paying. `kind` defaults to `first`, then `retry`; `human` needs the owner's word."""
-        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
-        return _reserve(self._read(), wanted, idempotency_key)[0]
+        return self._reserve(item, parse(cost, "--cost"), kind, gate, quote, idempotency_key)[0]
 
     def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """The provider has taken it, as this task."""
@@ -171,27 +162,56 @@ class Spending:
     ) -> SpendAttempt:
         """Reserve, run, and settle at `cost` on exit 0. Any other end leaves `unknown`. A repeated key runs nothing."""
         state, words, seconds = self._read(), as_texts(command), times.parse_duration(timeout).total_seconds()
-        wanted = _Reservation(required(item, msg("the item")), parse(cost, "--cost"), kind, gate, quote)
-        program = runnable(state, words)
-        reserved, is_new = _reserve(state, wanted, idempotency_key, words)
+        amount, program = parse(cost, "--cost"), _runnable(state, words)
+        reserved, is_new = self._reserve(item, amount, kind, gate, quote, idempotency_key, *words)
         if not is_new:
             return reserved
-        code, output = run_paid(state, program, reserved.id, seconds)
+        log = state.local.prepare(f"paid/{reserved.id}.log")
+        finished = process.run(program, cwd=state.caller.folder, timeout=seconds, log=log)
+        code, output = finished.code, finished.tail.splitlines()
+        if finished.logged and log.stat().st_size > process.TAIL_CHARACTERS:
+            output.insert(0, state.say("The whole output: {file}", file=log.relative_to(state.root).as_posix()))
         if code != 0:
-            say, commands = state.say, ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
-            if code is None or code < 0:
-                advice = say("The command was cut short. Ask the provider, then {commands}", commands=commands)
-            else:
-                advice = say(
-                    "The command exited {code}. Ask the provider, then {commands}", code=code, commands=commands
-                )
-            return reserved._replace(lines=(*output, reserved.lines[0], advice))
+            commands = ledger.next_commands(read_accounts(state.reread()).attempts[reserved.id])
+            end = msg("was cut short") if (code or -1) < 0 else msg("exited {code}", code=code)
+            advice = state.say("The command {end}. Ask the provider, then {commands}", end=end, commands=commands)
+            return reserved._replace(lines=(*output, reserved.lines[0], *reserved.lines[2:], advice))
         with spending(state, None, None) as changes:
             # The command may have recorded its real charge itself.
             if read_accounts(changes.state).attempts[reserved.id].state in ledger.OPEN:
-                add_transition(changes, reserved.id, "settle", charge=wanted.cost, assumed=True)
+                add_transition(changes, reserved.id, "settle", charge=amount, assumed=True)
             settled = _result(changes, reserved.id)
-        return settled._replace(lines=(*output, *settled.lines))
+        return settled._replace(lines=(*output, *settled.lines, *reserved.lines[2:]))
+
+    def _reserve(
+        self,
+        item: str,
+        cost: Decimal,
+        kind: str | None,
+        gate: str | None,
+        quote: str | None,
+        key: str | None,
+        *run: str,
+    ) -> tuple[SpendAttempt, bool]:
+        """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
+        state, item, warnings = self._read(), required(item, msg("the item")), []
+        if kind not in (None, *ledger.KINDS):
+            raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=names(ledger.KINDS), kind=f"{kind!r:.40}"))
+        refuse_at_night(state, msg("pay for anything"))
+        authority = owner_authority(state, msg("name a redo"), quote) if kind == "human" else {}
+        # Large files are read before the lock is taken.
+        if not (key and any(each.get("key") == key for each in read_accounts(state).records)):
+            if gate is not None:
+                require_open(state, gate, full=True)
+            warnings = [line for feature in state.features() for line in feature.before_payment(state, item)]
+        with spending(state, key, [[item, cost, kind, gate, quote], run]) as changes:
+            if changes.repeat:
+                return _result(changes, changes.repeat["id"]), False
+            record = add_reservation(changes, item, cost, kind, gate=gate, **authority)
+            changes.remarks += warnings
+            if run:
+                add_transition(changes, record["id"], "unknown")
+            return _result(changes, record["id"]), True
 
     def _transition(
         self, attempt: str, transition: str, key: str | None, task: str | None = None, charge: Decimal | None = None
@@ -207,34 +227,10 @@ class Spending:
 
 def _attempts_in_all(quantity: str, retries: int, say: Language) -> str:
     """A quantity such as `12 shots` starts with its count."""
-    if count := re.match(r"\d{1,9}(?![\d.,])", quantity):
-        return say.plural(
-            "at most {count} attempt in all", "at most {count} attempts in all", int(count[0]) * (retries + 1)
-        )
-    return say.plural(
-        "at most {count} attempt in all for each", "at most {count} attempts in all for each", retries + 1
-    )
-
-
-def _reserve(
-    state: State, wanted: _Reservation, key: str | None, command: Sequence[str] = ()
-) -> tuple[SpendAttempt, bool]:
-    """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
-    if wanted.kind not in (None, *ledger.KINDS):
-        got = f"{wanted.kind!r:.40}"
-        raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=names(ledger.KINDS), kind=got))
-    refuse_at_night(state, msg("pay for anything"))
-    authority = owner_authority(state, msg("name a redo"), wanted.quote) if wanted.kind == "human" else {}
-    # Large files are read before the lock is taken.
-    if wanted.gate is not None and not (key and any(each.get("key") == key for each in read_accounts(state).records)):
-        require_open(state, wanted.gate, full=True)
-    with spending(state, key, [wanted, command]) as changes:
-        if changes.repeat:
-            return _result(changes, changes.repeat["id"]), False
-        record = add_reservation(changes, wanted.item, wanted.cost, wanted.kind, gate=wanted.gate, **authority)
-        if command:
-            add_transition(changes, record["id"], "unknown")
-        return _result(changes, record["id"]), True
+    count, most = re.match(r"\d{1,9}(?![\d.,])", quantity), retries + 1
+    if count:
+        return say.plural("at most {count} attempt in all", "at most {count} attempts in all", int(count[0]) * most)
+    return say.plural("at most {count} attempt in all for each", "at most {count} attempts in all for each", most)
 
 
 def _result(changes: Changes, attempt_id: str) -> SpendAttempt:
@@ -243,7 +239,7 @@ def _result(changes: Changes, attempt_id: str) -> SpendAttempt:
     return as_result(accounts.attempts[attempt_id], changes.state.say, totals, *changes.remarks)
 
 
-def runnable(state: State, words: Sequence[str]) -> str | list[str]:
+def _runnable(state: State, words: Sequence[str]) -> str | list[str]:
     """A program with its arguments, or one text for the shell. Check this before reserving anything."""
     if not words:
         raise BadInput(msg("give the command after `--`, as in `shiftkit spend run shot-1 --cost 2 -- ./render.sh`"))
@@ -254,13 +250,3 @@ def runnable(state: State, words: Sequence[str]) -> str | list[str]:
         return words[0]
     reason = msg("{program} is not a program that can be run; nothing was booked", program=clip(words[0], 80))
     raise BadInput(reason, code="missing")
-
-
-def run_paid(state: State, command: str | list[str], attempt_id: str, seconds: float) -> tuple[int | None, list[str]]:
-    """The exit code, None if it was cut short, and the end of its output."""
-    log = state.local.prepare(f"paid/{attempt_id}.log")
-    finished = process.run(command, cwd=state.caller.folder, timeout=seconds, log=log)
-    lines = finished.tail.splitlines()
-    if finished.logged and log.stat().st_size > process.TAIL_CHARACTERS:
-        lines.insert(0, state.say("The whole output: {file}", file=log.relative_to(state.root).as_posix()))
-    return finished.code, lines

@@ -58,6 +58,7 @@ class Attempt(NamedTuple):
     cost: Decimal
     unit: str
     tree: str
+    gate: str
     state: AttemptState = "reserved"
     task: str | None = None
     charge: Decimal | None = None
@@ -113,9 +114,9 @@ def fold_attempts(records: Iterable[Record]) -> dict[str, Attempt]:
     attempts: dict[str, Attempt] = {}
     for record in records:
         if record["kind"] == RESERVE:
-            item, kind, unit, tree = (text_of(record, key) for key in ("item", "attempt", "unit", "tree"))
+            item, kind, unit, tree, gate = (text_of(record, key) for key in ("item", "attempt", "unit", "tree", "gate"))
             cost = amount_in(record, "cost")
-            attempts[record["id"]] = Attempt(record["id"], item, cast(AttemptKind, kind), cost, unit, tree)
+            attempts[record["id"]] = Attempt(record["id"], item, cast(AttemptKind, kind), cost, unit, tree, gate)
         elif (transition := record["kind"].removeprefix("spend.")) in TRANSITIONS:
             for name in attempts.keys() & texts_of(record, "of"):
                 attempts[name] = _after(attempts[name], transition, record)
@@ -133,9 +134,9 @@ def _after(attempt: Attempt, transition: str, record: Record) -> Attempt:
     return attempt._replace(state=state, task=task) if attempt.state in starts else attempt
 
 
-def totals(attempts: Iterable[Attempt], tree: str, unit: str) -> tuple[Decimal, Decimal]:
-    """What is spent, and what is held."""
-    own = [each for each in attempts if each.tree == tree and normalized(each.unit) == normalized(unit)]
+def totals(attempts: Iterable[Attempt], unit: str, tree: str | None = None) -> tuple[Decimal, Decimal]:
+    """What is spent, and what is held: by one working tree, or by all."""
+    own = [each for each in attempts if tree in (None, each.tree) and normalized(each.unit) == normalized(unit)]
     spent = sum((each.charge or ZERO for each in own if each.state == "settled"), ZERO)
     return spent, sum((each.cost for each in own if each.state in OPEN), ZERO)
 
@@ -170,7 +171,7 @@ def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Deci
             retries=budget.retries,
         )
         raise Refused(reason, code="retries")
-    spent, held = totals(attempts, budget.tree, budget.unit)
+    spent, held = totals(attempts, budget.unit, budget.tree)
     if spent + held + cost > budget.limit:
         reason = msg(
             "{cost} {unit} is over the limit of {limit}: {spent} is spent and {held} held; ask the owner with "
@@ -192,14 +193,12 @@ def is_new_transition(attempt: Attempt, transition: str, task: str | None, charg
     same_details = {"submitted": attempt.task == task, "settle": attempt.charge == charge}
     if same_details.get(transition, attempt.state == state):
         return False
-    values = {"id": attempt.id, "command": transition}
+    standing: str = word(attempt.state)
     if attempt.state == "submitted":
-        reason = msg("{id} is submitted as task {task}, so `{command}` cannot follow", task=attempt.task, **values)
+        standing = msg("submitted as task {task}", task=attempt.task)
     elif attempt.state == "settled":
-        paid = spell(attempt.charge or ZERO)
-        reason = msg("{id} is settled at {charge}, so `{command}` cannot follow", charge=paid, **values)
-    else:
-        reason = msg("{id} is {state}, so `{command}` cannot follow", state=word(attempt.state), **values)
+        standing = msg("settled at {charge}", charge=spell(attempt.charge or ZERO))
+    reason = msg("{id} is {state}, so `{command}` cannot follow", id=attempt.id, state=standing, command=transition)
     if attempt.state in OPEN:
         reason = msg("{reason}; next is {commands}", reason=reason, commands=next_commands(attempt))
     raise Refused(reason, code="state")

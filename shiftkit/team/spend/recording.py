@@ -124,7 +124,7 @@ def follow_answer(changes: Changes, proposal: Record, answer: Record, authority:
     asked, budget = budget_of({"id": proposal["id"]} | map_of(proposal, "spend")), accounts.budget
     state.require_sound_trail(msg("a charge"))
     # A proposal comes on top of the limit in force, or of what has been used if that is more.
-    spent, held = totals(accounts.attempts.values(), state.tree_tag, asked.unit)
+    spent, held = totals(accounts.attempts.values(), asked.unit, state.tree_tag)
     in_force = budget.limit if budget and normalized(budget.unit) == normalized(asked.unit) else ZERO
     raised = max(in_force, spent + held) + asked.limit
     add_authorization(changes, raised, asked.unit, asked.retries, question=proposal["id"], **authority)

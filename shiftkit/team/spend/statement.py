@@ -12,18 +12,7 @@ from shiftkit.base.phrases import clauses, labelled, noted, word
 from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.text import clip, some_of
 from shiftkit.team.spend import journal, ledger
-from shiftkit.team.spend.journal import AUTHORIZE
-from shiftkit.team.spend.ledger import (
-    OPEN,
-    ZERO,
-    Accounts,
-    Attempt,
-    AttemptKind,
-    AttemptState,
-    Budget,
-    DamagedAmount,
-    spell,
-)
+from shiftkit.team.spend.ledger import OPEN, ZERO, Accounts, Attempt, Budget, DamagedAmount, spell
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.feature import BriefingSection, Feature, Shown
 from shiftkit.workspace.state import State
@@ -34,8 +23,8 @@ class SpendAttempt(NamedTuple):
 
     id: str
     item: str
-    kind: AttemptKind
-    state: AttemptState
+    kind: ledger.AttemptKind
+    state: ledger.AttemptState
     cost: str
     charge: str | None
     unit: str
@@ -85,7 +74,7 @@ def _latest_budget(state: State, accounts: Accounts) -> Budget | None:
     """The authorisation in force. With none, the figures of the last one: this tree's, or else another's."""
     if accounts.budget:
         return accounts.budget
-    granted = [record for record in accounts.records if record["kind"] == AUTHORIZE]
+    granted = [record for record in accounts.records if record["kind"] == journal.AUTHORIZE]
     granted = [record for record in granted if record.get("tree") == state.tree_tag] or granted
     return ledger.budget_of(granted[-1]) if granted else None
 
@@ -107,19 +96,15 @@ def statement(state: State, accounts: Accounts) -> SpendStatement:
         nothing = say("No spending is authorised.")
         pending = tuple(as_result(each, say) for each in accounts.attempts.values() if each.state in OPEN)
         return SpendStatement("0", "0", "0", "0", None, 0, False, pending, (nothing,))
-    spent, held = ledger.totals(accounts.attempts.values(), budget.tree, budget.unit)
+    spent, held = ledger.totals(accounts.attempts.values(), budget.unit, budget.tree)
     left = budget.limit - spent - held if accounts.budget else ZERO
     sums = {"spent": spell(spent), "held": spell(held), "left": spell(left), "limit": spell(budget.limit)}
     lines = [say("Spent {spent}, held {held}, left {left} of {limit} {unit}", unit=budget.unit, **sums)]
     if not accounts.budget:
-        lines.append(
-            say("No authorisation is in force in this working tree: the owner runs `shiftkit spend authorize`")
-        )
+        lines += [say("No authorisation is in force in this working tree: the owner runs `shiftkit spend authorize`")]
     attempts = [each for each in accounts.attempts.values() if each.tree == budget.tree or each.state in OPEN]
     if kinds := Counter(each.kind for each in attempts if each.state != "released"):
-        counts = clauses(
-            say("{count} {state}", count=kinds[kind], state=word(kind)) for kind in ledger.KINDS if kinds[kind]
-        )
+        counts = clauses(say("{count} {state}", count=kinds[k], state=word(k)) for k in ledger.KINDS if kinds[k])
         lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
     lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
     shown = tuple(as_result(each, say) for each in attempts)
@@ -139,14 +124,12 @@ class SpendFeature(Feature):
             return
         if pending := [each for each in found.attempts if each.state in OPEN]:
             pending.sort(key=lambda each: each.state != "unknown")
-            names = some_of(
-                [noted(joined(" ", (clip(each.item, 30), word(each.state))), each.id) for each in pending], 2
-            )
+            names = [noted(joined(" ", (clip(each.item, 30), word(each.state))), each.id) for each in pending]
             text = msg_plural(
                 "{count} paid attempt open: {names}; reconcile, do not click again",
                 "{count} paid attempts open: {names}; reconcile, do not click again",
                 len(pending),
-                names=names,
+                names=some_of(names, 2),
             )
             yield Finding("spend_open", Urgency.MONEY, text)
         if found.left.startswith("-"):
@@ -180,10 +163,8 @@ class SpendFeature(Feature):
         if attempt is None:
             return None
         history = tuple(accounts.history(attempt))
-        told = (
-            state.say.render(labelled(f"  {each['at']} {each['by']}", text_of(each, "summary"))) for each in history
-        )
-        lines = (describe(attempt, state.say), *told)
+        told = (labelled(f"  {each['at']} {each['by']}", text_of(each, "summary")) for each in history)
+        lines = (describe(attempt, state.say), *map(state.say.render, told))
         return Shown(record["id"], record["kind"], attempt.state, attempt.item, record, history, lines)
 
 
