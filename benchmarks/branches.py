@@ -15,7 +15,7 @@ from benchmarks.timing import Command, Sample, execute, measure, progress, summa
 from benchmarks.work import Work
 
 BRANCHES, LIVE = 500, 20
-COMMANDS = ("open", "open --all", "decide", "inbox", "capture --done Measured")
+COMMANDS = ("open", "open --all", "decide", "inbox", "capture")
 ALONE, AMONG = "with no other branch", f"with {BRANCHES} branches"
 MOMENTS = ("in a new clone", "after a commit", "again")
 
@@ -52,7 +52,8 @@ def _round(work: Work) -> Iterator[Command]:
                 if moment == MOMENTS[1]:
                     commit(clone)
                 shows = ("task/19",) if (name, where) == ("open --all", AMONG) else ()
-                yield Command(f"`{name}` {moment}, {where}", [work.shiftkit, *name.split()], clone, shows=shows)
+                argv = [*name.split(), *(["--done", f"Measured {moment}"] if name == "capture" else [])]
+                yield Command(f"`{name}` {moment}, {where}", [work.shiftkit, *argv], clone, shows=shows)
 
 
 def benchmark(work: Work, runs: int) -> str:

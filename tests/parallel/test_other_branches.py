@@ -65,6 +65,8 @@ def test_a_question_is_answered_from_here_and_the_branch_learns_of_it(main):
     on_branch(main, "flags", ("ask", "Keep the old flag?", "--option", "Keep", "--option", "Drop"))
     for command in (("open",), ("open", "--full"), ("context",)):
         assert "1 question for the owner: Keep the old flag? [on flags]" in main.ok(*command)
+    main.ok("capture", "--done", "Read the questions")
+    assert "for you**" not in main.read()
     assert "1. Keep the old flag? [on flags]" in main.ok("decide")
     assert "Keep the old flag? → Drop" in main.ok("decide", "1B", "--quote", "drop it")
     assert main.json("decide")["questions"] == []

@@ -23,7 +23,8 @@ class DecisionFeature(Feature):
             yield _of_waiting(state, waiting)
 
     def for_owner(self, state: State) -> int:
-        return len(_open(state))
+        # The count is committed, so it must not depend on what this clone has fetched.
+        return sum(not each.branch for each in _open(state))
 
     def before_write(self, changes: Changes) -> None:
         from shiftkit.team.decisions.answering import record_file
