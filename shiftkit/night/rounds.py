@@ -181,7 +181,7 @@ def _put_to_the_owner(changes: Changes, item: AgendaItem, learnt: RoundNotes) ->
 
 def _proof(night: NightTree, item: AgendaItem, learnt: RoundNotes) -> str:
     """What shows that a step was done before its round. Neither a bare claim nor a mark on the step does."""
-    if probes := probes_of(item.title):
+    if probes := probes_of(item.title, night.owner.settings):
         # Otherwise the step was opened again.
         return night.owner.file_language("probe {name} passes", name=some_of(probes))
     said = [text for text in learnt.done if re.search(_ALREADY, text) and _names_evidence(night, text)]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shiftkit.workspace.settings import Settings
+
 TRIED = ("Tried: ", "试过：")
 
 _IN_BRACKETS = r"(?:[^()（）]|\([^()]*\)|（[^（）]*）)+"
@@ -29,9 +31,10 @@ class Clause(NamedTuple):
     whole: str
 
 
-def probes_of(text: str) -> list[str]:
-    """The names in `(done when: PROBE)`."""
-    return [clause.words for clause in _probe_clauses(text)]
+def probes_of(text: str, settings: Settings) -> list[str]:
+    """The names in `(done when: PROBE)`. One word may be a mistyped name; a sentence is for the agent to judge."""
+    said = (clause.words for clause in _probe_clauses(text))
+    return [name for name in said if re.fullmatch(r"[\w.:-]+", name, re.ASCII) or name in settings.names("probes")]
 
 
 def order_clauses(text: str) -> list[Clause]:

@@ -19,13 +19,13 @@ def unproven(
     state: State, steps: Sequence[str], just_run: Sequence[ProbeResult] = (), run: RunProbes | None = None
 ) -> dict[str, str]:
     """The steps that must stay open, each with the reason. What has `just_run` is not run again."""
-    if not (names := {name for step in steps for name in probes_of(step)}):
+    if not (names := {name for step in steps for name in probes_of(step, state.settings)}):
         return {}
     results = {each.name: each for each in just_run if each.state in VERDICTS and not each.reused}
     # With no inputs named, a probe cannot answer with an earlier pass.
     due = [probe._replace(inputs=()) for probe in load_probes(state.settings) if probe.name in names - results.keys()]
     results |= {each.name: each for each in (run(due) if run and due else occasions.run(state, due))}
-    reasons = ((step, _objection(state, name, results)) for step in steps for name in probes_of(step))
+    reasons = ((step, _objection(state, name, results)) for step in steps for name in probes_of(step, state.settings))
     return {step: state.say.render(why) for step, why in reasons if why}
 
 

@@ -73,7 +73,7 @@ def close_proven(
     """Once the notes are `saved` and the lock is free: close the steps whose probes pass. A tick by hand stands."""
     ticked = [edit.text for each in saved for edit in edits_of(each) if edit.hand and edit.op == "close"]
     asked = _awaiting_proof(state, saved)
-    if not any(map(probes_of, [*asked, *ticked])):
+    if not any(probes_of(text, state.settings) for text in [*asked, *ticked]):
         return Proved()
     from shiftkit.notes.proof import still_open, unproven
 

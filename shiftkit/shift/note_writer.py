@@ -215,7 +215,7 @@ class NoteWriter:
         if item.done:
             self.remark(self.say("Already closed: {step}", step=clip(item.text, 80)))
             return True
-        if probes_of(item.text) and item.text not in self.shown:
+        if probes_of(item.text, self.changes.state.settings) and item.text not in self.shown:
             self.unproven.append(item.text)
             return True
         is_step = item in status.steps()

@@ -134,7 +134,7 @@ def relay(
 def _may_need_proof(state: State, notes: Notes) -> bool:
     documents = all_notes(state).values() if notes.close else [state.status]
     steps = (step.text for each in documents for step in (*each.items("next"), *closable(each)))
-    return any(map(probes_of, (*steps, *notes.next, *notes.next_first)))
+    return any(probes_of(text, state.settings) for text in (*steps, *notes.next, *notes.next_first))
 
 
 def preview_relay(state: State, notes: Notes, stand_in_for: str | None) -> Relay:

@@ -14,7 +14,7 @@ from shiftkit.workspace.state import State
 def remarks_on_steps(state: State, texts: Sequence[str]) -> Iterator[str]:
     say, texts = state.say, list(map(one_line, texts))
     for text in texts:
-        for why in filter(None, (unknown_probe(state, name) for name in probes_of(text))):
+        for why in filter(None, (unknown_probe(state, name) for name in probes_of(text, state.settings))):
             yield say("'{step}' cannot be closed yet: {why}", step=clip(text, 40), why=why)
         for clause, step in named_steps(state, text).items():
             if step is None and not wait_of(state, text).waits:

@@ -48,6 +48,12 @@ def test_a_probe_that_is_unknown_unapproved_or_skipped_does_not_pass(project, wa
     assert "[x]" not in project.read()
 
 
+@pytest.mark.parametrize("step", ["Ship it (done when: the owner has seen it)", "上线，完成标准：用户可以登录"])
+def test_a_sentence_names_no_probe(project, step):
+    project.ok("capture", "--next", step)
+    assert project.json("capture", "--close", step)["closed"] == [step]
+
+
 def test_the_probe_runs_with_the_notes_saved_and_the_lock_free(project):
     project.ok("probe", "add", "csv", f'"{sys.executable}" -m shiftkit capture --close Added', "--when", "open")
     assert project.json("capture", "--next", STEP, "--next", "Added", "--close", "export")["closed"] == [STEP]

@@ -116,7 +116,7 @@ def remark_on_tie(changes: Changes, offer: Record) -> None:
 def step_proof(state: State, handoff: Handoff, passed: Record) -> Record:
     """For the verdict's record: the probes that showed its step to be done, or why it stays open."""
     step = _tied_step(state, handoff.offer)
-    if not (step and (names := probes_of(step.text))):
+    if not (step and (names := probes_of(step.text, state.settings))):
         return {}
     why = unproven(state, [step.text], [ProbeResult(name, verdict) for name, verdict in passed.items()])
     return {"step_open": mask(why[step.text])} if why else {"step_probes": names}
@@ -139,7 +139,8 @@ def close_verified(changes: Changes, ledger: Ledger) -> None:
 
 def _close(changes: Changes, step: Item, verdict: Record) -> None:
     say = changes.state.say
-    if unshown := [name for name in probes_of(step.text) if name not in texts_of(verdict, "step_probes")]:
+    needed = probes_of(step.text, changes.state.settings)
+    if unshown := [name for name in needed if name not in texts_of(verdict, "step_probes")]:
         why = text_of(verdict, "step_open") or say("Not run: {probes}", probes=unshown[0])
         changes.remarks.append(still_open(step.text, why, say))
     else:
