@@ -10,12 +10,12 @@ from shiftkit.base.records import Record
 from shiftkit.base.secrets import find_credential
 from shiftkit.evidence import cues, literals
 from shiftkit.evidence.definitions import DECLARED
-from shiftkit.evidence.mentions import EXTENSIONS, Mention, mentions_in, terms_of
+from shiftkit.evidence.mentions import EXTENSIONS, Mention, live_mentions, mentions_in, terms_of
 from shiftkit.evidence.model import Baseline, Note, Tie
+from shiftkit.evidence.past import Dates, History
 from shiftkit.evidence.review import BUDGET
 from shiftkit.evidence.ties import given, kinds
-from shiftkit.evidence.ties.paths import places
-from shiftkit.evidence.trees import Origins, Past, Tree
+from shiftkit.evidence.trees import Tree
 from shiftkit.workspace.state import State
 
 _MOST_TIES = 16
@@ -31,10 +31,10 @@ def present_ties(state: State, notes: Sequence[Note]) -> list[list[Tie]]:
     return found
 
 
-def baselines(state: State, texts: Sequence[str]) -> list[Baseline]:
-    """As of now. An empty one means that the time ran out."""
+def baselines(state: State, texts: Sequence[str], file: str = "") -> list[Baseline]:
+    """As of now, for notes of the status file or of this one. An empty one means that the time ran out."""
     # Whether a text is a step is known when it is checked, so what either kind needs is kept.
-    notes = [Note(state.paths.status, 0, text, "step") for text in texts]
+    notes = [Note(file or state.paths.status, 0, text, "step") for text in texts]
     found = [_stored((state.tree and state.tree.head) or "none", ties) for ties in present_ties(state, notes)]
     return found + [{} for _ in notes[len(found) :]]
 
@@ -42,26 +42,25 @@ def baselines(state: State, texts: Sequence[str]) -> list[Baseline]:
 def inherited(state: State, notes: Sequence[Note]) -> list[Baseline]:
     """For lines that were typed by hand: as of the commit that wrote each, or of now. Empty where the time ran out."""
     now = Tree(state, BUDGET)
-    origins = Origins(now)
     found: dict[Note, Baseline] = {}
     with suppress(OutOfTime):
-        by_origin: dict[str, list[Note]] = {}
-        for note in notes:
-            by_origin.setdefault(origins.of(note) or "", []).append(note)
-        if new := by_origin.pop("", []):
-            found.update(zip(new, baselines(state, [note.text for note in new]), strict=True))
-        now.expect(terms_of(note for its in by_origin.values() for note in its))
-        for origin, its in by_origin.items():
-            past = Past(now, origin)
-            past.search(terms_of(its))
-            found.update((note, _stored(origin, kinds.ties_of(note, past))) for note in its)
+        dates = Dates(now, notes)
+        new = [note for note in notes if not dates.last(note)]
+        found.update(zip(new, baselines(state, [note.text for note in new]), strict=True))
+        old = {note: dates.last(note) for note in notes if note not in found}
+        now.search(terms_of(old))
+        lost: dict[str, set[str]] = {}
+        for note, commit in old.items():
+            lost.setdefault(commit, set()).update(kinds.lost_words(note, live_mentions(note), now))
+        history = History(now, lost)
+        found.update((note, _stored(commit, kinds.ties_of(note, history.at[commit]))) for note, commit in old.items())
     return [found.get(note, {}) for note in notes]
 
 
 def settle(state: State, note: Note) -> tuple[Record, list[str]]:
     """The note holds as things are now, so it is tied anew. Returns the fields to record, and the paths let go."""
     fields, gone = given.retaken(state, note.given)
-    return fields | {"baseline": baselines(state, [note.text])[0]}, gone
+    return fields | {"baseline": baselines(state, ["" if note.is_ticked else note.text], note.file)[0]}, gone
 
 
 def _stored(commit: str, ties: list[Tie]) -> Baseline:
@@ -119,7 +118,7 @@ def _is_missing(text: str, mention: Mention, now: Tree) -> bool:
         return False
     if not path.isascii() or path.endswith(".env") or re.match(r"[\w-]+\.\w+/", path):
         return False
-    if places(path, "", now) or now.is_on_disk(path) or now.state.paths.is_state(path):
+    if now.find(path) or now.is_on_disk(path) or now.state.paths.is_state(path):
         return False
     # Code that spells the name may write the file when it runs.
     is_written = any(

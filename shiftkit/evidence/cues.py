@@ -34,14 +34,16 @@ _KINDS = "function func method class struct interface enum trait constant const 
 _KINDS_ZH = "函数 方法 类(?![型似别]) 结构体 接口 常量 变量 类型"
 KIND_BEFORE = _Cue(_any(f"{_KINDS} defines declares", f"{_KINDS_ZH} 定义了") + " ?$")
 # "Device type" and "payment method" are prose.
-_SURE_KINDS = "function class struct enum constant is_defined is_declared lives_in"
-KIND_AFTER = _Cue(" ?" + _any(_SURE_KINDS, f"{_KINDS_ZH} 定义在 定义于"))
+KIND_AFTER = _Cue(" ?" + _any("function class struct enum constant"))
+DEFINED_AFTER = _Cue(" ?" + _any("is_defined is_declared lives_in", f"{_KINDS_ZH} 定义在 定义于"))
 _IS = _any(
     "is are equals defaults? set to of at now currently still the by value", "是 为 等于 默认 设 置 成 值 的 目前 现在"
 )
 # What may stand between a name and its value.
 LINK = rf"(?:[\s`*=:：(（]|{_IS}){{1,12}}"
 VALUE_AFTER = _Cue(rf"{LINK}(?:-?\d|[\"'“]|true\b|false\b)")
+ONLY_PROSE = _Cue(rf"[,.;](?:\s|$)|\s(?!{_IS}|{_any(f'{_KINDS} in lives true false')})[a-z]")
+WORD_AFTER = _Cue(rf"""`? ?(?:[=:：(（] ?|{_IS} ?)+[`'\w\[]| (?!{_any(_PROSE)})[\w-]+(?:$|[.,;])""")
 FILE_AFTER = _Cue(r" ?(?:(?:is |are )?in |\(|（|在 ?|位于 ?)`?[\w./-]+\.[a-z]{1,5}\b")
 
 _UNDONE = "removed deleted dropped renamed replaced moved migrated retired reverted superseded"
@@ -58,7 +60,7 @@ PAST = _Cue(
 TURN = _Cue(
     _any("because since but so after which that until unless", "因为 但 所以 由于") + r"|[,，(（]\s*(?:it|this|they)\b"
 )
-_DID = """added fixed implemented created updated wrote built made changed refactored merged shipped released finished
+_DID = """added fixed implemented created updated wrote built(?!_with|_on|_using|_in) made changed refactored merged shipped released finished
 completed raised lowered bumped increased reduced switched split extracted introduced rewrote tried upgraded ran"""
 # How a line of a log starts.
 HAPPENED = _Cue(
@@ -109,6 +111,52 @@ REPLACING = _Cue(
 )
 SETTING = _Cue(_any("set raise lower bump change increase reduce decrease update upgrade", "改 调 设 提高 降 升"))
 FORBIDDING = _Cue(_any("do_not don't never avoid without", "不要 别 禁止 切勿"))
+# What follows one of these, up to the next turn of the sentence, is not to be used.
+RULING_OUT = _Cue(
+    _any(
+        r"""(?:do_not|don't|never)(?!_forget|_edit|_modify) avoid instead_of rather_than not(?=(?:_\w+)?_`) no(?=_`)
+        prefer\b.*_over deprecated legacy(?=_`) obsolete old(?=_`)""",
+        "不要 别用 禁止 切勿 而不是 而非 避免",
+    )
+    + r"(?:(?!\b(?:use|but|instead|see)\b(?<!not use)(?<!n't use)(?<!never use))[^,，:：—–)]|,(?= *(?:or |and )?`))*$"
+)
+FOR_EXAMPLE = _Cue(r"(?:\be\.g\.|\bfor example|例如)[^.。;；)）]*$")
+VERSION_OF_THEN = _Cue(_any("against since before until after from in than to as_of tested_(?:with|on)") + r" [`*]*$")
+REQUIRING = _Cue(_any("require\\w* prerequisites? needs?", "要求 需要"))
+RULED_OUT = _Cue(r"[`() ]*(?:is |are )?" + _any("deprecated forbidden banned obsolete not_allowed", "已?废弃 禁用"))
+RULED_OUT_BELOW = _Cue(
+    r"[\W\d]*" + _any("anti-?patterns? don'?ts? do_not never avoid forbidden deprecated", "禁止 不要")
+)
+# Between a verb and the very thing that it makes, and after that thing.
+_PREPOSITIONS = "to for in into of on with from at by using via under inside when that which so as around against"
+_WHAT = "files? folder directory module script command target flag option helper component hook page endpoint test"
+MAKING = _Cue(
+    _any(
+        "add create write implement introduce define extract generate build",
+        "新增 添加 增加 创建 新建 编写 实现 写 加 追加 作成",
+    )
+    + rf"(?:[\s*:：,、]++|`++|一个|和|[\w/-]+\.\w+\b|(?!{_any(_PREPOSITIONS)})[a-z]+\b){{0,10}}$"
+)
+CREATING = _Cue(
+    r"[\W\d]*(?:T\d+ (?:\[\w+\] )*)?" + _any("created? write", "创建 新建 编写") + r"(?: (?:a|the|new|file))* ?`?$"
+)
+# What a note names here may be an example, or yet to be made.
+IMAGINED = _Cue(
+    _any("e\\.g examples? such_as like your will if", "例如 创建 新建 生成")
+    + "|"
+    + _any("creates? add new generate[sd]? outputs? writes?")
+    + r"(?!.*\b(?:using|via|edit)\b)"
+)
+TO_MAKE = _Cue(_any("missing to_(?:create|add|write) new_files", "待创建 缺少 新建"))
+RENAMING_TO = _Cue(_any("rename move", "改名 重命名 更名 移") + r".*(?:\bto|为|成|到|→) ?`*$")
+THING_ENDS = _Cue(rf"[`*]*(?:\(\))?`* ?(?:$|[^\w\s`*'/]|{_any(f'{_PREPOSITIONS} {_KINDS} {_WHAT} and yet')})")
+NONE_YET = _Cue(_any("there_is_no there's_no has_no have_no no", "还没有 尚无 暂无 缺少") + " ?`*$")
+NOT_THERE = _Cue(
+    r"[`*() ]*"
+    + _any(
+        "is_missing does(?:_not|n't)_exist is_not_(?:yet_)?(?:implemented|written|created)", "尚未实现 未实现 还不存在"
+    )
+)
 ELSEWHERE = _Cue(
     _any(
         "will planned upstream generates? generated outputs? e\\.g no other_repo\\w* server",
@@ -138,6 +186,7 @@ def clause_at(text: str, position: int) -> tuple[int, int]:
     return max([0, *(at for at in breaks if at <= position)]), min([len(text), *(at for at in breaks if at > position)])
 
 
+@lru_cache(1024)
 def without_code(text: str) -> str:
     """The same length, so that places in it still hold."""
     return re.sub(r"`[^`]*`", lambda span: "`" * len(span[0]), text)

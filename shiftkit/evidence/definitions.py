@@ -1,7 +1,7 @@
 """How a file holds a name. Lines are read by their shape, which serves for most languages without a parser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,9 +16,13 @@ _NOT_CODE = re.compile(
     r"|(?:^|/)(?:node_modules|\.shiftkit)/"
 )
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|examples?)/|(?:^|/)test_|[._](?:test|spec)\.\w+$"
+    r"(?:^|/)(?:tests?|__tests__|specs?|testdata|(?:__)?fixtures(?:__)?|examples?)/|(?:^|/)test_|[._](?:test|spec)\.\w+$"
 )
 _SETTINGS = re.compile(r"\.(?:ya?ml|toml|ini|cfg|conf|properties|sh|mk)$|(?:^|/)(?:\.env[\w.]*|Makefile|Dockerfile)$")
+_MANIFEST = re.compile(
+    r"package\.json|pnpm-workspace\.yaml|Cargo\.toml|rust-toolchain(?:\.toml)?|pyproject\.toml|requirements[\w-]*\.txt"
+    r"|go\.mod|Gemfile|composer\.json|global\.json|Dockerfile|\.nvmrc|\.\w+-versions?|\.?mise\.toml"
+)
 _HASH_COMMENTS = re.compile(rf"\.(?:pyi?|rb|pl|r|exs?|tf|ps1|bash|zsh)$|(?:^|/)[^./]+$|{_SETTINGS.pattern}")
 _STRING = r""""(?:[^"\\\n]|\\.){0,400}"|'(?:[^'\\\n]|\\.){0,400}'"""
 _KEYWORDS = (
@@ -47,6 +51,16 @@ def is_settings(path: str) -> bool:
     return path.endswith(".json") or _SETTINGS.search(path) is not None
 
 
+def is_manifest(path: str) -> bool:
+    return _MANIFEST.fullmatch(path.rpartition("/")[2]) is not None
+
+
+def manifests_among(paths: Iterable[str]) -> list[str]:
+    """The shallowest first, without those of tests and examples."""
+    return sorted((path for path in paths if is_manifest(path) and not is_test(path)), key=lambda p: (p.count("/"), p))
+
+
+@lru_cache(1 << 15)
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
@@ -58,13 +72,20 @@ def without_comments(path: str, text: str) -> str:
     if path.endswith(".go"):
         group = r"(?m)^(const|var|type) \(\n((?:(?:\t.*)?\n)*)"
         text = re.sub(group, lambda found: re.sub(r"(?m)^\t(?=\w)", f"{found[1]} ", found[2]), text)
+    # Each choice starts with a plain character, which lets the search skip all others.
     if _HASH_COMMENTS.search(path):
-        comment = r'''^[ \t]*r?(?:"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\')|(?<!\S)#.*'''
-        kept = rf'''"""(?s:.*?)"""|{_STRING}'''
+        long_string = r'''"""(?s:.*?)"""'''
+        comment = rf"""\n[ \t]*r?(?:{long_string}|\'\'\'(?s:.*?)\'\'\')|#(?<!\S#).*"""
+        kept = rf"{long_string}|{_STRING}"
     else:
-        comment = r"(?<![^\s{(])/\*(?s:.*?)(?:\*/|\Z)|(?<![:\\])//.*|^[ \t]*(?:-- |# ).*"
+        comment = r"/(?<![^\s{(]/)\*(?s:.*?)(?:\*/|\Z)|/(?<![:\\]/)/.*|\n[ \t]*(?:-- |# ).*"
         kept = rf"{_STRING}|`[^`\n]*`"
-    return re.sub(rf"(?m){comment}|({kept})", lambda found: found[1] or "", text)
+    return re.sub(f"{comment}|{kept}", _unless_comment, f"\n{text}")
+
+
+def _unless_comment(found: re.Match[str]) -> str:
+    text = found[0]
+    return text if text[0] in "\"'`" else "\n" if text[0] == "\n" else ""
 
 
 def _lines_with(word: str, code: str) -> Iterator[tuple[str, str]]:
@@ -85,6 +106,7 @@ def _lines_with(word: str, code: str) -> Iterator[tuple[str, str]]:
         at = code.find(word, end)
 
 
+@lru_cache(8192)
 def sightings(word: str, path: str, code: str) -> list[Sighting]:
     """`code` has no comments. A word that starts with two dashes is a flag."""
     if word.startswith("--"):
@@ -113,8 +135,8 @@ def _flags(name: str, code: str) -> list[Sighting]:
 
 @lru_cache(8192)
 def _sighting(before: str, after: str, path: str) -> Sighting:
-    if re.fullmatch(r"""\s*\{?\s*["']""", before) and re.match(r"""["']\s*(?::|=>?)""", after):
-        before, after = "", after[1:]
+    if re.fullmatch(r"""(?:.*[{,])?\s*["']""", before) and re.match(r"""["']\s*(?::|=>?)""", after):
+        before, after = " " * ("=" in before or "," in before), after[1:]
     elif re.search(r"""["']""", re.sub(_STRING, "", before)):
         default = re.match(r"""["'](?:,|\)? (?:\?\?|\|\||or)) (.*)""", after) if re.search(r"(?i)env", before) else None
         return Sighting(ASSIGNED, literal(default[1]), default[1]) if default else Sighting(QUOTED)
@@ -126,7 +148,7 @@ def _sighting(before: str, after: str, path: str) -> Sighting:
         return Sighting(DECLARED)
     is_variable = re.search(rf"\b{_VARIABLES}\s+$", before) is not None
     is_first = re.fullmatch(r"\s*(?:- |self\.|this\.|[$@])?|.*\b(?:def|function) .*[(,] ?|.*[{,] ", before) is not None
-    is_typed = re.fullmatch(rf"\s*(?!{_STATEMENTS})(?:[\w:<>\[\],.?*&]+ +)+[*&]*", before) is not None
+    is_typed = re.fullmatch(rf"\s*(?!{_STATEMENTS})(?:[\w:<>\[\],.?*&@]+ +)+[*&]*", before) is not None
     given = re.match(r"\s*(?::[^=(){}]{1,60}?| [\w.\[\]]+)?\s*(?:[:?]?=)(?![=>~])(.*)", after) or re.match(
         r"\??:(?!:)(.*)", after
     )

@@ -1,15 +1,19 @@
 """A review that the cache cannot answer. A note's verdict is kept until a file that holds one of its words changes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from shiftkit.base.git.runner import OutOfTime
-from shiftkit.evidence.mentions import terms_of, with_role
+from shiftkit.evidence.definitions import is_manifest
+from shiftkit.evidence.mentions import terms_of
 from shiftkit.evidence.model import Note, Tie
+from shiftkit.evidence.past import Dates, History, Past
 from shiftkit.evidence.ties import kinds
+from shiftkit.evidence.ties.paths import claimed
 from shiftkit.evidence.ties.trial import Trial
-from shiftkit.evidence.trees import Origins, Past, Tree, as_text
+from shiftkit.evidence.ties.values import redefinitions
+from shiftkit.evidence.trees import Tree, as_text
 from shiftkit.workspace.state import State
 
 # Of the budget, what is kept for loading this module and for saving the result.
@@ -19,7 +23,10 @@ _MOST_CHANGED = 200
 
 
 class _Verdict(NamedTuple):
-    """`origin` is as `Origins` gives it, and `marks` are without their note."""
+    """`origin` is a commit that has the typed note: empty while none has, and None if git does not track its file.
+
+    `marks` are without their note.
+    """
 
     file: str
     words: Sequence[str] = ()
@@ -48,13 +55,13 @@ class Examination:
     def result(self) -> dict[str, Any]:
         for key, note in self._notes.items():
             if key not in self._known:
-                self._known[key] = _Verdict(note.file, sorted(kinds.words_of(with_role(note))))
+                self._known[key] = _Verdict(note.file, sorted(kinds.words_of(note)))
         self._verdicts = {key: each for key, each in self._known.items() if not each.words}
         waiting = self._notes.keys() - self._verdicts.keys()
         with suppress(OutOfTime):
             self._carry_over()
             waiting -= self._verdicts.keys()
-            self._examine({key: with_role(note) for key, note in self._notes.items() if key in waiting})
+            self._examine({key: note for key, note in self._notes.items() if key in waiting})
         unreached = waiting - self._verdicts.keys()
         return {
             "code": self._code,
@@ -102,28 +109,57 @@ class Examination:
 
     def _among(self, words: set[str], path: str, text: str) -> set[str]:
         text = f"{path}\n{text}" if self._now.is_searched(path) else path
+        text += kinds.MANIFEST * is_manifest(path)
         return {word for word in words if word in text or word.replace("-", "_") in text or path.endswith(".gitignore")}
 
     def _examine(self, notes: dict[str, Note]) -> None:
-        """Recorded baselines come first, since they need no history; and steps, since they matter most."""
-        order = sorted(notes, key=lambda key: notes[key].role != "step")
-        self._now.expect(terms_of(notes.values()))
-        for key in (key for key in order if notes[key].baseline is not None):
-            at, ties = kinds.recorded(notes[key].baseline)
-            self._judge(key, notes[key], kinds.still_meant(notes[key], ties), at)
-        origins = Origins(self._now)
-        by_origin: dict[str | None, list[str]] = {}
-        for key in (key for key in order if notes[key].baseline is None):
-            by_origin.setdefault(self._known[key].origin or origins.of(notes[key]), []).append(key)
-        for origin, keys in by_origin.items():
-            has_changed = origin != self._head or self._code["files"]
-            past = Past(self._now, origin, only_changed=True) if origin and has_changed else None
-            if past:
-                past.search(terms_of(notes[key] for key in keys))
-            for key in keys:
-                self._judge(key, notes[key], kinds.ties_of(notes[key], past) if past else [], origin)
+        """The history is read last, and only for the mentions that the working tree does not bear out."""
+        now = self._now
+        now.search(terms_of(notes.values()))
+        doubted: dict[str, list[kinds.Doubt]] = {}
+        for key, note in sorted(notes.items(), key=lambda each: each[1].role != "step"):
+            if note.baseline is not None:
+                at, ties = kinds.recorded(note.baseline)
+                self._judge(key, note, kinds.still_meant(note, ties), at)
+            elif note.is_ticked:
+                self._judge(key, note, [Tie("no path", each.text) for each in claimed(note)], "", self._head)
+            elif not (self._head and note.file in now.paths):
+                self._judge(key, note, [], "", None if self._head else "")
+            elif doubts := kinds.doubts_of(note, now):
+                doubted[key] = doubts
+            else:
+                self._judge(key, note, [], "", self._head)
+        dates = Dates(now, (notes[key] for key in doubted))
+        dated = {key: _dated(notes[key], doubts, dates) for key, doubts in doubted.items()}
+        lost: dict[str, set[str]] = {}
+        for key, its in dated.items():
+            for commit, doubt in its:
+                lost.setdefault(commit, set()).update(kinds.lost_words(notes[key], [doubt[1]], now))
+        history = History(now, lost)
+        for key, its in dated.items():
+            note = notes[key]
+            found = [(at, tie) for at, doubt in its for tie in _ties_then(note, doubt, history.at[at], dates)]
+            ties = kinds.in_order(note, (tie for _, tie in found))
+            self._judge(key, note, ties, found[-1][0] if found else "", dates.last(note))
 
-    def _judge(self, key: str, note: Note, ties: Collection[Tie], since: str | None) -> None:
-        marks = [each[1:] for each in kinds.marks_of(Trial(note, self._now, since or ""), ties)]
-        origin = since if note.baseline is None else ""
+    def _judge(self, key: str, note: Note, ties: Collection[Tie], since: str, origin: str | None = "") -> None:
+        trial = Trial(note, self._now, since)
+        marks = [each[1:] for each in kinds.marks_of(trial, ties) or redefinitions(trial, ties)]
         self._verdicts[key] = self._known[key]._replace(origin=origin, marks=marks)
+
+
+def _ties_then(note: Note, doubt: kinds.Doubt, past: Past, dates: Dates) -> Iterator[Tie]:
+    """Notes that moved along with their package now speak of its new folder."""
+    kind, mention = doubt
+    file = next(filter(past.has, dates.names(note.file)), note.file)
+    old, new = past.package_of(file), past.now.package_of(note.file)
+    for tie in kind.find(note._replace(file=file), mention, past):
+        has_moved = file != note.file and old and tie.path.startswith(old)
+        yield tie._replace(path=new + tie.path.removeprefix(old)) if has_moved else tie
+
+
+def _dated(note: Note, doubts: list[kinds.Doubt], dates: Dates) -> list[tuple[str, kinds.Doubt]]:
+    """Each doubt with the commits at which it is tied: that of the note's lines, and then that of its words."""
+    last = [(dates.last(note), doubt) for doubt in doubts]
+    first = [(dates.first(note, doubt[1]), doubt) for doubt in doubts]
+    return [each for each in (*last, *(each for each in first if each not in last)) if each[0]]

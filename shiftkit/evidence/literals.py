@@ -87,6 +87,9 @@ def states(text: str, value: str) -> bool:
 
 def said_after(text: str) -> str:
     """The value that this text, which follows a name, plainly gives to it."""
+    # As in "`PAGE_SIZE` in `gateway.py` is 500".
+    place = cues.FILE_AFTER.match(text := text.removeprefix("`"))
+    text = text[place.end() :].lstrip("`)）中里") if place else text
     found = re.match(
         rf"""(?ai)({cues.LINK})(\d+(?:\.\d+){{2,}}|\d[\d,_]*(?:\.\d+)?|"[^"]*"|'[^']*'|true\b|false\b)""", text
     )

@@ -12,8 +12,8 @@ from shiftkit.status.outline import Standing
 # The first two come from the note's own words, and the others from the ties that were given with a fact.
 Grade = Literal["outdated", "maybe_done", "doubtful", "lapsed"]
 Baseline = dict[str, Any]
-# The `context` of a line in a code block.
-FENCED = "```"
+# The `context` of a line in a code block: a command, or an entry of a layout tree.
+FENCED, TREE = "```", "├──"
 
 
 class Tie(NamedTuple):
@@ -33,7 +33,8 @@ class Note(NamedTuple):
     """`line` and `last` count from 1. Without a recorded `baseline`, git is asked when those lines were written.
 
     `context` is the text that the note stands under, and `key` is the caller's own name for it.
-    `given` are the ties that its writer gave it.
+    `given` are the ties that its writer gave it. `folder` is the one that it is listed under, as that is spelt.
+    A note that `is_ticked` is history, but for the file that it claims to have made.
     """
 
     file: str
@@ -45,6 +46,8 @@ class Note(NamedTuple):
     context: str = ""
     key: str = ""
     given: tuple[Tie, ...] = ()
+    folder: str = ""
+    is_ticked: bool = False
 
 
 class Mark(NamedTuple):
@@ -78,6 +81,14 @@ class Mark(NamedTuple):
             "moved": msg("`{name}` is now in `{path}`", name=name, path=detail),
             "left": msg("`{name}` is no longer in `{path}`", name=name, path=detail),
             "exists": msg("`{name}` now exists", name=name),
+            "unmade": msg("`{name}` was never made", name=name),
+            "misspelt": msg("there is no `{name}`; the nearest is `{other}`", name=name, other=detail),
+            "declared": msg(
+                "`{path}` has {value}, not `{name}`", path=next(iter(self.paths), ""), value=detail, name=name
+            ),
+            "redefined": msg("the line that defines `{name}` has changed since", name=name),
+            "grew": msg("`{name}` now also has {others}", name=name, others=detail),
+            "shrank": msg("`{name}` no longer has {others}", name=name, others=detail),
             "differs": f"{name} {self.detail}",
             "lost": msg("its evidence {path} is gone", path=name),
             "red": msg("probe {name} is red", name=name),
@@ -91,10 +102,14 @@ class Mark(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """What a review found. `unknown` says what could not be checked, once for each cause."""
+    """What a review found. `unknown` says what could not be checked, once for each cause.
+
+    `redefined` are facts whose constant has another definition than it had. They may well hold, so these are no marks.
+    """
 
     marks: list[Mark]
     unknown: list[str]
+    redefined: Sequence[Mark] = ()
 
 
 def whole(piece: str) -> str:

@@ -33,8 +33,10 @@ def review(
 
     `probes` are results newer than any on disk. Pass all the notes of a Markdown file, or none.
     """
-    marks, unknown = _against_code(state, _by_key(notes), budget, memo)
-    return Marks([*marks, *given.marks_on(state, notes, probes)], unknown)
+    found, unknown, _ = _against_code(state, _by_key(notes), budget, memo)
+    marks = [each for each in found if each.change != "redefined"]
+    redefined = [each for each in found if each.change == "redefined"]
+    return Marks([*marks, *given.marks_on(state, notes, probes)], unknown, redefined)
 
 
 def _by_key(notes: Iterable[Note]) -> dict[str, Note]:
@@ -42,8 +44,8 @@ def _by_key(notes: Iterable[Note]) -> dict[str, Note]:
     keyed: dict[str, Note] = {}
     twins: Counter[str] = Counter()
     for note in notes:
-        if note.role != "history" and (note.baseline is None or "ties" in note.baseline):
-            data = ascii((note.file, note.text, note.role, note.context, note.key, note.baseline)).encode()
+        if (note.role != "history" or note.is_ticked) and (note.baseline is None or "ties" in note.baseline):
+            data = ascii((note.file, note.text, note.role, note.context, note.folder, note.key, note.baseline)).encode()
             key = f"{zlib.crc32(data):x}{zlib.adler32(data):x}"
             keyed[f"{key}{twins[key]}"] = note
             twins[key] += 1

@@ -1,15 +1,22 @@
-"""The project's files as they are now, and as they were at a commit. Each is read when it is first needed."""
+"""The project's files as they are now. Each is read when it is first needed."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from shiftkit.base import files
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.snapshot import walk
-from shiftkit.evidence.definitions import ASSIGNED, Sighting, is_code, is_test, sightings, without_comments
-from shiftkit.evidence.model import Note
+from shiftkit.evidence.definitions import (
+    ASSIGNED,
+    Sighting,
+    is_code,
+    is_test,
+    manifests_among,
+    sightings,
+    without_comments,
+)
 from shiftkit.workspace.state import State
 
 _LARGEST_FILE = 2 * files.MEGABYTE
@@ -17,6 +24,7 @@ _LARGEST_FILE = 2 * files.MEGABYTE
 MOST_HOLDERS = 200
 # Without git there are no ignore rules to go by.
 _NOT_OURS = frozenset(("target", "dist", "build", "vendor"))
+_PACKAGES = ("package.json", "Cargo.toml", "pyproject.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
 class Listing:
@@ -24,12 +32,12 @@ class Listing:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
-        folders = set()
+        self.folders: set[str] = set()
         for path in paths:
             folder, _, name = path.rpartition("/")
             self._by_name.setdefault(name, []).append(path)
-            while folder and folder not in folders:
-                folders.add(folder)
+            while folder and f"{folder}/" not in self.folders:
+                self.folders.add(f"{folder}/")
                 parent, _, name = folder.rpartition("/")
                 self._by_name.setdefault(name, []).append(folder + "/")
                 folder = parent
@@ -48,11 +56,8 @@ class Tree:
     def __init__(self, state: State, seconds: float) -> None:
         self.state = state
         self.git = state.git.within(seconds)
-        self._sightings: dict[tuple[str, str], list[Sighting]] = {}
         self._texts: dict[str, str] = {}
         self._holders: dict[str, set[str]] = {}
-        self._expected: set[str] = set()
-        self._blobs: dict[str, set[str]] = {}
 
     @cached_property
     def uncommitted(self) -> dict[str, str]:
@@ -80,6 +85,26 @@ class Tree:
     def find(self, spelt: str) -> list[str]:
         return sorted(self._listing.find(spelt), key=lambda path: (len(path), path))
 
+    def has(self, path: str) -> str | None:
+        """This very file or folder, as `find` spells it."""
+        if path in self.paths:
+            return path
+        folder = path.rstrip("/") + "/"
+        return folder if folder in self._listing.folders else None
+
+    def children(self, folder: str) -> set[str]:
+        """The names in it. A folder's ends in a slash."""
+        inside = (path[len(folder) :] for path in self.paths if path.startswith(folder))
+        return {"".join(rest.partition("/")[:2]) for rest in inside}
+
+    def package_of(self, file: str) -> str:
+        """The nearest folder above the file that has a manifest of its own. Nothing for the root."""
+        return next((each for each in folders_above(file) if any(self.has(each + name) for name in _PACKAGES)), "")
+
+    @cached_property
+    def manifests(self) -> list[str]:
+        return manifests_among(self.paths)
+
     def is_on_disk(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.state.root, path))
 
@@ -89,6 +114,11 @@ class Tree:
             self.git.time_left()
             self._texts[path] = as_text(self._read(path))
         return self._texts[path]
+
+    def text_at(self, commit: str, path: str) -> str:
+        if (name := f"{commit}\0{path}") not in self._texts:
+            self._texts[name] = as_text(self.git.contents(commit, [path]).get(path, b""))
+        return self._texts[name]
 
     def _read(self, path: str) -> bytes:
         # A path may come from a stranger's record.
@@ -107,30 +137,12 @@ class Tree:
     def is_searched(self, path: str) -> bool:
         return is_code(path) and not self.state.paths.is_state(path)
 
-    def expect(self, words: Iterable[str]) -> None:
-        """A search for one word takes as long as a search for many, so the first one will take these along."""
-        if more := {form for word in words for form in _spellings(word)} - self._expected:
-            self._expected |= more
-            self._blobs.clear()
-
-    def words_in(self, blobs: Collection[str], words: Iterable[str]) -> dict[str, set[str]]:
-        """Which of the expected words these old versions of files hold. Several commits often share a version."""
-        self.expect(words)
-        if unread := sorted(set(blobs) - self._blobs.keys()):
-            found = self.git.holders(self._expected, unread)
-            self._blobs |= {blob: set() for blob in unread}
-            for word, its in found.items():
-                for blob in its:
-                    self._blobs[blob.rpartition("/")[2]].add(word)
-        return self._blobs
-
     def search(self, words: Iterable[str]) -> None:
         """Look for many words in one pass, ahead of `holders`."""
-        if wanted := {form for word in words for form in _spellings(word)} - self._holders.keys():
-            wanted |= self._expected - self._holders.keys()
-            self._holders |= {
-                word: set(filter(self.is_searched, paths)) for word, paths in self._search(wanted).items()
-            }
+        if wanted := {form for word in words for form in spellings(word)} - self._holders.keys():
+            found = self._search(wanted)
+            searched = set(filter(self.is_searched, set().union(*found.values())))
+            self._holders |= {word: paths & searched for word, paths in found.items()}
 
     def _search(self, words: set[str]) -> dict[str, set[str]]:
         found = self.git.holders(words) if self.state.tree else {word: set() for word in words}
@@ -146,105 +158,25 @@ class Tree:
     def holders(self, word: str) -> list[str]:
         """The code files that may hold the word, with the tests last."""
         self.search([word])
-        return sorted(set().union(*map(self._holders.__getitem__, _spellings(word))), key=lambda p: (is_test(p), p))
+        return sorted(set().union(*map(self._holders.__getitem__, spellings(word))), key=lambda p: (is_test(p), p))
 
     def code(self, path: str) -> str:
         return without_comments(path, self.text(path))
 
     def sightings(self, word: str, path: str) -> list[Sighting]:
-        if (word, path) not in self._sightings:
-            self.git.time_left()
-            self._sightings[word, path] = sightings(word, path, self.code(path))
-        return self._sightings[word, path]
+        self.git.time_left()
+        return sightings(word, path, self.code(path)) if spellings(word) != {word} or word in self.text(path) else []
 
-    def definitions(self, word: str, paths: Iterable[str]) -> list[tuple[str, Sighting]]:
+    def definitions(self, word: str, paths: Sequence[str]) -> list[tuple[str, Sighting]]:
         """The strongest first. Those in tests and examples count only when there are no others."""
         found = [(path, each) for path in paths for each in self.sightings(word, path) if each.strength >= ASSIGNED]
         found = [each for each in found if not is_test(each[0])] or found
         return sorted(found, key=lambda each: -each[1].strength)
 
 
-class Past(Tree):
-    """A commit. To tell what has broken since, it is enough to search `only_changed` files."""
-
-    def __init__(self, now: Tree, commit: str, *, only_changed: bool = False) -> None:
-        super().__init__(now.state, now.git.time_left())
-        self.now = now
-        self.commit = commit
-        self._only_changed = only_changed
-        # The content id that each changed path had. Nothing for a new one.
-        committed = now.git.differences(commit, "HEAD") or {}
-        self.changes = now.uncommitted | {path: change.before for path, change in committed.items()}
-        self.changed = {path for path, blob in self.changes.items() if blob}
-
-    @cached_property
-    def _listing(self) -> Listing:
-        return Listing(self.changed)
-
-    @cached_property
-    def _added(self) -> Listing:
-        return Listing(self.changes.keys() - self.changed)
-
-    def find(self, spelt: str) -> list[str]:
-        kept = [path for path in self.now.find(spelt) if path not in self.changes and not self._is_new_folder(path)]
-        return sorted({*kept, *self._listing.find(spelt)}, key=lambda path: (len(path), path))
-
-    def _is_new_folder(self, path: str) -> bool:
-        if not path.endswith("/") or not self._added.find(path):
-            return False
-        return all(each in self.changes for each in self.now.paths if each.startswith(path))
-
-    def _read(self, path: str) -> bytes:
-        return self.git.contents(self.commit, [path]).get(path, b"") if path in self.changes else self.now._read(path)
-
-    def _search(self, words: set[str]) -> dict[str, set[str]]:
-        among = [path for path in self.changed if self.is_searched(path)]
-        held = self.now.words_in([self.changes[path] for path in among], words)
-        found: dict[str, set[str]] = {word: set() for word in words}
-        for path in among:
-            for word in held[self.changes[path]] & words:
-                found[word].add(path)
-        self.load({path for paths in found.values() for path in sorted(paths)[:MOST_HOLDERS]})
-        if not self._only_changed:
-            self.now.search(words)
-            found = {word: paths.union(self.unchanged_holders(word)) for word, paths in found.items()}
-        return found
-
-    def load(self, paths: Collection[str]) -> None:
-        unread = [path for path in paths if path not in self._texts]
-        self._texts |= {path: as_text(data) for path, data in self.git.contents(self.commit, unread).items()}
-
-    def unchanged_holders(self, word: str) -> list[str]:
-        return [path for path in self.now.holders(word) if path not in self.changes]
-
-
-class Origins:
-    """Which commit wrote a note."""
-
-    def __init__(self, now: Tree) -> None:
-        self._now = now
-        self._lines: dict[str, dict[int, str]] = {}
-        self._newest: dict[frozenset[str], str] = {}
-
-    def of(self, note: Note) -> str | None:
-        """The last to change one of its lines. Empty while one is not committed, and None if git cannot tell."""
-        state, git = self._now.state, self._now.git
-        if not (state.tree and state.tree.head) or note.line < 1:
-            return ""
-        if note.file not in self._lines:
-            blamed = git.blame(note.file)
-            self._lines[note.file] = {at + each.start: each.commit for each in blamed for at in range(each.length)}
-        lines, is_changed = self._lines[note.file], note.file in self._now.uncommitted
-        if not lines:
-            return "" if is_changed else None
-        # To git, a file with CR line ends is one line.
-        beyond = lines[1] if len(lines) == 1 and not is_changed else ""
-        its = frozenset(lines.get(at, beyond) for at in range(note.line, max(note.line, note.last) + 1))
-        if len(its) == 1 or "" in its:
-            return min(its)
-        if its not in self._newest:
-            self._newest[its] = git.newest(its)
-        return self._newest[its]
+def folders_above(file: str) -> list[str]:
+    """The nearest first, and the root, which is empty, last."""
+    return [*(file[: at + 1] for at in reversed(range(len(file))) if file[at] == "/"), ""]
 
 
 def as_text(data: bytes) -> str:
@@ -253,5 +185,5 @@ def as_text(data: bytes) -> str:
     return "" if "\0" in text else text
 
 
-def _spellings(word: str) -> set[str]:
+def spellings(word: str) -> set[str]:
     return {word[2:], word[2:].replace("-", "_")} if word.startswith("--") else {word}

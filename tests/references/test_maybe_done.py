@@ -18,6 +18,11 @@ OPEN = [
     ("Add JSON output to export.py", ("shop/export.py", "One line", "A line"), "Reword a docstring"),
     ("Raise PAGE_SIZE to 250", ("shop/config.py", "100", "120"), "Work"),
     ("Set PAGE_SIZE to 250 (it is 100)", SOME_CODE, "Work"),
+    ("Give `Duration` bounds", ("shop/x.py", "", "class Duration: ...\n"), "Work"),
+    ("Add completion for `Duration` units", ("shop/x.py", "", "class Duration: ...\n"), "Work"),
+    ("Add `Duration` parsing", ("shop/x.py", "", "class Duration: ...\n"), "Work"),
+    ("Add refunds to shop/x.py", ("shop/x.py", "", "x = 1\n"), "Work"),
+    ("Create shop/x.py and shop/y.py", ("shop/x.py", "", "x = 1\n"), "Work"),
     ("Do not add shop/refund.py yet", ("shop/x.py", "", "x = 1\n"), "Work"),
 ]
 

@@ -38,6 +38,7 @@ BROKEN = [
     ("fetchOrders is slow", [("web/api.ts", "fetchOrders", "loadOrders")], "`fetchOrders` is now `loadOrders`"),
     ("`Cart.total_price` rounds", [("shop/cart.py", "total_price", "due")], "`total_price` is now `due`"),
     ("ServeOrders blocks", [("svc/main.go", "func (s *Server) ServeOrders() {}\n", "")], "`ServeOrders` is gone"),
+    ("Never loop, use `write_rows`", [("shop/export.py", None, "")], "`write_rows` is gone"),
     ("drainQueue blocks", [("svc/Pool.java", "drainQueue(int n)", "stop()")], "`drainQueue` is gone"),
     ("The function checkout takes a cart", [("shop/cart.py", CHECKOUT, "")], "`checkout` is gone"),
     (
@@ -78,6 +79,10 @@ STILL_TRUE = [
     ("We use Next.js, low/medium/high, and `other/repo.py`", [EXPORT_RENAMED]),
     ("Make sure that the checkout page loads", [("shop/cart.py", CHECKOUT, ""), ("Makefile", None, "")]),
     ("See https://example.com/shop/export.py", [EXPORT_RENAMED]),
+    ("Call `total_price` instead of `write_rows`", [("shop/export.py", None, "")]),
+    ("Never use `total_price`, or `write_rows`", [("shop/export.py", None, "")]),
+    ("Name writers by their rows (e.g. `write_rows`)", [("shop/export.py", None, "")]),
+    ("Prefer a small checkout function", [("shop/cart.py", CHECKOUT, "")]),
     ("settings.yaml is local", [("settings.yaml", None, ""), (".gitignore", "", "settings.yaml\n")]),
 ]
 

@@ -93,6 +93,7 @@ def test_what_the_time_did_not_reach_is_said_and_checked_later(shop):
     ("text", "said"),
     [
         ("PAGE_SIZE is 50", ["`PAGE_SIZE` is 100 in `shop/config.py`"]),
+        ("`PAGE_SIZE` in `config.py` is 50", ["`PAGE_SIZE` is 100 in `shop/config.py`"]),
         ("PAGE_SIZE 是 50", ["`PAGE_SIZE` is 100 in `shop/config.py`"]),
         ("Raised PAGE_SIZE from 50 to 200", ["`PAGE_SIZE` is 100 in `shop/config.py`"]),
         ("Rows are written in shop/rows.py", ["there is no file `shop/rows.py`"]),

@@ -1,31 +1,62 @@
 """The kinds of tie that are found in a note's own words. To add one, give it a module and a place in `KINDS`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from shiftkit.base.secrets import MASK
 from shiftkit.evidence import cues, literals
-from shiftkit.evidence.mentions import live_mentions, mentions_in
-from shiftkit.evidence.model import Mark, Note, Tie, whole
-from shiftkit.evidence.ties import commands, names, paths, values
-from shiftkit.evidence.ties.trial import Trial
+from shiftkit.evidence.mentions import (
+    NAMING,
+    Mention,
+    is_asked_for,
+    is_only_cited,
+    is_searched_for,
+    live_mentions,
+    mentions_in,
+)
+from shiftkit.evidence.model import TREE, Mark, Note, Tie, whole
+from shiftkit.evidence.ties import commands, lists, names, paths, slips, tools, values
+from shiftkit.evidence.ties.trial import TieKind, Trial
 from shiftkit.evidence.trees import Tree
 
 # Of the ties to one name, the first that broke speaks for all.
-KINDS = (paths.KIND, commands.KIND, values.KIND, names.KIND)
+KINDS = (paths.KIND, lists.KIND, commands.KIND, values.KIND, names.PLACES, names.KIND, tools.KIND)
 _TESTS = {name: test for kind in KINDS for name, test in (kind.tests | kind.wishes).items()}
 _WISHES = {name for kind in KINDS for name in kind.wishes}
+# Stands for any manifest among a note's words.
+MANIFEST = "\0"
+
+Doubt = tuple[TieKind, Mention]
 
 
 def words_of(note: Note) -> set[str]:
     """What a file must hold, in its text or its path, to bear on the note."""
-    return {word for kind in KINDS for word in kind.words(note)}
+    mentions = paths.claimed(note) if note.is_ticked else live_mentions(note)
+    return {MANIFEST if each.kind == "tool" else each.word for each in mentions if each.kind != "pattern"}
 
 
 def ties_of(note: Note, tree: Tree) -> list[Tie]:
     """What the note says that is real in this tree, in the order of its text. Only these can break later."""
-    found = dict.fromkeys(tie for kind in KINDS for tie in kind.find(note, tree))
-    return sorted(found, key=lambda tie: note.text.find(tie.name))
+    found = (
+        tie for kind in KINDS for each in live_mentions(note, *kind.mentions) for tie in kind.find(note, each, tree)
+    )
+    return in_order(note, found)
+
+
+def in_order(note: Note, ties: Iterable[Tie]) -> list[Tie]:
+    return sorted(dict.fromkeys(ties), key=lambda tie: (note.text.find(tie.name), list(_TESTS).index(tie.kind)))
+
+
+def doubts_of(note: Note, now: Tree) -> list[Doubt]:
+    """The mentions that the working tree does not bear out. Most never were real, which only the history can tell."""
+    said = ((kind, each) for kind in KINDS for each in live_mentions(note, *kind.mentions))
+    return [(kind, each) for kind, each in said if is_asked_for(note, each) or not kind.holds(note, each, now)]
+
+
+def lost_words(note: Note, mentions: Iterable[Mention], now: Tree) -> set[str]:
+    """The names that only a search of old files can find."""
+    named = (each for each in mentions if each.kind in NAMING and is_searched_for(note, each))
+    return {each.term for each in named if is_asked_for(note, each) or names.is_lost(note, each, now)}
 
 
 def recorded(baseline: object) -> tuple[str, list[Tie]]:
@@ -42,13 +73,16 @@ def recorded(baseline: object) -> tuple[str, list[Tie]]:
 
 def still_meant(note: Note, ties: Iterable[Tie]) -> list[Tie]:
     """Recorded ties were made without knowing whether the note is a step, or tells history."""
-    live = {each.text for each in live_mentions(note)}
-    past = {each.text for each in mentions_in(note.text)} - live
+    if note.is_ticked:
+        return [tie for tie in ties if tie.kind == "no path"]
+    live = {each.text: each for each in live_mentions(note)}
+    past = {each.text for each in mentions_in(note.text)} - live.keys()
     said = (tie for tie in ties if tie.name in live or (tie.name in note.text and tie.name not in past))
-    return [tie for tie in said if note.role != "note" or tie.kind not in _WISHES]
+    asked = {name for name, each in live.items() if is_asked_for(note, each)}
+    return [tie for tie in said if tie.kind not in _WISHES or (note.role == "step" if tie.path else tie.name in asked)]
 
 
-def marks_of(trial: Trial, ties: Iterable[Tie]) -> list[Mark]:
+def marks_of(trial: Trial, ties: Collection[Tie]) -> list[Mark]:
     """At most one for each name, the outdated first."""
     found: dict[str, Mark] = {}
     for tie in ties:
@@ -56,15 +90,27 @@ def marks_of(trial: Trial, ties: Iterable[Tie]) -> list[Mark]:
             grade = "maybe_done" if _is_asked_for(mark) else mark.grade
             mark = mark._replace(grade=grade, detail=literals.shown(tie.name, mark.detail))
             found[tie.name] = _with_mending(mark, tie)
+    # A note with a baseline was looked at when it was saved or settled.
+    if trial.note.baseline is None and trial.has_history:
+        for mark in (*slips.slips(trial.note, trial.now), *tools.slips(trial.note, trial.now)):
+            found.setdefault(mark.subject, mark)
+    is_fulfilled = all(tie.name in found for tie in ties if tie.kind in _WISHES)
+    marks = [each for each in found.values() if (is_fulfilled if each.grade == "maybe_done" else _matters(each))]
     # A name that went along with its file is the same news.
-    moves = {each.paths for each in found.values() if each.change == "renamed"}
-    marks = (each for each in found.values() if not (each.change == "moved" and each.paths in moves))
+    files = {each.paths[0] for each in marks if each.paths[0].rstrip("/").endswith(each.subject)}
+    marks = [each for each in marks if not (each.change in ("moved", "left") and each.paths[0] in files)]
     return sorted(marks, key=lambda each: each.grade != "outdated")
+
+
+def _matters(mark: Mark) -> bool:
+    return mark.change in ("changed", "unmade") or not is_only_cited(mark.note, mark.subject)
 
 
 def _with_mending(mark: Mark, tie: Tie) -> Mark:
     """A value is mended only where the note spells it once, and just as the code did: a unit would need thought."""
     if mark.grade != "outdated" or mark.change not in ("renamed", "changed") or mark.detail == MASK:
+        return mark
+    if mark.note.context == TREE and "/" in mark.detail.rstrip("/"):
         return mark
     old, new = (tie.name, mark.detail) if mark.change == "renamed" else map(literals.bare, (tie.value, mark.detail))
     count = len(re.findall(whole(old), mark.note.text)) if old and new else 0

@@ -2,41 +2,87 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 
-from shiftkit.evidence.mentions import EXTENSIONS, is_asked_for, live_mentions
-from shiftkit.evidence.model import Mark, Note, Tie, is_within
+from shiftkit.evidence import cues
+from shiftkit.evidence.mentions import EXTENSIONS, Mention, is_asked_for, paths_in
+from shiftkit.evidence.model import TREE, Mark, Note, Tie, is_within
 from shiftkit.evidence.ties.trial import TieKind, Trial
-from shiftkit.evidence.trees import Tree, as_text
+from shiftkit.evidence.trees import Tree, as_text, folders_above
 
 _MOST_RENAMES = 5
 _ALIKE = 0.6
 
 
-def places(spelt: str, note_file: str, tree: Tree) -> list[str]:
-    """What a path may mean: the end of any path in the project, or one from the note's own folder."""
-    if not spelt.startswith("../"):
-        return tree.find(spelt)
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(note_file), spelt))
-    return [each for each in tree.find(path) if each.rstrip("/") == path]
+def bases(note: Note, tree: Tree) -> list[str]:
+    """Where its paths start: in the folder that it is listed under, in that of its file, or further up."""
+    above = folders_above(note.file)
+    if not note.folder:
+        return above
+    outside = note._replace(folder="", context="")
+    listed = places(note.folder, outside, tree)
+    if note.context != TREE:
+        return listed[:1] + above
+    # The top of a tree is often the name of the project.
+    rest = note.folder.partition("/")[2]
+    return listed[:1] or (places(rest, outside, tree)[:1] if rest else above)
 
 
-def _words(note: Note) -> Iterator[str]:
-    return (each.word for each in live_mentions(note, "path"))
+def places(spelt: str, note: Note, tree: Tree) -> list[str]:
+    """What a path may mean: the one at the nearest of the note's bases, or else any in its package that ends so."""
+    for base in bases(note, tree):
+        if found := tree.has(posixpath.normpath(base + spelt)):
+            return [found]
+    if note.context == TREE and note.folder:
+        return []
+    package = tree.package_of(note.file)
+    return [path for path in _ending_in(spelt, tree) if path.startswith(package)]
 
 
-def _find(note: Note, tree: Tree) -> Iterator[Tie]:
-    for mention in live_mentions(note, "path"):
-        if found := places(mention.text, note.file, tree):
-            yield Tie("path", mention.text, found[0])
-        elif is_asked_for(note, mention) and (mention.text.rpartition(".")[2] in EXTENSIONS or "/" in mention.text):
-            yield Tie("no path", mention.text)
+def _ending_in(spelt: str, tree: Tree) -> list[str]:
+    """A test's data may have any path by chance."""
+    return [path for path in tree.find(spelt) if not re.search(r"fixtures|testdata", path.removesuffix(spelt))]
+
+
+def _holds(note: Note, mention: Mention, now: Tree) -> bool:
+    return any(now.has(base + mention.text) for base in bases(note, now)[:1])
+
+
+def _find(note: Note, mention: Mention, tree: Tree) -> Iterator[Tie]:
+    if found := places(mention.text, note, tree):
+        yield Tie("path", mention.text, found[0])
+    elif is_asked_for(note, mention) and (mention.text.rpartition(".")[2] in EXTENSIONS or "/" in mention.text):
+        yield Tie("no path", mention.text)
+
+
+def _start(tie: Tie) -> str:
+    """The folder that the note's spelling starts from."""
+    return tie.path.rstrip("/").removesuffix(tie.name.rstrip("/"))
+
+
+def _is_link(tie: Tie, note: Note) -> bool:
+    return tie.name.startswith("../") or f"]({tie.name}" in note.text.replace("](./", "](")
+
+
+def _lives_on(tie: Tie, note: Note, now: Tree) -> bool:
+    """A name alone, or the end of a path, fits a file wherever in the package that is. A whole path fits only one."""
+    if note.context == TREE:
+        # Where a folder went, its own line says so.
+        return bool(places(tie.name, note, now)) or not (_start(tie) == "" or now.has(_start(tie)))
+    is_listed = bool(note.folder) and _start(tie).endswith(note.folder)
+    is_entry = tie.name.endswith("/") and not re.search(r"\w", note.text.partition(tie.name)[0])
+    is_whole = _start(tie) in folders_above(note.file) and (is_entry or "/" in tie.name.rstrip("/"))
+    if is_listed or is_whole or _is_link(tie, note):
+        return False
+    package = now.package_of(note.file)
+    return any(path.startswith(package) or not tie.path.startswith(package) for path in _ending_in(tie.name, now))
 
 
 def _test(tie: Tie, trial: Trial) -> Mark | None:
-    now = trial.now
-    is_there = now.is_on_disk(tie.path) and not (tie.path.endswith("/") and _is_husk(tie.path, now))
-    if is_there or places(tie.name, trial.note.file, now):
+    note, now = trial.note, trial.now
+    is_there = now.has(tie.path) or (now.is_on_disk(tie.path) and not (tie.path[-1] == "/" and _is_husk(tie.path, now)))
+    if is_there or _lives_on(tie, note, now):
         return None
     # An ignored file was only taken out of git, and may well be there when the project runs.
     if trial.has_history and now.state.git.ignored([tie.path]):
@@ -48,11 +94,18 @@ def _test(tie: Tie, trial: Trial) -> Mark | None:
         if not path:
             break
         if now.is_on_disk(path) or not step:
-            # Say it as the note does, if that is still enough to find it.
-            folder, name = posixpath.split(path)
-            is_short = "/" not in tie.name and len(now.find(name)) == 1 and folder == posixpath.dirname(tie.path)
-            return Mark(trial.note, "renamed", tie.name, name if is_short else path, (tie.path, path), commit)
-    return Mark(trial.note, "gone", tie.name, "", (tie.path,), commit)
+            return Mark(note, "renamed", tie.name, _respelt(tie, path, note, now), (tie.path, path), commit)
+    return Mark(note, "gone", tie.name, "", (tie.path,), commit)
+
+
+def _respelt(tie: Tie, path: str, note: Note, now: Tree) -> str:
+    """The new path as the note would spell it, if that is still enough to find it."""
+    short = path.removeprefix(_start(tie))
+    if _is_link(tie, note) and (_start(tie) or tie.name.startswith("../")):
+        short = posixpath.relpath(path, posixpath.dirname(note.file) or ".")
+    elif places(short, note, now) != [path]:
+        short = path
+    return short.rstrip("/") + "/" * tie.name.endswith("/")
 
 
 def _is_husk(folder: str, now: Tree) -> bool:
@@ -84,8 +137,28 @@ def _uncommitted_renames(paths: list[str], now: Tree) -> dict[str, str]:
     return renames
 
 
+def claimed(note: Note) -> list[Mention]:
+    """The files that a ticked step was to create."""
+    step = note._replace(role="step")
+    files = (each for each in paths_in(note.text) if each.kind == "path" and each.text.rpartition(".")[2] in EXTENSIONS)
+    return [each for each in files if cues.CREATING.match(note.text[: each.start]) and is_asked_for(step, each)]
+
+
 def _arrival(tie: Tie, trial: Trial) -> Mark | None:
-    return trial.arrived(tie, next(iter(places(tie.name, trial.note.file, trial.now)), None))
+    if trial.note.is_ticked:
+        return _unmade(tie, trial)
+    return trial.arrived(tie, next(iter(places(tie.name, trial.note, trial.now)), None))
 
 
-KIND = TieKind(_words, _find, {"path": _test}, {"no path": _arrival})
+def _unmade(tie: Tie, trial: Trial) -> Mark | None:
+    """The file may have been made in another folder or language, or have gone since."""
+    now, stem = trial.now, posixpath.splitext(posixpath.basename(tie.name))[0].lower()
+    is_claimed = trial.has_history and any(each.text == tie.name for each in claimed(trial.note))
+    if not is_claimed or now.is_on_disk(tie.name) or any(stem in path.lower() for path in now.paths):
+        return None
+    git = now.state.git
+    is_unknown = git.is_shallow() or git.ignored([tie.name]) or now.git.ever_had(stem)
+    return None if is_unknown else Mark(trial.note, "unmade", tie.name, "", (tie.name,))
+
+
+KIND = TieKind(("path",), _holds, _find, {"path": _test}, {"no path": _arrival})

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from shiftkit.evidence.definitions import declared_in
+from shiftkit.evidence.mentions import Mention, MentionKind
 from shiftkit.evidence.model import Mark, Note, Tie
-from shiftkit.evidence.trees import Tree, as_text
+from shiftkit.evidence.trees import Tree
 
 
 class Trial:
@@ -57,7 +58,7 @@ class Trial:
     def _uncommitted_patch(self, path: str) -> str:
         import difflib
 
-        old = as_text(self.now.git.contents("HEAD", [path]).get(path, b"")) if path in self.now.uncommitted else ""
+        old = self.now.text_at("HEAD", path) if path in self.now.uncommitted else ""
         return "\n".join(difflib.unified_diff(old.splitlines(), self.now.text(path).splitlines(), n=0)) if old else ""
 
 
@@ -65,14 +66,15 @@ TieTest = Callable[[Tie, Trial], Mark | None]
 
 
 class TieKind(NamedTuple):
-    """`find` gives a note's ties in a tree: the working tree, or the commit that wrote the note.
+    """`find` gives a mention's ties in a tree: the working tree, or a commit that wrote the note.
 
+    If a mention `holds` in the working tree, no tie of it can have broken, and so the history is not read.
     By `Tie.kind`, `tests` tell whether one broke, and `wishes` whether what a step or a gap asks for has come.
-    `words` are what a changed file must hold, in its text or its path, for the note to be tested again.
     """
 
-    words: Callable[[Note], Iterable[str]]
-    find: Callable[[Note, Tree], Iterable[Tie]]
+    mentions: tuple[MentionKind, ...]
+    holds: Callable[[Note, Mention, Tree], bool]
+    find: Callable[[Note, Mention, Tree], Iterable[Tie]]
     tests: dict[str, TieTest]
     wishes: dict[str, TieTest]
 

@@ -81,12 +81,12 @@ class Survey:
         found = review(self.state, daily, self.probes, budget=budget)
         if others := [note for note in book.notes if note.file in book.occasional]:
             more = review(self.state, others, budget=budget, memo=OCCASIONAL)
-            found = Marks(found.marks + more.marks, found.unknown + more.unknown)
+            found = found._replace(marks=found.marks + more.marks, unknown=found.unknown + more.unknown)
         # Editing a fact's line settles its mark, even before a write has recorded the correction.
         shown = any(mark.note.key in self.notebook.shown for mark in found.marks)
         edited = {typed.corrects.id for typed in typed_lines(self.state) if typed.corrects} if shown else set()
         standing = [mark for mark in found.marks if mark.note.key not in edited or mark.grade == "lapsed"]
-        return Marks(standing, [*self.notebook.unread, *found.unknown])
+        return found._replace(marks=standing, unknown=[*self.notebook.unread, *found.unknown])
 
     @cached_property
     def marked(self) -> dict[Stale, list[Mark]]:
