@@ -123,6 +123,7 @@ RULING_OUT = _Cue(
 FOR_EXAMPLE = _Cue(r"(?:\be\.g\.|\bfor example|例如)[^.。;；)）]*$")
 VERSION_OF_THEN = _Cue(_any("against since before until after from in than to as_of tested_(?:with|on)") + r" [`*]*$")
 REQUIRING = _Cue(_any("require\\w* prerequisites? needs?", "要求 需要"))
+MANNER = _Cue(r"[`() ]*" + _any("twice again without before after until unless while more_than", "两次 之前 之后"))
 RULED_OUT = _Cue(r"[`() ]*(?:is |are )?" + _any("deprecated forbidden banned obsolete not_allowed", "已?废弃 禁用"))
 RULED_OUT_BELOW = _Cue(
     r"[\W\d]*" + _any("anti-?patterns? don'?ts? do_not never avoid forbidden deprecated", "禁止 不要")

@@ -239,4 +239,6 @@ def is_only_cited(note: Note, name: str) -> bool:
     before, after = _around(note, *found.span()) if found else ("", "")
     is_listed = cues.RULED_OUT_BELOW.match(note.context) and not re.search(r"(?i)\buse\b|—|→", before)
     is_example = "/" not in name and cues.FOR_EXAMPLE.search(note.text[: found.start() if found else 0])
-    return bool(is_listed or is_example or cues.RULING_OUT.search(before) or cues.RULED_OUT.match(after))
+    # "Never call it twice" takes it to be there.
+    is_forbidden = cues.RULING_OUT.search(before) and not cues.MANNER.match(after)
+    return bool(is_listed or is_example or is_forbidden or cues.RULED_OUT.match(after))
