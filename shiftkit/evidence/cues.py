@@ -60,8 +60,9 @@ PAST = _Cue(
 TURN = _Cue(
     _any("because since but so after which that until unless", "因为 但 所以 由于") + r"|[,，(（]\s*(?:it|this|they)\b"
 )
-_DID = """added fixed implemented created updated wrote built(?!_with|_on|_using|_in) made changed refactored merged shipped released finished
-completed raised lowered bumped increased reduced switched split extracted introduced rewrote tried upgraded ran"""
+_DID = """added fixed implemented created updated wrote
+built(?!_with|_on|_using|_in) made changed refactored merged shipped released finished completed
+raised lowered bumped increased reduced switched split extracted introduced rewrote tried upgraded ran"""
 # How a line of a log starts.
 HAPPENED = _Cue(
     r"[\W_]*(?:\d{4}[-/.年]\d\d?[-/.月]\d|v?\d+\.\d+\.\d+\W*[:：—–-]|(?:(?:I|we) (?:have |just |also )?)?"

@@ -13,8 +13,10 @@ QUOTED, USED, ASSIGNED, DECLARED = range(1, 5)
 _NOT_CODE = re.compile(
     r"(?i)\.(?:mdx?|mdc|markdown|rst|adoc|org|lock|sum|map|svg|snap|log|po|csv|tsv|jsonl|patch|diff|orig|bak|min\.\w+)$"
     r"|(?<!requirements)(?<!cmakelists)\.txt$|[-.]lock\.\w+$|(?:^|/)(?:change(?:s|log)|history|news|readme|license)$"
-    r"|(?:^|/)(?:node_modules|\.shiftkit)/"
+    r"|(?:^|/)(?:node_modules|\.shiftkit)/|/cassettes/|/fixtures/.*\.json$"
 )
+# Those of them that are worth keeping from git's search.
+BULKY = ("*.md", "*.mdx", "*.snap", "*.lock", "*-lock.*", "*.map", "*.svg", "*/cassettes/*", "*/fixtures/*.json")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|(?:__)?fixtures(?:__)?|examples?)/|(?:^|/)test_|[._](?:test|spec)\.\w+$"
 )
@@ -112,6 +114,12 @@ def sightings(word: str, path: str, code: str) -> list[Sighting]:
     if word.startswith("--"):
         return _flags(word[2:], code)
     return [_sighting(before, after, path) for before, after in _lines_with(word, code)]
+
+
+def may_give_value(word: str, path: str, text: str) -> bool:
+    """A quick look, which spares most files the reading of their comments."""
+    given = r"""["']?\??\s*(?:[: ][^=\n]{1,60})?[:=]>?[\s(]*(?:[-\d"'`\[]|(?i:true|false|none|null)|[\w.:]+\(\w*=?\d)"""
+    return word.isupper() or word[0] == "-" or is_settings(path) or re.search(re.escape(word) + given, text) is not None
 
 
 def _flags(name: str, code: str) -> list[Sighting]:

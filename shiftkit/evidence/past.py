@@ -8,7 +8,7 @@ from functools import cached_property
 
 from shiftkit.base.git.searches import Patch
 from shiftkit.evidence import cues
-from shiftkit.evidence.definitions import Sighting, manifests_among
+from shiftkit.evidence.definitions import manifests_among
 from shiftkit.evidence.mentions import Mention
 from shiftkit.evidence.model import Note
 from shiftkit.evidence.trees import MOST_HOLDERS, Listing, Tree, as_text, spellings
@@ -167,9 +167,8 @@ class Past(Tree):
         # What has not changed has not broken, but one such file shows that the word is not new.
         unchanged = [path for path in self.now.holders(word) if path not in self.changes]
         old = sorted(path for path in self._history.holders[word] if self.changes.get(path))[:MOST_HOLDERS]
-        self._history.load(self.changes[path] for path in old)
-        return {path for path in old if word in self.text(path)}.union(unchanged[:1])
+        return {path for path in self.loaded(old) if word in self.text(path)}.union(unchanged[:1])
 
-    def definitions(self, word: str, paths: Sequence[str]) -> list[tuple[str, Sighting]]:
+    def loaded(self, paths: Sequence[str]) -> Sequence[str]:
         self._history.load(self.changes.get(path, "") for path in paths)
-        return super().definitions(word, paths)
+        return paths

@@ -10,6 +10,7 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.snapshot import walk
 from shiftkit.evidence.definitions import (
     ASSIGNED,
+    BULKY,
     Sighting,
     is_code,
     is_test,
@@ -115,6 +116,10 @@ class Tree:
             self._texts[path] = as_text(self._read(path))
         return self._texts[path]
 
+    def loaded(self, paths: Sequence[str]) -> Sequence[str]:
+        """The same paths, for a tree that reads many files at once more quickly."""
+        return paths
+
     def text_at(self, commit: str, path: str) -> str:
         if (name := f"{commit}\0{path}") not in self._texts:
             self._texts[name] = as_text(self.git.contents(commit, [path]).get(path, b""))
@@ -145,7 +150,7 @@ class Tree:
             self._holders |= {word: paths & searched for word, paths in found.items()}
 
     def _search(self, words: set[str]) -> dict[str, set[str]]:
-        found = self.git.holders(words) if self.state.tree else {word: set() for word in words}
+        found = self.git.holders(words, but=BULKY) if self.state.tree else {word: set() for word in words}
         if sparse := {path for path, is_left_out in self._tracked.items() if is_left_out}:
             committed = self.git.holders(words, ["HEAD"])
             found = {word: paths | ({each[5:] for each in committed[word]} & sparse) for word, paths in found.items()}
@@ -169,7 +174,12 @@ class Tree:
 
     def definitions(self, word: str, paths: Sequence[str]) -> list[tuple[str, Sighting]]:
         """The strongest first. Those in tests and examples count only when there are no others."""
-        found = [(path, each) for path in paths for each in self.sightings(word, path) if each.strength >= ASSIGNED]
+        found = [
+            (path, each)
+            for path in self.loaded(paths)
+            for each in self.sightings(word, path)
+            if each.strength >= ASSIGNED
+        ]
         found = [each for each in found if not is_test(each[0])] or found
         return sorted(found, key=lambda each: -each[1].strength)
 

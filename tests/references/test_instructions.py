@@ -135,6 +135,17 @@ CASES = {
         [notes("See `db/a.sql`.") | {"db/a.sql": "a"}, {"db/a.sql": None}, notes("Forks may have `db/a.sql` still.")],
         [],
     ),
+    "a module outlives a variable of its name": (
+        [notes("Use `tests.fake_shop`.") | {"tests/fake_shop.py": "", "a.py": "fake_shop = 1"}, {"a.py": None}],
+        [],
+    ),
+    "a variable that is put together": (
+        [
+            notes("Set `SHOP_BASE_URL`.") | {"a.go": 'Getenv("SHOP_BASE_URL")'},
+            {"a.go": 'SetEnvPrefix("shop")\nGet("base-url")'},
+        ],
+        [],
+    ),
     "how to write a changelog": (
         [notes("## Changelog\n\n- Entries go in `NEWS.txt`.") | {"NEWS.txt": "a"}, {"NEWS.txt": None}],
         ["`NEWS.txt` is gone"],

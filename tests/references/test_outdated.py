@@ -248,3 +248,17 @@ def test_a_mark_mends_its_note_only_where_the_new_text_is_proven(shop, text, cha
     shop.change(*change)
     [mark] = shop.review().marks
     assert mark.mended(text) == (mended or text)
+
+
+@pytest.mark.parametrize("commit", [[], ["--commit"]])
+def test_the_briefing_tells_that_a_facts_constant_has_another_definition(repo, commit):
+    repo.write("ship.py", "RATES = [1, 2]\nZONES = zones()\n")
+    repo.commit()
+    repo.edit("ship.py", "zones()", "zones(all)")
+    repo.ok("relay", "--fact", "RATES in ship.py rise with the weight", "--fact", "ZONES in ship.py has all", *commit)
+    assert "the line that defines" not in repo.ok("context")
+    if commit:
+        repo.commit()
+    repo.edit("ship.py", "[1, 2]", "[2, 1]")
+    assert "[the line that defines `RATES` has changed since] RATES" in repo.ok("context")
+    assert repo.json("check")["stale"] == []

@@ -97,14 +97,29 @@ class Searches(Runner):
         output = self.read("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode()) or ""
         return {blob: int(size) for blob, size in re.findall(r"(?m)^(\w+) blob (\d+)$", output)}
 
-    def holders(self, words: Collection[str], objects: Sequence[str] = ()) -> dict[str, set[str]]:
-        """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`."""
-        options = ("grep", "-I", "-z", "-o", "--no-line-number", "--no-column", "--no-color", "--no-full-name")
+    def holders(
+        self, words: Collection[str], objects: Sequence[str] = (), but: Sequence[str] = ()
+    ) -> dict[str, set[str]]:
+        """For each word, the tracked files that hold it; or those of these objects, with a commit's as `ID:PATH`.
+
+        Tracked files that match a pattern of `but` are left out.
+        """
+        options = (
+            "--no-literal-pathspecs",
+            "grep",
+            "-I",
+            "-z",
+            "-o",
+            "--no-line-number",
+            "--no-column",
+            "--no-color",
+            "--no-full-name",
+        )
         # One expression is many times faster than a list of words, but git may be built without it.
         either = _either(sorted(words))
         found: dict[str, set[str]] = {word: set() for word in words}
         pieces = [[*objects[at : at + _OBJECTS_AT_ONCE], "--"] for at in range(0, len(objects), _OBJECTS_AT_ONCE)]
-        for piece in pieces or [["--"]]:
+        for piece in pieces or [["--", ".", *(f":(exclude){pattern}" for pattern in but)]]:
             where = ("-f", "-", "--no-recurse-submodules", *piece)
             code, output, _ = self._query(*options, "-P", *where, stdin=rf"\b(?:{either})\b".encode(errors="replace"))
             if code > 1:

@@ -134,7 +134,7 @@ def loss(tie: Tie, trial: Trial) -> Mark | None:
     """The mark for a name that is gone. A namesake in another package does not keep it alive."""
     package, holders = trial.now.package_of(trial.note.file), trial.now.holders(tie.name)
     own = [path for path in holders if path.startswith(package) or not tie.path.startswith(package)]
-    if _survives(tie, own, trial.now):
+    if _survives(tie, own, trial.now) or _needs_no_spelling(tie.name, trial.now):
         return None
     if not _survives(tie, holders, trial.now):
         return trial.gone(tie, tie.name)
@@ -144,6 +144,15 @@ def loss(tie: Tie, trial: Trial) -> Mark | None:
         return None
     mark = trial.gone(tie, tie.name)
     return mark._replace(change="left", detail=package) if mark.change == "gone" else mark
+
+
+def _needs_no_spelling(name: str, now: Tree) -> bool:
+    """A module has the name of its file, and a program may put a variable's name together from a prefix and a key."""
+    if name.islower():
+        return any(now.find(name + ending) for ending in ("/", ".py", ".rs"))
+    prefix, _, key = name.lower().partition("_") if name.isupper() else ("", "", "")
+    paths = (path for spelt in {key, key.replace("_", "-")} if key for path in now.holders(spelt)[:MOST_HOLDERS])
+    return any(re.search(rf"""(?i)prefix.*["']{prefix}_?["']""", now.text(path)) for path in paths)
 
 
 def _survives(tie: Tie, holders: list[str], now: Tree) -> bool:

@@ -1,10 +1,10 @@
 """Ties to values: `value`, a definition whose value the note states; `other`, one that a step wants changed."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from shiftkit.evidence import cues
-from shiftkit.evidence.definitions import Sighting, is_test, sightings, without_comments
+from shiftkit.evidence.definitions import DECLARED, Sighting, is_test, may_give_value, sightings, without_comments
 from shiftkit.evidence.literals import plain, said_after, states
 from shiftkit.evidence.mentions import NAMING, Mention, is_searched_for, live_mentions, paths_in
 from shiftkit.evidence.model import Mark, Note, Tie
@@ -19,18 +19,22 @@ def _definitions(note: Note, mention: Mention, tree: Tree) -> tuple[list[tuple[s
     """Those that a mention means, and whether they are in a file that its clause names."""
     if (here := names.placed(note, mention, tree)) or not is_searched_for(note, mention):
         return here, True
-    holders = names.candidates(mention.term, note, tree)
+    holders = [path for path in _few(mention.term, note, tree) if may_give_value(mention.term, path, tree.text(path))]
     # The files that define the names before it, such as `wrap_text` in "wrap_text has width 78".
-    before = [each for each in live_mentions(note, "name", "word") if each.start < mention.start][-1:]
-    near = [tree.definitions(each.term, _few(names.candidates(each.term, note, tree))) for each in before]
-    beside = tree.definitions(mention.term, [its[0][0] for its in near if its and its[0][0] in holders])
-    return beside or tree.definitions(mention.term, _few(holders)), False
+    before = [each.term for each in live_mentions(note, "name", "word") if each.start < mention.start][-1:]
+    near = [path for term in before if len(holders) > 1 for path in holders if _declares(term, path, tree)]
+    return tree.definitions(mention.term, near) or tree.definitions(mention.term, holders), False
 
 
-def _few(holders: list[str]) -> list[str]:
-    """A word that many files hold has many values, and one of them would match by chance."""
+def _declares(word: str, path: str, tree: Tree) -> bool:
+    return any(each.strength == DECLARED for each in tree.sightings(word, path))
+
+
+def _few(word: str, note: Note, tree: Tree) -> Sequence[str]:
+    """Its holders. A word that many files hold has many values, and one of them would match by chance."""
+    holders = names.candidates(word, note, tree)
     own = [path for path in holders if not is_test(path)] or holders
-    return own if len(own) <= _MOST_HOLDERS else []
+    return tree.loaded(own) if len(own) <= _MOST_HOLDERS else []
 
 
 def _claim(note: Note, mention: Mention) -> str:

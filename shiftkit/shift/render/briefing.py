@@ -143,13 +143,13 @@ def _about(found: Survey, main: FileLines, about: str, told: set[object]) -> lis
 
 def _facts(found: Survey, told: set[object]) -> list[Line]:
     """Of those that the file does not show: what bears on the step, is in doubt or was decided, and the newest."""
-    state, say, shown = found.state, found.state.say, found.notebook.shown
+    say, shown = found.state.say, found.notebook.shown
     step = _in_hand(found)
     bearing = bearing_on(found, Subject(step), _MOST_LISTED, {*told, *shown}) if step else {}
     rest = [fact for fact in found.facts[::-1] if fact.id not in told and fact.id not in shown | bearing]
     rest.sort(key=lambda fact: (fact.state != "doubtful", "decision" not in fact.tags))
     most = sum(fact.state == "doubtful" for fact in rest) + _MOST_LISTED
-    entries = [fact_entry(state, fact) for fact in rest[:most]]
+    entries = [fact_entry(found, fact) for fact in rest[:most]]
     older = sum(name.startswith("f-") and name not in found.statements for name in bearing)
     unlisted = max(len(rest) - len(entries) + found.older_facts - older, 0)
     return [

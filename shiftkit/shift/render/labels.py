@@ -11,6 +11,7 @@ from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.render.budget import Need
 from shiftkit.shift.render.file_lines import FileLines
+from shiftkit.shift.render.recall import redefined_mark
 from shiftkit.shift.render.report import keep_command
 from shiftkit.status.outline import UNVERIFIED, item_key
 
@@ -66,6 +67,7 @@ def mark_facts(found: Survey, file: FileLines, told: Container[object]) -> None:
     for name, line in found.notebook.shown.items():
         if line in items and name in facts and name not in told:
             file.mark(line - 1, state_mark(facts[name].state, facts[name].reason, state.say))
+            file.mark(line - 1, redefined_mark(found, name))
         elif line in items and name in found.statements:
             file.hide(line - 1, items[line].text_end)
 

@@ -82,9 +82,17 @@ def _root(term: str) -> str:
     return term[:-1] if term.endswith("y") and len(term) > 3 else term
 
 
-def fact_entry(state: State, fact: Fact) -> str:
+def redefined_mark(found: Survey, fact: str) -> str:
+    """The fact may well hold, so this is no doubt: only something for its reader to weigh."""
+    say = found.state.say
+    return "".join(f"[{say.render(each.reason)}] " for each in found.review.redefined if each.note.key == fact)
+
+
+def fact_entry(found: Survey, fact: Fact) -> str:
+    state = found.state
     checked = state.statements[fact.id].checked["at"] if fact.id in state.statements else fact.at
-    return state.say.render(noted(age_mark(state, checked) + clip(describe(fact, state.say), _FACT_COLUMNS), fact.id))
+    marks = age_mark(state, checked) + redefined_mark(found, fact.id)
+    return state.say.render(noted(marks + clip(describe(fact, state.say), _FACT_COLUMNS), fact.id))
 
 
 def bearing_on(found: Survey, subject: Subject, most: int, told: Container[object]) -> dict[str, str]:
@@ -103,7 +111,7 @@ def bearing_on(found: Survey, subject: Subject, most: int, told: Container[objec
     return {
         name: age_mark(state, tried[name]) + state.say.pick(TRIED) + name
         if name in tried
-        else fact_entry(state, facts[name])
+        else fact_entry(found, facts[name])
         for name in chosen
         if name in tried or facts[name].holds
     }
