@@ -247,7 +247,7 @@ def test_a_stage_that_is_handed_off_is_only_its_receivers(film):
 
 def test_paying_for_a_stage_checks_its_gate(film):
     film.edit("shiftkit.toml", 'makes = ["board.md"]', 'makes = ["board.md"]\nreview = true')
-    for item in ("ep1/shots", "EP1 shot-3"):
+    for item in ("ep1/shots", "EP1 shot-3", "ep1/shot3"):
         assert film.json("spend", "reserve", item, "--cost", "1")["error"]["code"] == "gate"
     assert "no gate was checked" in film.ok("spend", "run", "ep1/poster", "--cost", "1", "--", "true")
     assert "gate" not in film.ok("spend", "reserve", "ep10/shots", "--cost", "1")

@@ -54,9 +54,8 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
         reason = msg("since the offer, {changed}\n{mend}", changed=some_of(changed, 10), mend=mend)
         raise Refused(reason, code="input_changed")
     if changed and not summary.strip():
-        raise BadInput(
-            msg("--allow-changed needs a --summary of the differences: {changed}", changed=some_of(changed, 10))
-        )
+        reason = msg("--allow-changed needs a --summary of the differences: {changed}", changed=some_of(changed, 10))
+        raise BadInput(reason)
     return work.starting_point(state) | {"changed": changed}
 
 
@@ -89,10 +88,8 @@ def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_
         reason = msg("it needs evidence; give --artifact PATH or --source-ref REF")
         raise Refused(reason, code="no_evidence")
     if missing := [path for path in outputs if not os.path.exists(state.root / path)]:
-        reason = msg(
-            "the promised output {missing} is missing; make it, or `shiftkit fail` the task",
-            missing=some_of(missing, 10),
-        )
+        listed = some_of(missing, 10)
+        reason = msg("the promised output {missing} is missing; make it, or `shiftkit fail` the task", missing=listed)
         raise Refused(reason, code="output_missing")
     evidence = artifacts.pin(state, [*artifacts.project_paths(state, paths), *outputs])
     return {"artifacts": evidence, "source_refs": source_refs} | work.work_done(state, handoff)
@@ -136,11 +133,8 @@ def _require_the_work(state: State, handoff: Handoff) -> list[str]:
         return edited
     if where := artifacts.whereabouts(state, completion):
         untold = [path for path in lacking if not any(sentence.startswith(f"{path} ") for sentence in changed)]
-        reason = msg(
-            "this tree lacks the work as completed ({differing})\nVerify it in {where}, or bring that work here",
-            differing=some_of([*changed, *untold], 5),
-            where=where,
-        )
+        lacks = msg("this tree lacks the work as completed ({differing})", differing=some_of([*changed, *untold], 5))
+        reason = joined("\n", [lacks, msg("Verify it in {where}, or bring that work here", where=where)])
         raise Refused(reason, code="work_missing")
     mend = msg("restore that, or send it back with `shiftkit revise {id}`", id=handoff.id)
     how = msg("the work on {lacking} was undone or replaced", lacking=some_of(lacking, 5))

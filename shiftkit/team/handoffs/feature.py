@@ -146,9 +146,8 @@ def _audit(ledger: Ledger) -> Iterator[Finding]:
         for record in handoff.ignored:
             told = {"id": record["id"], "by": record["by"], "move": move_of(record), "name": handoff.id}
             text = msg("{id} is ignored: {by} could not {move} {name} at that point", **told)
-            yield Finding(
-                "handoff_ignored", Urgency.HINT, text, ledger.state.trail.place_of(record["id"]), warning=True
-            )
+            place = ledger.state.trail.place_of(record["id"])
+            yield Finding("handoff_ignored", Urgency.HINT, text, place, warning=True)
 
 
 def shown(ledger: Ledger, handoff: Handoff) -> Shown:

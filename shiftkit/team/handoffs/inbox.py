@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from shiftkit.base import times
 from shiftkit.base.messages import Language, msg
-from shiftkit.base.phrases import labelled, word
+from shiftkit.base.phrases import clauses, labelled, word
 from shiftkit.base.records import text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, shell_word, some_of
@@ -89,12 +89,9 @@ def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
         notes.append(msg("Evidence: {evidence}", evidence=some_of(wording.evidence(handoff.completion or {}), 5)))
     else:
         notes += wording.findings(handoff)[-1:]
-    notes += [
-        msg("Waits for {name} ({phase}, can never be verified)", name=name, phase=word(phase))
-        if ledger.is_closed(name)
-        else msg("Waits for {name} ({phase})", name=name, phase=word(phase))
-        for name, phase in unmet.items()
-    ]
+    for name, phase in unmet.items():
+        dead = msg("can never be verified") if ledger.is_closed(name) else ""
+        notes.append(msg("Waits for {name} ({phase})", name=name, phase=clauses((word(phase), dead))))
     return InboxEntry(
         id=handoff.id,
         summary=mask(handoff.summary),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base import times
 from shiftkit.base.errors import Place, Refused
 from shiftkit.base.git.remote import NotPublished
-from shiftkit.base.messages import msg
+from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import word
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import clip
@@ -80,10 +80,8 @@ def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter
         record = _publish(state, request, prepared, arbiter)
     except NotPublished as failure:
         if request.move in _ARBITRATED:
-            reason = msg(
-                "{message}\n`[sync] remote` decides who holds a task; try again when `git push` works",
-                message=failure.message,
-            )
+            mend = msg("`[sync] remote` decides who holds a task; try again when `git push` works")
+            reason = joined("\n", [failure.message, mend])
             raise cannot(Ledger(state).find(request.handoff_id), request.move, reason, "remote") from None
         remark = msg("{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name)
         moved = _record(state, request, prepared or _prepared(Ledger(state), request, prepare), arbiter.moves)

@@ -105,11 +105,8 @@ def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
 
 def _require_passable(ledger: Ledger, old: Handoff) -> None:
     if (phase := old.state(ledger.state.now)) not in PASSABLE:
-        reason = msg(
-            "{id} cannot be offered again: it is {phase}; only an expired, failed or rejected handoff can be",
-            id=old.id,
-            phase=word(phase),
-        )
+        why = msg("it is {phase}; only an expired, failed or rejected handoff can be", phase=word(phase))
+        reason = msg("{id} cannot be offered again: {why}", id=old.id, why=why)
         raise Refused(reason, code="wrong_state")
     if successor := ledger.successors.get(old.id):
         reason = msg("{id} was already passed on, as {successor}", id=old.id, successor=successor)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.messages import joined, msg
-from shiftkit.base.phrases import labelled, word
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.records import Record, map_of, text_of, texts_of
 from shiftkit.base.text import normalized, some_of
 from shiftkit.team.handoffs import artifacts, wording
@@ -103,10 +103,8 @@ def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
 
 def _verified(handoff: Handoff, verdict: Record) -> Iterator[str]:
     for name, result in map_of(verdict, "probes").items():
-        if name in texts_of(verdict, "edited_probes"):
-            yield msg("Probe {name}: {result} (its command changed since the offer)", name=name, result=word(result))
-        else:
-            yield msg("Probe {name}: {result}", name=name, result=word(result))
+        note = msg("its command changed since the offer") if name in texts_of(verdict, "edited_probes") else ""
+        yield noted(msg("Probe {name}: {result}", name=name, result=word(result)), note)
     yield from wording.caveats(handoff)
     if edited := texts_of(verdict, "edited_files"):
         yield msg("Edited since it was completed: {edited}", edited=some_of(edited, 10))

@@ -1,7 +1,7 @@
 """How states, criteria and moves read."""
 
 from shiftkit.base.messages import Language, joined, msg
-from shiftkit.base.phrases import labelled, word
+from shiftkit.base.phrases import labelled, noted, word
 from shiftkit.base.records import Record, maps_of, text_of, texts_of
 from shiftkit.base.text import some_of
 from shiftkit.team.handoffs.handoff import Handoff, move_of
@@ -44,16 +44,9 @@ def verify_command(handoff: Handoff) -> str:
 
 def caveats(handoff: Handoff) -> list[str]:
     """What the verifier must know: the inputs that were accepted though they had changed."""
-    return [
-        msg(
-            "{by} accepted changed inputs: {summary} ({changed})",
-            by=claim["by"],
-            summary=text_of(claim, "summary"),
-            changed=some_of(changed, 5),
-        )
-        for claim in handoff.claims
-        if (changed := texts_of(claim, "changed"))
-    ]
+    claims = (claim for claim in handoff.claims if texts_of(claim, "changed"))
+    why = ((claim["by"], noted(text_of(claim, "summary"), some_of(texts_of(claim, "changed"), 5))) for claim in claims)
+    return [msg("{by} accepted changed inputs: {summary}", by=by, summary=summary) for by, summary in why]
 
 
 def findings(handoff: Handoff) -> list[str]:

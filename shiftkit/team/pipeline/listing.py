@@ -63,8 +63,8 @@ def pipeline(state: State, unit: str | None, stage: str | None, *, confirm: bool
         units.append(_unit(name, stages, [attempt for attempt, owners in attempts if name in owners]))
         lines += [_unit_line(units[-1], stages, say)] if stage is None else []
         for each in stages if stage else ():
-            names, reasons = {"unit": name, "stage": each.rule.name}, list(obstacles(name, each))
-            if handoff := handoff_of(ledger, name, each.rule):
+            names, reasons = {"unit": name, "stage": each.rule.name}, list(obstacles(each))
+            if handoff := handoff_of(ledger, each):
                 reasons.append(msg("{unit} {stage} is handed off: {handoff}", handoff=handoff, **names))
             ok = ok and not reasons
             free = msg("{unit} {stage} can start; it is {state} now.", state=STATE_WORDS[each.state], **names)

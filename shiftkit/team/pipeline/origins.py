@@ -58,10 +58,10 @@ def is_meant(path: str, pattern: str) -> bool:
     return (not is_litter(name) or is_litter(asked)) and (not name.startswith(".") or asked.startswith("."))
 
 
-def compare(state: State, stage: str, inputs: StageFiles, outputs: StageFiles) -> tuple[set[str], Record]:
+def compare(state: State, stage: str, inputs: StageFiles, outputs: StageFiles) -> tuple[list[str], Record]:
     """The inputs that an output was not made from, and the record's fields for the outputs that the trail lacks."""
     if outputs.lacking or not inputs.paths:
-        return set(), {}
+        return [], {}
     records = [record for record in state.trail.of_kind(MADE) if record.get("stage") == stage]
     changed, unseen = set(), {}
     for name, content in outputs.ids.items():
@@ -71,7 +71,7 @@ def compare(state: State, stage: str, inputs: StageFiles, outputs: StageFiles) -
         elif all(origins):
             changed |= origins[-1]
     if not unseen:
-        return changed, {}
+        return sorted(changed), {}
     # Nothing was recorded since these appeared, so only times can tell whether an input changed after them.
     made = min(time for name in unseen for time in outputs.saved(name))
     doubtful = _since(records[-1], inputs) & inputs.ids.keys() if records else inputs.ids
@@ -79,7 +79,7 @@ def compare(state: State, stage: str, inputs: StageFiles, outputs: StageFiles) -
     if newer and _only_checked_out(state, inputs.paths, outputs.paths):
         newer = set()
     fields = {"stage": stage, "needs": inputs.ids | dict.fromkeys(sorted(newer), ""), "makes": unseen}
-    return changed | newer, {} if UNREADABLE in (inputs.ids | unseen).values() else fields
+    return sorted(changed | newer), {} if UNREADABLE in (inputs.ids | unseen).values() else fields
 
 
 def _since(record: Record, inputs: StageFiles) -> set[str]:

@@ -32,6 +32,7 @@ class Progress(NamedTuple):
     `changed` has the inputs that its outputs were not made from. `unrecorded` is what the trail has yet to learn.
     """
 
+    unit: str
     name: str
     rule: StageRule
     state: StageState
@@ -73,7 +74,7 @@ def progress_of(state: State, unit: str) -> list[Progress]:
         if outputs.lacking:
             standing = "blocked" if inputs.lacking or waits_for else "ready"
         earlier = tuple(waits_for.values())
-        stages.append(Progress(name, rule, standing, inputs, outputs, earlier, sorted(changed), is_shut, unrecorded))
+        stages.append(Progress(unit, name, rule, standing, inputs, outputs, earlier, changed, is_shut, unrecorded))
     return stages
 
 

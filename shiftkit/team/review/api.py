@@ -63,9 +63,8 @@ class Reviews:
         idempotency_key: str | None = None,
     ) -> ReviewRequest:
         """Write the reviewer's package. After a PASS and a small edit it asks for the changed part, unless `full`."""
-        wanted = Wanted(
-            as_texts(products), as_texts(basis), checklist, requirement, source, as_texts(tool_reports), scope, full
-        )
+        given, reports = (as_texts(products), as_texts(basis)), as_texts(tool_reports)
+        wanted = Wanted(*given, checklist, requirement, source, reports, scope, full)
         return request_review(self._read(), required(stage, msg("the stage")), wanted, idempotency_key)
 
     def record(
@@ -177,13 +176,8 @@ def _add_verdict(changes: Changes, name: str, text: str, file_name: str, who: Pa
     if stage.deciding and all(stage.deciding.get(key) == value for key, value in fields.items()):
         return stage.deciding
     copied = {key: request.get(key) for key in ("scope", "subject", "files")}
-    summary = changes.state.file_language(
-        "{name}: {verdict} by {reviewer} ({mode})",
-        name=name,
-        verdict=glossed(report.verdict),
-        reviewer=who.name,
-        mode=phrases.word(str(fields["mode"])),
-    )
+    said = {"name": name, "verdict": glossed(report.verdict), "mode": phrases.word(str(fields["mode"]))}
+    summary = changes.state.file_language("{name}: {verdict} by {reviewer} ({mode})", reviewer=who.name, **said)
     record = draft_next(changes, VERDICT, name, summary=summary, **fields, faults=report.faults, **copied)
     changes.package(record, report_text(record, text, changes.state.file_language))
     if report.verdict == "NEEDS_DECISION":
@@ -207,12 +201,7 @@ def _require_same_subject(stage: Stage, request: Record, answered: str, file_nam
 
 def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:
     say, name = changes.state.file_language, record["stage"]
-    details = say(
-        "{reviewer} reviewed {name} and needs your decision; the report is `{package}`",
-        reviewer=record["reviewer"],
-        name=name,
-        package=record["package"],
-    )
+    details = say("{reviewer} reviewed {stage} and needs your decision; the report is `{package}`", **record)
     command = f"shiftkit review rule {shell_word(name)}"
     decide = say("answer in words, or let this version through with `{command}`", command=command)
     title = report.question or say("How should {name} go on?", name=name)

@@ -180,21 +180,17 @@ def unworded_gate(state: State, name: str) -> tuple[ReviewGate, str]:
 
 def _standing(name: str, stage: Stage, outcome: GateState, changed: list[str]) -> str:
     deciding = stage.deciding or {}
-    grounds = [text_of(deciding, "reviewer"), phrases.word(text_of(deciding, "mode"))]
-    match outcome:
-        case "MISSING" | "APPROVED":
-            grounds = []
-        case "LIMIT" if stage.limit == "reworks":
-            grounds = [msg("{reworks} reworks are used up", reworks=REWORKS)]
-        case "LIMIT":
-            grounds = [msg("two rounds, no improvement")]
-        case "STALE":
-            grounds = [some_of(changed)]
-        case "RULED":
-            grounds = [Message(partial(on_whose_word, deciding))]
-        case _ if deciding.get("scope") == "changes":
-            grounds.append(msg("changed part only"))
-    return phrases.noted(labelled(name, glossed(outcome)), phrases.clauses(grounds))
+    part = msg("changed part only") if deciding.get("scope") == "changes" else ""
+    used_up = msg("{reworks} reworks are used up", reworks=REWORKS)
+    grounds = {
+        "MISSING": "",
+        "APPROVED": "",
+        "LIMIT": used_up if stage.limit == "reworks" else msg("two rounds, no improvement"),
+        "STALE": some_of(changed),
+        "RULED": Message(partial(on_whose_word, deciding)),
+    }
+    verdict = phrases.clauses([text_of(deciding, "reviewer"), phrases.word(text_of(deciding, "mode")), part])
+    return phrases.noted(labelled(name, glossed(outcome)), grounds.get(outcome, verdict))
 
 
 def _next(state: State, name: str, stage: Stage, outcome: GateState) -> tuple[Actor | None, str, str]:

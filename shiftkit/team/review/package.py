@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from shiftkit.base import files, times
 from shiftkit.base.errors import ShiftkitError
@@ -92,19 +91,13 @@ def _changed_files(old: dict[str, str], new: dict[str, str]) -> list[str]:
     return names if len(names) <= len(old) * SMALL_SHARE else []
 
 
-class Materials(NamedTuple):
-    """`changes` is the changed part, where only that is to be reviewed. `earlier` is the report that sent it back."""
-
-    products: Sequence[Fingerprint]
-    basis: Sequence[Fingerprint]
-    tool_reports: Sequence[str]
-    changes: Sequence[str]
-    earlier: str
-
-
-def request_text(state: State, request: Record, materials: Materials) -> str:
+def request_text(state: State, request: Record, reports: Sequence[str], part: Sequence[str], earlier: str) -> str:
+    """`part` is what changed, where only that is to be reviewed. `earlier` is the report that sent it back."""
+    taken = {each.spec: each for each in listed_in(request, "files")}
+    products, basis = ([taken[spec] for spec in texts_of(request, role)] for role in ("products", "basis"))
     say, stage = state.file_language, request["stage"]
-    work = " ".join((stage, text_of(request, "requirement"), *_paths(materials)))
+    paths = (f"{each.path}/" if each.kind == "folder" else each.path for each in (*products, *basis))
+    work = " ".join((stage, text_of(request, "requirement"), *paths))
     rules = [say.render(describe(rule)) for rule in rules_in(state) if rule.state == "active" and rule.bears_on(work)]
     lead = say(
         "You check; you change nothing. Open each product yourself. Where you cannot see or hear "
@@ -113,22 +106,17 @@ def request_text(state: State, request: Record, materials: Materials) -> str:
     sections = [
         ("", [lead]),
         (say("Requirement"), _requirement(request, say)),
-        (say("Products"), [_file(each, say) for each in materials.products]),
-        (say("Basis"), [line for each in materials.basis for line in _basis(state, each)]),
+        (say("Products"), [_file(each, say) for each in products]),
+        (say("Basis"), [line for each in basis for line in _basis(state, each)]),
         (say("Rules"), [bullet(rule) for rule in rules]),
         (say("Checklist"), _checklist(request)),
-        (say("Tool reports (a tool's output, not a verdict)"), _tools(state, materials)),
-        (say("Scope"), _scope(request, materials, say)),
-        (say("The last round's report"), [bullet(f"`{materials.earlier}`")] if materials.earlier else []),
+        (say("Tool reports (a tool's output, not a verdict)"), _tools(state, reports)),
+        (say("Scope"), _scope(request, part, say)),
+        (say("The last round's report"), [bullet(f"`{earlier}`")] if earlier else []),
         (say("Your report"), _form(request, say)),
     ]
     meta = {key: request[key] for key in ("id", "kind", "by", "at", "stage", "scope")}
     return packages.render(meta, say("Review request: {stage}", stage=stage), sections)
-
-
-def _paths(materials: Materials) -> list[str]:
-    """A folder's ends in a slash."""
-    return [each.path + "/" * (each.kind == "folder") for each in (*materials.products, *materials.basis)]
 
 
 def _requirement(request: Record, say: Language) -> list[str]:
@@ -159,23 +147,23 @@ def _basis(state: State, file: Fingerprint) -> list[str]:
     return [_file(file, state.file_language), *quoted, *cut]
 
 
-def _tools(state: State, materials: Materials) -> list[str]:
+def _tools(state: State, reports: Sequence[str]) -> list[str]:
     say = state.file_language
     probes = [
         say("probe {name}: {state}, {at}", name=name, state=word(last.state), at=times.stamp(last.at))
         for name, last in last_results(state.local).items()
     ]
-    return [bullet(text) for text in (*(f"`{path}`" for path in materials.tool_reports), *probes)]
+    return [bullet(text) for text in (*(f"`{path}`" for path in reports), *probes)]
 
 
-def _scope(request: Record, materials: Materials, say: Language) -> list[str]:
+def _scope(request: Record, changed: Sequence[str], say: Language) -> list[str]:
     whole = say("All of each product.")
     part = say(
         "Only the changed part below, and what it affects. The rest is as it was when it was last reviewed in full."
     )
-    lines = [bullet(part if materials.changes else whole)]
+    lines = [bullet(part if changed else whole)]
     lines += [bullet(focus)] if (focus := text_of(request, "focus")) else []
-    shown = [f"      {clip(line, 400)}".rstrip() for line in mask("\n".join(materials.changes)).splitlines()]
+    shown = [f"      {clip(line, 400)}".rstrip() for line in mask("\n".join(changed)).splitlines()]
     return [*lines, "", *shown] if shown else lines
 
 

@@ -10,7 +10,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, digest, text_of, texts_of
 from shiftkit.base.text import as_texts
 from shiftkit.team.review.gate import REQUEST, Scope, stage_of
-from shiftkit.team.review.package import Materials, changed_part, keep_copies, request_text, text_at
+from shiftkit.team.review.package import changed_part, keep_copies, request_text, text_at
 from shiftkit.team.review.report import checklist_items
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
@@ -80,11 +80,10 @@ def _items(state: State, checklist: Sequence[Fingerprint]) -> Record:
 
 
 def refuse_own_files(state: State, files: Sequence[Fingerprint]) -> None:
-    for file in files:
-        if file.kind != "lines" and (file.path == "." or fingerprints.is_within(state.paths.trail, file.path)):
-            raise BadInput(
-                msg("{path} holds the trail, which the review itself changes; name the files inside it", path=file.path)
-            )
+    for path in (file.path for file in files if file.kind != "lines"):
+        if path == "." or fingerprints.is_within(state.paths.trail, path):
+            why = msg("{path} holds the trail, which the review itself changes; name the files inside it", path=path)
+            raise BadInput(why)
 
 
 def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> ReviewRequest:
@@ -119,12 +118,10 @@ def request_review(state: State, name: str, wanted: Wanted, key: str | None) -> 
     deciding = stage.deciding or {}
     earlier = "" if deciding.get("verdict") == "PASS" else text_of(deciding, "package")
     with write(state, key=key, request=[name, wanted]) as changes:
-        record = changes.repeat
-        if record is None:
+        if not (record := changes.repeat):
             summary = changes.state.file_language("Review of {name} requested", name=name)
             record = draft_next(changes, REQUEST, name, summary=summary, **fields)
-            materials = Materials(products, basis, reports, part, earlier)
-            changes.package(record, request_text(changes.state, record, materials))
+            changes.package(record, request_text(changes.state, record, reports, part, earlier))
             changes.add_to_trail(record)
         requested = _requested(changes, record)
     keep_copies(state, name, stage, products)

@@ -99,8 +99,7 @@ class Spending:
         state, amount, unit = self._read(), parse(limit, "--limit"), required(unit, "--unit")
         authority = owner_authority(state, msg("authorise spending"), quote)
         with spending(state, idempotency_key, [amount, unit, retries, quote]) as changes:
-            record = changes.repeat
-            if record is None:
+            if not (record := changes.repeat):
                 cap = retry_cap(changes.state, retries)
                 record = changes.keyed(add_authorization(changes, amount, unit, cap, **authority))
                 answer_proposals(changes, amount, unit, authority)
@@ -119,7 +118,7 @@ class Spending:
         idempotency_key: str | None = None,
     ) -> SpendAttempt:
         """Hold the cost before paying. `kind` defaults to `first`, then `retry`; `human` needs the owner's word."""
-        return self._reserve(item, parse(cost, "--cost"), kind, gate, quote, idempotency_key)[0]
+        return self._reserve(item, parse(cost, "--cost"), (kind, gate, quote), idempotency_key)[0]
 
     def submitted(self, attempt: str, task: str, *, idempotency_key: str | None = None) -> SpendAttempt:
         """The provider has taken it, as this task."""
@@ -163,7 +162,7 @@ class Spending:
         """Reserve, run, and settle at `cost` on exit 0. Any other end leaves `unknown`. A repeated key runs nothing."""
         state, words, seconds = self._read(), as_texts(command), times.parse_duration(timeout).total_seconds()
         amount, program = parse(cost, "--cost"), _runnable(state, words)
-        reserved, is_new = self._reserve(item, amount, kind, gate, quote, idempotency_key, *words)
+        reserved, is_new = self._reserve(item, amount, (kind, gate, quote), idempotency_key, words)
         if not is_new:
             return reserved
         log = state.local.prepare(f"paid/{reserved.id}.log")
@@ -184,17 +183,11 @@ class Spending:
         return settled._replace(lines=(*output, *settled.lines, *reserved.lines[2:]))
 
     def _reserve(
-        self,
-        item: str,
-        cost: Decimal,
-        kind: str | None,
-        gate: str | None,
-        quote: str | None,
-        key: str | None,
-        *run: str,
+        self, item: str, cost: Decimal, terms: Sequence[str | None], key: str | None, run: Sequence[str] = ()
     ) -> tuple[SpendAttempt, bool]:
         """The attempt, and whether it is new. One for a command starts as `unknown`, since a kill gives no warning."""
         state, item, warnings = self._read(), required(item, msg("the item")), []
+        kind, gate, quote = terms
         if kind not in (None, *ledger.KINDS):
             raise BadInput(msg("--kind is one of {kinds}, not {kind}", kinds=names(ledger.KINDS), kind=f"{kind!r:.40}"))
         refuse_at_night(state, msg("pay for anything"))

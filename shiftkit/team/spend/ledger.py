@@ -150,15 +150,9 @@ def tries(attempts: Iterable[Attempt], tree: str, item: str) -> list[Attempt]:
 def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Decimal, kind: str) -> None:
     for each in attempts:
         if each.state in OPEN and normalized(each.item) == normalized(item):
-            reason = msg(
-                "{item} already has attempt {id}, which is {state}; do not click again. Look it up at the provider,"
-                " then {commands}",
-                item=item,
-                id=each.id,
-                state=word(each.state),
-                commands=next_commands(each),
-            )
-            raise Refused(reason, code="open_attempt")
+            mend = msg("do not click again. Look it up at the provider, then {commands}", commands=next_commands(each))
+            said = {"item": item, "id": each.id, "state": word(each.state), "mend": mend}
+            raise Refused(msg("{item} already has attempt {id}, which is {state}; {mend}", **said), code="open_attempt")
     counted = [each.kind for each in tries(attempts, budget.tree, item) if each.kind != "human"]
     if kind == "autofix" and "autofix" in counted:
         reason = msg("{item} has had its one autofix; show it to the owner with `shiftkit ask`", item=item)
@@ -173,15 +167,10 @@ def check_reserve(attempts: list[Attempt], budget: Budget, item: str, cost: Deci
         raise Refused(reason, code="retries")
     spent, held = totals(attempts, budget.unit, budget.tree)
     if spent + held + cost > budget.limit:
-        reason = msg(
-            "{cost} {unit} is over the limit of {limit}: {spent} is spent and {held} held; ask the owner with "
-            "`shiftkit spend propose`",
-            cost=spell(cost),
-            unit=budget.unit,
-            limit=spell(budget.limit),
-            spent=spell(spent),
-            held=spell(held),
-        )
+        amount = f"{spell(cost)} {budget.unit}"
+        over = msg("{amount} is over the limit of {limit}", amount=amount, limit=spell(budget.limit))
+        used = msg("{spent} is spent and {held} held", spent=spell(spent), held=spell(held))
+        reason = msg("{over}: {used}; ask the owner with `shiftkit spend propose`", over=over, used=used)
         raise Refused(reason, code="over_limit")
 
 

@@ -45,11 +45,9 @@ def add_reservation(changes: Changes, item: str, cost: Decimal, kind: str | None
     changes.state.require_sound_trail(msg("a charge"))
     accounts = read_accounts(changes.state)
     if accounts.budget is None:
-        reason = msg(
-            "{reason}; the owner runs `shiftkit spend authorize --limit AMOUNT --unit UNIT`, "
-            "or ask with `shiftkit spend propose`",
-            reason=_why_unauthorised(accounts, changes.state.tree_tag),
-        )
+        why = _why_unauthorised(accounts, changes.state.tree_tag)
+        mend = msg("the owner runs `shiftkit spend authorize --limit AMOUNT --unit UNIT`")
+        reason = msg("{why}; {mend}, or ask with `shiftkit spend propose`", why=why, mend=mend)
         raise Refused(reason, code="not_authorized")
     attempts = list(accounts.attempts.values())
     if kind in (None, "first"):
@@ -104,9 +102,8 @@ def add_transition(
     summary = changes.state.file_language.render(labelled(attempt.item, outcome))
     values = {"task": task, "charge": paid, "over": charge is not None and charge > attempt.cost, **fields}
     links = {"of": [attempt.id], "after": [history[-1]["id"]]}
-    return attempt.id, changes.add_to_trail(
-        changes.draft(f"spend.{transition}", "p", summary=summary, **links, **values)
-    )
+    record = changes.draft(f"spend.{transition}", "p", summary=summary, **links, **values)
+    return attempt.id, changes.add_to_trail(record)
 
 
 def follow_answer(changes: Changes, proposal: Record, answer: Record, authority: Record) -> None:

@@ -108,10 +108,8 @@ def statement(state: State, accounts: Accounts) -> SpendStatement:
         lines.append(say("Attempts: {counts} (retry cap {retries})", counts=counts, retries=budget.retries))
     lines += [describe(each, say) for each in attempts if each.state in OPEN or each.over]
     shown = tuple(as_result(each, say) for each in attempts)
-    authorized = bool(accounts.budget)
-    return SpendStatement(
-        **sums, unit=budget.unit, retries=budget.retries, authorized=authorized, attempts=shown, lines=tuple(lines)
-    )
+    figures = (sums["spent"], sums["held"], sums["left"], sums["limit"])
+    return SpendStatement(*figures, budget.unit, budget.retries, bool(accounts.budget), shown, tuple(lines))
 
 
 class SpendFeature(Feature):
