@@ -5,6 +5,7 @@ import io
 from datetime import UTC, datetime
 from pathlib import Path
 
+import jinja2
 import typer
 from babel.messages import Catalog, mofile, pofile
 
@@ -13,6 +14,7 @@ from shiftkit.fronts.cli.typer_command import paragraphs
 
 PACKAGE = Path(__file__).parent.parent / "shiftkit"
 SOURCE, COMPILED = PACKAGE / "locale" / "zh.po", PACKAGE / "locale" / "zh.mo"
+PAGE = "board/page.html"
 # The calls that take a message, and how many of their first arguments are its forms.
 CALLS = {"say": 1, "file_language": 1, "msg": 1, "plural": 2, "msg_plural": 2}
 HEADER = 'msgid ""\nmsgstr ""\n"Language: zh\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n'
@@ -47,6 +49,15 @@ def messages(trees):
     return found
 
 
+def page_messages():
+    """Those of the board's template, which calls `say` and `say.plural` as the source does."""
+    page = jinja2.Environment().parse((PACKAGE.parent / "templates" / PAGE).read_text(encoding="utf-8"))
+    for call in page.find_all(jinja2.nodes.Call):
+        if count := CALLS.get(getattr(call.node, "attr", None) or getattr(call.node, "name", None)):
+            forms = tuple(form.value for form in call.args[:count])
+            yield forms if forms[1:] else forms[0]
+
+
 def help_texts(command=None):
     """The help of every command and option, and the headings that they stand under."""
     if command is None:
@@ -66,7 +77,8 @@ def stored():
 
 def updated(known):
     catalogue = Catalog(locale="zh", project="shiftkit", fuzzy=False)
-    for key, names in (messages(sources()) | {text: ["cli"] for text in help_texts()}).items():
+    used = messages(sources()) | {text: ["cli"] for text in help_texts()}
+    for key, names in (used | {key: [*used.get(key, ()), PAGE] for key in page_messages()}).items():
         old = known.get(key)
         catalogue.add(key, old.string if old else None, [(name, None) for name in names]).flags.clear()
     return catalogue

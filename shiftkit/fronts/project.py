@@ -18,6 +18,7 @@ from shiftkit.workspace.state import Caller, State
 
 if TYPE_CHECKING:
     from shiftkit.evidence.probes.results import ProbeResult
+    from shiftkit.fronts.board.summary import Board
     from shiftkit.night.api import Night
     from shiftkit.notes.facts.api import Facts
     from shiftkit.setup.report import SetupResult
@@ -298,6 +299,20 @@ class Project:
         from shiftkit.shift.overview import overview
 
         return overview(self._state())
+
+    def board(self, *folders: str | os.PathLike[str], html: bool = False) -> Board:
+        """This project, or those up to two levels below the folders, for the owner. `html` adds the page."""
+        from shiftkit.fronts.board.finding import find_projects
+        from shiftkit.fronts.board.summary import board
+
+        roots = find_projects(self.root, [Path(folder).expanduser() for folder in folders])
+        if not html:
+            return board(roots, self._caller, Path.cwd().resolve())
+        from shiftkit.fronts.board.page import page
+
+        # A page is read in no folder, so its commands name their project in full.
+        found = board(roots, self._caller, None)
+        return found._replace(html=page(found, self._caller))
 
     def resolve(self) -> ResolveResult:
         """Merge the state files that git left conflicted, and stage those that come out clean."""

@@ -7,6 +7,10 @@ from shiftkit.base.messages import Language as Language
 from shiftkit.evidence.drift.changes import Commit as Commit
 from shiftkit.evidence.drift.changes import Drift as Drift
 from shiftkit.evidence.probes.results import ProbeResult as ProbeResult
+from shiftkit.fronts.board.summary import Board as Board
+from shiftkit.fronts.board.summary import BoardProject as BoardProject
+from shiftkit.fronts.board.summary import BoardShift as BoardShift
+from shiftkit.fronts.board.waiting import Waiting as Waiting
 from shiftkit.night.adoption import NightSettlement as NightSettlement
 from shiftkit.night.api import Night as Night
 from shiftkit.night.conversation import NightTurn as NightTurn

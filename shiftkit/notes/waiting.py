@@ -91,6 +91,12 @@ def waits_for_owner(text: str) -> bool:
     return bool(re.search(rf"(?i)\b(?:owner|maintainer|user|you)\b|{_OWNER_ZH}|拍板", text))
 
 
+def steps_for_owner(state: State) -> list[str]:
+    """Those that say that they wait for the owner. One that waits for a question counts as that question."""
+    texts = (item.text for item in state.status.steps() if "q-" not in item.text)
+    return [text for text in texts if wait_of(state, text) == Wait(True) and waits_for_owner(text)]
+
+
 def _awaited(state: State, words: str) -> list[Record | None]:
     """For each question or handoff that these words name, the record that settled it, if one has."""
     names, numbers = tuple(re.findall(_NAMED, words)), re.findall(_NUMBERED, words)

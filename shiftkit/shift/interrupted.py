@@ -10,7 +10,7 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, word
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import clip, normalized, shell_word, some_of
-from shiftkit.evidence.drift.changes import Drift
+from shiftkit.evidence.drift.changes import Drift, find_drift
 from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.conversations.attribution import Attribution
@@ -60,6 +60,13 @@ def find_interrupted(state: State, contents: Contents, drift: Drift) -> Interrup
     seen = [shift for shift in others if shift.checkpoint]
     earlier = tuple(shift.checkpoint for shift in seen[-2::-1] if shift.checkpoint)[:_MOST_EARLIER]
     return (seen or others)[-1]._replace(earlier=earlier) if others else None
+
+
+def cut_off_shifts(state: State) -> list[Interrupted]:
+    """All that have gone silent and that `relay --for` can still close, whoever asks. Oldest first."""
+    contents = Contents(state)
+    found = _unfinished(state, Attribution(state, contents), contents, find_drift(state, contents))
+    return [each.shift for each in found if each.conversation.phase != "closed" and not each.shift.running]
 
 
 def files_of_relay(state: State, contents: Contents, drift: Drift, stand_in_for: str | None) -> tuple[str, ...]:

@@ -37,6 +37,16 @@ def find_root(start: Place) -> Place:
     return type(start)((pages[-1] if top else pages[0]) if pages else top or start)
 
 
+def is_in_project(root: str | Path) -> bool:
+    """A repository is one before `init`, and so is a bare one, whose working trees may have state."""
+    return has_state(root) or bool(working_tree_of(str(root))) or (_has(root, "HEAD") and _has(root, "objects"))
+
+
+def has_state(folder: str | Path) -> bool:
+    """Whether anything has been written down for the project with this root."""
+    return has_own_state(folder) or has_status_page(folder) or state_home(str(folder)) != str(folder)
+
+
 def has_own_state(folder: str | Path) -> bool:
     """What makes a project inside another. A status page alone does not."""
     return _has(folder, *_OWN_STATE)

@@ -106,10 +106,15 @@ def _with_last_known(results: Sequence[ProbeResult], now: datetime) -> str:
     return some_of([noted(each.name, _last_known(each, now)) for each in results])
 
 
+def last_known(state: State) -> list[ProbeResult]:
+    """Each probe with its last result, from this working tree or from a relay. None is run."""
+    return [_with_last_relay(state, result) for result in not_run(load_probes(state.settings), state.root)]
+
+
 def red_when_last_run(state: State) -> list[Finding]:
     """For a briefing, which runs no probe."""
     try:
-        results = [_with_last_relay(state, result) for result in not_run(load_probes(state.settings), state.root)]
+        results = last_known(state)
     except BadInput as error:
         return [Finding("settings", Urgency.DAMAGE, error.message, error.place)]
     red = _with_last_known([result for result in results if result.last_state in RED_STATES], state.now)

@@ -27,7 +27,7 @@ SECTIONS = {
     "During a shift": {"shift": "context capture", "probes": "probe pipeline"},
     "Memory": {"facts": "fact", "memory": "search log show check tidy"},
     "Handoffs": {"handoffs": "offer inbox accept reject heartbeat complete verify revise fail cancel expire"},
-    "The owner": {"decisions": "ask decide rule", "review": "review", "spend": "spend tier"},
+    "The owner": {"board": "board", "decisions": "ask decide rule", "review": "review", "spend": "spend tier"},
     "The night": {"night": "night"},
     "Wiring": {"wiring": "setup guide mcp resolve", "probes": "trust"},
 }

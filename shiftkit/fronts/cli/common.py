@@ -19,11 +19,12 @@ _MOST_IDS = 50
 
 
 class Reply(NamedTuple):
-    """`value` is printed with `--json`, and `lines` without. `ok=False` makes the exit code 1."""
+    """`value` is printed with `--json`, and `lines` without, or what `draw` prints. `ok=False` means exit code 1."""
 
     value: Any
     lines: Sequence[str]
     ok: bool = True
+    draw: Callable[[], None] | None = None
 
     @classmethod
     def of(cls, result: Any) -> "Reply":

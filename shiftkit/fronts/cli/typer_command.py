@@ -8,10 +8,23 @@ from typing import Annotated, Any, get_args
 import typer
 from typer.core import TyperCommand
 
-from shiftkit.base.messages import Language
+from shiftkit.base.errors import BadInput
+from shiftkit.base.messages import Language, msg
 from shiftkit.fronts.cli.common import Command
 from shiftkit.fronts.output import print_json, print_lines, show_progress
 from shiftkit.fronts.project import Project
+from shiftkit.workspace.roots import is_in_project
+
+# Outside a project these would answer "none". The others start one, need none, or name what they cannot find.
+_ASK_OF_A_PROJECT = {
+    "": "decide inbox expire log search show tidy pipeline",
+    "fact": "list",
+    "rule": "list",
+    "review": "check",
+    "spend": "status",
+    "night": "status report stop",
+    "probe": "run",
+}
 
 
 class Translated:
@@ -104,6 +117,15 @@ def _with_document(ctx: typer.Context, arguments: dict[str, Any]) -> dict[str, A
     return arguments
 
 
+def _require_project(ctx: Any, project: Project) -> None:
+    group = ctx.parent.command.name if ctx.parent.parent else ""
+    if ctx.command.name in _ASK_OF_A_PROJECT.get(group, "").split() and not is_in_project(project.root):
+        reason = msg(
+            "{path} is in no project; give --project DIR, or see those below with `shiftkit board`", path=project.root
+        )
+        raise BadInput(reason, code="no_project")
+
+
 def split_help(text: str) -> tuple[str, str | None]:
     """The help, and its example as an epilog that Typer does not wrap."""
     text, _, example = text.partition("\n\nExample:")
@@ -125,9 +147,12 @@ def build(name: str, command: Command) -> TyperCommand:
             terminal=_is_typed_by_a_person(),
             progress=show_progress if sys.stderr.isatty() and sys.stdout.isatty() else None,
         )
+        _require_project(ctx, project)
         reply = command(project, **{k: v for k, v in _with_document(ctx, arguments).items() if v is not None})
         if as_json:
             print_json(reply.value)
+        elif reply.draw:
+            reply.draw()
         else:
             print_lines(reply.lines)
         if not reply.ok:

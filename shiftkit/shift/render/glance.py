@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from shiftkit.base.assets import template
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import Language
-from shiftkit.notes.waiting import Wait, wait_of, waits_for_owner
+from shiftkit.notes.waiting import steps_for_owner
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, UNVERIFIED
 from shiftkit.status.syntax import GLANCE
@@ -101,7 +101,8 @@ def _was_created_by_us(status: Document) -> bool:
 
 
 def _lines(state: State, marked: int) -> list[str]:
-    say, waiting = state.file_language, _waiting_for_owner(state)
+    say = state.file_language
+    waiting = len(steps_for_owner(state)) + sum(feature.for_owner(state) for feature in state.features())
     doubted = marked + sum(item.text.startswith(UNVERIFIED) for item in state.status.items("progress"))
     parts = [
         waiting and say.plural("{count} thing waits for you", "{count} things wait for you", waiting),
@@ -109,10 +110,3 @@ def _lines(state: State, marked: int) -> list[str]:
     ]
     counts = say(", ").join(part for part in parts if part)
     return [f"> **{counts}** (`shiftkit open --full`) {GLANCE}"] if counts else []
-
-
-def _waiting_for_owner(state: State) -> int:
-    """A step that waits for a question is counted as that question."""
-    steps = (item for item in state.status.steps() if "q-" not in item.text)
-    count = sum(wait_of(state, item.text) == Wait(True) and waits_for_owner(item.text) for item in steps)
-    return count + sum(feature.for_owner(state) for feature in state.features())

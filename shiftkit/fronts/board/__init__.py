@@ -1,0 +1,1 @@
+"""`board`: the owner's one look at several projects. It only reads."""
