@@ -83,6 +83,9 @@ def _left_by(state: State, relay: Record) -> list[str] | None:
     spelt = re.findall("[0-9a-f]{8}", text_of(relay, "lines") or text_of(relay, "more_lines"))
     if "lines" in relay:
         return spelt
+    if state.pages and "more_lines" not in relay:
+        # What it left on a branch's page is not in that file.
+        return None
     if not (package := state.package_of(relay)) or not (state.tree and state.tree.head):
         return None
     base = commit_of(map_of(relay, "fork") or relay, "base") if "more_lines" in relay else None

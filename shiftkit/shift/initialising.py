@@ -82,6 +82,8 @@ def _told(
     state: State, say: Language, created: list[str], found: str, reason: str, suggestions: list[Suggestion]
 ) -> list[str]:
     lines = [say("Created {files}", files=phrases.names(created)) if created else say("Nothing was missing.")]
+    if created == [ATTRIBUTES_FILE]:
+        lines = [say("Brought {file} up to date", file=ATTRIBUTES_FILE)]
     if found == state.paths.status:
         lines.append(
             say(

@@ -78,7 +78,7 @@ def _progress(state: State, own: list[Record]) -> list[str]:
         for edit in edits_of(record):
             if (edit.role, edit.op) in (("progress", "add"), ("next", "close")) and record["id"] in ids:
                 told[edit.identity] = edit.text
-            elif (edit.role, edit.op) in (("progress", "drop"), ("next", "reopen")):
+            elif (edit.role, edit.op) in (("progress", "drop"), ("next", "reopen"), ("next", "add"), ("next", "first")):
                 told.pop(edit.identity, None)
         if record["kind"] == "relay" and record["id"] in ids and not text_of(record, "for"):
             told[record["id"]] = text_of(record, "summary")

@@ -17,7 +17,10 @@ def test_relay_refreshes_what_check_finds_stale(project):
     tied += ", {}<!-- source: probe:tests#passed -->"
     project.append("STATUS.md", "\n## Figures\n" + tied.format("1,000", 200, 40) + "\n")
     found = project.run("check")
-    assert (found.code, [line.split(":")[0] for line in found.lines]) == (1, ["README.md", "STATUS.md", "STATUS.md"])
+    assert (found.code, [line.split(":")[0] for line in found.lines[:-1]]) == (
+        1,
+        ["README.md", "STATUS.md", "STATUS.md"],
+    )
     project.ok("relay")
     assert tied.format("25,000", 200, 41) in project.read()
     assert project.read("README.md").startswith("Takes **12.5** ms<!-- source: bench.json#runs.0.p50 -->.\r\n")

@@ -155,6 +155,15 @@ def answers(repo):
         "removal": lambda ask: ask("old.txt"),
         "renames_in": lambda ask: ask("HEAD~2"),
         "staged": lambda ask: ask([NAME]),
+        "blobs": lambda ask: ask([status.changed["moved.txt"]]),
+        "changed_lines": lambda ask: ask("LIMIT", ["app.py"], 9),
+        "ever_had": lambda ask: ask("old.txt"),
+        "has_removed": lambda ask: not ask(["side"], ["app.py"]),
+        "last_written": lambda ask: ask(NAME),
+        "matching": lambda ask: ask(["**/*.txt"]),
+        "patches": lambda ask: ask(["app.py"], 9),
+        "sizes": lambda ask: ask([status.changed["moved.txt"]]),
+        "steps_back": lambda ask: ask([git.commit_id("HEAD~1")]),
     }
     commands = {"stage", "commit_only", "declare_merge_drivers", "remove_merge_drivers", "within", "reading_ahead"}
     queries = {

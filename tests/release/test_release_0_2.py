@@ -72,3 +72,8 @@ def test_work_goes_on_from_it(shop):
     assert [name for name in shop.files() if "unbooked/taxes" in name] == []
     assert ("- [ ] Round the taxes" in shop.read(), "COLUMNS is 4" in shop.read("FACTS.yaml")) == (True, True)
     assert shop.ok("check", now=NOW).endswith("No problems found.\n")
+
+
+def test_the_page_of_its_branch_is_not_taken_for_hand_edits(shop):
+    shop.git("switch", "-qc", "taxes")
+    assert "added" not in [notice["code"] for notice in shop.json("open", now=NOW)["notices"]]

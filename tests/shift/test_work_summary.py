@@ -38,3 +38,10 @@ def test_a_stretch_of_time_is_summed_up_and_on_main_a_week(project):
     assert project.ok("log", "--summary", now=now).startswith("Since 2026-03-03.\n")
     assert project.json("log", "--summary", "--since", "30d", now=now)["built"] == ["Set up", "Drew the map"]
     assert project.run("log", "--summary", "--path", "app.py").code == 2
+
+
+def test_a_step_that_was_added_again_is_not_built(project):
+    project.ok("capture", "--next", "Page it", "--close", "Page it")
+    project.ok("capture", "--next", "Page it")
+    summary = project.json("log", "--summary")
+    assert (summary["built"], summary["left"]) == ([], ["Page it"])
