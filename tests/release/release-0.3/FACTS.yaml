@@ -1,0 +1,7 @@
+# shiftkit log
+# prettier-ignore
+- {"v": 1, "id": "f-5gplv38l5s", "at": "2026-03-02T09:00:00Z", "by": "claude", "kind": "fact", "text": "PAGE_SIZE is 500", "baseline": {"at": "881008b2ea13", "ties": [["value", "PAGE_SIZE", "gateway.py", "500"], ["name", "PAGE_SIZE", "gateway.py"]]}, "tree": "814ac240"}
+- {"v": 1, "id": "f-55xks22324", "at": "2026-03-02T09:00:00Z", "by": "claude", "kind": "fact", "text": "退款很少", "assumption": true, "baseline": {"at": "881008b2ea13"}, "tree": "814ac240", "after": ["f-5gplv38l5s"]}
+- {"v": 1, "id": "e-8cgnwcmye5", "at": "2026-03-02T09:00:00Z", "by": "claude", "kind": "rule", "text": "Keep money in Decimal", "about": ["export.py"], "authority": "relayed", "quote": "always Decimal", "tree": "814ac240", "after": ["f-55xks22324"]}
+- {"v": 1, "id": "f-klcbdngmu1", "at": "2026-03-02T09:00:00Z", "by": "claude", "kind": "fact", "text": "Decided (relayed by claude): Drop v1? → Keep it", "tags": ["decision"], "question": "q-09fcqk1d0x", "authority": "relayed", "quote": "keep it", "baseline": {"at": "881008b2ea13"}, "tree": "814ac240", "after": ["e-8cgnwcmye5"]}
+- {"v": 1, "id": "e-4bf64c0qo9", "at": "2026-03-02T22:00:00Z", "by": "claude", "kind": "rule", "text": "Never ask the gateway for more than 500 rows a page; fetch pages in parallel instead", "about": ["gateway.py"], "source": "e-8cgnwcmye5 n-qnozzgszbn n-3v7ro5ssst", "night": true, "tree": "bb8b6f8b", "session": "beda31db"}

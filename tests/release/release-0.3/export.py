@@ -1,0 +1,1 @@
+COLUMNS = 4
