@@ -61,13 +61,15 @@ class Steps(NamedTuple):
     """`mine` has the caller's own first, then anyone's. `others` are named for, taken or closed by someone else.
 
     `waiting` would be the caller's, but say that they cannot start yet, or were refused. `deferred` stand under a
-    heading such as Someday, and are offered to no one who has not taken them.
+    heading such as Someday, and are offered to no one who has not taken them. Nor are the `unsure`, whose file does not
+    show which comes first.
     """
 
     mine: tuple[Step, ...]
     others: tuple[Step, ...]
     waiting: tuple[Step, ...] = ()
     deferred: tuple[Step, ...] = ()
+    unsure: tuple[Step, ...] = ()
 
 
 def answer_label(step: Step, say: Language) -> str:
@@ -124,10 +126,11 @@ def open_steps(state: State, *, everywhere: bool = False) -> Steps:
     """Those of notes that are only read come last, unless the status file has or had the same one.
 
     The steps of other streams that are still under way count only with `everywhere`, and the plan only without.
+    With it no step is unsure, since the caller wants them all.
     """
     steps = _in_status_file(state, everywhere)
     if state.paths.read_only or state.status.field("read"):
-        steps = _with_read_only(state, steps)
+        steps = _with_read_only(state, steps, everywhere)
     return steps if everywhere else _less_those_given(state, _with_plan(state, steps))
 
 
@@ -156,7 +159,7 @@ def follow_step_in_hand(state: State, edits: Sequence[Edit]) -> None:
 def _with_plan(state: State, steps: Steps) -> Steps:
     """The plan's first open box comes first where the notes have no step, or are older than its last tick."""
     plan = plan_in_use(state)
-    if not plan or (steps.mine and not plan.leads):
+    if not plan or ((steps.mine or steps.unsure) and not plan.leads):
         return steps
     known = own_step_keys(state) | set(map(item_key, given_to_others(state)))
     for box in plan.boxes:
@@ -167,16 +170,17 @@ def _with_plan(state: State, steps: Steps) -> Steps:
     return steps
 
 
-def _with_read_only(state: State, steps: Steps) -> Steps:
+def _with_read_only(state: State, steps: Steps, everywhere: bool) -> Steps:
     known = own_step_keys(state)
-    free, waiting, deferred = list(steps.mine), list(steps.waiting), list(steps.deferred)
+    free, _, waiting, deferred, unsure = map(list, steps)
     for name, document in read_only_notes(state).items():
         items = (item for item in document.steps() if item_key(item.text) not in known)
         for item in items:
             waits, answer, refused, _ = wait_of(state, item.text, item.children)
             step = Step(item.text, item.start + 1, item.children, file=name, answer=answer, refused=refused)
-            (deferred if item.deferred else waiting if waits else free).append(step)
-    return Steps(tuple(free), steps.others, tuple(waiting), tuple(deferred))
+            can_start = unsure if item.unsure and not everywhere else free
+            (deferred if item.deferred else waiting if waits else can_start).append(step)
+    return Steps(tuple(free), steps.others, tuple(waiting), tuple(deferred), tuple(unsure))
 
 
 def own_step_keys(state: State) -> set[str]:
@@ -195,7 +199,8 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
     held = {identity for feature in state.features() for identity in feature.held_steps(state)}
     ranked: list[tuple[tuple[int, ...], Step]] = []
     place_of = state.known.place_of
-    others, waiting, deferred = [], [], []
+    others, waiting, deferred, unsure = [], [], [], []
+    chosen = _chosen(state) if any(item.unsure for item in items) else set()
     # A branch that is merged a second time brings back the steps that main took over from it.
     taken_over = {(item.text, note) for item in items if not item.stream for note in item.children}
     for item in items:
@@ -222,11 +227,19 @@ def _in_status_file(state: State, everywhere: bool) -> Steps:
             deferred.append(step)
         elif identity in held or waits:
             waiting.append(step)
+        elif item.unsure and not (everywhere or take or mine or identity in chosen):
+            unsure.append(step)
         else:
             place = reach.index(item.stream) if item.stream in reach else len(reach)
             ranked.append(((bool(closed_on), -claim, place, not take, not names), step))
     offered = (step for _, step in sorted(ranked, key=lambda pair: pair[0]))
-    return Steps(tuple(offered), tuple(others), tuple(waiting), tuple(deferred))
+    return Steps(tuple(offered), tuple(others), tuple(waiting), tuple(deferred), tuple(unsure))
+
+
+def _chosen(state: State) -> set[str]:
+    """The steps that an agent added or took, by identity."""
+    edits = (edit for record in state.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
+    return {edit.identity for edit in edits if edit.op in ("add", "first", "take") and not edit.hand}
 
 
 def _claim(state: State, take: Take | None, stream: str) -> int:

@@ -111,10 +111,11 @@ class Document:
 
     @property
     def is_unclear(self) -> bool:
-        """Whether the file has notes, but no list of steps, not even an empty one of ours."""
-        if self.items("next") or any(each.heading in HEADINGS["next"] for each in self.sections("next")):
+        """Whether the file has more than finished work, but no list of steps, not even an empty one of ours."""
+        lists = self.sections("next")
+        if self.steps() or (lists and self.items("next")) or any(each.heading in HEADINGS["next"] for each in lists):
             return False
-        return any(block.kind not in ("heading", "code") for block, _ in self.outline.walk())
+        return any(block.kind not in ("heading", "code") and not block.done for block, _ in self.outline.walk())
 
     def also_reading(self, name: str, link: str, language: Language) -> "Document":
         """Point to notes that are only read, so that every clone goes on reading them."""

@@ -176,8 +176,6 @@ def _table_items(rows: Sequence[Piece], role: Role, done: bool) -> list[Item]:
         cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", row.text.strip("|"))]
         if position + 1 < len(rows) and not rows[position + 1].text.strip("|-: "):
             header = cells
-        elif role == "next" and any(is_one_of(cell, vocabulary.TROUBLE_COLUMNS) for cell in header):
-            continue
         elif role == "decisions" and not header:
             # A row with no table above it was stranded here from another section.
             continue

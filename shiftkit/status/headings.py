@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shiftkit.base.text import normalized
 from shiftkit.status import vocabulary as listed
 from shiftkit.status.outline import Role
-from shiftkit.status.words import is_one_of, is_report, looks_done, mentions, parts, phrases, says_done, words
+from shiftkit.status.words import is_one_of, looks_done, parts, phrases, says_done, words
 
 MAPPED, STRONG, FAIR, WEAK = range(4)
 
@@ -21,7 +21,7 @@ class Meaning(NamedTuple):
     exact: bool = True
 
 
-# The listing, what it means, and whether its phrases count inside a longer heading. Earlier rows win.
+# The listing, what it means, and whether its phrases count in a longer heading. Earlier rows win.
 _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.NOT_STEPS, Meaning(None, STRONG), True),
     (listed.PAST, Meaning(None, STRONG), False),
@@ -32,8 +32,7 @@ _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.TO_DO, Meaning("next", FAIR), True),
     (listed.TO_DO_ALONE, Meaning("next", FAIR), False),
     (listed.PITFALLS, Meaning("pitfalls", STRONG), True),
-    (listed.LATER, Meaning("next", WEAK), True),
-    (listed.LATER_ALONE, Meaning("next", WEAK), False),
+    (listed.DEFERRED, Meaning("next", WEAK), False),
     (listed.INDEX, Meaning("index", STRONG), True),
     (listed.PROGRESS, Meaning("progress", STRONG), False),
     (listed.STATE, Meaning("progress", WEAK), False),
@@ -71,9 +70,10 @@ def is_finished(heading: str) -> bool:
 
 
 def is_deferred(heading: str) -> bool:
-    """`Later (v2)` and `Backlog / ideas` put off all that is under them. `Next steps / Backlog` does not."""
-    names = re.split(r"[/&+·、]", " ".join(parts(_NUMBERING.sub("", heading))[0][:1]))
-    return all(is_one_of(name, listed.DEFERRED) for name in names)
+    """`Later (v2)` and `Charts (backlog)` put off all that is under them. `Next steps / Backlog` does not."""
+    stretches, asides = parts(_NUMBERING.sub("", heading))
+    names = re.split(r"[/&+·、]", " ".join(stretches[:1]))
+    return any(all(is_one_of(name, listed.DEFERRED) for name in each) for each in (names, asides) if each)
 
 
 def _opens_done(title: list[str]) -> bool:
@@ -82,13 +82,7 @@ def _opens_done(title: list[str]) -> bool:
         return True
     if not title or title[0] == "complete" or not phrases(listed.NOT_YET).isdisjoint(title[1:2]):
         return False
-    return title[0] in phrases(listed.PROGRESS) & phrases(listed.DONE) or _opens_with(title, listed.DONE_OPENERS)
-
-
-def _opens_with(title: list[str], listing: str) -> bool:
-    """By its first word, or by its first characters in a script without spaces."""
-    first = "".join(title[:1])
-    return any(first.startswith(each) if _is_unspaced(each[0]) else first == each for each in phrases(listing))
+    return title[0] in phrases(listed.PROGRESS) & phrases(listed.DONE) or title[0].startswith(listed.DONE_OPENERS)
 
 
 def is_past(heading: str) -> bool:
@@ -128,49 +122,20 @@ def _title_words(heading: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def _known_meaning(heading: str) -> Meaning | None:
     title = _title_words(heading)
-    found = _lookup()[0].get(" ".join(title))
-    if found is None and _runs(words(heading)) & phrases(listed.NAMESAKES):
-        return None
-    if found is None and _is_how_to(title):
-        return Meaning(None, STRONG, exact=False)
-    found = found or _phrase_inside(title)
+    found = _lookup()[0].get(" ".join(title)) or _phrase_inside(title)
     if found is None or (found.role == "progress" and found.rank != STRONG):
-        found = _meaning_in_tail(heading, exact_only=found is not None) or found
+        found = _meaning_in_tail(heading) or found
     if found is None and _opens_done(title):
         return Meaning("progress", FAIR, exact=False)
-    if found is None and len(title) <= 5 and ("next" in title or _opens_with(title, listed.OPENERS)):
-        found = Meaning("next", FAIR, exact=False)
-    if found and found.role == "next" and found.rank != STRONG and not found.exact and _tells_of_work_done(heading):
-        return None
-    # `Things to know before the next session` only mentions what comes next.
-    in_passing = len(title) > 6 and _phrase_inside(title) and not _phrase_inside(title[:5])
-    if found and found.role == "next" and (in_passing or _runs(title) & phrases(listed.ASIDES)):
-        return Meaning("next", WEAK, exact=False)
     return found
 
 
-def _is_how_to(title: list[str]) -> bool:
-    """`How to do it` and `How to use the todo list` hold words for steps, and are instructions."""
-    inside = _phrase_inside(title) if mentions(" ".join(title[:2]), listed.HOW) else None
-    return bool(inside and inside.role == "next" and inside.rank != STRONG)
-
-
-def _tells_of_work_done(heading: str) -> bool:
-    """An entry in a log, or a ticked heading, may have a word for steps in the name of its subject."""
-    subject = (parts(heading)[0] or [""])[-1].strip()
-    is_long = len(words(subject)) > 3 or len(re.findall("[\u3040-\u9fff]", subject)) > 6
-    is_spanish_all = re.search(r"(?i)\btodos? (?:\w+[ai]d[oa]s?|listo|funciona\w*|el|lo|los|ok)\b", heading) is not None
-    return is_spanish_all or (is_long and (bool(date_in(heading)) or heading.startswith("✅"))) or is_report(subject)
-
-
-def _meaning_in_tail(heading: str, *, exact_only: bool) -> Meaning | None:
-    """`Phase 3 (next)`, `Status / Next steps`: the telling words need not come first."""
+def _meaning_in_tail(heading: str) -> Meaning | None:
+    """`Phase 3 (next)`, `Status / Next steps`: the telling words need not come first, if they stand apart."""
     stretches, asides = parts(heading)
     for part in [*stretches[1:], *asides, *re.split(r"[/&+·]", " ".join(stretches))]:
-        found = _lookup()[0].get(" ".join(words(part))) or (None if exact_only else _phrase_inside(words(part)))
-        # `Two limits (noted as a todo)` is no list of steps.
-        in_passing = found and part in asides and not found.exact and found.rank != STRONG
-        if found and found.role in ("next", "pitfalls") and not in_passing:
+        found = _lookup()[0].get(" ".join(words(part)))
+        if found and found.role in ("next", "pitfalls"):
             return found._replace(rank=max(found.rank, FAIR), exact=False)
     return None
 
@@ -192,8 +157,15 @@ def _is_unspaced(char: str) -> bool:
 
 def _phrase_inside(title: list[str]) -> Meaning | None:
     _, inside = _lookup()
-    rows = [inside[run] for run in _runs(title) if run in inside]
+    rows = [inside[run] for run in _runs(title) if run in inside and _tells(run, title, _TABLE[inside[run]][1])]
     return _TABLE[min(rows)][1]._replace(exact=False) if rows else None
+
+
+def _tells(phrase: str, title: list[str], meaning: Meaning) -> bool:
+    """Words for steps open their heading, or nearly: `Suggested next steps`, but not `Notes for the next session`."""
+    ahead = " ".join(title).partition(phrase)[0]
+    is_brief = len(ahead) <= 3 if _is_unspaced(phrase[0]) else len(ahead.split()) <= 1
+    return meaning.role != "next" or not ahead or (is_brief and meaning.rank == STRONG)
 
 
 @cache

@@ -114,6 +114,8 @@ class Item(NamedTuple):
     stream: str = ""
     deferred: bool = False
     """A step under a heading such as Someday, Later or Backlog."""
+    unsure: bool = False
+    """An open step in a file that does not show which comes first."""
 
 
 class Slot(NamedTuple):

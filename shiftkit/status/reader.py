@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from shiftkit.base.messages import Language
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Piece, block_tree, is_label, split_lead
+from shiftkit.status.doubts import with_doubts
 from shiftkit.status.entries import added_bullets, bullet_items, items_under, prose_item, text_of
-from shiftkit.status.headings import FAIR, MAPPED, WEAK, date_in, is_deferred, meaning_of
+from shiftkit.status.headings import FAIR, MAPPED, date_in, is_deferred, meaning_of
 from shiftkit.status.markdown import Scanned, lay_out
 from shiftkit.status.outline import (
     FIELD_LABELS,
@@ -25,10 +26,10 @@ from shiftkit.status.outline import (
     Stream,
     split_lines,
 )
-from shiftkit.status.sections import Found, ranked, take_sections
+from shiftkit.status.sections import Found, in_force, take_sections
 from shiftkit.status.slots import new_sections_line, section_of
 from shiftkit.status.states import judged
-from shiftkit.status.steps import all_steps, checkboxes, with_strays
+from shiftkit.status.steps import all_steps, boxes_in_hand, checkboxes, with_strays
 from shiftkit.status.streams import parse_heading
 from shiftkit.status.syntax import unescape
 from shiftkit.status.words import is_looking_around, mentions
@@ -45,21 +46,20 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     language = _language(root, layout)
     added = [item for block in added_bullets(root) if block.boxed for item in bullet_items(block, "next", done=False)]
     new_sections = new_sections_line(title or root, layout)
-    field_lines = {field.line for field in fields}
     deferred = list(_deferred_lines(title or root, headings))
+    written = list((title or root).walk())
     found = take_sections(root, title, headings)
-    dates = [date_in(block.text) for block in preamble if block.start not in field_lines]
     sections: list[Section] = []
     items: list[Item] = []
     progress = [each.block for each in found if each.role == "progress"]
     boxes = [item for top in (root, *progress) for item in checkboxes(top)]
     for role in ROLES:
-        current = ranked([each for each in found if each.role == role], max(dates, default=()))
-        contents = [(each, _items(each)) for each in current]
+        contents = [(each, _items(each)) for each in in_force([each for each in found if each.role == role])]
         listed = [item for _, own in contents for item in own]
         if role == "next":
-            listed = with_strays(all_steps(contents, boxes, title, progress), added)
-            listed = _put_off(listed, deferred)
+            in_hand = boxes_in_hand(progress)
+            listed = _put_off(with_strays(all_steps(contents, boxes, title, in_hand), added), deferred)
+            listed = with_doubts(listed, [each for each, _ in contents], in_hand, added, written)
             contents = [(each, _put_off(own, deferred)) for each, own in contents]
         sections += [section_of(each, own, layout) for each, own in contents]
         items += listed
@@ -67,7 +67,7 @@ def read_outline(text: str, headings: Mapping[str, Role | None], scans: Scans | 
     blocks = judged(root, title, found, sections, [*boxes, *items], headings)
     return Outline(
         title=title.text if title else "",
-        purpose=_purpose(preamble, field_lines),
+        purpose=_purpose(preamble, {field.line for field in fields}),
         language=language,
         conflict_line=layout.conflict_line,
         fields=(*fields, *(field for _, own, _ in streams for field in own)),
@@ -207,9 +207,6 @@ def _items(found: Found) -> list[Item]:
     items = items_under(block, found.role, done=found.done)
     if found.role != "next" or found.rank == MAPPED:
         return items
-    if (meaning := meaning_of(block.text, {})) and meaning.rank == WEAK and not is_deferred(block.text):
-        # What "Current focus" or "Roadmap" lists may be anything, so only a box is a step there.
-        return list(checkboxes(block))
     # "Read this file" and "run `git log`" tell how to take up any work. One alone may well be the work.
     ritual = {each.start for each in block.walk() if each.bullet and not each.boxed and is_looking_around(each.text)}
     work = [item for item in items if len(ritual) == 1 and not mentions(item.text, vocabulary.THIS_FILE)]

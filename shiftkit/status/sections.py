@@ -6,10 +6,8 @@ from typing import NamedTuple
 from shiftkit.status import vocabulary
 from shiftkit.status.blocks import Piece, is_label, split_lead
 from shiftkit.status.headings import FAIR, MAPPED, STRONG, WEAK, Meaning, is_finished, is_past, meaning_of, stamp_of
-from shiftkit.status.outline import INLINE_LEVEL, LABEL_LEVEL, Role
-from shiftkit.status.words import is_one_of, words
-
-LAST_RESORT = WEAK + 1
+from shiftkit.status.outline import INLINE_LEVEL, Role
+from shiftkit.status.words import is_one_of
 
 
 class Found(NamedTuple):
@@ -23,6 +21,8 @@ class Found(NamedTuple):
     stamp: tuple[int, ...]
     entry: Piece
     """The heading that gives the stamp, or else the whole file."""
+    is_local: bool
+    """A list of steps that may concern only the finished work or the other subject that it stands under."""
 
 
 class _Around(NamedTuple):
@@ -39,10 +39,10 @@ def take_sections(root: Piece, title: Piece | None, mapped: Mapping[str, Role | 
     found: list[Found] = []
 
     def visit(parent: Piece, around: _Around) -> None:
-        kept = []
+        kept, is_on_top = [], parent in (root, title)
         for block in parent.children:
             if block.kind != "heading":
-                if around.role != "next" and (inline := _inline_section(block, parent, around, mapped)):
+                if around.role != "next" and (inline := _inline_section(block, is_on_top, around, mapped)):
                     found.append(inline)
                 else:
                     kept.append(block)
@@ -54,8 +54,8 @@ def take_sections(root: Piece, title: Piece | None, mapped: Mapping[str, Role | 
             elif meaning and meaning.role and _stands_apart(block, meaning, around) and not _is_old(block, meaning):
                 inner = _enter(block, around)._replace(role=meaning.role)
                 done = meaning.role != "progress" and meaning.rank != MAPPED and is_finished(block.text)
-                rank = _rank(block, meaning, around)
-                found.append(Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.entry))
+                rank, is_local = _rank(block, meaning), around.done and around.role != "progress" and not around.stamp
+                found.append(Found(meaning.role, block, rank, meaning.exact, done, inner.stamp, inner.entry, is_local))
                 visit(block, inner)
             elif not _is_ruled_out(block, meaning, around):
                 visit(block, _enter(block, around))
@@ -68,39 +68,22 @@ def take_sections(root: Piece, title: Piece | None, mapped: Mapping[str, Role | 
     return found
 
 
-def ranked(found: Sequence[Found], updated: tuple[int, ...]) -> list[Found]:
-    """Sections of one role, best first, without those that a newer block of a log has replaced.
-
-    `updated` is the date that the file gives for itself.
-    """
+def in_force(found: Sequence[Found]) -> list[Found]:
+    """Sections of one role, the most telling heading first, without those that a newer entry of a log has replaced."""
     dated = [each for each in found if each.stamp and each.rank <= FAIR and not each.done]
-    current = sorted(found, key=lambda each: (each.block.level > 2, not each.exact))
     if dated:
-        newest_first = dated[0].stamp > dated[-1].stamp
-        newest = max(dated if newest_first else reversed(dated), key=lambda each: each.stamp)
-        current = [each for each in current if not each.stamp or each.stamp >= newest.stamp]
-        if not newest_first and not (updated and updated >= newest.stamp[:3]):
-            current = [each for each in current if not _is_overtaken(each, newest)]
-        current.sort(
-            key=lambda each: (each.block.level > 2 and not each.stamp, bool(each.stamp), each.entry is not newest.entry)
-        )
-    return sorted(current, key=lambda each: (each.done, each.rank, not _names_next(each)))
+        newest = max(dated if dated[0].stamp > dated[-1].stamp else reversed(dated), key=lambda each: each.stamp)
+        found = [each for each in found if not _is_replaced(each, newest)]
+    return sorted(found, key=lambda each: (each.done, each.rank, each.block.level, bool(each.stamp), not each.exact))
 
 
-def _names_next(section: Found) -> bool:
-    """`Next patch` and `**Next steps:**` are no sure headings, but say more than `Unfinished work` does."""
-    if section.role != "next" or section.rank != FAIR:
-        return False
-    meaning = meaning_of(section.block.text, {})
-    return "next" in words(section.block.text) or bool(meaning and meaning.rank == STRONG)
-
-
-def _is_overtaken(section: Found, newest: Found) -> bool:
-    """Whether a dated update was appended that repeats this section one level down."""
-    if any(block.kind == "added" for block in section.block.children):
-        return False
-    repeated = newest.entry.level <= section.block.level < newest.block.level < LABEL_LEVEL
-    return repeated and not section.stamp and section.rank == newest.rank and section.block.start < newest.block.start
+def _is_replaced(section: Found, newest: Found) -> bool:
+    """An undated one is, by an update that was appended and repeats its heading one level down."""
+    if section.stamp:
+        return section.stamp < newest.stamp
+    old, new = section.block, newest.block
+    is_repeated = old.text == new.text and old.start < new.start and newest.entry.level <= old.level < new.level
+    return is_repeated and not any(block.kind == "added" for block in old.children)
 
 
 def _enter(block: Piece, around: _Around) -> _Around:
@@ -140,30 +123,26 @@ def _is_ruled_out(block: Piece, meaning: Meaning | None, around: _Around) -> boo
     return _is_old(block, meaning)
 
 
-def _rank(block: Piece, meaning: Meaning, around: _Around) -> int:
-    if meaning.rank == MAPPED:
-        return MAPPED
-    if meaning.role == "next" and around.done and around.role != "progress" and not around.stamp:
-        return LAST_RESORT
-    if block.is_label:
-        return min(meaning.rank + 1, LAST_RESORT) if meaning.role == "next" else WEAK
-    # A phrase that is only part of a heading is not enough to write anything but steps under it.
-    return meaning.rank if meaning.exact or meaning.role == "next" else WEAK
+def _rank(block: Piece, meaning: Meaning) -> int:
+    """A label, or a phrase that is only part of a heading, is not enough to write anything but steps under it."""
+    is_enough = meaning.rank == MAPPED or meaning.role == "next" or (meaning.exact and not block.is_label)
+    return meaning.rank if is_enough else WEAK
 
 
-def _inline_section(block: Piece, parent: Piece, around: _Around, mapped: Mapping[str, Role | None]) -> Found | None:
+def _inline_section(block: Piece, is_on_top: bool, around: _Around, mapped: Mapping[str, Role | None]) -> Found | None:
     """`Next: ship it` on one line, or a bullet `Next steps:` over its own list."""
     if block.kind not in ("prose", "bullet", "quote") or block.boxed or around.role not in (None, "progress"):
         return None
     lead = split_lead(block.text)
     label = lead[0] if lead else block.text if block.children and is_label(block.text) else ""
     meaning = meaning_of(label, mapped) if label else None
-    if not meaning or meaning.role != "next" or meaning.rank == WEAK or not (meaning.exact or meaning.rank == STRONG):
-        return None
     # `Remaining: 40 lines` and `Open: 3` tell how things stand.
-    if (lead and is_one_of(label, vocabulary.TO_DO_ALONE)) or (block.kind == "bullet" and block.text.endswith("-->")):
+    if not meaning or meaning.role != "next" or meaning.rank > (STRONG if lead or not meaning.exact else FAIR):
+        return None
+    if block.kind == "bullet" and block.text.endswith("-->"):
         return None
     section = Piece("heading", label, block.start, INLINE_LEVEL)
     section.end = block.end
     section.children = [block] if lead else block.children
-    return Found("next", section, FAIR if around.stamp else WEAK, meaning.exact, False, around.stamp, around.entry)
+    is_local = not is_on_top and around.role is None
+    return Found("next", section, meaning.rank, meaning.exact, False, around.stamp, around.entry, is_local)

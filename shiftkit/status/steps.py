@@ -8,37 +8,30 @@ from shiftkit.status.entries import bullet_items, items_under
 from shiftkit.status.headings import FAIR, meaning_of
 from shiftkit.status.outline import HEADINGS, Item
 from shiftkit.status.sections import Found
-from shiftkit.status.words import is_one_of, words
+from shiftkit.status.words import is_one_of
 
 
 def all_steps(
-    contents: Sequence[tuple[Found, list[Item]]], boxes: Sequence[Item], title: Piece | None, progress: Sequence[Piece]
+    contents: Sequence[tuple[Found, list[Item]]], boxes: Sequence[Item], title: Piece | None, in_hand: Sequence[Item]
 ) -> list[Item]:
-    """Best first. All of `boxes`, and a list under `# TODO`, count only where no section is clearly for steps."""
+    """All of `boxes`, and a list under `# TODO`, count only where no heading is for steps."""
     steps = [item for _, own in contents for item in own]
-    written = [(each, own) for each, own in contents if not each.done and not _is_ours(each.block)]
-    if any(_is_clear(each, own) for each, own in written):
-        in_hand = (block for block in progress if is_one_of(block.text, vocabulary.IN_HAND))
-        steps = [*(item for heading in in_hand for item in checkboxes(heading) if not item.done), *steps]
+    written = [each for each, _ in contents if not each.done and not _is_ours(each.block)]
+    if any(each.rank <= FAIR and not each.block.is_label for each in written):
+        steps = [*in_hand, *steps]
     else:
         meaning = meaning_of(title.text, {}) if title and not written else None
         is_list = meaning and meaning.role == "next" and meaning.rank <= FAIR
-        loose = [*boxes, *(_listed(title) if title and is_list else ())]
+        listed = items_under(title, "next") if title and is_list else []
+        loose = [*boxes, *(item for item in listed if item.form in ("bullet", "heading"))]
         steps = sorted({item.start: item for item in loose + steps}.values(), key=lambda item: item.start)
     return _ours_last(steps, [each for each, _ in contents])
 
 
-def _is_clear(section: Found, items: Sequence[Item]) -> bool:
-    return any(not item.done for item in items) if section.block.is_label else section.rank <= FAIR
-
-
-def _listed(heading: Piece) -> Iterator[Item]:
-    """Not its prose, nor what stands under a sub-heading such as `Phase 4 notes`."""
-    headings = (block for block in heading.walk() if block.kind == "heading")
-    notes = [block for block in headings if is_one_of("".join(words(block.text)[-1:]), vocabulary.NOTES)]
-    for item in items_under(heading, "next"):
-        if item.form != "prose" and not any(block.start <= item.start < block.end for block in notes):
-            yield item
+def boxes_in_hand(progress: Sequence[Piece]) -> list[Item]:
+    """The empty ones under a heading such as `In progress`."""
+    headings = (block for block in progress if is_one_of(block.text, vocabulary.IN_HAND))
+    return [item for heading in headings for item in checkboxes(heading) if not item.done]
 
 
 def _ours_last(steps: list[Item], sections: Sequence[Found]) -> list[Item]:

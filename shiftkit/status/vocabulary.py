@@ -44,17 +44,16 @@ first|do first|continue|从这里开始|從這裡開始|先做
 次|다음|дальше|далее|далі|weiter|a seguir|próximo|próximos|siguiente|suite|la suite|ensuite|prossimo|sıradaki|tiếp theo
 """
 TO_DO = """
-todo|todos|to do|action plan|to dos|remaining work
-remaining tasks|remaining items|remaining steps|work remaining|what remains|what's left
-what is left|left to do|open tasks|open items|open work|pending tasks|pending work|pending items|outstanding work
-outstanding tasks|outstanding items|action items|task queue|work queue|follow ups|followups|still needed|to be done
-what needs to be done|what still needs|needs doing|unfinished|upcoming tasks|upcoming work|current tasks|active tasks
+remaining|pending|upcoming|outstanding|still to|action plan|work remaining|what remains
+what's left|what is left|left to do|open tasks|open items|open work
+action items|task queue|work queue|follow ups|followups|still needed|to be done
+what needs to be done|what still needs|needs doing|unfinished|current tasks|active tasks
 open threads|open loops|后续建议|後續建議
 待办|待完善|待完成|未完成|待做|待处理|待实现|待开发|本周任务
-剩余工作|剩余任务|收尾清单|遗留任务|尚未完成|还没做|当前任务|后续计划
-待辦|待處理|待實作|待實現|剩餘工作|後續計畫
+剩余|待验证|收尾清单|遗留任务|尚未|还没做|当前任务|后续计划
+待辦|待處理|待實作|待實現|剩餘|後續計畫
 残課題|残タスク|残作業|やること|未完了|未着手|残りの作業|残りのタスク|残件|未対応
-할 일|할일|남은 작업|남은 일|남은 과제|미완료|해야 할|후속 작업
+할 일|할일|남은|미완료|해야 할|후속 작업
 что осталось|осталось сделать|нужно сделать|надо сделать|оставшиеся задачи|текущие задачи|открытые задачи|предстоит
 offene aufgaben|offene todos|was noch zu tun|nächstes ziel|offene punkte|zu tun
 zu erledigen|noch offen|was noch fehlt|was fehlt|offene arbeiten|restarbeiten
@@ -66,38 +65,20 @@ te doen|nog open|do zrobienia|co zostało|att göra|återstår|gjenstår|mangler
 việc còn lại|belum selesai|zbývá udělat|що залишилось|треба зробити|งานที่เหลือ|สิ่งที่ต้องทำ|งานค้าง
 """
 TO_DO_ALONE = """
-remaining|pending|outstanding|open|tasks|task list|queue|priorities|upcoming|follow up|short term|ready|high priority
+todo|todos|to do|to dos|todo list|to do list|open|tasks|task list|queue|priorities|follow up|short term|high priority
 任务|任务清单|任务列表|高优先级|高優先級|タスク|残り|작업 목록|осталось|задачи
 сделать|offen|aufgaben|ausstehend|pendente|pendentes|tarefas|falta
 pendiente|pendientes|tareas|tâches|restant|in sospeso|mangler|udestående|kvar|openstaand|pozostało|còn lại
-"""
-# How a short heading over open work may start: "Remaining phases", "待验证".
-OPENERS = """
-remaining|pending|upcoming|outstanding|still|queued|待|剩余|剩餘|尚未|남은|offene|pendente|pendiente
 """
 # Headings over work that the owner has put off.
 DEFERRED = """
 someday|some day|someday maybe|maybe|maybe later|later|for later|do later|backlog|icebox|parking lot|deferred|postponed
 not now|ideas|future|future work|future ideas|future enhancements|future improvements|future features|nice to have
-long term|wishlist|wish list
-以后|以后再说|以后再做|日后|将来|稍后|有空再做|有空再说|暂缓|暂不做|远期|远期计划|未来计划|未来规划|积压|需求池|待办池
+long term|wishlist|wish list|optional
+可选|可選|以后|以后再说|以后再做|日后|将来|稍后|有空再做|有空再说|暂缓|暂不做|远期|远期计划|未来计划|未来规划|积压|需求池|待办池
 以後|以後再說|以後再做|日後|將來|稍後|暫緩|遠期|未來規劃
 いつか|バックログ|나중에|추후|백로그|бэклог|потом|на будущее|идеи
 später|irgendwann|ideen|futuro|melhorias futuras|mejoras futuras|algún día|plus tard|idées futures|sviluppi futuri
-"""
-LATER = """
-backlog|current focus|future work|not been implemented|future enhancements
-future improvements|future features|future ideas|not done|not yet done
-not built|not yet built|not implemented|not yet implemented|not started|loose ends|nice to have|roadmap|planned features
-后续|後續|未来计划|未来规划|未來規劃|路线图|未实现|未开始|今後|以降|未実装|ロードマップ|バックログ|향후|추후|백로그|로드맵|미구현
-бэклог|не сделано|не реализовано|дорожная карта|на будущее|nicht umgesetzt|nicht erledigt|ausblick|melhorias futuras
-cabos sueltos|mejoras futuras|hoja de ruta|idées futures|améliorations futures|feuille de route|sviluppi futuri
-планируемые|запланировано|geplante features|funcionalidades planejadas|funcionalidades planeadas|fonctionnalités prévues
-"""
-LATER_ALONE = """
-later|future|planned|plan|ideas|someday|long term|low priority|incomplete|current task|current work|focus|what's missing
-计划|规划|計畫|予定|계획|예정|план|планы|в планах|идеи|потом|geplant|später|ideen|planejado|futuro|planificado|plus tard
-plano|planes|prévu|piano di lavoro|plany|rencana|kế hoạch|planlanan
 """
 PROGRESS = """
 progress|done|completed|complete|finished
@@ -124,7 +105,7 @@ status atual|estado actual|qué hay ahora|état|état actuel|stato attuale
 """
 IN_HAND = """
 now|right now|in progress|work in progress|wip|doing|ongoing|currently working on|working on|active work|in flight
-进行中|正在进行|進行中|作業中|진행 중|진행중
+current focus|current task|current work|进行中|正在进行|進行中|作業中|진행 중|진행중
 в работе|в процессе|in arbeit|in bearbeitung|em andamento|em progresso|en curso
 en progreso|en cours|in corso
 """
@@ -188,17 +169,8 @@ acceptance|quick start|do not|don't|never|constraints|rules|legend
 template|example|examples|references|why|context|background|problem
 prerequisites|decisions|验收|禁止|约束|图例|背景|凡例|범례|легенда|legende|legenda|leyenda
 """
-# Names that merely hold a word for steps.
-NAMESAKES = """
-next js|nextjs|next auth|next config|next intl|next gen|next generation|next themes|todo app|todo list app|todo comments
-todo api|todo model|todo component|优先级标签
-microsoft to do
-"""
-# "Prompt for the next session" is about the next shift, and seldom its list of steps.
-ASIDES = """
-prompt|notes for|note for|context for|tips for|commands for|read first
-提示词|提醒|プロンプト|프롬프트|메시지|промпт|hinweise für
-"""
+# Boxes under these may be a form that is filled in each time.
+CHECKLISTS = "checklist|check list|检查清单|檢查清單|チェックリスト|체크리스트|чеклист|чек лист|checkliste"
 # Headings over what used to be true.
 PAST = """
 archive|archived|superseded|obsolete|outdated
@@ -234,7 +206,7 @@ fait|faite|faits|faites|toutes faites|terminé|terminée|résolu|corrigé|livré
 klaar|gedaan|afgerond|zrobione|gotowe|ukończone|hotovo|klart
 ferdig|valmis|tamamlandı|bitti|selesai|hoàn thành|đã xong|xong|kész
 """
-DONE_OPENERS = "已完|已实现|已實現|已解决|已解決|已修复|已修復"
+DONE_OPENERS = ("已完", "已实现", "已實現", "已解决", "已解決", "已修复", "已修復")
 # Done words that need no dash before them, unless one of the next list leads up to them: "mark as done".
 DONE_UNAIDED = """
 erledigt|abgeschlossen|готово|готов|сделано|выполнено|завершено|concluído|concluída|completado|완료|完了|已完成
@@ -302,16 +274,13 @@ THIS_FILE = """
 this file|this document|this doc|this handoff|本文|此文|这份|這份|このファイル|이 파일|이 문서|этот файл|diese datei
 este arquivo|este archivo|este documento|ce fichier|questo file
 """
-HOW = "how|cómo|comment|wie|как|如何|怎么|怎麼"
 SUBJECTS = "we|weve|i|ive|have|just|recently"
 REPORTING = """
 added|fixed|implemented|completed|finished|created|removed|resolved|refactored|updated|migrated|merged|successfully
 """
-# The columns of a troubleshooting table.
-TROUBLE_COLUMNS = "symptom|symptoms|error|症状|症狀|现象|現象|증상|симптом|síntoma|sintoma|symptôme"
 # Sub-headings that any entry fits under.
 OTHER = """
-other|more|misc|general|medium term|mid term|medium priority
+other|more|misc|general|medium term|mid term|medium priority|low priority
 其他|其它|その他|기타|прочее|sonstiges|otros|outros|autres
 """
 # Common characters as Traditional Chinese writes them, and as Simplified does.

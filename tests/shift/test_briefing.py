@@ -315,3 +315,15 @@ def test_a_cut_leaves_no_half_of_a_credential(project, before):
     token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     project.edit("STATUS.md", "## Next\n", f"## Next\n- [ ] {'x' * before} {token}\n")
     assert "ghp_" not in project.ok("open", "--full")
+
+
+@pytest.mark.parametrize("heading", ["Pitfalls", "Next"])
+def test_a_stale_marks_reason_is_given_once(repo, heading):
+    repo.write("src/pager.py", "SIZE = 1\n")
+    repo.write("HANDOFF.md", f"# Shop\n\n## {heading}\n- Mind the size in `src/pager.py`\n")
+    repo.commit("Begin")
+    repo.git("mv", "src/pager.py", "src/pages.py")
+    repo.commit("Rename")
+    report = repo.json("open", "--full")
+    told = "\n".join((*report["lines"], report["briefing"]))
+    assert (told.count(report["stale"][0]["reason"]), told.count("[outdated] Mind")) == (1, 1)

@@ -34,18 +34,11 @@ READINGS = {
     "a count": ("# A\n## Figures\n- Remaining: 40 spokes\n", []),
     "next in passing": ("# A\n## Things a rider must know in the next session\n- It rusts\n", []),
     "chapters": ("# Next steps\n## 1) Frame\nWeld.\n## 2) Bell\nBuy.\n", ["1) Frame", "2) Bell"]),
-    "next before unfinished": ("# A\n## Unfinished bits\n- Paint\n## Next small patch\nWeld\n", ["Weld", "Paint"]),
-    "next in a log": ("# A\n## Shop TODOs\n- Paint\n## Visit 2026-01-05\nNext action: Weld\n", ["Weld", "Paint"]),
     "one day, two lists": ("# A\n## 2026-01-05\n### Next steps\n- Weld\n### Next phase\n- Paint\n", ["Weld", "Paint"]),
     "reading list": ("# A\n## 接手后\n1. `RULES.md`\n2. `GEARS.md`\n## 下一步\n- 上油\n", ["上油"]),
     "word in passing": ("# A\n## Two limits (noted as a todo)\n- It rusts\n", []),
-    "order in brackets": (
-        "# A\n## Brakes (do this first at the shop)\n- Bleed\n## Backlog\n- Bell\n",
-        ["Bleed", "Bell"],
-    ),
     "bold status": ("# A\n## Gears\n**Status: built (ready)**\n- Nine speeds\n", []),
     "bold done": ("# A\n## Next\n### Gears\n**Status: done**\n- Fit them\n### Bell\n- Buy it\n", ["Buy it"]),
-    "notes in a list": ("# TODO\n## Wheel\n- True it\n## Wheel notes\n- It has 32 spokes\n", ["True it"]),
     "chinese opener": ("# A\n## 二、待验证的部件\n- 刹车\n", ["刹车"]),
     "chinese done heading": ("# 待办\n## 一、已解决的毛病\n- 掉链\n## 车轮\n- 调圈\n", ["调圈"]),
     "chinese done entry": ("# A\n## 下一步\n- 车架焊接已完成\n- 确认喷漆已完成\n", ["确认喷漆已完成"]),
@@ -62,12 +55,76 @@ def test_steps_are_told_from_what_looks_like_them(kind):
     assert steps(Document(text)) == steps(Document(text.replace("\n", "\r\n"))) == expected
 
 
+NAMED = {
+    "one list": "# A\n## Remaining work\n- Weld\n- Paint\n",
+    "next and open work": "# A\n## TODO\n- Paint\n## Next steps\n- Weld\n",
+    "next and later": "# A\n## Bell (backlog)\n- [ ] Buy\n## Frame\n- [ ] Weld\n",
+    "a finished rival": "# A\n## Next up\n- [x] Paint\n## Next steps\n- Weld\n",
+    "in progress": "# A\n## Next steps\n- Paint\n## In progress\n- [ ] Weld\n",
+    "a line on top": "# A\n**Next:** Weld\n## Stack\n- Steel\n",
+    "a box under a subject": "# A\n## Next steps\n### Frame\n- [ ] Weld\n",
+    "another number": "# A\n## Done\n- [x] Weld frame 3\n## Next steps\n- Weld frame 4\n",
+    "ours": "# A\n## Progress\n- [x] Weld the frame\n## Next\n- [ ] Weld the frame\n",
+}
+UNSURE = {
+    "two lists": "# A\n## Next steps\n- Weld\n## Next session\n- Paint\n",
+    "two of open work": "# A\n## TODO\n- Weld\n## 待办\n- 喷漆\n",
+    "a line and a list": "# A\nNext: Paint\n## TODO\n- Weld\n",
+    "a list and a line": "# A\n## Next steps\n- Weld\n## Closing\nNext: Paint\n",
+    "a label and boxes": "# A\n## Frame\n- [ ] Weld\n## Coat\n**Next steps:**\n- Paint\n",
+    "a line on one subject": "# A\n## Coat\nNext: Paint\n",
+    "under finished work": "# A\n## Phase 1 ✅\n### Next steps\n- Weld\n",
+    "the log went on": "# A\n## 2026-01-05\n### Next steps\n- Weld\n## 2026-01-09\n- Painted\n",
+    "ticked elsewhere": "# A\n## Done\n- [x] Create the steel frame\n## Next steps\n1. Create steel frame (soon)\n",
+    "ticked in Chinese": "# A\n## 记录\n- ✅ 车架焊接\n## 下一步\n1. 焊接车架\n",
+    "a detail": "# A\n## Next steps\n### Frame\n- It has a crack\n",
+    "a checklist": "# A\n## Checklist before a ride\n- [ ] Brakes hold\n",
+    "a lead-in": "# A\n## Next steps\nThe frame is sound.\n\nPaint it.\n",
+}
+
+
+@pytest.mark.parametrize("kind", NAMED)
+def test_a_file_that_shows_its_first_step(kind):
+    first = next(step for step in Document(NAMED[kind]).steps() if not step.deferred)
+    assert (first.text[:4], first.unsure) == ("Weld", False)
+
+
+@pytest.mark.parametrize("kind", UNSURE)
+def test_a_file_that_does_not_show_its_first_step(kind):
+    assert {step.unsure for step in Document(UNSURE[kind]).steps()} == {True}
+
+
+@pytest.mark.parametrize("name", ["HANDOFF.md", "TODO.md"])
+@pytest.mark.parametrize(("flag", "step"), [("--take", "Paint"), ("--next", "Oil")])
+def test_among_rival_lists_the_agent_chooses(repo, name, flag, step):
+    repo.write(name, UNSURE["two lists"])
+    report = repo.json("open")
+    assert report["next"] == []
+    assert f"cannot tell; see which step is due at {name}:3, {name}:5" in report["lines"][-1]
+    repo.ok("capture", flag, step)
+    repo.ok("relay", "--summary", "Looked")
+    assert [each["text"] for each in repo.json("open", now="2027-06-01T10:00:00Z")["next"]] == [step]
+
+
+def test_steps_do_not_overtake_work_in_hand_that_waits(repo):
+    repo.write("HANDOFF.md", "# A\n## In progress\n- [ ] Weld (waiting for Ana)\n## Next steps\n- Paint\n")
+    assert repo.json("open")["next"] == []
+
+
+def test_a_mapped_heading_settles_rival_lists(repo):
+    repo.write("HANDOFF.md", UNSURE["two lists"])
+    repo.write("shiftkit.toml", '[headings]\n"Next session" = "next"\n')
+    assert repo.json("open")["next"][0]["text"] == "Paint"
+
+
 @pytest.mark.parametrize(
     ("text", "is_unclear"),
     [
         ("# A\n## TODO\n- [x] Bell\n## Stack\n- Steel\n", False),
         ("# A\n## Next\n## Stack\n- Steel\n", False),
         ("# A\n", False),
+        ("- [x] Bell\n", False),
+        ("Fit a rack\n\n- [x] Bell\n", True),
         ("Fit a bell\nFit a rack\n", True),
         ("# A\n## Before launch\n1. Paint\n", True),
     ],

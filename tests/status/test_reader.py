@@ -26,7 +26,7 @@ def steps(text):
     "heading",
     cases(
         "🚀 What's Next|5. Que falta|Next — Phase 4 (Week 6)|✅ Next Steps|Phase 3 (next)|Status & next steps|"
-        "TODO:|Phase 1 ✅ — next steps|Suggested next build order|三、下一步计划|待辦事項|次にやること（優先順）|"
+        "TODO:|Phase 1 ✅ — next steps|Suggested next steps|三、下一步计划|待辦事項|次にやること（優先順）|"
         "다음 세션에서 할 일|남은 작업|Следующие шаги|Что осталось сделать|NÄCHSTE SCHRITTE|Offene Punkte|"
         "Proximos passos (em ordem)|Pendências|Reste à faire|Prossimi passi|Volgende stappen|Następne kroki|"
         "Sonraki Adımlar|Bước tiếp theo"

@@ -1,7 +1,7 @@
 """The notes that the code has overtaken: which are looked at, and how their marks are reported."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -38,8 +38,10 @@ class Stale(NamedTuple):
     commit: str | None
 
 
-def mark(each: Stale, say: Language) -> str:
-    """What goes before the note's text."""
+def mark(each: Stale, say: Language, told: Container[object] = ()) -> str:
+    """What goes before the note's text. One that was `told` does not repeat its reason."""
+    if each in told:
+        return f"[{say.render(GRADES[each.grade])}] "
     return f"[{say.render(labelled(GRADES[each.grade], one_line(each.reason)))}] "
 
 

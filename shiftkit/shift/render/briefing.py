@@ -60,7 +60,7 @@ def briefing(
         lines += listed(section.title, section.entries, section.rest, say)
         told.update(section.about)
     lines += listed(say("Attention"), _attention(found, news, told), "`shiftkit open --json`", say)
-    lines += _marks_elsewhere(found, [file.name for file in files])
+    lines += _marks_elsewhere(found, [file.name for file in files], told)
     lines += commits_since(found, news.notes.status_file)
     if state.status.streams:
         from shiftkit.shift.render.streams import other_streams
@@ -110,11 +110,11 @@ def _attention(found: Survey, news: News, told: set[object]) -> Iterator[str]:
             yield found.state.say.render(labelled(result.name, " ⏎ ".join(tail[-_TAIL_LINES:])[-380:]))
 
 
-def _marks_elsewhere(found: Survey, carried: Sequence[str]) -> list[Line]:
+def _marks_elsewhere(found: Survey, carried: Sequence[str], told: set[object]) -> list[Line]:
     """Those on files that the briefing does not carry, such as AGENTS.md. A fact has its own."""
     say = found.state.say
     marks = [each for each in found.stale if each.file not in carried and not each.file.endswith(".yaml")]
-    entries = [f"{m.file}:{m.line} {stale.mark(m, say)}{clip(m.text, 120)}" for m in marks[:_MOST_LISTED]]
+    entries = [f"{m.file}:{m.line} {stale.mark(m, say, told)}{clip(m.text, 120)}" for m in marks[:_MOST_LISTED]]
     return listed(say("Stale in other notes"), entries, "`shiftkit check`", say, unlisted=len(marks) - len(entries))
 
 
@@ -205,7 +205,7 @@ def _told(found: Survey, file: FileLines, told: set[object]) -> list[Line]:
     if file.name != state.paths.status:
         labels.hide_settled(found, file)
     labels.mark_steps(found, file, told)
-    labels.mark_stale(found, file)
+    labels.mark_stale(found, file, told)
     for item in (*file.document.steps(), *file.document.items("pitfalls")):
         if (at := written.get(item.text)) and at[:7] != stamp[:7]:
             file.mark(item.start, ages.age_mark(state, at))

@@ -51,12 +51,12 @@ def _standing(found: Survey, step: Step) -> str:
     return ""
 
 
-def mark_stale(found: Survey, file: FileLines) -> None:
+def mark_stale(found: Survey, file: FileLines, told: Container[object]) -> None:
     """A fact's line gets the fact's own state, and the report has the mark of a step that it has said."""
     of_facts = found.notebook.shown.values() if file.name == found.state.paths.status else ()
     for each in found.stale:
         if each.file == file.name and each.line not in of_facts and each.line - 1 not in file.stand_ins:
-            file.mark(each.line - 1, stale.mark(each, found.state.say))
+            file.mark(each.line - 1, stale.mark(each, found.state.say, told))
 
 
 def mark_facts(found: Survey, file: FileLines, told: Container[object]) -> None:

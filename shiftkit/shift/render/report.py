@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from shiftkit.base.errors import Place
@@ -10,7 +10,7 @@ from shiftkit.base.findings import Urgency
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import clauses, noted
 from shiftkit.base.secrets import mask
-from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line, shell_word
+from shiftkit.base.text import MAX_COLUMNS, clip, columns, one_line, shell_word, some_of
 from shiftkit.evidence.probes.occasions import score
 from shiftkit.notes.added import added_lines
 from shiftkit.notes.steps import Step, Steps, answer_label, branch_label
@@ -25,9 +25,10 @@ from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.folds.shifts import LastRelay, as_last_relay
 from shiftkit.workspace.other_notes import OtherNotes, all_notes, other_notes
 from shiftkit.workspace.state import State
-from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, relays_of
+from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, located, relays_of
 
 _MOST_BRANCHES = 2
+_MOST_LISTS = 3
 MAX_LINES = 5
 # The notices that only quote a line of the notes.
 SHOWN_ON_THE_NOTE = ("added", "questions")
@@ -36,10 +37,10 @@ _POINTER_COLUMNS = 40
 
 
 class ReportLines(NamedTuple):
-    """`whole` has the notices, and the texts of the notes, that the lines show uncut."""
+    """`whole` has the notices, the stale marks and the texts of the notes that the lines show uncut."""
 
     lines: list[str]
-    whole: set[Notice | str]
+    whole: set[Notice | Stale | str]
 
 
 class News(NamedTuple):
@@ -150,7 +151,9 @@ def standing_line(found: Survey, notes: OtherNotes, gists: Sequence[str]) -> str
     return _SEPARATOR.join(filter(None, parts))
 
 
-def next_line(state: State, steps: Steps, marks: Sequence[Stale] = (), *, with_notes: bool = False) -> str:
+def next_line(
+    state: State, steps: Steps, marks: Sequence[Stale] = (), told: Container[object] = (), *, with_notes: bool = False
+) -> str:
     """`with_notes` says that they follow, so it only points to what they say."""
     say, night = state.say, sum(step.night for step in steps.others)
     refused = sum(step.refused for step in steps.waiting)
@@ -176,7 +179,7 @@ def next_line(state: State, steps: Steps, marks: Sequence[Stale] = (), *, with_n
     if not step.stream and ((heading := _heading_over(state, step)) not in HEADINGS["next"] or step.file):
         place = Place(name, step.line) if step.file else state.place(step.line)
         notes.append(str(place) + (" " + say('"{quote}"', quote=clip(heading, 40)) if heading else ""))
-    mark = next((stale.mark(each, say) for each in marks if (each.file, each.line) == (name, step.line)), "")
+    mark = next((stale.mark(each, say, told) for each in marks if (each.file, each.line) == (name, step.line)), "")
     text = clip(_in_full(state, step))
     if with_notes:
         text = clip(step.text, MAX_COLUMNS if columns(step.text) <= MAX_COLUMNS else _POINTER_COLUMNS)
@@ -189,6 +192,17 @@ def _heading_over(state: State, step: Step) -> str:
     return next((each.plain for each in above[::-1] if each.kind == "heading" and each.text != document.title), "")
 
 
+def _lists_of(state: State, steps: Sequence[Step]) -> list[str]:
+    """Where each list of these steps begins."""
+    documents = all_notes(state)
+    starts: dict[object, Place] = {}
+    for step in steps:
+        sections = documents[step.file or state.paths.status].sections("next")
+        section = next((each for each in sections if each.start < step.line <= each.end), None)
+        starts.setdefault((step.file, section), Place(step.file, step.line) if step.file else state.place(step.line))
+    return list(map(str, starts.values()))
+
+
 def origin_of(state: State, step: Step) -> tuple[str, ...]:
     """What a step that still stands in another stream's section will say once it has joined main's list."""
     return (origin(step.stream, state.say),) if step.stream and step.stream != current_stream(state) else ()
@@ -198,6 +212,9 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
     say = state.say
     if work := next(filter(None, (feature.next_work(state) for feature in state.features())), None):
         return say("Next: {step}", step=work)
+    if steps.unsure:
+        places = some_of(_lists_of(state, steps.unsure), _MOST_LISTS)
+        return say("Next: cannot tell; see which step is due at {places}, and `--take` it", places=places)
     if steps.waiting:
         step = answer_label(steps.waiting[0], say) + clip(steps.waiting[0].text)
         return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=step)
@@ -223,6 +240,10 @@ def _in_full(state: State, step: Step) -> str:
     return step.text + dash + below if below else step.text
 
 
+def _is_explained(state: State, each: Stale, lines: Sequence[str]) -> bool:
+    return any(f"{located(state, Place(each.file, each.line))}" in line and each.reason in line for line in lines)
+
+
 def report_lines(found: Survey, news: News, *, with_notes: bool = False) -> ReportLines:
     """`with_notes`, it leaves to them what they say themselves."""
     state = found.state
@@ -233,9 +254,12 @@ def report_lines(found: Survey, news: News, *, with_notes: bool = False) -> Repo
     first = standing_line(found, news.notes, shown if shown or with_notes else purposes[:1])
     if not with_notes and (goal := goal_of(state)) and len(middle) < MAX_LINES - 2:
         middle.append(state.say("Goal: {goal}", goal=clip(goal)))
-    last = next_line(state, found.steps, found.stale, with_notes=with_notes)
+    first_step = [(step.file or state.paths.status, step.line) for step in found.steps.mine[:1]]
+    told = {each for each in found.stale if with_notes and _is_explained(state, each, middle)}
+    last = next_line(state, found.steps, found.stale, told, with_notes=with_notes)
+    told |= {each for each in found.stale if with_notes and (each.file, each.line) in first_step}
     shown += [step.text for step in found.steps.mine[:1] if with_notes]
     if has_inbox(notices) and not found.steps.mine:
         last = state.say("Next: your inbox, `shiftkit inbox`")
     lines = (*news.checkpoint, *map(one_line, (first, *middle, last)))
-    return ReportLines(list(map(mask, lines)), whole | {text for text in shown if columns(text) <= MAX_COLUMNS})
+    return ReportLines(list(map(mask, lines)), whole | told | {text for text in shown if columns(text) <= MAX_COLUMNS})
