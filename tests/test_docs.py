@@ -80,6 +80,11 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     assert [page.name for page in (CHECKOUT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
 
 
+def test_the_readme_quotes_the_cut_off_as_the_example_prints_it():
+    (quoted,) = re.findall(r"```text\n(.*?)```", (CHECKOUT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert quoted in (CHECKOUT / "examples/cut-off.md").read_text(encoding="utf-8")
+
+
 def test_links_to_a_section_name_one_that_exists():
     def anchors(page):
         headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)

@@ -28,7 +28,7 @@ def stored(chat):
 
 
 def test_the_manual_has_each_phase():
-    assert tuple(re.findall(r"(?m)^\| `(\w+)` \|", (CHECKOUT / "docs/hooks.md").read_text("utf-8"))) == PHASES
+    assert tuple(re.findall(r"(?m)^\| `(\w+)` \|", (CHECKOUT / "docs/cut-offs.md").read_text("utf-8"))) == PHASES
 
 
 def test_it_knows_that_it_was_briefed_and_which_step_it_was_given(chat):
