@@ -1,6 +1,7 @@
 """`.shiftkit/`: marks, caches and logs of one working tree. It ignores itself and may vanish at any time."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,10 @@ from shiftkit.base.errors import BadInput, ShiftkitError
 from shiftkit.base.messages import msg
 
 FOLDER = ".shiftkit"
+# What a write is about to do. It is there until that is done.
+PLAN_FILE = "write/plan.json"
+# Prettier reads only the top .gitignore. With these settings it passes over every file here.
+_KEEP_OUT = {".gitignore": b"*\n", ".prettierrc": b"requirePragma: true\nparser: yaml\n"}
 _LIMIT = 256 * files.MEGABYTE
 
 
@@ -33,11 +38,9 @@ class LocalFolder:
         path = self.path(name)
         with files.machine_errors(msg("cannot write to {folder}/", folder=FOLDER)):
             path.parent.mkdir(parents=True, exist_ok=True)
-            ignore = self.path(".gitignore")
-            if not ignore.exists() or not ignore.stat().st_size:
-                ignore.write_bytes(b"*\n")
-                # Prettier reads only the top .gitignore. With these settings it passes over every file here.
-                self.path(".prettierrc").write_bytes(b"requirePragma: true\nparser: yaml\n")
+            for sign, data in _KEEP_OUT.items():
+                if not os.path.exists(place := f"{self.root}/{FOLDER}/{sign}") or not os.path.getsize(place):
+                    self.path(sign).write_bytes(data)
         return path
 
     def load(self, name: str) -> dict[str, Any]:

@@ -12,7 +12,6 @@ _ENDINGS = (
     *(("ations", "at"), ("ation", "at"), ("ies", "y"), ("ied", "y")),
     *((ending, "") for ending in ("ing", "ed", "es", "s", "e")),
 )
-_ASCII_RUNS = re.compile("[a-z0-9]+").findall
 
 
 def _is_unspaced(char: str) -> bool:
@@ -33,7 +32,7 @@ def _stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """Stemmed words; for unspaced scripts, each pair of neighbouring characters."""
     if text.isascii() and text.isprintable():
-        return [_stem(run) for run in _ASCII_RUNS(text.lower()) if run not in _COMMON]
+        return [_stem(run) for run in re.findall("[a-z0-9]+", text.lower()) if run not in _COMMON]
     found = []
     for run in re.findall(r"[^\W_]+", normalized(text)):
         if run.isascii():

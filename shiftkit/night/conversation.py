@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
-from shiftkit.base.git.snapshots import Change
+from shiftkit.base.git.snapshots import TreeChange
 from shiftkit.base.messages import msg
 from shiftkit.base.records import new_id
 from shiftkit.evidence.probes.definition import Probe
@@ -123,7 +123,7 @@ def _is_overdue(night: NightTree, begun: RoundStart) -> bool:
     return night.now() - begun.began > _round_time(night)
 
 
-def _changed_code(night: NightTree, begun: RoundStart) -> list[Change]:
+def _changed_code(night: NightTree, begun: RoundStart) -> list[TreeChange]:
     return night.code_changes(begun.tree, night.snapshot())
 
 

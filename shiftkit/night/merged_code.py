@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shiftkit.base import files
 from shiftkit.base.errors import MachineError, Refused
-from shiftkit.base.git.snapshots import Change, Snapshots, is_ignore_file
+from shiftkit.base.git.snapshots import Snapshots, TreeChange, is_ignore_file
 from shiftkit.base.messages import msg
 from shiftkit.base.text import some_of
 from shiftkit.night.folder import NightFolder, patch_name
@@ -87,7 +87,7 @@ def _conflict(folder: NightFolder, merged: NightRound, *, reverse: bool) -> Refu
     return Refused(undo if reverse else redo, code="conflict")
 
 
-def _require_room(night: NightTree, top: Path, changes: Sequence[Change]) -> None:
+def _require_room(night: NightTree, top: Path, changes: Sequence[TreeChange]) -> None:
     """Fail before anything is written, rather than halfway."""
     deleted = {top / change.path for change in changes if change.how == "D"}
     for change in changes:

@@ -13,7 +13,7 @@ from shiftkit.base import files, times
 from shiftkit.base.errors import Refused
 from shiftkit.base.git import nights
 from shiftkit.base.git.repository import Git, Location
-from shiftkit.base.git.snapshots import Change, Snapshots
+from shiftkit.base.git.snapshots import Snapshots, TreeChange
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.secrets import mask
@@ -95,7 +95,7 @@ class NightTree:
         finally:
             self.permissions.put_back(self.top, paths)
 
-    def committable(self, changes: Sequence[Change]) -> list[Change]:
+    def committable(self, changes: Sequence[TreeChange]) -> list[TreeChange]:
         return [change for change in changes if change.how == "D" or not self.permissions.is_private(change.path)]
 
     def snapshot(self) -> str:
@@ -107,12 +107,12 @@ class NightTree:
         """A path from the top of the repository, as one from the project's root."""
         return posixpath.relpath(f"/{path}", f"/{self.prefix}")
 
-    def is_code(self, change: Change) -> bool:
+    def is_code(self, change: TreeChange) -> bool:
         """All but the notes and records. The settings count as code here, so that the audit sees them."""
         path = self.local(change.path)
         return path in (SETTINGS_FILE, ATTRIBUTES_FILE) or not self.owner.paths.is_state(path)
 
-    def code_changes(self, before: str, after: str) -> list[Change]:
+    def code_changes(self, before: str, after: str) -> list[TreeChange]:
         return [change for change in self.snapshots.changes(before, after) if self.is_code(change)]
 
     @property

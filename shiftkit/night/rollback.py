@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base import files, times
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git import nights
-from shiftkit.base.git.snapshots import Change, Head, is_ignore_file
+from shiftkit.base.git.snapshots import Head, TreeChange, is_ignore_file
 from shiftkit.base.local import LocalFolder
 from shiftkit.base.records import Record
 from shiftkit.base.secrets import mask
@@ -63,14 +63,14 @@ def changed_submodules(night: NightTree) -> list[str]:
     return [path for path, now in night.submodule_states().items() if now != before.get(path)]
 
 
-def save_patch(night: NightTree, name: str, base: str, after: str, code: list[Change]) -> str:
+def save_patch(night: NightTree, name: str, base: str, after: str, code: list[TreeChange]) -> str:
     """Returns `base` with the changes made."""
     tree = night.snapshots.overlay(base, after, code)
     night.snapshots.write_patch(base, tree, night.folder.prepare(name))
     return tree
 
 
-def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[Change]) -> str | None:
+def keep_code(night: NightTree, begun: RoundStart, after: str, code: list[TreeChange]) -> str | None:
     """On a night's branch the code becomes one commit, which takes the place of any that the agent made."""
     history, commit, say = night.history, None, night.owner.file_language
     if code:

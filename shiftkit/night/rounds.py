@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import cast
 
 from shiftkit.base import times
-from shiftkit.base.git.snapshots import Change
+from shiftkit.base.git.snapshots import TreeChange
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import labelled
 from shiftkit.base.secrets import mask
@@ -100,12 +100,12 @@ def judge_round(
     return _record(night, begun, draft._replace(why=clip(mask(draft.why), 300), seconds=seconds))
 
 
-def listed_paths(night: NightTree, changes: Sequence[Change]) -> tuple[str, ...]:
+def listed_paths(night: NightTree, changes: Sequence[TreeChange]) -> tuple[str, ...]:
     """As a record can hold them."""
     return tuple(mask(os.fsencode(night.local(change.path)).decode("utf-8", "replace")) for change in changes)
 
 
-def _alters_a_check(night: NightTree, begun: RoundStart, after: str, change: Change) -> bool:
+def _alters_a_check(night: NightTree, begun: RoundStart, after: str, change: TreeChange) -> bool:
     if not protection.is_check_settings(path := change.path):
         return protection.is_test(night.local(path), night.rules)
     was, now = (protection.check_settings(path, night.snapshots.text(tree, path)) for tree in (begun.tree, after))
@@ -227,7 +227,7 @@ def _with_notes(night: NightTree, begun: RoundStart, draft: NightRound, learnt: 
     )
 
 
-def _objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change], *, intact: bool) -> str:
+def _objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[TreeChange], *, intact: bool) -> str:
     """Why the round cannot be kept, or nothing. `after` is the snapshot that it left."""
     say = night.owner.file_language
     if touched := [path for change in code if protection.is_protected(path := night.local(change.path), night.rules)]:
@@ -243,14 +243,14 @@ def _objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[C
     return say("a retrospective may change no code") if code and begun.item.kind == "retrospective" else ""
 
 
-def _deleted(night: NightTree, after: str, code: Sequence[Change]) -> list[str]:
+def _deleted(night: NightTree, after: str, code: Sequence[TreeChange]) -> list[str]:
     """The deleted files that were part of the work, rather than something that a probe left behind."""
     gone = [change for change in code if change.how == "D"]
     missing = set(night.snapshots.changes(night.kept_tree, after) if gone and not night.in_place else gone)
     return [night.local(change.path) for change in gone if change in missing]
 
 
-def _wiped(night: NightTree, begun: RoundStart, after: str, code: Sequence[Change]) -> list[str]:
+def _wiped(night: NightTree, begun: RoundStart, after: str, code: Sequence[TreeChange]) -> list[str]:
     """The owner's edited files that are as committed again, as after `git restore`. That may mend a red probe."""
     if not (night.in_place and code and begun.head.commit) or begun.item.kind == "probe":
         return []

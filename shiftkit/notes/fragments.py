@@ -14,7 +14,7 @@ from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key, spelling_key
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import parse_bullet
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in, edits_of
 from shiftkit.workspace.other_notes import read_only_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, streams_in_reach
@@ -211,6 +211,6 @@ def fragment_for(text: str, rivals: Iterable[str]) -> str:
 
 def rival_texts(state: State) -> list[str]:
     """All that a fragment could also mean: what the status file holds, and what left it since the last relay."""
-    status, edits = state.status, (edit for record in state.unrelayed() for edit in edits_of(record))
+    status, edits = state.status, edits_in(state.unrelayed())
     standing = (item.text for item in (*status.outline.items, *other_boxes(status)))
     return [*standing, *(edit.text for edit in edits if edit.op in ("close", "drop"))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shiftkit.base.secrets import mask
 from shiftkit.status.diff import KEPT_BY_HAND, KEPT_IN_DOUBT, best_pairs, diff, likeness
 from shiftkit.status.outline import Item, Role, item_key, spelling_key
-from shiftkit.workspace.folds.ledger import Edit, Entry, Ledger
+from shiftkit.workspace.folds.ledger import Edit, Ledger, LedgerEntry
 from shiftkit.workspace.state import State
 
 
@@ -37,7 +37,7 @@ class Identified(NamedTuple):
 
     names: dict[Item, Name]
     reworded: dict[Name, Item]
-    gone: dict[Name, Entry]
+    gone: dict[Name, LedgerEntry]
     in_doubt: dict[Name, Item]
 
 

@@ -9,7 +9,7 @@ from shiftkit.base.text import normalized
 from shiftkit.workspace.conversations import roster
 from shiftkit.workspace.conversations.conversation import FOLDER, SUFFIX, Conversation
 from shiftkit.workspace.conversations.storage import names_in
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.folds.shifts import fold_takes, takes_a_step
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -49,7 +49,7 @@ def given_to_others(state: State) -> dict[str, str]:
     others = (each for each in (*here, *beside) if each is not own and each.session not in ("", state.me.session))
     if not (live := [each for each in others if each.step and roster.is_running(state, each)]):
         return {}
-    taken = {edit.text for record in state.unrelayed() for edit in edits_of(record) if edit.op == "take"}
+    taken = {edit.text for edit in edits_in(state.unrelayed()) if edit.op == "take"}
     return {each.step: each.agent for each in live if each.step not in taken}
 
 

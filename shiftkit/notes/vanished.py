@@ -11,7 +11,7 @@ from shiftkit.notes.identity import identify, may_be_rewritten
 from shiftkit.status.diff import best_pairs
 from shiftkit.status.document import Document
 from shiftkit.status.outline import Role, item_key
-from shiftkit.workspace.folds.ledger import Edit, edits_of
+from shiftkit.workspace.folds.ledger import Edit, edits_in
 from shiftkit.workspace.kept_writes import status_as_left
 from shiftkit.workspace.state import State
 
@@ -43,10 +43,10 @@ def newly_vanished(state: State) -> list[Edit]:
 
 def vanished(state: State, records: Iterable[Record]) -> list[Edit]:
     """Those, and the ones that these records took note of, unless they are back."""
-    edits = (edit for record in records for edit in edits_of(record) if edit.hand and edit.op in ("drop", "forget"))
+    edits = (edit for edit in edits_in(records) if edit.hand and edit.op in ("drop", "forget"))
     noted = [edit for edit in edits if edit.text and not (edit.role == "goal" and state.status.field("goal"))]
     # One that came back may have been closed, dropped or reworded since.
-    last = {edit.label: edit for record in state.trail.recent() for edit in edits_of(record)} if noted else {}
+    last = {edit.label: edit for edit in edits_in(state.trail.recent())} if noted else {}
     found = [*_absent(state, [edit for edit in noted if last.get(edit.label) == edit]), *newly_vanished(state)]
     return list({edit.label: edit for edit in found}.values())
 

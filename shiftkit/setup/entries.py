@@ -55,7 +55,7 @@ class JsonEntry(NamedTuple):
             return jsonc.remove(rest, [self.header[0]])
         return rest
 
-    def _find(self, text: str) -> tuple[jsonc.Keys, jsonc.Node] | None:
+    def _find(self, text: str) -> tuple[jsonc.Keys, jsonc.JsonNode] | None:
         """The keys of what to remove, and our entry as it is now. A hook that shares our group is not ours."""
         node = jsonc.find(jsonc.parse(text), self.keys)
         if node is None or not self.listed:

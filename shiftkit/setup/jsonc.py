@@ -19,7 +19,7 @@ _LIST_OF_WORDS = re.compile(r'\[\n(?:\s*"\w+",?\n)+\s*\]')
 _SCALAR = json.JSONDecoder()
 
 
-class Node(NamedTuple):
+class JsonNode(NamedTuple):
     """A value and its span. `tail` is where the last thing inside a container ends, be it a comment."""
 
     value: Any
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     """A member or an element. The blank space before it begins at `lead`; `comma` is the one after it."""
 
     key: str | int
-    node: Node
+    node: JsonNode
     lead: int
     start: int
     comma: int | None
@@ -42,7 +42,7 @@ class Entry(NamedTuple):
 Keys = Sequence[str | int]
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> JsonNode:
     """The document's object. Raises `json.JSONDecodeError`."""
     try:
         root = _value(text, _skip(text, 0)[1])
@@ -80,11 +80,11 @@ def _skip(text: str, position: int) -> tuple[int, int]:
     return lead, _past(_SPACE, text, lead)
 
 
-def _value(text: str, start: int) -> Node:
+def _value(text: str, start: int) -> JsonNode:
     closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
     if closer is None:
         value, end = _SCALAR.raw_decode(text, start)
-        return Node(value, start, end)
+        return JsonNode(value, start, end)
     entries: list[Entry] = []
     lead, position = _skip(text, start + 1)
     while not text.startswith(closer, position):
@@ -97,7 +97,7 @@ def _value(text: str, start: int) -> Node:
         entries.append(Entry(key, node, lead, position, comma))
         lead, position = _skip(text, node.end if comma is None else comma + 1)
     values = {entry.key: entry.node.value for entry in entries}
-    return Node(values if closer == "}" else list(values.values()), start, position + 1, tuple(entries), lead)
+    return JsonNode(values if closer == "}" else list(values.values()), start, position + 1, tuple(entries), lead)
 
 
 def _key(text: str, start: int) -> tuple[str, int]:
@@ -110,11 +110,11 @@ def _key(text: str, start: int) -> tuple[str, int]:
     return key, _skip(text, colon + 1)[1]
 
 
-def _entry(node: Node, key: str | int) -> Entry | None:
+def _entry(node: JsonNode, key: str | int) -> Entry | None:
     return next((entry for entry in reversed(node.entries) if entry.key == key), None)
 
 
-def find(root: Node, keys: Keys) -> Node | None:
+def find(root: JsonNode, keys: Keys) -> JsonNode | None:
     for key in keys:
         entry = _entry(root, key)
         if entry is None:
@@ -142,7 +142,7 @@ def add(text: str | None, keys: Sequence[str], value: object, *, listed: bool = 
     return _append(text, node, "", value)
 
 
-def replace(text: str, node: Node, value: object) -> str:
+def replace(text: str, node: JsonNode, value: object) -> str:
     return text[: node.start] + _render(text, value, _indent_at(text, node.start)) + text[node.end :]
 
 
@@ -153,7 +153,7 @@ def _nested(keys: Sequence[str], value: object, listed: bool) -> object:
     return value
 
 
-def _append(text: str, container: Node, label: str, value: object) -> str:
+def _append(text: str, container: JsonNode, label: str, value: object) -> str:
     if not container.entries:
         inside = container.start + 1
         return text[:inside] + label + _render(text, value, _indent_at(text, inside)) + text[inside:]
@@ -201,7 +201,7 @@ def remove(text: str, keys: Keys) -> str | None:
     return None if after else before
 
 
-def _cut(text: str, container: Node, entry: Entry) -> str:
+def _cut(text: str, container: JsonNode, entry: Entry) -> str:
     comments = "" if entry.comma is None else text[entry.node.end : entry.comma]
     end = entry.node.end if entry.comma is None else entry.comma + 1
     if entry is not container.entries[-1]:

@@ -22,7 +22,7 @@ from shiftkit.workspace import obstacles
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.conversations import roster
-from shiftkit.workspace.folds.ledger import baseline_fields, edits_of
+from shiftkit.workspace.folds.ledger import baseline_fields, edits_in
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.retries import call_fields, earlier_answer
@@ -61,7 +61,7 @@ def capture(state: State, notes: Notes, key: str | None) -> Capture:
     records, stream = [record] if record else [], current_stream(changes.state) or None
     proved = close_proven(changes.state, notes, records)
     records += proved.records
-    follow_step_in_hand(state.reread() if proved.records else changes.state, [e for r in records for e in edits_of(r)])
+    follow_step_in_hand(state.reread() if proved.records else changes.state, edits_in(records))
     lines = (*capture_lines(records, changes.state.say), *proved.remarks, *changes.remarks)
     name = record["id"] if record else None
     return Capture(name, recorded_facts(records), lines, stream, *EndedNotes.by(records), proved.still_open)
@@ -71,7 +71,7 @@ def close_proven(
     state: State, notes: Notes, saved: Sequence[Record], just_run: Sequence[ProbeResult] = (), *, run: bool = True
 ) -> Proved:
     """Once the notes are `saved` and the lock is free: close the steps whose probes pass. A tick by hand stands."""
-    ticked = [edit.text for each in saved for edit in edits_of(each) if edit.hand and edit.op == "close"]
+    ticked = [edit.text for edit in edits_in(saved) if edit.hand and edit.op == "close"]
     asked = _awaiting_proof(state, saved)
     if not any(probes_of(text, state.settings) for text in [*asked, *ticked]):
         return Proved()
@@ -98,7 +98,7 @@ def _awaiting_proof(state: State, saved: Sequence[Record]) -> tuple[str, ...]:
 
 
 def recorded_facts(records: list[Record]) -> tuple[str, ...]:
-    edits = (edit for record in records for edit in edits_of(record))
+    edits = edits_in(records)
     return tuple(edit.key for edit in edits if (edit.op, edit.role) == ("add", "facts"))
 
 

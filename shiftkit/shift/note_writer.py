@@ -35,7 +35,7 @@ from shiftkit.shift.step_remarks import remarks_on_steps
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, UNVERIFIED, FieldName, Item, Role, item_key, spelling_key
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.folds.ledger import Edit, edits_of
+from shiftkit.workspace.folds.ledger import Edit, edits_in
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.other_notes import notes_and_plan
 from shiftkit.workspace.state import State
@@ -232,7 +232,7 @@ class NoteWriter:
         if not step.children:
             return
         status = self.changes.status
-        edits = (edit for record in self.state.trail.of_kind(*SHIFT_KINDS) for edit in edits_of(record))
+        edits = edits_in(self.state.trail.of_kind(*SHIFT_KINDS))
         written = {label + edit.text for edit in edits if edit.op == "tried" for label in TRIED}
         ours = [
             text

@@ -16,7 +16,7 @@ from shiftkit.notes.identity import Name, identify
 from shiftkit.notes.steps import Steps
 from shiftkit.status.document import Document
 from shiftkit.status.outline import UNVERIFIED, Item, Role, item_key
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.state import State
 
@@ -102,7 +102,7 @@ def relay_package(
 ) -> str:
     """What this shift changed, and no more. The record has the position, and STATUS.md all that still holds."""
     say = state.file_language
-    edits = [edit for capture in captures for edit in edits_of(capture)]
+    edits = edits_in(captures)
 
     def packed(role: str, op: str) -> list[str]:
         """The lines as they stand, and what this shift wrote that no longer does or that is not ours to retire."""

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from shiftkit.base.findings import Finding
 from shiftkit.base.records import Record, text_of
+from shiftkit.base.secrets import mask
+from shiftkit.base.text import MAX_COLUMNS, clip, one_line
 from shiftkit.evidence.drift.changes import find_drift
 from shiftkit.evidence.drift.figures import refresh_figures
 from shiftkit.evidence.drift.position import position, printable, without_repeats
@@ -26,14 +28,16 @@ from shiftkit.shift.interrupted import files_of_relay, stand_in
 from shiftkit.shift.note_writer import NoteWriter
 from shiftkit.shift.notes import Notes
 from shiftkit.shift.packaging import relay_package, sort_lines, with_open_steps_together
-from shiftkit.shift.render import glance, summary
-from shiftkit.shift.render.counts import EndedNotes
+from shiftkit.shift.render import glance
+from shiftkit.shift.render.counts import EndedNotes, count_edits, is_unverified
 from shiftkit.shift.render.relay_line import relay_line
+from shiftkit.shift.render.report import keep_command, more_in_briefing, next_line
+from shiftkit.status.outline import UNVERIFIED
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import rehearse, write
 from shiftkit.workspace.contents import Contents
 from shiftkit.workspace.conversations import roster
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.other_notes import all_notes
 from shiftkit.workspace.retries import earlier_answer
@@ -42,6 +46,7 @@ from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import all_located, current_stream, stay_in_stream
 
 _MOST_CHANGED = 50
+_MAX_LINES = 10
 
 
 class Relay(NamedTuple):
@@ -196,7 +201,7 @@ def _end(changes: Changes, results: tuple[ProbeResult, ...], stand_in_for: str |
     said = next((text for capture in reversed(own) if (text := text_of(capture, "summary"))), "")
     writer = NoteWriter(changes)
     changed = files_of_relay(state, survey.contents, drift, stand_in_for)
-    has_progress = any((edit.role, edit.op) == ("progress", "add") for c in captures for edit in edits_of(c))
+    has_progress = any((edit.role, edit.op) == ("progress", "add") for edit in edits_in(captures))
     if said and not has_progress and not _only_moved_handoffs(state, changed):
         writer.add("progress", [said])
     flagging = changes.state.ledger
@@ -240,9 +245,29 @@ def _answer(state: State, ended: _Ended, results: tuple[ProbeResult, ...], remar
     after = state.reread()
     # Only a retry can find itself committed already.
     committed = (commit or not captures) and publishing.is_committed(after, record)
-    told = summary.relay_remarks(captures, remarks)
-    lines = summary.relay_lines(state, record, captures, results, told, steps, publishing.reach(after, committed))
+    told = tuple(dict.fromkeys([*remarks, *(edit.text for edit in edits_in(captures) if is_unverified(edit))]))
+    lines = _lines(state, ended, results, told, publishing.reach(after, committed))
     package, facts, stream = text_of(record, "package"), recorded_facts(captures), text_of(record, "stream") or None
     return Relay(
         record["id"], package, facts, all_located(state, steps.mine), results, committed, told, lines, stream=stream
     )
+
+
+def _lines(
+    state: State, ended: _Ended, results: tuple[ProbeResult, ...], remarks: Sequence[str], reach: str
+) -> tuple[str, ...]:
+    say, (record, captures, steps, *_) = state.say, ended
+    saved = " | ".join(filter(None, (count_edits(edits_in(captures), say), say.render(occasions.score(results)))))
+    head = [say("Relayed {id}: {package}", id=record["id"], package=text_of(record, "package")), *filter(None, [saved])]
+    no_step = say("Warning: no next step is recorded; add one with `shiftkit relay --next`")
+    tail = [next_line(state, steps) if any(steps) else no_step, *filter(None, [reach])]
+    room = _MAX_LINES - len(head) - len(tail)
+    if len(remarks) > room:
+        remarks = [*remarks[: room - 1], more_in_briefing(len(remarks) - room + 1, say)]
+    remarks = [
+        say("{claim} (once checked: `{command}`)", claim=clip(text), command=keep_command(text))
+        if text.startswith(UNVERIFIED)
+        else clip(text, 2 * MAX_COLUMNS)
+        for text in remarks
+    ]
+    return tuple(mask(one_line(line)) for line in (*head, *remarks, *tail))

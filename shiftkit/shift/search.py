@@ -29,8 +29,8 @@ from shiftkit.notes.facts.doubt import (
 from shiftkit.notes.facts.recording import split_line
 from shiftkit.shift.show import gist
 from shiftkit.status.outline import item_key, without_marks
-from shiftkit.workspace.folds.facts import Statement, fold_facts
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.facts import Statement
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import located
 
@@ -74,7 +74,7 @@ def search(state: State, words: str, limit: int) -> SearchResult:
     wanted = list(dict.fromkeys(terms(words))) or normalized(words).split()
     if not wanted or limit < 1:
         raise BadInput(msg("give some words to search for, and a --limit of 1 or more"))
-    statements = fold_facts(state.facts.everything())
+    statements = state.all_statements()
     matches = list(_matches(state, statements, wanted, normalized(words)))
     total = len(state.facts.parsed.entries) + len(state.trail.parsed.entries) + len(state.status.lines) + len(matches)
     counts = Counter(match.found for match in matches)
@@ -130,7 +130,7 @@ def _item_states(state: State) -> Callable[[str], HitState | None]:
     def items_with(*ops: str) -> set[str]:
         records = (r for r in shifts if any(edit.get("op") in ops for edit in maps_of(r, "edits")))
         # A fact's line is dropped when the fact ends, which the fact itself shows.
-        return {edit.item for r in records for edit in edits_of(r) if edit.op in ops and edit.role != "facts"}
+        return {edit.item for edit in edits_in(records) if edit.op in ops and edit.role != "facts"}
 
     closed, dropped = state.ledger.closed, items_with("drop", "forget")
     if dropped:

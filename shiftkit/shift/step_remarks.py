@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from shiftkit.base.text import clip, one_line
 from shiftkit.notes.conditions import probes_of
-from shiftkit.notes.order import named_steps
 from shiftkit.notes.proof import unknown_probe
 from shiftkit.notes.steps import open_steps
-from shiftkit.notes.waiting import wait_of
+from shiftkit.notes.waiting import named_steps, wait_of
 from shiftkit.workspace.state import State
 
 

@@ -20,7 +20,7 @@ from shiftkit.shift.render.counts import count_edits
 from shiftkit.shift.render.finished import finished_handoffs
 from shiftkit.shift.show import gist
 from shiftkit.workspace.contents import Contents
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in, edits_of
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS, unrelayed
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -118,7 +118,7 @@ def _shifts(state: State, records: list[Record]) -> list[tuple[TimelineEvent, st
             own.append(record)
         if record["kind"] == "relay" or (record["kind"] == "capture" and record["id"] in waiting):
             covered = own if record["kind"] == "relay" else [record]
-            edits = [edit for each in covered for edit in edits_of(each)]
+            edits = edits_in(covered)
             summary = gist(record) or (state.say.render(capture_gist(own[-1])) if own else "")
             # A capture with no words of its own has only its id for a gist.
             if own and summary == own[-1]["id"]:

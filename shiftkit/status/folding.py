@@ -31,7 +31,7 @@ class Bearing(NamedTuple):
     ends: Sequence[str] = ()
 
 
-class History(NamedTuple):
+class StepHistory(NamedTuple):
     """`identities` has each recorded step's identity by its key. `taken_in` has the keys and ids of the notes that
     reached the status file before, so that a page which a merge brings again adds only what is new.
     """
@@ -40,7 +40,7 @@ class History(NamedTuple):
     taken_in: Set[str]
 
 
-def folded(status: Document, page: Document, bearing: Bearing, history: History, language: Language) -> Document:
+def folded(status: Document, page: Document, bearing: Bearing, history: StepHistory, language: Language) -> Document:
     """The status file with all that the page says. Its goal, relay and steps get the section of their stream."""
     own, is_branch = streams.parse_heading(page.title) or ("", False)
     are_branches = {each.name: each.is_branch for each in page.streams} | {own: is_branch}
@@ -74,7 +74,7 @@ def folded(status: Document, page: Document, bearing: Bearing, history: History,
 
 
 def _with_known(
-    status: Document, parts: Sequence[Part], present: Collection[str], bearing: Bearing, history: History
+    status: Document, parts: Sequence[Part], present: Collection[str], bearing: Bearing, history: StepHistory
 ) -> tuple[Document, list[Part]]:
     """Deal with the parts that the file has or had, and return the others."""
     new = []
@@ -126,7 +126,7 @@ def without_stream(status: Document, name: str, language: Language) -> Document:
     return status
 
 
-def _without_dropped(status: Document, bearing: Bearing, history: History) -> Document:
+def _without_dropped(status: Document, bearing: Bearing, history: StepHistory) -> Document:
     """A note that someone has written into since then stays. If it is a step, it is ticked."""
     standing, gone, changed = [part for part in parts_of(status, status) if part.item], [], []
     for digest, _, text in (drop.partition(" ") for drop in bearing.drops):
@@ -144,7 +144,7 @@ def _without_dropped(status: Document, bearing: Bearing, history: History) -> Do
     return status
 
 
-def _successor(status: Document, text: str, history: History) -> Item | None:
+def _successor(status: Document, text: str, history: StepHistory) -> Item | None:
     """The step that had these words, however it reads now."""
     key, identities = item_key(text), history.identities
     steps = sorted(status.items("next"), key=lambda step: step.done)
@@ -155,7 +155,7 @@ def _successor(status: Document, text: str, history: History) -> Item | None:
     return next(same, None) or next(recorded, None) or likest
 
 
-def _joined(status: Document, part: Part, step: Item, is_copy: bool, history: History) -> Document | None:
+def _joined(status: Document, part: Part, step: Item, is_copy: bool, history: StepHistory) -> Document | None:
     """With the step's tick and notes given to the one in the file that it stands for. None if there is none."""
     twins = (each for each in status.items("next") if item_key(each.text) == part.key)
     twin = next((each for each in twins if each.stream in ("", part.stream) and step.done >= each.done), None)

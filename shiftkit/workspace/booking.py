@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from shiftkit.base.messages import Language
 from shiftkit.base.records import Record, texts_of
 from shiftkit.status.document import Document
-from shiftkit.status.folding import Bearing, History, folded
+from shiftkit.status.folding import Bearing, StepHistory, folded
 from shiftkit.status.formatters import without_exclusions
 from shiftkit.workspace import migrate
-from shiftkit.workspace.folds.ledger import Ledger, edits_of
+from shiftkit.workspace.folds.ledger import Ledger, edits_in
 from shiftkit.workspace.logs.log import Log
 from shiftkit.workspace.pages import PACKAGES_FROM_PAGE, Page, relinked
 
@@ -21,7 +21,7 @@ def with_pages(
     status = migrate.with_changes(status, waiting, language)
     brought = (entry.record for part in trail.files.unbooked for entry in part.entries)
     identities = {key: ledger.entries[f"next:{key}"].id for key in ledger.keys("next")}
-    history = History(identities, _added_by(brought) - _added_by(waiting))
+    history = StepHistory(identities, _added_by(brought) - _added_by(waiting))
     for page in (page for page in pages if not page.conflict_line):
         body = Document(relinked(without_exclusions(page.file.text), PACKAGES_FROM_PAGE, handoffs))
         bearing = bearing_of(page.record)
@@ -36,4 +36,4 @@ def bearing_of(record: Record) -> Bearing:
 
 
 def _added_by(records: Iterable[Record]) -> set[str]:
-    return {edit.item for record in records for edit in edits_of(record) if edit.op in ("add", "first", "reopen")}
+    return {edit.item for edit in edits_in(records) if edit.op in ("add", "first", "reopen")}

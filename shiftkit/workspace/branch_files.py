@@ -12,7 +12,7 @@ from shiftkit.status.paging import page_of
 from shiftkit.status.syntax import GLANCE
 from shiftkit.workspace.booking import bearing_of
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.journal import Plan
+from shiftkit.workspace.journal import WritePlan
 from shiftkit.workspace.pages import PACKAGES_FROM_PAGE, relinked
 from shiftkit.workspace.paths import FACTS_SUFFIX, PAGE_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.state import State
@@ -21,7 +21,7 @@ from shiftkit.workspace.streams import branch_stream
 _LONGEST_NAME = 60
 
 
-def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
+def plan_on_branch(changes: Changes) -> tuple[WritePlan, str | None]:
     """The page takes the place of the status file, so the journal guards an edit of it in the same way."""
     state, before = changes.state, changes.before
     name, stem = own_files(before)
@@ -45,11 +45,11 @@ def plan_on_branch(changes: Changes) -> tuple[Plan, str | None]:
             trail.append(changes.draft("status", "u", page=name, **bearing._asdict(), after=after))
     logs = {stem + suffix: new for new, suffix in ((state.facts.added, FACTS_SUFFIX), (trail, TRAIL_SUFFIX)) if new}
     logs_gain = {log: list(new) for log, new in logs.items()}
-    plan = Plan(list(changes.packages), logs_gain, name, stored, earlier if text else [])
+    plan = WritePlan(list(changes.packages), logs_gain, name, stored, earlier if text else [])
     return plan, None if text == stored else text
 
 
-def plan_catching_up(state: State) -> tuple[Plan, str] | None:
+def plan_catching_up(state: State) -> tuple[WritePlan, str] | None:
     """Book what was merged, on a branch. Two branches that book the same files write the same bytes."""
     branch, paths = branch_stream(state), state.paths
     if not branch or state.git.operation() or state.status.conflict_line:
@@ -67,7 +67,7 @@ def plan_catching_up(state: State) -> tuple[Plan, str] | None:
         status = without_stream(status, stream.name, state.file_language)
     # Only the default branch can count what waits, and the old count may be false by now.
     status = status.without_lines((at, at + 1) for at, line in enumerate(status.lines) if GLANCE in line)
-    return Plan([], logs, paths.status, state.stored_text, taken), status.text
+    return WritePlan([], logs, paths.status, state.stored_text, taken), status.text
 
 
 def _merged(state: State) -> set[str]:

@@ -12,7 +12,7 @@ from shiftkit.base.messages import msg
 from shiftkit.workspace import obstacles
 from shiftkit.workspace.attributes import ensure_attributes, has_outdated_attributes
 from shiftkit.workspace.changes import Changes
-from shiftkit.workspace.journal import Plan, checksum
+from shiftkit.workspace.journal import WritePlan, checksum
 from shiftkit.workspace.kept_writes import keep_write
 from shiftkit.workspace.logs.log_writer import with_records
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
@@ -33,15 +33,16 @@ def write_files(state: State) -> Iterator[Changes]:
     """Like `write`, for a command that has no business with the notes and the records."""
     with exclusive(state) as fresh:
         obstacles.refuse(obstacles.sparse_checkout(fresh))
-        fresh.journal.recover(fresh.outlines.read)
+        journal = fresh.stored.site.journal
+        journal.recover(fresh.outlines.read)
         changes = Changes(fresh)
         yield changes
         plan, text = plan_of(changes)
         _commit(changes, plan, text)
         if text and not plan.before and plan.status != fresh.paths.status:
             _catch_up(changes)
-        while fresh.journal.kept:
-            kept = fresh.journal.kept.pop()
+        while journal.kept:
+            kept = journal.kept.pop()
             changes.remarks.append(fresh.say("A save crossed this write; that version is kept in {file}", file=kept))
     for action in changes.afterwards:
         action()
@@ -97,11 +98,11 @@ def _saved_in(state: State, page: str) -> str:
     return state.say("Saved in {file}.", file=page)
 
 
-def plan_of(changes: Changes) -> tuple[Plan, str | None]:
+def plan_of(changes: Changes) -> tuple[WritePlan, str | None]:
     """What goes where, and the status file's new text if it changes."""
     state, before = changes.state, changes.before
     if not changes.is_of_notes:
-        return Plan([], {}, "", "", []), None
+        return WritePlan([], {}, "", "", []), None
     if before.keeps_to_own_files:
         from shiftkit.workspace.branch_files import plan_on_branch
 
@@ -121,7 +122,9 @@ def plan_of(changes: Changes) -> tuple[Plan, str | None]:
     # The template is worth a file only where it points to the notes that the records speak of.
     is_untouched = state.status.text == start.text and not (logs and state.paths.read_only)
     text = before.status.text if is_untouched else state.status.text
-    return Plan(list(changes.packages), logs, state.paths.status, stored, taken_in), None if text == stored else text
+    return WritePlan(
+        list(changes.packages), logs, state.paths.status, stored, taken_in
+    ), None if text == stored else text
 
 
 def _catch_up(first: Changes) -> None:
@@ -135,7 +138,7 @@ def _catch_up(first: Changes) -> None:
     first.remarks += changes.remarks
 
 
-def _commit(changes: Changes, plan: Plan, text: str | None) -> None:
+def _commit(changes: Changes, plan: WritePlan, text: str | None) -> None:
     state = changes.state
     if not (plan.logs or plan.obsolete or state.rewritten) and text is None:
         changes.remarks[:] = [each for each in changes.remarks if each != _saved_in(state, plan.status)]
@@ -163,7 +166,7 @@ def _commit(changes: Changes, plan: Plan, text: str | None) -> None:
     apart = {name: sums.pop(name) for name in rewritten if state.folder_of(name) != state.home}
     swaps = [[str(state.root / str(path)) for path in swap[:2]] + [*swap[2:]] for swap in changes.swaps]
     plan = plan._replace(rewrites=sums, swaps=swaps)
-    state.journal.carry_out(plan, changes.packages, status, rewritten, state.outlines.read)
+    state.stored.site.journal.carry_out(plan, changes.packages, status, rewritten, state.outlines.read)
     keep_write(changes)
     for name, expected in apart.items():
         if checksum(files.read_bytes(state.path(name), name)) == expected:

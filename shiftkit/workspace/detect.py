@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 
-class Marks(NamedTuple):
+class ShellMarks(NamedTuple):
     """How a shell marks the processes that it starts.
 
     Any of `variables` will do. The `shared_variables` are also set in the user's own terminal, so they count only where
@@ -21,25 +21,25 @@ class Marks(NamedTuple):
 # Apart from the catalog, since every command reads this. Variables are inherited, so the shells that most often start
 # another one come last.
 MARKS = {
-    "codex": Marks(
+    "codex": ShellMarks(
         ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
         "CODEX_THREAD_ID",
         conversation_meta="threadId",
     ),
-    "gemini": Marks(("GEMINI_CLI",), "GEMINI_SESSION_ID"),
-    "opencode": Marks(("OPENCODE",), "OPENCODE_SESSION_ID"),
-    "copilot": Marks(("COPILOT_CLI",), "COPILOT_AGENT_SESSION_ID"),
-    "dsh": Marks(("DSH_SHELL",), "DSH_SESSION_ID"),
-    "atomcode": Marks(("ATOMCODE_PROJECT_DIR",)),
-    "cursor": Marks(("CURSOR_AGENT",), "CURSOR_CONVERSATION_ID"),
-    "trae": Marks(("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR")),
-    "openclaw": Marks(("OPENCLAW_SHELL",)),
-    "claude": Marks(
+    "gemini": ShellMarks(("GEMINI_CLI",), "GEMINI_SESSION_ID"),
+    "opencode": ShellMarks(("OPENCODE",), "OPENCODE_SESSION_ID"),
+    "copilot": ShellMarks(("COPILOT_CLI",), "COPILOT_AGENT_SESSION_ID"),
+    "dsh": ShellMarks(("DSH_SHELL",), "DSH_SESSION_ID"),
+    "atomcode": ShellMarks(("ATOMCODE_PROJECT_DIR",)),
+    "cursor": ShellMarks(("CURSOR_AGENT",), "CURSOR_CONVERSATION_ID"),
+    "trae": ShellMarks(("TRAE_AI_SHELL_ID", "TRAE_PROJECT_DIR")),
+    "openclaw": ShellMarks(("OPENCLAW_SHELL",)),
+    "claude": ShellMarks(
         ("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"),
         "CLAUDE_CODE_SESSION_ID",
         shared_variables=("CLAUDECODE",),
     ),
-    "antigravity": Marks(("ANTIGRAVITY_AGENT",)),
+    "antigravity": ShellMarks(("ANTIGRAVITY_AGENT",)),
 }
 # Agents with no setup of ours. An editor's agent types into a real terminal, and only this tells it from a person.
 _OTHERS = {"COPILOT_AGENT": "copilot", "CLINE_ACTIVE": "cline", "AI_AGENT": "agent"}

@@ -14,19 +14,18 @@ from typing import NamedTuple
 
 from shiftkit.base import editor, files
 from shiftkit.base.errors import MachineError, ShiftkitError
-from shiftkit.base.local import LocalFolder
+from shiftkit.base.local import PLAN_FILE, LocalFolder
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record
 from shiftkit.status.document import Read
 from shiftkit.workspace.logs.log_reader import LOG_LIMIT, parse_log
 from shiftkit.workspace.logs.log_writer import append
 
-_PLAN = "write/plan.json"
 _STAGED = "write/status"
 _REWRITTEN = "write/files"
 
 
-class Plan(NamedTuple):
+class WritePlan(NamedTuple):
     """`logs` maps a file to the records it gains. `before` is the text that the staged status was made from.
 
     `rewrites` maps each other file that is replaced to the checksum that it must still have.
@@ -59,7 +58,7 @@ class Journal:
         return self._local.prepare("write/scratch")
 
     def carry_out(
-        self, plan: Plan, packages: dict[str, str], status: bytes | None, rewritten: dict[str, bytes], read: Read
+        self, plan: WritePlan, packages: dict[str, str], status: bytes | None, rewritten: dict[str, bytes], read: Read
     ) -> None:
         try:
             self._local.remove(_STAGED)
@@ -67,7 +66,7 @@ class Journal:
                 self._stage(_STAGED, plan.status, status)
             for number, name in enumerate(plan.rewrites):
                 self._stage(f"{_REWRITTEN}/{number}", name, rewritten[name])
-            self._local.save(_PLAN, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
+            self._local.save(PLAN_FILE, {"tree": self._tree, "plan": plan._asdict()}, sync=True)
             for name, text in packages.items():
                 files.replace(self._path(name), text.encode(), scratch=self._scratch())
             for name, records in plan.logs.items():
@@ -119,26 +118,26 @@ class Journal:
             else []
         )
 
-    def _left_behind(self) -> Plan | None:
-        saved = self._local.load(_PLAN)
+    def _left_behind(self) -> WritePlan | None:
+        saved = self._local.load(PLAN_FILE)
         try:
             # A plan from another working tree came with a clone or a copy, and is not ours to carry out.
-            return Plan(**saved["plan"]) if saved.get("tree") == self._tree else None
+            return WritePlan(**saved["plan"]) if saved.get("tree") == self._tree else None
         except (KeyError, TypeError):
             return None
 
     def _staged(self) -> files.TextFile | None:
         return files.read_text(self._local.path(_STAGED), _STAGED, LOG_LIMIT)
 
-    def _missing(self, plan: Plan, name: str) -> list[Record]:
+    def _missing(self, plan: WritePlan, name: str) -> list[Record]:
         data = files.read_bytes(self._path(name), name, LOG_LIMIT) or b""
         present = {entry.record["id"] for entry in parse_log(data, name).entries}
         return [record for record in plan.logs[name] if record["id"] not in present]
 
-    def _is_committed(self, plan: Plan) -> bool:
+    def _is_committed(self, plan: WritePlan) -> bool:
         return not plan.logs or any(len(self._missing(plan, name)) < len(plan.logs[name]) for name in plan.logs)
 
-    def _finish(self, plan: Plan, read: Read) -> None:
+    def _finish(self, plan: WritePlan, read: Read) -> None:
         if plan.swaps:
             from shiftkit.workspace import swaps
 
@@ -162,7 +161,7 @@ class Journal:
     def _aside(self, name: str) -> Path:
         return self._local.prepare(f"replaced/{time.time_ns()}-{name.rpartition('/')[2]}")
 
-    def _replace_status(self, plan: Plan, staged: files.TextFile, read: Read) -> None:
+    def _replace_status(self, plan: WritePlan, staged: files.TextFile, read: Read) -> None:
         """Carry the staged changes over to the person's latest save, however often they save meanwhile."""
         name, path, carrier = plan.status, self._path(plan.status), Carrier(plan.before, staged.text, read)
         deadline = time.monotonic() + 2 * editor.PATIENCE_SECONDS
@@ -200,14 +199,14 @@ class Journal:
             )
             raise MachineError(reason, code="status_busy")
 
-    def _undo(self, plan: Plan) -> None:
+    def _undo(self, plan: WritePlan) -> None:
         for name in plan.packages:
             with suppress(OSError):
                 self._path(name).unlink()
         self._clear()
 
     def _clear(self) -> None:
-        for name in (_PLAN, _STAGED, *self._local.names(_REWRITTEN)):
+        for name in (PLAN_FILE, _STAGED, *self._local.names(_REWRITTEN)):
             self._local.remove(name)
 
 

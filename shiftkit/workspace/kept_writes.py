@@ -48,7 +48,7 @@ def keep_write(changes: Changes) -> None:
             [frame | {"id": _LEFT, "kind": _LEFT, "by_record": shifts[-1], "text": after}] if shifts else []
         )
         if branch := state.git.current_branch():
-            place = {"branch": branch, "head": state.git.head()}
+            place = {"branch": branch, "head": state.git.tip_of(branch)}
             fresh = {"id": f"{_WRITES}-{(facts + trail)[0]['id']}", "kind": _WRITES, "before": before} | place
             run = runs[-1] if runs and _goes_on(changes.before, runs[-1], place) else fresh
             grown = {

@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from shiftkit.status.folding import Bearing
 
 CONVERSATION_FOLDERS = frozenset(("activity", "checkpoints", "shifts"))
-_QUESTION_ID = re.compile(r"\bq-[0-9a-z]{10}\b")
+_QUESTION_ID = r"\bq-[0-9a-z]{10}\b"
 _EXCERPT_HINT = r"\A\ufeff?<!-- shiftkit: .*?-->"
 _SPENDING, _MOVES = "spend/journal.json", "handoffs/steps.json"
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError)
-_POSIX_HOOK = re.compile(r"shiftkit hook --shell [\w-]+ 2>/dev/null \|\| true")
+_POSIX_HOOK = r"shiftkit hook --shell [\w-]+ 2>/dev/null \|\| true"
 
 
 # Up to 0.2, spending and the moves of handoffs each had a local file of copies.
@@ -146,7 +146,7 @@ def is_earlier_hook(found: object, wanted: Mapping[str, object]) -> bool:
     """Whether an installed hook differs from the `wanted` one only in that way, and so was not edited."""
     if not isinstance(found, dict) or found.keys() != wanted.keys():
         return False
-    return all(value == wanted[key] or _POSIX_HOOK.fullmatch(str(value)) for key, value in found.items())
+    return all(value == wanted[key] or re.fullmatch(_POSIX_HOOK, str(value)) for key, value in found.items())
 
 
 # In 0.2, a page was an excerpt of STATUS.md. Its record's `was` marked the lines that it stood in place of, each by a
@@ -212,7 +212,7 @@ def _key(items: dict[str, Item], text: str) -> str:
 def _items(document: Document, role: Role) -> dict[str, Item]:
     def key(item: Item) -> str:
         # A question's heading changes with its number.
-        named = _QUESTION_ID.search(document.block(item)) if role == "decisions" else None
+        named = re.search(_QUESTION_ID, document.block(item)) if role == "decisions" else None
         return named[0] if named else _key(items, item.text)
 
     items: dict[str, Item] = {}

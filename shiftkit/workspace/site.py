@@ -1,24 +1,27 @@
 """Where a command runs and who calls it: what holds from its start to its end, whatever it writes."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Final, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypedDict, Unpack
 
 from shiftkit.base import files, trust
 from shiftkit.base.cache import Cache
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.repository import Git
-from shiftkit.base.local import FOLDER, LocalFolder
+from shiftkit.base.local import FOLDER, PLAN_FILE, LocalFolder
 from shiftkit.status.document import Document
 from shiftkit.workspace.identity import Party, identify, tree_tag
-from shiftkit.workspace.journal import Journal
 from shiftkit.workspace.outlines import Outlines
 from shiftkit.workspace.paths import Paths, load_paths
 from shiftkit.workspace.roots import state_home
 from shiftkit.workspace.settings import SETTINGS_FILE, Settings, load_settings, schema
+
+if TYPE_CHECKING:
+    from shiftkit.workspace.journal import Journal
 
 
 class Caller(NamedTuple):
@@ -59,7 +62,6 @@ class Site:
         self.local: Final = LocalFolder(root)
         self.cache: Final = Cache(self.local, writable=not given.get("visiting"))
         self.tree_tag: Final = tree_tag(root)
-        self.journal: Final = Journal(LocalFolder(self.home), tree_tag(self.home))
         self._given = given
         self.git.named_default = lambda: self.settings[schema.DEFAULT_BRANCH]
 
@@ -78,6 +80,16 @@ class Site:
     @cached_property
     def outlines(self) -> Outlines:
         return Outlines(self.settings, self.cache)
+
+    @cached_property
+    def journal(self) -> "Journal":
+        from shiftkit.workspace.journal import Journal
+
+        return Journal(LocalFolder(self.home), tree_tag(self.home))
+
+    def is_being_written(self) -> bool:
+        """Whether a write is under way, or was killed. Only then does a reader need the journal."""
+        return os.path.lexists(self.home / FOLDER / PLAN_FILE)
 
     def path(self, name: str) -> Path:
         """A project file. Any name but shiftkit's own is taken to come from the state files, and so from a stranger."""

@@ -68,7 +68,6 @@ class State:
         self.local: Final = site.local
         self.cache: Final = site.cache
         self.tree_tag: Final = site.tree_tag
-        self.journal: Final = site.journal
         self.locked: Final = self.stored.locked
         # The new bytes of the other files that the plan rewrites.
         self.rewritten: Final = self.plan.rewritten

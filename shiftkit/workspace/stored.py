@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
 
-from shiftkit.base import editor, files, times, trust
+from shiftkit.base import files, times, trust
 from shiftkit.base.assets import template
 from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.git.branches import branch_of
@@ -97,7 +97,11 @@ class Stored:
         """A writer waits for an editor to finish saving: half a file would read as a hand edit."""
         name = self.site.paths.status
         path = self.site.path(name)
-        data = editor.read_saved(path, name, lambda: self.had_status) if self.locked else files.read_bytes(path, name)
+        if not self.locked:
+            return files.read_text(path, name)
+        from shiftkit.base.editor import read_saved
+
+        data = read_saved(path, name, lambda: self.had_status)
         return None if data is None else files.decode(data, name)
 
     @property
@@ -125,7 +129,11 @@ class Stored:
 
     @cached_property
     def _finished_text(self) -> str:
-        return self.site.journal.preview(self.site.paths.status, self.text, self.site.outlines.read)
+        return self._finished(self.site.paths.status, self.text)
+
+    def _finished(self, name: str, text: str) -> str:
+        site = self.site
+        return site.journal.preview(name, text, site.outlines.read) if site.is_being_written() else text
 
     def status_with(self, pages: "Sequence[Page]") -> Document:
         document, paths = Document(self._finished_text, self.site.outlines.read), self.site.paths
@@ -145,7 +153,7 @@ class Stored:
 
         def read(name: str) -> files.TextFile:
             file = self.read(name) or files.TextFile("")
-            return file._replace(text=self.site.journal.preview(name, file.text, self.site.outlines.read))
+            return file._replace(text=self._finished(name, file.text))
 
         known = [*self.trail.of_kind("status"), *self.site.journal.unwritten()]
         records = [record for record in known if record["kind"] == "status" and not self.trail.holds(record["id"])]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from shiftkit.base import yaml
 from shiftkit.base.messages import Language
 from shiftkit.status.document import Document
-from shiftkit.status.folding import History, folded
+from shiftkit.status.folding import StepHistory, folded
 from shiftkit.status.outline import ROLES
 from shiftkit.status.paging import page_of
 from tests.shift.test_durability import RELAY, sabotaged
@@ -540,7 +540,7 @@ def test_changes_reproduce_the_items(earlier, later):
     before = play(Document("# Ferry\n\n## Next\n- [ ] next a\n- [ ] next b\n- [ ] next c\n"), earlier)
     after = play(before, later)
     lines, bearing = page_of(before, after, "", Language.EN)
-    replayed = folded(before, Document("\n".join([*lines, ""])), bearing, History({}, set()), Language.EN)
+    replayed = folded(before, Document("\n".join([*lines, ""])), bearing, StepHistory({}, set()), Language.EN)
     assert contents(replayed) == contents(after)
     assert [step.text for step in replayed.steps()] == [step.text for step in after.steps()]
     assert sorted(page_of(before, replayed, "", Language.EN)[0]) == sorted(lines)

@@ -60,6 +60,11 @@ class Branches(WorkingTree):
         here, default = list(map(branch_of, fields_of(listing, "\n"))), self.default_branch_name()
         return default if default in here else next(iter(here), None)
 
+    def tip_of(self, branch: str) -> str | None:
+        """None before its first commit."""
+        loose = text_in(self._ref_folders[1] / _HEADS / branch).strip() if self._ref_folders else ""
+        return loose if loose.isalnum() else self.read("rev-parse", "--verify", "--quiet", _HEADS + branch)
+
     def branch_tips(self) -> dict[str, str]:
         """The commit of each local and fetched branch, by its full ref."""
         if self._ref_folders is None:

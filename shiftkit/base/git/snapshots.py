@@ -21,7 +21,7 @@ _TRIES = 10
 _CANNOT_WRITE = msg("cannot write the night's snapshots")
 
 
-class Change(NamedTuple):
+class TreeChange(NamedTuple):
     """`path` starts at the top of the repository. `how` is git's letter: A for added, D for deleted."""
 
     path: str
@@ -130,18 +130,18 @@ class Snapshots:
             some = paths[start : start + _PATHS_A_CALL]
             self._run("checkout-index", "--force", f"--prefix={folder.as_posix()}/", "--", *some)
 
-    def changes(self, before: str, after: str) -> list[Change]:
+    def changes(self, before: str, after: str) -> list[TreeChange]:
         if before == after:
             return []
         fields = self._run("diff-tree", "-r", "-z", "--no-renames", before, after).split("\0")
         entries = zip(fields[0::2], fields[1::2], strict=False)
         return [
-            Change(path, info[-1])
+            TreeChange(path, info[-1])
             for info, path in entries
             if _SUBMODULE not in info.lstrip(":").split()[:2] and _LITTER.isdisjoint(path.split("/"))
         ]
 
-    def overlay(self, base: str, source: str, changes: Sequence[Change]) -> str:
+    def overlay(self, base: str, source: str, changes: Sequence[TreeChange]) -> str:
         """`base`, with these paths as they are in `source`."""
         self._run("read-tree", base)
         self._run_on((each.path for each in changes if each.how == "D"), "rm", "-qf", "--cached", "--ignore-unmatch")

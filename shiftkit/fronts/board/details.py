@@ -20,7 +20,7 @@ from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.timeline import timeline
 from shiftkit.status.outline import item_key
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.pipeline.listing import PipelineUnit, pipeline
 from shiftkit.team.rules.standing import rules_in
 from shiftkit.team.spend.statement import SpendStatement, read_accounts, statement
@@ -74,7 +74,7 @@ def details(state: State, project: BoardProject) -> Details:
     facts = sorted(survey.facts, key=lambda fact: (fact.state != "current", fact.at), reverse=True)
     return Details(
         open_steps(state, everywhere=bool(state.status.streams)),
-        [each for each in Ledger(state).recent if each.is_open or each.last["at"] >= since],
+        [each for each in HandoffLedger(state).recent if each.is_open or each.last["at"] >= since],
         sorted((each for each in _moments(state, project, nights) if each.at >= since), key=lambda each: each.at),
         nights[-1] if nights else None,
         spending if spending.unit else None,

@@ -12,7 +12,7 @@ from shiftkit.notes.waiting import steps_for_owner
 from shiftkit.team.decisions import questions
 from shiftkit.team.decisions.layout import QuestionOption, due_text
 from shiftkit.team.handoffs.inbox import entries
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.rules.standing import rules_in
 from shiftkit.workspace.identity import Party
 from shiftkit.workspace.state import State
@@ -62,7 +62,7 @@ def _question(state: State, question: questions.Question) -> Waiting:
 
 def _handoffs(state: State) -> Iterator[Waiting]:
     """Those whose next move is left, by name, to `owner` or to git's user."""
-    for entry in entries(Ledger(state), everyone=True):
+    for entry in entries(HandoffLedger(state), everyone=True):
         whose = Party({"accept": entry.to, "verify": entry.verifier}.get(entry.action, ""), "", "")
         if whose.name and (whose.is_named("owner") or whose.is_named(state.git.user_name() or "")):
             label = msg("To verify") if entry.action == "verify" else msg("Offered to you")

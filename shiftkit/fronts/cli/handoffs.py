@@ -136,7 +136,7 @@ def complete(project: Project, id: Id = None, relay: Relay = None, **options: Un
     return Reply.of(project.handoffs.complete(_id(id, relay), **options))
 
 
-class _Verdict(_Step, total=False):
+class _VerdictInput(_Step, total=False):
     accept_all_criteria: Annotated[
         bool, Option("--accept-all-criteria", help="You checked them all. A red probe still refuses.")
     ]
@@ -148,7 +148,7 @@ def verify(
     id: Id = None,
     relay: Relay = None,
     criterion: Annotated[list[int] | None, Option(metavar="N", help="A criterion that you checked.")] = None,
-    **options: Unpack[_Verdict],
+    **options: Unpack[_VerdictInput],
 ) -> Reply:
     """Check completed work, run its probes and close the task.
 

@@ -13,7 +13,7 @@ from shiftkit.notes.facts import marks, recording
 from shiftkit.notes.facts.doubt import STATE_NAMES, Fact, assess, skipped_remarks
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
-from shiftkit.workspace.folds.facts import Statement, fold_facts, standing
+from shiftkit.workspace.folds.facts import Statement, standing
 from shiftkit.workspace.state import State
 
 
@@ -136,7 +136,7 @@ class Facts:
     def list(self, *, all: bool = False, tag: str | None = None) -> tuple[Fact, ...]:
         """The facts that hold now, oldest first; with `all`, also those that no longer do."""
         state = self._read()
-        facts = assess(state, fold_facts(state.facts.everything()))
+        facts = assess(state, state.all_statements())
         return tuple(fact for fact in facts if (all or fact.holds) and (tag is None or tag in fact.tags))
 
     def skipped(self) -> tuple[str, ...]:
@@ -173,7 +173,7 @@ def confirm(changes: Changes, fact_id: str) -> FactChange:
 
 def _find(state: State, fact_id: str) -> tuple[Statement, list[Statement], dict[str, Statement]]:
     """The statement with this id, the current ones of its family, and all by id."""
-    known = fold_facts(state.facts.everything())
+    known = state.all_statements()
     found = known[find((s.record for s in known.values()), fact_id, msg("fact"), "shiftkit fact list --all")["id"]]
     return found, standing(known).get(found.family, []), known
 

@@ -16,7 +16,7 @@ from shiftkit.status.outline import Item
 from shiftkit.status.syntax import LITERAL
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.folds import citations
-from shiftkit.workspace.folds.facts import RECENT_FACTS, Statement, fold_facts
+from shiftkit.workspace.folds.facts import RECENT_FACTS, Statement
 from shiftkit.workspace.state import State
 
 # The last id is the line's own; a fact may cite others.
@@ -64,7 +64,7 @@ def says_the_same(words: str, record: Record) -> bool:
 def statements(state: State, *, needing: Iterable[str] = ()) -> dict[str, Statement]:
     """The working set's statements, or all of them where one of these ids is older than that."""
     if any(name not in state.statements and state.facts.may_mention(name) for name in needing):
-        return fold_facts(state.facts.everything())
+        return state.all_statements()
     return state.statements
 
 
@@ -105,7 +105,7 @@ def remark_on_repeat(changes: Changes, record: Record, *, everywhere: bool = Fal
     It is compared with the latest facts, or with all of them.
     """
     before = changes.before
-    known = list((fold_facts(before.facts.everything()) if everywhere else before.statements).values())
+    known = list((before.all_statements() if everywhere else before.statements).values())
     nearest = nearly_repeated(record["text"], known if everywhere else known[-RECENT_FACTS:])
     if nearest is None or nearest.id in record.get("corrects", ()):
         return None
@@ -147,7 +147,7 @@ def said_to_correct(state: State, text: str) -> list[Statement]:
     """The statements that a text such as "Corrects F-009: ..." names."""
     if not (words := citations.correcting_words(text)):
         return []
-    known = fold_facts(state.facts.everything())
+    known = state.all_statements()
     return [known[name] for name in citations.ids_in(words, citations.by_spelling(known))]
 
 

@@ -14,7 +14,7 @@ from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS, Item, Role
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.folds.facts import Statement
-from shiftkit.workspace.folds.ledger import Edit, edits_of
+from shiftkit.workspace.folds.ledger import Edit, edits_in
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.state import State
 
@@ -141,7 +141,7 @@ def _expected(state: State) -> list[str]:
     shifts = state.trail.of_kind(*SHIFT_KINDS)
     since = max((record["at"] for record in shifts), default="")
     latest = [record for record in shifts if record["at"] == since]
-    handled = {edit.key for record in latest for edit in edits_of(record)}
+    handled = {edit.key for edit in edits_in(latest)}
     handled |= {key.removeprefix("facts:") for record in latest for key in texts_of(record, "retired")}
     fresh = [r["id"] for r in state.facts.of_kind("fact") if r.get("tree") == state.tree_tag and r["at"] >= since]
     return list(dict.fromkeys([*state.ledger.keys("facts"), *(name for name in fresh if name not in handled)]))

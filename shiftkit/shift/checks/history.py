@@ -10,7 +10,7 @@ from shiftkit.base.records import texts_of
 from shiftkit.base.text import shell_word
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.logs.log import Log
-from shiftkit.workspace.logs.log_reader import Entry, decode_log, parse_log
+from shiftkit.workspace.logs.log_reader import LogEntry, decode_log, parse_log
 from shiftkit.workspace.paths import FACTS_SUFFIX, TRAIL_SUFFIX
 from shiftkit.workspace.state import State
 
@@ -59,7 +59,7 @@ def _lacking(state: State, reading: str) -> MachineError:
     return MachineError(reason, code="partial_clone")
 
 
-def committed(state: State, log: Log, commit: str) -> Iterator[tuple[Entry, str]]:
+def committed(state: State, log: Log, commit: str) -> Iterator[tuple[LogEntry, str]]:
     """Each record as committed, and the line that it started on."""
     suffix = FACTS_SUFFIX if log.name == state.paths.facts else TRAIL_SUFFIX
     stored = state.stored_name(log.name)

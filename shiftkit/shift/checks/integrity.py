@@ -19,13 +19,13 @@ from shiftkit.workspace.attributes import attributes_change, has_outdated_attrib
 from shiftkit.workspace.folds import citations
 from shiftkit.workspace.folds.shifts import SHIFT_KINDS
 from shiftkit.workspace.kept_writes import lost_writes
-from shiftkit.workspace.logs.log_reader import LOG_LIMIT, Entry, decode_log
+from shiftkit.workspace.logs.log_reader import LOG_LIMIT, LogEntry, decode_log
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
 from shiftkit.workspace.settings import SETTINGS_FILE
 from shiftkit.workspace.state import State
 
 
-def _entries(state: State) -> list[Entry]:
+def _entries(state: State) -> list[LogEntry]:
     return [*state.facts.parsed.entries, *state.trail.parsed.entries]
 
 
@@ -117,7 +117,7 @@ def _orphans(state: State, names: Iterable[str]) -> Iterator[Finding]:
     if not known.issuperset(named.values()):
         known = {entry.record["id"] for entry in state.trail.parsed.entries} | known
     # A write that is under way has its package before its records.
-    if known.issuperset(named.values()) or state.trail.damage or state.local.path("write/plan.json").exists():
+    if known.issuperset(named.values()) or state.trail.damage or state.stored.site.is_being_written():
         return
     # The side log can restore these, and says so itself.
     known |= {record["id"] for lost in lost_writes(state) for record in lost.trail}

@@ -12,7 +12,7 @@ from shiftkit.base.text import clip, some_of
 from shiftkit.base.trust import UNAPPROVED
 from shiftkit.notes.conditions import title_of
 from shiftkit.notes.facts.recording import split_line
-from shiftkit.notes.order import circle
+from shiftkit.notes.waiting import circle
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.workspace.other_notes import named_notes
 from shiftkit.workspace.settings import SETTINGS_FILE, schema

@@ -8,7 +8,7 @@ from shiftkit.base.phrases import labelled
 from shiftkit.base.records import Record
 from shiftkit.base.text import clip
 from shiftkit.status.outline import UNVERIFIED
-from shiftkit.workspace.folds.ledger import Edit, edits_of
+from shiftkit.workspace.folds.ledger import Edit, edits_in
 
 
 class EndedNotes(NamedTuple):
@@ -20,7 +20,7 @@ class EndedNotes(NamedTuple):
 
     @classmethod
     def by(cls, records: Iterable[Record]) -> "EndedNotes":
-        edits = [edit for record in records for edit in edits_of(record) if edit.text and not edit.hand]
+        edits = [edit for edit in edits_in(records) if edit.text and not edit.hand]
         return cls(
             tuple(edit.text for edit in edits if edit.op in ("close", "tick")),
             tuple(edit.text for edit in edits if edit.op == "drop" and not edit.replaced),
@@ -38,7 +38,7 @@ class EndedNotes(NamedTuple):
 def capture_lines(records: Sequence[Record], say: Language) -> list[str]:
     if not records:
         return [say("Nothing new to save.")]
-    edits = [edit for record in records for edit in edits_of(record)]
+    edits = edits_in(records)
     # A step that was added only to be closed is no new step.
     last = {edit.label: edit.op for edit in edits}
     counts = count_edits([edit for edit in edits if edit.op != "add" or last[edit.label] not in ("close", "drop")], say)

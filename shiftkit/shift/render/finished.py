@@ -6,7 +6,7 @@ from shiftkit.base.records import text_of
 from shiftkit.workspace.state import State
 
 
-class Finished(NamedTuple):
+class FinishedHandoff(NamedTuple):
     """`by` did the work. `summary` has the task, and what was said of its result."""
 
     id: str
@@ -17,17 +17,19 @@ class Finished(NamedTuple):
     package: str | None
 
 
-def finished_handoffs(state: State, since: str = "") -> list[Finished]:
+def finished_handoffs(state: State, since: str = "") -> list[FinishedHandoff]:
     """Newest first, without those that were verified before `since`."""
     if not state.trail.of_kind("handoff.offer"):
         return []
-    from shiftkit.team.handoffs.ledger import Ledger
+    from shiftkit.team.handoffs.ledger import HandoffLedger
 
     found = []
-    for handoff in Ledger(state).handoffs.unless_verified_before(since):
+    for handoff in HandoffLedger(state).handoffs.unless_verified_before(since):
         if not handoff.is_open:
             outcome = handoff.completion if handoff.recorded == "verified" and handoff.completion else handoff.last
             summary = " → ".join(dict.fromkeys(filter(None, (handoff.summary, text_of(outcome, "summary")))))
             package = state.package_of(handoff.offer)
-            found.append(Finished(handoff.id, handoff.last["at"], outcome["by"], handoff.recorded, summary, package))
+            found.append(
+                FinishedHandoff(handoff.id, handoff.last["at"], outcome["by"], handoff.recorded, summary, package)
+            )
     return sorted(found, key=lambda each: each.at, reverse=True)

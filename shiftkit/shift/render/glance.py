@@ -14,7 +14,7 @@ from shiftkit.status.syntax import GLANCE
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 from shiftkit.workspace.feature import Feature
-from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.state import State
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _counted(state: State) -> int | None:
 
 def _only_adds(state: State) -> bool:
     """Such a write settles no mark."""
-    edits = (edit for record in state.trail.added for edit in edits_of(record))
+    edits = edits_in(state.trail.added)
     are_new = all(record["kind"] == "fact" and "corrects" not in record for record in state.facts.added)
     return are_new and all(edit.op == "add" and not edit.hand for edit in edits)
 

@@ -15,8 +15,7 @@ from shiftkit.shift.render.ages import age_mark
 from shiftkit.workspace.folds.facts import fold_facts
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.logs.log import Log
-from shiftkit.workspace.logs.log_reader import parse_log
-from shiftkit.workspace.logs.log_writer import is_plain
+from shiftkit.workspace.logs.log_reader import is_plain, parse_log
 from shiftkit.workspace.state import State
 
 # Any step may use these, so sharing one shows nothing.

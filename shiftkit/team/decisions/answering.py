@@ -5,7 +5,7 @@ from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.secrets import mask
 from shiftkit.notes.facts import recording
 from shiftkit.team.decisions import questions
-from shiftkit.team.decisions.blocks import Block, disarmed, read_blocks
+from shiftkit.team.decisions.blocks import QuestionBlock, disarmed, read_blocks
 from shiftkit.team.decisions.layout import render
 from shiftkit.team.decisions.questions import ANSWER, Choice, Question
 from shiftkit.team.wording import TICKED, on_whose_word
@@ -59,7 +59,7 @@ def _typed_lines(state: State, question: Question) -> list[str]:
     return [] if asked and unticked == render(asked, question.home.file_language) else list(map(mask, lines))
 
 
-def _clear(changes: Changes, gone: Block) -> None:
+def _clear(changes: Changes, gone: QuestionBlock) -> None:
     """Remove the block and its copies. One of the same title that says something else stays."""
     copies = (
         each

@@ -24,7 +24,7 @@ _OWN_NUMBER = r"(?i)^[*\[【(（]*(?:#|[qd]-?|no\.\s*|问题\s*|决策\s*|(?=\d+
 _TICK = r"[\[［【]\s*[xX✓✔√✅]\s*[\]］】]"
 
 
-class Block(NamedTuple):
+class QuestionBlock(NamedTuple):
     """One question as the file has it. `marked` says that it carries its id; a typed one's comes from its title.
 
     `ticks` has the line and letter of each ticked option, and `answers` the line and words of each typed answer.
@@ -50,7 +50,7 @@ class Block(NamedTuple):
         return self.due or date.max.isoformat()
 
 
-def read_blocks(document: Document) -> list[Block]:
+def read_blocks(document: Document) -> list[QuestionBlock]:
     """The questions that nobody has struck out or ticked off, in the order of the file."""
     found = []
     for whole in sorted(document.items("decisions"), key=lambda item: item.start):
@@ -96,7 +96,7 @@ def _is_known(line: str) -> bool:
     return bool(_part(words) or _lettered(words) or re.fullmatch(_ANSWER, words))
 
 
-def _read(document: Document, item: Item) -> Block:
+def _read(document: Document, item: Item) -> QuestionBlock:
     first = document.lines[item.start]
     # Markdown takes options and labelled lines straight under a title for the rest of that title.
     own_lines = range(item.start + 1, item.text_end)
@@ -108,7 +108,7 @@ def _read(document: Document, item: Item) -> Block:
         title, answers = title[: cut.start() + 1], [(item.start, said[1])]
     marked = re.search(_ID, first)
     name = marked[1] if marked else content_id("q", normalized(title))
-    block = Block(name, bool(marked), item, number, title, due, {}, [], [], answers, [], [])
+    block = QuestionBlock(name, bool(marked), item, number, title, due, {}, [], [], answers, [], [])
     body = range(max(item.text_end, item.start + 1), item.end)
     if item.form == "row":
         block = _with_cells(block, layout.row_parts(document.lines, item.start))
@@ -133,7 +133,7 @@ def _read(document: Document, item: Item) -> Block:
     return block._replace(item=item._replace(end=_own_end(document.lines, body))) if body else block
 
 
-def _with_cells(block: Block, cells: dict[str, str]) -> Block:
+def _with_cells(block: QuestionBlock, cells: dict[str, str]) -> QuestionBlock:
     number = re.search(r"\d{1,6}", cells.pop("number", ""))
     answer = cells.pop("answer", "")
     answers = [(block.item.start, answer)] if answer and not answer.startswith(LABELS["suggested"]) else []
@@ -141,7 +141,7 @@ def _with_cells(block: Block, cells: dict[str, str]) -> Block:
     return block._replace(number=int(number[0]) if number else None, title=title, parts=cells, answers=answers)
 
 
-def _with_typed_parts(block: Block) -> Block:
+def _with_typed_parts(block: QuestionBlock) -> QuestionBlock:
     """The deadline in a typed title, and options that stand in one line."""
     title, deadline = layout.split_deadline(block.title.replace("**", ""))
     title = re.sub(rf"{_OWN_NUMBER}[.)、\]】）:：\s]*", "", title) if block.number else title
@@ -164,7 +164,7 @@ def _heading(item: Item, line: str) -> tuple[int | None, str, str]:
     return int(number[1]) if number else None, title.strip(), due
 
 
-def _is_condition(block: Block, lines: Sequence[str], number: int) -> bool:
+def _is_condition(block: QuestionBlock, lines: Sequence[str], number: int) -> bool:
     """Under a ticked option, whatever is indented belongs to it, and so does prose up to the next blank line."""
     if not block.ticks or block.ticks[-1][1] != block.options[-1].letter:
         return False
@@ -178,7 +178,7 @@ def _is_condition(block: Block, lines: Sequence[str], number: int) -> bool:
     return is_prose and all(each.strip() for each in lines[tick:number])
 
 
-def _read_line(block: Block, number: int, line: str) -> None:
+def _read_line(block: QuestionBlock, number: int, line: str) -> None:
     words, bullet = _words(line), parse_bullet(line)
     lettered = _lettered(words)
     if part := _part(words):
@@ -210,7 +210,7 @@ def _own_end(lines: Sequence[str], body: range) -> int:
     return next((line for line in range(last, body.stop) if not lines[line].strip()), body.stop)
 
 
-def disarmed(document: Document, block: Block, language: Language) -> Document:
+def disarmed(document: Document, block: QuestionBlock, language: Language) -> Document:
     """The document with this question's ticks and answers turned into suggestions. No other line moves."""
     changed = {line: re.sub(_TICK, "[ ]", document.lines[line].rstrip("\r\n"), count=1) for line, _ in block.ticks}
     for line, words in block.answers:

@@ -15,7 +15,7 @@ from shiftkit.base.records import Record, text_of
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
 from shiftkit.team.decisions import questions
-from shiftkit.team.decisions.blocks import Block, read_blocks
+from shiftkit.team.decisions.blocks import QuestionBlock, read_blocks
 from shiftkit.team.decisions.layout import QuestionOption, due_text, label, option_text
 from shiftkit.team.decisions.questions import ANSWER, ASK, Question, everywhere
 from shiftkit.workspace.changes import Changes
@@ -108,7 +108,7 @@ def _name_of(sibling: State, here: State) -> str:
     return sibling.git.current_branch() or str(sibling.root)
 
 
-def _block_lines(block: Block, say: Language) -> Iterator[str]:
+def _block_lines(block: QuestionBlock, say: Language) -> Iterator[str]:
     yield from (
         f"  {label(part, say)}{text}" for part, text in block.parts.items() if not (part == "deadline" and block.due)
     )

@@ -10,7 +10,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import normalized, one_line
 from shiftkit.status.document import Document
 from shiftkit.status.outline import HEADINGS
-from shiftkit.team.decisions.blocks import Block, read_blocks
+from shiftkit.team.decisions.blocks import QuestionBlock, read_blocks
 from shiftkit.team.decisions.layout import AS_RECOMMENDED, day_of, render
 from shiftkit.workspace.authority import NIGHT_MARK, at_night
 from shiftkit.workspace.state import State
@@ -31,7 +31,7 @@ class Question(NamedTuple):
     `branch` names the unmerged branch that asked it. Its `home` then has only such questions for a status file.
     """
 
-    block: Block
+    block: QuestionBlock
     home: State
     ours: bool
     earlier: Record | None
@@ -70,7 +70,7 @@ def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
     sections = home.status.sections("decisions")
     own = [each for each in sections if any(name in normalized(each.heading) for name in names)]
 
-    def is_ours(block: Block) -> bool:
+    def is_ours(block: QuestionBlock) -> bool:
         return block.marked or any(each.start <= block.item.start < each.end for each in own)
 
     today = home.now.astimezone().date()
@@ -78,7 +78,7 @@ def _in_file(home: State, answered: dict[str, Record]) -> list[Question]:
     return [Question(block, home, is_ours(block), answered.get(block.id)) for block in blocks]
 
 
-def choose(block: Block, words: str) -> Choice:
+def choose(block: QuestionBlock, words: str) -> Choice:
     """The option that these words name by letter, by text or as recommended; otherwise the words themselves."""
     wanted = normalized(words).rstrip(".。")
     if re.fullmatch(AS_RECOMMENDED, wanted):
@@ -94,7 +94,7 @@ def choose(block: Block, words: str) -> Choice:
     return Choice("", words)
 
 
-def marks(block: Block) -> list[Choice]:
+def marks(block: QuestionBlock) -> list[Choice]:
     """What the file says in answer. More than one is a question back."""
     named = [*(letter for _, letter in block.ticks), *(words for _, words in block.answers)]
     choices = list(dict.fromkeys(choose(block, words) for words in named))
@@ -164,5 +164,5 @@ def _on_branches(state: State, seen: set[str]) -> list[Question]:
     return [each._replace(branch=branches[each.id]) for each in _in_file(home, {}) if each.id in branches]
 
 
-def is_overdue(state: State, block: Block) -> bool:
+def is_overdue(state: State, block: QuestionBlock) -> bool:
     return bool(block.due) and block.due < state.now.astimezone().date().isoformat()

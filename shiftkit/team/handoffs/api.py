@@ -10,7 +10,7 @@ from shiftkit.team.handoffs import checks, inbox
 from shiftkit.team.handoffs.artifacts import git_position, pin, pinned, project_paths
 from shiftkit.team.handoffs.handoff import Handoff
 from shiftkit.team.handoffs.inbox import Inbox
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.handoffs.moving import Prepare, Request, make_move
 from shiftkit.team.handoffs.offering import Duration, Terms, filled, make_offer, seconds
 from shiftkit.team.handoffs.results import ExpiredHandoffs, HandoffStep, answer
@@ -74,7 +74,7 @@ class Handoffs:
             reason = msg("--refresh takes only --summary and --artifact; for other terms, cancel it and offer anew")
             raise BadInput(reason)
 
-        def retake(_: Ledger, handoff: Handoff) -> Record:
+        def retake(_: HandoffLedger, handoff: Handoff) -> Record:
             specs = project_paths(state, as_texts(artifacts)) or [each.spec for each in pinned(handoff.inputs)]
             return {"artifacts": pin(state, specs)} | git_position(state)
 
@@ -161,7 +161,7 @@ class Handoffs:
     def expire_all(self, summary: str = "", *, idempotency_key: str | None = None) -> ExpiredHandoffs:
         """Expire every handoff whose time is up. One that moves on meanwhile is left alone."""
         state, done = self._read(), []
-        for handoff in Ledger(state).recent:
+        for handoff in HandoffLedger(state).recent:
             key = idempotency_key and f"{idempotency_key}/{handoff.id}"
             if handoff.lapsed(state.now) or (key and handoff.last.get("key") == key):
                 try:

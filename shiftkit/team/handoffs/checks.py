@@ -16,7 +16,7 @@ from shiftkit.evidence.probes.definition import load_probes, refuse_unapproved
 from shiftkit.evidence.probes.runner import run_probes
 from shiftkit.team.handoffs import artifacts, work
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.handoffs.reviews import objections
 from shiftkit.team.handoffs.status_lines import step_proof
 from shiftkit.team.handoffs.table import FREE_REVISIONS, PASSABLE
@@ -27,7 +27,7 @@ from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
 
 
-def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bool) -> Record:
+def for_accept(ledger: HandoffLedger, handoff: Handoff, summary: str, allow_changed: bool) -> Record:
     state = ledger.state
     if handoff.plays(state.me, "holder"):
         # A late holder carries on: it checked the inputs before it began to change them.
@@ -59,7 +59,7 @@ def for_accept(ledger: Ledger, handoff: Handoff, summary: str, allow_changed: bo
     return work.starting_point(state) | {"changed": changed}
 
 
-def _awaited(ledger: Ledger, handoff: Handoff) -> list[Fingerprint]:
+def _awaited(ledger: HandoffLedger, handoff: Handoff) -> list[Fingerprint]:
     """An input that a dependency had yet to make must be as that dependency completed it."""
     awaited = texts_of(handoff.offer, "awaited")
     completions = (each.completion for name in handoff.depends_on if (each := ledger.current(name)))
@@ -67,7 +67,7 @@ def _awaited(ledger: Ledger, handoff: Handoff) -> list[Fingerprint]:
     return [each for each in made if any(is_within(path, each.path) for path in awaited)]
 
 
-def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
+def _require_dependencies(ledger: HandoffLedger, handoff: Handoff) -> None:
     unmet = ledger.unmet(handoff)
     if name := next(filter(ledger.is_closed, unmet), None):
         mend = msg("cancel this one")
@@ -81,7 +81,7 @@ def _require_dependencies(ledger: Ledger, handoff: Handoff) -> None:
         raise Refused(msg("it waits for {waiting} to be verified", waiting=waiting), code="dependency_open")
 
 
-def for_complete(ledger: Ledger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
+def for_complete(ledger: HandoffLedger, handoff: Handoff, paths: Sequence[str], source_refs: Sequence[str]) -> Record:
     state = ledger.state
     outputs = texts_of(handoff.offer, "outputs")
     if not (paths or source_refs or outputs):

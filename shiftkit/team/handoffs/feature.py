@@ -12,7 +12,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, some_of
 from shiftkit.team.handoffs import inbox, wording
 from shiftkit.team.handoffs.handoff import KIND, Handoff, move_of
-from shiftkit.team.handoffs.ledger import NEWS_LASTS, Ledger, add_move, keep_copies
+from shiftkit.team.handoffs.ledger import NEWS_LASTS, HandoffLedger, add_move, keep_copies
 from shiftkit.team.handoffs.status_lines import close_verified, handed_off, with_handoffs
 from shiftkit.team.handoffs.table import PASSABLE
 from shiftkit.team.wording import glossed
@@ -28,7 +28,7 @@ _FRESH_SHARE = 60
 
 class HandoffFeature(Feature):
     def findings(self, state: State) -> Iterable[Finding]:
-        ledger = Ledger(state)
+        ledger = HandoffLedger(state)
         return [*_inbox_finding(ledger), *_claim_findings(ledger), *_returned_findings(ledger)]
 
     def briefing(self, state: State) -> list[BriefingSection]:
@@ -37,27 +37,27 @@ class HandoffFeature(Feature):
         return [BriefingSection(say("Inbox"), lines, "`shiftkit inbox`", [e.id for e in entries])]
 
     def after_write(self, changes: Changes) -> None:
-        ledger = Ledger(changes.state)
+        ledger = HandoffLedger(changes.state)
         changes.status = with_handoffs(changes.status, ledger)
         close_verified(changes, ledger)
 
     def on_capture(self, changes: Changes) -> None:
-        ledger = Ledger(changes.state)
+        ledger = HandoffLedger(changes.state)
         for handoff in ledger.recent:
             if _needs_renewal(changes.state, handoff):
                 _renew(changes, ledger, handoff)
 
     def held_steps(self, state: State) -> Collection[str]:
         is_tied = any("step" in offer for offer in state.known.of_kind(KIND + "offer"))
-        return handed_off(Ledger(state)) if is_tied else ()
+        return handed_off(HandoffLedger(state)) if is_tied else ()
 
     def audit(self, state: State) -> Iterable[Finding]:
-        return _audit(Ledger(state))
+        return _audit(HandoffLedger(state))
 
     def show(self, state: State, record: Record) -> Shown | None:
         if not record["kind"].startswith(KIND):
             return None
-        ledger = Ledger(state)
+        ledger = HandoffLedger(state)
         name = next((name for name in (record["id"], *texts_of(record, "of")) if name in ledger.handoffs), None)
         return shown(ledger, ledger.handoffs[name]) if name else None
 
@@ -68,7 +68,7 @@ def _needs_renewal(state: State, handoff: Handoff) -> bool:
     return handoff.lease - (handoff.until - state.now) >= handoff.lease / _FRESH_SHARE
 
 
-def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
+def _renew(changes: Changes, ledger: HandoffLedger, handoff: Handoff) -> None:
     moves = [*handoff.records[1:], add_move(changes, ledger, handoff, "heartbeat", {})]
     changes.afterwards.append(partial(keep_copies, changes.state, moves))
     if changes.state.settings[schema.SYNC_REMOTE]:
@@ -77,7 +77,7 @@ def _renew(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
         changes.afterwards.append(partial(tell_of_renewal, changes.state, handoff.id))
 
 
-def _inbox_finding(ledger: Ledger) -> Iterator[Finding]:
+def _inbox_finding(ledger: HandoffLedger) -> Iterator[Finding]:
     if waiting := inbox.entries(ledger, everyone=False):
         first, count = waiting[0], len(waiting)
         command = first.command if count == 1 and first.action == "accept" else "shiftkit inbox"
@@ -93,7 +93,7 @@ def _collision(handoff: Handoff) -> str:
     return msg("Claim collision on {id}: {holder} holds it, not {loser}", id=handoff.id, holder=holder, loser=loser)
 
 
-def _claim_findings(ledger: Ledger) -> Iterator[Finding]:
+def _claim_findings(ledger: HandoffLedger) -> Iterator[Finding]:
     """Everyone hears of a collision while the handoff is open. Whoever lost a claim is told to stop."""
     state = ledger.state
     for handoff in (each for each in ledger.recent if each.rivals or each.replaced):
@@ -113,7 +113,7 @@ def _is_news(state: State, handoff: Handoff) -> bool:
     return bool(handoff.last["at"] >= max([times.stamp(state.now - NEWS_LASTS), *relays]))
 
 
-def _returned_findings(ledger: Ledger) -> Iterator[Finding]:
+def _returned_findings(ledger: HandoffLedger) -> Iterator[Finding]:
     """The caller's offers that came to nothing, and its tasks that were withdrawn."""
     state = ledger.state
     for handoff in (each for each in reversed(ledger.recent) if each.id not in ledger.successors):
@@ -131,7 +131,7 @@ def _returned_findings(ledger: Ledger) -> Iterator[Finding]:
             yield Finding("handoff_returned", Urgency.RETURNED, text, mend=mend)
 
 
-def _audit(ledger: Ledger) -> Iterator[Finding]:
+def _audit(ledger: HandoffLedger) -> Iterator[Finding]:
     """Claims that collided, and moves that break the table."""
     for handoff in (each for each in ledger.handoffs.values() if each.id in ledger.here):
         if handoff.rivals and handoff.is_open:
@@ -150,7 +150,7 @@ def _audit(ledger: Ledger) -> Iterator[Finding]:
             yield Finding("handoff_ignored", Urgency.HINT, text, place, warning=True)
 
 
-def shown(ledger: Ledger, handoff: Handoff) -> Shown:
+def shown(ledger: HandoffLedger, handoff: Handoff) -> Shown:
     """The record is the offer, with the present `holder` and `verifier` added."""
     state, say = ledger.state, ledger.state.say
     phase, holder = handoff.state(state.now), handoff.holder.name if handoff.holder else None
@@ -172,7 +172,7 @@ def shown(ledger: Ledger, handoff: Handoff) -> Shown:
     return Shown(handoff.id, handoff.offer["kind"], phase, handoff.summary, record, handoff.records, tuple(lines))
 
 
-def _particulars(ledger: Ledger, handoff: Handoff) -> list[tuple[str, str]]:
+def _particulars(ledger: HandoffLedger, handoff: Handoff) -> list[tuple[str, str]]:
     say, offer, done = ledger.state.say, handoff.offer, handoff.completion or {}
     return [
         (say("From"), clauses((offer["by"], offer["at"]))),

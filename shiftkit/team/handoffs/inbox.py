@@ -13,7 +13,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, shell_word, some_of
 from shiftkit.team.handoffs import wording
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.handoffs.table import PRIORITIES, Phase, Priority
 from shiftkit.team.wording import glossed
 from shiftkit.workspace.state import State
@@ -57,10 +57,10 @@ class Inbox(NamedTuple):
 
 def waiting_for(state: State) -> list[InboxEntry]:
     """The caller's entries, by priority."""
-    return entries(Ledger(state), everyone=False)
+    return entries(HandoffLedger(state), everyone=False)
 
 
-def entries(ledger: Ledger, *, everyone: bool) -> list[InboxEntry]:
+def entries(ledger: HandoffLedger, *, everyone: bool) -> list[InboxEntry]:
     found = []
     for handoff in (each for each in ledger.recent if each.is_open):
         action = _own_action(ledger.state, handoff)
@@ -81,7 +81,7 @@ def _own_action(state: State, handoff: Handoff) -> Action | None:
     return "accept" if free and handoff.plays(state.me, "receiver") else None
 
 
-def _entry(ledger: Ledger, handoff: Handoff, action: Action) -> InboxEntry:
+def _entry(ledger: HandoffLedger, handoff: Handoff, action: Action) -> InboxEntry:
     state, offer = ledger.state, handoff.offer
     unmet = ledger.unmet(handoff) if action == "accept" else {}
     notes = wording.caveats(handoff)
@@ -144,7 +144,7 @@ def describe(entry: InboxEntry, now: datetime, say: Language, *, everyone: bool 
 
 
 def listing(state: State, *, everyone: bool, mermaid: bool) -> Inbox:
-    ledger, say, lines = Ledger(state), state.say, []
+    ledger, say, lines = HandoffLedger(state), state.say, []
     found = entries(ledger, everyone=everyone)
     if mermaid:
         return Inbox(tuple(found), _graph(ledger))
@@ -167,7 +167,7 @@ def _nested(found: Sequence[InboxEntry]) -> Iterator[tuple[InboxEntry, int]]:
                 stack += [(child, depth + 1) for child in reversed(left.values()) if child.parent == entry.id]
 
 
-def _graph(ledger: Ledger) -> tuple[str, ...]:
+def _graph(ledger: HandoffLedger) -> tuple[str, ...]:
     """A Mermaid flowchart of every open handoff, with those it depends on (solid) and was split from (dotted)."""
     shown = {each.id: each for each in ledger.recent if each.is_open}
     arrows = []

@@ -21,7 +21,7 @@ NEWS_LASTS = timedelta(days=7)
 _COPIES_LAST = timedelta(days=30)
 
 
-class Ledger:
+class HandoffLedger:
     """A snapshot of one State: make a new one after a change, and under the lock.
 
     `fetched` are moves just read from the remote.
@@ -86,7 +86,7 @@ class Ledger:
         return None
 
 
-def adopt(changes: Changes, ledger: Ledger, handoff: Handoff) -> None:
+def adopt(changes: Changes, ledger: HandoffLedger, handoff: Handoff) -> None:
     """Copy what only a sibling or the remote holds, so that this trail stands alone once they are gone."""
     here = {record["id"] for record in changes.state.trail.of_family(FAMILY)}
     missing = [record for record in handoff.records if record["id"] not in here]
@@ -109,7 +109,7 @@ def keep_copies(state: State, moves: Sequence[Record]) -> None:
                 return
 
 
-def add_move(changes: Changes, ledger: Ledger, handoff: Handoff, move: str, fields: Record) -> Record:
+def add_move(changes: Changes, ledger: HandoffLedger, handoff: Handoff, move: str, fields: Record) -> Record:
     adopt(changes, ledger, handoff)
     if move == "accept" and handoff.claim:
         fields = fields | {"replaces": handoff.claim["id"]}

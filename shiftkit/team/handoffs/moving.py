@@ -12,7 +12,7 @@ from shiftkit.base.phrases import word
 from shiftkit.base.records import Record, text_of
 from shiftkit.base.text import clip
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger, add_move, adopt, keep_copies
+from shiftkit.team.handoffs.ledger import HandoffLedger, add_move, adopt, keep_copies
 from shiftkit.team.handoffs.remote import Arbiter, arbiter_for
 from shiftkit.team.handoffs.table import ANY, MOVES, PASSABLE, Move, move_for
 from shiftkit.workspace.changes import Changes
@@ -26,7 +26,7 @@ _ARBITRATED = ("accept", "heartbeat", "expire")
 _ATTEMPTS = 3
 
 # Checks what the table cannot, and returns the fields that the move's record gains.
-Prepare = Callable[[Ledger, Handoff], Record]
+Prepare = Callable[[HandoffLedger, Handoff], Record]
 
 
 class Request(NamedTuple):
@@ -60,7 +60,7 @@ class _Prepared(NamedTuple):
 
 
 def make_move(state: State, request: Request, prepare: Prepare | None = None) -> Moved:
-    ledger = Ledger(state)
+    ledger = HandoffLedger(state)
     handoff = ledger.find(request.handoff_id)
     request = request._replace(handoff_id=handoff.id)
     if not state.settings[schema.SYNC_REMOTE] or (_made_before(handoff, request) or {}).get("id") in ledger.here:
@@ -68,7 +68,7 @@ def make_move(state: State, request: Request, prepare: Prepare | None = None) ->
     else:
         with arbiter_for(state, handoff.id) as arbiter:
             moved = _arbitrated(state, request, prepare, arbiter)
-    keep_copies(state, Ledger(moved.state).handoffs[handoff.id].records[1:])
+    keep_copies(state, HandoffLedger(moved.state).handoffs[handoff.id].records[1:])
     return moved
 
 
@@ -76,19 +76,19 @@ def _arbitrated(state: State, request: Request, prepare: Prepare | None, arbiter
     prepared = None
     try:
         arbiter.read()
-        prepared = _prepared(Ledger(state, arbiter.moves), request, prepare)
+        prepared = _prepared(HandoffLedger(state, arbiter.moves), request, prepare)
         record = _publish(state, request, prepared, arbiter)
     except NotPublished as failure:
         if request.move in _ARBITRATED:
             mend = msg("`[sync] remote` decides who holds a task; try again when `git push` works")
             reason = joined("\n", [failure.message, mend])
-            raise cannot(Ledger(state).find(request.handoff_id), request.move, reason, "remote") from None
+            raise cannot(HandoffLedger(state).find(request.handoff_id), request.move, reason, "remote") from None
         remark = msg("{remote} was not told; other clones learn of this from your commits.", remote=arbiter.remote.name)
-        moved = _record(state, request, prepared or _prepared(Ledger(state), request, prepare), arbiter.moves)
+        moved = _record(state, request, prepared or _prepared(HandoffLedger(state), request, prepare), arbiter.moves)
         return moved._replace(remarks=(*moved.remarks, remark))
     # The move counts from the moment that the remote has it, so no rule is asked again.
     with write(state) as changes:
-        ledger = Ledger(changes.state, [*arbiter.moves, record])
+        ledger = HandoffLedger(changes.state, [*arbiter.moves, record])
         adopt(changes, ledger, ledger.find(request.handoff_id))
     return Moved(changes.state, record, request.handoff_id, tuple(changes.remarks))
 
@@ -118,7 +118,7 @@ def _require_allowed(state: State, handoff: Handoff, move: str) -> None:
         raise refused
 
 
-def _prepared(ledger: Ledger, request: Request, prepare: Prepare | None) -> _Prepared:
+def _prepared(ledger: HandoffLedger, request: Request, prepare: Prepare | None) -> _Prepared:
     handoff = ledger.handoffs[request.handoff_id]
     if _made_before(handoff, request) or prepare is None:
         return _Prepared({}, handoff)
@@ -137,7 +137,7 @@ def _record(state: State, request: Request, prepared: _Prepared, fetched: Sequen
 
 def _add(changes: Changes, request: Request, prepared: _Prepared, fetched: Sequence[Record]) -> tuple[Record, Handoff]:
     """The move's record, which is an earlier one for a repeat, and the handoff that it was added to."""
-    state, ledger = changes.state, Ledger(changes.state, fetched)
+    state, ledger = changes.state, HandoffLedger(changes.state, fetched)
     handoff, seen = ledger.find(request.handoff_id), prepared.seen
     if changes.repeat:
         return changes.repeat, handoff

@@ -20,7 +20,7 @@ from shiftkit.team.handoffs import artifacts, wording
 from shiftkit.team.handoffs.artifacts import pinned
 from shiftkit.team.handoffs.checks import probe_tag
 from shiftkit.team.handoffs.handoff import KIND, Handoff
-from shiftkit.team.handoffs.ledger import Ledger, adopt
+from shiftkit.team.handoffs.ledger import HandoffLedger, adopt
 from shiftkit.team.handoffs.moving import Moved, Request, make_move
 from shiftkit.team.handoffs.status_lines import remark_on_tie, step_for
 from shiftkit.team.handoffs.table import ANY, PASSABLE, PRIORITIES
@@ -73,7 +73,7 @@ def filled(texts: str | Sequence[str] | None) -> list[str]:
 
 
 def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -> Moved:
-    ledger = Ledger(state)
+    ledger = HandoffLedger(state)
     old = ledger.find(again) if again is not None else None
     repeated = key is not None and any(offer.get("key") == key for offer in ledger.handoffs.offers.values())
     fields = {} if repeated else _fields(ledger, terms, old)
@@ -82,7 +82,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
     with write(state, key=key, request=["offer", terms, old and old.id]) as changes:
         if changes.repeat:
             return Moved(changes.state, changes.repeat, changes.repeat["id"])
-        ledger = Ledger(changes.state)
+        ledger = HandoffLedger(changes.state)
         if old:
             _require_passable(ledger, ledger.find(old.id))
         record = changes.keyed(changes.draft(KIND + "offer", "h", **fields))
@@ -95,7 +95,7 @@ def make_offer(state: State, terms: Terms, again: str | None, key: str | None) -
     return Moved(changes.state, record, record["id"], tuple(changes.remarks))
 
 
-def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
+def _attempts(ledger: HandoffLedger, last: str) -> list[Handoff]:
     found: dict[str, Handoff] = {}
     while last in ledger.handoffs and last not in found:
         found[last] = ledger.handoffs[last]
@@ -103,7 +103,7 @@ def _attempts(ledger: Ledger, last: str) -> list[Handoff]:
     return list(found.values())[::-1]
 
 
-def _require_passable(ledger: Ledger, old: Handoff) -> None:
+def _require_passable(ledger: HandoffLedger, old: Handoff) -> None:
     if (phase := old.state(ledger.state.now)) not in PASSABLE:
         why = msg("it is {phase}; only an expired, failed or rejected handoff can be", phase=word(phase))
         reason = msg("{id} cannot be offered again: {why}", id=old.id, why=why)
@@ -113,7 +113,7 @@ def _require_passable(ledger: Ledger, old: Handoff) -> None:
         raise Refused(reason, code="passed_on")
 
 
-def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
+def _fields(ledger: HandoffLedger, terms: Terms, old: Handoff | None) -> Record:
     """The offer's record, checked. The artifacts come last, since hashing them is slow."""
     state = ledger.state
     fields = {name: value for name, value in _given(ledger, terms).items() if value}
@@ -143,7 +143,7 @@ def _fields(ledger: Ledger, terms: Terms, old: Handoff | None) -> Record:
     return fields | artifacts.git_position(state)
 
 
-def _given(ledger: Ledger, terms: Terms) -> Record:
+def _given(ledger: HandoffLedger, terms: Terms) -> Record:
     state = ledger.state
     if terms.no_expiry and terms.expires_in is not None:
         raise BadInput(msg("--expires-in and --no-expiry contradict each other; give one"))

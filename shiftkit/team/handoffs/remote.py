@@ -13,7 +13,7 @@ from shiftkit.base.git.remote import NotPublished, Remote, remote_of
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, texts_of, to_line
 from shiftkit.team.handoffs.handoff import KIND
-from shiftkit.team.handoffs.ledger import Ledger, keep_copies
+from shiftkit.team.handoffs.ledger import HandoffLedger, keep_copies
 from shiftkit.workspace.logs.log_reader import parse_log
 from shiftkit.workspace.settings import schema
 from shiftkit.workspace.state import State
@@ -75,6 +75,6 @@ def tell_of_renewal(state: State, handoff_id: str) -> None:
     """After a capture, which must never fail for this. A claim that the remote has given to another is left so."""
     with suppress(ShiftkitError), arbiter_for(state, handoff_id) as arbiter:
         arbiter.read()
-        handoff = Ledger(state.reread(), arbiter.moves).handoffs[handoff_id]
+        handoff = HandoffLedger(state.reread(), arbiter.moves).handoffs[handoff_id]
         if handoff.recorded == "accepted" and handoff.plays(state.me, "holder"):
             arbiter.publish(handoff.records[1:])

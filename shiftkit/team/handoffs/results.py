@@ -12,7 +12,7 @@ from shiftkit.base.records import Record, map_of, text_of, texts_of
 from shiftkit.base.text import normalized, some_of
 from shiftkit.team.handoffs import artifacts, wording
 from shiftkit.team.handoffs.handoff import Handoff, move_of
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.handoffs.moving import Moved
 from shiftkit.team.handoffs.offering import body, offer_package
 from shiftkit.team.handoffs.table import TARGETS, Phase
@@ -51,7 +51,7 @@ class ExpiredHandoffs(NamedTuple):
 
 
 def answer(moved: Moved) -> HandoffStep:
-    ledger, record, say = Ledger(moved.state), moved.record, moved.state.say
+    ledger, record, say = HandoffLedger(moved.state), moved.record, moved.state.say
     handoff, move = ledger.handoffs[moved.handoff_id], move_of(record)
     phase, package = TARGETS[move], text_of(handoff.offer, "package")
     holder = record["by"] if move in ("accept", "complete") or not handoff.holder else handoff.holder.name
@@ -68,7 +68,7 @@ def answer(moved: Moved) -> HandoffStep:
     return HandoffStep(handoff.id, phase, record["id"], package, warnings, lines, closed)
 
 
-def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
+def _details(ledger: HandoffLedger, handoff: Handoff, record: Record) -> list[str]:
     match move_of(record):
         case "refresh":
             return [msg("Inputs, as they are now: {inputs}", inputs=some_of(wording.evidence(record), 10))]
@@ -86,7 +86,7 @@ def _details(ledger: Ledger, handoff: Handoff, record: Record) -> list[str]:
     return []
 
 
-def _briefing(ledger: Ledger, handoff: Handoff, claim: Record) -> list[str]:
+def _briefing(ledger: HandoffLedger, handoff: Handoff, claim: Record) -> list[str]:
     notes: list[str] = []
     old = next((each for each in handoff.claims if each["id"] == claim.get("replaces")), None)
     if old and not Party.of(old).same_seat(Party.of(claim)):

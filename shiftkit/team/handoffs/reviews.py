@@ -7,7 +7,7 @@ from shiftkit.base.git.fingerprints import is_within
 from shiftkit.base.records import Record, in_order, map_of, texts_of
 from shiftkit.team.handoffs.artifacts import pinned
 from shiftkit.team.handoffs.handoff import Handoff
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.review.gate import differences, gate, stages_about
 from shiftkit.team.review.requesting import Wanted, request_review
 from shiftkit.workspace.state import State
@@ -28,7 +28,7 @@ def objections(state: State, handoff: Handoff) -> list[Record]:
 
 def ask_again(state: State, handoff_id: str) -> Iterator[str]:
     """Request each review that sent the work back. The completion stands, whatever becomes of that."""
-    for verdict in objections(state, Ledger(state).find(handoff_id)):
+    for verdict in objections(state, HandoffLedger(state).find(handoff_id)):
         try:
             if gate(state, verdict["stage"]).next == "executor":
                 yield from request_review(state, verdict["stage"], Wanted(), None).lines

@@ -20,13 +20,13 @@ from shiftkit.status.outline import Item, item_key
 from shiftkit.status.syntax import LITERAL
 from shiftkit.team.handoffs import wording
 from shiftkit.team.handoffs.handoff import KIND, Handoff
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.handoffs.table import TARGETS
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
 
-def with_handoffs(document: Document, ledger: Ledger) -> Document:
+def with_handoffs(document: Document, ledger: HandoffLedger) -> Document:
     """A handoff that only a sibling's trail holds is left to that sibling, which has its package."""
     state = ledger.state
     named = set(re.findall(r"h-\w+", "".join(document.block(item) for item in document.items("handoffs"))))
@@ -102,7 +102,7 @@ def _tied_step(state: State, offer: Record) -> Item | None:
     return {name.id: item for item, name in identify(state, "next").names.items() if not item.done}.get(identity)
 
 
-def handed_off(ledger: Ledger) -> set[str]:
+def handed_off(ledger: HandoffLedger) -> set[str]:
     """The identities of the steps that wait for a handoff."""
     return {step for each in ledger.live if (step := text_of(each.offer, "step"))}
 
@@ -122,7 +122,7 @@ def step_proof(state: State, handoff: Handoff, passed: Record) -> Record:
     return {"step_open": mask(why[step.text])} if why else {"step_probes": names}
 
 
-def close_verified(changes: Changes, ledger: Ledger) -> None:
+def close_verified(changes: Changes, ledger: HandoffLedger) -> None:
     """Say under Progress what was built, and close its step.
 
     Only in the write that brings the verdict, so that someone can open the step again afterwards.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.pipeline.origins import in_unit, record_origins
 from shiftkit.team.pipeline.progress import STATE_WORDS, Progress, StageState, progress_of, unit_names
 from shiftkit.team.pipeline.starting import handoff_of, obstacles, units_in
@@ -58,7 +58,7 @@ def pipeline(state: State, unit: str | None, stage: str | None, *, confirm: bool
         record_origins(state, [{"stage": s.name, "needs": s.inputs.ids, "makes": s.outputs.ids} for s in stale])
         return pipeline(state.reread(), unit, None)
     attempts = [(each, units_in(f"{each.item} {each.gate}", every)) for each in read_accounts(state).attempts.values()]
-    ledger, units, lines, ok = Ledger(state), [], [], bool(found or stage is None)
+    ledger, units, lines, ok = HandoffLedger(state), [], [], bool(found or stage is None)
     for name, stages in found.items():
         units.append(_unit(name, stages, [attempt for attempt, owners in attempts if name in owners]))
         lines += [_unit_line(units[-1], stages, say)] if stage is None else []

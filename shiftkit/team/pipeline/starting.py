@@ -14,7 +14,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.phrases import clauses
 from shiftkit.base.records import texts_of
 from shiftkit.base.text import normalized, shell_word, some_of
-from shiftkit.team.handoffs.ledger import Ledger
+from shiftkit.team.handoffs.ledger import HandoffLedger
 from shiftkit.team.pipeline.origins import MADE, in_unit, record_origins
 from shiftkit.team.pipeline.progress import STATE_WORDS, Progress, progress_of, unit_names
 from shiftkit.workspace.changes import Changes
@@ -51,7 +51,7 @@ def units_in(text: str, units: Sequence[str]) -> list[str]:
     return by_path or [unit for unit in units if _place_in(text, unit.rpartition("/")[2]) >= 0]
 
 
-def handoff_of(ledger: Ledger, stage: Progress) -> str:
+def handoff_of(ledger: HandoffLedger, stage: Progress) -> str:
     """The agent and the id of the handoff that promises this stage's output, if it is another's to do."""
     for each in ledger.live:
         pairs = product(texts_of(each.offer, "outputs"), (in_unit(stage.unit, name) for name in stage.rule.makes))
@@ -81,7 +81,7 @@ class PipelineFeature(Feature):
             yield Finding("pipeline", Urgency.DOUBT if counts["stale"] else Urgency.OTHERS, text)
 
     def next_work(self, state: State) -> str | None:
-        ledger = Ledger(state)
+        ledger = HandoffLedger(state)
         for stage in _every_stage(state):
             if stage.state == "ready" and not handoff_of(ledger, stage):
                 files = some_of(stage.rule.makes)

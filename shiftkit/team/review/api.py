@@ -16,7 +16,7 @@ from shiftkit.team.decisions.asking import ask_in
 from shiftkit.team.review import gate
 from shiftkit.team.review.gate import APPROVAL, MODES, REQUEST, RULING, VERDICT, ReviewGate, Stage, stage_of
 from shiftkit.team.review.package import report_text
-from shiftkit.team.review.report import Report, read_report
+from shiftkit.team.review.report import ReviewerReport, read_report
 from shiftkit.team.review.requesting import ReviewRequest, Wanted, draft_next, refuse_own_files, request_review, take
 from shiftkit.team.wording import glossed, on_whose_word, required
 from shiftkit.workspace.authority import owner_authority
@@ -199,7 +199,7 @@ def _require_same_subject(stage: Stage, request: Record, answered: str, file_nam
         raise Refused(reason, code="stale")
 
 
-def _ask_owner(changes: Changes, record: Record, report: Report) -> Record:
+def _ask_owner(changes: Changes, record: Record, report: ReviewerReport) -> Record:
     say, name = changes.state.file_language, record["stage"]
     details = say("{reviewer} reviewed {stage} and needs your decision; the report is `{package}`", **record)
     command = f"shiftkit review rule {shell_word(name)}"

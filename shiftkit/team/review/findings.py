@@ -45,7 +45,7 @@ _NOTHING = (
 )
 
 
-class Line(NamedTuple):
+class ReportLine(NamedTuple):
     """`words` is the line normalized, with no Markdown. What is `quoted` or fenced is not the reviewer's word."""
 
     number: int
@@ -78,7 +78,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
     return lines
 
 
-def read_lines(text: str) -> Iterator[Line]:
+def read_lines(text: str) -> Iterator[ReportLine]:
     """Blank lines, comments and the headings of the two sections are left out."""
     section, fenced, level = "", False, 0
     text = re.sub(r"(?s)<!--.*?-->|(<!--.*)", lambda found: found[1] or "\n" * found[0].count("\n"), text)
@@ -88,7 +88,7 @@ def read_lines(text: str) -> Iterator[Line]:
         if fence or not (words := bare(raw)):
             continue
         if fenced or raw.lstrip().startswith(">"):
-            yield Line(number, raw, words, section, False, True)
+            yield ReportLine(number, raw, words, section, False, True)
             continue
         depth = len(raw) - len(raw.lstrip("#")) if re.match(r"#+\s", raw) else _NO_HEADING
         if named := re.fullmatch(_SECTION, words):
@@ -97,11 +97,11 @@ def read_lines(text: str) -> Iterator[Line]:
         is_title = depth < _NO_HEADING or re.fullmatch(r"\*\*[^*]+\*\*:?|\w[\w ]*:", raw.strip())
         if depth <= level and is_title and not re.match(r"(?:finding|问题)\s*\d", words):
             section = ""
-        yield Line(number, raw, words, section, depth < _NO_HEADING, False)
+        yield ReportLine(number, raw, words, section, depth < _NO_HEADING, False)
 
 
 class ReportedFinding(NamedTuple):
-    line: Line
+    line: ReportLine
     parts: dict[str, str]
 
 
@@ -115,7 +115,7 @@ def labelled(words: str) -> list[tuple[str, str]]:
     return [(str(label.lastgroup), words[label.end() : end].strip(" ;|,")) for label, end in spans]
 
 
-def read_findings(lines: Sequence[Line]) -> list[ReportedFinding]:
+def read_findings(lines: Sequence[ReportLine]) -> list[ReportedFinding]:
     found: list[ReportedFinding] = []
     columns: list[str | None] = []
     for line in (each for each in lines if each.section != CHECKLIST):
@@ -141,13 +141,13 @@ def _is_meant(finding: ReportedFinding) -> bool:
     return len(parts) > 1 and not parts <= {"basis", "who"}
 
 
-def _starts_finding(line: Line) -> bool:
+def _starts_finding(line: ReportLine) -> bool:
     if re.match(r"(?:finding|问题)\s*(?:#?\d|:(?!\s*(?:none|无)))", line.words):
         return True
     return line.section == FINDINGS and (line.is_heading or line.is_listed) and not re.match(_NOTHING, line.words)
 
 
-def _read_text(found: list[ReportedFinding], line: Line) -> None:
+def _read_text(found: list[ReportedFinding], line: ReportLine) -> None:
     parts = [] if line.quoted else labelled(line.words)
     last = found[-1].parts if found else {}
     if not parts and last and not line.is_heading:

@@ -13,8 +13,8 @@ from shiftkit.team.review.findings import (
     CHECKLIST,
     LABELS,
     PARTS,
-    Line,
     ReportedFinding,
+    ReportLine,
     bare,
     labelled,
     read_findings,
@@ -53,7 +53,7 @@ _FAILED = r"fail(?:ed|s)?|not (?:met|ok|passed)|unmet|ng|[不未没](?:通?过|�
 _UNSEEN = r"not enough evidence|insufficient evidence|\bnot (?:checked|verified)\b|证据不足|未检查|未核实"
 
 
-class Report(NamedTuple):
+class ReviewerReport(NamedTuple):
     """`faults` names each finding by where it is and what was seen, so that a later round can be compared.
 
     `request` is the id of the request that the report says it answers.
@@ -65,7 +65,7 @@ class Report(NamedTuple):
     request: str
 
 
-def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequence[str] = ()) -> Report:
+def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequence[str] = ()) -> ReviewerReport:
     """`numbers` are the checklist's own, such as S01, where its items do not simply count from 1."""
     verdict, lines = _verdict(list(read_lines(text)), name)
     findings = read_findings(lines)
@@ -77,7 +77,7 @@ def read_report(text: str, name: str, checklist: Sequence[str], numbers: Sequenc
     asked = next((line.raw for line in lines if not line.quoted and re.match(asks, line.words)), ":")
     named = (re.fullmatch(r"(?:request|请求)\s*:.*(v-[0-9a-z]{10}).*", line.words) for line in lines if not line.quoted)
     request = next((found[1] for found in named if found), "")
-    return Report(verdict, faults, re.split("[:：]", asked, maxsplit=1)[-1].strip("* "), request)
+    return ReviewerReport(verdict, faults, re.split("[:：]", asked, maxsplit=1)[-1].strip("* "), request)
 
 
 def _require_all_parts(finding: ReportedFinding, name: str) -> None:
@@ -102,7 +102,7 @@ def _named(words: str) -> str | None:
     return None if others or (verdict == "PASS" and re.search(_RESERVATION, rest)) else verdict
 
 
-def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
+def _verdict(lines: Sequence[ReportLine], name: str) -> tuple[str, list[ReportLine]]:
     """The one verdict, and the lines that do not state it."""
     found: dict[str, int] = {}
     stating = set()
@@ -128,7 +128,7 @@ def _verdict(lines: Sequence[Line], name: str) -> tuple[str, list[Line]]:
 
 
 def _require_evidence(
-    lines: Sequence[Line], checklist: Sequence[str], numbers: Sequence[str], verdict: str, name: str
+    lines: Sequence[ReportLine], checklist: Sequence[str], numbers: Sequence[str], verdict: str, name: str
 ) -> None:
     places = numbers or [str(place) for place in range(1, len(checklist) + 1)]
     said = {
@@ -165,7 +165,7 @@ def _number(spelt: str) -> str:
     return re.sub(r"-|(?<!\d)0+(?=\d)", "", spelt.lower())
 
 
-def _said_about(lines: Sequence[Line], numbers: Sequence[str], item: str) -> str:
+def _said_about(lines: Sequence[ReportLine], numbers: Sequence[str], item: str) -> str:
     """What the report says under this number, less the item's own words."""
     own = [line for line in lines if line.section == CHECKLIST]
     own = own or [line for line in lines if not line.section and len(labelled(line.words)) < 2]
@@ -185,7 +185,7 @@ def _said_about(lines: Sequence[Line], numbers: Sequence[str], item: str) -> str
     return " ".join(said).replace(bare(item).rstrip(".?。"), " ")
 
 
-def _belongs_under(start: Line, line: Line) -> bool:
+def _belongs_under(start: ReportLine, line: ReportLine) -> bool:
     if line.is_heading:
         return False
     is_bullet_below = line.is_listed and not start.raw.startswith(line.raw[:2])

@@ -52,6 +52,10 @@ def edits_of(record: Record) -> list[Edit]:
     return edits
 
 
+def edits_in(records: Iterable[Record]) -> list[Edit]:
+    return [edit for record in records for edit in edits_of(record)]
+
+
 def baseline_fields(baselines: dict[str, Record]) -> Record:
     """Baselines as a capture holds them. Most were taken at one moment, which is then spelt out once."""
     last = next(reversed(baselines.values()), {})
@@ -66,7 +70,7 @@ def baselines_of(record: Record) -> dict[str, Record]:
     return {key: shared | each for key, each in map_of(record, "baselines").items() if isinstance(each, dict)}
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """An item that should be in the file. `text` is its last recorded wording, if a record has one.
 
     An `adopted` line is someone's own, and never retired. `packaged` is its digest as a relay packaged it.
@@ -86,14 +90,14 @@ class Ledger(NamedTuple):
     By any note's key, `baselines` has what it was tied to when it was written or last kept.
     """
 
-    entries: dict[str, Entry]
+    entries: dict[str, LedgerEntry]
     closed: dict[str, str]
     closed_as: dict[str, str]
     baselines: dict[str, Record]
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Ledger":
-        entries = {label: Entry(*entry) for label, entry in map_of(value, "entries").items()}
+        entries = {label: LedgerEntry(*entry) for label, entry in map_of(value, "entries").items()}
         return cls(entries, map_of(value, "closed"), map_of(value, "closed_as"), map_of(value, "baselines"))
 
     def keys(self, role: str) -> list[str]:
@@ -126,12 +130,12 @@ class Ledger(NamedTuple):
 
     def _enter(self, adopted: Iterable[str], edits: Iterable[Edit], at: str) -> None:
         for label in adopted:
-            self.entries.setdefault(label, Entry(label.partition(":")[2], adopted=True))
+            self.entries.setdefault(label, LedgerEntry(label.partition(":")[2], adopted=True))
         for edit in edits:
             old = self.entries.get(edit.label)
             if edit.op in ("add", "first", "reopen"):
                 identity = edit.id or (old.id if old else edit.item)
-                self.entries[edit.label] = Entry(identity, edit.text, bool(old and old.adopted))
+                self.entries[edit.label] = LedgerEntry(identity, edit.text, bool(old and old.adopted))
                 # A line that merely shows up may come from a merge, and reopens nothing.
                 if edit.role == "next" and (edit.op == "reopen" or not edit.hand):
                     self.closed.pop(edit.item, None)

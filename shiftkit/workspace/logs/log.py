@@ -11,8 +11,7 @@ from shiftkit.base.errors import Place
 from shiftkit.base.files import encoding_of
 from shiftkit.base.messages import Language, Message
 from shiftkit.base.records import FORMAT_VERSION, Record, family_of, in_order, references, tag, to_line
-from shiftkit.workspace.logs.log_reader import Damage, Parsed, combine, parse_log, parse_sound_log
-from shiftkit.workspace.logs.log_writer import is_plain
+from shiftkit.workspace.logs.log_reader import Damage, Parsed, combine, is_plain, parse_log, parse_sound_log
 
 # Each appended id is looked for in the whole file; past this many, reading it all again is quicker.
 _MAX_APPENDED = 50

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from shiftkit.base.files import newline_of
 
-_TOP_LEVEL_KEY = re.compile(r"""["']?\w[\w .-]*["']?:(\s|$)""")
-_EMPTY_LIST = re.compile(r"""((?:["']?\w[\w .-]*["']?:(?= ))?) *\[ *\](?= +#| *$)""")
-_FLOW_LIST = re.compile(r"""(["']?\w[\w .-]*["']?: *)?\[|\{""")
+_TOP_LEVEL_KEY = r"""["']?\w[\w .-]*["']?:(\s|$)"""
+_EMPTY_LIST = r"""((?:["']?\w[\w .-]*["']?:(?= ))?) *\[ *\](?= +#| *$)"""
+_FLOW_LIST = r"""(["']?\w[\w .-]*["']?: *)?\[|\{"""
 
 
 class Chunk(NamedTuple):
@@ -42,7 +42,7 @@ def line_separator(text: str) -> str:
 
 def without_empty_list(line: str) -> str:
     """`[]` or `facts: []` without the brackets, after which no entry could follow."""
-    found = _EMPTY_LIST.match(line.rstrip())
+    found = re.match(_EMPTY_LIST, line.rstrip())
     return found[1] + line[found.end() :] if found else line
 
 
@@ -70,9 +70,9 @@ def find_layout(text: str) -> Layout:
         if _starts_entry(line.lstrip(" ").rstrip()):
             layout = _cut(lines, index, _indent_of(line), bool(keys))
             return layout._replace(chunks=strays + layout.chunks)
-        if _FLOW_LIST.match(bare) and not has_entries:
+        if re.match(_FLOW_LIST, bare) and not has_entries:
             return Layout(lines, [], "", len(lines), flow=True)
-        if _TOP_LEVEL_KEY.match(line):
+        if re.match(_TOP_LEVEL_KEY, line):
             keys.append(index)
         else:
             strays.append(Chunk(index + 1, [line], stray=True))
@@ -100,7 +100,7 @@ def _cut(lines: list[str], first: int, indent: str, keyed: bool) -> Layout:
         bare = line.strip()
         if _is_filler(bare) or bare[0] in "}]" or line.startswith((indent + " ", indent + "\t")):
             chunks[-1].lines.append(line if bare != "---" or line[0] == " " else "")
-        elif bare == "..." or (keyed and _TOP_LEVEL_KEY.match(line)):
+        elif bare == "..." or (keyed and re.match(_TOP_LEVEL_KEY, line)):
             end = min(end, index)
         elif _starts_entry(bare):
             chunks.append(Chunk(index + 1, [line]))

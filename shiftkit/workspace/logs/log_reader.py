@@ -20,7 +20,7 @@ RECORD_LIMIT = files.MEGABYTE
 TYPED_LINES_LIMIT = 500_000
 DAMAGE_LIMIT = 1000
 
-PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*+(?:- \{"|\Z)')
+_PLAIN_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:#[^\r\n]*\r?\n|\r?\n)*+(?:- \{"|\Z)')
 
 _PIECE = 2 * files.MEGABYTE
 _MAX_DEPTH = 32
@@ -31,11 +31,11 @@ _COMMON_TYPES = (int, str, str, str, str)
 _TEXT_KEYS = ("text", "fact", "statement", "claim", "content", "summary", "note", "description", "事实", "内容")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 # Ids go into the commands that we print as they are.
-_SHELL_SYNTAX = re.compile(r"""[$`;|&<>(){}\\'"\x00-\x1f]""").search
+_SHELL_SYNTAX = frozenset((*"$`;|&<>(){}\\'\"", *map(chr, range(32))))
 _CAME_BACK = msg("a redacted record came back; run `shiftkit fact redact` on it again")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     file: str
     line: int
     record: Record
@@ -61,7 +61,7 @@ class Damage(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    entries: list[Entry]
+    entries: list[LogEntry]
     damage: list[Damage]
 
 
@@ -102,7 +102,7 @@ def parse_log(data: bytes, name: str) -> Parsed:
     for line, chunk, value, is_last in _values(data):
         record = value if isinstance(value, _Unusable) else _as_record(value)
         if not isinstance(record, _Unusable):
-            parsed.entries.append(Entry(name, line, record))
+            parsed.entries.append(LogEntry(name, line, record))
             continue
         # Our own appends end in a newline, so only an unfinished one can lack it.
         torn = is_last and _may_be_ours(chunk.lines[0])
@@ -136,7 +136,7 @@ def parse_sound_log(data: bytes, name: str) -> Parsed | None:
         return None
     if any(tuple(map(type, map(value.get, _COMMON_KEYS))) != _COMMON_TYPES for value in values):
         return None
-    return Parsed([Entry(name, line, value) for line, value in enumerate(values, head.count(b"\n") + 2)], [])
+    return Parsed([LogEntry(name, line, value) for line, value in enumerate(values, head.count(b"\n") + 2)], [])
 
 
 def has_too_many_values(data: bytes) -> bool:
@@ -156,7 +156,7 @@ def _values(data: bytes) -> Iterator[tuple[int, Chunk, Any, bool]]:
 
     A large log that starts as shiftkit writes one is read in pieces: one emoji makes a text four times as big.
     """
-    start, lines_before, is_ours = 0, 0, PLAIN_START.match(data)
+    start, lines_before, is_ours = 0, 0, _PLAIN_START.match(data)
     while start < len(data):
         end = (is_ours and data.find(b'\n- {"v": ', start + _PIECE) + 1) or len(data)
         text = decode_log(data[start:end]).text
@@ -275,7 +275,7 @@ def _as_record(value: Any) -> Record | _Unusable:
         value = {"text": str(value)}
     if not isinstance(value, dict) or not value:
         return _Unusable(msg("neither a record nor a text"))
-    if isinstance(value.get("id"), str | bytes) and _SHELL_SYNTAX(str(value["id"])):
+    if isinstance(value.get("id"), str | bytes) and not _SHELL_SYNTAX.isdisjoint(str(value["id"])):
         return _Unusable(msg("the `id` holds a character that a shell would act on; use letters, digits and dashes"))
     if tuple(map(type, map(value.get, _COMMON_KEYS))) == _COMMON_TYPES:
         return value
@@ -311,8 +311,8 @@ def _typed_text(given: dict[str, Any]) -> str:
 
 def combine(parts: Iterable[Parsed]) -> Parsed:
     """One entry per id. A record that arrives twice counts once; two that disagree are both skipped."""
-    kept: dict[str, Entry] = {}
-    disputed: dict[str, list[Entry]] = {}
+    kept: dict[str, LogEntry] = {}
+    disputed: dict[str, list[LogEntry]] = {}
     damage: list[Damage] = []
     for part in parts:
         damage += part.damage
@@ -337,3 +337,13 @@ def combine(parts: Iterable[Parsed]) -> Parsed:
             kept[record_id] = copy._replace(record=blanked(copy.record))
             damage.append(Damage(copy.file, copy.line, _CAME_BACK, digest(copy.record), skipped=False))
     return Parsed(list(kept.values()), damage)
+
+
+def is_plain(data: bytes) -> bool:
+    """Whether a log starts and ends the way shiftkit writes one, so that a line can simply be added."""
+    last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
+    if not data.endswith(b"\n") or b"\0" in data[:2] or not _PLAIN_START.match(data):
+        return False
+    if last_line.startswith(b"#"):
+        return b"\n..." not in data
+    return last_line.startswith(b'- {"') and last_line.endswith((b"}\n", b"}\r\n"))

@@ -11,7 +11,7 @@ from shiftkit.base.errors import BadInput, Place
 from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, to_line
 from shiftkit.workspace.logs.log_layout import Layout, find_layout, line_separator, without_empty_list
-from shiftkit.workspace.logs.log_reader import LOG_LIMIT, PLAIN_START, decode_log, parse_log
+from shiftkit.workspace.logs.log_reader import LOG_LIMIT, decode_log, is_plain, parse_log
 
 # In this order, these stop Prettier from splitting a record over several lines.
 HEADER = "# shiftkit log\n# prettier-ignore\n"
@@ -19,16 +19,6 @@ TORN_PREFIX = "# torn: "
 
 # For whether the file is valid, the first of a run of our own lines stands for them all.
 _RUN_OF_RECORDS = r'(?m)^(( *)- \{"v": .*\}\r?\n)(?:\2- \{"v": .*\}\r?\n)++'
-
-
-def is_plain(data: bytes) -> bool:
-    """Whether a log starts and ends the way shiftkit writes one, so that a line can simply be added."""
-    last_line = data[data.rfind(b"\n", 0, -1) + 1 :]
-    if not data.endswith(b"\n") or b"\0" in data[:2] or not PLAIN_START.match(data):
-        return False
-    if last_line.startswith(b"#"):
-        return b"\n..." not in data
-    return last_line.startswith(b'- {"') and last_line.endswith((b"}\n", b"}\r\n"))
 
 
 def _is_utf8(data: bytes) -> bool:

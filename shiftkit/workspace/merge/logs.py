@@ -21,7 +21,7 @@ class _Entry(NamedTuple):
     lines: list[str]
 
 
-class _Version:
+class _LogVersion:
     def __init__(self, text: str, name: str) -> None:
         self.data = text.encode("utf-8", "surrogateescape")
         self.layout = layout = find_layout(text)
@@ -42,7 +42,7 @@ class _Version:
 
 def merge_log(base: str, ours: str, theirs: str, name: str) -> Merged:
     """Only an entry that both sides rewrote is a conflict. One that a side removed stays, as in a union merge."""
-    old, mine, other = (_Version(text, name) for text in (base, ours, theirs))
+    old, mine, other = (_LogVersion(text, name) for text in (base, ours, theirs))
     if mine.layout.flow or other.layout.flow:
         return _merge_bracketed(mine, other, name)
     frame = mine if mine.entries else other
@@ -68,7 +68,7 @@ def merge_log(base: str, ours: str, theirs: str, name: str) -> Merged:
     return Merged("".join(line + newline for line in (*lines, *pick(old.tail, mine.tail, other.tail))), conflicts)
 
 
-def _indented(lines: list[str], frame: _Version) -> list[str]:
+def _indented(lines: list[str], frame: _LogVersion) -> list[str]:
     return [line and frame.layout.indent + line for line in lines]
 
 
@@ -84,7 +84,7 @@ def _merge_entry(base: _Entry | None, ours: _Entry, theirs: _Entry) -> list[str]
     return kept.lines + [line for line in (*ours.lines, *theirs.lines) if line.startswith("#") and line not in known]
 
 
-def _merge_bracketed(mine: _Version, other: _Version, name: str) -> Merged:
+def _merge_bracketed(mine: _LogVersion, other: _LogVersion, name: str) -> Merged:
     """A list in brackets cannot be cut into lines, so the other side's records are added as a writer would."""
     if other.parsed.damage:
         raise BadInput(msg("the other side's version of {file} is damaged", file=name), code="damaged")
