@@ -1,6 +1,7 @@
 """The words by which a note shows what it means, in English and Chinese."""
 
 import re
+from bisect import bisect
 from functools import cached_property, lru_cache
 
 
@@ -121,7 +122,7 @@ RULING_OUT = _Cue(
     )
     + r"(?:(?!\b(?:use|but|instead|see)\b(?<!not use)(?<!n't use)(?<!never use))[^,，:：—–)]|,(?= *(?:or |and )?`))*$"
 )
-FOR_EXAMPLE = _Cue(r"(?:\be\.g\.|\bfor example|例如)[^.。;；)）]*$")
+FOR_EXAMPLE = _Cue(r"(?:\be\.g\.|\bfor example|例如)(?:[^.。;；)）]|\.\w)*$")
 VERSION_OF_THEN = _Cue(_any("against since before until after from in than to as_of tested_(?:with|on)") + r" [`*]*$")
 REQUIRING = _Cue(_any("require\\w* prerequisites? needs?", "要求 需要"))
 MANNER = _Cue(r"[`() ]*" + _any("twice again without before after until unless while more_than", "两次 之前 之后"))
@@ -181,11 +182,16 @@ GAP = _Cue(
 )
 
 
-@lru_cache(1024)
 def clause_at(text: str, position: int) -> tuple[int, int]:
     """Where the sentence, or the part between semicolons, that holds this position starts and ends."""
-    breaks = [found.end() for found in re.finditer(r"[.!?;](?=\s)|[。；！？]", text)]
-    return max([0, *(at for at in breaks if at <= position)]), min([len(text), *(at for at in breaks if at > position)])
+    breaks = _breaks(text)
+    at = min(bisect(breaks, position), len(breaks) - 1)
+    return breaks[at - 1], breaks[at]
+
+
+@lru_cache(1024)
+def _breaks(text: str) -> list[int]:
+    return [0, *(found.end() for found in re.finditer(r"[.!?;](?=\s)|[。；！？]", text)), len(text)]
 
 
 @lru_cache(1024)

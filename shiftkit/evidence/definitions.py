@@ -33,6 +33,9 @@ _KEYWORDS = (
 )
 _VARIABLES = r"(?:const|let|var|val|static|final|readonly|export|ENV|ARG|local)(?: mut)?"
 _STATEMENTS = r"(?:return|await|new|throw|else|yield|if|raise|assert|go|defer|case|not|and|or|in|for|while|with|elif)\b"
+_GIVEN = re.compile(
+    r"""["']?\??\s*(?:[: ][^=\n]{1,60})?[:=]>?[\s(]*(?:[-\d"'`\[]|(?i:true|false|none|null)|[\w.:]+\(\w*=?\d)"""
+)
 _LONGEST_LINE = 1000
 
 
@@ -44,6 +47,7 @@ class Sighting(NamedTuple):
     source: str = ""
 
 
+@lru_cache(1 << 15)
 def is_code(path: str) -> bool:
     """A name that survives only in prose, a log or a lock file is gone."""
     return _NOT_CODE.search(path) is None
@@ -74,20 +78,14 @@ def without_comments(path: str, text: str) -> str:
     if path.endswith(".go"):
         group = r"(?m)^(const|var|type) \(\n((?:(?:\t.*)?\n)*)"
         text = re.sub(group, lambda found: re.sub(r"(?m)^\t(?=\w)", f"{found[1]} ", found[2]), text)
-    # Each choice starts with a plain character, which lets the search skip all others.
     if _HASH_COMMENTS.search(path):
         long_string = r'''"""(?s:.*?)"""'''
-        comment = rf"""\n[ \t]*r?(?:{long_string}|\'\'\'(?s:.*?)\'\'\')|#(?<!\S#).*"""
-        kept = rf"{long_string}|{_STRING}"
+        comment = rf"""\n[ \t]*r?(?:{long_string}|\'\'\'(?s:.*?)\'\'\')|(?<!\S)#.*"""
+        kept = rf"""[^\n#"']++|\n(?![ \t]*r?["'])|{long_string}|{_STRING}"""
     else:
-        comment = r"/(?<![^\s{(]/)\*(?s:.*?)(?:\*/|\Z)|/(?<![:\\]/)/.*|\n[ \t]*(?:-- |# ).*"
-        kept = rf"{_STRING}|`[^`\n]*`"
-    return re.sub(f"{comment}|{kept}", _unless_comment, f"\n{text}")
-
-
-def _unless_comment(found: re.Match[str]) -> str:
-    text = found[0]
-    return text if text[0] in "\"'`" else "\n" if text[0] == "\n" else ""
+        comment = r"(?<![^\s{(])/\*(?s:.*?)(?:\*/|\Z)|(?<![:\\])//.*|\n[ \t]*(?:-- |# ).*"
+        kept = rf"""[^\n/"'`]++|\n(?![ \t]*[-#])|{_STRING}|`[^`\n]*`"""
+    return "".join(re.findall(f"{comment}|((?:{kept})++|(?s:.))", f"\n{text}"))
 
 
 def _lines_with(word: str, code: str) -> Iterator[tuple[str, str]]:
@@ -118,8 +116,9 @@ def sightings(word: str, path: str, code: str) -> list[Sighting]:
 
 def may_give_value(word: str, path: str, text: str) -> bool:
     """A quick look, which spares most files the reading of their comments."""
-    given = r"""["']?\??\s*(?:[: ][^=\n]{1,60})?[:=]>?[\s(]*(?:[-\d"'`\[]|(?i:true|false|none|null)|[\w.:]+\(\w*=?\d)"""
-    return word.isupper() or word[0] == "-" or is_settings(path) or re.search(re.escape(word) + given, text) is not None
+    if word.isupper() or word[0] == "-" or is_settings(path):
+        return True
+    return any(_GIVEN.match(after) for after in text.split(word)[1:])
 
 
 def _flags(name: str, code: str) -> list[Sighting]:

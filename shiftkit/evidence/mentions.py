@@ -111,7 +111,7 @@ def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
         is_shaped = re.search(rf"\w/|^\.\w\w|\w\.[A-Za-z]\w{{0,9}}$|^{_BARE_FILES}$", path)
         is_pattern = text[start - 1 : start] in ("*", "}", ">") and path[:1] in "./_-"
         is_pattern = is_pattern or (path.endswith("/") and any(a == start and b > end for a, b in found))
-        if (is_shaped or re.match(r"\./\w", spelt)) and not is_pattern and not path.startswith(("/", "~", "$")):
+        if (is_shaped or (start == 0 and re.match(r"\./\w", spelt))) and not is_pattern and not path.startswith(("/", "~", "$")):
             paths.append(Mention("path", path, path.rstrip("/").rpartition("/")[2], start, end))
     for glob in re.finditer(r"(?a)[\w@.+/*-]*[\w*]", text) if "*" in text else ():
         spelt = glob[0][2:-2] if glob[0][:2] == glob[0][-2:] == "**" else glob[0].removeprefix("./")
@@ -221,7 +221,7 @@ def _around(note: Note, start: int, end: int) -> tuple[str, str]:
 
 def is_asked_for(note: Note, mention: Mention) -> bool:
     """Whether the note wants this very thing made, or says that it is missing. What it builds on is neither."""
-    if note.role == "note" and not re.search(r"yet|还|尚|未", note.text):
+    if note.role == "note" and not any(word in note.text for word in ("yet", "还", "尚", "未")):
         return False
     before, after = _around(note, mention.start, mention.end)
     is_entry = mention.kind == "path" and not re.search(r"\w", note.text[: mention.start])

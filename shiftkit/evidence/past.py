@@ -58,17 +58,19 @@ class Dates:
         around = [*before[-_WORDS_AROUND:], *_words(note.text[mention.start : mention.end].encode())]
         words = _words(note.text.encode()) if note.role == "step" else [*around, *after[:_WORDS_AROUND]]
         said = b" %s " % b" ".join(words)
-        patches = self._patches if note.role == "step" else reversed(self._patches)
-        came = (each for each in patches if said in each.after and each.after.count(said) > each.before.count(said))
-        return next((each.commit for each in came), "")
+        for patch, held in self._patches if note.role == "step" else reversed(self._patches):
+            if held.issuperset(words) and patch.after.count(said) > patch.before.count(said):
+                return patch.commit
+        return ""
 
     @cached_property
-    def _patches(self) -> list[Patch]:
-        """Of all the files, under each name that they had: a line may have moved from one to another."""
+    def _patches(self) -> list[tuple[Patch, set[bytes]]]:
+        """Each with its words. Of all the files, under each name that they had, since a line may move between them."""
         names = {name for file in self._blamed for name in self.names(file)}
         names |= {posixpath.join(posixpath.dirname(name), "CLAUDE.md") for name in names if name.endswith("AGENTS.md")}
         patches = self._now.git.patches(names - {self._now.state.paths.facts} or names, _MOST_PATCHES)
-        return [Patch(commit, _open_words(before), _open_words(after)) for commit, before, after in patches]
+        plain = (Patch(commit, _open_words(before), _open_words(after)) for commit, before, after in patches)
+        return [(each, set(each.after.split())) for each in plain]
 
 
 def _words(text: bytes) -> list[bytes]:

@@ -163,7 +163,7 @@ class Tree:
     def holders(self, word: str) -> list[str]:
         """The code files that may hold the word, with the tests last."""
         self.search([word])
-        return sorted(set().union(*map(self._holders.__getitem__, spellings(word))), key=lambda p: (is_test(p), p))
+        return sorted(sorted(set().union(*map(self._holders.__getitem__, spellings(word)))), key=is_test)
 
     def code(self, path: str) -> str:
         return without_comments(path, self.text(path))

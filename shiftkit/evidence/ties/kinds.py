@@ -97,8 +97,8 @@ def marks_of(trial: Trial, ties: Collection[Tie]) -> list[Mark]:
     is_fulfilled = all(tie.name in found for tie in ties if tie.kind in _WISHES)
     marks = [each for each in found.values() if (is_fulfilled if each.grade == "maybe_done" else _matters(each))]
     # A name that went along with its file is the same news.
-    files = {each.paths[0] for each in marks if each.paths[0].rstrip("/").endswith(each.subject)}
-    marks = [each for each in marks if not (each.change in ("moved", "left") and each.paths[0] in files)]
+    files = {each.paths[0]: each for each in marks if each.paths[0].endswith(each.subject)}
+    marks = [each for each in marks if each.change not in ("moved", "left") or files.get(each.paths[0], each) is each]
     return sorted(marks, key=lambda each: each.grade != "outdated")
 
 

@@ -25,8 +25,8 @@ from shiftkit.evidence.ties.paths import places
 from shiftkit.evidence.ties.trial import TieKind, Trial, side
 from shiftkit.evidence.trees import MOST_HOLDERS, Tree
 
-# A word that more files hold does not live in their comments alone.
-_MOST_NAMESAKES = 5
+# A word that more files hold does not live in their comments alone, nor in tests that were forgotten.
+_MOST_NAMESAKES, _MOST_TESTS = 5, 20
 
 
 def candidates(word: str, note: Note, tree: Tree) -> list[str]:
@@ -51,7 +51,7 @@ def is_alive(word: str, note: Note, now: Tree) -> bool:
     """Whether the note's package still defines or uses it."""
     package = now.package_of(note.file)
     holders = [path for path in now.holders(word) if path.startswith(package)]
-    if sum(not is_test(path) for path in holders) > _MOST_NAMESAKES:
+    if len(holders) > _MOST_TESTS or sum(not is_test(path) for path in holders) > _MOST_NAMESAKES:
         return True
     least = QUOTED if word.isupper() else USED
     found = ((path, each.strength) for path in holders for each in now.sightings(word, path))

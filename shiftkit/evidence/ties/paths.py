@@ -95,6 +95,9 @@ def _test(tie: Tie, trial: Trial) -> Mark | None:
             break
         if now.is_on_disk(path) or not step:
             return Mark(note, "renamed", tie.name, _respelt(tie, path, note, now), (tie.path, path), commit)
+    package = now.package_of(note.file)
+    if package and _start(tie) != package and tie.path.startswith(package) and _ending_in(tie.name, now):
+        return Mark(note, "left", tie.name, package, (tie.path,), commit)
     return Mark(note, "gone", tie.name, "", (tie.path,), commit)
 
 

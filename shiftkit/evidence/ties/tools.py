@@ -15,6 +15,8 @@ _OTHER_NAMES = {"golang": "go", "nodejs": "node", "requires-python": "python", "
 _OWN_FILES = {".nvmrc": "node", "global.json": ".net", "rust-toolchain": "rust", "rust-toolchain.toml": "rust"}
 _TOOLCHAINS = ("go", "node", "python", "rust", ".net")
 _GIVE_THE_LEAST = ("go.mod", "package.json", "pyproject.toml", "Cargo.toml", "global.json")
+# A manifest that is named within so many characters of a version is given as its source.
+_BESIDE = 50
 _VERSION = r"\d+(?:\.\d+)*"
 # A name at the start of a line, a string or an image, and then a version or a range.
 _DECLARED = (
@@ -100,7 +102,7 @@ def slips(note: Note, now: Tree) -> Iterator[Mark]:
     for mention in live_mentions(note, "tool") if note.role == "note" else ():
         tool, said = _said(mention.text)
         found = [(path, version) for path, version in _versions(tool, note, now) if version] if said else []
-        named = {each.text for each in live_mentions(note, "path")}
+        named = {each.text for each in live_mentions(note, "path") if abs(each.start - mention.start) < _BESIDE}
         cited = [each for each in found if each[0] in named]
         is_required = _name(tool) in _TOOLCHAINS and cues.REQUIRING.search(f"{note.context} {note.text}")
         least = [each for each in found if is_required and each[0].rpartition("/")[2] in _GIVE_THE_LEAST]
