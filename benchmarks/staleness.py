@@ -94,12 +94,17 @@ def claims(paths: list[str], definitions: list[Definition]) -> list[tuple[str, D
     ]
 
 
+def fits(spelt: str, path: str) -> bool:
+    """A name alone fits in any folder. A whole path fits only where it says."""
+    return spelt == (path if "/" in spelt else Path(path).name)
+
+
 def holds(claim: str, old: Definition, tree: Path, definitions: list[Definition]) -> bool:
     same = [each for each in definitions if each.name == old.name]
     if claim == "file":
-        return any(path.as_posix().endswith(f"/{old.path}") for path in tree.rglob(Path(old.path).name))
+        return any(fits(old.path, path.relative_to(tree).as_posix()) for path in tree.rglob(Path(old.path).name))
     if claim == "place":
-        return any(f"/{each.path}".endswith(f"/{old.path}") for each in same)
+        return any(fits(old.path, each.path) for each in same)
     return any(claim == "exists" or each.value.strip("\"';") == old.value.strip("\"';") for each in same)
 
 

@@ -111,7 +111,8 @@ def _paths(text: str, spans: list[tuple[int, int]]) -> list[Mention]:
         is_shaped = re.search(rf"\w/|^\.\w\w|\w\.[A-Za-z]\w{{0,9}}$|^{_BARE_FILES}$", path)
         is_pattern = text[start - 1 : start] in ("*", "}", ">") and path[:1] in "./_-"
         is_pattern = is_pattern or (path.endswith("/") and any(a == start and b > end for a, b in found))
-        if (is_shaped or (start == 0 and re.match(r"\./\w", spelt))) and not is_pattern and not path.startswith(("/", "~", "$")):
+        is_run = start == 0 and re.match(r"\./\w", spelt)
+        if (is_shaped or is_run) and not is_pattern and not path.startswith(("/", "~", "$")):
             paths.append(Mention("path", path, path.rstrip("/").rpartition("/")[2], start, end))
     for glob in re.finditer(r"(?a)[\w@.+/*-]*[\w*]", text) if "*" in text else ():
         spelt = glob[0][2:-2] if glob[0][:2] == glob[0][-2:] == "**" else glob[0].removeprefix("./")

@@ -116,7 +116,8 @@ class History:
         for path, its in versions.items():
             for blob in its:
                 owners.setdefault(blob, []).append(path)
-        return {word: {path for blob in its for path in owners[blob]} for word, its in found.items()}
+        # In a subfolder, git puts the way to the top before each id.
+        return {word: {path for at in its for path in owners[at.rpartition("/")[2]]} for word, its in found.items()}
 
     def load(self, blobs: Iterable[str]) -> None:
         unread = sorted(set(blobs) - self.texts.keys() - {""})

@@ -150,7 +150,6 @@ def answers(repo):
         "holders": lambda ask: ask(["two"]),
         "latest": lambda ask: ask(9),
         "left_out": lambda ask: not ask([NAME]),
-        "newest": lambda ask: ask([head, "HEAD~1"]),
         "refusal": lambda ask: not ask(),
         "removal": lambda ask: ask("old.txt"),
         "renames_in": lambda ask: ask("HEAD~2"),

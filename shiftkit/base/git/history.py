@@ -71,10 +71,6 @@ class History(Runner):
     def is_ancestor(self, commit: str, of: str = "HEAD") -> bool:
         return self.read("merge-base", "--is-ancestor", commit, of) is not None
 
-    def newest(self, commits: Collection[str]) -> str:
-        independent = (self.read("merge-base", "--independent", *commits) or "").split() or list(commits)
-        return independent[0] if len(independent) == 1 else self.read("rev-list", "-1", *independent, "--") or ""
-
     def last_commit(self, *paths: str, first_parent: bool = False) -> str | None:
         """The latest that changed one of the paths. With `first_parent`, the one that brought the change here."""
         return self.read("rev-list", "-1", *(["--first-parent"] if first_parent else []), "HEAD", "--", *paths) or None
@@ -205,15 +201,19 @@ class History(Runner):
 
     def contents(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
         """Of those paths that the commit has."""
-        paths = [path for path in paths if "\n" not in path]
-        asked = "".join(f"{commit}:./{path}\n" for path in paths).encode("utf-8", "surrogateescape")
+        found = self.blobs([f"{commit}:./{path}" for path in paths if "\n" not in path])
+        return {name.removeprefix(f"{commit}:./"): data for name, data in found.items()}
+
+    def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
+        """Of those that this clone has."""
+        asked = "".join(f"{name}\n" for name in names).encode("utf-8", "surrogateescape")
         output = (asked and self.read_bytes("cat-file", "--batch", stdin=asked)) or b""
         found, at = {}, 0
-        for path in paths if output else ():
+        for name in names if output else ():
             end = output.index(b"\n", at)
             size, at = output[at:end].rpartition(b" ")[2], end + 1
             if size.isdigit():
-                found[path], at = output[at : at + int(size)], at + int(size) + 1
+                found[name], at = output[at : at + int(size)], at + int(size) + 1
         return found
 
     def checked_out(self, revision: str, path: str) -> bytes | None:

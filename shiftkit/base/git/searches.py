@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from io import BytesIO
 from itertools import groupby
 from typing import NamedTuple
 
@@ -61,10 +60,11 @@ class Searches(Runner):
 
     def patches(self, paths: Collection[str], limit: int) -> list[Patch]:
         """Of the latest commits that changed these files, latest first."""
-        options = (f"-{limit}", "--format=%x00%H", "-p", "-U2", "--no-renames", "--no-ext-diff", "--no-textconv")
+        options = (f"-{limit}", "--format=%x00%H", "-p", "-U2", "--text", "--no-renames", "--no-ext-diff")
         found = []
-        for entry in (self.read_bytes("log", *options, "--", *paths) or b"").split(b"\n\0"):
+        for entry in (self.read_bytes("log", *options, "--no-textconv", "--", *paths) or b"").split(b"\n\0"):
             commit, *lines = entry.lstrip(b"\0").split(b"\n")
+            lines = [line for line in lines if line[:4] not in (b"--- ", b"+++ ")]
             sides = (b"\n".join(line for line in lines if line[:1] in signs) for signs in (b" -", b" +"))
             found.append(Patch(commit.decode(errors="replace"), *sides))
         return found
@@ -84,13 +84,6 @@ class Searches(Runner):
             else:
                 commit = field
         return found
-
-    def blobs(self, ids: Sequence[str]) -> dict[str, bytes]:
-        """Of those that this clone has."""
-        asked = "".join(f"{each}\n" for each in ids).encode()
-        output = BytesIO((asked and self.read_bytes("cat-file", "--batch", stdin=asked)) or b"")
-        headers = (line.decode().split() for line in output)
-        return {name: output.read(int(rest[1]) + 1)[:-1] for name, *rest in headers if len(rest) == 2}
 
     def sizes(self, blobs: Collection[str]) -> dict[str, int]:
         """Of those that this clone has."""

@@ -56,7 +56,13 @@ def doubts_of(note: Note, now: Tree) -> list[Doubt]:
 def lost_words(note: Note, mentions: Iterable[Mention], now: Tree) -> set[str]:
     """The names that only a search of old files can find."""
     named = (each for each in mentions if each.kind in NAMING and is_searched_for(note, each))
-    return {each.term for each in named if is_asked_for(note, each) or names.is_lost(note, each, now)}
+    return {each.term for each in named if is_asked_for(note, each) or _may_have_left(note, each, now)}
+
+
+def _may_have_left(note: Note, mention: Mention, now: Tree) -> bool:
+    """A definition whose value is in doubt may also have moved."""
+    is_valued = literals.said_after(note.text[mention.end :]) and not mention.word.islower()
+    return bool(is_valued) or names.is_lost(note, mention, now)
 
 
 def recorded(baseline: object) -> tuple[str, list[Tie]]:

@@ -60,7 +60,7 @@ def is_alive(word: str, note: Note, now: Tree) -> bool:
 
 def is_lost(note: Note, mention: Mention, now: Tree) -> bool:
     """Whether it may be gone. An everyday word needs more to be alive than a use, and less in another package."""
-    if len(now.holders(mention.term)) > _MOST_NAMESAKES:
+    if len(now.holders(mention.term)) > _MOST_TESTS:
         return mention.kind == "name" and not is_alive(mention.term, note, now)
     return _is_word(note, mention) or not is_alive(mention.term, note, now)
 
