@@ -303,16 +303,14 @@ class Project:
     def board(self, *folders: str | os.PathLike[str], html: bool = False) -> Board:
         """This project, or those up to two levels below the folders, for the owner. `html` adds the page."""
         from shiftkit.fronts.board.finding import find_projects
-        from shiftkit.fronts.board.summary import board
+        from shiftkit.fronts.board.summary import gather
 
         roots = find_projects(self.root, [Path(folder).expanduser() for folder in folders])
         if not html:
-            return board(roots, self._caller, Path.cwd().resolve())
-        from shiftkit.fronts.board.page import page
+            return gather(roots, self._caller, Path.cwd().resolve())
+        from shiftkit.fronts.board.page import with_page
 
-        # A page is read in no folder, so its commands name their project in full.
-        found = board(roots, self._caller, None)
-        return found._replace(html=page(found, self._caller))
+        return with_page(roots, self._caller)
 
     def resolve(self) -> ResolveResult:
         """Merge the state files that git left conflicted, and stage those that come out clean."""

@@ -2,22 +2,22 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from shiftkit.base import times
 from shiftkit.base.assets import asset_folder
-from shiftkit.base.errors import as_error
 from shiftkit.base.messages import Language
 from shiftkit.base.phrases import word
 from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip, one_line
 from shiftkit.fronts.board import signs
 from shiftkit.fronts.board.details import DAYS, Details, details
-from shiftkit.fronts.board.summary import Board, in_full, visit
+from shiftkit.fronts.board.summary import Board, gather, in_full
 from shiftkit.night.report import verdict
 from shiftkit.team.pipeline.progress import STATE_WORDS
 from shiftkit.workspace.state import Caller
@@ -25,16 +25,14 @@ from shiftkit.workspace.state import Caller
 _LONGEST_TEXT = 600
 
 
-def page(board: Board, caller: Caller) -> str:
+def with_page(roots: Sequence[Path], caller: Caller) -> Board:
+    """A page is read in no folder, so its commands name their project in full."""
     found: dict[str, Details] = {}
-    projects = []
-    for project in board.projects:
-        try:
-            if not project.problem:
-                found[project.root] = details(visit(Path(project.root), caller), project)
-            projects.append(project)
-        except Exception as failure:
-            projects.append(project._replace(problem=as_error(failure).message))
+    board = gather(roots, caller, None, lambda state, project: found.update({project.root: details(state, project)}))
+    return board._replace(html=_page(board, found))
+
+
+def _page(board: Board, found: dict[str, Details]) -> str:
     say, folder = board.language, asset_folder("templates") / "board"
     templates = Environment(
         loader=FileSystemLoader(folder),
@@ -52,7 +50,7 @@ def page(board: Board, caller: Caller) -> str:
         return round(100 * ((times.parse_stamp(stamp) or first) - first) / timedelta(days=DAYS), 2)
 
     return templates.get_template("page.html").render(
-        board=board._replace(projects=tuple(projects)),
+        board=board,
         details=found,
         say=say,
         signs=signs,
@@ -75,5 +73,10 @@ def _shown(say: Language, value: object) -> object:
     """Every text on its way into the page, before it is escaped. What a macro made has been through here."""
     if not isinstance(value, str) or hasattr(value, "__html__"):
         return value
-    text = say.render(value)
+    return _harmless(say.render(value))
+
+
+# Most texts are the page's own labels, over and over.
+@lru_cache
+def _harmless(text: str) -> str:
     return mask(text if text.isprintable() else one_line(text))

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -80,12 +80,7 @@ class Board(NamedTuple):
     html: str | None = None
 
 
-def visit(root: Path, caller: Caller) -> State:
-    """As the owner, so that the board is the same whoever asks for it."""
-    return State(root, caller, visiting=True, me=Party("owner", "", ""))
-
-
-def project_flag(root: Path, here: Path | None) -> str:
+def _project_flag(root: Path, here: Path | None) -> str:
     """What a command needs to reach a project from `here`, or from anywhere."""
     if here and find_root(here) == root:
         return ""
@@ -98,8 +93,16 @@ def in_full(root: Path) -> str:
     return f"~/{shell_word(root.relative_to(home).as_posix())}" if root.is_relative_to(home) else shell_word(root)
 
 
-def board(roots: Sequence[Path], caller: Caller, here: Path | None) -> Board:
-    """A repository is shown once, by its main working tree if that is among the `roots`."""
+def gather(
+    roots: Sequence[Path],
+    caller: Caller,
+    here: Path | None,
+    look_on: Callable[[State, BoardProject], None] | None = None,
+) -> Board:
+    """A repository is shown once, by its main working tree if that is among the `roots`.
+
+    `look_on` is given each project that can be read, to take more from the same reading.
+    """
     projects: dict[Path, BoardProject] = {}
     languages: Counter[Language] = Counter()
     for root in sorted(roots, key=lambda each: os.path.isfile(each / ".git")):
@@ -108,9 +111,12 @@ def board(roots: Sequence[Path], caller: Caller, here: Path | None) -> Board:
         name = root.name if sum(each.name == root.name for each in roots) == 1 else f"{root.parent.name}/{root.name}"
         try:
             os.listdir(root)
-            state = visit(root, caller)
+            # As the owner, so that the board is the same whoever asks for it.
+            state = State(root, caller, visiting=True, me=Party("owner", "", ""))
             projects[root] = _describe(state, name, here)
             languages[state.say] += 1
+            if look_on and not projects[root].problem:
+                look_on(state, projects[root])
         except Exception as failure:
             projects[root] = BoardProject(name, str(root), problem=as_error(failure).message)
     language = asked_language() or max(Language, key=languages.__getitem__)
@@ -124,7 +130,7 @@ def nights_of(state: State) -> list[NightHistory]:
 
 
 def _describe(state: State, name: str, here: Path | None) -> BoardProject:
-    trees, survey, flag = overview(state), Survey(state), project_flag(state.root, here)
+    trees, survey, flag = overview(state), Survey(state), _project_flag(state.root, here)
     own = trees.worktrees[0]
     if own.problem:
         return BoardProject(name, str(state.root), problem=own.problem)
@@ -162,5 +168,5 @@ def _shifts(state: State, here: Path | None) -> Iterator[BoardShift]:
             if not any(shift.agent == agent and shift.at >= at for shift in cut_off):
                 yield BoardShift(agent, at, where)
         for shift in reversed(cut_off):
-            command = f"shiftkit relay --for {shell_word(shift.agent)}{project_flag(tree.root, here)}"
+            command = f"shiftkit relay --for {shell_word(shift.agent)}{_project_flag(tree.root, here)}"
             yield BoardShift(shift.agent, shift.at, where, command)
