@@ -63,7 +63,9 @@ def test_every_part_keeps_text_as_text_on_a_phone_and_in_the_dark(project, page)
 
 
 def test_the_keyboard_filters_the_notes_and_copies_the_command_that_retires_one(project, page):
-    project.ok("relay", "--pitfall", "`LIMIT` in `app.py` is 500", "--fact", "网关会分页", "--fact", "Tax is per line")
+    project.ok(
+        "relay", "--pitfall", "`LIMIT` in `app.py` is 500", "--fact", "网关会分页", "--fact", "**Tax** is per line"
+    )
     project.write("app.py", "LIMIT = 200\n")
     project.commit()
     show(page, project)
@@ -72,6 +74,7 @@ def test_the_keyboard_filters_the_notes_and_copies_the_command_that_retires_one(
     page.keyboard.press("/")
     page.keyboard.type("LINE tax")
     assert (notes.count(), page.inner_text("output")) == (1, "1 / 3")
+    assert "Tax is per line" in notes.inner_text()
     page.fill("[type=search]", "分页")
     assert "网关会分页" in notes.inner_text()
     page.fill("[type=search]", "")
