@@ -23,7 +23,7 @@ from shiftkit.status.outline import (
     Role,
     Section,
     Slot,
-    Stream,
+    StreamSection,
     split_lines,
 )
 from shiftkit.status.syntax import ADDED, escape, parse_bullet
@@ -73,10 +73,10 @@ class Document:
         return next((each.value for each in self.outline.fields if (each.name, each.stream) == (name, stream)), None)
 
     @property
-    def streams(self) -> tuple[Stream, ...]:
+    def streams(self) -> tuple[StreamSection, ...]:
         return self.outline.streams
 
-    def stream(self, name: str) -> Stream | None:
+    def stream(self, name: str) -> StreamSection | None:
         return next((stream for stream in self.streams if stream.name == name), None)
 
     def without_stream(self, name: str) -> "Document":

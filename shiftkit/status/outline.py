@@ -151,7 +151,7 @@ class Field(NamedTuple):
     stream: str = ""
 
 
-class Stream(NamedTuple):
+class StreamSection(NamedTuple):
     """The section of a line of work. Its steps and fields are listed with all others, under its name."""
 
     name: str
@@ -180,7 +180,7 @@ class Outline(NamedTuple):
     """The line that would close a fence or comment left open at the end of the file, or nothing."""
     sections: tuple[Section, ...]
     items: tuple[Item, ...]
-    streams: tuple[Stream, ...]
+    streams: tuple[StreamSection, ...]
     blocks: tuple[Block, ...]
 
     def walk(self) -> Iterator[tuple[Block, tuple[Block, ...]]]:
@@ -191,7 +191,7 @@ class Outline(NamedTuple):
         raw = cls(**value)
         sections = (Section(*section) for section in raw.sections)
         items = (Item(*item) for item in raw.items)
-        streams = (Stream(*stream) for stream in raw.streams)
+        streams = (StreamSection(*stream) for stream in raw.streams)
         return raw._replace(
             streams=tuple(each._replace(head=Slot(*each.head), tail=Slot(*each.tail)) for each in streams),
             language=Language(raw.language),

@@ -23,7 +23,7 @@ from shiftkit.status.outline import (
     Scans,
     Section,
     Slot,
-    Stream,
+    StreamSection,
     split_lines,
 )
 from shiftkit.status.sections import Found, in_force, take_sections
@@ -106,7 +106,7 @@ def _take_streams(parent: Piece) -> list[tuple[Piece, tuple[str, bool]]]:
     return taken
 
 
-def _stream(block: Piece, name: str, is_branch: bool, layout: Scanned) -> tuple[Stream, list[Field], list[Item]]:
+def _stream(block: Piece, name: str, is_branch: bool, layout: Scanned) -> tuple[StreamSection, list[Field], list[Item]]:
     """Its bullets are its steps, except under the heading of another usual section. Any other words are a note."""
     fields = [field._replace(stream=name) for field in _fields(layout, block.opening()) if field.name != "read"]
     headed = (each for each in block.children if each.kind == "heading")
@@ -121,7 +121,7 @@ def _stream(block: Piece, name: str, is_branch: bool, layout: Scanned) -> tuple[
     first = next((top for top in tops if any(top.start <= i.start < top.end and not i.done for i in items)), None)
     head = Slot(first.start, first.start) if first else tail
     items += (item._replace(stream=name) for each, role in others for item in items_under(each, role))
-    return Stream(name, is_branch, block.start, block.end, head, tail), fields, items
+    return StreamSection(name, is_branch, block.start, block.end, head, tail), fields, items
 
 
 def _title(root: Piece, mapped: Mapping[str, Role | None]) -> Piece | None:

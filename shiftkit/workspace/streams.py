@@ -13,7 +13,7 @@ from shiftkit.base.messages import msg
 from shiftkit.base.records import Record, map_of, text_of
 from shiftkit.base.secrets import refuse_credentials
 from shiftkit.base.text import normalized, one_line
-from shiftkit.status.outline import Stream, split_lines
+from shiftkit.status.outline import StreamSection, split_lines
 from shiftkit.status.streams import parse_heading
 from shiftkit.workspace.state import State
 
@@ -111,7 +111,7 @@ def streams_in_reach(state: State) -> list[str]:
     return list(dict.fromkeys([*own, "", *merged, *(apart if is_private else ())]))
 
 
-def arrived(state: State) -> list[Stream]:
+def arrived(state: State) -> list[StreamSection]:
     """The other branches whose work is here. A section that a checkout only carried along, uncommitted, is not."""
     branches = [each for each in state.status.streams if each.is_branch]
     own = branch_stream(state) if branches else ""
