@@ -9,7 +9,7 @@ from shiftkit.base.phrases import names
 from shiftkit.setup.components import can_serve, imports, instruction_file
 from shiftkit.setup.description import Shell
 from shiftkit.setup.destination import Destination
-from shiftkit.setup.plan import Plan
+from shiftkit.setup.plan import SetupPlan
 from shiftkit.workspace.paths import keeps_state
 from shiftkit.workspace.roots import state_home
 
@@ -20,7 +20,7 @@ def trust_steps(destination: Destination, shells: Sequence[Shell], say: Language
             yield say("{shell}: {steps}", shell=shell.title, steps=joined(msg("; "), steps))
 
 
-def notes(plan: Plan, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
+def notes(plan: SetupPlan, shells: Sequence[Shell], skipped: set[str], say: Language) -> Iterator[str]:
     """`skipped` are the tracked files that a private install left alone."""
     if any(shell.mcp for shell in shells):
         yield from _server_notes(plan.destination, shells, skipped, say)
@@ -63,7 +63,7 @@ def _server_notes(destination: Destination, shells: Sequence[Shell], skipped: se
         )
 
 
-def _instruction_notes(plan: Plan, shell: Shell, say: Language) -> Iterator[str]:
+def _instruction_notes(plan: SetupPlan, shell: Shell, say: Language) -> Iterator[str]:
     destination = plan.destination
     name = instruction_file(destination, shell)
     if not name:

@@ -7,7 +7,6 @@ from pathlib import Path
 from shiftkit.base.messages import msg
 from shiftkit.setup.description import Agents, ByScope, Hooks, Instructions, Mcp, Shell
 
-_SHARED_SKILLS = ByScope(".agents/skills", ".agents/skills")
 _SERVER = {"command": "shiftkit", "args": ["mcp"]}
 # Three shells read .mcp.json. Without `alwaysLoad`, Claude Code shows the model only the names of the tools.
 _SHARED_SERVER = {**_SERVER, "alwaysLoad": True}
@@ -26,6 +25,11 @@ _BARE_LINE = "{0}"
 _VERSION = ("version", 1)
 
 
+def _both(path: str) -> ByScope:
+    """The same in the project and in the home folder."""
+    return ByScope(path, path)
+
+
 def _has_git_bash() -> bool:
     """Without it, Claude Code runs its hooks in PowerShell."""
     return any((folder / "bin/bash.exe").exists() for folder in Path(shutil.which("git") or "").parents)
@@ -37,10 +41,9 @@ _CLAUDE_EVENTS = (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure", "Session
 CLAUDE = Shell(
     name="claude",
     title="Claude Code",
-    programs=("claude",),
-    folder=ByScope(".claude", ".claude"),
+    folder=_both(".claude"),
     folder_variable="CLAUDE_CONFIG_DIR",
-    skills=ByScope(".claude/skills", ".claude/skills"),
+    skills=_both(".claude/skills"),
     # Any CLAUDE.md hides AGENTS.md, so none is ever created. A rules file hides nothing.
     instructions=Instructions(
         ByScope("AGENTS.md", ".claude/rules/shiftkit.md", ".claude/rules/shiftkit.md"),
@@ -57,7 +60,7 @@ CLAUDE = Shell(
     mcp=Mcp(
         ByScope(".mcp.json"), _SHARED_SERVER, by_hand=msg("run `claude mcp add --scope user shiftkit -- shiftkit mcp`")
     ),
-    agents=Agents(ByScope(".claude/agents", ".claude/agents"), named_tools=True, effort_key="effort"),
+    agents=Agents(_both(".claude/agents"), named_tools=True, effort_key="effort"),
     project_trust=msg("trust the folder, and approve any `shiftkit` MCP server, when asked"),
     sandboxed=True,
 )
@@ -65,29 +68,27 @@ CLAUDE = Shell(
 CODEX = Shell(
     name="codex",
     title="Codex",
-    programs=("codex",),
-    folder=ByScope(".codex", ".codex"),
+    folder=_both(".codex"),
     folder_variable="CODEX_HOME",
-    skills=_SHARED_SKILLS,
     instructions=Instructions(
         ByScope("AGENTS.md", ".codex/AGENTS.md"),
         rivals=(ByScope("AGENTS.override.md", ".codex/AGENTS.override.md"),),
         cap=32_768,
     ),
     hooks=Hooks(
-        ByScope(".codex/hooks.json", ".codex/hooks.json"),
+        _both(".codex/hooks.json"),
         (*_COMMON_EVENTS, "SessionEnd", "SubagentStart", "Interrupt"),
         {"command": POSIX_LINE, "commandWindows": _WINDOWS_LINE},
     ),
     # Not `required`: Codex would not start for a teammate without shiftkit. Not approved in advance: the server is
     # outside the sandbox. Codex strips the variables that are not listed.
     mcp=Mcp(
-        ByScope(".codex/config.toml", ".codex/config.toml"),
+        _both(".codex/config.toml"),
         {**_SERVER, "env_vars": ["SHIFTKIT_AGENT", "SHIFTKIT_LANG", "SHIFTKIT_ROUND", "SHIFTKIT_SESSION"]},
         key="mcp_servers",
     ),
     agents=Agents(
-        ByScope(".codex/agents", ".codex/agents"),
+        _both(".codex/agents"),
         suffix=".toml",
         read_only={"sandbox_mode": "read-only"},
         effort_key="model_reasoning_effort",
@@ -100,13 +101,12 @@ CODEX = Shell(
 CURSOR = Shell(
     name="cursor",
     title="Cursor",
-    programs=("cursor", "cursor-agent"),
-    folder=ByScope(".cursor", ".cursor"),
+    also_runs_as=("cursor-agent",),
+    folder=_both(".cursor"),
     dialect="loose",
     skills=ByScope(".agents/skills", ".cursor/skills"),
-    instructions=Instructions(ByScope("AGENTS.md")),
     hooks=Hooks(
-        ByScope(".cursor/hooks.json", ".cursor/hooks.json"),
+        _both(".cursor/hooks.json"),
         (
             *("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"),
             *("afterAgentResponse", "stop", "preCompact", "sessionEnd"),
@@ -116,8 +116,8 @@ CURSOR = Shell(
         typed=False,
         header=_VERSION,
     ),
-    mcp=Mcp(ByScope(".cursor/mcp.json", ".cursor/mcp.json"), _SERVER),
-    agents=Agents(ByScope(".cursor/agents", ".cursor/agents"), read_only={"readonly": True}),
+    mcp=Mcp(_both(".cursor/mcp.json"), _SERVER),
+    agents=Agents(_both(".cursor/agents"), read_only={"readonly": True}),
     project_trust=msg("trust the folder, and approve any `shiftkit` MCP server, when asked"),
     sandboxed=True,
 )
@@ -125,10 +125,9 @@ CURSOR = Shell(
 TRAE = Shell(
     name="trae",
     title="TRAE",
-    programs=("trae",),
-    folder=ByScope(".trae", ".trae"),
+    folder=_both(".trae"),
     dialect="loose",
-    skills=ByScope(".trae/skills", ".trae/skills"),
+    skills=_both(".trae/skills"),
     instructions=Instructions(ByScope(".trae/rules/shiftkit.md")),
     hooks=Hooks(ByScope(".trae/hooks.json"), _COMMON_EVENTS, {"command": _BARE_LINE}, header=_VERSION),
     mcp=Mcp(ByScope(".trae/mcp.json"), _SERVER),
@@ -139,11 +138,9 @@ TRAE = Shell(
 ATOMCODE = Shell(
     name="atomcode",
     title="AtomCode",
-    programs=("atomcode",),
-    folder=ByScope(".atomcode", ".atomcode"),
+    folder=_both(".atomcode"),
     folder_variable="ATOMCODE_HOME",
     dialect="comments",
-    skills=_SHARED_SKILLS,
     instructions=Instructions(
         ByScope("AGENTS.md", ".atomcode/ATOMCODE.md"),
         rivals=tuple(map(ByScope, (".atomcode.md", "ATOMCODE.md", "AGENTS.md", "CLAUDE.md"))),
@@ -163,10 +160,7 @@ ATOMCODE = Shell(
 OPENCLAW = Shell(
     name="openclaw",
     title="OpenClaw",
-    programs=("openclaw",),
     folder=ByScope(user=".openclaw"),
-    skills=_SHARED_SKILLS,
-    instructions=Instructions(ByScope("AGENTS.md")),
     mcp=Mcp(ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` under `mcp.servers` in `~/.openclaw/openclaw.json`")),
     sandboxed=True,
 )
@@ -174,10 +168,8 @@ OPENCLAW = Shell(
 DSH = Shell(
     name="dsh",
     title="DeepSeek Harness",
-    programs=("dsh",),
-    folder=ByScope(".dsh", ".dsh"),
+    folder=_both(".dsh"),
     folder_variable="DSH_HOME",
-    skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("AGENTS.md", ".dsh/AGENTS.md")),
     mcp=Mcp(
         ByScope(), _SERVER, by_hand=msg("add `shiftkit mcp` to the MCP client plugin in `~/.dsh/cordis.patch.yml`")
@@ -188,23 +180,18 @@ DSH = Shell(
 GEMINI = Shell(
     name="gemini",
     title="Gemini CLI",
-    programs=("gemini",),
-    folder=ByScope(".gemini", ".gemini"),
+    folder=_both(".gemini"),
     folder_variable="GEMINI_CLI_HOME",
     folder_below=".gemini",
     dialect="comments",
-    skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("GEMINI.md", ".gemini/GEMINI.md")),
     hooks=Hooks(
-        ByScope(".gemini/settings.json", ".gemini/settings.json"),
+        _both(".gemini/settings.json"),
         ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"),
         {"command": _POSIX_OR_POWERSHELL_LINE},
     ),
-    mcp=Mcp(ByScope(".gemini/settings.json", ".gemini/settings.json"), _SERVER),
-    agents=Agents(
-        ByScope(".gemini/agents", ".gemini/agents"),
-        read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]},
-    ),
+    mcp=Mcp(_both(".gemini/settings.json"), _SERVER),
+    agents=Agents(_both(".gemini/agents"), read_only={"tools": ["read_file", "list_directory", "glob", "grep_search"]}),
     project_trust=msg("trust the folder and accept the notice about new hooks"),
 )
 
@@ -212,7 +199,7 @@ GEMINI = Shell(
 ANTIGRAVITY = Shell(
     name="antigravity",
     title="Antigravity CLI",
-    programs=("agy",),
+    also_runs_as=("agy",),
     folder=ByScope(user=".gemini/antigravity-cli"),
     skills=ByScope(".agents/skills", ".gemini/antigravity-cli/skills"),
     instructions=Instructions(ByScope("AGENTS.md", ".gemini/GEMINI.md")),
@@ -223,7 +210,6 @@ ANTIGRAVITY = Shell(
 OPENCODE = Shell(
     name="opencode",
     title="OpenCode",
-    programs=("opencode",),
     folder=ByScope(".opencode", ".config/opencode"),
     folder_variable="XDG_CONFIG_HOME",
     folder_below="opencode",
@@ -252,10 +238,8 @@ OPENCODE = Shell(
 COPILOT = Shell(
     name="copilot",
     title="Copilot CLI",
-    programs=("copilot",),
     folder=ByScope(user=".copilot"),
     folder_variable="COPILOT_HOME",
-    skills=_SHARED_SKILLS,
     instructions=Instructions(ByScope("AGENTS.md", ".copilot/copilot-instructions.md")),
     hooks=Hooks(
         ByScope(".github/hooks/shiftkit.json", ".copilot/hooks/shiftkit.json"),
@@ -274,7 +258,7 @@ COPILOT = Shell(
     project_trust=msg("trust the folder when asked"),
 )
 
-GENERIC = Shell(name="generic", title="Other agents", instructions=Instructions(ByScope("AGENTS.md")))
+GENERIC = Shell(name="generic", title="Other agents", skills=ByScope())
 
 SHELLS = {
     shell.name: shell

@@ -41,7 +41,7 @@ def found(destination: Destination) -> list[Shell]:
         or (running and running.name == shell.name)
         or shell.folder.user in folders
         or (shell.folder.project and (destination.root / shell.folder.project).is_dir())
-        or any(shutil.which(program, path=destination.env.get("PATH", "")) for program in shell.programs)
+        or any(shutil.which(name, path=destination.env.get("PATH", "")) for name in (shell.name, *shell.also_runs_as))
     ]
     return shells or [GENERIC]
 

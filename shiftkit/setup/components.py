@@ -13,27 +13,26 @@ from shiftkit.setup.catalog import CLAUDE
 from shiftkit.setup.description import Agents, ByScope, Hooks, Mcp, Shell, TextEdit
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry, TomlTable, toml_lines
-from shiftkit.setup.stamped import Block, OwnFile, is_stamped
+from shiftkit.setup.stamped import InstructionBlock, OwnFile, is_stamped
 from shiftkit.workspace.logs import packages
 from shiftkit.workspace.settings import Settings, schema
 from shiftkit.workspace.settings.file import tier_models
 
-Kind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
+ComponentKind = Literal["skill", "instructions", "hooks", "mcp", "agent"]
 NAME = "shiftkit"
 
 
 class Component(NamedTuple):
-    kind: Kind
+    kind: ComponentKind
     name: str
     edit: TextEdit
 
 
 def wanted(destination: Destination, shell: Shell, say: Language) -> Iterator[Component]:
     """All that `shell` gets in this scope, apart from agents."""
-    if folder := _skills_folder(destination, shell):
-        yield from own_files(destination, "skill", folder, _skill_pages(say), f"{NAME}-*/**/*")
+    yield from _skill_files(destination, shell, _skill_pages(say))
     if name := instruction_file(destination, shell):
-        yield Component("instructions", name, Block(_block_body(destination, name, say)))
+        yield Component("instructions", name, InstructionBlock(_block_body(destination, name, say)))
     yield from (each for each in wiring(destination, shell) if each.kind != "mcp" or can_serve())
 
 
@@ -45,11 +44,10 @@ def can_serve() -> bool:
 
 def possible(destination: Destination, shell: Shell) -> Iterator[Component]:
     """All that setup may have left for `shell`, in whatever version and whichever file the shell read then."""
-    if folder := _skills_folder(destination, shell):
-        yield from own_files(destination, "skill", folder, {}, f"{NAME}-*/**/*")
+    yield from _skill_files(destination, shell, {})
     for place in (shell.instructions.file, *shell.instructions.rivals):
         if name := place.at(destination.scope):
-            yield Component("instructions", name, Block(""))
+            yield Component("instructions", name, InstructionBlock(""))
     yield from wiring(destination, shell)
     if shell.mcp and shell.mcp.rivals:
         yield _server(shell, shell.mcp, shell.mcp.file.at(destination.scope))
@@ -70,32 +68,27 @@ def wiring(destination: Destination, shell: Shell) -> Iterator[Component]:
 
 def agent_files(destination: Destination, shell: Shell, definitions: Mapping[str, str]) -> Iterator[Component]:
     if shell.agents:
-        yield from own_files(destination, "agent", shell.agents.folder.at(destination.scope), definitions, "*")
+        yield from _own_files(destination, "agent", shell.agents.folder.at(destination.scope), definitions, "*")
 
 
-def own_files(
-    destination: Destination, kind: Kind, folder: str, contents: Mapping[str, str], pattern: str
+def _own_files(
+    destination: Destination, kind: ComponentKind, folder: str, contents: Mapping[str, str], pattern: str
 ) -> Iterator[Component]:
     """`contents` in `folder`, and the stamped files there that are no longer among them."""
     shipped = {f"{folder}/{name}": text for name, text in contents.items()}
-    left = [
-        name
-        for name in destination.names_in(folder, pattern)
-        if name not in shipped and is_stamped(destination.peek(name))
-    ]
-    for name in (*shipped, *left):
+    stamped = (name for name in destination.names_in(folder, pattern) if is_stamped(destination.peek(name)))
+    for name in dict.fromkeys((*shipped, *stamped)):
         yield Component(kind, name, OwnFile(shipped.get(name), os.path.splitext(name)[1]))
 
 
-def _skills_folder(destination: Destination, shell: Shell) -> str:
-    """A shell whose whole home has moved no longer finds the shared skills in the real one."""
-    if (
-        destination.scope == "user"
-        and shell.folder_below == shell.folder.user
-        and destination.env.get(shell.folder_variable)
-    ):
-        return f"{shell.folder.user}/skills"
-    return shell.skills.at(destination.scope)
+def _skill_files(destination: Destination, shell: Shell, pages: Mapping[str, str]) -> Iterator[Component]:
+    folder = shell.skills.at(destination.scope)
+    # A shell whose whole home has moved no longer finds the shared skills in the real one.
+    has_moved = shell.folder_below == shell.folder.user and destination.env.get(shell.folder_variable)
+    if destination.scope == "user" and has_moved:
+        folder = f"{shell.folder.user}/skills"
+    if folder:
+        yield from _own_files(destination, "skill", folder, pages, f"{NAME}-*/**/*")
 
 
 def _skill_pages(language: Language) -> dict[str, str]:
@@ -151,19 +144,15 @@ def _block_body(destination: Destination, name: str, say: Language) -> str:
         return f"{heading}\n\n{limit}\n{rest}"
     # Some shells fall back on CLAUDE.md only while there is no AGENTS.md, so one that is all ours must point to it.
     other = _first_present(destination, CLAUDE.instructions.rivals)
-    if (
-        name == CLAUDE.instructions.file.project
-        and other
-        and _only_ours(destination, name)
-        and not _only_ours(destination, other)
-    ):
+    is_alone = name == CLAUDE.instructions.file.project and _only_ours(destination, name)
+    if is_alone and other and not _only_ours(destination, other):
         return body + "\n\n" + say("This project's own instructions are in `{other}`: read it too.", other=other)
     return body
 
 
 def _only_ours(destination: Destination, name: str) -> bool:
     try:
-        return not (Block("").take(destination.peek(name)) or "").strip()
+        return not (InstructionBlock("").take(destination.peek(name)) or "").strip()
     except ValueError:
         return False
 

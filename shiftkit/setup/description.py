@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
-Scope = Literal["project", "user", "private"]
+SetupScope = Literal["project", "user", "private"]
 # What a shell takes in its settings beyond JSON: nothing, comments, or comments and trailing commas.
 Dialect = Literal["strict", "comments", "loose"]
 # A key and value that a settings file needs, and gets when setup starts it.
@@ -20,7 +20,7 @@ class ByScope(NamedTuple):
     user: str = ""
     private: str = ""
 
-    def at(self, scope: Scope) -> str:
+    def at(self, scope: SetupScope) -> str:
         if scope == "user":
             return self.user
         return (scope == "private" and self.private) or self.project
@@ -86,18 +86,18 @@ class Agents(NamedTuple):
 class Shell(NamedTuple):
     """One agent shell.
 
-    The shell counts as present when one of its `programs` is on PATH or its `folder` exists; `folder_variable` moves
-    that folder out of the home folder, to `folder_below` in the one that it names.
+    It counts as present when a program of its name is on PATH, or its `folder` exists. `folder_variable` moves that
+    folder out of the home folder, to `folder_below` in the one that it names.
     """
 
     name: str
     title: str
-    instructions: Instructions
-    skills: ByScope = ByScope()
+    instructions: Instructions = Instructions(ByScope("AGENTS.md"))
+    skills: ByScope = ByScope(".agents/skills", ".agents/skills")
     hooks: Hooks | None = None
     mcp: Mcp | None = None
     agents: Agents | None = None
-    programs: tuple[str, ...] = ()
+    also_runs_as: tuple[str, ...] = ()
     folder: ByScope = ByScope()
     folder_variable: str = ""
     folder_below: str = ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shiftkit.base import trust
 from shiftkit.setup.catalog import SHELLS
-from shiftkit.setup.description import Scope
+from shiftkit.setup.description import SetupScope
 
 
 class Destination(NamedTuple):
@@ -16,7 +16,7 @@ class Destination(NamedTuple):
 
     root: Path
     home: Path
-    scope: Scope
+    scope: SetupScope
     env: Mapping[str, str]
 
     @property

@@ -10,12 +10,16 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.text import some_of
 from shiftkit.setup import advice, choose, components, private
 from shiftkit.setup.catalog import GENERIC, SHELLS
-from shiftkit.setup.description import Scope, Shell
+from shiftkit.setup.description import SetupScope, Shell
 from shiftkit.setup.destination import Destination
-from shiftkit.setup.plan import Plan
-from shiftkit.setup.report import Mode, SetupChange, SetupResult
+from shiftkit.setup.plan import SetupPlan
+from shiftkit.setup.report import SetupChange, SetupMode, SetupResult
 from shiftkit.workspace.attributes import MERGE_DRIVER
 from shiftkit.workspace.settings import load_settings
+
+_DRIVERS_STAY = msg(
+    "The merge drivers merge.{name} and merge.union stay, since .git/config cannot be written.", name=MERGE_DRIVER
+)
 
 
 def set_up(
@@ -24,7 +28,7 @@ def set_up(
     *,
     language: Language,
     file_language: Language | None = None,
-    scope: Scope = "project",
+    scope: SetupScope = "project",
     home: Path,
     env: Mapping[str, str],
     agents: bool = False,
@@ -36,11 +40,11 @@ def set_up(
     """Install for the shells named, or found. `language` is the report's, and by default that of the files."""
     if check and (remove or force):
         raise BadInput(msg("--check only looks; use it without --remove and --force"))
-    mode: Mode = "check" if check else "remove" if remove else "install"
+    mode: SetupMode = "check" if check else "remove" if remove else "install"
     say, written = Language(language), Language(file_language or language)
     destination = Destination(root.resolve(), home.resolve(), scope, env)
     chosen = choose.named(shells) or _unnamed(destination, mode)
-    plan = Plan(destination, force=force)
+    plan = SetupPlan(destination, force=force)
     notes = _plan_removal(plan, chosen, say) if remove else _plan_install(plan, chosen, agents, say, written)
     if not shells and chosen == [GENERIC]:
         notes.append(say("No agent shell was found; name yours, as in `shiftkit setup claude`."))
@@ -72,14 +76,14 @@ def set_up(
     )
 
 
-def _unnamed(destination: Destination, mode: Mode) -> list[Shell]:
+def _unnamed(destination: Destination, mode: SetupMode) -> list[Shell]:
     """A check is about what was set up, not about which other shells this machine happens to have."""
     if mode == "remove":
         return list(SHELLS.values())
     return (choose.installed(destination) if mode == "check" else []) or choose.found(destination)
 
 
-def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, written: Language) -> list[str]:
+def _plan_install(plan: SetupPlan, shells: list[Shell], agents: bool, say: Language, written: Language) -> list[str]:
     destination = plan.destination
     wanted: list[components.Component] = []
     for shell in shells:
@@ -94,12 +98,11 @@ def _plan_install(plan: Plan, shells: list[Shell], agents: bool, say: Language, 
             plan.put(component)
     notes = list(advice.notes(plan, shells, tracked, say))
     if tracked:
-        names = some_of(sorted(tracked))
-        notes.insert(0, say("Left alone, since git tracks them: {names}", names=names))
+        notes.insert(0, say("Left alone, since git tracks them: {names}", names=some_of(sorted(tracked))))
     return notes
 
 
-def _plan_removal(plan: Plan, shells: list[Shell], say: Language) -> list[str]:
+def _plan_removal(plan: SetupPlan, shells: list[Shell], say: Language) -> list[str]:
     destination = plan.destination
     staying = [shell for shell in choose.installed(destination) if shell not in shells]
     needed = {
@@ -131,12 +134,7 @@ def _remove_merge_drivers(root: Path, notes: list[str], say: Language, *, dry_ru
     try:
         removed = git.remove_merge_drivers(MERGE_DRIVER)
     except ShiftkitError:
-        notes.append(
-            say(
-                "The merge drivers merge.{name} and merge.union stay, since .git/config cannot be written.",
-                name=MERGE_DRIVER,
-            )
-        )
+        notes.append(say.render(_DRIVERS_STAY))
         return []
     if not removed:
         return []
@@ -144,9 +142,7 @@ def _remove_merge_drivers(root: Path, notes: list[str], say: Language, *, dry_ru
     return [SetupChange(".git/config", ("merge drivers",), "current", "update")]
 
 
-def _kept_edits(plan: Plan, say: Language) -> list[str]:
+def _kept_edits(plan: SetupPlan, say: Language) -> list[str]:
     edited = [draft.shown for draft in plan.touched() if any(state == "edited" for _, state in draft.found)]
-    if plan.force or not edited:
-        return []
-    names = some_of(edited)
-    return [say("Kept your edits in {names}; --force discards them.", names=names)]
+    line = say("Kept your edits in {names}; --force discards them.", names=some_of(edited))
+    return [line] if edited and not plan.force else []

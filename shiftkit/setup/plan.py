@@ -13,7 +13,7 @@ from shiftkit.base.messages import msg
 from shiftkit.setup.components import NAME, Component
 from shiftkit.setup.destination import Destination
 from shiftkit.setup.entries import JsonEntry
-from shiftkit.setup.report import Action, FileState, SetupChange
+from shiftkit.setup.report import FileAction, FileState, SetupChange
 
 _WORST_FIRST: tuple[FileState, ...] = ("missing", "outdated", "edited", "current")
 
@@ -29,7 +29,7 @@ class Draft:
         self.found: list[tuple[str, FileState]] = []
 
     @property
-    def action(self) -> Action:
+    def action(self) -> FileAction:
         if self.text == self.original:
             return "keep"
         return "create" if self.original is None else "delete" if self.text is None else "update"
@@ -71,7 +71,7 @@ class Draft:
             raise BadInput(reason, code="shell_settings", place=Place(self.shown, line)) from None
 
 
-class Plan:
+class SetupPlan:
     """Drafts by real path: shells share files, and a symlink gives one file two names."""
 
     def __init__(self, destination: Destination, *, force: bool) -> None:
@@ -85,13 +85,8 @@ class Plan:
         if path not in self.drafts:
             blocker = next(parent for parent in path.parents if parent.exists())
             if not blocker.is_dir():
-                raise BadInput(
-                    msg(
-                        "{file} cannot be written: {blocker} is a file; move it away",
-                        file=self.destination.shown(name),
-                        blocker=blocker.name,
-                    )
-                )
+                about = {"file": self.destination.shown(name), "blocker": blocker.name}
+                raise BadInput(msg("{file} cannot be written: {blocker} is a file; move it away", **about))
             self.drafts[path] = Draft(path, self.destination.shown(name))
         self.names.add(name)
         return self.drafts[path]

@@ -5,7 +5,7 @@ import re
 from shiftkit.base.files import newline_of
 from shiftkit.base.git.repository import Git
 from shiftkit.setup.destination import Destination
-from shiftkit.setup.plan import Draft, Plan
+from shiftkit.setup.plan import Draft, SetupPlan
 
 # A heading of our own, since `init --private` and the user keep lines in the same file.
 _BEGIN, _END = "# shiftkit setup --private", "# end of shiftkit setup"
@@ -26,7 +26,7 @@ def _pattern(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
-def exclusions(plan: Plan, *, removing: bool) -> Draft | None:
+def exclusions(plan: SetupPlan, *, removing: bool) -> Draft | None:
     """The change to git's exclude file. An install for the whole team brings its files back into git's view."""
     destination = plan.destination
     location = Git(destination.root).location if destination.scope != "user" else None

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import names
 from shiftkit.setup.catalog import SHELLS
-from shiftkit.setup.description import Scope
+from shiftkit.setup.description import SetupScope
 
-Mode = Literal["install", "check", "remove"]
+SetupMode = Literal["install", "check", "remove"]
 FileState = Literal["missing", "outdated", "edited", "current"]
-Action = Literal["create", "update", "delete", "keep"]
+FileAction = Literal["create", "update", "delete", "keep"]
 
 
 class SetupChange(NamedTuple):
@@ -20,15 +20,15 @@ class SetupChange(NamedTuple):
     path: str
     holds: tuple[str, ...]
     state: FileState
-    action: Action
+    action: FileAction
 
 
 class SetupResult(NamedTuple):
     """`ok` is false when a check found something missing or outdated. `diff` is filled for a dry run only."""
 
     shells: tuple[str, ...]
-    scope: Scope
-    mode: Mode
+    scope: SetupScope
+    mode: SetupMode
     dry_run: bool
     ok: bool
     changes: tuple[SetupChange, ...]

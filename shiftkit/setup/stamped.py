@@ -57,7 +57,7 @@ class OwnFile(NamedTuple):
         return None
 
 
-class Block(NamedTuple):
+class InstructionBlock(NamedTuple):
     """Lines between two markers, at the top of a Markdown file that is the user's."""
 
     body: str

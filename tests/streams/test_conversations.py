@@ -3,7 +3,7 @@
 import pytest
 
 from shiftkit import Project
-from shiftkit.fronts.mcp import tools
+from shiftkit.fronts.mcp.tools import TOOLS
 from tests.hook.chat import Chat
 from tests.support import offered
 
@@ -106,8 +106,9 @@ def test_a_chinese_file_gets_chinese_sections(repo):
 
 def test_mcp_and_the_api_name_a_stream(project):
     api = Project(project.path, agent="claude", conversation="A")
-    assert tools.relay_capture(api, stream="login", next=["Fix the redirect"]).value.stream == "login"
-    assert tools.relay_end(api).value.stream == api.context().stream == "login"
+    call = {tool.name: tool.call for tool in TOOLS}
+    assert call["relay_capture"](api, {"stream": "login", "next": ["Fix the redirect"]}).value.stream == "login"
+    assert call["relay_end"](api, {}).value.stream == api.context().stream == "login"
     assert Project(project.path, agent="claude").open(stream="login").next[0].stream == "login"
 
 

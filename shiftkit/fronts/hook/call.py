@@ -6,12 +6,12 @@ import _thread
 import json
 import os
 
+from shiftkit.fronts.hook.events import Event
 from shiftkit.workspace.conversations.conversation import FOLDER, SUFFIX, Conversation, key_of
 from shiftkit.workspace.conversations.storage import names_in, short_tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shiftkit.fronts.hook.events import Event
     from shiftkit.fronts.project import Project
 
 _PATIENCE_SECONDS = 1.0

@@ -3,20 +3,14 @@
 An event with nothing to say is dealt with by modules that import next to nothing; all others are imported late.
 """
 
-from __future__ import annotations
-
 import os
 
 from shiftkit.fronts.hook.call import Call, read_payload
 from shiftkit.fronts.hook.events import event_of
 from shiftkit.workspace.roots import find_root, has_own_state, has_status_page, state_home
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
-
-def run(argv: Sequence[str]) -> int:
+def run(argv: list[str]) -> int:
     """Always 0: to a shell, other codes mean an error to show, or an order to block."""
     words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
     options = {word: words[at + 1] for at, word in enumerate(words[:-1])}

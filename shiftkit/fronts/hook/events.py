@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal
 
-    Kind = Literal["start", "subagent", "compacting", "request", "tool", "reply", "stop", "end"]
+    EventKind = Literal["start", "subagent", "compacting", "request", "tool", "reply", "stop", "end"]
     Payload = Mapping[str, Any]
 
 # By the shells' names for their events, in lower case.
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "sessionstart": "start",
     "subagentstart": "subagent",
     **dict.fromkeys(("precompact", "precompress"), "compacting"),
@@ -95,7 +95,7 @@ class Event:
     edited: tuple[str, ...] = ()
     todos: list[tuple[str, str, str]] | None = None
 
-    def __init__(self, kind: Kind, name: str, payload: Payload, env: Mapping[str, str], named: str | None) -> None:
+    def __init__(self, kind: EventKind, name: str, payload: Payload, env: Mapping[str, str], named: str | None) -> None:
         self.kind, self.name = kind, name
         # In Copilot CLI a subagent has an id of its own, but it works for the conversation that started it.
         self.parent = _text(payload, "parentAgentId", "parent_agent_id")

@@ -50,7 +50,7 @@ _ERROR_NAME = re.compile(
 )
 
 
-class _Note(NamedTuple):
+class _IndexedNote(NamedTuple):
     """`words` are as its writer put them, and `ties` are the paths that were given with it. A rule has a `scope`."""
 
     rank: int
@@ -63,23 +63,14 @@ class _Note(NamedTuple):
 def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The header and the entries. Files that cannot be read give no notes; settings that cannot, no checkpoint."""
     sources = signature([str(state.root / SETTINGS_FILE)])
-    header: dict[str, Any] = {"sources": sources, "checkpoint": False, "language": "en", "reflog": ""}
+    header: dict[str, Any] = {"sources": sources, "checkpoint": False, "language": "en"}
     entries: dict[str, list[Any]] = {}
     with suppress(ShiftkitError):
         header["checkpoint"], paths = state.settings[schema.HOOKS_CHECKPOINT], state.paths
-        names = (
-            SETTINGS_FILE,
-            paths.status,
-            paths.facts,
-            paths.trail,
-            paths.unbooked,
-            *state.unbooked_files,
-            *state.settings[schema.CHECK_NOTES],
-        )
-        sources |= signature(str(state.path(name)) for name in names)
+        own = (SETTINGS_FILE, paths.status, paths.facts, paths.trail, paths.unbooked, *state.unbooked_files)
+        sources |= signature(str(state.path(name)) for name in (*own, *state.settings[schema.CHECK_NOTES]))
         sources |= signature(str(state.path(name)) for name in read_only_notes(state))
-        location = state.git.location
-        header |= {"language": state.say.value, "reflog": str(location.git_dir / "logs/HEAD") if location else ""}
+        header["language"] = state.say.value
         survey = Survey(state)
         entries = _entries(state, list(_notes(survey)))
         if gone := newly_vanished(state):
@@ -91,29 +82,29 @@ def build_index(state: State) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     return header, entries
 
 
-def _notes(survey: Survey) -> Iterator[_Note]:
+def _notes(survey: Survey) -> Iterator[_IndexedNote]:
     """The newest of each kind first."""
     state, say, status = survey.state, survey.state.say, survey.state.status
     marks = {each.line: mark(each, say) for each in survey.stale if each.file == state.paths.status}
     for rule in reversed(rules_in(state)):
         if rule.state == "active":
-            yield _Note(RULE, rule.text, say("Rule: {text}", text=rule.text), scope=rule.patterns)
+            yield _IndexedNote(RULE, rule.text, say("Rule: {text}", text=rule.text), scope=rule.patterns)
     for item in reversed(status.items("pitfalls")):
         if not is_past(state, item):
             text = " — ".join((item.text, *item.children))
-            yield _Note(PITFALL, text, say("Pitfall: {text}", text=marks.get(item.start + 1, "") + text))
+            yield _IndexedNote(PITFALL, text, say("Pitfall: {text}", text=marks.get(item.start + 1, "") + text))
     for document in read_only_notes(state).values():
         for item in (item for item in document.items("pitfalls") if not item.done):
-            yield _Note(PITFALL, item.text, say("Pitfall: {text}", text=item.text))
+            yield _IndexedNote(PITFALL, item.text, say("Pitfall: {text}", text=item.text))
     notes = (note for step in status.items("next") for note in step.children)
     tried = [note.removeprefix(label) for note in notes for label in TRIED if note.startswith(label)]
     # Closing a step takes its dead ends out of the file.
     records = state.trail.everything() if state.trail.may_mention("tried") else []
     tried += [edit.text for record in reversed(records) for edit in edits_of(record) if edit.op == "tried"]
     for text in dict.fromkeys(tried):
-        yield _Note(DEAD_END, text, say("Dead end: {text}", text=text))
+        yield _IndexedNote(DEAD_END, text, say("Dead end: {text}", text=text))
     typed = typed_lines(state)
-    yield from (_Note(FACT, each.words, say("Fact: {text}", text=each.words)) for each in typed)
+    yield from (_IndexedNote(FACT, each.words, say("Fact: {text}", text=each.words)) for each in typed)
     edited = {each.corrects.id for each in typed if each.corrects}
     # Those beyond the working set are watched by nothing, so they need no assessing.
     statements = fold_facts(state.facts.everything() if survey.older_facts else [])
@@ -123,7 +114,7 @@ def _notes(survey: Survey) -> Iterator[_Note]:
     for fact in reversed([*older, *survey.facts]):
         if fact.id not in edited:
             line = say("Fact {id}: {text}", id=fact.id, text=describe(fact, say))
-            yield _Note(FACT, fact.text, line, (*fact.watch, *fact.evidence))
+            yield _IndexedNote(FACT, fact.text, line, (*fact.watch, *fact.evidence))
 
 
 def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> tuple[str, str] | None:
@@ -145,7 +136,7 @@ def _meaning(state: State, namesakes: Callable[[], Counter[str]], name: str) -> 
     return (last, name) if is_telling else None
 
 
-def _entries(state: State, notes: list[_Note]) -> dict[str, list[Any]]:
+def _entries(state: State, notes: list[_IndexedNote]) -> dict[str, list[Any]]:
     namesakes = cache(lambda: Counter(path.rpartition("/")[2] for path in state.git.unignored_files() or ()))
     meaning = cache(partial(_meaning, state, namesakes))
     entries: dict[str, list[Any]] = {}

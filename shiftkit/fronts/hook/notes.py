@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from shiftkit.fronts.hook.index import ERRORS, PATTERNS, RULES
+from shiftkit.fronts.hook.call import Call
+from shiftkit.fronts.hook.index import ERRORS, PATTERNS, RULES, Index
 from shiftkit.workspace.conversations.storage import short_tag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from shiftkit.fronts.hook.call import Call
-    from shiftkit.fronts.hook.index import Index
 
 RULE, PITFALL, DEAD_END, FACT = range(4)
 _MOST_NOTES = 3

@@ -47,23 +47,20 @@ def late_briefing(call: Call) -> str | None:
 
 
 def _brief(call: Call, *, compacted: bool) -> str:
-    known = "" if compacted or call.event.cleared else call.conversation.briefing
-    text = _start_text(call.project(), call.event, compacted)
-    # A first try that was too large for the shell has been noted as shown.
-    call.conversation.forget_briefing()
-    note_shown(call.conversation, f"{known}\n{text}")
-    return text
-
-
-def _start_text(project: Project, event: Event, compacted: bool) -> str:
     """The briefing, or one line on why there is none."""
+    known = "" if compacted or call.event.cleared else call.conversation.briefing
+    project = call.project()
     try:
-        return _briefing(project, event, compacted)
+        text = _briefing(project, call.event, compacted)
     except Exception as failure:
         if os.environ.get("SHIFTKIT_DEBUG"):
             raise
         say = report_language(project.root)
-        return one_line(mask(say("shiftkit: no briefing: {reason}", reason=as_error(failure).message)))
+        text = one_line(mask(say("shiftkit: no briefing: {reason}", reason=as_error(failure).message)))
+    # A first try that was too large for the shell has been noted as shown.
+    call.conversation.forget_briefing()
+    note_shown(call.conversation, f"{known}\n{text}")
+    return text
 
 
 def _briefing(project: Project, event: Event, compacted: bool) -> str:

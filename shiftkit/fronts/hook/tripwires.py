@@ -1,16 +1,10 @@
 """Whether a change can have outdated a note, told from the few lines that notes rest on. Most changes touch none."""
 
-from __future__ import annotations
-
 import os
 
-from shiftkit.fronts.hook.index import TIES
+from shiftkit.fronts.hook.call import Call
+from shiftkit.fronts.hook.index import TIES, Index
 from shiftkit.workspace.conversations.storage import short_tag
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shiftkit.fronts.hook.call import Call
-    from shiftkit.fronts.hook.index import Index
 
 _LARGEST_FILE = 1 << 20
 _MOST_REMEMBERED = 300

@@ -1,18 +1,13 @@
 """Every event between a conversation's start and its end: note what happened, and say what is due."""
 
-from __future__ import annotations
-
 import json
 import os
 
+from shiftkit.fronts.hook.call import Call
 from shiftkit.fronts.hook.index import current_index, save_index
 from shiftkit.fronts.hook.notes import due_notes, standing_rules, tell
 from shiftkit.fronts.hook.tripwires import tripped
 from shiftkit.fronts.hook.watching import add_to_checkpoint, commits_made, note_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shiftkit.fronts.hook.call import Call
 
 
 def answer_turn(call: Call) -> str | None:

@@ -1,17 +1,11 @@
 """What an event adds to its conversation and its checkpoint."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
 
-from shiftkit.workspace.conversations.conversation import Observed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shiftkit.fronts.hook.events import Event
-    from shiftkit.workspace.conversations.conversation import Conversation
+from shiftkit.fronts.hook.events import Event
+from shiftkit.workspace.conversations.conversation import Conversation, Observed
 
 _MOST_REQUESTS = 4
 _MOST_TODOS = 10

@@ -1,30 +1,42 @@
 """A tool's arguments: their schema, and their check. The pydantic adapter."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, get_args
+from collections.abc import Mapping
+from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
 
 from shiftkit.base.errors import BadInput
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.text import did_you_mean
+from shiftkit.fronts import results
+from shiftkit.fronts.mcp.tools import Tool
+from shiftkit.shift.notes import NoteArguments
+from shiftkit.workspace.feature import Shown
+
+# The tools' words for the library's parameters.
+_CALLED = {"fact_id": "id", "handoff_id": "id", "record_id": "id", "words": "query"}
+# `Project` imports the types that it names only for the type checker.
+_TYPES = vars(results) | {"NoteArguments": NoteArguments, "Shown": Shown}
 
 
 class Inputs:
-    """The parameters of `function` after the first, then `project` and `agent`. Its `**notes` are spelled out."""
+    """With the types and defaults of the tool's method, then `project` and `agent`. Its `notes` are spelled out."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
+    def __init__(self, tool: Tool) -> None:
+        parameters = inspect.signature(tool.method, locals=_TYPES, eval_str=True).parameters
+        self._parameters = {_CALLED.get(name, name): name for name in parameters}
         fields: dict[str, Any] = {}
-        for name, each in list(inspect.signature(function).parameters.items())[1:]:
+        for argument in tool.arguments.split():
+            each = parameters[self._parameters[name := argument.removesuffix("!")]]
             if each.kind is each.VAR_KEYWORD:
-                notes = get_args(each.annotation)[0].__annotations__
-                fields = {key: (kind, None) for key, kind in notes.items()} | fields
+                fields |= {key: (kind, None) for key, kind in NoteArguments.__annotations__.items()}
             else:
-                fields[name] = (each.annotation, ... if each.default is each.empty else each.default)
+                is_required = each.default is each.empty or name != argument
+                fields[name] = (each.annotation, ... if is_required else each.default)
         fields |= {"project": (str, ""), "agent": (str, "")}
         # A misspelt key is refused: ignoring it would lose what the agent meant to save.
-        self._model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+        self._model = create_model(tool.name, __config__=ConfigDict(extra="forbid"), **fields)
         full = self._model.model_json_schema()
         self._properties = {name: _lean(each) for name, each in full["properties"].items()}
         self.schema: dict[str, Any] = {"type": "object", "properties": self._properties}
@@ -43,7 +55,8 @@ class Inputs:
             # Pydantic's own text is long, and repeats the values.
             raise BadInput(joined(msg("; "), map(self._explain, invalid.errors()[:3])), code="usage") from None
         required = self.schema.get("required", ())
-        return {name: getattr(checked, name) for name in given if given[name] != "" or name in required}
+        passed = (name for name in given if given[name] != "" or name in required)
+        return {self._parameters.get(name, name): getattr(checked, name) for name in passed}
 
     def _explain(self, error: Mapping[str, Any]) -> str:
         name, known = str(error["loc"][0])[:40], list(self._properties)

@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,16 +45,11 @@ class Server(MCPServer[Any]):
     def __init__(self, root: Path, agent: str | None = None, for_probes: Executor | None = None) -> None:
         super().__init__("shiftkit", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
         self._where, self._agent, self._for_probes = Whereabouts(root), agent, for_probes
-        self._offered = {tool.call.__name__: (tool, Inputs(tool.call)) for tool in TOOLS}
+        self._offered = {tool.name: (tool, Inputs(tool)) for tool in TOOLS}
 
     async def list_tools(self) -> list[types.Tool]:
         return [
-            types.Tool(
-                name=name,
-                description=" ".join((tool.call.__doc__ or "").split()),
-                input_schema=inputs.schema,
-                annotations=_hints(tool),
-            )
+            types.Tool(name=name, description=tool.description, input_schema=inputs.schema, annotations=_hints(tool))
             for name, (tool, inputs) in self._offered.items()
         ]
 
@@ -70,9 +64,9 @@ class Server(MCPServer[Any]):
             tool, inputs = self._offered[name]
             given = inputs.check(arguments)
             project = await self._project(context, given.pop("project", None), given.pop("agent", None))
-            root, call = project.root, partial(tool.call, project, **given)
+            root = project.root
             executor = self._for_probes if tool.effect == "runs" else None
-            answer = await asyncio.get_running_loop().run_in_executor(executor, call)
+            answer = await asyncio.get_running_loop().run_in_executor(executor, tool.call, project, given)
         except Exception as failure:
             message = report_language(root).render(as_error(failure).message)
             raise ToolError(as_text(message.split("\n", 1))) from failure
@@ -108,7 +102,7 @@ async def _roots(context: Context[Any, Any]) -> list[str]:
 def _hints(tool: Tool) -> types.ToolAnnotations:
     return types.ToolAnnotations(
         read_only_hint=tool.effect == "reads",
-        idempotent_hint=tool.idempotent,
+        idempotent_hint=tool.effect in ("reads", "sets"),
         destructive_hint=tool.effect == "runs",
         open_world_hint=tool.effect == "runs",
     )
