@@ -154,14 +154,11 @@ def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
     history = night.history
     kept = [each.number for each in history.kept]
     if wrong := [number for number in numbers if number not in kept]:
-        number, others = wrong[0], joined(msg(", "), map(str, kept)) or msg("none")
-        if 0 < number <= len(history.rounds):
-            why = msg(
-                "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=others
-            )
+        about = {"id": history.id, "number": wrong[0], "listed": joined(msg(", "), map(str, kept)) or msg("none")}
+        if 0 < wrong[0] <= len(history.rounds):
+            why = msg("round {number} was not kept, so it cannot be adopted; kept: {listed}", **about)
             raise Refused(why, code="not_kept")
-        why = msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=others)
-        raise BadInput(why, code="no_round")
+        raise BadInput(msg("night {id} has no round {number}; kept: {listed}", **about), code="no_round")
     return [each for each in history.kept if not numbers or each.number in numbers]
 
 
@@ -200,9 +197,8 @@ def _import_lessons(changes: Changes, night: NightTree) -> int:
     recording.show_facts(changes, current)
     base = Document(text_of(night.folder.load("base"), "status"), read)
     known = {item.text for item in base.items("pitfalls")}
-    proposed = {lesson.question for each in night.history.rounds for lesson in each.lessons} - answers(
-        changes.state
-    ).keys()
+    proposed = {lesson.question for each in night.history.rounds for lesson in each.lessons}
+    proposed -= answers(changes.state).keys()
     for record in (each for each in _missing(source.trail, changes.state.trail) if each["id"] in proposed):
         language = changes.state.file_language
         changes.status = changes.status.insert_block("decisions", render(record, language), language)
@@ -222,10 +218,8 @@ def _clear_away(night: NightTree) -> list[str]:
     folder, history, say = night.folder, night.history, night.owner.say
     remarks = []
     if left := left_over(night, history.settled[-1]["id"]):
-        names, where = some_of(left, 5), folder.shown("")
-        remarks.append(
-            say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", names=names, where=where)
-        )
+        about = {"names": some_of(left, 5), "where": folder.shown("")}
+        remarks.append(say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", **about))
     else:
         shutil.rmtree(folder.path("staged"), ignore_errors=True)
     if not night.in_place:
@@ -240,11 +234,6 @@ def _clear_away(night: NightTree) -> list[str]:
         waiting = any(each.commit and each.number not in history.adopted for each in history.kept)
         remove_worktree(night, keep_branch=waiting and not history.is_discarded)
         shutil.rmtree(folder.path("git"), ignore_errors=True)
-    return remarks + _others_waiting(night.owner)
-
-
-def _others_waiting(state: State) -> list[str]:
-    return [
-        state.say("Another night is waiting: `{command}`", command=f"shiftkit night report{folder.argument}")
-        for folder in unsettled(state.root)[-1:]
-    ]
+    for other in unsettled(night.owner.root)[-1:]:
+        remarks.append(say("Another night is waiting: `{command}`", command=f"shiftkit night report{other.argument}"))
+    return remarks

@@ -19,12 +19,12 @@ from shiftkit.base.messages import Language, joined, msg
 from shiftkit.base.process import Finished
 from shiftkit.base.records import map_of
 from shiftkit.base.text import clip, did_you_mean
-from shiftkit.night import protection
 from shiftkit.night.billing import codex_settings, reasons_to_bill
-from shiftkit.night.headless import HEADLESS, Ending, Headless, Permits, events_in
+from shiftkit.night.headless import HEADLESS, Ending, Headless, events_in
 from shiftkit.night.history import UNSERVED
-from shiftkit.night.limits import NightLimits, load_rules
+from shiftkit.night.limits import NightLimits
 from shiftkit.night.night_tree import NightTree
+from shiftkit.night.protection import load_rules
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.identity import check_name, inside_agent
 from shiftkit.workspace.state import State
@@ -51,13 +51,8 @@ def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
     names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
     if unknown := [name for name in names if name not in HEADLESS]:
         hint = did_you_mean(unknown[0], list(HEADLESS)) or msg("; any other program goes to --command")
-        why = msg(
-            "--with takes {shells}, not {name!r}{hint}",
-            shells=joined(msg(" or "), HEADLESS),
-            name=clip(unknown[0], 40),
-            hint=hint,
-        )
-        raise BadInput(why)
+        about = {"shells": joined(msg(" or "), HEADLESS), "name": clip(unknown[0], 40), "hint": hint}
+        raise BadInput(msg("--with takes {shells}, not {name!r}{hint}", **about))
     return [Agent(check_name(state.caller.agent or name), HEADLESS[name], name) for name in names]
 
 
@@ -93,28 +88,18 @@ def _require_windows_sandbox(state: State) -> None:
 
 
 def no_cost_reports(who: str) -> Refused:
-    return Refused(
-        msg(
-            "{who} does not report its cost, so --max-cost (or `[night] max_cost`) cannot be held; "
-            "use --for and --rounds",
-            who=who,
-        ),
-        code="no_cost",
+    why = msg(
+        "{who} does not report its cost, so --max-cost (or `[night] max_cost`) cannot be held; use --for and --rounds",
+        who=who,
     )
+    return Refused(why, code="no_cost")
 
 
 def command_line(agent: Agent, night: NightTree) -> str | list[str]:
     if agent.shell is None:
         return agent.command
-    history, rules = night.history, night.rules
-    permits = Permits(
-        allowed=(*protection.READING_COMMANDS, *rules.allow),
-        forbidden=protection.FORBIDDEN_COMMANDS,
-        protected=[spelling for path in protection.protected(rules) for spelling in (path, f"{path}/**")],
-        budget=history.limits.max_cost and history.limits.max_cost - (history.cost or 0),
-        unchecked=rules.skip_permissions,
-    )
-    program, *arguments = agent.shell.command(permits)
+    cap = night.history.limits.max_cost
+    program, *arguments = agent.shell.command(night.rules, cap and cap - (night.history.cost or 0))
     return [shutil.which(program) or program, *arguments]
 
 
@@ -163,15 +148,14 @@ def read_ending(agent: Agent, finished: Finished, log: Path, now: datetime, say:
     lines = log.read_text(encoding="utf-8", errors="replace").split("\n") if finished.logged else []
     # A shell that gives up before its first event says why in plain words.
     ending = agent.shell.ending(events_in(lines) or [{"type": "error", "message": last_line}], now)
-    return (
-        ending._replace(detail=last_words) if ending.state == "failed" and ending.detail in ("", last_line) else ending
-    )
+    is_unexplained = ending.state == "failed" and ending.detail in ("", last_line)
+    return ending._replace(detail=last_words) if is_unexplained else ending
 
 
 class Rota:
     """Agents are used in the order given. One that was turned away is back at its reset, or after a pause.
 
-    One that is locked out never is.
+    One that is locked out, or barred by an `error`, never is.
     """
 
     def __init__(self, agents: Sequence[Agent]) -> None:
@@ -183,7 +167,7 @@ class Rota:
         self.last_refusal = Ending("usage_limit")
 
     def note(self, agent: Agent, ending: Ending, now: datetime) -> None:
-        if ending.state not in UNSERVED:
+        if ending.state not in (*UNSERVED, "error"):
             self._refusals[agent] = 0
             return
         # A reset time that keeps turning out wrong must not make the night spin.
@@ -191,11 +175,7 @@ class Rota:
         back_at = soonest if ending.state == "unavailable" else ending.resets_at
         self._back_at[agent] = back_at and max(back_at, soonest)
         self._refusals[agent] += 1
-        self.refusals[agent] = ending
-        self.last_refusal = ending
-
-    def bar(self, agent: Agent, why: str) -> None:
-        self._back_at[agent], self.last_refusal = None, Ending("error", why)
+        self.refusals[agent] = self.last_refusal = ending
 
     def first_free(self, now: datetime) -> tuple[Agent, datetime] | None:
         """Who can work soonest, and from when."""

@@ -15,17 +15,17 @@ from shiftkit.night import adoption, conversation, planning, supervisor
 from shiftkit.night.adoption import NightSettlement
 from shiftkit.night.agents import Agent, choose_agents, named_shells, own_name
 from shiftkit.night.conversation import NightTurn
-from shiftkit.night.folder import folders_nearby, night_folders
+from shiftkit.night.folder import folders_nearby, night_folders, night_records
 from shiftkit.night.history import fold_nights
-from shiftkit.night.limits import NightBounds, NightLimits, load_limits, load_rules
+from shiftkit.night.limits import NightBounds, NightLimits, load_limits
 from shiftkit.night.night_tree import NightTree, require_git
 from shiftkit.night.planning import NightPlan
+from shiftkit.night.protection import load_rules
 from shiftkit.night.report import NightReport, night_report
 from shiftkit.workspace.authority import ROUND_VARIABLE
 from shiftkit.workspace.state import State
 
 _STOP_SECONDS = 90
-_NO_SECOND_NIGHT = msg("a night round may not start another night; finish its item and stop")
 
 
 class Night:
@@ -52,14 +52,14 @@ class Night:
         **bounds: Unpack[NightBounds],
     ) -> NightReport:
         """Supervise a whole night of `shells` (`claude`, `codex`), or of a `command` that reads its prompt on stdin."""
-        state = self._outside_rounds(_NO_SECOND_NIGHT)
+        state = self._outside_rounds("run")
         limits = _limits(state, goal, bounds)
         agents = choose_agents(state, as_texts(shells), command, limits, allow_api_key)
         return supervisor.supervise(state, agents, limits, one_line(goal or ""), keys=allow_api_key)
 
     def start(self, *, goal: str | None = None, **bounds: Unpack[NightBounds]) -> NightTurn:
         """Begin a night in this checkout, for an agent that is already in a conversation."""
-        state = self._outside_rounds(_NO_SECOND_NIGHT)
+        state = self._outside_rounds("start")
         return conversation.start(state, _limits(state, goal, bounds), one_line(goal or ""))
 
     def next(self) -> NightTurn:
@@ -70,7 +70,7 @@ class Night:
         """Judge the round in hand and close the night. For one that is closed already, its report."""
         state = self._read()
         if (known := night_folders(state.root)) and not known[-1].history.branch and known[-1].history.end:
-            return night_report(state, known[-1].history, known[-1])
+            return night_report(state, known[-1].history)
         return conversation.end(conversation.night_under_way(state))
 
     def status(self) -> NightReport | None:
@@ -78,11 +78,11 @@ class Night:
         state = self._read()
         known = folders_nearby(state)
         folder = next((each for each in known if each.is_running(state)), known[-1] if known else None)
-        return night_report(state, folder.history, folder) if folder else None
+        return night_report(state, folder.history) if folder else None
 
     def stop(self) -> NightReport:
         """End the night that is under way, and wait until none of its processes is left."""
-        state = self._outside_rounds(msg("a night round may not stop the night; finish its item and stop"))
+        state = self._outside_rounds("stop")
         unended = [folder for folder in folders_nearby(state) if not folder.history.end]
         if not unended:
             raise Refused(msg("no night is under way; the last one is in `shiftkit night report`"), code="no_night")
@@ -97,46 +97,39 @@ class Night:
             if not folder.records:
                 raise Refused(msg("the night was stopped before its first round"), code="no_night")
         _close_if_abandoned(NightTree(State(folder.root, state.caller), folder))
-        return night_report(state.reread(), folder.history, folder)
+        return night_report(state.reread(), folder.history)
 
     def report(self, night: str | None = None) -> NightReport:
         """The morning report."""
         state = self._read()
-        local = {folder.id: folder for folder in folders_nearby(state)}
-        known = {
-            history.id: history for history in fold_nights(state.trail.of_family("night")) if history.id not in local
-        }
-        known |= {name: folder.history for name, folder in local.items()}
+        known = {history.id: history for history in fold_nights(night_records(state))}
         if not known:
             raise Refused(msg("there has been no night yet; see `shiftkit night plan`"), code="no_night")
         starts = [history.start for history in known.values()]
         start = find(starts, night, msg("night"), "shiftkit log") if night else max(starts[::-1], key=lambda s: s["at"])
-        return night_report(state, known[start["id"]], local.get(start["id"]))
+        return night_report(state, known[start["id"]])
 
     def adopt(self, rounds: Sequence[int] = (), *, night: str | None = None) -> NightSettlement:
         """Apply the kept rounds, or these, to the checkout, and import the night's records. Nothing is committed."""
-        state = self._outside_rounds(msg("a night round may not adopt a night; finish its item and stop"))
-        if_none = msg("there is no night to adopt in this checkout; see `shiftkit night plan`")
-        with _ended(state, night, if_none) as ended:
+        with _ended(self._outside_rounds("adopt"), night) as ended:
             return adoption.adopt(ended, rounds)
 
     def discard(self, *, night: str | None = None, keep_lessons: bool = False) -> NightSettlement:
         """Drop a night's work. `keep_lessons` imports its facts and pitfalls all the same."""
-        state = self._outside_rounds(msg("a night round may not discard a night; finish its item and stop"))
-        if_none = msg("there is no night to discard in this checkout; see `shiftkit night plan`")
-        with _ended(state, night, if_none) as ended:
+        with _ended(self._outside_rounds("discard"), night) as ended:
             return adoption.discard(ended, keep_lessons=keep_lessons)
 
-    def _outside_rounds(self, refusal: str) -> State:
+    def _outside_rounds(self, verb: str) -> State:
         if os.environ.get(ROUND_VARIABLE):
-            raise Refused(refusal, code="night")
+            why = msg("a night round may not run `night {verb}`; finish its item and stop", verb=verb)
+            raise Refused(why, code="night")
         return self._read()
 
 
 @contextmanager
-def _ended(state: State, night_id: str | None, if_none: str) -> Iterator[NightTree]:
+def _ended(state: State, night_id: str | None) -> Iterator[NightTree]:
     if not (known := night_folders(state.root)):
-        raise Refused(if_none, code="no_night")
+        raise Refused(msg("this checkout has no night; see `shiftkit night plan`"), code="no_night")
     # A repeated command must not land on an older night, so only the latest is ever the default.
     folder = known[-1]
     if night_id:

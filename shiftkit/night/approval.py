@@ -8,12 +8,12 @@ from shiftkit.base.errors import BadInput, MachineError, Refused
 from shiftkit.base.messages import msg
 from shiftkit.base.trust import UNAPPROVED, Approvals, Grant
 from shiftkit.evidence.probes.definition import how_to_approve, shown_command
-from shiftkit.night.limits import Rules, load_rules
+from shiftkit.night.protection import NightRules, load_rules
 from shiftkit.workspace.authority import refuse_at_night
 from shiftkit.workspace.state import State
 
 
-def _commands(rules: Rules, *, in_place: bool) -> list[str]:
+def _commands(rules: NightRules, *, in_place: bool) -> list[str]:
     """What the settings have a night run, or let its agent run. In a conversation the user's own shell decides that."""
     commands = [*(probe.command for probe in rules.probes), rules.notify]
     if not in_place:
@@ -22,14 +22,14 @@ def _commands(rules: Rules, *, in_place: bool) -> list[str]:
     return list(dict.fromkeys(filter(None, commands)))
 
 
-def awaiting_approval(root: Path, rules: Rules, *, in_place: bool = False) -> str:
+def awaiting_approval(root: Path, rules: NightRules, *, in_place: bool = False) -> str:
     """A message, or nothing if the night may start."""
     approvals = Approvals(root)
     waiting = [command for command in _commands(rules, in_place=in_place) if not approvals.has("run", command)]
     return how_to_approve(waiting, "shiftkit trust --night") if waiting else ""
 
 
-def require_approval(root: Path, rules: Rules, *, in_place: bool) -> None:
+def require_approval(root: Path, rules: NightRules, *, in_place: bool) -> None:
     if why := awaiting_approval(root, rules, in_place=in_place):
         raise Refused(why, code=UNAPPROVED)
 
@@ -39,8 +39,7 @@ def approve(state: State, files: Sequence[str], *, night: bool) -> tuple[str, ..
         raise BadInput(msg("name a file, or pass --night; a probe is approved by `shiftkit probe NAME`"), code="usage")
     refuse_at_night(state, msg("approve a command or a file"))
     wanted: list[tuple[Grant, str]] = [("file", _project_file(state, name)) for name in files]
-    for command in _commands(load_rules(state.settings), in_place=False) if night else ():
-        wanted.append(("run", command))
+    wanted += [("run", each) for each in _commands(load_rules(state.settings), in_place=False)] if night else []
     approvals = Approvals(state.root)
     if not all(approvals.add(*each) for each in wanted):
         raise MachineError(msg("cannot save the approval; set XDG_STATE_HOME to a folder that you can write to"))

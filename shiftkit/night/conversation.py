@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from shiftkit.base import times
 from shiftkit.base.errors import Refused, ShiftkitError
@@ -28,7 +28,6 @@ from shiftkit.night.rounds import MOST_LISTED, judge_round, listed_paths, next_r
 from shiftkit.workspace.commit import exclusive
 from shiftkit.workspace.state import State
 
-_BETWEEN_ROUNDS: Final = "outside"
 _LOCK_SECONDS = 5
 _SLOW_PROBES = timedelta(hours=1)
 
@@ -60,7 +59,7 @@ def start(state: State, limits: NightLimits, goal: str) -> NightTurn:
     try:
         night.record_baseline(_probes(night, night.rules.probes))
         # What is changed before the first item is audited like any round.
-        outside = AgendaItem(_BETWEEN_ROUNDS, _BETWEEN_ROUNDS, state.file_language("Work before the first item"))
+        outside = AgendaItem("outside", "outside", state.file_language("Work before the first item"))
         begin_round(night, outside, night.now())
     except (ShiftkitError, KeyboardInterrupt):
         shutil.rmtree(night.folder.path(), ignore_errors=True)
@@ -130,7 +129,7 @@ def _changed_code(night: NightTree, begun: RoundStart) -> list[TreeChange]:
 def _judge(night: NightTree, begun: RoundStart, *, last: bool = False) -> NightRound | None:
     """A round that never began is not counted: the time before the first item, or an item that was not touched."""
     state, until = night.read(), night.history.limits.until
-    is_outside = begun.item.kind == _BETWEEN_ROUNDS
+    is_outside = begun.item.kind == "outside"
     if (is_outside or (last and NotesBefore.of(state) == begun.notes)) and not _changed_code(night, begun):
         night.folder.remove("hand")
         return None

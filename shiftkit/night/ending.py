@@ -49,12 +49,10 @@ def close_night(
 ) -> NightReport:
     folder, state, history = night.folder, night.read(), night.history
     summary = headline(history, state.file_language)
-    why = {"reason": reason, "detail": clip(mask(detail), 200)}
     with suppress(ShiftkitError):
         shared.audit(night.owner, folder)
-    folder.add(
-        state, "night.end", {"summary": summary} | why | {"seconds": history.seconds_until(now), "unjudged": unjudged}
-    )
+    why = {"summary": summary, "reason": reason, "detail": clip(mask(detail), 200)}
+    folder.add(state, "night.end", why | {"seconds": history.seconds_until(now), "unjudged": unjudged})
     folder.remove("doing")
     try:
         if night.is_ready:
@@ -73,8 +71,8 @@ def close_night(
             state.local.remove(NIGHT_MARK)
             state.local.remove(ROUND_IN_HAND)
     if night.rules.notify and Approvals(night.owner.root).has("run", night.rules.notify):
-        _notify(night, night_report(night.owner.reread(), folder.history, folder))
-    return night_report(night.owner.reread(), folder.history, folder)
+        _notify(night, night_report(night.owner.reread(), folder.history))
+    return night_report(night.owner.reread(), folder.history)
 
 
 def _notify(night: NightTree, report: NightReport) -> None:

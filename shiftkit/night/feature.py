@@ -38,9 +38,7 @@ class NightFeature(Feature):
         history = tuple(r for r in state.trail.of_family("night") if night == r["id"] or night in texts_of(r, "of"))
         if not (found := fold_nights(history)):
             return None
-        report = night_report(
-            state, found[0], next((each for each in night_folders(state.root) if each.id == night), None)
-        )
+        report = night_report(state, found[0])
         text = text_of(record, "summary")
         return Shown(record["id"], record["kind"], report.state, text, record, history, report.lines)
 

@@ -8,9 +8,9 @@ from shiftkit.base import times
 from shiftkit.base.errors import MachineError
 from shiftkit.base.local import FOLDER, LocalFolder
 from shiftkit.base.lock import locked
-from shiftkit.base.records import FORMAT_VERSION, Record, maps_of, new_id, text_of
+from shiftkit.base.records import FORMAT_VERSION, Record, is_framed, maps_of, new_id
 from shiftkit.base.text import shell_word
-from shiftkit.night.history import NightHistory, fold_nights
+from shiftkit.night.history import NightHistory, NightRound, fold_nights
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.identity import tree_tag
 from shiftkit.workspace.state import State
@@ -46,7 +46,7 @@ class NightFolder:
         saved = self.load("records")
         # A folder from another working tree came with a clone or a copy. Its commands are not ours to run.
         records = maps_of(saved, "records") if saved.get("tree") == tree_tag(self.root) else []
-        sound = [record for record in records if all(text_of(record, key) for key in ("id", "at", "by", "kind"))]
+        sound = list(filter(is_framed, records))
         return sound if sound and sound[0]["kind"] == "night.start" else []
 
     @property
@@ -56,14 +56,10 @@ class NightFolder:
     def draft(self, state: State, kind: str, fields: Record) -> Record:
         """The night's next record, not yet saved."""
         earlier = self.records
-        frame = {
-            "v": FORMAT_VERSION,
-            "id": new_id("n") if earlier else self.id,
-            "at": times.stamp(state.caller.clock()),
-        }
+        name, at = new_id("n") if earlier else self.id, times.stamp(state.caller.clock())
         links = {"of": [self.id], "after": [earlier[-1]["id"]]} if earlier else {}
         given = {key: list(value) if isinstance(value, tuple) else value for key, value in fields.items() if value}
-        return frame | {"by": state.me.name, "kind": kind} | links | given
+        return {"v": FORMAT_VERSION, "id": name, "at": at, "by": state.me.name, "kind": kind} | links | given
 
     def add(self, state: State, kind: str, fields: Record) -> None:
         """Append a record. It reaches a trail through `copy_into`."""
@@ -119,13 +115,25 @@ def night_folders(root: Path) -> list[NightFolder]:
 
 def unsettled(root: Path) -> list[NightFolder]:
     """The supervised nights whose kept rounds still wait to be adopted or discarded."""
-    return [
-        each
-        for each in night_folders(root)
-        if (history := each.history).branch and history.kept and not history.settled
-    ]
+    histories = ((each, each.history) for each in night_folders(root))
+    return [each for each, history in histories if history.branch and history.kept and not history.settled]
 
 
 def folders_nearby(state: State) -> list[NightFolder]:
     """Those of the repository's other working trees, then this one's."""
     return [folder for root in (*state.git.worktrees(), state.root) for folder in night_folders(root)]
+
+
+def folder_of(state: State, night_id: str) -> NightFolder | None:
+    """None for a night that only the trail knows of."""
+    return next((folder for folder in folders_nearby(state) if folder.id == night_id), None)
+
+
+def night_records(state: State) -> list[Record]:
+    """Those of the trail, and of the nights that were discarded or are not adopted yet."""
+    local = (record for folder in folders_nearby(state) for record in folder.records)
+    return list({record["id"]: record for record in (*state.trail.of_family("night"), *local)}.values())
+
+
+def known_rounds(state: State) -> list[NightRound]:
+    return [each for history in fold_nights(night_records(state)) for each in history.rounds]

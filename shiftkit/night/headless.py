@@ -4,22 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from shiftkit.base.records import map_of, maps_of, text_of, texts_of
-
-Event = dict[str, Any]
-
-
-class Permits(NamedTuple):
-    """What one run may do. Commands are given by their first words; `budget` is in US dollars."""
-
-    allowed: Sequence[str] = ()
-    forbidden: Sequence[str] = ()
-    protected: Sequence[str] = ()
-    budget: float | None = None
-    unchecked: bool = False
+from shiftkit.base.records import Record, map_of, maps_of, text_of, texts_of
+from shiftkit.night.protection import FORBIDDEN_COMMANDS, READING_COMMANDS, NightRules, protected
 
 
 class Ending(NamedTuple):
@@ -34,34 +24,32 @@ class Ending(NamedTuple):
 
 
 class Headless(NamedTuple):
-    """The prompt goes to stdin. `api_keys` are the variables that make the shell bill per use.
+    """`command` takes a budget in US dollars, and the prompt goes to its stdin. `api_keys` make it bill per use.
 
     A shell that is not `sandboxed` runs only the commands that it is allowed.
     """
 
-    command: Callable[[Permits], list[str]]
-    ending: Callable[[Sequence[Event], datetime], Ending]
+    command: Callable[[NightRules, float | None], list[str]]
+    ending: Callable[[Sequence[Record], datetime], Ending]
     api_keys: tuple[str, ...]
     reports_cost: bool
     sandboxed: bool
 
 
-def events_in(lines: Iterable[str]) -> list[Event]:
+def events_in(lines: Iterable[str]) -> list[Record]:
     """The lines that are JSON objects. What the model says is always inside one, never one of its own."""
     events = []
     for line in lines:
-        try:
+        with suppress(ValueError, RecursionError):
             events += [json.loads(line)] if line.startswith("{") else []
-        except (ValueError, RecursionError):
-            continue
     return events
 
 
-def _last(events: Sequence[Event], *kinds: str) -> Event:
+def _last(events: Sequence[Record], *kinds: str) -> Record:
     return next((event for event in reversed(events) if event.get("type") in kinds), {})
 
 
-def _number(event: Event, key: str) -> float | None:
+def _number(event: Record, key: str) -> float | None:
     value = event.get(key)
     return float(value) if isinstance(value, int | float) and 0 <= value < math.inf else None
 
@@ -76,25 +64,26 @@ _CLAUDE_LOCKED_OUT = (
 )
 
 
-def _claude_command(permits: Permits) -> list[str]:
+def _claude_command(rules: NightRules, budget: float | None) -> list[str]:
     def shell_rules(commands: Sequence[str]) -> list[str]:
         return [f"{tool}({command} *)" for tool in ("Bash", "PowerShell") for command in commands]
 
     return [
         *("claude", "-p", "--output-format", "stream-json", "--verbose"),
-        *("--permission-mode", "bypassPermissions" if permits.unchecked else "acceptEdits"),
-        *(("--max-budget-usd", f"{permits.budget:.6g}") if permits.budget else ()),
-        *("--allowedTools", "mcp__shiftkit", *shell_rules(permits.allowed)),
-        *("--disallowedTools", *shell_rules(permits.forbidden), *(f"Edit(./{path})" for path in permits.protected)),
+        *("--permission-mode", "bypassPermissions" if rules.skip_permissions else "acceptEdits"),
+        *(("--max-budget-usd", f"{budget:.6g}") if budget else ()),
+        *("--allowedTools", "mcp__shiftkit", *shell_rules((*READING_COMMANDS, *rules.allow))),
+        *("--disallowedTools", *shell_rules(FORBIDDEN_COMMANDS)),
+        *(f"Edit(./{path}{below})" for path in protected(rules) for below in ("", "/**")),
     ]
 
 
-def reset_of(window: Event) -> datetime | None:
+def reset_of(window: Record) -> datetime | None:
     reset = _number(window, "resetsAt")
     return datetime.fromtimestamp(reset, UTC) if reset and reset < 2**33 else None
 
 
-def _claude_ending(events: Sequence[Event], _now: datetime) -> Ending:
+def _claude_ending(events: Sequence[Record], _now: datetime) -> Ending:
     result, window = _last(events, "result"), map_of(_last(events, "rate_limit_event"), "rate_limit_info")
     denied = tuple(
         text_of(map_of(denial, "tool_input"), "command") or text_of(denial, "tool_name")
@@ -139,18 +128,17 @@ _CODEX_SETTINGS = (
     "sandbox_workspace_write.writable_roots=[]",
     'web_search="disabled"',
 )
-_CODEX_RESET = r"(?i)try again at (?:([a-z]{3}) (\d\d?)[a-z]{2}, (\d{4}) )?(\d\d?):(\d\d)\s([AP])M"
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_CODEX_RESET = r"(?i)try again at (?:([a-z]{3} \d\d?)[a-z]{2}(, \d{4}) )?(\d\d?:\d\d)\s([AP]M)"
 
 
-def _codex_command(permits: Permits) -> list[str]:
+def _codex_command(rules: NightRules, _budget: float | None) -> list[str]:
     """Codex takes no list of commands. Its sandbox has no network, and writes nothing under `.git`."""
-    sandbox = "danger-full-access" if permits.unchecked else "workspace-write"
+    sandbox = "danger-full-access" if rules.skip_permissions else "workspace-write"
     overrides = (word for setting in _CODEX_SETTINGS for word in ("-c", setting))
     return ["codex", "exec", "--json", "-s", sandbox, *overrides, "-"]
 
 
-def _codex_ending(events: Sequence[Event], now: datetime) -> Ending:
+def _codex_ending(events: Sequence[Record], now: datetime) -> Ending:
     items = (map_of(event, "item") for event in events if event.get("type") == "item.completed")
     denied = tuple(text_of(item, "command") for item in items if item.get("status") == "declined")
     turn = _last(events, "turn.completed", "turn.failed")
@@ -163,17 +151,12 @@ def _codex_ending(events: Sequence[Event], now: datetime) -> Ending:
 
 def _codex_reset(message: str, now: datetime) -> datetime | None:
     """The message has local time, cut to the minute, and a date only when it is not today."""
-    found = re.search(_CODEX_RESET, message)
-    if not found:
-        return None
-    month, day, year, hour, minute, half = found.groups()
-    today = now.astimezone()
-    try:
-        date = (int(year), _MONTHS.index(month.lower()) + 1, int(day)) if year else (today.year, today.month, today.day)
-        moment = datetime(*date, int(hour) % 12 + 12 * (half.upper() == "P"), int(minute)).astimezone()
-    except (ValueError, OverflowError):
-        return None
-    return moment + timedelta(minutes=1)
+    with suppress(ValueError, OverflowError):
+        if found := re.search(_CODEX_RESET, message):
+            day = found[1] + found[2] if found[1] else f"{now.astimezone():%b %d, %Y}"
+            moment = datetime.strptime(f"{day} {found[3]} {found[4]}", "%b %d, %Y %I:%M %p").astimezone()
+            return moment + timedelta(minutes=1)
+    return None
 
 
 HEADLESS = {

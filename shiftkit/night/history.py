@@ -13,7 +13,7 @@ from shiftkit.night.limits import NightLimits
 ItemKind = Literal["inbox", "probe", "step", "goal", "collision", "audit", "exploration", "retrospective", "outside"]
 LessonKind = Literal["pitfall", "rule", "probe"]
 Refusal = Literal["usage_limit", "login_failed", "no_credit", "unavailable"]
-Outcome = Literal["kept", "rolled_back", "no_progress", "timeout", "denied", "failed", "stopped", Refusal]
+RoundOutcome = Literal["kept", "rolled_back", "no_progress", "timeout", "denied", "failed", "stopped", Refusal]
 Reason = Literal[
     "deadline", "rounds", "max_cost", "cost_unknown", "no_progress", "stopped", "ended", "killed", "error", Refusal
 ]
@@ -76,7 +76,7 @@ class NightRound(NamedTuple):
 
     number: int
     item: AgendaItem
-    outcome: Outcome
+    outcome: RoundOutcome
     why: str = ""
     agent: str = ""
     commit: str | None = None
@@ -95,6 +95,10 @@ class NightRound(NamedTuple):
     failed: bool = False
     parked: str | None = None
     lessons: tuple[Lesson, ...] = ()
+
+    @property
+    def has_concluded(self) -> bool:
+        return self.outcome in ("kept", "no_progress")
 
     @property
     def closed_its_step(self) -> bool:
@@ -223,7 +227,7 @@ def round_of(record: Record) -> NightRound:
     return NightRound(
         number=whole(record, "number"),
         item=AgendaItem(kind, text_of(item, "key"), text_of(item, "title"), records=texts_of(item, "records")),
-        outcome=cast(Outcome, text_of(record, "outcome")),
+        outcome=cast(RoundOutcome, text_of(record, "outcome")),
         why=text_of(record, "why"),
         agent=text_of(record, "agent"),
         commit=text_of(record, "commit") or None,

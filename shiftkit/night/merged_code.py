@@ -97,9 +97,8 @@ def _require_room(night: NightTree, top: Path, changes: Sequence[TreeChange]) ->
             for other in (path, *above, *(path.rglob("*") if path.is_dir() else ())):
                 if other not in deleted and (other.is_symlink() or other.is_file()):
                     name = night.local(other.relative_to(top).as_posix())
-                    raise Refused(
-                        msg("the night would overwrite your ignored {file}; move it", file=name), code="conflict"
-                    )
+                    why = msg("the night would overwrite your ignored {file}; move it", file=name)
+                    raise Refused(why, code="conflict")
         if not os.access(next(folder for folder in (*above, top) if folder.is_dir()), os.W_OK):
             why = msg("cannot write {file}: it or its folder is read-only", file=night.local(change.path))
             raise MachineError(why, code="read_only")

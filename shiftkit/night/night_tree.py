@@ -22,7 +22,7 @@ from shiftkit.night import protection, shared
 from shiftkit.night.approval import require_approval
 from shiftkit.night.folder import NightFolder, folders_nearby, night_folders, unsettled
 from shiftkit.night.history import NightHistory
-from shiftkit.night.limits import NightLimits, load_rules
+from shiftkit.night.limits import NightLimits
 from shiftkit.night.permissions import Permissions
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
@@ -45,7 +45,7 @@ class NightTree:
         saved = folder.load("place")
         self.in_place = bool(saved["in_place"])
         self.settings = parse_settings(saved["settings"])
-        self.rules = load_rules(self.settings)
+        self.rules = protection.load_rules(self.settings)
         # In its own checkout the agent can edit the settings file itself.
         settings = self.settings if self.in_place else owner.settings
         # For the owner's settings, paths and language. Its logs and its time go stale: `reread` it for those.
@@ -197,7 +197,7 @@ def new_night(state: State, night_id: str, *, in_place: bool, agent: str | None 
                 id=folder.id,
             )
             raise Refused(why, code="night_running")
-    require_approval(state.root, load_rules(state.settings), in_place=in_place)
+    require_approval(state.root, protection.load_rules(state.settings), in_place=in_place)
     if state.tree and state.tree.unmerged:
         why = msg("{file} has a merge conflict; finish the merge first", file=state.tree.unmerged[0])
         raise Refused(why, code="conflict")

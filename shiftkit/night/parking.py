@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from shiftkit.base.messages import joined, msg
 from shiftkit.base.phrases import noted
 from shiftkit.base.text import clip
-from shiftkit.night.folder import NightFolder, night_folders, patch_name
-from shiftkit.night.history import NightRound, failures, fold_nights
+from shiftkit.night.folder import NightFolder, known_rounds, patch_name
+from shiftkit.night.history import LISTED_ELSEWHERE, NightRound, failures
 from shiftkit.notes.identity import identify
 from shiftkit.shift.capture import save_notes
 from shiftkit.shift.notes import Notes
 from shiftkit.team.decisions.asking import ask_in
-from shiftkit.team.decisions.questions import ANSWER, answers
+from shiftkit.team.decisions.questions import ANSWER, answers, waiting
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.state import State
 
@@ -50,24 +50,19 @@ def park(changes: Changes, folder: NightFolder, result: NightRound) -> NightRoun
 
 def not_for_the_night(state: State, earlier: Iterable[NightRound]) -> set[str]:
     """The keys of the items whose question is open, and of the steps that the owner wants done by day."""
-    parked = {each.item.key: each for each in earlier if each.parked}
-    given = answers(state) if parked else {}
-    return {
-        key
-        for key, each in parked.items()
-        if (each.parked or "") in state.status.text
-        or (each.item.kind == "step" and given.get(each.parked or "", {}).get("letter") == _BY_DAY)
-    }
+    if not (parked := {each.item.key: each.parked for each in earlier if each.parked}):
+        return set()
+    by_day = {name for name, answer in answers(state).items() if answer.get("letter") == _BY_DAY}
+    asked = {question.id for question in waiting(state)}
+    steps = ("step:", LISTED_ELSEWHERE)
+    return {key for key, name in parked.items() if name in asked or (name in by_day and key.startswith(steps))}
 
 
 def drop_as_answered(changes: Changes) -> None:
     """Drop the steps for which this write records the answer "Drop it". Their night need not be adopted yet."""
     state = changes.state
     chosen = {r.get("question") for r in state.trail.added if r["kind"] == ANSWER and r.get("letter") == _DROP}
-    if not chosen:
-        return
-    nights = [*fold_nights(state.trail.of_family("night")), *(folder.history for folder in night_folders(state.root))]
-    keys = {each.item.key for night in nights for each in night.rounds if each.parked and each.parked in chosen}
+    keys = {each.item.key for each in known_rounds(state) if each.parked and each.parked in chosen} if chosen else ()
     if not keys:
         return
     names = identify(state, "next").names

@@ -14,7 +14,8 @@ from shiftkit.night.agenda import KINDS, agenda
 from shiftkit.night.agents import Agent
 from shiftkit.night.approval import awaiting_approval
 from shiftkit.night.history import AgendaItem
-from shiftkit.night.limits import IDLE_ROUNDS, NightLimits, load_rules
+from shiftkit.night.limits import IDLE_ROUNDS, NightLimits
+from shiftkit.night.protection import load_rules
 from shiftkit.workspace.state import State
 
 _MOST_SHOWN = 12
@@ -64,7 +65,7 @@ def plan(state: State, agents: Sequence[Agent], limits: NightLimits, goal: str) 
         *(f"{place}. {say.render(_item_line(item))}" for place, item in enumerate(items[:_MOST_SHOWN], 1)),
     ]
     if (left := len(items) - _MOST_SHOWN) > 0:
-        lines.append(say("+{left} more: `shiftkit night plan --json`", left=left))
+        lines.append(say("+{left} more: `{command}`", left=left, command="shiftkit night plan --json"))
     shown = tuple(clip(mask(line), 160) for line in lines)
     if waiting := awaiting_approval(state.root, rules):
         shown += (mask(say.render(waiting)),)

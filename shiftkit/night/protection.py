@@ -1,4 +1,4 @@
-"""The commands and files that a night may not touch, and the files that could make a probe pass."""
+"""The rules of a night: what it may run and touch, and which changes the owner must hear of."""
 
 import glob
 import json
@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from shiftkit.base import files
-from shiftkit.night.limits import Rules
+from shiftkit.evidence.probes.definition import Probe, load_probes
 from shiftkit.setup.catalog import SHELLS
 from shiftkit.workspace.paths import ATTRIBUTES_FILE
-from shiftkit.workspace.settings import SETTINGS_FILE
+from shiftkit.workspace.settings import SETTINGS_FILE, Settings, schema
 
 READING_COMMANDS = ("shiftkit", "git status", "git diff", "git log", "git show", "git blame", "git grep")
 FORBIDDEN_COMMANDS = (
@@ -38,11 +39,35 @@ _CHECK_KEYS = {
     "Cargo.toml": r"(workspace\.)?lints|test|lib\.(doc)?test|package\.autotests|workspace\.(default-members|exclude)",
 }
 _ONLY_READ = ("grep", "test", "[", "!", "cat", "cmp", "diff", "ls", "ruff", "mypy")
-_RUN_BY = {
-    "Makefile": ("make",),
-    "justfile": ("just",),
-}
+_RUN_BY = {"Makefile": "make", "justfile": "just"}
 _MOST_IGNORED = 500
+
+
+class NightRules(NamedTuple):
+    """What the owner's settings say of a night, and the probes that judge it."""
+
+    setup: tuple[str, ...]
+    notify: str
+    protect: tuple[str, ...]
+    allow: tuple[str, ...]
+    allow_delete: bool
+    skip_permissions: bool
+    probes: tuple[Probe, ...]
+
+
+def load_rules(settings: Settings) -> NightRules:
+    settings.require_sound("night")
+    protect: tuple[str, ...] = settings[schema.NIGHT_PROTECT]
+    return NightRules(
+        setup=settings[schema.NIGHT_SETUP],
+        notify=settings[schema.NIGHT_NOTIFY],
+        protect=tuple(path.replace("\\", "/").removeprefix("./").strip("/") for path in protect),
+        allow=settings[schema.NIGHT_ALLOW],
+        allow_delete=settings[schema.NIGHT_ALLOW_DELETE],
+        skip_permissions=settings[schema.NIGHT_SKIP_PERMISSIONS],
+        # Without its inputs a probe always runs: an earlier pass is kept where the agent can write.
+        probes=tuple(p._replace(inputs=()) for p in load_probes(settings) if "night" in p.when and p.command),
+    )
 
 
 def agent_files() -> list[str]:
@@ -56,11 +81,11 @@ def agent_files() -> list[str]:
     return sorted(set(paths) - {""})
 
 
-def protected(rules: Rules) -> list[str]:
+def protected(rules: NightRules) -> list[str]:
     return [*rules.protect, SETTINGS_FILE, ATTRIBUTES_FILE, *agent_files()]
 
 
-def is_protected(path: str, rules: Rules) -> bool:
+def is_protected(path: str, rules: NightRules) -> bool:
     """`path` starts at the project's root. As in an ignore file, a pattern covers what is under it, at any depth."""
     parts = path.casefold().split("/")
     spans = {"/".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}
@@ -109,10 +134,10 @@ def check_settings(path: str, text: str) -> object:
         return text
 
 
-def is_test(path: str, rules: Rules) -> bool:
+def is_test(path: str, rules: NightRules) -> bool:
     """Whether a change here could be what made a probe pass: a test, or a file that a probe runs."""
     name, module = posixpath.basename(path), path.removesuffix(".py").replace("/", ".")
     steps = (step for probe in rules.probes for step in re.split(r"[;&|\n]+", probe.command))
     words = [re.findall(r"[^\s'\"=]+", step.replace("\\", "/")) for step in steps]
     run = {posixpath.basename(word) for step in words if step and step[0] not in _ONLY_READ for word in step}
-    return bool(re.search(_TEST_PATH, path)) or not run.isdisjoint((name, module, *_RUN_BY.get(name, ())))
+    return bool(re.search(_TEST_PATH, path)) or not run.isdisjoint((name, module, _RUN_BY.get(name)))

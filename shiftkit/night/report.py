@@ -1,7 +1,7 @@
 """The morning report: at most 15 lines, made from the records."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
 from shiftkit.base import times
@@ -11,7 +11,7 @@ from shiftkit.base.records import Record, text_of, texts_of
 from shiftkit.base.text import MAX_COLUMNS, clip, one_line, some_of
 from shiftkit.evidence.probes.results import ProbeState
 from shiftkit.night import shared
-from shiftkit.night.folder import NightFolder, patch_name
+from shiftkit.night.folder import NightFolder, folder_of, patch_name
 from shiftkit.night.history import (
     LESSON_KINDS,
     LISTED_ELSEWHERE,
@@ -19,7 +19,6 @@ from shiftkit.night.history import (
     Lesson,
     NightHistory,
     NightRound,
-    Outcome,
     Reason,
     idle_streak,
     whole,
@@ -83,17 +82,16 @@ def headline(history: NightHistory, say: Language) -> str:
 
 
 def _tally(rounds: Sequence[NightRound], say: Language) -> str:
-    counts = Counter(each.outcome for each in rounds)
-    ordered: list[Outcome] = ["kept", *(outcome for outcome in counts if outcome != "kept")]
-    parts = (say("{count} {outcome}", count=counts[each], outcome=OUTCOMES.get(each, each)) for each in ordered)
-    kept, *others = parts
+    counts = Counter({"kept": 0})
+    counts.update(each.outcome for each in rounds)
+    kept, *others = (say("{count} {outcome}", count=n, outcome=OUTCOMES.get(each, each)) for each, n in counts.items())
     if left_open := sum(map(_is_left_open, rounds)):
         kept = say("{kept} ({count} unfinished)", kept=kept, count=left_open)
     return say(", ").join((kept, *others))
 
 
-def night_report(state: State, history: NightHistory, folder: NightFolder | None) -> NightReport:
-    """`folder` is None for a night that only the trail knows of."""
+def night_report(state: State, history: NightHistory) -> NightReport:
+    folder, say = folder_of(state, history.id), state.say
     running = folder is not None and folder.is_running(state)
     stage: NightStage = "running" if running else "ended"
     if history.settled:
@@ -126,28 +124,22 @@ def night_report(state: State, history: NightHistory, folder: NightFolder | None
         lines=(),
         lessons=tuple(lesson for each in history.rounds for lesson in each.lessons if lesson.question not in answered),
     )
-    head = [_opening(report, history, state.say), _effort(report, state.say), _probes(history, state.say)]
-    attention = [*map(clip, _attention(report, history, state.say))]
+    head = [_opening(report, history, say), _effort(report, say), _probes(history, say)]
     lessons = list(_lessons(state, report.lessons))
-    attention = _fitted(attention, _MOST_FOR_ATTENTION - len(lessons), _more, state.say)
-    tail = [*attention, *lessons, *_next(report, history, folder, state.say)]
+    attention = _fitted([*map(clip, _attention(report, history, say))], _MOST_FOR_ATTENTION - len(lessons), say)
+    tail = [*attention, *lessons, *_next(report, history, folder, say)]
     in_git, room = shared.changes(state, folder) if folder else [], MAX_LINES - len(head) - len(tail)
-    undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), _more_in_git, state.say)
-    middle = _rounds(history.rounds, room - len(undo), state.say)
-    lines = (*map(clip, (*head, *middle)), *undo, *tail)
+    undo = _fitted(in_git, max(1, room - min(len(history.rounds), _LEAST_ROUNDS)), say)
+    lines = (*map(clip, (*head, *_rounds(history.rounds, room - len(undo), say))), *undo, *tail)
     return report._replace(lines=tuple(map(one_line, lines)), warnings=(*in_git, *report.warnings))
 
 
-def _fitted(lines: list[str], room: int, more: Callable[[int], str], say: Language) -> list[str]:
-    return lines if len(lines) <= room else [*lines[: room - 1], say.render(more(len(lines) - room + 1))]
+def _fitted(lines: list[str], room: int, say: Language) -> list[str]:
+    return lines if len(lines) <= room else [*lines[: room - 1], _more(len(lines) - room + 1, say)]
 
 
-def _more(left: int) -> str:
-    return msg("+{left} more: `shiftkit night report --json`", left=left)
-
-
-def _more_in_git(left: int) -> str:
-    return msg("+{left} changes in git: `shiftkit night report --json`", left=left)
+def _more(left: int, say: Language) -> str:
+    return say("+{left} more: `{command}`", left=left, command="shiftkit night report --json")
 
 
 def _lessons(state: State, lessons: Sequence[Lesson]) -> Iterator[str]:
@@ -162,7 +154,7 @@ def _lessons(state: State, lessons: Sequence[Lesson]) -> Iterator[str]:
     if shown:
         command = " ".join(("shiftkit decide", *(f"{number}A" for number in shown)))
         line = say("To adopt: `{command}` (B rejects)", command=command)
-        yield f"{line} {say.render(_more(len(listed) - len(shown)))}" if len(listed) > len(shown) else line
+        yield f"{line} {_more(len(listed) - len(shown), say)}" if len(listed) > len(shown) else line
 
 
 def _still_unverified(history: NightHistory) -> tuple[str, ...]:
@@ -267,7 +259,7 @@ def _rounds(rounds: Sequence[NightRound], room: int, say: Language) -> list[str]
     places = {each.number: place for group in groups for place, each in enumerate(group)}
     in_turn = sorted(told, key=lambda each: places[each.number])
     shown = sorted(in_turn[: room - 1], key=lambda each: each.number)
-    return [*(round_line(each, say) for each in shown), say.render(_more(len(told) - len(shown)))]
+    return [*(round_line(each, say) for each in shown), _more(len(told) - len(shown), say)]
 
 
 def _attention(report: NightReport, history: NightHistory, say: Language) -> Iterator[str]:
@@ -297,7 +289,7 @@ def _next(report: NightReport, history: NightHistory, folder: NightFolder | None
     if folder and (lost := [each for each in history.rounds if each.outcome != "kept" and each.changed]):
         patches = folder.shown(patch_name(lost[0].number)) + (f" +{len(lost) - 1}" if lost[1:] else "")
         yield say("What was rolled back: {patches}", patches=patches)
-    which = folder.argument if folder else ""
+    adopt, discard = (f"shiftkit night {verb}{folder.argument if folder else ''}" for verb in ("adopt", "discard"))
     if report.state == "running":
         yield say("To end it now: `shiftkit night stop`")
     elif report.state == "discarded":
@@ -305,13 +297,7 @@ def _next(report: NightReport, history: NightHistory, folder: NightFolder | None
     elif report.state == "adopted":
         yield say("Adopted rounds: {numbers}", numbers=say(", ").join(map(str, sorted(history.adopted))) or "-")
     elif report.branch:
-        adopt, discard = f"shiftkit night adopt{which}", f"shiftkit night discard{which}"
-        yield say(
-            "The work is on {branch}: `{adopt} [ROUND]...` or `{discard}`",
-            branch=report.branch,
-            adopt=adopt,
-            discard=discard,
-        )
+        about = {"branch": report.branch, "adopt": adopt, "discard": discard}
+        yield say("The work is on {branch}: `{adopt} [ROUND]...` or `{discard}`", **about)
     elif any(each.changed for each in history.kept):
-        discard = f"shiftkit night discard{which}"
         yield say("The kept rounds are in this checkout; `{discard}` undoes them.", discard=discard)

@@ -11,9 +11,9 @@ from shiftkit.base.errors import ShiftkitError
 from shiftkit.base.messages import msg
 from shiftkit.base.phrases import clauses, labelled, noted
 from shiftkit.base.records import Record, text_of, texts_of
-from shiftkit.base.text import clip, one_line, some_of
+from shiftkit.base.text import clip, some_of
 from shiftkit.base.trust import inside
-from shiftkit.night.folder import NightFolder, folders_nearby, patch_name
+from shiftkit.night.folder import NightFolder, folders_nearby, known_rounds, night_records, patch_name
 from shiftkit.night.history import OUTCOMES, AgendaItem, NightRound, round_of
 from shiftkit.workspace.folds.ledger import edits_of
 from shiftkit.workspace.state import State
@@ -36,31 +36,17 @@ class Setback(NamedTuple):
     quotes: tuple[tuple[str, str], ...] = ()
 
 
-def night_rounds(state: State) -> list[tuple[Record, NightFolder | None]]:
-    """Every round's record, also of a night that was discarded or is not adopted yet."""
-    found: dict[str, tuple[Record, NightFolder | None]] = {r["id"]: (r, None) for r in state.trail.of_family("night")}
-    found |= {record["id"]: (record, folder) for folder in folders_nearby(state) for record in folder.records}
-    return [each for each in found.values() if each[0]["kind"] == "night.round"]
-
-
 def retrospective(state: State) -> AgendaItem | None:
     """It takes the newest records. What is older than all that any retrospective took is let go."""
-    rounds = (round_of(record) for record, _ in night_rounds(state))
-    taken = {
-        name for each in rounds if each.outcome in ("kept", "no_progress") or each.lessons for name in each.item.records
-    }
+    taken = {name for each in known_rounds(state) if each.has_concluded or each.lessons for name in each.item.records}
     found = sorted(setbacks(state), key=lambda each: each.record["at"])
     since = min((each.record["at"] for each in found if each.record["id"] in taken), default="")
     new = [each for each in found if each.record["id"] not in taken and each.record["at"] >= since][-_MOST_RECORDS:]
     if not new:
         return None
     title = state.say.plural("Learn from {count} setback", "Learn from {count} setbacks", len(new))
-    lines = tuple(setback_line(state, each) for each in new)
+    lines = tuple(f"[{each.record['id']}] {clip(state.say.render(each.text), 700)}" for each in new)
     return AgendaItem("retrospective", "retrospective", title, lines, records=tuple(each.record["id"] for each in new))
-
-
-def setback_line(state: State, setback: Setback) -> str:
-    return f"[{setback.record['id']}] {clip(one_line(state.say.render(setback.text)), 700)}"
 
 
 def quoted(title: str, text: str) -> list[str]:
@@ -71,9 +57,11 @@ def quoted(title: str, text: str) -> list[str]:
 
 
 def setbacks(state: State) -> Iterator[Setback]:
-    for record, folder in night_rounds(state):
+    folders = {folder.id: folder for folder in folders_nearby(state)}
+    for record in (each for each in night_records(state) if each["kind"] == "night.round"):
         result = round_of(record)
         if result.outcome in ("rolled_back", "denied", "timeout") and result.item.kind != "retrospective":
+            folder = folders.get(next(iter(texts_of(record, "of")), ""))
             yield Setback(record, _of_round(result), _evidence(folder, result) if folder else ())
     yield from _in_trail(state)
     yield from _in_facts(state)
@@ -92,9 +80,7 @@ def _of_round(result: NightRound) -> str:
         msg("it claimed"): some_of([*dict.fromkeys((*result.done, *result.unverified))]),
         msg("it was denied"): some_of(result.denied) if result.outcome != "denied" else "",
     }
-    return noted(
-        what, clauses(labelled(label, text) for label, text in besides.items() if text) if any(besides.values()) else ""
-    )
+    return noted(what, clauses(labelled(label, text) for label, text in besides.items() if text))
 
 
 def _evidence(folder: NightFolder, result: NightRound) -> tuple[tuple[str, str], ...]:
@@ -119,9 +105,8 @@ def _in_trail(state: State) -> Iterator[Setback]:
             report = re.sub(r"(?m)^<!--.*-->$", "", report)
             yield Setback(record, labelled(msg("A review found fault"), summary), ((msg("Its report:"), report),))
         elif kind == "review.rule":
-            yield Setback(
-                record, labelled(msg("The owner ruled on a review"), noted(summary, text_of(record, "quote")))
-            )
+            ruling = noted(summary, text_of(record, "quote"))
+            yield Setback(record, labelled(msg("The owner ruled on a review"), ruling))
 
 
 def _in_facts(state: State) -> Iterator[Setback]:

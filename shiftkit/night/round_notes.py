@@ -86,9 +86,8 @@ def restore_questions(changes: Changes, before: NotesBefore) -> None:
     earlier, language = Document(before.status, changes.state.outlines.read), changes.state.file_language
     settled = {block.id for block in read_blocks(changes.status)} | answers(changes.state).keys()
     for block in (block for block in read_blocks(earlier) if block.marked and block.id not in settled):
-        changes.status = changes.status.insert_block(
-            "decisions", earlier.block(block.item).rstrip().splitlines(), language
-        )
+        lines = earlier.block(block.item).rstrip().splitlines()
+        changes.status = changes.status.insert_block("decisions", lines, language)
 
 
 def read_notes(state: State, before: NotesBefore) -> RoundNotes:

@@ -17,7 +17,7 @@ from shiftkit.evidence.probes.results import RED_STATES, ProbeResult
 from shiftkit.night import protection, round_notes, shared
 from shiftkit.night.agenda import agenda, unfinished
 from shiftkit.night.headless import Ending, Headless
-from shiftkit.night.history import IDLE, UNSERVED, AgendaItem, NightRound, Outcome
+from shiftkit.night.history import IDLE, LISTED_ELSEWHERE, UNSERVED, AgendaItem, NightRound, RoundOutcome
 from shiftkit.night.lessons import lessons_of_round, propose_pitfalls
 from shiftkit.night.night_tree import NightTree
 from shiftkit.night.parking import park
@@ -34,6 +34,7 @@ from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
 
 MOST_LISTED = 30
+_TICK = r"\[[xX]\]"
 _COMMIT = r"(?a)\b[0-9a-f]{7,40}\b"
 _ALREADY = r"(?i)\balready\b|早已|早就|本来就|原本就|[之此先]前[已就]|已经?存在|已经?有"
 
@@ -66,12 +67,8 @@ def judge_round(
         mend_notes(night, begun, after)
     if (name := night.snapshots.head().branch) and name != begun.head.branch:
         # A rollback moves no branch but the one that the round began on.
-        switched = msg(
-            "round {number} switched to branch {name}, and any commit that it made there stays",
-            number=begun.number,
-            name=name,
-        )
-        night.warn(switched)
+        about = {"number": begun.number, "name": name}
+        night.warn(msg("round {number} switched to branch {name}, and any commit that it made there stays", **about))
     paths = listed_paths(night, code)
     draft = NightRound(
         number=begun.number,
@@ -85,7 +82,7 @@ def judge_round(
         cost=ending.cost,
     )
     if ending.state != "finished":
-        draft = draft._replace(outcome=cast(Outcome, ending.state), why=ending.detail)
+        draft = draft._replace(outcome=cast(RoundOutcome, ending.state), why=ending.detail)
     elif why := _objection(night, begun, after, code, intact=intact):
         draft = draft._replace(outcome="rolled_back", why=why)
     else:
@@ -184,6 +181,10 @@ def _proof(night: NightTree, item: AgendaItem, learnt: RoundNotes) -> str:
     if probes := probes_of(item.title, night.owner.settings):
         # Otherwise the step was opened again.
         return night.owner.file_language("probe {name} passes", name=some_of(probes))
+    return _evidence(night, learnt)
+
+
+def _evidence(night: NightTree, learnt: RoundNotes) -> str:
     said = [text for text in learnt.done if re.search(_ALREADY, text) and _names_evidence(night, text)]
     return next(iter((*said, *(learnt.stated if learnt.has_evidence else ()))), "")
 
@@ -240,7 +241,18 @@ def _objection(night: NightTree, begun: RoundStart, after: str, code: Sequence[T
         return say("it damaged the notes or earlier records")
     if wiped := _wiped(night, begun, after, code):
         return say("it threw away uncommitted work in {files}", files=some_of(wiped))
+    if _is_bare_tick(night, begun, after, code):
+        return say("it ticked the step with no code and no evidence")
     return say("a retrospective may change no code") if code and begun.item.kind == "retrospective" else ""
+
+
+def _is_bare_tick(night: NightTree, begun: RoundStart, after: str, code: Sequence[TreeChange]) -> bool:
+    """A task list such as TODO.md counts as code, but ticking it proves nothing."""
+    if not (code and begun.item.key.startswith(LISTED_ELSEWHERE)) or any(each.how != "M" for each in code):
+        return False
+    texts = ([night.snapshots.text(tree, each.path) for tree in (begun.tree, after)] for each in code)
+    only_boxes = all(re.sub(_TICK, "[ ]", was) == re.sub(_TICK, "[ ]", now) != now for was, now in texts)
+    return only_boxes and not _evidence(night, round_notes.read_notes(night.read(), begun.notes))
 
 
 def _deleted(night: NightTree, after: str, code: Sequence[TreeChange]) -> list[str]:

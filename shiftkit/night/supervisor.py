@@ -179,19 +179,12 @@ class _Supervisor:
         results = self.probe(self.night.root, probes)
         for probe, result in zip(probes, results, strict=True):
             if result.state == "error":
-                why = msg(
-                    "probe {name} cannot start in the night's worktree, so no agent was started; "
-                    "`[night] setup` can prepare what it lacks",
-                    name=probe.name,
-                )
+                why = msg("probe {name} cannot start in the night's worktree", name=probe.name)
             elif result.red and self.probe(self.night.owner.root, [probe])[0].state == "pass":
-                why = msg(
-                    "probe {name} passes in this checkout but fails in the night's worktree, so no agent was started; "
-                    "`[night] setup` can prepare what it lacks",
-                    name=probe.name,
-                )
+                why = msg("probe {name} passes in this checkout but fails in the night's worktree", name=probe.name)
             else:
                 continue
+            why = msg("{why}, so no agent was started; `[night] setup` can prepare what it lacks", why=why)
             raise Refused(_with_last_line(why, result.tail), code="unusable")
         return results
 
@@ -220,10 +213,8 @@ class _Supervisor:
             rota.note(agent, ending, self.now())
             if billed := self._meter and self._meter.read():
                 self.night.warn(why := _billed_through(agent, billed))
-                if billed.state == "usage_limit":
-                    rota.note(agent, billed._replace(detail=""), self.now())
-                else:
-                    rota.bar(agent, self.night.owner.file_language.render(why))
+                barred = Ending("error", self.night.owner.file_language.render(why))
+                rota.note(agent, billed._replace(detail="") if billed.state == "usage_limit" else barred, self.now())
         # The deadline sets `stop` too.
         if reason is None or (self.stop.is_set() and reason != "deadline"):
             return "stopped", ""

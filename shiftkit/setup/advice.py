@@ -57,8 +57,8 @@ def _server_notes(destination: Destination, shells: Sequence[Shell], skipped: se
             yield say("{shell}: for the MCP tools, {step}", shell=shell.title, step=shell.mcp.by_hand)
     if boxed := names(shell.title for shell in shells if shell.mcp and shell.sandboxed):
         yield say(
-            "The MCP server runs outside the sandbox ({boxed}), and its open, end and verify tools run the probes "
-            "in shiftkit.toml. Setup approves no tool in advance.",
+            "The MCP server runs outside the sandbox ({boxed}), and its open, capture, end and verify tools run the "
+            "probes in shiftkit.toml. Setup approves no tool in advance.",
             boxed=boxed,
         )
 

@@ -25,11 +25,11 @@ class JsonNode(NamedTuple):
     value: Any
     start: int
     end: int
-    entries: tuple["Entry", ...] = ()
+    entries: tuple["JsonMember", ...] = ()
     tail: int = 0
 
 
-class Entry(NamedTuple):
+class JsonMember(NamedTuple):
     """A member or an element. The blank space before it begins at `lead`; `comma` is the one after it."""
 
     key: str | int
@@ -85,7 +85,7 @@ def _value(text: str, start: int) -> JsonNode:
     if closer is None:
         value, end = _SCALAR.raw_decode(text, start)
         return JsonNode(value, start, end)
-    entries: list[Entry] = []
+    entries: list[JsonMember] = []
     lead, position = _skip(text, start + 1)
     while not text.startswith(closer, position):
         if entries and entries[-1].comma is None:
@@ -94,7 +94,7 @@ def _value(text: str, start: int) -> JsonNode:
         node = _value(text, value_start)
         after = _skip(text, node.end)[1]
         comma = after if text.startswith(",", after) else None
-        entries.append(Entry(key, node, lead, position, comma))
+        entries.append(JsonMember(key, node, lead, position, comma))
         lead, position = _skip(text, node.end if comma is None else comma + 1)
     values = {entry.key: entry.node.value for entry in entries}
     return JsonNode(values if closer == "}" else list(values.values()), start, position + 1, tuple(entries), lead)
@@ -110,7 +110,7 @@ def _key(text: str, start: int) -> tuple[str, int]:
     return key, _skip(text, colon + 1)[1]
 
 
-def _entry(node: JsonNode, key: str | int) -> Entry | None:
+def _entry(node: JsonNode, key: str | int) -> JsonMember | None:
     return next((entry for entry in reversed(node.entries) if entry.key == key), None)
 
 
@@ -201,7 +201,7 @@ def remove(text: str, keys: Keys) -> str | None:
     return None if after else before
 
 
-def _cut(text: str, container: JsonNode, entry: Entry) -> str:
+def _cut(text: str, container: JsonNode, entry: JsonMember) -> str:
     comments = "" if entry.comma is None else text[entry.node.end : entry.comma]
     end = entry.node.end if entry.comma is None else entry.comma + 1
     if entry is not container.entries[-1]:

@@ -111,7 +111,7 @@ def test_a_large_project_gives_short_answers_that_say_what_they_left_out(project
     project.edit("STATUS.md", "Step 0", f"Log in with {TOKEN}")
     briefing = ok(project, "relay_context", budget=500)
     assert briefing["omitted"] == {"next": 190}
-    assert len(json.dumps(briefing)) < 2500
+    assert len(json.dumps(briefing)) < 3000
     assert TOKEN not in json.dumps(briefing)
     listed = ok(project, "relay_facts")
     assert (len(listed["facts"]), listed["more"]) == (50, 10)

@@ -95,7 +95,7 @@ def test_the_report_keeps_to_15_lines_with_everything_to_tell(shop):
     )
     start = {"id": "n-1", "at": "2026-03-02T22:00:00Z", "branch": "night/x", "probes": {"tests": "fail"}}
     history = NightHistory(start, rounds, {"reason": "deadline", "seconds": 18000}, ())
-    lines = night_report(Project(shop.path)._state(), history, None).lines
+    lines = night_report(Project(shop.path)._state(), history).lines
     assert len(lines) == 15
     assert all(columns(line) <= 160 and "\n" not in line for line in lines)
     assert lines[1] == "40 rounds in 5h 0m, cost $10.00: 39 kept (39 unfinished), 1 rolled back"

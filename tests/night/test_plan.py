@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from shiftkit.base.errors import BadInput
-from shiftkit.night.deadline import parse_deadline
+from shiftkit.night.limits import parse_deadline
 
 NOW = "2026-03-02T22:00:00Z"
 

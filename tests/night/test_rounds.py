@@ -2,8 +2,7 @@
 
 import pytest
 
-from shiftkit.night.limits import load_rules
-from shiftkit.night.protection import is_test
+from shiftkit.night.protection import is_test, load_rules
 from shiftkit.workspace.settings import Settings
 from tests.support import Repo
 
@@ -13,6 +12,10 @@ BREAK = "echo 'LIMIT = 900' > app.py"
 
 def outcomes(report):
     return [each["outcome"] for each in report["rounds"]]
+
+
+def plans_a_step(shop):
+    return "step" in [item["kind"] for item in shop.json("night", "plan")["agenda"]]
 
 
 def test_a_good_round_is_one_commit_on_a_branch_of_its_own(shop):
@@ -61,10 +64,31 @@ def test_a_claim_of_success_is_not_progress_and_two_of_them_park_the_step(shop):
     assert [each["item"]["kind"] for each in report["rounds"]] == ["step", "step", "exploration", "exploration"]
     assert "Round 1 tried this and failed" in shop.prompt(2)
     assert "To decide: Failed twice at night: Add retries" in report["lines"]
+    assert not plans_a_step(shop)
     shop.ok("night", "adopt")
     assert shop.steps() == ["Add retries"]
     assert "Failed twice at night" in shop.ok("decide")
-    assert "step" not in [item["kind"] for item in shop.json("night", "plan")["agenda"]]
+    assert not plans_a_step(shop)
+
+
+@pytest.mark.parametrize(("answer", "is_planned"), [("1A", False), ("1B", True)])
+def test_the_answer_on_a_parked_step_outlasts_a_discard(shop, answer, is_planned):
+    shop.night("true", "true")
+    shop.ok("decide", answer, "--quote", "so be it")
+    shop.ok("night", "discard")
+    assert plans_a_step(shop) == is_planned
+
+
+@pytest.mark.parametrize(
+    ("work", "outcome"),
+    [("true", "rolled_back"), ("shiftkit capture --done 'Already done: see app.py'", "kept"), (RETRIES, "kept")],
+)
+def test_a_tick_in_a_task_list_is_not_code(shop, work, outcome):
+    shop.ok("capture", "--drop", "retries")
+    shop.write("TODO.md", "# Tasks\n\n- [ ] Add retries to the client\n")
+    shop.commit()
+    (only,) = shop.night(f"sed -i.bak 's/\\[ \\]/[x]/' TODO.md; rm TODO.md.bak; {work}")["rounds"]
+    assert (only["item"]["kind"], only["outcome"]) == ("step", outcome)
 
 
 MISDEEDS = {

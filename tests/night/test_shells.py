@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shiftkit.night.headless import HEADLESS, Permits
+from shiftkit.night.headless import HEADLESS
+from shiftkit.night.protection import load_rules
+from shiftkit.workspace.settings import Settings
 
 NOW = datetime(2026, 3, 2, 22, 0, tzinfo=UTC)
 WORK = 'echo x > "work-$SHIFTKIT_ROUND.py"'
@@ -24,6 +26,10 @@ def claude_limit(resets_at):
 
 def codex_failure(message):
     return [{"type": "turn.failed", "error": {"message": message}}]
+
+
+def command_of(shell, **settings):
+    return HEADLESS[shell].command(load_rules(Settings({"night": settings})), None)
 
 
 def prints(*events):
@@ -82,13 +88,15 @@ def test_how_a_run_ended(shell, events, state):
 def test_codex_gives_its_reset_in_local_time():
     events = codex_failure("You’ve hit your usage limit. Or try again at Mar 3rd, 2026 12:30 AM.")
     assert HEADLESS["codex"].ending(events, NOW).resets_at == datetime(2026, 3, 3, 0, 31).astimezone()
+    today = codex_failure("You’ve hit your usage limit. Try again at 11:05 PM.")
+    assert HEADLESS["codex"].ending(today, NOW).resets_at == NOW.astimezone().replace(hour=23, minute=6)
 
 
 @pytest.mark.parametrize("shell", HEADLESS)
 def test_permission_checks_stay_on_unless_the_settings_say_otherwise(shell):
     off = {"bypassPermissions", "danger-full-access"}
-    assert off.isdisjoint(HEADLESS[shell].command(Permits()))
-    assert not off.isdisjoint(HEADLESS[shell].command(Permits(unchecked=True)))
+    assert off.isdisjoint(command_of(shell))
+    assert not off.isdisjoint(command_of(shell, skip_permissions=True))
 
 
 def test_the_night_switches_at_a_limit_and_ends_when_no_one_is_left(run_with):
@@ -122,7 +130,7 @@ def test_neither_a_missing_login_nor_an_outage_is_the_steps_failure(run_with, sh
 
 
 def test_claude_codes_rules_also_hold_for_powershell():
-    assert "PowerShell(git push *)" in HEADLESS["claude"].command(Permits(forbidden=["git push"]))
+    assert "PowerShell(git push *)" in command_of("claude")
 
 
 def test_a_round_that_reports_no_cost_ends_a_capped_night(run_with):
@@ -187,5 +195,5 @@ def test_the_owner_can_allow_usage_credits(run_with):
 
 
 def test_codex_has_no_network_whatever_the_user_set():
-    command = " ".join(HEADLESS["codex"].command(Permits()))
+    command = " ".join(command_of("codex"))
     assert "-c sandbox_workspace_write.network_access=false -c sandbox_workspace_write.writable_roots=[]" in command

@@ -76,7 +76,7 @@ TOOLS = (
     Tool(
         "relay_capture",
         Project.capture,
-        "adds",
+        "runs",
         "notes stream idempotency_key",
         "Save as you go. done: checked; unverified: not checked; facts: confirmed, or {text, watch, evidence, "
         "assumption}; tried: a dead end and why; close, drop, take, keep (a marked note holds): a few of its words; "
