@@ -101,7 +101,8 @@ def waits_for_owner(text: str) -> bool:
 def steps_for_owner(state: State) -> list[str]:
     """Those that say that they wait for the owner. One that waits for a question counts as that question."""
     texts = (item.text for item in state.status.steps() if "q-" not in item.text)
-    return [text for text in texts if wait_of(state, text) == Wait(True) and waits_for_owner(text)]
+    waiting = (text for text in texts if wait_of(state, text) == Wait(True) and waits_for_owner(text))
+    return [text for text in waiting if not _awaited(state, text.lower())]
 
 
 def _awaited(state: State, words: str) -> list[Record | None]:

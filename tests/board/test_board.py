@@ -49,6 +49,7 @@ def test_each_thing_that_waits_is_settled_by_its_command(project, above):
     project.ok("ask", "Which name?", "--due", "2026-03-03", now=THEN)
     project.ok("rule", "add", "Don't touch $HOME")
     project.ok("capture", "--next", "Waiting for the owner to renew the key", "--next", "Add retries")
+    project.ok("capture", "--next", "Waiting for the owner on question #1: create the tables")
     project.ok("offer", "--summary", "Sign the contract", "--to", "Tester", "--acceptance", "Signed")
     project.ok("offer", "--summary", "Not for the owner", "--to", "codex", "--acceptance", "Done")
     project.edit("STATUS.md", "## Decisions for you\n", "## Decisions for you\n\n- Do we keep the blog?\n")
