@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 from shiftkit.base.git.searches import Patch
@@ -30,6 +29,8 @@ class Dates:
     def __init__(self, now: Tree, notes: Iterable[Note]) -> None:
         self._now = now
         files = {note.file for note in notes if note.line > 0} if now.state.tree and now.state.tree.head else ()
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(_BLAMES_AT_ONCE) as pool:
             self._blamed = dict(zip(files, pool.map(now.git.blame, files), strict=True))
 

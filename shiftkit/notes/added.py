@@ -13,6 +13,7 @@ from shiftkit.status.outline import item_key, split_lines
 from shiftkit.status.streams import FROM
 from shiftkit.status.syntax import GLANCE, parse_bullet, without_comments
 from shiftkit.workspace.folds.ledger import edits_of
+from shiftkit.workspace.kept_writes import status_as_left
 from shiftkit.workspace.state import State
 
 _MOST_LINES = 2000
@@ -61,6 +62,8 @@ def seen_fields(state: State, relay: Record) -> Record:
 
 def added_lines(state: State) -> list[int]:
     """0-based. Nothing, where it is not known what the last relay left."""
+    if state.unrelayed() == state.last_relays() and status_as_left(state) == state.status.text:
+        return []
     left = [_left_by(state, relay) for relay in state.last_relays()]
     if not left or None in left or state.status.conflict_line:
         return []

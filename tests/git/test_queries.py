@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from shiftkit.base.git.history import History
+from shiftkit.base.git.history import Commits
 from shiftkit.base.git.repository import Git
 from shiftkit.base.git.searches import Searches
 from shiftkit.base.git.working_tree import WorkingTree
@@ -166,7 +166,7 @@ def answers(repo):
     }
     commands = {"stage", "commit_only", "declare_merge_drivers", "remove_merge_drivers", "within", "reading_ahead"}
     queries = {
-        name for part in (WorkingTree, History, Searches, Git) for name in vars(part) if name[0] != "_"
+        name for part in (WorkingTree, Commits, Searches, Git) for name in vars(part) if name[0] != "_"
     } - commands
     return {name: calls.get(name, lambda ask: ask())(getattr(git, name)) for name in queries}
 

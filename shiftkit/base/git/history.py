@@ -50,7 +50,7 @@ def _change(entry: str) -> Change:
     return Change(*(each if each.strip("0") else ABSENT for each in entry.split()[2:4]))
 
 
-class History(Runner):
+class Commits(Runner):
     def head(self) -> str | None:
         return self.read("rev-parse", "--verify", "--quiet", "HEAD")
 

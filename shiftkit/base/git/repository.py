@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from shiftkit.base.git.branches import Branches
-from shiftkit.base.git.history import History
+from shiftkit.base.git.history import Commits
 from shiftkit.base.git.runner import Outcome, environment
 from shiftkit.base.git.searches import Searches
 from shiftkit.base.git.working_tree import LOCATION, STATUS, Location, TreeStatus, pattern
@@ -31,7 +31,7 @@ _UNION_DRIVER = (
 )
 
 
-class Git(Branches, History, Searches):
+class Git(Branches, Commits, Searches):
     """Git, run in one folder. Queries answer None or nothing where git is absent or says no."""
 
     def within(self, seconds: float) -> "Git":

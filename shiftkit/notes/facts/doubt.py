@@ -7,7 +7,7 @@ from shiftkit.base.messages import Language, msg
 from shiftkit.base.phrases import labelled, names
 from shiftkit.base.records import text_of, texts_of
 from shiftkit.base.text import normalized, one_line, some_of
-from shiftkit.evidence.model import Mark, Note
+from shiftkit.evidence.model import Mark
 from shiftkit.evidence.review import review
 from shiftkit.evidence.ties import given
 from shiftkit.notes.facts.marks import fact_notes
@@ -76,13 +76,6 @@ def assess(state: State, statements: dict[str, Statement], marks: Sequence[Mark]
     return [
         _judge(state, each, families.get(each.family, ()), by_id.get(name, ())) for name, each in statements.items()
     ]
-
-
-def assess_quickly(state: State, statements: dict[str, Statement]) -> list[Fact]:
-    """By the ties that they were given, without comparing their words with the code."""
-    tied = ((name, given.ties_of(each)) for name, each in statements.items() if each.state == "current")
-    notes = [Note(state.paths.facts, 0, "", baseline={}, key=name, given=ties) for name, ties in tied if ties]
-    return assess(state, statements, review(state, notes).marks)
 
 
 def plain_fact(statement: Statement) -> Fact:

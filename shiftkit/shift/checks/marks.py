@@ -12,6 +12,7 @@ from shiftkit.base.secrets import mask
 from shiftkit.base.text import clip
 from shiftkit.evidence.drift.changes import commit_of
 from shiftkit.evidence.drift.index import indexed_path
+from shiftkit.notes.fragments import closable
 from shiftkit.shift.checks.notes import doubtful_facts
 from shiftkit.shift.checks.stale import GRADES, HOW_TO_SETTLE, Stale
 from shiftkit.shift.checks.survey import Survey
@@ -59,32 +60,28 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         # The one that is named should be one that the agent will meet first.
         steps = _steps_among(survey, marked)
         first = (steps or marked)[0]
-        place, reason = located(survey.state, Place(first.file, first.line)), first.reason
+        said = {"place": located(survey.state, Place(*first[:2])), "reason": first.reason}
         if steps:
             message = msg_plural(
                 "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
                 "{count} notes look done (`capture --close` or `--keep` the steps): {place}: {reason}",
                 len(marked),
-                place=place,
-                reason=reason,
+                **said,
             )
         else:
             message = msg_plural(
                 "{count} note looks done (tick it in the file, or `capture --keep` it): {place}: {reason}",
                 "{count} notes look done (tick each in the file, or `capture --keep` it): {place}: {reason}",
                 len(marked),
-                place=place,
-                reason=reason,
+                **said,
             )
-        yield Finding("maybe_done", Urgency.RETURNED, message, place, warning=True)
+        yield Finding("maybe_done", Urgency.RETURNED, message, Place(*first[:2]), warning=True)
 
 
 def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
     """Those that `--close` can close, in the order in which they are offered."""
     if not marked:
         return []
-    from shiftkit.notes.fragments import closable
-
     by_place = {(each.file, each.line): each for each in marked}
     places = ((name, item.start + 1) for name, notes in all_notes(survey.state).items() for item in closable(notes))
     return [by_place[place] for place in dict.fromkeys(places) if place in by_place]

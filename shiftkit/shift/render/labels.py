@@ -6,6 +6,7 @@ from collections.abc import Container
 from shiftkit.base.records import texts_of
 from shiftkit.notes.facts.doubt import state_mark
 from shiftkit.notes.facts.typed import typed_lines
+from shiftkit.notes.fragments import closable, other_notes_in
 from shiftkit.notes.steps import Step, answer_label, branch_label, own_step_keys
 from shiftkit.shift.checks import stale
 from shiftkit.shift.checks.survey import Survey
@@ -93,8 +94,6 @@ def mark_records(found: Survey, file: FileLines, told: Container[object]) -> Non
 def hide_settled(found: Survey, file: FileLines) -> None:
     """The status file has the last word on a line of notes that are only read."""
     if known := own_step_keys(found.state):
-        from shiftkit.notes.fragments import closable, other_notes_in
-
         for item in (*closable(file.document), *other_notes_in(file.document)):
             if item_key(item.text) in known:
                 file.hide(item.start, max(item.text_end, item.start + 1))
