@@ -13,7 +13,7 @@ from pathlib import Path
 BLOCK = re.compile(r"^```console\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 MARK = "@@ next command @@"
 RANDOM_ID = re.compile(r"\b[a-z]-(?=[a-z]*\d|[a-z]{10}\b)[0-9a-z]{10}\b")
-COMMIT_ID = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}\b|\b\d{7}\b")
+COMMIT_ID = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}\b|\b[0-9a-f]{7}\b")
 
 
 def commands_in(block):

@@ -9,7 +9,6 @@ from shiftkit.base import times
 from shiftkit.base.messages import Language
 from shiftkit.base.records import Record
 from shiftkit.base.text import normalized
-from shiftkit.notes.conditions import TRIED as TRIED
 from shiftkit.notes.identity import identify
 from shiftkit.notes.takes import Take, given_to_others, takes
 from shiftkit.notes.waiting import wait_of

@@ -85,7 +85,8 @@ def test_a_credential_is_refused_on_every_route(project):
         result = project.run(*route)
         assert (result.code, SECRET in result.err, project.files()) == (2, False, before), route
     project.edit("STATUS.md", "## New facts\n", f"## New facts\n- Use {SECRET}\n")
-    assert "STATUS.md:8" in project.run("relay").err
+    line = project.read("STATUS.md").splitlines().index(f"- Use {SECRET}") + 1
+    assert f"STATUS.md:{line}:" in project.run("relay").err
 
 
 def test_a_credential_typed_elsewhere_is_never_copied_or_shown(project):

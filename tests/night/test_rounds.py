@@ -85,6 +85,7 @@ def test_the_answer_on_a_parked_step_outlasts_a_discard(shop, answer, is_planned
 )
 def test_a_tick_in_a_task_list_is_not_code(shop, work, outcome):
     shop.ok("capture", "--drop", "retries")
+    shop.edit("STATUS.md", "\n## ", "\nAlso read: [TODO.md](TODO.md)\n\n## ")
     shop.write("TODO.md", "# Tasks\n\n- [ ] Add retries to the client\n")
     shop.commit()
     (only,) = shop.night(f"sed -i.bak 's/\\[ \\]/[x]/' TODO.md; rm TODO.md.bak; {work}")["rounds"]

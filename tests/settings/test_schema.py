@@ -62,9 +62,12 @@ def test_the_choices_are_those_of_the_layers_above():
 
 
 def test_the_manual_names_every_setting():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "settings.md").read_text(encoding="utf-8")
+    page += "".join((docs / name).read_text(encoding="utf-8") for name in re.findall(r"\]\(([\w-]+\.md)", page))
     names = {part for each in DECLARED for part in each.key} - {"light", "codex"}
-    assert [name for name in sorted(names) if not re.search(rf"[`\[]{name}[`\].]", page)] == []
+    spelt = r"[`\[.]{0}[`\].]|\b{0} = |\] {0}`"
+    assert [name for name in sorted(names) if not re.search(spelt.format(name), page)] == []
 
 
 def test_check_fails_on_a_value_that_only_the_night_reads(project):

@@ -83,7 +83,7 @@ class Commits(Runner):
         """For each of the latest `reach` commits that added or removed a line like `pattern`, latest first."""
         walked = (f"-{reach}", "--no-merges", "--ignore-missing", "HEAD", f"^HEAD~{reach}")
         shape = ("--format=%x00%H %ct", "--patch", "--unified=0", "--no-prefix", "--no-ext-diff", "--no-textconv")
-        options = ("--relative", "--find-renames", "--diff-filter=AMR", f"-G{pattern}")
+        options = ("--text", "--relative", "--find-renames", "--diff-filter=AMR", f"-G{pattern}")
         output = self.read("--no-literal-pathspecs", "log", *shape, *options, *walked, "--", *paths) or ""
         commits = []
         for text in output.split("\0")[1:]:

@@ -145,7 +145,7 @@ class Searches(Runner):
         walked = ("--ignore-missing", "HEAD", *([f"^{since}"] if since else []))
         # Git compares every commit down to `since` before it prints one, so a quick look stops sooner.
         floor = [f"^HEAD~{_QUICK_REACH}"] if limit == 1 else []
-        output = self.read("log", *options, "--no-renames", wanted, *walked, *floor, "--", *paths)
+        output = self.read("log", *options, "--text", "--no-renames", wanted, *walked, *floor, "--", *paths)
         return [(commit, patch) for commit, _, patch in (each.partition("\n") for each in fields_of(output))]
 
     def arrival(self, word: str, path: str, since: str = "") -> str | None:
