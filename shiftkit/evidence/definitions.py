@@ -26,7 +26,8 @@ _MANIFEST = re.compile(
     r"|go\.mod|Gemfile|composer\.json|global\.json|Dockerfile|\.nvmrc|\.\w+-versions?|\.?mise\.toml"
 )
 _HASH_COMMENTS = re.compile(rf"\.(?:pyi?|rb|pl|r|exs?|tf|ps1|bash|zsh)$|(?:^|/)[^./]+$|{_SETTINGS.pattern}")
-_STRING = r""""(?:[^"\\\n]|\\.){0,400}"|'(?:[^'\\\n]|\\.){0,400}'"""
+# An escaped quote opens no string. Tried as one, each costs a scan, and recorded JSON has thousands.
+_STRING = r"""\\["']|"(?:[^"\\\n]|\\.){0,400}+"|'(?:[^'\\\n]|\\.){0,400}+'"""
 _KEYWORDS = (
     "def|class|function\\*?|func|fn|fun|sub|struct|enum|interface|trait|type|typedef|module|object|protocol|record|"
     "namespace|union|defp|defmodule|macro_rules!|message|service|(?i:table|view|if not exists)"
@@ -81,10 +82,10 @@ def without_comments(path: str, text: str) -> str:
     if _HASH_COMMENTS.search(path):
         long_string = r'''"""(?s:.*?)"""'''
         comment = rf"""\n[ \t]*r?(?:{long_string}|\'\'\'(?s:.*?)\'\'\')|(?<!\S)#.*"""
-        kept = rf"""[^\n#"']++|\n(?![ \t]*r?["'])|{long_string}|{_STRING}"""
+        kept = rf"""[^\n#"'\\]++|\n(?![ \t]*r?["'])|{long_string}|{_STRING}"""
     else:
         comment = r"(?<![^\s{(])/\*(?s:.*?)(?:\*/|\Z)|(?<![:\\])//.*|\n[ \t]*(?:-- |# ).*"
-        kept = rf"""[^\n/"'`]++|\n(?![ \t]*[-#])|{_STRING}|`[^`\n]*`"""
+        kept = rf"""[^\n/"'`\\]++|\n(?![ \t]*[-#])|{_STRING}|`[^`\n]*`"""
     return "".join(re.findall(f"{comment}|((?:{kept})++|(?s:.))", f"\n{text}"))
 
 

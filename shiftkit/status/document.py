@@ -111,11 +111,14 @@ class Document:
 
     @property
     def is_unclear(self) -> bool:
-        """Whether the file has more than finished work, but no list of steps, not even an empty one of ours."""
-        lists = self.sections("next")
-        if self.steps() or (lists and self.items("next")) or any(each.heading in HEADINGS["next"] for each in lists):
+        """Whether the file has more than finished or deferred work, but no list of steps, not even an empty one."""
+        lists, items = self.sections("next"), self.items("next")
+        if any(each.heading in HEADINGS["next"] for each in lists):
             return False
-        return any(block.kind not in ("heading", "code") and not block.done for block, _ in self.outline.walk())
+        if any(not item.deferred and (lists or not item.done) for item in items):
+            return False
+        others = (block for block, _ in self.outline.walk() if block.kind not in ("heading", "code") and not block.done)
+        return any(all(not item.start <= block.start < item.end for item in items) for block in others)
 
     def also_reading(self, name: str, link: str, language: Language) -> "Document":
         """Point to notes that are only read, so that every clone goes on reading them."""

@@ -44,6 +44,7 @@ _TABLE: tuple[tuple[str, Meaning, bool], ...] = (
     (listed.FILES, Meaning("index", WEAK), False),
 )
 _NUMBERING = re.compile(r"^[\W_]*(?:\d+(?:\.\d+)*[a-z]?\b|[一二三四五六七八九十]+[、.．）)]|[IVX]+\.|[A-Z][.)]\s)")
+_HEDGE = re.compile(r"(?i)^\W*(?:optional|possible|potential)\s+(?=\w)")
 
 
 def meaning_of(heading: str, mapped: Mapping[str, Role | None]) -> Meaning | None:
@@ -72,7 +73,7 @@ def is_finished(heading: str) -> bool:
 def is_deferred(heading: str) -> bool:
     """`Later (v2)` and `Charts (backlog)` put off all that is under them. `Next steps / Backlog` does not."""
     stretches, asides = parts(_NUMBERING.sub("", heading))
-    names = re.split(r"[/&+·、]", " ".join(stretches[:1]))
+    names = re.split(r"[/&+·、]", _HEDGE.sub("", " ".join(stretches[:1])))
     return any(all(is_one_of(name, listed.DEFERRED) for name in each) for each in (names, asides) if each)
 
 

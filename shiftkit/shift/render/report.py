@@ -218,13 +218,14 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
     if steps.waiting:
         step = answer_label(steps.waiting[0], say) + clip(steps.waiting[0].text)
         return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=step)
-    if elsewhere:
+    documents = all_notes(state)
+    unclear = next((name for name, document in documents.items() if document.is_unclear), None)
+    if elsewhere and (steps.others or not unclear):
         return say("Next: no step for you; {others}", others=elsewhere)
     if apart := [step for step in state.status.steps() if step.stream]:
         command = f"shiftkit open --stream {shell_word(apart[0].stream)}"
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
-    documents = all_notes(state)
-    if unclear := next((name for name, document in documents.items() if document.is_unclear), None):
+    if unclear:
         if with_notes:
             return say("Next: cannot tell; choose from the notes below, and `--take` or `--close` that line")
         return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=unclear)
