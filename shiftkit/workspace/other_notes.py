@@ -36,6 +36,11 @@ def all_notes(state: State) -> dict[str, Document]:
     return {state.paths.status: state.status} | read_only_notes(state)
 
 
+def unclear_notes(state: State) -> str | None:
+    """The first file that may hold work, though it has no list of steps."""
+    return next((name for name, document in all_notes(state).items() if document.is_unclear), None)
+
+
 def notes_and_plan(state: State) -> dict[str, Document]:
     """The files that are only read, and whose lines can be taken or closed."""
     plan = plan_in_use(state)

@@ -44,6 +44,23 @@ def test_it_finds_projects_two_levels_down_and_each_repository_once(project, abo
     assert [each["name"] for each in Repo(project.path / "docs").json("board")["projects"]] == ["shop"]
 
 
+@pytest.mark.parametrize(
+    ("notes", "why"),
+    [
+        ("## Next steps\n- [x] Ship it\n", "no step is due"),
+        ("## Next steps\n- [ ] Waiting for Ana to renew the key\n", "no step can start"),
+        ("## Roadmap\n- Search\n", "cannot tell"),
+        ("## Next steps\n- Add search\n\n## Next session\n- Add export\n", "cannot tell"),
+    ],
+)
+def test_it_says_why_it_names_no_step(project, notes, why):
+    project.write("STATUS.md", "# Shop\n\n" + notes)
+    assert f"Next: {why}" in project.ok("board")
+    assert project.json("board")["projects"][0]["no_step"] == why
+    project.ok("board", "--html", "board.html")
+    assert f"Next: {why}" in project.read("board.html")
+
+
 def test_each_thing_that_waits_is_settled_by_its_command(project, above):
     project.ok("ask", "Which database?", *OPTIONS)
     project.ok("ask", "Which name?", "--due", "2026-03-03", now=THEN)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from shiftkit.base.errors import as_error
 from shiftkit.base.findings import Urgency
 from shiftkit.base.local import LocalFolder
-from shiftkit.base.messages import Language, Message, asked_language
+from shiftkit.base.messages import Language, Message, asked_language, msg
 from shiftkit.base.text import shell_word
 from shiftkit.evidence.probes.occasions import last_known
 from shiftkit.evidence.probes.results import ProbeResult
@@ -19,7 +19,7 @@ from shiftkit.fronts.board.waiting import Waiting, waiting_in
 from shiftkit.night.folder import folders_nearby
 from shiftkit.night.history import NightHistory, fold_nights
 from shiftkit.night.report import headline
-from shiftkit.notes.steps import Step
+from shiftkit.notes.steps import Step, Steps
 from shiftkit.shift.checks.integrity import damaged_records
 from shiftkit.shift.checks.survey import Survey
 from shiftkit.shift.elsewhere import on_shift
@@ -29,6 +29,7 @@ from shiftkit.workspace import obstacles
 from shiftkit.workspace.authority import NIGHT_MARK
 from shiftkit.workspace.folds.shifts import LastRelay
 from shiftkit.workspace.identity import Party
+from shiftkit.workspace.other_notes import unclear_notes
 from shiftkit.workspace.roots import find_root
 from shiftkit.workspace.state import Caller, State
 
@@ -50,7 +51,8 @@ class BoardShift(NamedTuple):
 class BoardProject(NamedTuple):
     """`problem` says why it could not be read. `alerts` tell of damage, and of money that needs a look.
 
-    `probes` have their last results. `worktrees` are the other ones. `night` sums up the one that began at `night_at`.
+    `no_step` says why there is no `next`. `probes` have their last results. `worktrees` are the other ones.
+    `night` sums up the one that began at `night_at`.
     """
 
     name: str
@@ -60,6 +62,7 @@ class BoardProject(NamedTuple):
     alerts: tuple[str, ...] = ()
     goal: str | None = None
     next: Step | None = None
+    no_step: str | None = None
     last_relay: LastRelay | None = None
     probes: tuple[ProbeResult, ...] = ()
     on_shift: tuple[BoardShift, ...] = ()
@@ -137,13 +140,15 @@ def _describe(state: State, name: str, here: Path | None) -> BoardProject:
     findings = [*obstacles.newer_logs(state), *damaged_records(survey)]
     findings += (finding for feature in state.features() for finding in feature.findings(state))
     shifts, night = list(_shifts(state, here)), next(reversed(nights_of(state)), None)
+    step = next((each for each in (*survey.steps.mine, *survey.steps.others) if not each.finished), None)
     return BoardProject(
         name,
         str(state.root),
         tuple(each._replace(command=each.command + flag) for each in waiting_in(state, findings)),
         alerts=tuple(finding.message for finding in findings if finding.urgency in _ALARMING),
         goal=own.goal,
-        next=next((step for step in (*survey.steps.mine, *survey.steps.others) if not step.finished), None),
+        next=step,
+        no_step=None if step else _why_no_step(state, survey.steps),
         last_relay=own.last_relay,
         probes=tuple(last_known(state)),
         on_shift=tuple(shift for shift in shifts if not shift.command),
@@ -154,6 +159,12 @@ def _describe(state: State, name: str, here: Path | None) -> BoardProject:
         night_at=night.start["at"] if night else None,
         night_running=any(finding.code == "night_running" for finding in findings),
     )
+
+
+def _why_no_step(state: State, steps: Steps) -> str:
+    if steps.unsure or unclear_notes(state):
+        return msg("cannot tell")
+    return msg("no step can start") if steps.waiting else msg("no step is due")
 
 
 def _is_a_nights(worktree: Path) -> bool:

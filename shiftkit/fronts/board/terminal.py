@@ -58,7 +58,7 @@ class _View:
         if project.problem:
             yield self.sign(Sign("bad", self.say("Cannot be read: {why}", why=project.problem)), 4 * MAX_COLUMNS)
             return
-        step = self.say("Next: {step}", step=project.next.text if project.next else self.say("no step can start"))
+        step = self.say("Next: {step}", step=project.next.text if project.next else project.no_step)
         if project.goal and self.tight:
             goal = self.text(project.goal, max(self.room - cell_len(step) - len(_GAP), self.room // 3))
             yield _GAP.join((goal, self.text(step, self.room - goal.cell_len - len(_GAP))))

@@ -23,7 +23,7 @@ from shiftkit.status.outline import HEADINGS
 from shiftkit.status.streams import origin
 from shiftkit.workspace.feature import Notice
 from shiftkit.workspace.folds.shifts import LastRelay, as_last_relay
-from shiftkit.workspace.other_notes import OtherNotes, all_notes, other_notes
+from shiftkit.workspace.other_notes import OtherNotes, all_notes, other_notes, unclear_notes
 from shiftkit.workspace.state import State
 from shiftkit.workspace.streams import current_stream, goal_of, is_worth_naming, located, relays_of
 
@@ -218,8 +218,7 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
     if steps.waiting:
         step = answer_label(steps.waiting[0], say) + clip(steps.waiting[0].text)
         return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=step)
-    documents = all_notes(state)
-    unclear = next((name for name, document in documents.items() if document.is_unclear), None)
+    unclear = unclear_notes(state)
     if elsewhere and (steps.others or not unclear):
         return say("Next: no step for you; {others}", others=elsewhere)
     if apart := [step for step in state.status.steps() if step.stream]:
@@ -229,7 +228,7 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
         if with_notes:
             return say("Next: cannot tell; choose from the notes below, and `--take` or `--close` that line")
         return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=unclear)
-    if any(document.items("next") for document in documents.values()):
+    if any(document.items("next") for document in all_notes(state).values()):
         return say("Next: no open step, everything listed is done. Ask the user, then `shiftkit capture --next`")
     return say("Next: no open step. Ask the user, then `shiftkit capture --next`")
 
