@@ -214,7 +214,7 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
         return say("Next: {step}", step=work)
     if steps.unsure:
         places = some_of(_lists_of(state, steps.unsure), _MOST_LISTS)
-        return say("Next: cannot tell; see which step is due at {places}, and `--take` it", places=places)
+        return say("Next: cannot tell; see which step is due at {places}, and `capture --take` it", places=places)
     if steps.waiting:
         step = answer_label(steps.waiting[0], say) + clip(steps.waiting[0].text)
         return say("Next: no step can start; {counts}: {step}", counts=elsewhere, step=step)
@@ -226,7 +226,7 @@ def _no_step(state: State, steps: Steps, elsewhere: str, with_notes: bool) -> st
         return say("Next: no step here. Ask the user, or join a stream, as in `{command}`", command=command)
     if unclear:
         if with_notes:
-            return say("Next: cannot tell; choose from the notes below, and `--take` or `--close` that line")
+            return say("Next: cannot tell; choose from the notes below, and `capture --take` or `--close` that line")
         return say("Next: cannot tell; decide from {place}, shown by `shiftkit open --full`", place=unclear)
     if any(document.items("next") for document in all_notes(state).values()):
         return say("Next: no open step, everything listed is done. Ask the user, then `shiftkit capture --next`")
