@@ -18,6 +18,7 @@ from shiftkit.team.wording import Authority
 from shiftkit.workspace.authority import owner_authority
 from shiftkit.workspace.changes import Changes
 from shiftkit.workspace.commit import write
+from shiftkit.workspace.folds.ledger import edits_in
 from shiftkit.workspace.state import State
 
 _NEARLY_THE_SAME = 0.6
@@ -35,11 +36,12 @@ class Answer(NamedTuple):
 
 
 class Decided(NamedTuple):
-    """`id` is the first answer's."""
+    """`id` is the first answer's. `dropped` has the steps that an answer removed."""
 
     id: str
     answers: tuple[Answer, ...]
     lines: tuple[str, ...]
+    dropped: tuple[str, ...] = ()
 
 
 class Decisions:
@@ -111,7 +113,10 @@ class Decisions:
                     if idempotency_key and (others := [each["id"] for each in records if each is not keyed]):
                         keyed["together"] = others
         lines = (changes.state.say.render(noted(text_of(each, "summary"), text_of(each, "fact"))) for each in records)
-        return Decided(text_of(records[0], "fact"), tuple(map(_as_answer, records)), (*lines, *changes.remarks))
+        edits = edits_in(changes.state.trail.added)
+        dropped = tuple(edit.text for edit in edits if (edit.op, edit.role) == ("drop", "next") and not edit.hand)
+        answered = tuple(map(_as_answer, records))
+        return Decided(text_of(records[0], "fact"), answered, (*lines, *changes.remarks), dropped)
 
 
 def _grant_if_proposed(changes: Changes, answer: Record, authority: Record) -> None:

@@ -10,10 +10,10 @@ def test_steps_that_go_nowhere_leave_the_rest_its_turn_and_the_owners_answers_ta
     assert [each["item"]["kind"] for each in report["rounds"]] == [*["step"] * 5, "audit", "exploration"]
     assert report["lines"][0].endswith("7 rounds in a row made no progress")
 
-    shop.ok("decide", "1C", "--quote", "drop it")
+    assert shop.json("decide", "1C", "--quote", "drop it")["dropped"] == ["Add retries"]
     assert "- [ ] Add retries" not in shop.read()
     shop.ok("night", "adopt")
-    shop.ok("decide", "2A", "--quote", "by day")
+    assert shop.json("decide", "2A", "--quote", "by day")["dropped"] == []
     assert shop.steps() == ["Renew the domain", "Call the bank"]
     assert [item["title"] for item in shop.json("night", "plan")["agenda"] if item["kind"] == "step"] == [
         "Call the bank"
