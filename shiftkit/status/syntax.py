@@ -11,9 +11,9 @@ GLANCE = "<!-- at a glance -->"
 """Ends the line that counts what waits for the owner. Each write makes it anew, so it is never read."""
 
 _BULLET = (
-    r"(\s*)([-*+](?:\s+|$|(?=\[[ xX]\]))|[•◦▪‣・●○－]\s*|\d{1,4}[.)](?:\s+|$|(?=[^\x00-\x7f]))"
-    r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[ xX]\]\s))"
-    r"(?:[\[［【]([ \u3000xX✓✔√✅~/>!?-]?)[\]］】](?![(\[:])\s*)?"
+    r"(\s*)([-*+](?:\s+|$|(?=\[[\sxX]\]))|[•◦▪‣・●○－]\s*|\d{1,4}[.)](?:\s+|$|(?=[^\x00-\x7f]))"
+    r"|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,2}[)）]\s*|(?=[①-⑳☐☑☒□✅⬜]|\[[\sxX]\]\s))"
+    r"(?:[\[［【]([\sxX✓✔√✅~/>!?-]?)[\]］】](?![(\[:])\s*)?"
 )
 # What would start a block or a checkbox. The backslash goes between the digits, if any, and the mark.
 _NUMBER_START = r"(\d+)\\*[.)](?:\s|$)"
@@ -35,7 +35,11 @@ class Bullet(NamedTuple):
 
 def parse_bullet(line: str) -> Bullet | None:
     found = re.match(_BULLET, line)
-    return Bullet(found[1], found[2], found[3], line[found.end() :].strip()) if found else None
+    if not found:
+        return None
+    # Text from a web page has a no-break space in its empty box, and Chinese a wide one.
+    box = found[3] and (found[3].strip() or " ")
+    return Bullet(found[1], found[2], box, line[found.end() :].strip())
 
 
 def indent_of(line: str) -> int:

@@ -27,6 +27,16 @@ def test_the_first_box_of_the_latest_list_is_offered_with_its_section(planned):
     assert text.endswith("# Tasks\n## 2. Errors\n- [ ] [next] Retry on 429\n- [ ] Log them\n")
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000"])
+def test_a_box_is_empty_with_any_kind_of_space(planned, space):
+    planned.edit(NAME, "- [ ] Retry", f"-{space}[{space}]{space}Retry")
+    assert first(planned) == (NAME, "Retry on 429")
+    planned.write("STATUS.md", f"# Shop\n## This week\n- [{space}] Call Ana\n- [ ] Call Bo\n")
+    assert first(planned) == (None, "Call Ana")
+    planned.ok("capture", "--close", "Call Ana")
+    assert "- [x] Call Ana\n" in planned.read("STATUS.md")
+
+
 def test_the_notes_lead_until_the_plan_is_ticked_after_them(planned):
     planned.write("HANDOFF.md", "# Shop\n## Next\n- Call Ana\n")
     planned.commit()
