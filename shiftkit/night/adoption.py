@@ -154,11 +154,14 @@ def _chosen(night: NightTree, numbers: Sequence[int]) -> list[NightRound]:
     history = night.history
     kept = [each.number for each in history.kept]
     if wrong := [number for number in numbers if number not in kept]:
-        about = {"id": history.id, "number": wrong[0], "listed": joined(msg(", "), map(str, kept)) or msg("none")}
-        if 0 < wrong[0] <= len(history.rounds):
-            why = msg("round {number} was not kept, so it cannot be adopted; kept: {listed}", **about)
+        number, listed = wrong[0], joined(msg(", "), map(str, kept)) or msg("none")
+        if 0 < number <= len(history.rounds):
+            why = msg(
+                "round {number} was not kept, so it cannot be adopted; kept: {listed}", number=number, listed=listed
+            )
             raise Refused(why, code="not_kept")
-        raise BadInput(msg("night {id} has no round {number}; kept: {listed}", **about), code="no_round")
+        why = msg("night {id} has no round {number}; kept: {listed}", id=history.id, number=number, listed=listed)
+        raise BadInput(why, code="no_round")
     return [each for each in history.kept if not numbers or each.number in numbers]
 
 
@@ -218,8 +221,10 @@ def _clear_away(night: NightTree) -> list[str]:
     folder, history, say = night.folder, night.history, night.owner.say
     remarks = []
     if left := left_over(night, history.settled[-1]["id"]):
-        about = {"names": some_of(left, 5), "where": folder.shown("")}
-        remarks.append(say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", **about))
+        names, where = some_of(left, 5), folder.shown("")
+        remarks.append(
+            say("Changed meanwhile, so left alone: {names}; merge the patches in {where}", names=names, where=where)
+        )
     else:
         shutil.rmtree(folder.path("staged"), ignore_errors=True)
     if not night.in_place:

@@ -51,8 +51,8 @@ def named_shells(state: State, shells: Sequence[str]) -> list[Agent]:
     names = list(dict.fromkeys(name.strip().lower() for listed in shells for name in listed.split(",")))
     if unknown := [name for name in names if name not in HEADLESS]:
         hint = did_you_mean(unknown[0], list(HEADLESS)) or msg("; any other program goes to --command")
-        about = {"shells": joined(msg(" or "), HEADLESS), "name": clip(unknown[0], 40), "hint": hint}
-        raise BadInput(msg("--with takes {shells}, not {name!r}{hint}", **about))
+        known, name = joined(msg(" or "), HEADLESS), clip(unknown[0], 40)
+        raise BadInput(msg("--with takes {shells}, not {name!r}{hint}", shells=known, name=name, hint=hint))
     return [Agent(check_name(state.caller.agent or name), HEADLESS[name], name) for name in names]
 
 

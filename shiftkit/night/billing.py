@@ -31,8 +31,12 @@ def reasons_to_bill(state: State, command: str, shell: Headless) -> Iterator[str
             "{key} is set, so {command} would bill per use; unset it, or pass --allow-api-key", key=key, command=command
         )
     for path, key in _in_claude_settings(state, shell) if command == "claude" else _in_codex_settings():
-        about = {"file": path, "key": key, "command": command}
-        yield msg("{file} sets {key}, so {command} would bill per use; take it out, or pass --allow-api-key", **about)
+        yield msg(
+            "{file} sets {key}, so {command} would bill per use; take it out, or pass --allow-api-key",
+            file=path,
+            key=key,
+            command=command,
+        )
 
 
 def _in_claude_settings(state: State, shell: Headless) -> Iterator[tuple[Path, str]]:

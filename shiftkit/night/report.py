@@ -297,7 +297,11 @@ def _next(report: NightReport, history: NightHistory, folder: NightFolder | None
     elif report.state == "adopted":
         yield say("Adopted rounds: {numbers}", numbers=say(", ").join(map(str, sorted(history.adopted))) or "-")
     elif report.branch:
-        about = {"branch": report.branch, "adopt": adopt, "discard": discard}
-        yield say("The work is on {branch}: `{adopt} [ROUND]...` or `{discard}`", **about)
+        yield say(
+            "The work is on {branch}: `{adopt} [ROUND]...` or `{discard}`",
+            branch=report.branch,
+            adopt=adopt,
+            discard=discard,
+        )
     elif any(each.changed for each in history.kept):
         yield say("The kept rounds are in this checkout; `{discard}` undoes them.", discard=discard)

@@ -67,8 +67,12 @@ def judge_round(
         mend_notes(night, begun, after)
     if (name := night.snapshots.head().branch) and name != begun.head.branch:
         # A rollback moves no branch but the one that the round began on.
-        about = {"number": begun.number, "name": name}
-        night.warn(msg("round {number} switched to branch {name}, and any commit that it made there stays", **about))
+        switched = msg(
+            "round {number} switched to branch {name}, and any commit that it made there stays",
+            number=begun.number,
+            name=name,
+        )
+        night.warn(switched)
     paths = listed_paths(night, code)
     draft = NightRound(
         number=begun.number,

@@ -85,8 +85,11 @@ class SetupPlan:
         if path not in self.drafts:
             blocker = next(parent for parent in path.parents if parent.exists())
             if not blocker.is_dir():
-                about = {"file": self.destination.shown(name), "blocker": blocker.name}
-                raise BadInput(msg("{file} cannot be written: {blocker} is a file; move it away", **about))
+                shown = self.destination.shown(name)
+                why = msg(
+                    "{file} cannot be written: {blocker} is a file; move it away", file=shown, blocker=blocker.name
+                )
+                raise BadInput(why)
             self.drafts[path] = Draft(path, self.destination.shown(name))
         self.names.add(name)
         return self.drafts[path]

@@ -60,22 +60,25 @@ def in_brief(survey: Survey) -> Iterator[Finding]:
         # The one that is named should be one that the agent will meet first.
         steps = _steps_among(survey, marked)
         first = (steps or marked)[0]
-        said = {"place": located(survey.state, Place(*first[:2])), "reason": first.reason}
+        place = Place(first.file, first.line)
+        shown = located(survey.state, place)
         if steps:
             message = msg_plural(
                 "{count} note looks done (`capture --close` or `--keep` it): {place}: {reason}",
                 "{count} notes look done (`capture --close` or `--keep` the steps): {place}: {reason}",
                 len(marked),
-                **said,
+                place=shown,
+                reason=first.reason,
             )
         else:
             message = msg_plural(
                 "{count} note looks done (tick it in the file, or `capture --keep` it): {place}: {reason}",
                 "{count} notes look done (tick each in the file, or `capture --keep` it): {place}: {reason}",
                 len(marked),
-                **said,
+                place=shown,
+                reason=first.reason,
             )
-        yield Finding("maybe_done", Urgency.RETURNED, message, Place(*first[:2]), warning=True)
+        yield Finding("maybe_done", Urgency.RETURNED, message, place, warning=True)
 
 
 def _steps_among(survey: Survey, marked: list[Stale]) -> list[Stale]:
