@@ -13,8 +13,8 @@ from shiftkit.base.records import digest
 from shiftkit.base.terms import likeness, terms
 from shiftkit.base.text import clip, normalized, shell_word, some_of
 from shiftkit.evidence.probes.results import RED_STATES
-from shiftkit.night.folder import night_records
-from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, fold_nights, idle_streak
+from shiftkit.night.folder import known_nights
+from shiftkit.night.history import LISTED_ELSEWHERE, AgendaItem, NightRound, failures, idle_streak
 from shiftkit.night.limits import IDLE_ROUNDS
 from shiftkit.night.parking import FAILURES_TO_PARK, not_for_the_night
 from shiftkit.night.retrospective import retrospective
@@ -58,7 +58,7 @@ def agenda(
     state: State, probes: Mapping[str, str], goal: str, rounds: Sequence[NightRound] = ()
 ) -> Iterator[AgendaItem]:
     """The items still to do, best first. It never runs out. `rounds` are those in which the agent got to work."""
-    nights = fold_nights(night_records(state))
+    nights = known_nights(state)
     earlier = [each for history in nights for each in history.rounds]
     parked, survey = not_for_the_night(state, earlier), Survey(state)
     work = [item for item in unfinished(state, probes) if _in_scope(item, goal)]
@@ -78,8 +78,9 @@ def agenda(
         yield looking_back
     yield from work if is_overdue else ()
 
-    compared = (each for night in nights if not night.is_discarded for each in night.rounds if each.has_concluded)
-    seen = {each.item.key for each in (*rounds, *(each for each in compared if each.item.kind == "collision"))}
+    concluded = (each for night in nights if not night.is_discarded for each in night.rounds if each.has_concluded)
+    compared = {each.item.key for each in concluded if each.item.kind == "collision"}
+    seen = compared | {each.item.key for each in rounds}
     lanes = {
         kind: (item for item in items if item.key not in seen and _in_scope(item, goal))
         for kind, items in (("collision", _collisions(state, survey.facts)), ("audit", _audits(survey, rounds, goal)))

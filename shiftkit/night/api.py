@@ -15,8 +15,7 @@ from shiftkit.night import adoption, conversation, planning, supervisor
 from shiftkit.night.adoption import NightSettlement
 from shiftkit.night.agents import Agent, choose_agents, named_shells, own_name
 from shiftkit.night.conversation import NightTurn
-from shiftkit.night.folder import folders_nearby, night_folders, night_records
-from shiftkit.night.history import fold_nights
+from shiftkit.night.folder import folders_nearby, known_nights, night_folders
 from shiftkit.night.limits import NightBounds, NightLimits, load_limits
 from shiftkit.night.night_tree import NightTree, require_git
 from shiftkit.night.planning import NightPlan
@@ -102,7 +101,7 @@ class Night:
     def report(self, night: str | None = None) -> NightReport:
         """The morning report."""
         state = self._read()
-        known = {history.id: history for history in fold_nights(night_records(state))}
+        known = {history.id: history for history in known_nights(state)}
         if not known:
             raise Refused(msg("there has been no night yet; see `shiftkit night plan`"), code="no_night")
         starts = [history.start for history in known.values()]

@@ -135,5 +135,9 @@ def night_records(state: State) -> list[Record]:
     return list({record["id"]: record for record in (*state.trail.of_family("night"), *local)}.values())
 
 
+def known_nights(state: State) -> list[NightHistory]:
+    return fold_nights(night_records(state))
+
+
 def known_rounds(state: State) -> list[NightRound]:
-    return [each for history in fold_nights(night_records(state)) for each in history.rounds]
+    return [each for history in known_nights(state) for each in history.rounds]

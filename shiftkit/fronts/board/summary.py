@@ -16,8 +16,8 @@ from shiftkit.base.text import shell_word
 from shiftkit.evidence.probes.occasions import last_known
 from shiftkit.evidence.probes.results import ProbeResult
 from shiftkit.fronts.board.waiting import Waiting, waiting_in
-from shiftkit.night.folder import folders_nearby
-from shiftkit.night.history import NightHistory, fold_nights
+from shiftkit.night.folder import known_nights
+from shiftkit.night.history import NightHistory
 from shiftkit.night.report import headline
 from shiftkit.notes.steps import Step, Steps
 from shiftkit.shift.checks.integrity import damaged_records
@@ -127,9 +127,8 @@ def gather(
 
 
 def nights_of(state: State) -> list[NightHistory]:
-    """Oldest first. A night's own folder knows more than the trail, until it is adopted."""
-    known = [*fold_nights(state.trail.of_family("night")), *(folder.history for folder in folders_nearby(state))]
-    return sorted({night.id: night for night in known}.values(), key=lambda night: night.start["at"])
+    """Oldest first."""
+    return sorted(known_nights(state), key=lambda night: night.start["at"])
 
 
 def _describe(state: State, name: str, here: Path | None) -> BoardProject:
