@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 
+from shiftkit.base import unchanged
 from shiftkit.base.version import __version__
 from shiftkit.workspace.conversations.storage import read_local, write_local
 
@@ -23,13 +24,7 @@ ERRORS, PATTERNS, RULES, TIES = "/errors", "/patterns", "/rules", "/ties"
 
 def signature(paths: Iterable[str]) -> dict[str, str]:
     signs = {"": f"{__version__} {os.environ.get('SHIFTKIT_LANG')}"}
-    for path in filter(None, paths):
-        try:
-            status = os.stat(path)
-            signs[path] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
-        except (OSError, ValueError):
-            signs[path] = ""
-    return signs
+    return signs | {path: unchanged.signature(path, follow_links=True) for path in paths if path}
 
 
 class Index:
