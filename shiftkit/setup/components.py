@@ -76,8 +76,9 @@ def _own_files(
 ) -> Iterator[Component]:
     """`contents` in `folder`, and the stamped files there that are no longer among them."""
     shipped = {f"{folder}/{name}": text for name, text in contents.items()}
-    stamped = (name for name in destination.names_in(folder, pattern) if is_stamped(destination.peek(name)))
-    for name in dict.fromkeys((*shipped, *stamped)):
+    others = (name for name in destination.names_in(folder, pattern) if name not in shipped)
+    left = [name for name in others if is_stamped(destination.peek(name))]
+    for name in (*shipped, *left):
         yield Component(kind, name, OwnFile(shipped.get(name), os.path.splitext(name)[1]))
 
 
